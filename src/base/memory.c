@@ -1,0 +1,43 @@
+#include "base/memory.h"
+
+#include <limits.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "base/text.h"
+
+/* Copies what follows `prefix` on the first line of the file that starts with it. */
+static bool read_after(const char *path, const char *prefix, char rest[PATH_MAX]) {
+    FILE *file = fopen(path, "re");
+    bool found = false;
+    while (file && !found && fgets(rest, PATH_MAX, file))
+        found = text_starts(rest, prefix);
+    if (file) fclose(file);
+    if (!found) return false;
+    rest[strcspn(rest, "\n")] = '\0';
+    memmove(rest, rest + strlen(prefix), strlen(rest) - strlen(prefix) + 1);
+    return true;
+}
+
+static int64_t read_number(const char *path, const char *prefix, int64_t unit, int64_t otherwise) {
+    char text[PATH_MAX];
+    int64_t number = read_after(path, prefix, text) ? strtoll(text, NULL, 10) : 0;
+    return number > 0 ? product64(number, unit) : otherwise;
+}
+
+int64_t memory_limit_bytes(void) {
+    int64_t limit = read_number("/proc/meminfo", "MemAvailable:", 1024, INT64_MAX);
+    char group[PATH_MAX], path[PATH_MAX + 32];
+    if (read_after("/proc/self/cgroup", "0::", group)) {
+        for (char *end = group + strlen(group); end; end = strrchr(group, '/')) {
+            *end = '\0';
+            snprintf(path, sizeof path, "/sys/fs/cgroup%s/memory.max", group);
+            limit = min64(limit, read_number(path, "", 1, INT64_MAX));
+        }
+    }
+    return limit / 10 * 9;
+}
+
+int64_t memory_resident_bytes(void) {
+    return read_number("/proc/self/status", "VmRSS:", 1024, 0);
+}

@@ -1,0 +1,12 @@
+/* memory.h - Linux kills a process that outgrows the machine or its control group instead of failing its
+ * allocations, so a load watches its own size. */
+#ifndef LANEVIEW_BASE_MEMORY_H
+#define LANEVIEW_BASE_MEMORY_H
+
+#include "base/core.h"
+
+/* The resident size at which to stop: nine tenths of what this process can get. */
+int64_t memory_limit_bytes(void);
+int64_t memory_resident_bytes(void);
+
+#endif

@@ -1,0 +1,78 @@
+#include "base/output.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/text.h"
+
+static const int FATAL_SIGNALS[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT};
+
+/* A signal handler can reach nothing but statics. */
+static char temporary[PATH_MAX + 64];
+static struct sigaction earlier[COUNT_OF(FATAL_SIGNALS)];
+
+static void remove_and_die(int number) {
+    unlink(temporary);
+    signal(number, SIG_DFL);
+    raise(number);
+}
+
+static void guard_temporary(void) {
+    signal(SIGXFSZ, SIG_IGN); /* a file size limit then fails the write, like a full disk */
+    for (size_t i = 0; i < COUNT_OF(FATAL_SIGNALS); i++) {
+        sigaction(FATAL_SIGNALS[i], NULL, &earlier[i]);
+        if (earlier[i].sa_handler != SIG_IGN)
+            sigaction(FATAL_SIGNALS[i], &(struct sigaction){.sa_handler = remove_and_die}, NULL);
+    }
+}
+
+static void drop_temporary(void) {
+    unlink(temporary);
+    for (size_t i = 0; i < COUNT_OF(FATAL_SIGNALS); i++)
+        sigaction(FATAL_SIGNALS[i], &earlier[i], NULL);
+}
+
+static FILE *open_temporary(struct output *output, const struct stat *existing) {
+    if (!realpath(output->name, output->path)) snprintf(output->path, sizeof output->path, "%s", output->name);
+    if (existing && access(output->path, W_OK)) return NULL;
+    int folder_length = (int)(path_name(output->path) - output->path);
+    snprintf(temporary, sizeof temporary, "%.*s.laneview-%d.tmp", folder_length, output->path, (int)getpid());
+    guard_temporary();
+    FILE *file = fopen(temporary, "wxe");
+    int cause = errno;
+    if (!file)
+        drop_temporary();
+    else if (existing)
+        fchmod(fileno(file), existing->st_mode & 0777);
+    errno = cause;
+    return file;
+}
+
+bool output_open(struct output *output, const char *path, struct error *error) {
+    *output = (struct output){.file = stdout, .name = "standard output"};
+    if (!path || !strcmp(path, "-")) return true;
+    output->name = path;
+    struct stat status;
+    bool exists = !stat(path, &status);
+    output->file = exists && !S_ISREG(status.st_mode) ? fopen(path, "we")
+                                                      : open_temporary(output, exists ? &status : NULL);
+    return output->file || FAIL(error, "cannot write %s: %s", path, strerror(errno));
+}
+
+bool output_close(struct output *output, bool complete, struct error *error) {
+    bool written = !fflush(output->file) && !ferror(output->file);
+    if (output->file != stdout) written &= !fclose(output->file);
+    if (complete && written && *output->path) written = !rename(temporary, output->path);
+    if (!written) error_set(error, "cannot write %s: %s", output->name, strerror(errno ? errno : EIO));
+    if (*output->path) drop_temporary();
+    return complete && written;
+}
+
+bool same_file(const char *a, const char *b) {
+    struct stat first, second;
+    return !stat(a, &first) && !stat(b, &second) && S_ISREG(first.st_mode) && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
+}

@@ -1,0 +1,26 @@
+/* output.h - a file that appears whole or not at all. It is written under a temporary name and renamed,
+ * so a full disk or an interrupt leaves an earlier file as it was. One may be open at a time. */
+#ifndef LANEVIEW_BASE_OUTPUT_H
+#define LANEVIEW_BASE_OUTPUT_H
+
+#include <limits.h>
+#include <stdio.h>
+
+#include "base/error.h"
+
+struct output {
+    FILE *file;
+    const char *name;
+    char path[PATH_MAX]; /* what the temporary file becomes; empty when writing to a stream or a device */
+};
+
+/* A path of NULL or "-" is standard output. */
+bool output_open(struct output *output, const char *path, struct error *error);
+
+/* Keeps the file if `complete` and all of it was written. Where `complete` is false the error is left alone. */
+bool output_close(struct output *output, bool complete, struct error *error);
+
+/* Whether two paths lead to one existing regular file. */
+bool same_file(const char *a, const char *b);
+
+#endif

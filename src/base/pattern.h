@@ -1,0 +1,17 @@
+/* pattern.h - Perl-style regular expressions, matched anywhere in a name. One thread at a time. */
+#ifndef LANEVIEW_BASE_PATTERN_H
+#define LANEVIEW_BASE_PATTERN_H
+
+#include "base/error.h"
+
+struct pattern;
+
+enum { PATTERN_ANY_CASE = 1, PATTERN_LITERAL = 2 };
+
+struct pattern *pattern_create(const char *expression, unsigned flags, struct error *error);
+void pattern_free(struct pattern *pattern);
+
+/* A NULL pattern matches everything. */
+bool pattern_matches(const struct pattern *pattern, const char *text);
+
+#endif

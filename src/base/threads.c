@@ -1,0 +1,91 @@
+#include "base/threads.h"
+
+#include <sched.h>
+#include <sys/resource.h>
+#include <time.h>
+#include <unistd.h>
+
+enum { STACK_BYTES = 1 << 20, JOB_NICENESS = 10 };
+
+struct loop {
+    atomic_size_t next;
+    atomic_uint workers;
+    size_t count;
+    void (*body)(void *context, size_t index, unsigned worker);
+    void *context;
+};
+
+unsigned core_count(void) {
+    cpu_set_t cores;
+    return sched_getaffinity(0, sizeof cores, &cores) ? 1
+                                                      : (unsigned)clamp_int(CPU_COUNT(&cores), 1, MAX_WORKERS);
+}
+
+static bool spawn(pthread_t *thread, void *(*run)(void *), void *context) {
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, STACK_BYTES);
+    bool started = !pthread_create(thread, &attributes, run, context);
+    pthread_attr_destroy(&attributes);
+    return started;
+}
+
+static void *run_loop(void *context) {
+    struct loop *loop = context;
+    unsigned worker = loop->workers++;
+    for (size_t index; (index = loop->next++) < loop->count;)
+        loop->body(loop->context, index, worker);
+    return NULL;
+}
+
+void parallel_for(size_t count, unsigned workers, void (*body)(void *, size_t, unsigned), void *context) {
+    struct loop loop = {.count = count, .body = body, .context = context};
+    pthread_t threads[MAX_WORKERS];
+    size_t started = 0;
+    while (started + 1 < min_size(min_size(workers, MAX_WORKERS), count) &&
+           spawn(&threads[started], run_loop, &loop))
+        started++;
+    run_loop(&loop);
+    while (started)
+        pthread_join(threads[--started], NULL);
+}
+
+static void *run_job(void *context) {
+    struct job *job = context;
+    /* On Linux the niceness belongs to the thread, and threads that it starts inherit it. */
+    id_t self = (id_t)gettid();
+    setpriority(PRIO_PROCESS, self, getpriority(PRIO_PROCESS, self) + JOB_NICENESS);
+    job->run(job->context);
+    job->done = true;
+    if (job->waker.wake) job->waker.wake(job->waker.context);
+    return NULL;
+}
+
+bool job_start(struct job *job, void (*run)(void *), void *context, struct waker waker) {
+    *job = (struct job){.run = run, .context = context, .waker = waker};
+    return job->started = spawn(&job->thread, run_job, job);
+}
+
+bool job_collect(struct job *job, int wait_ms) {
+    if (!job->started) return false;
+    for (int64_t until_ns = monotonic_ns() + wait_ms * INT64_C(1000000); !job->done;) {
+        if (monotonic_ns() >= until_ns) return false;
+        usleep(100);
+    }
+    pthread_join(job->thread, NULL);
+    job->started = false;
+    return true;
+}
+
+void job_stop(struct job *job) {
+    if (!job->started) return;
+    job->cancel = true;
+    pthread_join(job->thread, NULL);
+    job->started = false;
+}
+
+int64_t monotonic_ns(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return now.tv_sec * INT64_C(1000000000) + now.tv_nsec;
+}

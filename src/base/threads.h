@@ -1,0 +1,50 @@
+/* threads.h - loops over all cores, and jobs that run in the background and can be cancelled. */
+#ifndef LANEVIEW_BASE_THREADS_H
+#define LANEVIEW_BASE_THREADS_H
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+#include "base/core.h"
+
+enum { MAX_WORKERS = 16 };
+
+/* The cores that this process may use, at most MAX_WORKERS. */
+unsigned core_count(void);
+
+/* Calls body for each index below count, on up to `workers` threads, the caller's among them. `worker`
+ * tells those threads apart. Where no thread can be started the caller does it all. */
+void parallel_for(size_t count, unsigned workers, void (*body)(void *context, size_t index, unsigned worker),
+                  void *context);
+
+/* Long loops poll a flag like this one, which may be NULL. */
+static inline bool cancelled(const atomic_bool *cancel) {
+    return cancel && atomic_load_explicit(cancel, memory_order_relaxed);
+}
+
+/* A callback by which other threads wake the window. */
+struct waker {
+    void (*wake)(void *context);
+    void *context;
+};
+
+/* A zeroed job is idle. Only the thread that starts it may call these functions. */
+struct job {
+    atomic_bool cancel, done;
+    bool started;
+    pthread_t thread;
+    void (*run)(void *context);
+    void *context;
+    struct waker waker; /* called once it is done, if set */
+};
+
+/* Runs at a lower priority than the caller, so that it does not hold up a frame. */
+bool job_start(struct job *job, void (*run)(void *context), void *context, struct waker waker);
+/* True once for each job, when it has ended; waits up to wait_ms for that. The job is then idle. */
+bool job_collect(struct job *job, int wait_ms);
+/* Cancels it and waits for it. */
+void job_stop(struct job *job);
+
+int64_t monotonic_ns(void);
+
+#endif
