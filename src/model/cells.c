@@ -1,0 +1,140 @@
+#include "model/cells.h"
+
+enum { BAR_PX = 2, SEAM_PX = 4 };
+
+struct sampler {
+    struct cells *cells;
+    struct span window;
+    double px_per_ns, width_px;
+};
+
+static inline double to_px(const struct sampler *sampler, int64_t time_ns) {
+    return (double)(time_ns - sampler->window.start_ns) * sampler->px_per_ns;
+}
+
+static inline void add(struct cell *cell, uint32_t kind, float cover, float lead, uint32_t flags) {
+    if (!(cell->flags & CELL_SOLID)) {
+        float next = cell->lead + (kind == cell->kind ? lead : -lead);
+        if (next < 0 || cell->cover == 0) cell->kind = kind;
+        cell->lead = next < 0 ? -next : next;
+    }
+    cell->cover += cover;
+    cell->flags |= flags;
+}
+
+/* Adds `density` of cover for each pixel from left to right. */
+static void spread(const struct sampler *sampler, double left, double right, uint32_t kind, double density,
+                   double lead, uint32_t flags) {
+    left = left < 0 ? 0 : left;
+    right = right > sampler->width_px ? sampler->width_px : right;
+    for (int column = (int)left; left < right; left = ++column) {
+        double part = (right < column + 1 ? right : column + 1) - left;
+        add(&sampler->cells->at[column], kind, (float)(part * density), (float)(part * lead), flags);
+    }
+}
+
+static void add_bar(const struct sampler *sampler, double left, double right, uint32_t kind) {
+    struct cells *cells = sampler->cells;
+    int first = left < 0 ? 0 : (int)(left + 0.5),
+        end = right > sampler->width_px ? cells->count : (int)(right + 0.5);
+    /* The slivers that rounding cuts off show only where their column has other activity. */
+    uint32_t sliver = first < end ? 0 : CELL_ACTIVE;
+    if (left < first) spread(sampler, left, first, kind, 1, 1, sliver);
+    if (right > end) spread(sampler, end, right, kind, 1, 1, sliver);
+    if (first >= end) return;
+    for (int column = first; column < end; column++)
+        cells->at[column] = (struct cell){1, 1, kind, CELL_SOLID};
+    if (first && end - first >= SEAM_PX && cells->at[first - 1].cover >= 0.5F && cells->at[first - 1].kind == kind)
+        cells->at[first].flags |= CELL_SEAM;
+    if (cells->wide && end - first >= WIDE_BAR_PX)
+        cells->wide[cells->wide_count++] = (struct wide_bar){first, end, kind};
+}
+
+/* The common case: all of it lies in one column. */
+static inline bool add_inside(const struct sampler *sampler, double left, double right, uint32_t kind,
+                              double cover, double lead) {
+    if (left < 0 || left >= sampler->width_px || right > (int)left + 1) return false;
+    add(&sampler->cells->at[(int)left], kind, (float)cover, (float)lead, CELL_ACTIVE);
+    return true;
+}
+
+static void add_leaf(const struct sampler *sampler, const struct block *block, size_t leaf) {
+    for (size_t i = leaf * LEAF_INTERVALS, end = min_size(block->count, i + LEAF_INTERVALS); i < end; i++) {
+        struct interval interval = block_interval(block, i);
+        double left = to_px(sampler, interval.span.start_ns),
+               width = (double)span_ns(interval.span) * sampler->px_per_ns;
+        double right = to_px(sampler, interval.span.end_ns);
+        if (add_inside(sampler, left, right, interval.kind, width, width) || right <= 0) continue;
+        if (left >= sampler->width_px) {
+            bool at_the_edge = interval.span.end_ns <= sampler->window.end_ns;
+            if (at_the_edge)
+                add(&sampler->cells->at[sampler->cells->count - 1], interval.kind, 0, 0, CELL_ACTIVE);
+            return;
+        }
+        if (width >= BAR_PX && sampler->cells->snap)
+            add_bar(sampler, left, right, interval.kind);
+        else
+            spread(sampler, left, right, interval.kind, 1, 1, CELL_ACTIVE);
+    }
+}
+
+/* False if the node's children must be looked at. */
+static inline bool add_node(const struct sampler *sampler, const struct node *node) {
+    if (node->span.end_ns < sampler->window.start_ns || node->span.start_ns > sampler->window.end_ns)
+        return true;
+    double left = to_px(sampler, node->span.start_ns), right = to_px(sampler, node->span.end_ns);
+    double cover = (double)node->busy_ns * sampler->px_per_ns,
+           lead = (double)node->lead_ns * sampler->px_per_ns;
+    if (add_inside(sampler, left, right, node->kind, cover, lead)) return true;
+    if (right - left > sampler->cells->blur_px || right <= left) return false;
+    double per_px = 1 / (right - left);
+    spread(sampler, left, right, node->kind, cover * per_px, lead * per_px, CELL_ACTIVE);
+    return true;
+}
+
+static void add_block(const struct sampler *sampler, const struct block *block) {
+    for (size_t first = 0; first < block->leaf_count; first += FANOUT) {
+        if (add_node(sampler, &block->branches[first / FANOUT])) continue;
+        for (size_t leaf = first; leaf < min_size(block->leaf_count, first + FANOUT); leaf++)
+            if (!add_node(sampler, &block->leaves[leaf])) add_leaf(sampler, block, leaf);
+    }
+}
+
+static void add_tree(const struct sampler *sampler, const struct row *row, size_t level, size_t index) {
+    if (add_node(sampler, &row->levels[level].nodes[index])) return;
+    if (!level) {
+        add_block(sampler, row->blocks[index]);
+        return;
+    }
+    for (size_t child = index * FANOUT; child < min_size(row->levels[level - 1].count, (index + 1) * FANOUT);
+         child++)
+        add_tree(sampler, row, level - 1, child);
+}
+
+void cells_add_row(struct cells *cells, const struct row *row, struct span window) {
+    if (!row->count || cells->count <= 0 || span_ns(window) <= 0) return;
+    struct sampler sampler = {cells, window, cells->count / (double)span_ns(window), cells->count};
+    add_tree(&sampler, row, row->level_count - 1, 0);
+}
+
+void cells_add_folded(struct cells *cells, struct row *const *rows, size_t count, struct span window,
+                      struct cell *scratch) {
+    if (count < 2) {
+        if (count) cells_add_row(cells, rows[0], window);
+        return;
+    }
+    size_t width = (size_t)cells->count;
+    struct cell *folded = memset(scratch + width, 0, width * sizeof *scratch);
+    for (size_t row = 0; row < count; row++) {
+        struct cells one = {
+            memset(scratch, 0, width * sizeof *scratch), cells->count, cells->blur_px, false, NULL, 0};
+        cells_add_row(&one, rows[row], window);
+        for (size_t i = 0; i < width; i++) {
+            if (!scratch[i].flags || scratch[i].cover * 2 < folded[i].cover) continue;
+            folded[i] = (struct cell){scratch[i].cover > folded[i].cover ? scratch[i].cover : folded[i].cover,
+                                      0, scratch[i].kind, CELL_ACTIVE};
+        }
+    }
+    for (size_t i = 0; i < width; i++)
+        if (folded[i].flags) add(&cells->at[i], folded[i].kind, folded[i].cover, folded[i].cover, CELL_ACTIVE);
+}

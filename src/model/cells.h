@@ -1,0 +1,48 @@
+/* cells.h - what a row holds in each pixel column. The cost follows the columns, not the intervals: the
+ * index is entered only where one of its nodes does not fit into a column. */
+#ifndef LANEVIEW_MODEL_CELLS_H
+#define LANEVIEW_MODEL_CELLS_H
+
+#include "model/row.h"
+
+enum {
+    CELL_ACTIVE = 1, /* something narrower than a bar is here, however short */
+    CELL_SOLID = 2,  /* a bar covers at least half of the column; `kind` is the bar's */
+    CELL_SEAM = 4,   /* that bar starts here, right after another */
+};
+
+struct cell {
+    float cover; /* the share of the column that intervals cover, summed over the rows added */
+    float lead;
+    uint32_t kind; /* the one with most of the cover, wherever one has more than half */
+    uint32_t flags;
+};
+
+/* An interval that has room for its name. */
+struct wide_bar {
+    int left_px, right_px;
+    uint32_t kind;
+};
+
+struct cells {
+    struct cell *at; /* `count` of them, zeroed by the caller */
+    int count;
+    /* 0 is exact. Otherwise a node of at most this many columns is spread evenly over them. */
+    double blur_px;
+    /* Intervals of two columns or more become solid bars with straight edges. Not for merged rows. */
+    bool snap;
+    struct wide_bar *wide; /* NULL, or room for count / WIDE_BAR_PX + 1 */
+    int wide_count;
+};
+
+enum { WIDE_BAR_PX = 32 };
+
+/* Adds the row's intervals inside the window, which is in the row's stored time. */
+void cells_add_row(struct cells *cells, const struct row *row, struct span window);
+
+/* Adds rows as if they were one: a column has the cover of the fullest, and the kind of the innermost that
+ * has at least half of that. `scratch` has room for 2 × count cells. */
+void cells_add_folded(struct cells *cells, struct row *const *rows, size_t count, struct span window,
+                      struct cell *scratch);
+
+#endif

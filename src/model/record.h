@@ -1,0 +1,45 @@
+/* record.h - an interval as readers hand it over and rows store it: an array of integers. */
+#ifndef LANEVIEW_MODEL_RECORD_H
+#define LANEVIEW_MODEL_RECORD_H
+
+#include "base/core.h"
+
+/* A lane's schema says what the fields from FIELD_EXTRA on mean. */
+enum { FIELD_START, FIELD_DURATION, FIELD_KIND, FIELD_EXTRA, MAX_FIELDS = 12 };
+
+enum column_type {
+    COLUMN_NUMBER,
+    COLUMN_OPTIONAL, /* a number; negative where it does not apply */
+    COLUMN_TEXT,     /* 1 + the id of one of the trace's names; 0 for none */
+    COLUMN_CAUSE,    /* text that says what a wait was for */
+    COLUMN_FLAG,     /* the label applies if it is above 0 */
+    COLUMN_FRACTION, /* 16 × the start's sixteenths of a nanosecond + the end's: enough to recover CPU ticks */
+    COLUMN_PRIVATE,  /* the reader's own business */
+};
+
+struct column {
+    const char *label;
+    enum column_type type;
+};
+
+static inline bool column_is_text(enum column_type type) {
+    return type == COLUMN_TEXT || type == COLUMN_CAUSE;
+}
+
+/* Whether the value is one to show. */
+static inline bool column_applies(enum column_type type, int64_t value) {
+    return type == COLUMN_NUMBER || (type == COLUMN_OPTIONAL && value >= 0) ||
+           ((column_is_text(type) || type == COLUMN_FLAG) && value > 0);
+}
+
+struct schema {
+    size_t count;
+    struct column columns[MAX_FIELDS - FIELD_EXTRA];
+};
+
+struct interval {
+    struct span span;
+    uint32_t kind;
+};
+
+#endif
