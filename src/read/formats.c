@@ -1,0 +1,95 @@
+#include "read/formats.h"
+
+#include "base/text.h"
+
+enum { SNIFF_BYTES = 4096 };
+
+/* Formats with a magic number come first, the loosest text formats last. */
+static const struct format *const FORMATS[] = {
+    &DIDEROT, &GHC, &TAU_PACKED, &OTF2, &TAU_TEXT, &CHROME, &SWIFT_MPIUSE, &SWIFT_THREADPOOL, &SWIFT_TASKS};
+
+#define MAGIC(offset, bytes) offset, sizeof(bytes) - 1, bytes
+
+static const struct stranger {
+    size_t offset, size;
+    const char *magic, *what;
+} STRANGERS[] = {
+    {MAGIC(257, "ustar"), "is a tar archive; unpack it with `tar -xf`"},
+    {MAGIC(0, "\xfd"
+              "7zXZ"),
+     "is compressed with xz; unpack it with `xz -dk`, or pipe `xzcat` into `laneview -`"},
+    {MAGIC(0, "BZh"),
+     "is compressed with bzip2; unpack it with `bzip2 -dk`, or pipe `bzcat` into `laneview -`"},
+    {MAGIC(0, "PK\3\4"), "is a zip archive; unpack it with `unzip`"},
+    {MAGIC(0, "\x1f\x8b"), "is compressed twice; unpack it once"},
+    {MAGIC(0, "\x28\xb5\x2f\xfd"), "is compressed twice; unpack it once"},
+    {MAGIC(0, "\xff\xfe"), "is UTF-16 text; convert it with `iconv -f UTF-16 -t UTF-8`"},
+    {MAGIC(0, "\xfe\xff"), "is UTF-16 text; convert it with `iconv -f UTF-16 -t UTF-8`"},
+    {MAGIC(0, "# task ntasks"),
+     "is not a trace but SWIFT's totals per task (thread_stats); open the thread_info file"},
+    {MAGIC(0, "# rank otherrank"), "is not a trace but SWIFT's hang diagnostics (task_dump)"},
+    {MAGIC(0, "# dtic step"), "is not a trace but SWIFT's memory report (memuse_report)"},
+    {MAGIC(0, "# type\tname"),
+     "is not a trace but SWIFT's task labels, which are read when they lie beside a dump"},
+    {MAGIC(0, "# subtype\tname"),
+     "is not a trace but SWIFT's task labels, which are read when they lie beside a dump"},
+};
+
+static const char KNOWN[] =
+    "laneview reads SWIFT threadpool dumps, task dumps and MPI-use reports, Diderot logs, GHC eventlogs, "
+    "TAU profiles, Chrome trace JSON and OTF2";
+
+const struct format *format_named(const char *name) {
+    for (size_t i = 0; i < COUNT_OF(FORMATS); i++)
+        if (!strcmp(FORMATS[i]->name, name)) return FORMATS[i];
+    return NULL;
+}
+
+bool format_exists(const char *name) {
+    return format_named(name);
+}
+
+void format_names(char *buffer, size_t size) {
+    *buffer = '\0';
+    for (size_t i = 0; i < COUNT_OF(FORMATS); i++)
+        text_append(buffer, size, "%s%s", i ? ", " : "", FORMATS[i]->name);
+}
+
+static const char *name_stranger(const char *bytes, size_t size) {
+    for (const struct stranger *stranger = STRANGERS; stranger < STRANGERS + COUNT_OF(STRANGERS); stranger++)
+        if (size >= stranger->offset + stranger->size &&
+            !memcmp(bytes + stranger->offset, stranger->magic, stranger->size))
+            return stranger->what;
+    const char *first_return = memchr(bytes, '\r', size);
+    if (*bytes == '#' && first_return && first_return + 1 < bytes + size && !memchr(bytes, '\n', size))
+        return "has lines that end in CR alone; convert it with `tr '\\r' '\\n'`";
+    return NULL;
+}
+
+const struct format *format_sniff(struct source *source, struct error *error) {
+    size_t size = 0;
+    /* A slow pipe is asked for no more than it takes to tell. */
+    for (size_t wanted = source->regular ? SNIFF_BYTES : 1; wanted <= SNIFF_BYTES; wanted = size + 1) {
+        const char *bytes = source_peek(source, wanted, &size);
+        size_t mark = text_starts(bytes, "\xEF\xBB\xBF") ? 3 : 0;
+        const char *stranger = name_stranger(bytes + mark, size - mark);
+        if (stranger) {
+            error_set(error, "%s %s%s%s", source->name, stranger, strstr(stranger, "not a trace") ? ". " : "",
+                      strstr(stranger, "not a trace") ? KNOWN : "");
+            return NULL;
+        }
+        for (size_t i = 0; i < COUNT_OF(FORMATS); i++)
+            if (FORMATS[i]->sniff(bytes + mark, size - mark)) return FORMATS[i];
+        if (size < wanted) break;
+    }
+    if (*source->damage)
+        error_set(error, "%s: %s", source->name, source->damage);
+    else if (!size)
+        error_set(error, "%s is empty", source->name);
+    else if (!strcmp(path_extension(source->name), "evtlog"))
+        error_set(error, "%s: byte 0: wrong magic number for a Diderot log, so it is not a trace. %s",
+                  source->name, KNOWN);
+    else
+        error_set(error, "%s: line 1: not a trace in a known format. %s", source->name, KNOWN);
+    return NULL;
+}

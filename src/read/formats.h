@@ -1,0 +1,12 @@
+/* formats.h - tells the format of a source from its first bytes. */
+#ifndef LANEVIEW_READ_FORMATS_H
+#define LANEVIEW_READ_FORMATS_H
+
+#include "read/reader.h"
+
+const struct format *format_named(const char *name);
+
+/* Takes nothing from the source. NULL, with an error that says what the file is instead, if it is no trace. */
+const struct format *format_sniff(struct source *source, struct error *error);
+
+#endif

@@ -1,0 +1,104 @@
+/* inputs.c - from the paths that the user named to the files of one trace. */
+#include <dirent.h>
+#include <errno.h>
+#include <sys/stat.h>
+
+#include "base/text.h"
+#include "read/formats.h"
+
+/* In a folder, a file with such a name is meant as input, so its being unreadable is worth a warning. */
+static bool named_like_input(const char *name) {
+    return text_starts(name, "threadpool_info") || text_starts(name, "thread_info") ||
+           text_starts(name, "mpiuse_report") ||
+           (text_starts(name, "profile.") && is_digit(name[strlen("profile.")]));
+}
+
+static bool add_file(struct load *load, const char *path, int64_t size, bool found) {
+    const struct format *forced = load->options->format ? format_named(load->options->format) : NULL;
+    struct input input = {.path = builder_text(&load->builder, "%s", path), .size = size, .found = found};
+    struct source *source = load_open(load, &input);
+    if (!source) return false;
+    input.format = forced && !found ? forced : format_sniff(source, &load->error);
+    bool wanted = input.format && (!forced || input.format == forced);
+    if (wanted && (!source->regular || !strcmp(path, "-")))
+        input.source = source;
+    else
+        source_close(source);
+    if (input.format) builder_check(&load->builder, vec_push(&load->builder.annex->files, input.path));
+    if (!wanted) return input.format;
+    if (builder_check(&load->builder, vec_push(&load->inputs, input))) return true;
+    source_close(input.source);
+    return OUT_OF_MEMORY(&load->error);
+}
+
+static bool add_folder(struct load *load, const char *folder, bool top) {
+    struct dirent **entries;
+    int count = scandir(folder, &entries, NULL, versionsort);
+    if (count < 0) return FAIL(&load->error, "cannot read %s: %s", folder, strerror(errno));
+    size_t before = load->inputs.count;
+    /* TAU keeps each metric of a run in a subfolder; those count only if the folder itself has nothing. */
+    for (int subfolders = 0; subfolders <= top && load->inputs.count == before; subfolders++) {
+        for (int i = 0; i < count && load_pulse(load); i++) {
+            const char *name = entries[i]->d_name;
+            char path[PATH_MAX];
+            struct stat status;
+            snprintf(path, sizeof path, "%s%s%s", folder, *path_name(folder) ? "/" : "", name);
+            if (*name == '.' || stat(path, &status)) continue;
+            if (subfolders && S_ISDIR(status.st_mode) && text_starts(name, "MULTI_") &&
+                !add_folder(load, path, false))
+                load_demote_error(load);
+            if (!subfolders && S_ISREG(status.st_mode) && !add_file(load, path, status.st_size, true) &&
+                named_like_input(name))
+                load_demote_error(load);
+        }
+    }
+    while (count)
+        free(entries[--count]);
+    free(entries);
+    return load->inputs.count > before || FAIL(&load->error, "%s holds no trace that laneview reads", folder);
+}
+
+static bool add_path(struct load *load, const char *path) {
+    struct stat status = {0};
+    if (strcmp(path, "-") && stat(path, &status))
+        return FAIL(&load->error, "cannot open %s: %s", path, strerror(errno));
+    return S_ISDIR(status.st_mode) ? add_folder(load, path, true)
+                                   : add_file(load, path, S_ISREG(status.st_mode) ? status.st_size : 0, false);
+}
+
+/* Keeps the files that open together with the leading one. */
+static bool choose_family(struct load *load) {
+    struct input leader = load->inputs.at[0];
+    vec_each (input, &load->inputs) /* a stray JSON file must not hide the run that it lies in */
+        if (leader.found && (!input->found || (leader.format == &CHROME && input->format != &CHROME)))
+            leader = *input;
+    vec_each (input, &load->inputs) {
+        bool family = input->format->read == leader.format->read;
+        if (input->path != leader.path && (family ? !leader.format->several : !input->found))
+            return FAIL(&load->error, "%s (%s) and %s (%s) cannot be opened together; name one of them",
+                        leader.path, leader.format->name, input->path, input->format->name);
+    }
+    size_t kept = 0;
+    const char *passed_over = NULL;
+    vec_each (input, &load->inputs) {
+        if (input->format->read == leader.format->read)
+            load->inputs.at[kept++] = *input;
+        else
+            passed_over = input->path;
+    }
+    if (passed_over)
+        builder_note(&load->builder, "files of another format were passed over, such as %s", passed_over);
+    load->inputs.count = kept;
+    return true;
+}
+
+bool inputs_find(struct load *load) {
+    for (size_t i = 0; i < load->options->path_count; i++) {
+        const char *path = load->options->paths[i];
+        if (add_path(load, path)) continue;
+        struct stat status;
+        if (load->options->path_count == 1 || (strcmp(path, "-") && stat(path, &status))) return false;
+        load_demote_error(load);
+    }
+    return load->inputs.count ? choose_family(load) : FAIL(&load->error, "none of the inputs is a trace");
+}

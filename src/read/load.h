@@ -1,0 +1,49 @@
+/* load.h - reads files, folders and pipes into a trace. */
+#ifndef LANEVIEW_READ_LOAD_H
+#define LANEVIEW_READ_LOAD_H
+
+#include "base/error.h"
+#include "base/threads.h"
+#include "model/trace.h"
+
+struct ghc_log;
+
+struct load_options {
+    const char *const *paths;
+    size_t path_count;
+    const char *format; /* NULL to go by the content */
+
+    bool has_step; /* SWIFT */
+    int64_t step, tick_hz;
+    const char *release;
+
+    const char *start_prefix, *stop_prefix; /* GHC; NULL for the usual ones */
+    const char *window_key;
+    struct ghc_log *ghc_log; /* if set, receives the log's keys, and the trace has their lanes alone */
+
+    const char *metric; /* TAU */
+
+    /* 0 for what suits the machine. */
+    unsigned workers;
+    size_t piece_bytes;
+    int64_t memory_bytes;
+};
+
+/* Any of these may be NULL. The callbacks run on the loading threads, one at a time. */
+struct load_observer {
+    const atomic_bool *cancel;
+    void (*progress)(void *context, int64_t done_bytes, int64_t total_bytes); /* the total is 0 for a pipe */
+    void (*snapshot)(void *context, struct trace *trace);                     /* the callee releases it */
+    void *context;
+};
+
+/* The whole trace, for the caller alone; or NULL if nothing in the input can be used. What was wrong with
+ * the rest is in its warnings. */
+struct trace *load_trace(const struct load_options *options, const struct load_observer *observer,
+                         struct error *error);
+
+bool format_exists(const char *name);
+/* Their names, with commas between. */
+void format_names(char *buffer, size_t size);
+
+#endif

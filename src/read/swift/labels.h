@@ -1,0 +1,21 @@
+/* labels.h - the names of SWIFT's task types and subtypes, whose numbers change with nearly every release. */
+#ifndef LANEVIEW_READ_SWIFT_LABELS_H
+#define LANEVIEW_READ_SWIFT_LABELS_H
+
+#include "read/reader.h"
+
+enum { LABEL_TYPE, LABEL_SUBTYPE, MAX_LABELS = 1024 };
+
+struct labels {
+    const char *names[2][MAX_LABELS]; /* NULL where a number has no name */
+};
+
+/* From the release that the options name, or the label files beside the dump, or else, with a warning,
+ * the newest release. False if the options name an unknown one. */
+bool labels_find(struct labels *labels, struct load *load, const char *dump_path);
+
+bool swift_release_exists(const char *release);
+/* The known releases, with commas between. */
+void swift_release_names(char *buffer, size_t size);
+
+#endif

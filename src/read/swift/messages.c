@@ -1,0 +1,161 @@
+/* messages.c - pairs the rows of the MPI-use reports into messages, and ties their ends to tasks. */
+#include <inttypes.h>
+
+#include "read/matcher.h"
+#include "read/strays.h"
+#include "read/swift/run.h"
+
+/* In each matcher, item i is request i. */
+struct matching {
+    struct swift_run *run;
+    struct matcher messages; /* a send's posting with a receive's completion */
+    struct matcher requests; /* a posting with its completion */
+    struct matcher tasks;    /* a completion with a task; the tasks follow the requests, in time order */
+    struct matcher sizeless; /* what `messages` left over, whatever the size */
+    keyed_vec task_order;
+};
+
+static bool pair_requests(struct matching *matching) {
+    struct swift_run *run = matching->run;
+    bool going = true;
+    vec_each (row, &run->requests) {
+        struct mpiuse_key key = mpiuse_key(row);
+        going = going && matcher_add(&matching->messages, mpiuse_is_message_end(row) ? &key : NULL, sizeof key,
+                                     row->send ? SIDE_SEND : SIDE_RECEIVE);
+        key.from = row->send ? key.from : -1 - key.from;
+        going =
+            going && matcher_add(&matching->requests, &key, sizeof key, row->posted ? SIDE_SEND : SIDE_RECEIVE);
+        int64_t task[] = {row->rank, row->type, row->subtype, row->tag};
+        going = going && matcher_add(&matching->tasks, row->posted || !run->transfers.count ? NULL : task,
+                                     sizeof task, SIDE_SEND);
+    }
+    for (size_t i = 0; going && i < run->transfers.count; i++)
+        going = vec_push(&matching->task_order, (struct keyed){run->transfers.at[i].start_ns, i});
+    going = going && sort_keyed(matching->task_order.at, matching->task_order.count);
+    vec_each (entry, &matching->task_order) {
+        const struct swift_transfer *transfer = &run->transfers.at[entry->value];
+        int64_t task[] = {transfer->rank, transfer->type, transfer->subtype, transfer->tag};
+        going = going && matcher_add(&matching->tasks, task, sizeof task, SIDE_RECEIVE);
+    }
+    going = going && matcher_pair(&matching->messages) && matcher_pair(&matching->requests) &&
+            matcher_pair(&matching->tasks);
+    for (size_t i = 0; going && i < run->requests.count; i++) {
+        const struct mpiuse_row *row = &run->requests.at[i];
+        struct mpiuse_key key = mpiuse_key(row);
+        key.bytes = 0;
+        /* A receive of the wrong size may never complete, so its posting counts too. */
+        bool left = mpiuse_is_message_end(row) ? matching->messages.partner.at[i] == NO_ID
+                                               : !row->send && matching->requests.partner.at[i] == NO_ID;
+        going = matcher_add(&matching->sizeless, left ? &key : NULL, sizeof key,
+                            row->send ? SIDE_SEND : SIDE_RECEIVE);
+    }
+    return going && matcher_pair(&matching->sizeless);
+}
+
+static struct swift_rank *find_rank(const struct swift_run *run, int64_t number) {
+    uint32_t index = dict_find(&run->rank_numbers, &number, sizeof number);
+    return index == NO_ID ? NULL : &run->ranks.at[index];
+}
+
+static int64_t time_of(const struct swift_rank *rank, const struct mpiuse_row *row) {
+    if (!rank->clock.hz) return 0;
+    int128 time_ns =
+        (int128)(int64_t)((uint64_t)row->etic - (uint64_t)rank->step_etic) * 1000000000 / rank->clock.hz;
+    return time_ns > MAX_TIME_NS ? MAX_TIME_NS : time_ns < -MAX_TIME_NS ? -MAX_TIME_NS : (int64_t)time_ns;
+}
+
+static struct message_end end_of(struct matching *matching, size_t index) {
+    struct swift_run *run = matching->run;
+    const struct mpiuse_row *row = &run->requests.at[index];
+    struct swift_rank *rank = find_rank(run, row->rank);
+    struct message_end end = {time_of(rank, row), time_of(rank, row), rank->group, NO_ID};
+    builder_cover(run->builder, rank->group, end.time_ns);
+    uint32_t completion = row->posted ? matching->requests.partner.at[index] : (uint32_t)index;
+    uint32_t task = completion == NO_ID ? NO_ID : matching->tasks.partner.at[completion];
+    if (task != NO_ID) {
+        const struct swift_transfer *transfer =
+            &run->transfers.at[matching->task_order.at[task - run->requests.count].value];
+        end.lane = transfer->lane;
+        end.anchor_ns = transfer->start_ns;
+        return end;
+    }
+    if (rank->message_lane == NO_ID)
+        rank->message_lane = builder_lane(run->builder, rank->group, "messages", INT64_MAX, ROLE_SUMMARY, NULL);
+    end.lane = rank->message_lane;
+    return end;
+}
+
+static const char *likely_cause(const struct matching *matching, size_t index) {
+    const struct swift_run *run = matching->run;
+    const struct mpiuse_row *row = &run->requests.at[index];
+    const struct swift_rank *other = find_rank(run, row->other);
+    uint32_t near = matching->sizeless.partner.at[index];
+    if (!other || !other->has_report)
+        return builder_text(run->builder, "the report of rank %d is missing", row->other);
+    if (near != NO_ID && run->requests.at[near].bytes != row->bytes)
+        return "size mismatch: the two ranks give different sizes";
+    if (other->report_cut)
+        return builder_text(run->builder, "the report of rank %d is cut or damaged", row->other);
+    return near != NO_ID ? "the receive was posted but never completed"
+                         : "the other rank logged nothing like it in this step";
+}
+
+static void add_messages(struct matching *matching) {
+    struct swift_run *run = matching->run;
+    struct strays strays = {.builder = run->builder};
+    for (size_t i = 0; i < run->requests.count && !run->builder->stopped; i++) {
+        const struct mpiuse_row *row = &run->requests.at[i];
+        struct mpiuse_key key = mpiuse_key(row);
+        uint32_t partner = matching->messages.partner.at[i];
+        if (row->posted && matching->requests.partner.at[i] == NO_ID)
+            strays_add(&strays, STRAY_PENDING, key.from, key.to, row->bytes,
+                       find_rank(run, row->rank)->report_cut ? "the report is cut or damaged"
+                                                             : "the run hung or was stopped there");
+        if (!mpiuse_is_message_end(row)) continue;
+        if (partner == NO_ID) {
+            strays_add(&strays, row->send ? STRAY_SEND : STRAY_RECEIVE, key.from, key.to, row->bytes,
+                       likely_cause(matching, i));
+        } else if (row->send) {
+            struct message message = {
+                .send = end_of(matching, i), .bytes = row->bytes, .tag = row->tag, .name = row->name};
+            message.receive = end_of(matching, partner);
+            if (!run->builder->stopped)
+                builder_check(run->builder, vec_push(&run->builder->annex->messages, message));
+        }
+    }
+    strays_end(&strays);
+}
+
+/* Reports have no tick rate; a rank without one borrows the option's or another rank's. */
+static void share_tick_rate(struct swift_run *run) {
+    int64_t hz = run->load->options->tick_hz;
+    vec_each (rank, &run->ranks)
+        hz = hz ? hz : rank->clock.hz;
+    const struct swift_rank *adrift = NULL;
+    vec_each (rank, &run->ranks) {
+        if (rank->has_report && !rank->has_step && (rank->has_pool || run->has_tasks)) adrift = rank;
+        if (!rank->clock.hz && hz) rank->clock = tick_clock_at(hz);
+    }
+    if (adrift)
+        builder_warn(run->builder,
+                     "no task dump gives the step start of rank %" PRId64
+                     ", so its messages are placed only roughly against the threads",
+                     adrift->number);
+    run->builder->trace->timeless = !hz;
+    if (!hz)
+        builder_note(
+            run->builder,
+            "MPI-use reports have no tick rate, so there are no times: give --cpufreq HZ, or add a task or threadpool dump of the run");
+}
+
+void swift_match(struct swift_run *run) {
+    if (!run->requests.count) return;
+    share_tick_rate(run);
+    struct matching matching = {.run = run};
+    if (builder_check(run->builder, pair_requests(&matching))) add_messages(&matching);
+    matcher_free(&matching.messages);
+    matcher_free(&matching.requests);
+    matcher_free(&matching.tasks);
+    matcher_free(&matching.sizeless);
+    vec_free(&matching.task_order);
+}
