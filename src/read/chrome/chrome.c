@@ -1,0 +1,183 @@
+/* chrome.c - Chrome trace JSON: lanes for its threads, and what is settled when all events have been read. */
+#include <inttypes.h>
+
+#include "base/text.h"
+#include "base/units.h"
+#include "read/chrome/state.h"
+
+/* Ids that are numbers sort as numbers; the others follow in order of appearance. */
+static int64_t order_of(const char *id, int64_t otherwise) {
+    int64_t number;
+    return parse_integer(id, -MAX_TIME_NS, MAX_TIME_NS, &number) ? number : otherwise;
+}
+
+static const char *label_of(struct builder *builder, const char *name, const char *word, const char *id) {
+    return name && *name ? name : is_digit(id[*id == '-']) ? builder_text(builder, "%s %s", word, id) : id;
+}
+
+static void label_process(struct chrome *chrome, uint32_t id) {
+    const struct chrome_process *process = &chrome->processes.at[id];
+    if (process->group == NO_ID) return;
+    const char *name = label_of(chrome->builder, process->name, "process", process->pid);
+    struct group *group = &chrome->builder->trace->groups.at[process->group];
+    group->name = name;
+    group->number = order_of(process->pid, id);
+    group->order = process->sorted ? process->sort_index : order_of(process->pid, MAX_TIME_NS);
+}
+
+void chrome_label(struct chrome *chrome, uint32_t id) {
+    const struct chrome_thread *thread = &chrome->threads.at[id];
+    label_process(chrome, thread->process);
+    if (thread->lane == NO_ID || thread->guest) return;
+    const char *name = label_of(chrome->builder, thread->name, "thread", thread->tid);
+    struct lane *lane = &chrome->builder->trace->lanes.at[thread->lane];
+    lane->name = name;
+    if (!thread->exported) lane->named = thread->name;
+    lane->order = thread->sorted ? thread->sort_index : order_of(thread->tid, MAX_TIME_NS);
+}
+
+uint32_t chrome_group(struct chrome *chrome, uint32_t process) {
+    if (chrome->processes.at[process].group == NO_ID) {
+        chrome->processes.at[process].group = builder_group(chrome->builder, "", 0, true);
+        label_process(chrome, process);
+    }
+    return chrome->processes.at[process].group;
+}
+
+uint32_t chrome_lane(struct chrome *chrome, uint32_t id) {
+    struct chrome_thread *thread = &chrome->threads.at[id];
+    if (thread->lane == NO_ID) {
+        thread->lane = builder_lane(chrome->builder, chrome_group(chrome, thread->process), "", 0, ROLE_THREAD,
+                                    &CHROME_SPANS);
+        chrome_label(chrome, id);
+    }
+    return thread->lane;
+}
+
+static uint32_t mark_lane(struct chrome *chrome, uint32_t process) {
+    uint32_t *lane = &chrome->processes.at[process].mark_lane;
+    if (*lane == NO_ID)
+        *lane = builder_lane(chrome->builder, chrome_group(chrome, process), "marks", INT64_MAX, ROLE_SUMMARY,
+                             NULL);
+    return *lane;
+}
+
+uint32_t chrome_any_lane(struct chrome *chrome, uint32_t id) {
+    const struct chrome_thread *thread = &chrome->threads.at[id];
+    return thread->lane != NO_ID ? thread->lane : mark_lane(chrome, thread->process);
+}
+
+static bool was_whole(const int64_t *record) {
+    return record[PAIRER_FIELD_ORIGIN] == ORIGIN_WHOLE;
+}
+
+static void finish_thread(struct chrome *chrome, struct chrome_thread *thread) {
+    if (thread->disordered && thread->lane != NO_ID) {
+        pairer_finish(&thread->pairer, chrome->span.end_ns);
+        thread->pairer = (struct pairer){.builder = chrome->builder, .lane = thread->lane};
+        builder_sift(chrome->builder, thread->lane, was_whole);
+        builder_check(chrome->builder, pile_visit_sorted(&thread->events, chrome_pair, thread));
+    }
+    pairer_finish(&thread->pairer, chrome->span.end_ns);
+    chrome->stray_ends += thread->lane == NO_ID ? (int64_t)thread->events.count : thread->pairer.stray_ends;
+    chrome->unclosed += thread->pairer.unclosed;
+    pile_clear(&thread->events);
+}
+
+/* uftrace files a thread's name under a process that has the thread's id. */
+static void borrow_names(struct chrome *chrome, size_t first_thread) {
+    for (size_t id = first_thread; id < chrome->threads.count; id++) {
+        struct chrome_thread *thread = &chrome->threads.at[id];
+        if (thread->name || thread->lane == NO_ID) continue;
+        char key[CHROME_KEY_BYTES];
+        uint32_t other = dict_find(&chrome->thread_ids, key,
+                                   chrome_key(key, chrome->file, slice_of(thread->tid), slice_of(thread->tid)));
+        if (other >= chrome->threads.count || chrome->threads.at[other].lane != NO_ID) continue;
+        thread->name = chrome->threads.at[other].name;
+        chrome_label(chrome, (uint32_t)id);
+    }
+}
+
+static void conclude(struct chrome *chrome) {
+    struct builder *builder = chrome->builder;
+    const char *title = builder->trace->title;
+    vec_each (thread, &chrome->threads)
+        finish_thread(chrome, thread);
+    if (!builder->stopped) chrome_join_late(chrome);
+    strays_end(&chrome->strays);
+    /* A group is shown by its lanes, so one with counters alone needs one. */
+    bool_vec has_lane = {0};
+    if (builder_check(builder, vec_extend(&has_lane, builder->trace->groups.count))) {
+        vec_each (lane, &builder->trace->lanes)
+            has_lane.at[lane->group] = true;
+        for (uint32_t id = 0; id < chrome->processes.count; id++)
+            if (chrome->processes.at[id].group != NO_ID && !flag_at(&has_lane, chrome->processes.at[id].group))
+                mark_lane(chrome, id);
+    }
+    vec_free(&has_lane);
+    if (builder->trace->groups.count && span_exists(chrome->span)) {
+        builder_cover(builder, 0, chrome->span.start_ns);
+        builder_cover(builder, 0, chrome->span.end_ns);
+    }
+    builder_fact(builder, "instants", "%" PRId64, chrome->instants);
+    builder_fact(builder, "stray_ends", "%" PRId64, chrome->stray_ends);
+    builder_fact(builder, "unclosed_begins", "%" PRId64, chrome->unclosed);
+    if (chrome->stray_ends)
+        builder_warn(builder, "%s: ends with nothing to close were ignored: %s", title,
+                     format_count(chrome->stray_ends).text);
+    if (chrome->unclosed)
+        builder_warn(builder,
+                     "%s: begins that were never closed run to the end of the trace, marked unfinished: %s",
+                     title, format_count(chrome->unclosed).text);
+    if (chrome->skipped)
+        builder_warn(builder, "%s: events of a type (ph) that laneview does not show were skipped: %s", title,
+                     format_count(chrome->skipped).text);
+    if (chrome->args_dropped)
+        builder_note(builder, "args are kept up to 32 MiB in all; spans without theirs: %s",
+                     format_count(chrome->args_dropped).text);
+}
+
+static bool read_files(struct load *load) {
+    struct chrome chrome = {.builder = &load->builder, .span = NO_TIME, .strays.builder = &load->builder};
+    vec_each (input, &load->inputs) {
+        size_t first_thread = chrome.threads.count;
+        struct source *source = load_open(load, input);
+        bool read =
+            source &&
+            (chrome_stream(chrome.builder, source, chrome_visit, &chrome) ||
+             FAIL(&load->error, "%s is JSON but not a trace: it is no array of events, and has no traceEvents",
+                  source->name));
+        if (!read && load->inputs.count > 1) load_demote_error(load);
+        load_close(load, source);
+        borrow_names(&chrome, first_thread);
+        chrome.file++;
+    }
+    conclude(&chrome);
+    dict_free(&chrome.process_ids);
+    dict_free(&chrome.thread_ids);
+    dict_free(&chrome.counter_ids);
+    dict_free(&chrome.late_keys);
+    vec_free(&chrome.processes);
+    vec_free(&chrome.threads);
+    vec_free(&chrome.counters);
+    vec_free(&chrome.late);
+    if (load->builder.trace->lanes.count) return true;
+    if (load->inputs.count == 1 && strstr(load->error.text, "not a trace")) return false;
+    return FAIL(&load->error, "%s is not a trace: it has no event that can be shown",
+                load->builder.trace->title);
+}
+
+static bool opens_json(struct slice line) {
+    const char *next = json_skip(line.at + 1);
+    return (*line.at == '[' && (*next == '{' || *next == ']')) || (*line.at == '{' && *next == '"');
+}
+
+/* The text may follow a title line. */
+static bool sniff(const char *bytes, size_t size) {
+    struct slice text = {bytes, size}, line;
+    for (int seen = 0; seen < 3 && slice_next_line(&text, &line); seen += line.size > 0)
+        if (line.size && opens_json(line)) return true;
+    return false;
+}
+
+const struct format CHROME = {"chrome", sniff, read_files, true};

@@ -1,0 +1,246 @@
+/* events.c - Chrome trace JSON: what each event adds to the trace. */
+#include <math.h>
+
+#include "base/text.h"
+#include "base/units.h"
+#include "read/chrome/state.h"
+
+const struct schema CHROME_SPANS = {2, {{"unfinished", COLUMN_FLAG}, {"args", COLUMN_TEXT}}};
+
+size_t chrome_key(char key[CHROME_KEY_BYTES], uint32_t number, struct slice first, struct slice second) {
+    size_t size = sizeof number;
+    memcpy(key, &number, size);
+    for (size_t i = 0; i < min_size(first.size, CHROME_ID_BYTES); i++)
+        key[size++] = first.at[i];
+    key[size++] = '\0';
+    for (size_t i = 0; i < min_size(second.size, CHROME_ID_BYTES); i++)
+        key[size++] = second.at[i];
+    return size;
+}
+
+static uint32_t chrome_id(struct chrome *chrome, struct dict *dict, uint32_t number, struct slice first,
+                          struct slice second) {
+    char key[CHROME_KEY_BYTES];
+    uint32_t id = dict_add(dict, key, chrome_key(key, number, first, second));
+    if (id == NO_ID) builder_check(chrome->builder, false);
+    return id;
+}
+
+static uint32_t name_of(struct chrome *chrome, struct slice value) {
+    char buffer[MAX_NAME_BYTES + 8];
+    struct slice text = value.at ? json_decode(json_unquote(value), buffer, sizeof buffer) : slice_of("");
+    return builder_name(chrome->builder, text.at, text.size);
+}
+
+static const char *text_of(struct chrome *chrome, struct slice value) {
+    uint32_t name = name_of(chrome, value);
+    return name == NO_ID ? "" : trace_name(chrome->builder->trace, name);
+}
+
+static uint32_t thread_of(struct chrome *chrome, struct slice pid, struct slice tid) {
+    pid = pid.at ? json_unquote(pid) : slice_of("0");
+    tid = tid.at ? json_unquote(tid) : pid;
+    uint32_t id = chrome_id(chrome, &chrome->thread_ids, chrome->file, pid, tid);
+    if (id == NO_ID || id < chrome->threads.count) return id;
+    uint32_t process = chrome_id(chrome, &chrome->process_ids, chrome->file, pid, slice_of(""));
+    bool made = process != NO_ID &&
+                (process < chrome->processes.count ||
+                 vec_push(&chrome->processes,
+                          (struct chrome_process){text_of(chrome, pid), .group = NO_ID, .mark_lane = NO_ID})) &&
+                vec_push(&chrome->threads,
+                         (struct chrome_thread){text_of(chrome, tid), .process = process, .lane = NO_ID,
+                                                .last_ns = INT64_MIN, .events.fields = 4});
+    return builder_check(chrome->builder, made) ? id : NO_ID;
+}
+
+/* laneview's own exports give a class other than work as the category. */
+static enum class class_of(struct slice name, struct slice category) {
+    if (!slice_starts(category, "\"laneview.")) return slice_starts(name, "MPI_") ? CLASS_COMMUNICATION
+                                                                                  : CLASS_WORK;
+    for (enum class class = CLASS_WORK; class < CLASS_COUNT;
+         class ++) if (slice_is(slice_from(json_unquote(category), strlen("laneview.")),
+                                CLASS_NAMES[class])) return class;
+    return CLASS_WORK;
+}
+
+static uint32_t kind_of(struct chrome *chrome, const struct chrome_event *event) {
+    char buffer[MAX_NAME_BYTES + 8];
+    struct slice name =
+        event->name.at ? json_decode(json_unquote(event->name), buffer, sizeof buffer) : slice_of("(no name)");
+    return builder_kind(chrome->builder, name.at, name.size, class_of(name, event->cat));
+}
+
+/* The value for a COLUMN_TEXT. */
+static uint32_t args_of(struct chrome *chrome, struct slice args) {
+    if (args.size <= 2 || *args.at != '{') return 0;
+    if (chrome->args_bytes > MAX_ALL_ARGS_BYTES) {
+        chrome->args_dropped++;
+        return 0;
+    }
+    enum { OVERHEAD_BYTES = 64 }; /* of the dict, for each text */
+    char text[MAX_ARGS_BYTES + 4];
+    size_t size = min_size(args.size - 2, MAX_ARGS_BYTES), known = chrome->builder->trace->names->dict.count;
+    memcpy(text, args.at + 1, size);
+    for (size_t i = 0; size < args.size - 2 && i < 3; i++)
+        text[size + i] = '.';
+    uint32_t name = builder_name(chrome->builder, text, size < args.size - 2 ? size + 3 : size);
+    if (name == known) chrome->args_bytes += (int64_t)size + OVERHEAD_BYTES;
+    return name + 1;
+}
+
+static void add_metadata(struct chrome *chrome, uint32_t id, const struct chrome_event *event) {
+    struct chrome_thread *thread = &chrome->threads.at[id];
+    struct chrome_process *process = &chrome->processes.at[thread->process];
+    struct slice what = json_unquote(event->name), name = json_member(event->args, "name"),
+                 index = json_member(event->args, "sort_index");
+    if (slice_is(what, "process_name") && name.at) process->name = text_of(chrome, name);
+    if (slice_is(what, "thread_name") && name.at) thread->name = text_of(chrome, name);
+    if (slice_is(what, "process_sort_index")) process->sorted = json_number(index, 0, &process->sort_index);
+    if (slice_is(what, "thread_sort_index")) thread->sorted = json_number(index, 0, &thread->sort_index);
+    chrome_label(chrome, id);
+}
+
+static bool is_true(struct slice args, const char *name) {
+    return slice_is(json_member(args, name), "true");
+}
+
+/* What an export of laneview's says about a lane beyond what the format can. */
+static void add_own_lane(struct chrome *chrome, uint32_t id, const struct chrome_event *event) {
+    struct slice host = json_member(event->args, "row_of");
+    uint32_t owner = host.at ? thread_of(chrome, event->pid, host) : id;
+    uint32_t number = owner == NO_ID ? NO_ID : chrome_lane(chrome, owner);
+    if (number == NO_ID) return;
+    if (owner != id) {
+        if (chrome->threads.at[id].lane == NO_ID) chrome->threads.at[id].lane = number;
+        chrome->threads.at[id].guest = true;
+        return;
+    }
+    struct lane *lane = &chrome->builder->trace->lanes.at[number];
+    struct group *group = &chrome->builder->trace->groups.at[lane->group];
+    int64_t slot;
+    lane->role = is_true(event->args, "summary") ? ROLE_SUMMARY : ROLE_THREAD;
+    lane->helper = is_true(event->args, "helper");
+    lane->phases = is_true(event->args, "phases");
+    lane->named = is_true(event->args, "named");
+    if (json_number(json_member(event->args, "slot"), 0, &slot)) lane->slot = (uint32_t)slot;
+    group->process = !is_true(event->args, "heading");
+    group->collapsed = is_true(event->args, "collapsed");
+    chrome->threads.at[id].exported = true;
+}
+
+static void add_counters(struct chrome *chrome, uint32_t thread, const struct chrome_event *event,
+                         int64_t time_ns) {
+    uint32_t process = chrome->threads.at[thread].process;
+    struct slice key, value, name = json_unquote(event->name);
+    for (const char *at = event->args.at;
+         at && *at && *event->args.at == '{' && json_next_member(&at, &key, &value);) {
+        char *end;
+        double number = strtod(json_unquote(value).at, &end);
+        if (end == json_unquote(value).at || !isfinite(number)) continue;
+        uint32_t id = chrome_id(chrome, &chrome->counter_ids, process, name, key);
+        if (id == chrome->counters.count) {
+            bool plain = slice_is(key, "value") || slice_is(key, "bytes") || slice_equal(key, name);
+            const char *title = builder_text(chrome->builder, "%s%s%s", text_of(chrome, name), plain ? "" : " ",
+                                             plain ? "" : text_of(chrome, key));
+            uint32_t counter =
+                builder_counter(chrome->builder, chrome_group(chrome, process), title, slice_is(key, "bytes"));
+            builder_check(chrome->builder, vec_push(&chrome->counters, counter));
+        }
+        if (id < chrome->counters.count)
+            builder_sample(chrome->builder, chrome->counters.at[id], time_ns, number);
+    }
+}
+
+static void add_late(struct chrome *chrome, uint32_t thread, const struct chrome_event *event, char phase,
+                     int64_t time_ns) {
+    struct chrome_late late = {
+        time_ns,       time_ns, -1, -1, thread, name_of(chrome, event->name), name_of(chrome, event->cat),
+        .phase = phase};
+    if (phase == 'b') late.args = args_of(chrome, event->args);
+    if (phase == 'b' || phase == 'e') {
+        uint32_t scope[] = {chrome->threads.at[thread].process, late.category};
+        late.key = chrome_id(chrome, &chrome->late_keys, late.name, json_unquote(event->id),
+                             (struct slice){(const char *)scope, sizeof scope});
+    } else if (phase == 's' || phase == 't' || phase == 'f') {
+        uint32_t scope[] = {chrome->file, late.category};
+        int64_t lead_ns;
+        late.key = chrome_id(chrome, &chrome->late_keys, NO_ID, json_unquote(event->id),
+                             (struct slice){(const char *)scope, sizeof scope});
+        if (!json_number(json_member(event->args, "bytes"), 0, &late.bytes)) late.bytes = -1;
+        if (!json_number(json_member(event->args, "tag"), 0, &late.tag)) late.tag = -1;
+        if (json_number(json_member(event->args, "earlier_ns"), 0, &lead_ns) && time_in_range(lead_ns) &&
+            time_in_range(time_ns - lead_ns))
+            late.time_ns -= lead_ns;
+    }
+    if (!chrome->builder->stopped) builder_check(chrome->builder, vec_push(&chrome->late, late));
+}
+
+static void add_begin_or_end(struct chrome *chrome, uint32_t id, const struct chrome_event *event, bool begin,
+                             int64_t time_ns) {
+    struct chrome_thread *thread = &chrome->threads.at[id];
+    bool named = begin || json_unquote(event->name).size;
+    int64_t record[] = {time_ns, begin, named ? kind_of(chrome, event) : NO_ID,
+                        begin ? args_of(chrome, event->args) : 0};
+    if (begin) thread->pairer.lane = chrome_lane(chrome, id);
+    thread->pairer.builder = chrome->builder;
+    thread->disordered |= time_ns < thread->last_ns;
+    thread->last_ns = time_ns;
+    if (!pile_add(&thread->events, record)) builder_check(chrome->builder, false);
+    if (!thread->disordered) chrome_pair(thread, record);
+}
+
+void chrome_pair(void *thread, const int64_t *event) {
+    struct pairer *pairer = &((struct chrome_thread *)thread)->pairer;
+    if (event[1])
+        pairer_begin(pairer, event[0], (uint32_t)event[2], event[3]);
+    else
+        pairer_end(pairer, event[0], (uint32_t)event[2]);
+}
+
+static const char *read_time(struct chrome *chrome, struct slice ts, int64_t duration_ns, int64_t *time_ns) {
+    if (!json_number(ts, 3, time_ns)) return "the event's ts is missing or not a usable number";
+    if (!span_exists(chrome->span)) chrome->origin_ns = *time_ns;
+    if (__builtin_sub_overflow(*time_ns, chrome->origin_ns, time_ns) || !time_in_range(*time_ns))
+        return "the event lies more than 18 years from the first";
+    chrome->span = span_union(chrome->span, (struct span){*time_ns, *time_ns + duration_ns});
+    return NULL;
+}
+
+const char *chrome_visit(void *context, const struct chrome_event *event) {
+    struct chrome *chrome = context;
+    struct slice ph = json_unquote(event->ph);
+    if (!ph.at)
+        return event->ts.at || event->name.at ? "the event has no ph"
+                                              : NULL; /* {} pads the end of many arrays */
+    if (ph.size != 1 || !*ph.at || !strchr("XBEiIMbenstfC", *ph.at)) {
+        chrome->skipped++;
+        return NULL;
+    }
+    char phase = *ph.at;
+    uint32_t thread = thread_of(chrome, event->pid, event->tid);
+    if (thread == NO_ID) return NULL;
+    bool own_range = phase == 'M' && slice_is(event->name, "\"laneview_range\"");
+    if (phase == 'M' && !own_range) {
+        (slice_is(event->name, "\"laneview_lane\"") ? add_own_lane : add_metadata)(chrome, thread, event);
+        return NULL;
+    }
+    int64_t time_ns, duration_ns = 0;
+    if ((phase == 'X' || own_range) &&
+        (!json_number(event->dur, 3, &duration_ns) || duration_ns < 0 || duration_ns > MAX_TIME_NS))
+        return "the span's dur is missing, negative or more than 18 years";
+    const char *problem = read_time(chrome, event->ts, duration_ns, &time_ns);
+    if (problem || own_range) return problem;
+    chrome->instants += phase == 'i' || phase == 'I';
+    if (phase == 'X') {
+        int64_t record[MAX_FIELDS] = {time_ns, duration_ns, kind_of(chrome, event), ORIGIN_WHOLE,
+                                      args_of(chrome, event->args)};
+        builder_add(chrome->builder, chrome_lane(chrome, thread), record);
+    } else if (phase == 'B' || phase == 'E') {
+        add_begin_or_end(chrome, thread, event, phase == 'B', time_ns);
+    } else if (phase == 'C') {
+        add_counters(chrome, thread, event, time_ns);
+    } else {
+        add_late(chrome, thread, event, phase == 'I' ? (char)'i' : phase, time_ns);
+    }
+    return NULL;
+}

@@ -1,0 +1,188 @@
+#include "read/chrome/stream.h"
+
+#include <inttypes.h>
+
+#include "base/units.h"
+
+struct stream {
+    struct source *source;
+    struct complaints complaints;
+    enum { OUTSIDE, IN_OBJECT, IN_EVENTS } place;
+    bool wrapped; /* the events are a member of an object */
+    bool found, cut_inside;
+    int64_t events;
+    const char *(*visit)(void *context, const struct chrome_event *event);
+    void *context;
+};
+
+#define KEY(a, b, c, d) ((uint32_t)(a) | (uint32_t)(b) << 8 | (uint32_t)(c) << 16 | (uint32_t)(d) << 24)
+
+static inline struct slice *field_for(struct chrome_event *event, struct slice key) {
+    if (key.size - 1 >= 4) return NULL;
+    switch (load_le32(key.at) & UINT32_MAX >> (32 - 8 * key.size)) {
+    case KEY('p', 'h', 0, 0): return &event->ph;
+    case KEY('t', 's', 0, 0): return &event->ts;
+    case KEY('i', 'd', 0, 0):
+    case KEY('i', 'd', '2', 0): return &event->id;
+    case KEY('c', 'a', 't', 0): return &event->cat;
+    case KEY('d', 'u', 'r', 0): return &event->dur;
+    case KEY('p', 'i', 'd', 0): return &event->pid;
+    case KEY('t', 'i', 'd', 0): return &event->tid;
+    case KEY('n', 'a', 'm', 'e'): return &event->name;
+    case KEY('a', 'r', 'g', 's'): return &event->args;
+    default: return NULL;
+    }
+}
+
+/* Moves past the object; on failure, to where it failed. */
+static bool parse_event(const char **text, struct chrome_event *event) {
+    *event = (struct chrome_event){0};
+    const char *at = json_skip(*text + 1);
+    for (struct slice key, value; *at != '}'; at = json_skip(at)) {
+        if (!json_key(&at, &key) || !json_value(&at, &value)) {
+            *text = at;
+            return false;
+        }
+        struct slice *field = field_for(event, key);
+        if (field) *field = value;
+    }
+    *text = at + 1;
+    return true;
+}
+
+/* Goes on to the next likely start of an event: a brace after a line end, or after "},". */
+static void recover(struct stream *stream, size_t passed, const char *cause) {
+    complain(&stream->complaints, stream->source->offset, cause);
+    source_take(stream->source, passed);
+    stream->place = IN_EVENTS;
+    char previous[2] = {0};
+    for (size_t size = 1; size;) {
+        const char *bytes = source_peek(stream->source, 1, &size);
+        for (size_t i = 0; i < size; i++) {
+            if (bytes[i] == '{' && (previous[1] == '\n' || (previous[0] == '}' && previous[1] == ','))) {
+                source_take(stream->source, i);
+                return;
+            }
+            if (bytes[i] == ' ' || bytes[i] == '\t' || bytes[i] == '\r') continue;
+            previous[0] = previous[1];
+            previous[1] = bytes[i];
+        }
+        source_take(stream->source, size);
+    }
+}
+
+/* Asks for more text than `size`, in steps that keep a long event from being scanned over and over. */
+static const char *more_text(struct stream *stream, size_t *size) {
+    size_t had = *size;
+    const char *bytes = source_peek(stream->source, had < 65536 ? had + 1 : had * 2, size);
+    if (*size > had) return bytes;
+    stream->cut_inside = true;
+    source_take(stream->source, had);
+    return NULL;
+}
+
+static void read_event(struct stream *stream, const char *bytes, size_t size) {
+    enum { NEARBY_BYTES = 4096 };
+    for (; bytes; bytes = more_text(stream, &size)) {
+        struct chrome_event event;
+        const char *end = bytes;
+        bool whole = parse_event(&end, &event);
+        size_t length = (size_t)(end - bytes);
+        if (whole) {
+            const char *problem = stream->visit(stream->context, &event);
+            if (problem) complain(&stream->complaints, stream->source->offset, problem);
+            stream->events++;
+            source_take(stream->source, length);
+            return;
+        }
+        if (length < size || size > MAX_EVENT_BYTES) {
+            recover(stream, length < NEARBY_BYTES ? 1 : length,
+                    length < size ? "the event is not valid JSON"
+                                  : "the event is longer than the limit of 16 MiB");
+            return;
+        }
+    }
+}
+
+/* Passes over a member's value, which may be larger than memory. */
+static void pass_value(struct source *source) {
+    size_t depth = 0;
+    bool quoted = false, escaped = false;
+    for (size_t size = 1; size; source_take(source, size)) {
+        const char *bytes = source_peek(source, 1, &size);
+        for (size_t i = 0; i < size; i++) {
+            char c = bytes[i];
+            if (!quoted && !depth && (c == ',' || c == '}' || c == ']')) {
+                source_take(source, i);
+                return;
+            }
+            if (!quoted) depth += c == '{' || c == '[' ? 1 : c == '}' || c == ']' ? SIZE_MAX : 0;
+            quoted ^= c == '"' && !escaped;
+            escaped = quoted && c == '\\' && !escaped;
+        }
+    }
+}
+
+static void read_member(struct stream *stream, const char *bytes, size_t size) {
+    for (; bytes; bytes = more_text(stream, &size)) {
+        const char *at = bytes;
+        struct slice key;
+        bool good = json_key(&at, &key);
+        if (at == bytes + size && size <= MAX_EVENT_BYTES) continue;
+        if (!good) {
+            recover(stream, 1, "expected a key of the trace's object");
+            return;
+        }
+        bool events = slice_is(key, "traceEvents") && *at == '[';
+        source_take(stream->source, (size_t)(at - bytes) + events);
+        if (!events)
+            pass_value(stream->source);
+        else
+            stream->place = IN_EVENTS;
+        stream->found |= events;
+        return;
+    }
+}
+
+static void step(struct stream *stream, const char *bytes, size_t size) {
+    char next = *bytes;
+    if (stream->place == IN_EVENTS && next == '{') {
+        read_event(stream, bytes, size);
+    } else if (stream->place == IN_EVENTS && next != ']') {
+        recover(stream, 1, "expected an event");
+    } else if (stream->place == IN_OBJECT && next != '}') {
+        read_member(stream, bytes, size);
+    } else if (stream->place != OUTSIDE) {
+        stream->place = stream->place == IN_EVENTS && stream->wrapped ? IN_OBJECT : OUTSIDE;
+        source_take(stream->source, 1);
+    } else if (next == '[' || next == '{') {
+        stream->wrapped = next == '{';
+        stream->found |= !stream->wrapped;
+        stream->place = stream->wrapped ? IN_OBJECT : IN_EVENTS;
+        source_take(stream->source, 1);
+    } else {
+        int64_t offset = stream->source->offset;
+        source_skip_mark(stream->source);
+        if (stream->source->offset > offset) return;
+        complain(&stream->complaints, offset, "this line is outside the JSON");
+        lines_skip_rest(stream->source);
+    }
+}
+
+bool chrome_stream(struct builder *builder, struct source *source,
+                   const char *(*visit)(void *, const struct chrome_event *), void *context) {
+    struct stream stream = {source, {builder, source->name, "byte", 0, 0}, .visit = visit, .context = context};
+    for (size_t size; !builder->stopped;) {
+        const char *bytes = source_peek(source, 1, &size);
+        if (!size) break;
+        size_t spare = (size_t)(json_skip(bytes) - bytes);
+        source_take(source, spare);
+        if (spare < size) step(&stream, bytes + spare, size - spare);
+    }
+    complaints_end(&stream.complaints);
+    if (stream.place != OUTSIDE && !source->stopped && !builder->stopped)
+        builder_warn(builder, "%s: byte %" PRId64 ": the JSON is cut short after %s whole events%s",
+                     source->name, source->offset, format_count(stream.events).text,
+                     stream.cut_inside ? "; the unfinished one was left out" : "");
+    return stream.found || stream.events;
+}

@@ -1,0 +1,18 @@
+/* stream.h - the events of a Chrome trace, one by one, from text that may be cut or damaged anywhere. */
+#ifndef LANEVIEW_READ_CHROME_STREAM_H
+#define LANEVIEW_READ_CHROME_STREAM_H
+
+#include "read/chrome/json.h"
+#include "read/reader.h"
+
+/* Each field is as written, quotes included; `at` is NULL if the event lacks it. */
+struct chrome_event {
+    struct slice ph, name, cat, ts, dur, pid, tid, id, args;
+};
+
+/* Calls visit for each event, which returns why it left the event out, or NULL. Returns whether the text
+ * had an array of events. */
+bool chrome_stream(struct builder *builder, struct source *source,
+                   const char *(*visit)(void *context, const struct chrome_event *event), void *context);
+
+#endif

@@ -1,0 +1,62 @@
+/* keys.h - the summary of a GHC eventlog. Each interval belongs to a key: GC, a user's START/STOP label, or
+ * a thread. Overlapping uses of a key merge, GC is cut out of user keys, and each key gets a summary lane. */
+#ifndef LANEVIEW_READ_GHC_KEYS_H
+#define LANEVIEW_READ_GHC_KEYS_H
+
+#include "read/ghc/events.h"
+
+struct ghc_key {
+    enum ghc_key_type { KEY_GC, KEY_USER, KEY_THREAD } type;
+    int64_t number;    /* a subscript or a thread id */
+    const char *label; /* a user key's */
+    uint32_t lane;     /* NO_ID if it has no interval */
+    uint32_t kind;     /* NO_ID until asked for */
+
+    int64_t created_ns, finished_ns; /* a thread's; -1 if not seen */
+    uint32_t newest_label;           /* NO_ID if it has none */
+
+    int64_t depth, since_ns; /* while the events are gone through */
+};
+
+struct ghc_label {
+    const char *text;
+    int64_t time_ns;
+    uint32_t key, older;
+};
+
+/* Its strings belong to the trace. Times are the log's own. */
+struct ghc_log {
+    VEC(struct ghc_key) keys; /* the first is GC */
+    VEC(struct ghc_label) labels;
+    struct span range;        /* from the first capability's creation to the last event; NO_TIME if empty */
+    VEC(struct span) windows; /* the uses of the options' window key, which then has no lane */
+
+    struct dict key_ids;
+    keyed_vec changes; /* the events that open, close or name a key */
+    uint32_t window_key;
+    id_vec reasons; /* COLUMN_TEXT for each stop status */
+    int64_t startup_ns;
+};
+
+/* The fields of a thread's run, and of any other interval of a GHC trace. */
+enum { GHC_FIELD_REASON = FIELD_EXTRA, GHC_FIELD_UNFINISHED };
+extern const struct schema GHC_SCHEMA;
+
+bool ghc_log_init(struct ghc_log *log, struct load *load);
+void ghc_log_free(struct ghc_log *log);
+
+/* Notes an event, in file order. Returns the key that it concerns, or NO_ID. */
+uint32_t ghc_log_add(struct ghc_log *log, struct load *load, const struct ghc_decoder *decoder,
+                     const struct ghc_event *event);
+
+/* Goes through the events by time, and makes the lanes. */
+void ghc_log_summarise(struct ghc_log *log, struct load *load, const char *file, struct span span);
+
+uint32_t ghc_key_kind(struct ghc_log *log, struct builder *builder, uint32_t key);
+int64_t ghc_reason_text(struct ghc_log *log, struct builder *builder, unsigned status);
+
+/* A thread's labels up to that time, newest first, and its id, joined by colons: "writer:worker:7". */
+void ghc_thread_name(const struct ghc_log *log, const struct ghc_key *key, int64_t until_ns, char *name,
+                     size_t size);
+
+#endif
