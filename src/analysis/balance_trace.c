@@ -1,0 +1,267 @@
+/* balance_trace.c - efficiencies from a timeline, where useful time is that of the class work. */
+#include <math.h>
+
+#include "analysis/balance.h"
+#include "base/text.h"
+#include "model/walk.h"
+
+/* Gathers the lanes' time into that of participants: a rank's is the mean over its capacity, and lanes that
+ * take turns on one core are one thread. */
+struct roster {
+    const struct trace *trace;
+    bool by_rank;
+    struct member {
+        uint32_t lane; /* its first */
+        double useful_ns, elapsed_ns;
+    } * members;
+    uint32_t *member_of_lane; /* NO_ID for one that takes no part */
+    size_t count;
+};
+
+static void roster_free(struct roster *roster) {
+    free(roster->members);
+    free(roster->member_of_lane);
+}
+
+static bool roster_init(struct roster *roster, const struct trace *trace) {
+    size_t ranks = 0;
+    vec_each (group, &trace->groups)
+        ranks += group->capacity > 0;
+    *roster = (struct roster){trace, ranks > 1, allocate(trace->lanes.count, sizeof(struct member)),
+                              allocate(trace->lanes.count, sizeof(uint32_t)), 0};
+    struct dict ids = {0};
+    bool whole = roster->members && roster->member_of_lane;
+    for (size_t i = 0; whole && i < trace->lanes.count; i++)
+        roster->member_of_lane[i] = NO_ID;
+    vec_each (id, &trace->lane_order) {
+        const struct lane *lane = &trace->lanes.at[*id];
+        if (!whole || !lane_works(lane)) continue;
+        uint32_t key[] = {lane->group, roster->by_rank ? 0 : lane->slot,
+                          !roster->by_rank && lane->slot == NO_ID ? *id : 0};
+        uint32_t member = roster->member_of_lane[*id] = dict_add(&ids, key, sizeof key);
+        whole = member != NO_ID;
+        if (member == roster->count) roster->members[roster->count++].lane = *id;
+    }
+    dict_free(&ids);
+    return whole;
+}
+
+static void roster_add(struct roster *roster, uint32_t lane, int64_t useful_ns, int64_t elapsed_ns) {
+    struct member *member = &roster->members[roster->member_of_lane[lane]];
+    member->useful_ns +=
+        (double)useful_ns /
+        (roster->by_rank ? roster->trace->groups.at[roster->trace->lanes.at[lane].group].capacity : 1);
+    member->elapsed_ns = fmax(member->elapsed_ns, (double)elapsed_ns);
+}
+
+/* The figures of those who took part, who then start from nothing again. */
+static struct load_figures roster_take(struct roster *roster, int64_t *count) {
+    struct load_figures figures = {.transfer = NAN};
+    for (struct member *member = roster->members; member < roster->members + roster->count; member++) {
+        if (member->elapsed_ns > 0) figures_add(&figures, count, member->useful_ns, member->elapsed_ns);
+        member->useful_ns = member->elapsed_ns = 0;
+    }
+    return figures;
+}
+
+static void add_totals(struct roster *roster, const struct totals *totals) {
+    for (uint32_t id = 0; id < min_size(totals->lanes.count, roster->trace->lanes.count); id++)
+        if (roster->member_of_lane[id] != NO_ID)
+            roster_add(roster, id, totals->lanes.at[id].class_ns[CLASS_WORK], span_ns(totals->range));
+}
+
+struct load_figures balance_figures(const struct trace *trace, const struct totals *totals) {
+    struct roster roster;
+    struct load_figures figures = {.transfer = NAN};
+    if (roster_init(&roster, trace)) {
+        add_totals(&roster, totals);
+        figures = roster_take(&roster, &(int64_t){0});
+    }
+    roster_free(&roster);
+    return figures;
+}
+
+struct occurrence {
+    struct span span;
+    uint32_t lane, kind;
+    int64_t number; /* among its lane's of that kind, from 1 */
+};
+
+struct iterating {
+    struct balance *balance;
+    const struct trace *trace;
+    struct roster roster;
+    VEC(struct occurrence) occurrences;
+    bool failed;
+};
+
+static int64_t useful_ns(struct iterating *iterating, uint32_t lane, struct span window) {
+    struct walk walk;
+    int64_t sum_ns = 0;
+    iterating->failed |= !walk_start(&walk, &iterating->trace->lanes.at[lane], window);
+    for (struct interval piece; walk_next(&walk, &piece);)
+        if (iterating->trace->kinds.at[piece.kind].class == CLASS_WORK) sum_ns += span_ns(piece.span);
+    walk_end(&walk);
+    return sum_ns;
+}
+
+static void find_on_lane(struct iterating *iterating, uint32_t id, struct span range, const bool *wanted,
+                         int64_t *numbers) {
+    const struct lane *lane = &iterating->trace->lanes.at[id];
+    size_t first = iterating->occurrences.count;
+    vec_each (row, &lane->rows) {
+        struct cursor cursor = row_seek(*row, range.start_ns - lane->shift_ns);
+        for (struct interval interval; cursor_before(&cursor, range.end_ns - lane->shift_ns, &interval);
+             cursor_next(&cursor))
+            if (wanted[interval.kind])
+                iterating->failed |=
+                    !vec_push(&iterating->occurrences,
+                              (struct occurrence){span_clip(span_shift(interval.span, lane->shift_ns), range),
+                                                  id, interval.kind, 0});
+    }
+    struct occurrence *found = iterating->occurrences.at;
+    keyed_vec order = {0};
+    for (size_t i = first; i < iterating->occurrences.count; i++)
+        iterating->failed |= !vec_push(&order, (struct keyed){found[i].span.start_ns, i});
+    iterating->failed |= !sort_keyed(order.at, order.count);
+    vec_each (entry, &order)
+        found[entry->value].number = ++numbers[found[entry->value].kind];
+    vec_each (entry, &order)
+        numbers[found[entry->value].kind] = 0;
+    vec_free(&order);
+}
+
+/* Phases come first, since their chunks bear the same names. Returns whether the occurrences are phases. */
+static bool find_occurrences(struct iterating *iterating, struct span range, const struct pattern *pattern) {
+    const struct trace *trace = iterating->trace;
+    bool *wanted = allocate(trace->kinds.count, sizeof *wanted), phases = true;
+    int64_t *numbers = allocate(trace->kinds.count, sizeof *numbers);
+    if (wanted && numbers) {
+        for (size_t kind = 0; kind < trace->kinds.count; kind++)
+            wanted[kind] = pattern_matches(pattern, trace->kinds.at[kind].name);
+        for (uint32_t id = 0; id < trace->lanes.count; id++)
+            if (trace->lanes.at[id].phases) find_on_lane(iterating, id, range, wanted, numbers);
+        phases = !pattern || iterating->occurrences.count;
+        for (enum role role = ROLE_THREAD; role <= ROLE_SUMMARY && !phases && !iterating->occurrences.count;
+             role++)
+            vec_each (id, &trace->lane_order)
+                if (trace->lanes.at[*id].role == role) find_on_lane(iterating, *id, range, wanted, numbers);
+    }
+    iterating->failed |= !wanted || !numbers;
+    free(wanted);
+    free(numbers);
+    return phases;
+}
+
+static void add_iteration(struct iterating *iterating, const struct occurrence *occurrence, const char *prefix,
+                          struct iteration iteration) {
+    char name[1024];
+    snprintf(name, sizeof name, "%s%s%.900s #%lld", prefix, *prefix ? ", " : "",
+             iterating->trace->kinds.at[occurrence->kind].name, (long long)occurrence->number);
+    iteration.name = balance_keep(iterating->balance, name);
+    if (!(iteration.figures.max_useful > 0)) iteration.missing = "nothing useful ran in it";
+    iterating->failed |= !balance_add_iteration(iterating->balance, iteration);
+}
+
+/* A phase is shared by the threads that follow its lane in its group. */
+static void add_phase(struct iterating *iterating, const struct occurrence *phase) {
+    const struct trace *trace = iterating->trace;
+    const struct lane *host = &trace->lanes.at[phase->lane];
+    const struct group *group = &trace->groups.at[host->group];
+    struct iteration iteration = {.span = phase->span, .figures.transfer = NAN};
+    for (size_t i = 0; i < group->count; i++) {
+        uint32_t id = trace->lane_order.at[group->first + i];
+        if (lane_works(&trace->lanes.at[id]) && trace->lanes.at[id].order >= host->order)
+            figures_add(&iteration.figures, &iteration.participants,
+                        (double)useful_ns(iterating, id, phase->span), (double)span_ns(phase->span));
+    }
+    add_iteration(iterating, phase, iterating->roster.by_rank ? group->name : "", iteration);
+}
+
+/* The n-th occurrences of a kind make one iteration. Each lane is measured in its own, and a lane that has
+ * none in that of its rank's first, or of the only lane that has any. */
+static void add_round(struct iterating *iterating, const struct occurrence *round, size_t count) {
+    const struct trace *trace = iterating->trace;
+    struct iteration iteration = {.span = NO_TIME};
+    for (const struct occurrence *occurrence = round; occurrence < round + count; occurrence++) {
+        iteration.span = span_union(iteration.span, occurrence->span);
+        const struct group *group = &trace->groups.at[trace->lanes.at[occurrence->lane].group];
+        bool alone_in_group = (occurrence == round || trace->lanes.at[occurrence[-1].lane].group !=
+                                                          trace->lanes.at[occurrence->lane].group) &&
+                              (occurrence + 1 == round + count || trace->lanes.at[occurrence[1].lane].group !=
+                                                                      trace->lanes.at[occurrence->lane].group);
+        const uint32_t *lanes = count == 1       ? trace->lane_order.at
+                                : alone_in_group ? trace->lane_order.at + group->first
+                                                 : &occurrence->lane;
+        for (size_t i = 0, end = count == 1       ? trace->lane_order.count
+                                 : alone_in_group ? group->count
+                                                  : 1;
+             i < end; i++)
+            if (lane_works(&trace->lanes.at[lanes[i]]))
+                roster_add(&iterating->roster, lanes[i], useful_ns(iterating, lanes[i], occurrence->span),
+                           span_ns(occurrence->span));
+    }
+    iteration.figures = roster_take(&iterating->roster, &iteration.participants);
+    add_iteration(iterating, round, "", iteration);
+}
+
+static int compare_rounds(const void *a, const void *b, void *context) {
+    const struct lane *lanes = context;
+    const struct occurrence *first = a, *second = b;
+    if (first->kind != second->kind) return compare64(first->kind, second->kind);
+    return first->number != second->number ? compare64(first->number, second->number)
+                                           : compare64(lanes[first->lane].group, lanes[second->lane].group);
+}
+
+static int compare_starts(const void *a, const void *b) {
+    const struct iteration *first = a, *second = b;
+    return first->span.start_ns != second->span.start_ns
+               ? compare64(first->span.start_ns, second->span.start_ns)
+               : text_compare_natural(first->name, second->name);
+}
+
+static void add_iterations(struct iterating *iterating, struct span range, const struct pattern *pattern) {
+    bool phases = find_occurrences(iterating, range, pattern);
+    struct occurrence *all = iterating->occurrences.at;
+    size_t count = iterating->failed ? 0 : iterating->occurrences.count;
+    if (!phases && count) qsort_r(all, count, sizeof *all, compare_rounds, iterating->trace->lanes.at);
+    for (size_t first = 0, end; first < count && !iterating->failed; first = end) {
+        for (end = first + 1; !phases && end < count && all[end].kind == all[first].kind &&
+                              all[end].number == all[first].number;)
+            end++;
+        if (phases)
+            add_phase(iterating, &all[first]);
+        else
+            add_round(iterating, &all[first], end - first);
+    }
+    vec_sort(&iterating->balance->iterations, compare_starts);
+    if (!count)
+        iterating->balance->no_iterations =
+            pattern ? "no kind matches --iteration"
+                    : "the trace has no threadpool calls; --iteration names a kind to use";
+}
+
+bool balance_of_trace(struct balance *balance, const struct trace *trace, const struct totals *totals,
+                      const struct pattern *iterations) {
+    *balance = (struct balance){.unit = "thread", .iterated.transfer = NAN};
+    struct iterating iterating = {.balance = balance, .trace = trace};
+    struct roster *roster = &iterating.roster;
+    iterating.failed = !roster_init(roster, trace);
+    if (!iterating.failed) {
+        if (roster->by_rank) balance->unit = "rank";
+        if (!roster->count) balance->missing = "the trace has no thread lanes";
+        add_totals(roster, totals);
+        for (size_t i = 0; i < roster->count; i++) {
+            const struct lane *lane = &trace->lanes.at[roster->members[i].lane];
+            struct participant participant = {roster->by_rank ? trace->groups.at[lane->group].name
+                                                              : lane->title,
+                                              roster->members[i].useful_ns};
+            iterating.failed |= !vec_push(&balance->participants, participant);
+        }
+        balance->whole = roster_take(roster, &(int64_t){0});
+        add_iterations(&iterating, totals->range, iterations);
+    }
+    roster_free(roster);
+    vec_free(&iterating.occurrences);
+    return !iterating.failed;
+}

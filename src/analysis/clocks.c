@@ -1,0 +1,235 @@
+#include "analysis/clocks.h"
+
+#include "base/text.h"
+#include "base/units.h"
+
+#define UNBOUNDED INT64_MAX
+
+/* offset[to] <= offset[from] + room_ns. The nodes are the groups, and then one for each barrier: the moment
+ * at which all were inside. */
+struct constraint {
+    uint32_t from, to;
+    int64_t room_ns;
+};
+
+struct problem {
+    struct trace *trace;
+    size_t groups, nodes;
+    uint32_t reference;
+    VEC(struct constraint) constraints;
+    int64_t slack_ns; /* added to every constraint, where drift makes them contradict each other */
+    int64_t *offsets, *lowest, *highest, *trial;
+};
+
+static bool gather(struct problem *problem) {
+    const struct trace *trace = problem->trace;
+    struct dict pairs = {0};
+    bool whole = true;
+    vec_each (message, &trace->annex->messages) {
+        struct constraint constraint = {message->receive.group, message->send.group,
+                                        message->receive.time_ns - message->send.time_ns};
+        if (!whole || constraint.from == constraint.to) continue;
+        size_t known = problem->constraints.count;
+        struct constraint *tightest =
+            dict_value(&pairs, &problem->constraints, &constraint, 2 * sizeof(uint32_t));
+        if ((whole = tightest) &&
+            (problem->constraints.count > known || constraint.room_ns < tightest->room_ns))
+            *tightest = constraint;
+    }
+    dict_free(&pairs);
+    vec_each (attendance, &trace->annex->attendances) {
+        uint32_t group = trace->lanes.at[attendance->lane].group,
+                 moment = (uint32_t)problem->groups + attendance->operation;
+        whole =
+            whole &&
+            (!attendance->synchronises ||
+             (vec_push(&problem->constraints, (struct constraint){moment, group, -attendance->span.start_ns}) &&
+              vec_push(&problem->constraints, (struct constraint){group, moment, attendance->span.end_ns})));
+    }
+    return whole;
+}
+
+/* Lowers the values until they meet every constraint (Bellman-Ford). With `reverse`, the values are the
+ * negated offsets. False if the constraints contradict each other. */
+static bool relax(const struct problem *problem, int64_t *values, bool reverse) {
+    for (size_t pass = 0; pass <= 2 * problem->groups + 1; pass++) {
+        bool changed = false;
+        vec_each (constraint, &problem->constraints) {
+            int64_t from = values[reverse ? constraint->to : constraint->from],
+                    *to = &values[reverse ? constraint->from : constraint->to];
+            if (from == UNBOUNDED) continue;
+            int64_t limit = from + constraint->room_ns + problem->slack_ns;
+            if (llabs(limit) > 8 * MAX_OFFSET_NS) return false;
+            changed |= limit < *to;
+            *to = min64(*to, limit);
+        }
+        if (!changed) return true;
+    }
+    return false;
+}
+
+/* Moves the offsets as little as it can to where causality holds. Returns how far the furthest moved, or -1. */
+static int64_t repair(const struct problem *problem, const int64_t *offsets, int64_t *repaired) {
+    for (size_t i = 0; i < problem->nodes; i++)
+        repaired[i] = i < problem->groups ? offsets[i] : UNBOUNDED;
+    if (!relax(problem, repaired, false)) return -1;
+    int64_t moved_ns = 0;
+    for (size_t i = 0; i < problem->groups; i++)
+        moved_ns = max64(moved_ns, offsets[i] - repaired[i]);
+    return moved_ns;
+}
+
+static void find_bounds(struct problem *problem) {
+    while (repair(problem, problem->offsets, problem->trial) < 0 && problem->slack_ns < 2 * MAX_OFFSET_NS)
+        problem->slack_ns = max64(problem->slack_ns * 4, 250);
+    for (size_t i = 0; i < problem->nodes; i++)
+        problem->lowest[i] = problem->highest[i] = i == problem->reference ? 0 : UNBOUNDED;
+    relax(problem, problem->highest, false);
+    relax(problem, problem->lowest, true);
+    for (size_t i = 0; i < problem->groups; i++) {
+        problem->trace->groups.at[i].lowest_ns =
+            problem->lowest[i] == UNBOUNDED ? INT64_MIN : -problem->lowest[i];
+        problem->trace->groups.at[i].highest_ns = problem->highest[i];
+    }
+}
+
+/* Everybody leaves a barrier at about the same time, so the median difference from the first process's
+ * exit is a good estimate. Returns the largest, or -1 if there is no barrier or no memory. */
+static int64_t estimate_from_exits(const struct problem *problem, int64_t *offsets) {
+    const struct trace *trace = problem->trace;
+    int64_t *exits = problem->trial + problem->groups, largest_ns = -1;
+    for (size_t i = problem->groups; i < problem->nodes; i++)
+        problem->trial[i] = UNBOUNDED;
+    vec_each (attendance, &trace->annex->attendances)
+        if (attendance->synchronises && trace->lanes.at[attendance->lane].group == problem->reference)
+            exits[attendance->operation] = attendance->span.end_ns;
+    keyed_vec differences = {0};
+    int64_t *left = allocate(problem->groups, sizeof *left); /* until each group's median */
+    bool whole = left;
+    vec_each (attendance, &trace->annex->attendances) {
+        uint32_t group = trace->lanes.at[attendance->lane].group;
+        if (!whole || exits[attendance->operation] == UNBOUNDED) continue;
+        whole = vec_push(&differences,
+                         (struct keyed){exits[attendance->operation] - attendance->span.end_ns, group});
+        left[group]++;
+    }
+    if (whole && sort_keyed(differences.at, differences.count)) {
+        vec_each (difference, &differences) {
+            int64_t before = left[difference->value];
+            if (before <= 0 || (left[difference->value] -= 2) > 0) continue;
+            offsets[difference->value] = difference->key;
+            largest_ns = max64(largest_ns, llabs(difference->key));
+        }
+    }
+    vec_free(&differences);
+    free(left);
+    return largest_ns;
+}
+
+static void take_recorded(const struct problem *problem) {
+    for (size_t i = 0; i < problem->groups; i++)
+        problem->offsets[i] = problem->trace->groups.at[i].clock_ns;
+}
+
+static void take_step_starts(const struct problem *problem) {
+    memset(problem->offsets, 0, problem->groups * sizeof *problem->offsets);
+}
+
+/* Counters of different hosts may fit the messages by chance only if the bounds are open. */
+static bool recorded_is_plausible(const struct problem *problem) {
+    vec_each (group, &problem->trace->groups)
+        if (problem->trace->clocks == CLOCKS_STEP &&
+            (group->lowest_ns == INT64_MIN || group->highest_ns == INT64_MAX))
+            return false;
+    return true;
+}
+
+/* Sets the offsets, and returns how they were found. NULL means as recorded. */
+static const char *choose(struct problem *problem) {
+    enum { NOTICEABLE_NS = 1000000 };
+    const struct trace *trace = problem->trace;
+    take_recorded(problem);
+    int64_t violation_ns = repair(problem, problem->offsets, problem->trial);
+    if (!violation_ns && trace->clocks != CLOCKS_UNRELATED && recorded_is_plausible(problem)) return NULL;
+
+    const char *how = "the recorded clock offsets, and causality";
+    if (trace->clocks == CLOCKS_STEP) {
+        take_step_starts(problem);
+        if (!repair(problem, problem->offsets, problem->trial)) return "each rank's start";
+        how = "causality";
+    } else if (trace->clocks == CLOCKS_UNRELATED || violation_ns > NOTICEABLE_NS) {
+        int64_t largest_ns = estimate_from_exits(problem, problem->offsets);
+        if (!violation_ns && largest_ns < NOTICEABLE_NS) return take_recorded(problem), NULL;
+        how = largest_ns < 0 ? "causality" : "the exits from collectives";
+    }
+    for (size_t i = 0; !strcmp(how, "causality") && i < problem->groups; i++)
+        if (problem->lowest[i] != UNBOUNDED && problem->highest[i] != UNBOUNDED)
+            problem->offsets[i] = (problem->highest[i] - problem->lowest[i]) / 2;
+    if (repair(problem, problem->offsets, problem->trial) >= 0)
+        memcpy(problem->offsets, problem->trial, problem->groups * sizeof *problem->offsets);
+    return how;
+}
+
+static bool tell(struct trace *trace, text_vec *list, const char *text) {
+    const char *kept = trace_keep(trace, text);
+    return kept && vec_push(list, kept);
+}
+
+static bool apply(struct problem *problem, const char *how, bool chosen_by_user) {
+    struct trace *trace = problem->trace;
+    int64_t base_ns = problem->offsets[problem->reference], largest_ns = 0, negative = 0;
+    for (size_t i = 0; i < problem->groups; i++) {
+        struct group *group = &trace->groups.at[i];
+        group->offset_ns = clamp64(problem->offsets[i] - base_ns, -MAX_OFFSET_NS, MAX_OFFSET_NS);
+        largest_ns = max64(largest_ns, llabs(clock_correction_ns(group, group->offset_ns)));
+    }
+    if (!trace_settle(trace)) return false;
+    vec_each (message, &trace->annex->messages)
+        negative += span_ns(message_span(trace, message)) < 0;
+    char text[400];
+    if (!how)
+        snprintf(text, sizeof text, "clocks: the ranks' times are used as recorded%s",
+                 chosen_by_user || !problem->constraints.count ? "" : ", which agrees with causality");
+    else if (!largest_ns)
+        snprintf(text, sizeof text, "clocks: the ranks are aligned by %s", how);
+    else
+        snprintf(
+            text, sizeof text,
+            "clocks: the ranks' clocks were moved by up to %s to align them by %s; --align raw leaves them as recorded",
+            format_duration(largest_ns).text, how);
+    /* Skew is normal between SWIFT's hosts; a recorder that should have removed it deserves a warning. */
+    bool skewed = how && !chosen_by_user && trace->clocks == CLOCKS_UNRELATED;
+    if (!tell(trace, skewed ? &trace->warnings : &trace->notes, text)) return false;
+    snprintf(text, sizeof text, "clocks: %s of %s messages arrive before they leave; %s",
+             format_count(negative).text, format_count((int64_t)trace->annex->messages.count).text,
+             chosen_by_user
+                 ? "--align auto corrects the skew"
+                 : "no constant offsets can mend that, so the clocks drift or sends are logged late");
+    return !negative || tell(trace, &trace->warnings, text);
+}
+
+bool clocks_align(struct trace *trace, enum alignment alignment) {
+    if (trace->clocks == CLOCKS_SHARED || trace->groups.count < 2 || trace->timeless) return true;
+    struct problem problem = {.trace = trace,
+                              .groups = trace->groups.count,
+                              .nodes = trace->groups.count + trace->annex->operation_count};
+    for (uint32_t i = 0; i < problem.groups; i++)
+        if (trace->groups.at[i].order < trace->groups.at[problem.reference].order) problem.reference = i;
+    int64_t *values = allocate(4 * problem.nodes, sizeof *values);
+    bool whole = values && gather(&problem);
+    if (whole) {
+        problem.offsets = values;
+        problem.lowest = values + problem.nodes;
+        problem.highest = values + 2 * problem.nodes;
+        problem.trial = values + 3 * problem.nodes;
+        find_bounds(&problem);
+        const char *how = alignment == ALIGN_AUTO                                   ? choose(&problem)
+                          : alignment == ALIGN_STEP && trace->clocks == CLOCKS_STEP ? "each rank's start"
+                                                                                    : NULL;
+        if (alignment != ALIGN_AUTO) (how ? take_step_starts : take_recorded)(&problem);
+        whole = apply(&problem, how, alignment != ALIGN_AUTO);
+    }
+    vec_free(&problem.constraints);
+    free(values);
+    return whole;
+}

@@ -1,0 +1,82 @@
+#include "analysis/messages.h"
+
+bool message_in_range(const struct trace *trace, const struct message *message, struct span range) {
+    struct span span = message_span(trace, message);
+    return min64(span.start_ns, span.end_ns) <= range.end_ns &&
+           max64(span.start_ns, span.end_ns) >= range.start_ns && !trace->lanes.at[message->send.lane].hidden &&
+           !trace->lanes.at[message->receive.lane].hidden;
+}
+
+/* The messages are gone through twice, by rising delay: to count them, and then to pick the quantiles. */
+static void add(struct traffic *traffic, const struct message *message, int64_t delay_ns, bool counting) {
+    if (counting) {
+        if (!traffic->count++) traffic->min_ns = delay_ns;
+        traffic->max_ns = delay_ns;
+        traffic->bytes = sum64(traffic->bytes, max64(message->bytes, 0));
+        traffic->from = message->send.group;
+        traffic->to = message->receive.group;
+        traffic->name = message->name;
+        return;
+    }
+    traffic->mean_ns += (double)delay_ns / (double)traffic->count;
+    if (traffic->seen * 2 < traffic->count) traffic->median_ns = delay_ns;
+    if (traffic->seen++ * 100 < traffic->count * 95) traffic->p95_ns = delay_ns;
+}
+
+static int compare_pairs(const void *a, const void *b, void *context) {
+    const struct group *groups = context;
+    const struct traffic *first = a, *second = b;
+    int order = compare64(groups[first->from].order, groups[second->from].order);
+    return order ? order : compare64(groups[first->to].order, groups[second->to].order);
+}
+
+static int compare_subtypes(const void *a, const void *b) {
+    const struct traffic *first = a, *second = b;
+    return first->count != second->count ? compare64(second->count, first->count)
+                                         : compare64(first->name, second->name);
+}
+
+bool messages_compute(struct messages *messages, const struct trace *trace, struct span range) {
+    *messages = (struct messages){.negative = 0};
+    const struct annex *annex = trace->annex;
+    vec_each (stray, &annex->strays)
+        messages->strays[stray->type] += stray->count;
+    keyed_vec delays = {0};
+    bool whole = vec_reserve(&delays, annex->messages.count);
+    for (size_t i = 0; whole && i < annex->messages.count; i++)
+        if (message_in_range(trace, &annex->messages.at[i], range))
+            delays.at[delays.count++] = (struct keyed){span_ns(message_span(trace, &annex->messages.at[i])), i};
+    whole = whole && sort_keyed(delays.at, delays.count);
+
+    struct dict pair_ids = {0}, subtype_ids = {0};
+    for (int counting = 1; counting >= 0; counting--) {
+        for (size_t i = 0; whole && i < delays.count; i++) {
+            const struct message *message = &annex->messages.at[delays.at[i].value];
+            uint32_t ends[] = {message->send.group, message->receive.group};
+            struct traffic *pair = dict_value(&pair_ids, &messages->pairs, ends, sizeof ends);
+            struct traffic *subtype =
+                dict_value(&subtype_ids, &messages->subtypes, &message->name, sizeof message->name);
+            if (!(whole = pair && subtype)) break;
+            add(&messages->all, message, delays.at[i].key, counting);
+            add(pair, message, delays.at[i].key, counting);
+            add(subtype, message, delays.at[i].key, counting);
+            messages->negative += counting && delays.at[i].key < 0;
+        }
+    }
+    for (size_t i = delays.count; whole && i-- > 0 && messages->slowest.count < SLOWEST_KEPT;)
+        whole = vec_push(&messages->slowest, (uint32_t)delays.at[i].value);
+    if (messages->pairs.count)
+        qsort_r(messages->pairs.at, messages->pairs.count, sizeof(struct traffic), compare_pairs,
+                trace->groups.at);
+    vec_sort(&messages->subtypes, compare_subtypes);
+    dict_free(&pair_ids);
+    dict_free(&subtype_ids);
+    vec_free(&delays);
+    return whole;
+}
+
+void messages_free(struct messages *messages) {
+    vec_free(&messages->pairs);
+    vec_free(&messages->subtypes);
+    vec_free(&messages->slowest);
+}

@@ -1,0 +1,34 @@
+/* messages.h - who talks to whom, how much, and how long it takes. */
+#ifndef LANEVIEW_ANALYSIS_MESSAGES_H
+#define LANEVIEW_ANALYSIS_MESSAGES_H
+
+#include "model/trace.h"
+
+struct traffic {
+    uint32_t from, to; /* groups, in a pair's */
+    uint32_t name;     /* in a subtype's */
+    int64_t count, bytes;
+    int64_t min_ns, median_ns, p95_ns, max_ns; /* of the delays */
+    double mean_ns;
+    int64_t seen; /* while it is computed */
+};
+
+enum { SLOWEST_KEPT = 100 };
+
+struct messages {
+    struct traffic all;
+    VEC(struct traffic) pairs;    /* by the ranks' order */
+    VEC(struct traffic) subtypes; /* most messages first */
+    id_vec slowest;               /* indices into the trace's messages */
+    int64_t negative;
+    int64_t strays[3]; /* by enum stray_type; for the whole trace */
+};
+
+/* Whether the message is in flight at some time in the range, between lanes that are not hidden. */
+bool message_in_range(const struct trace *trace, const struct message *message, struct span range);
+
+/* False when out of memory. Free it either way. */
+bool messages_compute(struct messages *messages, const struct trace *trace, struct span range);
+void messages_free(struct messages *messages);
+
+#endif
