@@ -1,0 +1,73 @@
+# make            builds build/laneview; GUI=0 leaves out the window, OTF2=0 libotf2
+# make run        opens an example; like make test, it first installs missing system packages
+# make test, lint, bench (SIZE=full), fuzz, install, uninstall, deb, dist, clean
+
+VERSION := 1.0.0
+BUILD ?= build
+GUI ?= 1
+OTF2 ?= $(shell pkg-config --atleast-version=3 otf2 2>/dev/null && echo 1 || echo 0)
+CFLAGS ?= -O2 -g
+
+WARNINGS := -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes \
+            -Wundef -Wvla -Wno-missing-field-initializers -Wno-format-nonliteral
+PACKAGES := cairo zlib libzstd libpcre2-8
+FOLDERS := base model read read/swift read/ghc read/tau read/chrome analysis view paint report cli cli/compat
+DEFINES := -D_GNU_SOURCE -DVERSION=\"$(VERSION)\"
+ifeq ($(GUI),1)
+PACKAGES += sdl2 SDL2_ttf fontconfig
+FOLDERS += app
+DEFINES += -DHAVE_GUI
+endif
+ifeq ($(OTF2),1)
+PACKAGES += otf2
+FOLDERS += read/otf2
+DEFINES += -DHAVE_OTF2
+endif
+
+INCLUDES := -Isrc $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(PACKAGES) 2>/dev/null))
+LANGUAGE := -std=c11 -pthread $(DEFINES) $(INCLUDES)
+LIBS := -Wl,--as-needed $(shell pkg-config --libs $(PACKAGES) 2>/dev/null) -lm
+COMPILE = $(CC) $(LANGUAGE) $(CPPFLAGS) $(CFLAGS) $(INSTRUMENT)
+LINK = $(CC) -pthread $(CFLAGS) $(INSTRUMENT) $(LDFLAGS)
+
+SOURCES := $(foreach folder,$(FOLDERS),$(wildcard src/$(folder)/*.c))
+OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/assets.o
+EMBEDDED := assets/colours.tsv assets/swift-task-names.txt assets/report.css $(wildcard shaders/*)
+EXAMPLE := assets/threadpool_info-step5.dat
+SUBMAKE := $(MAKE) --no-print-directory -j$(shell nproc)
+
+.PHONY: all run clean FORCE
+.DELETE_ON_ERROR:
+
+all: $(BUILD)/laneview
+
+$(BUILD)/laneview: $(BUILD)/src/main.o $(OBJECTS)
+	$(LINK) -o $@ $^ $(LIBS)
+
+$(BUILD)/src/%.o: src/%.c $(BUILD)/flags
+	@mkdir -p $(@D)
+	@echo "compile $<"
+	@$(COMPILE) $(WARNINGS) -MMD -MP -c -o $@ $<
+
+$(BUILD)/assets.o: $(EMBEDDED) scripts/embed $(BUILD)/flags
+	@scripts/embed $(EMBEDDED) >$(BUILD)/assets.c
+	@$(COMPILE) -c -o $@ $(BUILD)/assets.c
+
+# Changes when the flags do, so that everything is then built again.
+$(BUILD)/flags: FORCE
+	@pkg-config --exists $(PACKAGES) || { scripts/packages --list $(if $(filter 1,$(GUI)),window,core); exit 1; }
+	@mkdir -p $(@D)
+	@echo '$(COMPILE) $(LDFLAGS)' | cmp -s - $@ || echo '$(COMPILE) $(LDFLAGS)' >$@
+
+run:
+	@scripts/packages $(if $(filter 1,$(GUI)),window,core)
+	@+$(SUBMAKE) all
+	@if [ $(GUI) = 1 ] && [ -n "$$DISPLAY$$WAYLAND_DISPLAY" ]; then $(BUILD)/laneview $(EXAMPLE); else \
+	    $(BUILD)/laneview stats $(EXAMPLE) && $(BUILD)/laneview render $(EXAMPLE) -o $(BUILD)/example.png && \
+	    echo && echo "There is no display, so the picture is in $(BUILD)/example.png"; fi
+
+clean:
+	rm -rf $(BUILD)
+
+-include tests/tests.mk packaging/packaging.mk
+-include $(OBJECTS:.o=.d) $(BUILD)/src/main.d

@@ -1,0 +1,113 @@
+/* perform.c - the actions that reach outside the window: printing, saving, copying and loading. */
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "app/app.h"
+#include "base/text.h"
+#include "paint/paint.h"
+#include "view/readout.h"
+
+static void run_listing(void *context) {
+    struct app *app = context;
+    if (!readout_list(stdout, app->listed, app->listed_span, &app->lister.cancel))
+        say("the listing ran out of memory");
+}
+
+static void start_listing(struct app *app) {
+    struct view *view = &app->view;
+    if (app->lister.started && !job_collect(&app->lister, 200)) {
+        error_set(&view->notice, "The last listing is still being printed");
+        return;
+    }
+    trace_release(app->listed);
+    app->listed = trace_retain(view->trace);
+    app->listed_span = view->viewport.span;
+    if (!job_start(&app->lister, run_listing, app, (struct waker){0})) run_listing(app);
+    error_set(&view->notice, "Listing what is in view on standard output");
+}
+
+/* The window as it is, without its controls, under a name that is not taken. */
+static void save_picture(struct app *app) {
+    struct view *view = &app->view;
+    char path[64];
+    for (int number = 1; snprintf(path, sizeof path, "laneview-%d.png", number), !access(path, F_OK);)
+        number++;
+    struct draw_list list = {.measurer = fonts_measurer(app->screen.fonts)};
+    view->moving = false;
+    view->unadorned = true;
+    view_draw(view, &list);
+    view->unadorned = false;
+    if (paint_file(&list, app->screen.fonts, path, &view->notice)) error_set(&view->notice, "Saved %s", path);
+    say("%s", view->notice.text);
+    draw_free(&list);
+}
+
+static bool can_read_again(const struct load_options *options) {
+    struct stat status;
+    for (size_t i = 0; i < options->path_count; i++)
+        if (!strcmp(options->paths[i], "-") || (!stat(options->paths[i], &status) && S_ISFIFO(status.st_mode)))
+            return false;
+    return true;
+}
+
+static void change_step(struct app *app, int direction) {
+    if (app->view.trace) { /* while the next step loads, or if it cannot, the last one's list serves */
+        app->steps.count = 0;
+        if (!vec_append(&app->steps, app->view.trace->steps.at, app->view.trace->steps.count)) return;
+        app->options.load.step = app->view.trace->step;
+    }
+    size_t place = 0;
+    while (place < app->steps.count && app->steps.at[place] != app->options.load.step)
+        place++;
+    if (place == app->steps.count || (place += (size_t)direction) >= app->steps.count) {
+        error_set(&app->view.notice, app->steps.count > 1
+                                         ? "There is no step in that direction"
+                                         : "There are no other steps; open the run's folder to have them");
+        return;
+    }
+    app->options.load.has_step = true;
+    app->options.load.step = app->steps.at[place];
+    app_load(app, false);
+}
+
+static void give_readout(struct app *app, bool copy) {
+    char text[READOUT_BYTES];
+    readout_of_selection(&app->view, text);
+    if (copy) {
+        error_set(&app->view.notice, !*text                       ? "Nothing is selected"
+                                     : SDL_SetClipboardText(text) ? "The clipboard cannot be reached"
+                                                                  : "Copied the readout");
+        return;
+    }
+    flockfile(stdout);
+    text_print(stdout, text);
+    putchar('\n');
+    fflush(stdout);
+    funlockfile(stdout);
+}
+
+void app_perform(struct app *app, enum action action) {
+    bool shown = app->view.trace;
+    switch (action) {
+    case ACTION_QUIT: app->quitting = true; break;
+    case ACTION_PREVIOUS_STEP: change_step(app, -1); break;
+    case ACTION_NEXT_STEP: change_step(app, 1); break;
+    case ACTION_RELOAD:
+        if (can_read_again(&app->options.load))
+            app_load(app, true);
+        else
+            error_set(&app->view.notice, "A pipe cannot be read again");
+        break;
+    case ACTION_PRINT_READOUT:
+    case ACTION_COPY:
+        if (shown) give_readout(app, action == ACTION_COPY);
+        break;
+    case ACTION_LIST:
+        if (shown) start_listing(app);
+        break;
+    case ACTION_SAVE:
+        if (shown) save_picture(app);
+        break;
+    default: break;
+    }
+}

@@ -1,0 +1,131 @@
+#include "app/screen.h"
+
+#include <math.h>
+
+#include "app/gl_painter.h"
+#include "base/text.h"
+#include "base/units.h"
+#include "paint/paint.h"
+
+enum { DEFAULT_WIDTH = 1600, DEFAULT_HEIGHT = 900, LEAST_WIDTH = 200, LEAST_HEIGHT = 100 };
+
+/* Without a display SDL falls back on drivers that show nothing, which would leave an invisible window. */
+static bool start_video(struct error *error) {
+    SDL_SetHint(SDL_HINT_VIDEO_ALLOW_SCREENSAVER, "1");
+    SDL_SetHint(SDL_HINT_VIDEO_X11_NET_WM_BYPASS_COMPOSITOR, "0");
+    SDL_SetHint(SDL_HINT_MOUSE_FOCUS_CLICKTHROUGH, "1");
+    bool named = getenv("DISPLAY") || getenv("WAYLAND_DISPLAY");
+    const char *driver = named && !SDL_Init(SDL_INIT_VIDEO) ? SDL_GetCurrentVideoDriver() : NULL;
+    if (driver && strcmp(driver, "offscreen") && strcmp(driver, "dummy")) return true;
+    SDL_Quit();
+    return FAIL(
+        error,
+        "there is no display to open a window on%s. `laneview render INPUT -o picture.png` draws the picture and `laneview stats INPUT` "
+        "prints the totals without one; over ssh, try `ssh -X`",
+        named ? " (the one named does not answer)" : "");
+}
+
+/* X11 has no scale of its own, so there it comes from the desktop's setting. */
+static float desktop_scale(void) {
+    const char *setting = getenv("LANEVIEW_SCALE") ? getenv("LANEVIEW_SCALE") : getenv("GDK_SCALE");
+    double scale;
+    float dpi;
+    if (setting && parse_real(setting, 0.5, 4, &scale)) return (float)scale;
+    return !strcmp(SDL_GetCurrentVideoDriver(), "x11") && !SDL_GetDisplayDPI(0, NULL, &dpi, NULL) && dpi >= 140
+               ? fminf(roundf(dpi / 48) / 2, 3)
+               : 1;
+}
+
+static bool open_window(struct screen *screen, int width, int height, uint32_t flags) {
+    SDL_Rect room;
+    if (SDL_GetDisplayUsableBounds(0, &room)) room = (SDL_Rect){0, 0, DEFAULT_WIDTH, DEFAULT_HEIGHT};
+    width = width ? width : min_int((int)(DEFAULT_WIDTH * desktop_scale()), room.w);
+    height = height ? height : min_int((int)(DEFAULT_HEIGHT * desktop_scale()), room.h);
+    screen->window = SDL_CreateWindow("laneview", (int)SDL_WINDOWPOS_CENTERED, (int)SDL_WINDOWPOS_CENTERED,
+                                      width, height, flags | SDL_WINDOW_RESIZABLE);
+    if (screen->window)
+        SDL_SetWindowMinimumSize(screen->window, min_int(LEAST_WIDTH, width), min_int(LEAST_HEIGHT, height));
+    return screen->window;
+}
+
+static bool open_gl(struct screen *screen, int width, int height, struct error *error) {
+    SDL_GL_SetAttribute(SDL_GL_CONTEXT_MAJOR_VERSION, 3);
+    SDL_GL_SetAttribute(SDL_GL_CONTEXT_MINOR_VERSION, 3);
+    SDL_GL_SetAttribute(SDL_GL_CONTEXT_PROFILE_MASK, SDL_GL_CONTEXT_PROFILE_CORE);
+    SDL_GL_SetAttribute(SDL_GL_DEPTH_SIZE, 0);
+    for (SDL_GLattr channel = SDL_GL_RED_SIZE; channel <= SDL_GL_BLUE_SIZE; channel++)
+        SDL_GL_SetAttribute(channel, 8);
+    if (!open_window(screen, width, height, SDL_WINDOW_OPENGL | SDL_WINDOW_ALLOW_HIGHDPI | SDL_WINDOW_HIDDEN))
+        return FAIL(error, "%s", SDL_GetError());
+    if ((screen->gl = gl_painter_create(screen->window, error))) {
+        SDL_ShowWindow(screen->window);
+        return true;
+    }
+    SDL_DestroyWindow(screen->window);
+    screen->window = NULL;
+    return false;
+}
+
+bool screen_open(struct screen *screen, enum renderer renderer, int width, int height, struct error *error) {
+    *screen = (struct screen){0};
+    if (!start_video(error)) return false;
+    if (renderer != RENDERER_SOFTWARE && !open_gl(screen, width, height, error)) {
+        if (renderer == RENDERER_AUTO)
+            say("OpenGL 3.3 is not available (%s); painting in software", error->text);
+        else
+            error_set(error, "OpenGL 3.3 is not available (%s); --renderer software does without it",
+                      error->text);
+    }
+    if (!screen->gl && renderer != RENDERER_GL) {
+        SDL_SetHint(SDL_HINT_FRAMEBUFFER_ACCELERATION, "0"); /* or SDL would try OpenGL for the surface */
+        if (!open_window(screen, width, height, 0))
+            error_set(error, "cannot open a window: %s", SDL_GetError());
+    }
+    if (screen->window && !(screen->fonts = fonts_create())) error_set(error, "out of memory");
+    if (screen->fonts)
+        screen_measure(screen);
+    else
+        screen_close(screen);
+    return screen->fonts;
+}
+
+void screen_close(struct screen *screen) {
+    gl_painter_free(screen->gl);
+    fonts_free(screen->fonts);
+    SDL_FreeSurface(screen->canvas);
+    if (screen->window) SDL_DestroyWindow(screen->window);
+    SDL_Quit();
+    *screen = (struct screen){0};
+}
+
+void screen_measure(struct screen *screen) {
+    int points;
+    SDL_GetWindowSize(screen->window, &points, &screen->height);
+    screen->width = points;
+    if (screen->gl) SDL_GL_GetDrawableSize(screen->window, &screen->width, &screen->height);
+    screen->pixels_per_point = (float)screen->width / (float)max_int(points, 1);
+    screen->scale = screen->pixels_per_point > 1 ? screen->pixels_per_point : desktop_scale();
+}
+
+struct measurer screen_measurer(struct screen *screen) {
+    return screen->gl ? gl_painter_measurer(screen->gl) : fonts_measurer(screen->fonts);
+}
+
+void screen_show(struct screen *screen, const struct draw_list *list) {
+    if (screen->gl) {
+        gl_painter_paint(screen->gl, list);
+        SDL_GL_SwapWindow(screen->window);
+        return;
+    }
+    if (!screen->canvas || screen->canvas->w != list->width || screen->canvas->h != list->height) {
+        SDL_FreeSurface(screen->canvas);
+        screen->canvas =
+            SDL_CreateRGBSurfaceWithFormat(0, list->width, list->height, 32, SDL_PIXELFORMAT_RGB888);
+    }
+    SDL_Surface *surface = SDL_GetWindowSurface(screen->window);
+    if (!surface || !screen->canvas ||
+        !paint_pixels(list, screen->fonts, screen->canvas->pixels, screen->canvas->pitch))
+        return;
+    SDL_BlitSurface(screen->canvas, NULL, surface, NULL);
+    SDL_UpdateWindowSurface(screen->window);
+}

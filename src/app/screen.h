@@ -1,0 +1,35 @@
+/* screen.h - a window that shows draw lists: through OpenGL 3.3, or painted in software without it. */
+#ifndef LANEVIEW_APP_SCREEN_H
+#define LANEVIEW_APP_SCREEN_H
+
+#include <SDL.h>
+
+#include "base/error.h"
+#include "view/draw.h"
+
+enum renderer { RENDERER_AUTO, RENDERER_GL, RENDERER_SOFTWARE };
+
+struct gl_painter;
+struct fonts;
+
+struct screen {
+    SDL_Window *window;
+    struct gl_painter *gl; /* NULL in software */
+    struct fonts *fonts;   /* cairo's, for software and for saved pictures */
+    SDL_Surface *canvas;
+    int width, height; /* in device pixels */
+    float pixels_per_point, scale;
+    SDL_Point pointer; /* these two are as of the event being handled */
+    unsigned modifiers;
+};
+
+/* A size of 0 takes the default. False, with nothing left open, if there is no display. */
+bool screen_open(struct screen *screen, enum renderer renderer, int width, int height, struct error *error);
+void screen_close(struct screen *screen);
+
+/* Reads the window's size and scale again. */
+void screen_measure(struct screen *screen);
+struct measurer screen_measurer(struct screen *screen);
+void screen_show(struct screen *screen, const struct draw_list *list);
+
+#endif

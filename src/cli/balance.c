@@ -1,0 +1,36 @@
+/* balance.c - laneview balance: load balance and efficiency, of the whole run and of each iteration. */
+#include "cli/session.h"
+#include "report/reports.h"
+#include "view/charts.h"
+
+static bool tell(struct session *session, const struct balance *balance, struct error *error) {
+    const struct trace *trace = session->trace;
+    if (session->options->picture) {
+        char title[512];
+        snprintf(title, sizeof title, "%s%s", trace->incomplete ? "INCOMPLETE: " : "", trace->title);
+        if (!session_begin_picture(session, error)) return false;
+        chart_balance(&session->list, session_theme(session), title, balance);
+        return session_end_picture(session, error);
+    }
+    if (!session_begin_report(session, "iterations", error)) return false;
+    report_balance(&session->report, trace, balance);
+    return session_end_report(session, error);
+}
+
+static bool analyse(struct session *session, struct error *error) {
+    const struct options *options = session->options;
+    const struct profile *profile = session->trace->annex->profile;
+    if ((session->misused = profile && (options->lanes || options->kinds)))
+        return FAIL(error, "--lanes and --kinds do not go with the balance of a profile");
+    struct balance balance = {.unit = NULL};
+    bool done = profile ? balance_of_profile(&balance, profile, options->iteration)
+                        : session_count(session, error) &&
+                              balance_of_trace(&balance, session->trace, &session->totals, options->iteration);
+    done = done ? tell(session, &balance, error) : OUT_OF_MEMORY(error);
+    balance_free(&balance);
+    return done;
+}
+
+enum status command_balance(const struct options *options) {
+    return session_run(options, NEEDS_TIMES, analyse);
+}

@@ -1,0 +1,85 @@
+#include "cli/cli.h"
+
+#include "base/text.h"
+#include "cli/compat/compat.h"
+#include "cli/session.h"
+
+static const struct command COMMANDS[] = {
+    {"", VIEW, "INPUT...", "open the window; ? in it lists the keys", "laneview threadpool_info-step5.dat", "",
+     command_view},
+    {"render", RENDER, "INPUT... -o FILE", "draw the timeline as PNG, SVG or PDF",
+     "laneview render run/ --from 250 --to 1.5s -o step.png", "png svg pdf", command_render},
+    {"stats", STATS, "INPUT...", "totals per kind and per lane, and dead time",
+     "laneview stats run/ --kinds '^pair' --json", "txt csv json", command_stats},
+    {"list", LIST, "INPUT...", "the intervals, by start",
+     "laneview list trace.json --from 20ms --to 21ms --csv", "txt csv json", command_list},
+    {"buckets", BUCKETS, "INPUT...", "time per lane, bucket and kind; or the heat map",
+     "laneview buckets escape.evtlog --every 50ms -o heat.png", "txt csv json png svg pdf", command_buckets},
+    {"messages", MESSAGES, "INPUT...", "matching, delays, and who talks to whom",
+     "laneview messages run/ --step 5 -o matrix.png", "txt csv json png svg pdf", command_messages},
+    {"balance", BALANCE, "INPUT...", "load balance and efficiency, also per iteration",
+     "laneview balance profile.ppk --iteration '^step'", "txt csv json png svg pdf", command_balance},
+    {"explain", EXPLAIN, "INPUT...", "where thread time was lost, ranked",
+     "laneview explain run/ -o findings.html", "txt csv json html", command_explain},
+    {"export", EXPORT, "INPUT... -o FILE", "write Chrome trace JSON, for Perfetto",
+     "laneview export program.eventlog --to 2s -o trace.json", "json", command_export},
+};
+
+static const struct replacement {
+    const char *name, *of;
+    int (*run)(int argc, char **argv);
+} REPLACEMENTS[] = {
+    {"match-mpireports", "SWIFT's match_mpireports.py", compat_match_mpireports},
+    {"log-analyze", "Diderot's log-analyze", compat_log_analyze},
+    {"ghc-events-analyze", "ghc-events-analyze", compat_ghc_events_analyze},
+};
+
+static void print_help(FILE *out, const struct command *command) {
+    fprintf(out, "usage: laneview %s%s[options] %s\n\n", command->name, *command->name ? " " : "",
+            command->operands);
+    if (*command->name) {
+        fprintf(out, "%c%s.\n", *command->summary - 'a' + 'A', command->summary + 1);
+    } else {
+        fputs(
+            "Shows the trace of a parallel run as threads over time, and says where the time went.\n\nCommands (each has a --help of its own):\n",
+            out);
+        for (size_t i = 0; i < COUNT_OF(COMMANDS); i++)
+            fprintf(out, "  %-20s%s\n", i ? COMMANDS[i].name : "(none)", COMMANDS[i].summary);
+        for (size_t i = 0; i < COUNT_OF(REPLACEMENTS); i++)
+            fprintf(out, "  %-20sstands in for %s\n", REPLACEMENTS[i].name, REPLACEMENTS[i].of);
+    }
+    fputs("\nINPUT is a file, a folder, or - for standard input, as it is or packed with gzip or zstd: SWIFT\n"
+          "dumps, a Diderot log, a GHC eventlog, a TAU profile, Chrome trace JSON or OTF2.\n\nOptions:\n",
+          out);
+    options_print_help(out, command->id);
+    if (!*command->name) fprintf(out, "  %-26s%s\n", "    --version", "show the version");
+    fprintf(out, "\nExample:\n  %s\n", command->example);
+}
+
+int cli_run(int argc, char **argv) {
+    if (argc < 2) {
+        print_help(stderr, COMMANDS);
+        return STATUS_USAGE;
+    }
+    if (!strcmp(argv[1], "--version")) return puts("laneview " VERSION) < 0;
+    for (size_t i = 0; i < COUNT_OF(REPLACEMENTS); i++)
+        if (!strcmp(argv[1], REPLACEMENTS[i].name)) return REPLACEMENTS[i].run(argc - 1, argv + 1);
+    const struct command *command = COMMANDS;
+    for (size_t i = 1; i < COUNT_OF(COMMANDS); i++)
+        if (!strcmp(argv[1], COMMANDS[i].name)) command = &COMMANDS[i];
+
+    int skipped = command != COMMANDS;
+    struct options options;
+    struct error error;
+    enum status status = STATUS_OK;
+    if (!options_parse(&options, command, argc - skipped, argv + skipped, &error)) {
+        say("error: %s (see laneview %s%s--help)", error.text, command->name, skipped ? " " : "");
+        status = STATUS_USAGE;
+    } else if (options.help) {
+        print_help(stdout, command);
+    } else {
+        status = command->run(&options);
+    }
+    options_free(&options);
+    return (int)status;
+}

@@ -1,0 +1,14 @@
+/* export.c - laneview export: a timeline as Chrome trace JSON. */
+#include "report/export.h"
+
+#include "cli/session.h"
+
+static bool export(struct session *session, struct error *error) {
+    if (!output_open(&session->output, session->options->output, error)) return false;
+    bool written = export_chrome(session->output.file, session->trace, session->range) || OUT_OF_MEMORY(error);
+    return output_close(&session->output, written, error);
+}
+
+enum status command_export(const struct options *options) {
+    return session_run(options, NEEDS_TIMELINE, export);
+}

@@ -1,0 +1,279 @@
+#include "cli/options.h"
+
+#include <getopt.h>
+#include <math.h>
+#include <strings.h>
+
+#include "base/bounds.h"
+#include "base/text.h"
+#include "base/units.h"
+#include "paint/paint.h"
+#include "read/swift/labels.h"
+
+enum {
+    TABLES = STATS | LIST | BUCKETS | MESSAGES | BALANCE | EXPLAIN,
+    PICTURES = RENDER | BUCKETS | MESSAGES | BALANCE,
+    ALL = TABLES | VIEW | RENDER | EXPORT
+};
+enum { PX_PER_INCH = 100 };
+
+enum option_id {
+    OPT_FROM = 256,
+    OPT_TO,
+    OPT_LANES,
+    OPT_KINDS,
+    OPT_JSON,
+    OPT_CSV,
+    OPT_TABLE,
+    OPT_SIZE,
+    OPT_WIDTH,
+    OPT_HEIGHT,
+    OPT_RENDERER,
+    OPT_THEME,
+    OPT_NO_MESSAGES,
+    OPT_COUNT,
+    OPT_EVERY,
+    OPT_BY,
+    OPT_ITERATION,
+    OPT_STEPS,
+    OPT_STEP,
+    OPT_ALIGN,
+    OPT_CPUFREQ,
+    OPT_RELEASE,
+    OPT_START,
+    OPT_STOP,
+    OPT_METRIC,
+    OPT_FORMAT,
+    OPT_STRICT,
+};
+
+static const struct spec {
+    const char *name;
+    int id; /* or its letter */
+    const char *argument;
+    int commands;
+    const char *help;
+} SPECS[] = {
+    {"output", 'o', "FILE", ALL & ~VIEW, "write there, in the form that the extension names"},
+    {"motion", 'm', NULL, VIEW, "the readout follows the pointer instead of clicks"},
+    {"limit", 'l', "MS", VIEW | RENDER, "the length of the first view; 0 is all"},
+    {"width", OPT_WIDTH, "IN", VIEW | RENDER, "the width in inches of 100 pixels"},
+    {"height", OPT_HEIGHT, "IN", VIEW | RENDER, "the height, likewise"},
+    {"verbose", 'v', NULL, VIEW, "also print threads, tick rate, range, names and colours"},
+    {"renderer", OPT_RENDERER, "NAME", VIEW, "auto, gl or software"},
+    {"size", OPT_SIZE, "WxH", PICTURES | VIEW, "in pixels; the default is 1600x900"},
+    {"theme", OPT_THEME, "NAME", PICTURES | VIEW, "dark or light; windows are dark and files light"},
+    {"no-messages", OPT_NO_MESSAGES, NULL, VIEW | RENDER, "draw no arrows"},
+    {"count", OPT_COUNT, "N", BUCKETS, "this many buckets; the default is 100"},
+    {"every", OPT_EVERY, "T", BUCKETS, "buckets of this length"},
+    {"by", OPT_BY, "WHAT", BUCKETS, "kind (the default) or class"},
+    {"iteration", OPT_ITERATION, "REGEX", BALANCE, "the kinds or timers that are iterations"},
+    {"steps", OPT_STEPS, NULL, STATS, "one line for each step of a SWIFT run"},
+    {"json", OPT_JSON, NULL, TABLES, "write JSON"},
+    {"csv", OPT_CSV, NULL, TABLES, "write CSV"},
+    {"table", OPT_TABLE, "KEY", TABLES, "the table that CSV holds, by its key in JSON"},
+    {"from", OPT_FROM, "T", ALL, "start here: 1.5s, 20ms, 300us, 7ns; a bare number is ms"},
+    {"to", OPT_TO, "T", ALL, "end here"},
+    {"lanes", OPT_LANES, "REGEX", ALL, "only lanes whose name matches"},
+    {"kinds", OPT_KINDS, "REGEX", ALL & ~(MESSAGES | EXPLAIN), "only kinds whose name matches"},
+    {"step", OPT_STEP, "N", ALL, "SWIFT: the step to open"},
+    {"align", OPT_ALIGN, "HOW", ALL, "ranks' clocks: auto, step (their step starts) or raw"},
+    {"cpufreq", OPT_CPUFREQ, "HZ", ALL, "SWIFT: the tick rate, where no file gives it"},
+    {"swift-release", OPT_RELEASE, "NAME", ALL, "SWIFT: name tasks as that release does, such as 0.9.0"},
+    {"start", OPT_START, "TEXT", ALL & ~MESSAGES, "GHC: the prefix that opens a user event ('START ')"},
+    {"stop", OPT_STOP, "TEXT", ALL & ~MESSAGES, "GHC: the prefix that closes one ('STOP ')"},
+    {"metric", OPT_METRIC, "NAME", VIEW | RENDER | STATS | BALANCE, "TAU: the metric to use"},
+    {"format", OPT_FORMAT, "NAME", ALL, "read this format, whatever the content looks like"},
+    {"strict", OPT_STRICT, NULL, ALL, "warnings give status 1"},
+    {"help", 'h', NULL, ALL, "show this"},
+};
+
+void options_print_help(FILE *out, enum command_id command) {
+    for (const struct spec *spec = SPECS; spec < SPECS + COUNT_OF(SPECS); spec++) {
+        if (!(spec->commands & (int)command)) continue;
+        struct label usage =
+            label_printf("%s--%s %s", spec->id < OPT_FROM ? label_printf("-%c, ", spec->id).text : "    ",
+                         spec->name, spec->argument ? spec->argument : "");
+        fprintf(out, "  %-26s%s\n", usage.text, spec->help);
+    }
+}
+
+/* The index of the text among words with blanks between; -1 if it is none of them. */
+static int choice(const char *text, const char *words) {
+    for (int index = 0; *words; index++) {
+        size_t length = strcspn(words, " ");
+        if (strlen(text) == length && !strncasecmp(text, words, length)) return index;
+        words += length + (words[length] == ' ');
+    }
+    return -1;
+}
+
+static bool parse_inches(const char *text, int *pixels) {
+    double inches;
+    if (!parse_real(text, (double)MIN_PICTURE_PX / PX_PER_INCH, (double)MAX_PICTURE_PX / PX_PER_INCH, &inches))
+        return false;
+    *pixels = (int)lround(inches * PX_PER_INCH);
+    return true;
+}
+
+static bool parse_size(const char *text, struct options *options) {
+    size_t length = strcspn(text, "xX");
+    int64_t width, height;
+    if (!text[length] ||
+        !parse_integer(label_printf("%.*s", (int)min_size(length, 30), text).text, MIN_PICTURE_PX,
+                       MAX_PICTURE_PX, &width) ||
+        !parse_integer(text + length + 1, MIN_PICTURE_PX, MAX_PICTURE_PX, &height))
+        return false;
+    options->width = (int)width;
+    options->height = (int)height;
+    return true;
+}
+
+static bool parse_pattern(const char *text, struct pattern **pattern, struct error *error) {
+    pattern_free(*pattern);
+    return (*pattern = pattern_create(text, 0, error));
+}
+
+static bool take_reading_option(struct options *options, int id, const char *text, struct error *error) {
+    static const char A_TIME[] = "expected a time such as 1.5s, 20ms, 300us or 7ns";
+    struct load_options *load = &options->load;
+    char known[300];
+    double hz;
+    int index;
+    switch (id) {
+    case OPT_FROM:
+        return (options->has_from = parse_time(text, &options->range.start_ns)) || FAIL(error, A_TIME);
+    case OPT_TO: return (options->has_to = parse_time(text, &options->range.end_ns)) || FAIL(error, A_TIME);
+    case 'l': return (parse_time(text, &options->limit_ns) && options->limit_ns >= 0) || FAIL(error, A_TIME);
+    case OPT_EVERY:
+        return (parse_time(text, &options->bucket_ns) && options->bucket_ns > 0) || FAIL(error, A_TIME);
+    case OPT_LANES: return parse_pattern(text, &options->lanes, error);
+    case OPT_KINDS: return parse_pattern(text, &options->kinds, error);
+    case OPT_ITERATION: return parse_pattern(text, &options->iteration, error);
+    case OPT_STEP:
+        return (load->has_step = parse_integer(text, 0, INT64_MAX, &load->step)) ||
+               FAIL(error, "expected a step's number");
+    case OPT_CPUFREQ:
+        return parse_real(text, 1e3, 1e13, &hz)
+                   ? (load->tick_hz = llround(hz))
+                   : FAIL(error, "expected ticks a second, such as 2600000000 or 2.6e9");
+    case OPT_ALIGN:
+        index = choice(text, "auto step raw causal start none");
+        options->alignment = (enum alignment)(max_int(index, 0) % 3);
+        return index >= 0 || FAIL(error, "expected auto, step or raw");
+    case OPT_RELEASE:
+        swift_release_names(known, sizeof known);
+        return swift_release_exists(load->release = text) || FAIL(error, "expected one of %s", known);
+    case OPT_FORMAT:
+        format_names(known, sizeof known);
+        return format_exists(load->format = text) || FAIL(error, "expected one of %s", known);
+    case OPT_START: load->start_prefix = text; return true;
+    case OPT_STOP: load->stop_prefix = text; return true;
+    default: load->metric = text; return true;
+    }
+}
+
+static bool take_option(struct options *options, int id, const char *text, struct error *error) {
+    switch (id) {
+    case 'o': options->output = text; return true;
+    case 'm': options->motion = true; return true;
+    case 'v': options->verbose = true; return true;
+    case 'h': options->help = true; return true;
+    case OPT_STRICT: options->strict = true; return true;
+    case OPT_STEPS: options->all_steps = true; return true;
+    case OPT_NO_MESSAGES: options->arrows_off = true; return true;
+    case OPT_TABLE: options->table = text; return true;
+    case OPT_JSON:
+    case OPT_CSV: {
+        enum form before = options->form;
+        options->form = id == OPT_JSON ? FORM_JSON : FORM_CSV;
+        return before == FORM_TEXT || before == options->form || FAIL(error, "give --json or --csv, not both");
+    }
+    case OPT_WIDTH:
+    case OPT_HEIGHT:
+        return parse_inches(text, id == OPT_WIDTH ? &options->width : &options->height) ||
+               FAIL(error, "expected 0.64 to 163 inches");
+    case OPT_SIZE:
+        return parse_size(text, options) ||
+               FAIL(error,
+                    "expected a size such as 1600x900, each side within the limit of 64 to 16,384 pixels");
+    case OPT_RENDERER:
+        return choice(options->renderer = text, "auto gl software") >= 0 ||
+               FAIL(error, "expected auto, gl or software");
+    case OPT_THEME:
+        options->theme = choice(text, "dark") ? &LIGHT_THEME : &DARK_THEME;
+        return choice(text, "dark light") >= 0 || FAIL(error, "expected dark or light");
+    case OPT_BY:
+        options->by_class = !choice(text, "class");
+        return choice(text, "kind class") >= 0 || FAIL(error, "expected kind or class");
+    case OPT_COUNT:
+        return parse_integer(text, 1, MAX_BUCKETS, &options->bucket_count) ||
+               FAIL(error, "expected a number within the limit of 1 to 1,000,000");
+    default: return take_reading_option(options, id, text, error);
+    }
+}
+
+static bool check_output(struct options *options, const struct command *command, struct error *error) {
+    if (!options->output)
+        return !(command->id & (RENDER | EXPORT)) ||
+               FAIL(error, "-o FILE is needed, ending in one of: %s", command->outputs);
+    if (!strcmp(options->output, "-") && command->id != RENDER) return true;
+    const char *extension = path_extension(options->output);
+    if (choice(extension, command->outputs) < 0)
+        return FAIL(error, "-o %s: the name must end in one of: %s", options->output, command->outputs);
+    int form = choice(extension, "txt csv json html");
+    if (options->form != FORM_TEXT && (int)options->form != form)
+        return FAIL(error, "-o %s: its ending asks for another form than --json or --csv", options->output);
+    options->picture = is_picture_path(options->output);
+    options->form = (enum form)max_int(form, 0);
+    return true;
+}
+
+static bool check(struct options *options, const struct command *command, struct error *error) {
+    size_t pipes = 0;
+    for (size_t i = 0; i < options->load.path_count; i++)
+        pipes += !strcmp(options->load.paths[i], "-");
+    if (!options->load.path_count)
+        return FAIL(error, "name an input: a file, a folder, or - for standard input");
+    if (pipes > 1) return FAIL(error, "standard input can be named only once");
+    if (options->has_to && options->range.end_ns <= options->range.start_ns)
+        return FAIL(error, "--to must be later than %s", options->has_from ? "--from" : "0");
+    if (options->bucket_count && options->bucket_ns) return FAIL(error, "give --count or --every, not both");
+    if ((int64_t)options->width * options->height > MAX_PICTURE_AREA_PX)
+        return FAIL(error, "the picture is past the limit of 67 million pixels");
+    if (!check_output(options, command, error)) return false;
+    return !options->table || options->form == FORM_CSV || FAIL(error, "--table goes with --csv");
+}
+
+bool options_parse(struct options *options, const struct command *command, int argc, char **argv,
+                   struct error *error) {
+    *options = (struct options){.command = command->id, .renderer = "auto"};
+    struct option table[COUNT_OF(SPECS) + 1] = {{0}};
+    for (size_t i = 0; i < COUNT_OF(SPECS); i++)
+        table[i] = (struct option){SPECS[i].name, SPECS[i].argument ? required_argument : no_argument, NULL,
+                                   SPECS[i].id};
+    optind = 0;
+    for (int id; (id = getopt_long(argc, argv, ":o:ml:vh", table, NULL)) != -1;) {
+        if (id == ':') return FAIL(error, "%s needs a value", argv[optind - 1]);
+        if (id == '?')
+            return FAIL(error, "unknown option %s",
+                        optopt && optopt < OPT_FROM ? label_printf("-%c", optopt).text : argv[optind - 1]);
+        const struct spec *spec = SPECS;
+        while (spec->id != id)
+            spec++;
+        if (!(spec->commands & (int)command->id))
+            return FAIL(error, "--%s does not go with %s", spec->name,
+                        *command->name ? command->name : "the window");
+        if (!take_option(options, id, optarg ? optarg : "", error))
+            return spec->argument && FAIL(error, "--%s %s: %s", spec->name, optarg, error->text);
+    }
+    options->load.paths = (const char *const *)argv + optind;
+    options->load.path_count = (size_t)(argc - optind);
+    return options->help || check(options, command, error);
+}
+
+void options_free(struct options *options) {
+    pattern_free(options->lanes);
+    pattern_free(options->kinds);
+    pattern_free(options->iteration);
+}

@@ -1,0 +1,57 @@
+/* options.h - the command line. An option has one meaning in every command that takes it. */
+#ifndef LANEVIEW_CLI_OPTIONS_H
+#define LANEVIEW_CLI_OPTIONS_H
+
+#include "analysis/clocks.h"
+#include "base/pattern.h"
+#include "read/load.h"
+#include "report/report.h"
+#include "view/colours.h"
+
+enum status { STATUS_OK, STATUS_FAILED, STATUS_USAGE };
+
+enum command_id {
+    VIEW = 1,
+    RENDER = 2,
+    STATS = 4,
+    LIST = 8,
+    BUCKETS = 16,
+    MESSAGES = 32,
+    BALANCE = 64,
+    EXPLAIN = 128,
+    EXPORT = 256
+};
+
+struct options {
+    enum command_id command;
+    struct load_options load;
+    enum alignment alignment;
+    bool has_from, has_to;
+    struct span range;
+    struct pattern *lanes, *kinds, *iteration;
+    const char *output, *table, *renderer;
+    enum form form;
+    bool picture; /* -o names a picture */
+    bool strict, verbose, motion, arrows_off, by_class, all_steps, help;
+    int width, height; /* in pixels; 0 for the default */
+    int64_t limit_ns, bucket_count, bucket_ns;
+    const struct theme *theme; /* NULL for the default */
+};
+
+struct command {
+    const char *name;
+    enum command_id id;
+    const char *operands, *summary, *example;
+    const char *outputs; /* the extensions that -o may have */
+    enum status (*run)(const struct options *options);
+};
+
+/* argv[0] is the command. Free the options either way. */
+bool options_parse(struct options *options, const struct command *command, int argc, char **argv,
+                   struct error *error);
+void options_free(struct options *options);
+
+/* A line for each option that the command takes. */
+void options_print_help(FILE *out, enum command_id command);
+
+#endif

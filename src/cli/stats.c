@@ -1,0 +1,56 @@
+/* stats.c - laneview stats: totals of one trace, or a line for each step of a run. */
+#include "base/text.h"
+#include "cli/session.h"
+#include "report/reports.h"
+
+static bool report_one(struct session *session, struct error *error) {
+    bool profile = session->trace->annex->profile;
+    if (!session_count(session, error) || !session_begin_report(session, profile ? "timers" : "kinds", error))
+        return false;
+    (profile ? report_profile : report_stats)(&session->report, session->trace, &session->totals);
+    return session_end_report(session, error);
+}
+
+/* The warnings of every step end up in the first one's list. */
+static bool keep_warning(struct trace *first, const char *warning) {
+    const char *kept = trace_keep(first, warning);
+    return kept && vec_push(&first->warnings, kept);
+}
+
+static bool report_step_numbered(struct session *session, int64_t step) {
+    struct options options = *session->options;
+    struct session other = {.options = &options};
+    struct error error;
+    options.load.has_step = true;
+    options.load.step = step;
+    bool read = session_open(&other, ANY_INPUT, &error) && session_count(&other, &error), kept = true;
+    if (read) {
+        report_step(&session->report, other.trace, &other.totals);
+        vec_each (warning, &other.trace->warnings)
+            kept = kept && keep_warning(session->trace, *warning);
+    } else {
+        say("warning: step %lld: %s", (long long)step, error.text);
+        kept = keep_warning(session->trace, error.text);
+    }
+    session_close(&other);
+    return kept;
+}
+
+static bool report_all(struct session *session, struct error *error) {
+    const struct trace *first = session->trace;
+    if (!session_count(session, error) || !session_begin_report(session, "steps", error)) return false;
+    report_steps_begin(&session->report, first);
+    if (!first->steps.count) report_step(&session->report, first, &session->totals);
+    vec_each (step, &first->steps) {
+        if (*step == first->step)
+            report_step(&session->report, first, &session->totals);
+        else
+            session->report.failed |= !report_step_numbered(session, *step);
+    }
+    report_table_end(&session->report);
+    return session_end_report(session, error);
+}
+
+enum status command_stats(const struct options *options) {
+    return session_run(options, ANY_INPUT, options->all_steps ? report_all : report_one);
+}

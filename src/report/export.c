@@ -1,0 +1,194 @@
+#include "report/export.h"
+
+#include <inttypes.h>
+
+#include "analysis/messages.h"
+#include "base/text.h"
+#include "model/walk.h"
+
+struct export {
+    FILE *out;
+    const struct trace *trace;
+    struct span range;
+    int64_t *pids, *tids; /* for each group; and for each lane, that of its first row */
+    bool begun;
+};
+
+static void write_time(FILE *out, const char *key, int64_t ns) {
+    fprintf(out, ",\"%s\":%" PRId64 ".%03d", key, ns / 1000, (int)(ns % 1000));
+}
+
+/* Leaves the event open. */
+static void begin_event(struct export *export, char phase, const char *name, uint32_t group, int64_t tid) {
+    fprintf(export->out,
+            "%s\n{\"ph\":\"%c\",\"pid\":%" PRId64 ",\"tid\":%" PRId64 ",\"name\":", export->begun ? "," : "",
+            phase, export->pids[group], tid);
+    text_print_json(export->out, name);
+    export->begun = true;
+}
+
+static void write_labels(struct export *export, const char *what, const char *name, uint32_t group, int64_t tid,
+                         int64_t place) {
+    char key[32];
+    snprintf(key, sizeof key, "%s_name", what);
+    begin_event(export, 'M', key, group, tid);
+    fputs(",\"args\":{\"name\":", export->out);
+    text_print_json(export->out, name);
+    fputs("}}", export->out);
+    snprintf(key, sizeof key, "%s_sort_index", what);
+    begin_event(export, 'M', key, group, tid);
+    fprintf(export->out, ",\"args\":{\"sort_index\":%" PRId64 "}}", place);
+}
+
+static const char *truth(bool value) {
+    return value ? "true" : "false";
+}
+
+/* Perfetto wants a thread's spans to nest, so where they cross, each row is a thread of its own. */
+static size_t threads_of(const struct lane *lane) {
+    return lane->crossed && lane->rows.count ? lane->rows.count : 1;
+}
+
+static void write_lane(struct export *export, uint32_t id) {
+    const struct lane *lane = &export->trace->lanes.at[id];
+    const struct group *group = &export->trace->groups.at[lane->group];
+    int64_t first = export->tids[id];
+    for (int64_t tid = first; tid < first + (int64_t)threads_of(lane); tid++) {
+        begin_event(export, 'M', "laneview_lane", lane->group, tid);
+        if (tid > first)
+            fprintf(export->out, ",\"args\":{\"row_of\":%" PRId64 "}}", first);
+        else
+            fprintf(
+                export->out,
+                ",\"args\":{\"summary\":%s,\"helper\":%s,\"phases\":%s,\"named\":%s,\"heading\":%s,\"collapsed\":%s,\"slot\":%u}}",
+                truth(lane->role == ROLE_SUMMARY), truth(lane->helper), truth(lane->phases), truth(lane->named),
+                truth(!group->process), truth(group->collapsed), lane->slot);
+        write_labels(export, "thread", lane->name, lane->group, tid, tid);
+    }
+}
+
+/* A group keeps its number as its pid unless that would not be unique. */
+static void write_structure(struct export *export) {
+    const struct trace *trace = export->trace;
+    int64_t last = -1;
+    vec_each (id, &trace->group_order) {
+        const struct group *group = &trace->groups.at[*id];
+        last = export->pids[*id] = group->number > last && group->number < 1 << 30 ? group->number : last + 1;
+        write_labels(export, "process", group->name, *id, last, last);
+    }
+    vec_each (id, &trace->lane_order) {
+        export->tids[*id] = last + 1;
+        last += (int64_t)threads_of(&trace->lanes.at[*id]);
+        write_lane(export, *id);
+    }
+    if (!trace->group_order.count) return;
+    begin_event(export, 'M', "laneview_range", trace->group_order.at[0],
+                export->pids[trace->group_order.at[0]]);
+    write_time(export->out, "ts", export->range.start_ns);
+    write_time(export->out, "dur", span_ns(export->range));
+    fputs(",\"args\":{}}", export->out);
+}
+
+static void write_item(struct export *export, const struct item *item) {
+    const struct trace *trace = export->trace;
+    const struct lane *lane = &trace->lanes.at[item->lane];
+    struct span span = span_clip(item->span, export->range);
+    FILE *out = export->out;
+    begin_event(export, 'X', trace->kinds.at[item->kind].name, lane->group,
+                export->tids[item->lane] + (lane->crossed ? item->row : 0));
+    fprintf(out, ",\"cat\":\"laneview.%s\"", CLASS_NAMES[trace->kinds.at[item->kind].class]);
+    write_time(out, "ts", span.start_ns);
+    write_time(out, "dur", span_ns(span));
+    bool any = false;
+    for (size_t i = 0; i < lane->schema->count; i++) {
+        struct column column = lane->schema->columns[i];
+        int64_t value = item->record[FIELD_EXTRA + i];
+        if (!column_applies(column.type, value)) continue;
+        fprintf(out, "%s\"%s\":", any ? "," : ",\"args\":{", column.label);
+        if (column_is_text(column.type))
+            text_print_json(out, trace_name(trace, (uint32_t)value - 1));
+        else
+            fprintf(out, "%" PRId64, value);
+        any = true;
+    }
+    fputs(any ? "}}" : "}", out);
+}
+
+/* A flow must touch a span, so it is put on the one that handled it, with its true time as a difference. */
+static void write_flow_end(struct export *export, const struct message *message,
+                           const struct message_end *end) {
+    int64_t shift_ns = export->trace->groups.at[end->group].shift_ns,
+            anchor_ns = clamp64(end->anchor_ns + shift_ns, export->range.start_ns, export->range.end_ns);
+    begin_event(export, end == &message->send ? 's' : 'f', trace_name(export->trace, message->name), end->group,
+                export->tids[end->lane]);
+    write_time(export->out, "ts", anchor_ns);
+    fprintf(export->out,
+            ",\"cat\":\"message\",\"id\":%td%s,\"args\":{\"bytes\":%" PRId64 ",\"tag\":%" PRId64
+            ",\"earlier_ns\":%" PRId64 "}}",
+            message - export->trace->annex->messages.at + 1, end == &message->send ? "" : ",\"bp\":\"e\"",
+            message->bytes, message->tag, anchor_ns - end->time_ns - shift_ns);
+}
+
+static bool in_range(const struct export *export, int64_t time_ns) {
+    return time_ns >= export->range.start_ns && time_ns <= export->range.end_ns;
+}
+
+static void write_annex(struct export *export) {
+    const struct trace *trace = export->trace;
+    const struct annex *annex = trace->annex;
+    vec_each (message, &annex->messages) {
+        struct span span = message_span(trace, message);
+        if (!message_in_range(trace, message, export->range) || !in_range(export, span.start_ns) ||
+            !in_range(export, span.end_ns))
+            continue;
+        write_flow_end(export, message, &message->send);
+        write_flow_end(export, message, &message->receive);
+    }
+    for (uint32_t id = 0; id < annex->marks.count; id++) {
+        const struct lane *lane = &trace->lanes.at[id];
+        vec_each (mark, &annex->marks.at[id]) {
+            if (lane->hidden || !in_range(export, mark->key + lane->shift_ns)) continue;
+            begin_event(export, 'i', trace_name(trace, (uint32_t)mark->value), lane->group, export->tids[id]);
+            write_time(export->out, "ts", mark->key + lane->shift_ns);
+            fputs(",\"s\":\"t\"}", export->out);
+        }
+    }
+    vec_each (counter, &annex->counters) {
+        const struct group *group = &trace->groups.at[counter->group];
+        vec_each (sample, &counter->samples) {
+            if (!group->count || !in_range(export, sample->time_ns + group->shift_ns)) continue;
+            begin_event(export, 'C', counter->name, counter->group, export->pids[counter->group]);
+            write_time(export->out, "ts", sample->time_ns + group->shift_ns);
+            fprintf(export->out, ",\"args\":{\"%s\":%.17g}}", counter->bytes ? "bytes" : "value",
+                    sample->value);
+        }
+    }
+}
+
+bool export_chrome(FILE *out, const struct trace *trace, struct span range) {
+    struct export export = {out,
+                            trace,
+                            range,
+                            allocate(trace->groups.count, sizeof(int64_t)),
+                            allocate(trace->lanes.count, sizeof(int64_t)),
+                            false};
+    struct listing listing;
+    bool ready = export.pids && export.tids && listing_start(&listing, trace, range);
+    if (ready) {
+        fputs("{\"displayTimeUnit\":\"ns\",\"traceEvents\":[", out);
+        write_structure(&export);
+        for (struct item item; !ferror(out) && listing_next(&listing, &item);)
+            write_item(&export, &item);
+        listing_end(&listing);
+        write_annex(&export);
+        fputs("\n],\n\"warnings\":[", out);
+        vec_each (warning, &trace->warnings) {
+            if (warning != trace->warnings.at) fputc(',', out);
+            text_print_json(out, *warning);
+        }
+        fputs("]}\n", out);
+    }
+    free(export.pids);
+    free(export.tids);
+    return ready;
+}

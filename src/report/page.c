@@ -1,0 +1,89 @@
+#include "report/page.h"
+
+#include "base/assets.h"
+#include "base/text.h"
+#include "base/units.h"
+#include "paint/paint.h"
+#include "view/readout.h"
+
+enum { PICTURE_WIDTH = 1180 };
+
+struct page {
+    struct report report;
+    struct view view;
+    struct draw_list list;
+    int pictures;
+};
+
+static void write_picture(struct page *page) {
+    view_draw(&page->view, &page->list);
+    page->report.failed |= page->list.failed || !paint_svg(&page->list, page->report.out, page->pictures++);
+}
+
+static void write_finding(struct page *page, const struct findings *findings, const struct finding *finding) {
+    FILE *out = page->report.out;
+    struct label share = format_percent((double)finding->lost_ns / (double)findings->capacity_ns);
+    fprintf(
+        out,
+        "<section>\n<h2>%d. %s <small>%s, %s of the thread time</small></h2>\n<div class=\"gauge\"><div style=\"width:%s\"></div></div>\n",
+        (int)(finding - findings->list.at) + 1, FINDING_NAMES[finding->type],
+        format_duration(finding->lost_ns).text, share.text, share.text);
+    report_say(&page->report, "%s", finding->text);
+    view_show_finding(&page->view, finding);
+    write_picture(page);
+    fputs("</section>\n", out);
+}
+
+static void write_body(struct page *page, const struct trace *trace, const struct totals *totals,
+                       const struct findings *findings) {
+    struct report *report = &page->report;
+    char text[400];
+    trace_headline(trace, ", ", text, sizeof text);
+    report_say(report, "%s", text);
+    findings_summary(trace, findings, text, sizeof text);
+    report_say(report, "%s", text);
+    fputs("<div class=\"warnings\">", report->out);
+    vec_each (warning, &trace->warnings)
+        report_say(report, "Warning: %s", *warning);
+    fputs("</div>\n", report->out);
+    write_picture(page);
+    vec_each (finding, &findings->list)
+        write_finding(page, findings, finding);
+    report_say(report, "Not charged to a finding: %s of thread time.",
+               format_duration(findings->remainder_ns).text);
+    report_kinds(report, trace, totals);
+    vec_each (note, &trace->notes)
+        report_say(report, "Note: %s", *note);
+}
+
+bool page_write(FILE *out, const struct trace *trace, const struct totals *totals,
+                const struct findings *findings) {
+    struct fonts *fonts = fonts_create();
+    if (!fonts) return false;
+    struct page page = {.report = {.out = out, .form = FORM_HTML}, .list.measurer = fonts_measurer(fonts)};
+    int64_t rows = 0;
+    vec_each (id, &trace->lane_order)
+        if (!trace->groups.at[trace->lanes.at[*id].group].collapsed)
+            rows += max64((int64_t)trace->lanes.at[*id].rows.count, 1);
+    view_init(&page.view, &LIGHT_THEME, PICTURE_WIDTH,
+              (int)clamp64(100 + 20 * rows + 24 * (int64_t)trace->group_order.count, 240, 560));
+    page.view.figure = true;
+    page.view.viewport.home = totals->range;
+    view_set_trace(&page.view, trace_retain(trace));
+
+    fputs(
+        "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n<meta name=\"viewport\" content=\"width=device-width\">\n<title>",
+        out);
+    text_print_xml(out, trace->title);
+    fprintf(out,
+            ": where the time went</title>\n<style>\n%s</style>\n</head>\n<body>\n<h1>Where the time went in ",
+            asset_report_css);
+    text_print_xml(out, trace->title);
+    fputs("</h1>\n", out);
+    write_body(&page, trace, totals, findings);
+    fputs("<footer>Written by laneview</footer>\n</body>\n</html>\n", out);
+    view_free(&page.view);
+    draw_free(&page.list);
+    fonts_free(fonts);
+    return !page.report.failed;
+}

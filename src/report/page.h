@@ -1,0 +1,12 @@
+/* page.h - the findings as one HTML page that needs no other file, to send to a colleague. */
+#ifndef LANEVIEW_REPORT_PAGE_H
+#define LANEVIEW_REPORT_PAGE_H
+
+#include "report/reports.h"
+#include "view/colours.h"
+
+/* False when out of memory. */
+bool page_write(FILE *out, const struct trace *trace, const struct totals *totals,
+                const struct findings *findings);
+
+#endif

@@ -1,0 +1,257 @@
+#include "report/report.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdarg.h>
+
+#include "base/text.h"
+#include "base/units.h"
+
+enum { HELD_ROWS = 2000, WIDEST_COLUMN = 56, TITLE_COLUMNS = 30 };
+
+struct value v_real(double real, int decimals) {
+    return (struct value){isfinite(real) ? VALUE_REAL : VALUE_NONE, decimals, real, NULL};
+}
+
+struct value v_percent(double share, int decimals) {
+    return (struct value){isfinite(share) ? VALUE_PERCENT : VALUE_NONE, decimals, share, NULL};
+}
+
+struct value v_real_duration(double ns) {
+    return fabs(ns) < 0x1p62 ? v_duration(llround(ns)) : v_none();
+}
+
+static const char *for_people(struct value value, struct label *label) {
+    switch (value.type) {
+    case VALUE_TEXT: return value.text;
+    case VALUE_NUMBER: *label = label_printf("%" PRId64, value.integer); break;
+    case VALUE_COUNT: *label = format_count(value.integer); break;
+    case VALUE_BYTES: *label = format_bytes(value.integer); break;
+    case VALUE_DURATION: *label = format_duration(value.integer); break;
+    case VALUE_MOMENT: *label = format_ms(value.integer, 6); break;
+    case VALUE_REAL: *label = label_printf("%.*f", (int)value.integer, value.real); break;
+    case VALUE_PERCENT: *label = label_printf("%.*f%%", (int)value.integer, value.real * 100); break;
+    default: return "n/a";
+    }
+    return label->text;
+}
+
+static void write_plain(struct report *report, struct value value) {
+    FILE *out = report->out;
+    bool json = report->form == FORM_JSON;
+    if (value.type == VALUE_NONE) {
+        fputs(json ? "null" : "", out);
+    } else if (value.type == VALUE_FLAG) {
+        fputs(value.integer ? "true" : "false", out);
+    } else if (value.type == VALUE_TEXT) {
+        (json ? text_print_json : text_print_csv)(out, value.text);
+    } else if (value.type == VALUE_TEXTS) {
+        char joined[4096] = "";
+        if (json) fputc('[', out);
+        for (int64_t i = 0; i < value.integer; i++) {
+            const char *text = ((const char *const *)value.text)[i];
+            if (json && i) fputs(", ", out);
+            if (json)
+                text_print_json(out, text);
+            else
+                text_append(joined, sizeof joined, "%s%s", i ? "; " : "", text);
+        }
+        if (json)
+            fputc(']', out);
+        else
+            text_print_csv(out, joined);
+    } else if (value.type == VALUE_REAL || value.type == VALUE_PERCENT) {
+        fprintf(out, "%.16g", value.real);
+    } else {
+        fprintf(out, "%" PRId64, value.integer);
+    }
+}
+
+static void json_member(struct report *report, const char *key) {
+    fprintf(report->out, "%s\n%*s", report->first ? "" : ",", 2 * report->depth, "");
+    report->first = false;
+    if (!key) return;
+    text_print_json(report->out, key);
+    fputs(": ", report->out);
+}
+
+void report_open(struct report *report, const char *key, char bracket) {
+    if (report->form != FORM_JSON) return;
+    if (report->depth) json_member(report, key);
+    fputc(bracket, report->out);
+    report->depth++;
+    report->first = true;
+}
+
+void report_close(struct report *report, char bracket) {
+    if (report->form != FORM_JSON) return;
+    report->depth--;
+    if (!report->first) fprintf(report->out, "\n%*s", 2 * report->depth, "");
+    fputc(bracket, report->out);
+    report->first = false;
+}
+
+void report_begin(struct report *report) {
+    report->blank = true;
+    report_open(report, NULL, '{');
+}
+
+static void write_list(struct report *report, const char *key, const text_vec *texts) {
+    report_open(report, key, '[');
+    vec_each (text, texts)
+        report_value(report, "", NULL, v_text(*text));
+    report_close(report, ']');
+}
+
+void report_end(struct report *report, const text_vec *warnings, const text_vec *notes) {
+    write_list(report, "notes", notes);
+    write_list(report, "warnings", warnings);
+    report_close(report, '}');
+    if (report->form == FORM_JSON) fputc('\n', report->out);
+    vec_free(&report->held);
+}
+
+static void write_element(struct report *report, const char *tag, const char *text) {
+    fprintf(report->out, "<%s>", tag);
+    text_print_xml(report->out, text);
+    fprintf(report->out, "</%.*s>\n", (int)strcspn(tag, " "), tag);
+}
+
+void report_value(struct report *report, const char *key, const char *title, struct value value) {
+    struct label label;
+    if (report->form == FORM_JSON && key) {
+        json_member(report, *key ? key : NULL);
+        write_plain(report, value);
+    } else if (report->form == FORM_HTML && title) {
+        write_element(report, "span class=\"name\"", title);
+        write_element(report, "span class=\"value\"", for_people(value, &label));
+    } else if (report->form == FORM_TEXT && title) {
+        text_print(report->out, title);
+        fprintf(report->out, "%*s", max_int(TITLE_COLUMNS - (int)text_columns(title), 2), "");
+        text_print(report->out, for_people(value, &label));
+        fputc('\n', report->out);
+        report->blank = false;
+    }
+}
+
+static void start_block(struct report *report) {
+    if (!report->blank) fputc('\n', report->out);
+    report->blank = false;
+}
+
+void report_heading(struct report *report, const char *title) {
+    if (report->form == FORM_HTML) write_element(report, "h2", title);
+    if (report->form != FORM_TEXT) return;
+    start_block(report);
+    if (!*title) return;
+    text_print(report->out, title);
+    fputc('\n', report->out);
+}
+
+void report_say(struct report *report, const char *format, ...) {
+    char text[4096];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    if (report->form == FORM_HTML)
+        write_element(report, "p", text);
+    else
+        report_heading(report, text);
+}
+
+static bool shows(const struct report *report, size_t field) {
+    return report_for_people(report) ? report->fields[field].title : report->fields[field].key;
+}
+
+/* Writes one line of a text table from cells that each end in a NUL, and returns what follows them. */
+static const char *write_line(const struct report *report, const char *cells) {
+    size_t owed = 0; /* blanks are written only when something follows them */
+    for (size_t i = 0; i < report->field_count; i++) {
+        if (!shows(report, i)) continue;
+        size_t columns = text_columns(cells),
+               spare = report->widths[i] > columns ? report->widths[i] - columns : 0;
+        owed += 2 + (report->left[i] ? 0 : spare);
+        for (; *cells && owed; owed--)
+            putc_unlocked(' ', report->out);
+        text_print(report->out, cells);
+        owed += report->left[i] ? spare : 0;
+        cells += strlen(cells) + 1;
+    }
+    fputc('\n', report->out);
+    return cells;
+}
+
+static void flush_held(struct report *report) {
+    for (const char *cells = report->held.at;
+         !report->failed && cells && cells < report->held.at + report->held.count;)
+        cells = write_line(report, cells);
+    report->held.count = 0;
+    report->flushed = true;
+}
+
+static void hold_cell(struct report *report, size_t field, const char *text) {
+    report->failed |= !vec_append(&report->held, text, strlen(text) + 1);
+    size_t columns = report->flushed ? 0 : min_size(text_columns(text), WIDEST_COLUMN);
+    if (columns > report->widths[field]) report->widths[field] = columns;
+}
+
+void report_table_begin(struct report *report, const char *key, const char *title, const struct field *fields,
+                        size_t count) {
+    report->fields = fields;
+    report->field_count = count;
+    report->rows = 0;
+    report->flushed = false;
+    if (key) text_append(report->tables, sizeof report->tables, "%s%s", *report->tables ? ", " : "", key);
+    report->skipping = report_for_people(report)
+                           ? !title
+                           : !key || (report->form == FORM_CSV && strcmp(key, report->csv_table));
+    if (report->skipping) return;
+    report->csv_written = true;
+    if (title && *title)
+        report_heading(report, title);
+    else if (report->form == FORM_TEXT)
+        start_block(report);
+    report_open(report, key, '[');
+    if (report->form == FORM_HTML) fputs("<table><tr>", report->out);
+    for (size_t i = 0, shown = 0; i < count; i++) {
+        report->widths[i] = 0;
+        report->left[i] = false;
+        if (!shows(report, i)) continue;
+        if (report->form == FORM_CSV) fprintf(report->out, "%s%s", shown++ ? "," : "", fields[i].key);
+        if (report->form == FORM_HTML) write_element(report, "th", fields[i].title);
+        if (report->form == FORM_TEXT) hold_cell(report, i, fields[i].title);
+    }
+    if (report->form == FORM_CSV || report->form == FORM_HTML)
+        fputs(report->form == FORM_CSV ? "\n" : "</tr>\n", report->out);
+}
+
+void report_row(struct report *report, const struct value *values) {
+    static const char *const OPENERS[] = {"", "", "{", "<tr>"}, *const CLOSERS[] = {"", "\n", "}", "</tr>\n"};
+    FILE *out = report->out;
+    if (report->skipping) return;
+    if (report->form == FORM_JSON) json_member(report, NULL);
+    fputs(OPENERS[report->form], out);
+    for (size_t i = 0, shown = 0; i < report->field_count; i++) {
+        struct label label;
+        if (!shows(report, i)) continue;
+        report->left[i] |= values[i].type == VALUE_TEXT;
+        if (report->form == FORM_JSON) fprintf(out, "%s\"%s\": ", shown++ ? ", " : "", report->fields[i].key);
+        if (report->form == FORM_CSV && shown++) fputc(',', out);
+        if (report->form == FORM_TEXT)
+            hold_cell(report, i, for_people(values[i], &label));
+        else if (report->form == FORM_HTML)
+            write_element(report, "td", for_people(values[i], &label));
+        else
+            write_plain(report, values[i]);
+    }
+    fputs(CLOSERS[report->form], out);
+    if (report->form == FORM_TEXT && ++report->rows >= HELD_ROWS) flush_held(report);
+}
+
+void report_table_end(struct report *report) {
+    if (report->skipping) return;
+    if (report->form == FORM_TEXT) flush_held(report);
+    if (report->form == FORM_HTML) fputs("</table>\n", report->out);
+    report_close(report, ']');
+}

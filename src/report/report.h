@@ -1,0 +1,120 @@
+/* report.h - a command's result, described once and written as text, CSV, JSON or a part of an HTML page.
+ * Rows are streamed, so a table may be larger than memory. */
+#ifndef LANEVIEW_REPORT_REPORT_H
+#define LANEVIEW_REPORT_REPORT_H
+
+#include <stdio.h>
+
+#include "base/vec.h"
+
+enum form { FORM_TEXT, FORM_CSV, FORM_JSON, FORM_HTML };
+
+/* The type decides how people see a value; JSON and CSV have the plain number. */
+struct value {
+    enum {
+        VALUE_NONE,
+        VALUE_TEXT,
+        VALUE_TEXTS,
+        VALUE_FLAG,
+        VALUE_NUMBER,
+        VALUE_COUNT,
+        VALUE_BYTES,
+        VALUE_DURATION,
+        VALUE_MOMENT,
+        VALUE_REAL,
+        VALUE_PERCENT
+    } type;
+    int64_t integer; /* or the number of texts, or the decimals of a real */
+    double real;
+    const void *text;
+};
+
+static inline struct value v_none(void) {
+    return (struct value){VALUE_NONE, 0, 0, NULL};
+}
+static inline struct value v_text(const char *text) {
+    return (struct value){text ? VALUE_TEXT : VALUE_NONE, 0, 0, text};
+}
+static inline struct value v_texts(const text_vec *texts) {
+    return (struct value){VALUE_TEXTS, (int64_t)texts->count, 0, texts->at};
+}
+static inline struct value v_flag(bool flag) {
+    return (struct value){VALUE_FLAG, flag, 0, NULL};
+}
+static inline struct value v_number(int64_t number) {
+    return (struct value){VALUE_NUMBER, number, 0, NULL};
+}
+static inline struct value v_count(int64_t count) {
+    return (struct value){VALUE_COUNT, count, 0, NULL};
+}
+static inline struct value v_bytes(int64_t bytes) {
+    return (struct value){VALUE_BYTES, bytes, 0, NULL};
+}
+static inline struct value v_duration(int64_t ns) {
+    return (struct value){VALUE_DURATION, ns, 0, NULL};
+}
+static inline struct value v_moment(int64_t ns) {
+    return (struct value){VALUE_MOMENT, ns, 0, NULL};
+}
+static inline struct value v_if(bool applies, struct value value) {
+    return applies ? value : v_none();
+}
+/* These are none if the number is not finite. */
+struct value v_real(double real, int decimals);
+struct value v_percent(double share, int decimals);
+struct value v_real_duration(double ns);
+
+/* A field without a key is for people alone, and one without a title for programs alone. */
+struct field {
+    const char *key, *title;
+};
+
+enum { MAX_REPORT_FIELDS = 24 };
+
+/* Zero it, set the first three fields, and call report_begin. */
+struct report {
+    FILE *out;
+    enum form form;
+    const char *csv_table; /* CSV holds one table: the one with this key */
+
+    bool failed;      /* memory ran out */
+    bool csv_written; /* there was such a table */
+    char tables[256]; /* the keys of all, for a message */
+
+    int depth;
+    bool first, blank; /* nothing stands in the present JSON container yet; the last text line was empty */
+    const struct field *fields;
+    size_t field_count, rows;
+    bool skipping;
+    char_vec held; /* the cells of a text table's first rows, until its widths are known */
+    size_t widths[MAX_REPORT_FIELDS];
+    bool left[MAX_REPORT_FIELDS], flushed;
+};
+
+void report_begin(struct report *report);
+/* JSON ends with the warnings and notes. */
+void report_end(struct report *report, const text_vec *warnings, const text_vec *notes);
+
+void report_value(struct report *report, const char *key, const char *title, struct value value);
+/* For people alone: a paragraph, and a heading. An empty heading is just a break. */
+void report_say(struct report *report, const char *format, ...) PRINTF_LIKE(2);
+void report_heading(struct report *report, const char *title);
+
+/* For JSON alone: an object ('{') or array ('['). In an array, a container's key is NULL and a value's "". */
+void report_open(struct report *report, const char *key, char bracket);
+void report_close(struct report *report, char bracket);
+
+void report_table_begin(struct report *report, const char *key, const char *title, const struct field *fields,
+                        size_t count);
+void report_row(struct report *report, const struct value *values);
+void report_table_end(struct report *report);
+
+#define REPORT_TABLE(report, key, title, fields)                                                               \
+    report_table_begin(report, key, title, fields, COUNT_OF(fields))
+#define REPORT_ROW(report, ...) report_row(report, (const struct value[MAX_REPORT_FIELDS]){__VA_ARGS__})
+
+static inline bool report_for_people(const struct report *report) {
+    return report->form == FORM_TEXT || report->form == FORM_HTML;
+}
+
+#endif

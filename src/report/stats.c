@@ -1,0 +1,294 @@
+/* stats.c - totals per kind and per lane, dead time, and a profile's timers. */
+#include <math.h>
+
+#include "analysis/timers.h"
+#include "base/text.h"
+#include "base/units.h"
+#include "model/profile.h"
+#include "report/reports.h"
+#include "view/readout.h"
+
+static double share_of(int64_t part_ns, int64_t whole_ns) {
+    return whole_ns ? (double)part_ns / (double)whole_ns : NAN;
+}
+
+static struct value mean_of(struct sum sum) {
+    return sum.count ? v_real_duration((double)sum.total_ns / (double)sum.count) : v_none();
+}
+
+static void report_kinds_of(struct report *report, const struct trace *trace, const struct totals *totals,
+                            enum role role) {
+    static const struct field FIELDS[] = {{"name", "kind"},      {"class", "class"},  {"count", "count"},
+                                          {"total_ns", "total"}, {"self_ns", "self"}, {"share", "share"},
+                                          {"min_ns", "min"},     {"mean_ns", "mean"}, {"max_ns", "max"}};
+    static const struct field SUMMARY_FIELDS[] = {
+        {"name", "kind"}, {"class", NULL},   {"count", "count"},  {"total_ns", "total"}, {NULL, NULL},
+        {NULL, NULL},     {"min_ns", "min"}, {"mean_ns", "mean"}, {"max_ns", "max"}};
+    bool any = false;
+    vec_each (kind, &totals->kinds)
+        any |= kind->by_role[role].count;
+    if (role == ROLE_THREAD)
+        REPORT_TABLE(report, "kinds", "Kinds (share is of the thread time)", FIELDS);
+    else
+        REPORT_TABLE(report, "summary_kinds",
+                     any ? "Kinds on summary lanes, which repeat time that the threads hold" : NULL,
+                     SUMMARY_FIELDS);
+    int64_t capacity_ns = totals_capacity_ns(totals, trace);
+    vec_each (entry, &totals->ranking) {
+        const struct kind *kind = &trace->kinds.at[entry->value];
+        struct sum sum = totals->kinds.at[entry->value].by_role[role];
+        int64_t self_ns = totals->kinds.at[entry->value].self_ns;
+        if (sum.count)
+            REPORT_ROW(report, v_text(kind->name), v_text(CLASS_NAMES[kind->class]), v_count(sum.count),
+                       v_duration(sum.total_ns), v_duration(self_ns),
+                       v_percent(share_of(self_ns, capacity_ns), 2), v_duration(sum.min_ns), mean_of(sum),
+                       v_duration(sum.max_ns));
+    }
+    report_table_end(report);
+}
+
+void report_kinds(struct report *report, const struct trace *trace, const struct totals *totals) {
+    report_kinds_of(report, trace, totals, ROLE_THREAD);
+}
+
+static void report_lanes(struct report *report, const struct trace *trace, const struct totals *totals) {
+    static const struct field FIELDS[] = {{"name", "lane"},
+                                          {"group", NULL},
+                                          {"role", "role"},
+                                          {"intervals", "intervals"},
+                                          {"busy_ns", "busy"},
+                                          {"busy_share", "share"},
+                                          {"useful_ns", NULL},
+                                          {"overhead_ns", NULL},
+                                          {"wait_ns", NULL},
+                                          {"communication_ns", NULL},
+                                          {"covered_ns", NULL},
+                                          {"dead_ns", "dead"},
+                                          {"dead_before_ns", "before"},
+                                          {"dead_between_ns", "between"},
+                                          {"dead_after_ns", "after"},
+                                          {"gaps", NULL},
+                                          {"gap_min_ns", NULL},
+                                          {"gap_max_ns", "longest gap"}};
+    REPORT_TABLE(report, "lanes", "Lanes", FIELDS);
+    vec_each (id, &trace->lane_order) {
+        const struct lane *lane = &trace->lanes.at[*id];
+        const struct lane_totals *sums = &totals->lanes.at[*id];
+        const int64_t *class_ns = sums->class_ns;
+        REPORT_ROW(report, v_text(lane->title), v_text(trace->groups.at[lane->group].name),
+                   v_text(lane->role == ROLE_THREAD ? "thread" : "summary"), v_count(sums->count),
+                   v_duration(lane_busy_ns(sums)),
+                   v_percent(share_of(lane_busy_ns(sums), span_ns(sums->span)), 1),
+                   v_duration(class_ns[CLASS_WORK]), v_duration(class_ns[CLASS_OVERHEAD]),
+                   v_duration(class_ns[CLASS_WAIT]), v_duration(class_ns[CLASS_COMMUNICATION]),
+                   v_duration(sums->covered_ns), v_duration(span_ns(sums->span) - sums->covered_ns),
+                   v_duration(sums->before_ns), v_duration(sums->between.total_ns), v_duration(sums->after_ns),
+                   v_count(sums->between.count), v_if(sums->between.count, v_duration(sums->between.min_ns)),
+                   v_if(sums->between.count, v_duration(sums->between.max_ns)));
+    }
+    report_table_end(report);
+}
+
+static void report_dead_time(struct report *report, const struct trace *trace, const struct totals *totals) {
+    static const struct field FIELDS[] = {{"name", "when"},   {"count", "count"}, {"total_ns", "total"},
+                                          {"share", "share"}, {"min_ns", "min"},  {"mean_ns", "mean"},
+                                          {"max_ns", "max"}};
+    static const char *const NAMES[] = {"before first", "between", "after last", "all"};
+    struct sum sums[COUNT_OF(NAMES)] = {{0}};
+    int64_t whole_ns = 0;
+    for (size_t id = 0; id < trace->lanes.count; id++) {
+        const struct lane_totals *lane = &totals->lanes.at[id];
+        if (!lane_works(&trace->lanes.at[id])) continue;
+        sum_add(&sums[0], lane->before_ns);
+        sum_merge(&sums[1], lane->between);
+        if (lane->count) sum_add(&sums[2], lane->after_ns);
+        whole_ns = sum64(whole_ns, span_ns(lane->span));
+    }
+    REPORT_TABLE(report, "dead_time", "Dead time of all threads, idle ones included", FIELDS);
+    for (size_t i = 0; i < COUNT_OF(NAMES); i++) {
+        struct sum sum = sums[i];
+        REPORT_ROW(report, v_text(NAMES[i]), v_count(sum.count), v_duration(sum.total_ns),
+                   v_percent(share_of(sum.total_ns, whole_ns), 2), v_if(sum.count, v_duration(sum.min_ns)),
+                   mean_of(sum), v_if(sum.count, v_duration(sum.max_ns)));
+        if (i + 1 < COUNT_OF(NAMES)) sum_merge(&sums[COUNT_OF(NAMES) - 1], sum);
+    }
+    report_table_end(report);
+}
+
+static void report_facts(struct report *report, const struct trace *trace) {
+    report_open(report, "facts", '{');
+    vec_each (fact, &trace->facts) {
+        int64_t number;
+        struct label title = label_printf("%s", fact->name);
+        for (char *at = title.text; (at = strchr(at, '_'));)
+            *at = ' ';
+        report_value(report, fact->name, title.text,
+                     parse_integer(fact->value, INT64_MIN, INT64_MAX, &number) ? v_number(number)
+                                                                               : v_text(fact->value));
+    }
+    report_close(report, '}');
+}
+
+/* For people, the counts of one scope share a line. */
+static void report_tallies(struct report *report, const struct trace *trace) {
+    static const struct field FIELDS[] = {{"of", NULL}, {"name", NULL}, {"value", NULL}},
+                              LINES[] = {{NULL, "of"}, {NULL, "counts"}};
+    const struct annex *annex = trace->annex;
+    REPORT_TABLE(report, "counts", NULL, FIELDS);
+    vec_each (tally, &annex->tallies)
+        REPORT_ROW(report, v_text(tally->scope), v_text(tally->name), v_count(tally->value));
+    report_table_end(report);
+    REPORT_TABLE(report, NULL, annex->tallies.count ? "Counts" : NULL, LINES);
+    char line[200] = "";
+    vec_each (tally, &annex->tallies) {
+        text_append(line, sizeof line, "%s%s %s", *line ? ", " : "", format_count(tally->value).text,
+                    tally->name);
+        if (tally != &vec_last(&annex->tallies) && tally[1].scope == tally->scope && strlen(line) < 80)
+            continue;
+        REPORT_ROW(report, v_text(tally->scope), v_text(line));
+        *line = '\0';
+    }
+    report_table_end(report);
+}
+
+static void report_head(struct report *report, const struct trace *trace, bool timed) {
+    char headline[256];
+    trace_headline(trace, ", ", headline, sizeof headline);
+    report_say(report, "%s: %s", trace->title, headline);
+    report_value(report, "format", "format", v_text(trace->format));
+    report_value(report, "extent_ns", NULL, v_if(timed, v_duration(trace->extent_ns)));
+    report_value(report, "step", NULL, v_if(trace->steps.count, v_number(trace->step)));
+    report_value(report, "incomplete", NULL, v_flag(trace->incomplete));
+}
+
+void report_stats(struct report *report, const struct trace *trace, const struct totals *totals) {
+    bool all = span_equal(totals->range, trace_span(trace));
+    report_head(report, trace, !trace->timeless);
+    report_value(report, "from_ns", all ? NULL : "from (ms)", v_moment(totals->range.start_ns));
+    report_value(report, "to_ns", all ? NULL : "to (ms)", v_moment(totals->range.end_ns));
+    report_value(report, "capacity", "threads at once", v_count(trace_capacity(trace)));
+    report_value(report, "utilisation", "utilisation", v_percent(totals_utilisation(totals, trace), 1));
+    report_facts(report, trace);
+    report_kinds_of(report, trace, totals, ROLE_THREAD);
+    report_lanes(report, trace, totals);
+    report_dead_time(report, trace, totals);
+    report_kinds_of(report, trace, totals, ROLE_SUMMARY);
+    report_tallies(report, trace);
+}
+
+/* People read a time in a fitting unit; programs get the profile's own number. */
+static struct value amount_of(const struct report *report, const struct trace *trace, double amount) {
+    return report_for_people(report) && !trace->unitless ? v_real_duration(amount * 1000) : v_real(amount, 0);
+}
+
+static void report_timers(struct report *report, const struct trace *trace, const struct timer_totals *timers,
+                          bool paths) {
+    static const struct field FIELDS[] = {{"exclusive_sum", NULL},
+                                          {"exclusive_mean", "excl. mean"},
+                                          {"exclusive_min", "min"},
+                                          {"exclusive_max", "max"},
+                                          {"exclusive_deviation", "dev."},
+                                          {"inclusive_sum", NULL},
+                                          {"inclusive_mean", "incl. mean"},
+                                          {"inclusive_min", "min"},
+                                          {"inclusive_max", "max"},
+                                          {"inclusive_deviation", "dev."},
+                                          {"calls_sum", NULL},
+                                          {"calls_mean", "calls mean"},
+                                          {"calls_min", "min"},
+                                          {"calls_max", "max"},
+                                          {"calls_deviation", "dev."},
+                                          {"threads", "threads"},
+                                          {"duplicate", NULL},
+                                          {"name", "timer"}};
+    const struct profile *profile = trace->annex->profile;
+    REPORT_TABLE(report, paths ? "paths" : "timers", paths ? NULL : "Timers, over all threads", FIELDS);
+    for (const struct timer_totals *totals = timers; totals < timers + profile->timers.count; totals++) {
+        const struct timer *timer = &profile->timers.at[totals->timer];
+        if (timer->path != paths) continue;
+        struct value values[MAX_REPORT_FIELDS], *value = values;
+        const struct spread *spreads[] = {&totals->exclusive, &totals->inclusive, &totals->calls};
+        for (size_t i = 0; i < COUNT_OF(spreads); i++) {
+            double figures[] = {spreads[i]->sum, spreads[i]->mean, spreads[i]->min, spreads[i]->max,
+                                spread_deviation(spreads[i])};
+            for (size_t j = 0; j < COUNT_OF(figures); j++)
+                *value++ = spreads[i] == &totals->calls ? v_real(figures[j], j % 3 == 1)
+                                                        : amount_of(report, trace, figures[j]);
+        }
+        *value++ = v_count(totals->threads);
+        *value++ = v_flag(timer->duplicate);
+        *value = v_text(timer->name);
+        report_row(report, values);
+    }
+    report_table_end(report);
+}
+
+/* The fields that every trace has. A kind is a flat timer: its count is its calls, and its total is inclusive.
+ */
+static void report_profile_as_trace(struct report *report, const struct trace *trace,
+                                    const struct totals *totals, const struct timer_totals *timers) {
+    static const struct field LANES[] = {
+        {"name", NULL}, {"role", NULL}, {"intervals", NULL}, {"busy_ns", NULL}};
+    static const struct field KINDS[] = {{"name", NULL},    {"count", NULL},  {"total_ns", NULL},
+                                         {"self_ns", NULL}, {"min_ns", NULL}, {"max_ns", NULL}};
+    const struct profile *profile = trace->annex->profile;
+    bool timed = !trace->unitless;
+    REPORT_TABLE(report, "lanes", NULL, LANES);
+    vec_each (id, &trace->lane_order)
+        REPORT_ROW(report, v_text(trace->lanes.at[*id].title), v_text("thread"), v_none(),
+                   v_if(timed, v_duration(lane_busy_ns(&totals->lanes.at[*id]))));
+    report_table_end(report);
+    REPORT_TABLE(report, "kinds", NULL, KINDS);
+    for (const struct timer_totals *timer = timers; timer < timers + profile->timers.count; timer++)
+        if (!profile->timers.at[timer->timer].path)
+            REPORT_ROW(report, v_text(profile->timers.at[timer->timer].name), v_real(timer->calls.sum, 0),
+                       v_if(timed, v_real_duration(timer->inclusive.sum * 1000)),
+                       v_if(timed, v_real_duration(timer->exclusive.sum * 1000)), v_none(), v_none());
+    report_table_end(report);
+}
+
+void report_profile(struct report *report, const struct trace *trace, const struct totals *totals) {
+    const struct profile *profile = trace->annex->profile;
+    struct timer_totals *timers = timers_compute(profile);
+    report->failed |= !timers;
+    if (!timers) return;
+    char metrics[1000] = "";
+    vec_each (name, &profile->metrics)
+        text_append(metrics, sizeof metrics, "%s%s", *metrics ? ", " : "", *name);
+    report_head(report, trace, false);
+    if (trace->incomplete)
+        report_value(report, NULL, "INCOMPLETE", v_text("a part of the profile is missing; see the warnings"));
+    report_value(report, "metric", "metric", v_text(profile->metrics.at[profile->metric]));
+    report_value(report, "unit", NULL, v_text(trace->unitless ? "count" : "us"));
+    report_value(report, "metrics", NULL, v_texts(&profile->metrics));
+    if (profile->metrics.count > 1) report_value(report, NULL, "--metric chooses from", v_text(metrics));
+    report_value(report, "threads", NULL, v_count((int64_t)profile->threads.count));
+    report_value(report, "user_events", "user events", v_count((int64_t)profile->user_events));
+    report_profile_as_trace(report, trace, totals, timers);
+    report_timers(report, trace, timers, false);
+    report_timers(report, trace, timers, true);
+    free(timers);
+}
+
+void report_steps_begin(struct report *report, const struct trace *first) {
+    static const struct field FIELDS[] = {{"step", "step"},
+                                          {"extent_ns", "length"},
+                                          {"intervals", "intervals"},
+                                          {"messages", "messages"},
+                                          {"utilisation", "utilisation"},
+                                          {"load_balance", "load balance"},
+                                          {"largest_kind", "largest kind"}};
+    report_value(report, "format", NULL, v_text(first->format));
+    report_value(report, "extent_ns", NULL, v_none());
+    report_value(report, "lanes", NULL, v_texts(&(text_vec){0}));
+    report_value(report, "kinds", NULL, v_texts(&(text_vec){0}));
+    REPORT_TABLE(report, "steps", "", FIELDS);
+}
+
+void report_step(struct report *report, const struct trace *trace, const struct totals *totals) {
+    REPORT_ROW(report, v_if(trace->steps.count, v_number(trace->step)),
+               v_if(!trace->timeless, v_duration(trace->extent_ns)), v_count(trace->count),
+               v_count((int64_t)trace->annex->messages.count), v_percent(totals_utilisation(totals, trace), 1),
+               v_percent(efficiency_of(balance_figures(trace, totals)).load_balance, 1),
+               v_text(totals->ranking.count ? trace->kinds.at[totals->ranking.at[0].value].name : NULL));
+}
