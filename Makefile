@@ -10,7 +10,7 @@ CFLAGS ?= -O2 -g
 
 WARNINGS := -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes \
             -Wundef -Wvla -Wno-missing-field-initializers -Wno-format-nonliteral
-PACKAGES := cairo zlib libzstd libpcre2-8
+PACKAGES := cairo libpng zlib libzstd libpcre2-8
 FOLDERS := base model read read/swift read/ghc read/tau read/chrome analysis view paint report cli cli/compat
 DEFINES := -D_GNU_SOURCE -DVERSION=\"$(VERSION)\"
 ifeq ($(GUI),1)
@@ -42,7 +42,8 @@ SUBMAKE := $(MAKE) --no-print-directory -j$(shell nproc)
 all: $(BUILD)/laneview
 
 $(BUILD)/laneview: $(BUILD)/src/main.o $(OBJECTS)
-	$(LINK) -o $@ $^ $(LIBS)
+	@echo "link $@"
+	@$(LINK) -o $@ $^ $(LIBS)
 
 $(BUILD)/src/%.o: src/%.c $(BUILD)/flags
 	@mkdir -p $(@D)

@@ -32,7 +32,6 @@ static inline void add_stretch(struct lane_totals *lane, struct span span, bool 
 
 static inline void add_run(const struct counting *counting, const struct lane *lane, struct lane_totals *sums,
                            struct kind_totals *kinds, uint32_t kind, struct sum run) {
-    if (!run.count) return;
     sum_merge(&kinds[kind].by_role[lane->role], run);
     sums->count += run.count;
     if (lane->rows.count > 1) return;
@@ -40,25 +39,48 @@ static inline void add_run(const struct counting *counting, const struct lane *l
     if (lane->role == ROLE_THREAD) kinds[kind].self_ns = sum64(kinds[kind].self_ns, run.total_ns);
 }
 
-static void count_row(const struct counting *counting, const struct lane *lane, const struct row *row,
-                      struct lane_totals *sums, struct kind_totals *kinds) {
+/* A block that lies wholly inside the range needs no clipping. This loop is most of the cost of totals. */
+static void count_block(const struct counting *counting, const struct lane *lane, const struct block *block, struct lane_totals *sums, struct kind_totals *kinds) {
+    const struct packed starts = block->columns[FIELD_START], durations = block->columns[FIELD_DURATION], ids = block->columns[FIELD_KIND];
+    const uint8_t *data = block->data;
+    struct span all = block->root.span;
+    struct sum gaps = {block->count - 1, span_ns(all) - block->root.busy_ns, INT64_MAX, 0};
+    int64_t last_end_ns = 0;
+    for (size_t i = 0, count = block->count; i < count;) {
+        int64_t kind = packed_get(&ids, data, i);
+        struct sum run = {-(int64_t)i, 0, INT64_MAX, 0};
+        for (; i < count && packed_get(&ids, data, i) == kind; i++) {
+            int64_t start_ns = packed_get(&starts, data, i), duration_ns = packed_get(&durations, data, i);
+            run.total_ns += duration_ns;
+            run.min_ns = min64(run.min_ns, duration_ns);
+            run.max_ns = max64(run.max_ns, duration_ns);
+            if (i) gaps.min_ns = min64(gaps.min_ns, start_ns - last_end_ns);
+            if (i) gaps.max_ns = max64(gaps.max_ns, start_ns - last_end_ns);
+            last_end_ns = start_ns + duration_ns;
+        }
+        run.count += (int64_t)i;
+        add_run(counting, lane, sums, kinds, (uint32_t)kind, run);
+    }
+    if (lane->rows.count > 1) return;
+    add_stretch(sums, span_shift(all, lane->shift_ns), true);
+    sum_merge(&sums->between, gaps);
+}
+
+static void count_row(const struct counting *counting, const struct lane *lane, const struct row *row, struct lane_totals *sums, struct kind_totals *kinds) {
     struct span window = span_shift(counting->totals->range, -lane->shift_ns);
-    struct sum run = {0}; /* of neighbours of one kind */
-    uint32_t kind = 0;
     struct interval interval;
-    for (struct cursor cursor = row_seek(row, window.start_ns);
-         cursor_before(&cursor, window.end_ns, &interval); cursor_next(&cursor)) {
-        if (!cursor.index && cancelled(counting->cancel)) return;
-        if (interval.kind != kind) {
-            add_run(counting, lane, sums, kinds, kind, run);
-            kind = interval.kind;
-            run = (struct sum){0};
+    for (struct cursor cursor = row_seek(row, window.start_ns); cursor_before(&cursor, window.end_ns, &interval) && !cancelled(counting->cancel);) {
+        const struct block *block = row->blocks[cursor.block];
+        if (!cursor.index && block->root.span.start_ns >= window.start_ns && block->root.span.end_ns <= window.end_ns) {
+            count_block(counting, lane, block, sums, kinds);
+            cursor.block++;
+            continue;
         }
         struct span span = span_clip(interval.span, window);
-        sum_add(&run, span_ns(span));
+        add_run(counting, lane, sums, kinds, interval.kind, (struct sum){1, span_ns(span), span_ns(span), span_ns(span)});
         if (lane->rows.count == 1) add_stretch(sums, span_shift(span, lane->shift_ns), true);
+        cursor_next(&cursor);
     }
-    add_run(counting, lane, sums, kinds, kind, run);
 }
 
 static void count_nested(struct counting *counting, const struct lane *lane, struct lane_totals *sums,

@@ -12,8 +12,8 @@ static uint64_t mix(uint64_t value) {
     return (uint64_t)product ^ (uint64_t)(product >> 64);
 }
 
-static uint32_t hash_bytes(const unsigned char *key, size_t size) {
-    uint64_t hash = size, tail = 0;
+static inline uint32_t hash_bytes(const unsigned char *key, size_t size) {
+    uint64_t hash = size * UINT64_C(0xd6e8feb86659fd93), tail = 0;
     for (size_t i = 0; i + 8 < size; i += 8)
         hash = mix(hash ^ load64(key + i));
     if (size >= 8)
@@ -22,14 +22,22 @@ static uint32_t hash_bytes(const unsigned char *key, size_t size) {
         tail = (uint64_t)load32(key) << 32 | load32(key + size - 4);
     else if (size)
         tail = (uint64_t)key[0] << 24 | (uint64_t)key[size / 2] << 16 | (uint64_t)key[size - 1] << 8;
-    return (uint32_t)mix(mix(hash ^ tail));
+    return (uint32_t)mix(hash ^ tail);
 }
 
-static struct dict_slot *probe(const struct dict *dict, const void *key, size_t size, uint32_t hash) {
+/* Most keys are a few words, for which this beats a call of memcmp. */
+static inline bool same_bytes(const char *a, const char *b, size_t size) {
+    if (size < 8) return !memcmp(a, b, size);
+    for (size_t i = 0; i + 8 < size; i += 8)
+        if (load64(a + i) != load64(b + i)) return false;
+    return load64(a + size - 8) == load64(b + size - 8);
+}
+
+static inline struct dict_slot *probe(const struct dict *dict, const void *key, size_t size, uint32_t hash) {
     for (uint32_t i = hash;; i++) {
         struct dict_slot *slot = &dict->slots[i & (dict->slot_count - 1)];
         if (!slot->key) return slot;
-        if (slot->hash == hash && load32(slot->key - 4) == size && !memcmp(slot->key, key, size)) return slot;
+        if (slot->hash == hash && load32(slot->key - 4) == size && same_bytes(slot->key, key, size)) return slot;
     }
 }
 

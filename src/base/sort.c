@@ -1,6 +1,6 @@
 #include "base/sort.h"
 
-enum { DIGIT_BITS = 11, DIGITS = 1 << DIGIT_BITS, FEW = 96 };
+enum { DIGIT_BITS = 11, DIGITS = 1 << DIGIT_BITS, FEW = 32 };
 
 static void insertion_sort(struct keyed *items, size_t count) {
     for (size_t i = 1; i < count; i++) {
@@ -12,43 +12,47 @@ static void insertion_sort(struct keyed *items, size_t count) {
     }
 }
 
-static void radix_pass(const struct keyed *from, struct keyed *to, size_t count, uint64_t low, unsigned shift) {
-    size_t starts[DIGITS] = {0};
-    for (size_t i = 0; i < count; i++)
-        starts[((uint64_t)from[i].key - low) >> shift & (DIGITS - 1)]++;
-    for (size_t digit = 0, sum = 0; digit < DIGITS; digit++) {
-        size_t here = starts[digit];
-        starts[digit] = sum;
+/* False if they are in order already. */
+static bool find_range(const struct keyed *items, size_t count, uint64_t *low, uint64_t *range) {
+    int64_t least = items[0].key, most = least;
+    bool sorted = true;
+    for (size_t i = 1; i < count; i++) {
+        sorted &= items[i].key >= most;
+        least = min64(least, items[i].key);
+        most = max64(most, items[i].key);
+    }
+    *low = (uint64_t)least;
+    *range = (uint64_t)most - *low;
+    return !sorted;
+}
+
+/* Deals the items into bins by the leading bits of their range, and sorts each bin, which by then fits the cache. */
+static void radix_sort(struct keyed *items, struct keyed *spare, size_t count, uint64_t low, uint64_t range) {
+    int bits = min_int(DIGIT_BITS, 64 - __builtin_clzll(count)), shift = max_int(64 - __builtin_clzll(range) - bits, 0);
+    size_t ends[DIGITS], bins = (size_t)(range >> shift) + 1;
+    memset(ends, 0, bins * sizeof *ends);
+    for (size_t i = 0; i < count; i++) ends[((uint64_t)items[i].key - low) >> shift]++;
+    for (size_t bin = 0, sum = 0; bin < bins; bin++) {
+        size_t here = ends[bin];
+        ends[bin] = sum;
         sum += here;
     }
-    for (size_t i = 0; i < count; i++)
-        to[starts[((uint64_t)from[i].key - low) >> shift & (DIGITS - 1)]++] = from[i];
+    for (size_t i = 0; i < count; i++) spare[ends[((uint64_t)items[i].key - low) >> shift]++] = items[i];
+    memcpy(items, spare, count * sizeof *items);
+    for (size_t bin = 0, first = 0; bin < bins; first = ends[bin++]) {
+        size_t size = ends[bin] - first;
+        if (size <= FEW) insertion_sort(items + first, size);
+        else if (find_range(items + first, size, &low, &range)) radix_sort(items + first, spare, size, low, range);
+    }
 }
 
 bool sort_keyed(struct keyed *items, size_t count) {
-    if (count <= FEW) {
-        insertion_sort(items, count);
-        return true;
-    }
-    int64_t low = items[0].key, high = low;
-    bool sorted = true;
-    for (size_t i = 1; i < count; i++) {
-        sorted &= items[i].key >= high;
-        low = min64(low, items[i].key);
-        high = max64(high, items[i].key);
-    }
-    if (sorted) return true;
-
-    struct keyed *spare = malloc(count * sizeof *spare), *from = items, *to = spare;
+    uint64_t low, range;
+    if (count <= FEW) insertion_sort(items, count);
+    if (count <= FEW || !find_range(items, count, &low, &range)) return true;
+    struct keyed *spare = malloc(count * sizeof *spare);
     if (!spare) return false;
-    uint64_t range = (uint64_t)high - (uint64_t)low;
-    for (unsigned shift = 0; shift < 64 && range >> shift; shift += DIGIT_BITS) {
-        radix_pass(from, to, count, (uint64_t)low, shift);
-        struct keyed *filled = to;
-        to = from;
-        from = filled;
-    }
-    if (from != items) memcpy(items, from, count * sizeof *items);
+    radix_sort(items, spare, count, low, range);
     free(spare);
     return true;
 }

@@ -1,6 +1,7 @@
 /* cairo.c - paints the draw list into pixels, PNG or PDF. */
 #include <cairo-pdf.h>
 #include <cairo.h>
+#include <png.h>
 
 #include "base/text.h"
 #include "paint/paint.h"
@@ -160,11 +161,21 @@ static cairo_status_t write_bytes(void *out, const unsigned char *bytes, unsigne
     return fwrite(bytes, 1, size, out) == size ? CAIRO_STATUS_SUCCESS : CAIRO_STATUS_WRITE_ERROR;
 }
 
+/* cairo's own PNG writer tries every filter on every row, which takes longer than loading most traces. */
 bool paint_png(const struct draw_list *list, struct fonts *fonts, FILE *out) {
-    cairo_surface_t *surface = cairo_image_surface_create(CAIRO_FORMAT_RGB24, list->width, list->height);
-    bool painted = paint(list, fonts, surface) &&
-                   cairo_surface_write_to_png_stream(surface, write_bytes, out) == CAIRO_STATUS_SUCCESS;
-    cairo_surface_destroy(surface);
+    size_t count = (size_t)list->width * (size_t)list->height;
+    uint32_t *pixels = allocate(count, sizeof *pixels);
+    bool painted = pixels && paint_pixels(list, fonts, pixels, list->width * (int)sizeof *pixels);
+    uint8_t *bytes = (uint8_t *)pixels;
+    for (size_t i = 0; painted && i < count; i++) {
+        uint32_t pixel = pixels[i];
+        *bytes++ = (uint8_t)(pixel >> 16);
+        *bytes++ = (uint8_t)(pixel >> 8);
+        *bytes++ = (uint8_t)pixel;
+    }
+    png_image image = {.version = PNG_IMAGE_VERSION, .width = (uint32_t)list->width, .height = (uint32_t)list->height, .format = PNG_FORMAT_RGB, .flags = PNG_IMAGE_FLAG_FAST};
+    painted = painted && png_image_write_to_stdio(&image, out, 0, pixels, 0, NULL);
+    free(pixels);
     return painted;
 }
 

@@ -6,13 +6,16 @@
 #include "read/lines.h"
 #include "read/reader.h"
 
+/* A piece's records were last touched by another core, so a parser does well to fetch this many ahead. */
+enum { PIECE_LOOK_AHEAD = 12 };
+
 struct line_parser {
     size_t record_size;
     /* Parses lines from *text on until `end` or `room` records, and moves *text. The text ends in a line
      * end and is padded. Any thread; must not touch the builder. Returns the number of records. */
     size_t (*parse)(const void *context, const char **text, const char *end, void *records, size_t room);
     /* May point into the text. Runs with the load's lock held. */
-    void (*commit)(void *context, const void *records, size_t count, int64_t first_line);
+    void (*commit)(void *context, void *records, size_t count, int64_t first_line);
     void *context;
 };
 

@@ -10,15 +10,17 @@
 
 #include "base/bytes.h"
 
+/* The top bit of each byte that is not a digit. */
+static inline uint64_t scan_nondigit_bytes(uint64_t word) {
+    const uint64_t ones = UINT64_C(0x0101010101010101);
+    word ^= ones * '0';
+    return (((word & ones * 0x7F) + ones * (0x80 - 10)) | word) & ones * 0x80;
+}
+
 /* Bit i is set if byte i of the next 64 is not a digit. */
 static inline uint64_t scan_nondigits_portable(const char *text) {
-    const uint64_t ones = UINT64_C(0x0101010101010101);
     uint64_t mask = 0;
-    for (size_t i = 0; i < 64; i += 8) {
-        uint64_t value = load_le64(text + i) ^ ones * '0';
-        uint64_t high = (((value & ones * 0x7F) + ones * (0x80 - 10)) | value) & ones * 0x80;
-        mask |= (high * UINT64_C(0x0002040810204081) >> 56) << i;
-    }
+    for (size_t i = 0; i < 64; i += 8) mask |= (scan_nondigit_bytes(load_le64(text + i)) * UINT64_C(0x0002040810204081) >> 56) << i;
     return mask;
 }
 
@@ -37,6 +39,35 @@ static inline uint64_t scan_nondigits(const char *text) {
 #endif
 }
 
+enum { SCAN_PREFIX_BYTES = 48 };
+
+/* How many of their first SCAN_PREFIX_BYTES two texts have in common. */
+static inline size_t scan_common_prefix_portable(const char *a, const char *b) {
+    for (size_t i = 0; i < SCAN_PREFIX_BYTES; i += 8) {
+        uint64_t differences = load_le64(a + i) ^ load_le64(b + i);
+        if (differences) return i + (size_t)__builtin_ctzll(differences) / 8;
+    }
+    return SCAN_PREFIX_BYTES;
+}
+
+static inline size_t scan_common_prefix(const char *a, const char *b) {
+#ifdef __SSE2__
+    uint64_t equal = 0;
+#pragma GCC unroll 3
+    for (size_t i = 0; i < SCAN_PREFIX_BYTES; i += 16)
+        equal |= (uint64_t)_mm_movemask_epi8(_mm_cmpeq_epi8(_mm_loadu_si128((const void *)(a + i)), _mm_loadu_si128((const void *)(b + i)))) << i;
+    return (size_t)__builtin_ctzll(~equal);
+#else
+    return scan_common_prefix_portable(a, b);
+#endif
+}
+
+/* The number of digits that the text starts with, up to 8. */
+static inline size_t scan_count_digits8(const char *text) {
+    uint64_t stops = scan_nondigit_bytes(load_le64(text));
+    return stops ? (size_t)__builtin_ctzll(stops) / 8 : 8;
+}
+
 /* The value of 1 to 8 digits, by summing neighbouring digits, pairs and fours in parallel. */
 static inline uint64_t scan_digits8(const char *text, size_t count) {
     uint64_t value = (load_le64(text) & UINT64_C(0x0F0F0F0F0F0F0F0F)) << (64 - 8 * count);
@@ -45,37 +76,63 @@ static inline uint64_t scan_digits8(const char *text, size_t count) {
     return value * (UINT64_C(10000) << 32 | 1) >> 32;
 }
 
+/* The same for 9 to 16 digits. */
+static inline uint64_t scan_digits16_portable(const char *text, size_t count) {
+    return scan_digits8(text, count - 8) * 100000000 + scan_digits8(text + count - 8, 8);
+}
+
+static inline uint64_t scan_digits16(const char *text, size_t count) {
+#ifdef __SSE2__
+    __m128i value = _mm_set_epi64x((int64_t)load64(text + count - 8), (int64_t)(load64(text) << (128 - 8 * count)));
+    value = _mm_srli_epi16(_mm_mullo_epi16(_mm_and_si128(value, _mm_set1_epi8(0x0F)), _mm_set1_epi16(10 << 8 | 1)), 8);
+    value = _mm_madd_epi16(value, _mm_set1_epi32(1 << 16 | 100));
+    uint64_t halves = (uint64_t)_mm_cvtsi128_si64(_mm_madd_epi16(_mm_packs_epi32(value, value), _mm_set1_epi32(1 << 16 | 10000)));
+    return (halves & UINT32_MAX) * 100000000 + (halves >> 32);
+#else
+    return scan_digits16_portable(text, count);
+#endif
+}
+
+/* And for 1 to 19. */
 static inline uint64_t scan_digits(const char *text, size_t count) {
-    const uint64_t eight = 100000000;
     if (count <= 8) return scan_digits8(text, count);
-    uint64_t low = scan_digits8(text + count - 8, 8);
-    if (count <= 16) return scan_digits8(text, count - 8) * eight + low;
-    return (scan_digits8(text, count - 16) * eight + scan_digits8(text + count - 16, 8)) * eight + low;
+    if (count <= 16) return scan_digits16(text, count);
+    return scan_digits8(text, count - 16) * UINT64_C(10000000000000000) + scan_digits16(text + count - 16, 16);
+}
+
+static inline size_t scan_count_digits(const char *text) {
+    size_t count = 0, more;
+    do count += more = scan_count_digits8(text + count);
+    while (more == 8);
+    return count;
 }
 
 /* Reads exactly `count` integers and the line end. Returns the start of the next line, or NULL to decline. */
 __attribute__((always_inline)) static inline const char *scan_line(const char *text, size_t count,
                                                                    int64_t *values) {
     enum { MOST_DIGITS = 18 };
-    uint64_t stops = scan_nondigits(text);
+    const uint64_t sentinel = UINT64_C(1) << 63; /* beyond any field that is accepted */
+    uint64_t stops = scan_nondigits(text) | sentinel;
     size_t at = 0;
 #pragma GCC unroll 4
     for (size_t field = 0; field < count; field++) {
-        if (at > 64 - MOST_DIGITS - 2) {
+        if (field > 1 && at > 64 - MOST_DIGITS - 4) {
             text += at;
             at = 0;
-            stops = scan_nondigits(text);
+            stops = scan_nondigits(text) | sentinel;
         }
-        bool negative = text[at] == '-';
-        if (negative) {
-            stops &= stops - 1;
-            at++;
-        }
-        size_t stop = stops ? (size_t)__builtin_ctzll(stops) : 64;
+        size_t stop = (size_t)__builtin_ctzll(stops);
         stops &= stops - 1;
-        if (stop - at - 1 >= MOST_DIGITS || (field + 1 < count && text[stop] != ' ')) return NULL;
-        int64_t value = (int64_t)scan_digits(text + at, stop - at);
-        values[field] = negative ? -value : value;
+        if (__builtin_expect(stop - at - 1 < MOST_DIGITS, true)) {
+            values[field] = (int64_t)scan_digits(text + at, stop - at);
+        } else {
+            if (text[at++] != '-') return NULL;
+            stop = (size_t)__builtin_ctzll(stops);
+            stops &= stops - 1;
+            if (stop - at - 1 >= MOST_DIGITS) return NULL;
+            values[field] = -(int64_t)scan_digits(text + at, stop - at);
+        }
+        if (field + 1 < count && text[stop] != ' ') return NULL;
         at = stop + 1;
     }
     const char *end = text + at - 1;

@@ -150,6 +150,7 @@ static bool read_files(struct load *load) {
         if (!read && load->inputs.count > 1) load_demote_error(load);
         load_close(load, source);
         borrow_names(&chrome, first_thread);
+        memset(chrome.recent, 0, sizeof chrome.recent);
         chrome.file++;
     }
     conclude(&chrome);

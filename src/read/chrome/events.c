@@ -53,6 +53,16 @@ static uint32_t thread_of(struct chrome *chrome, struct slice pid, struct slice 
     return builder_check(chrome->builder, made) ? id : NO_ID;
 }
 
+/* An id of up to eight bytes as one word; 0 for any other. It lies in the source's padded text. */
+static uint64_t short_id(struct slice id) { return id.size - 1 < 8 ? load_le64(id.at) << (64 - 8 * id.size) : 0; }
+
+static uint32_t recent_thread(struct chrome *chrome, const struct chrome_event *event) {
+    uint64_t pid = short_id(event->pid), tid = short_id(event->tid);
+    struct chrome_recent *recent = &chrome->recent[(pid >> 7 ^ tid) * UINT64_C(0x9E3779B97F4A7C15) >> 56];
+    if (!pid || !tid || recent->pid != pid || recent->tid != tid) *recent = (struct chrome_recent){pid, tid, thread_of(chrome, event->pid, event->tid)};
+    return recent->thread;
+}
+
 /* laneview's own exports give a class other than work as the category. */
 static enum class class_of(struct slice name, struct slice category) {
     if (!slice_starts(category, "\"laneview.")) return slice_starts(name, "MPI_") ? CLASS_COMMUNICATION
@@ -217,7 +227,7 @@ const char *chrome_visit(void *context, const struct chrome_event *event) {
         return NULL;
     }
     char phase = *ph.at;
-    uint32_t thread = thread_of(chrome, event->pid, event->tid);
+    uint32_t thread = recent_thread(chrome, event);
     if (thread == NO_ID) return NULL;
     bool own_range = phase == 'M' && slice_is(event->name, "\"laneview_range\"");
     if (phase == 'M' && !own_range) {

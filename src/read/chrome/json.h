@@ -6,11 +6,12 @@
 
 #include "base/bytes.h"
 #include "read/lines.h"
+#include "read/scan.h"
 
 /* Passes over white space and commas. */
 static inline const char *json_skip(const char *at) {
-    while (*at == ',' || *at == ' ' || *at == '\n' || *at == '\r' || *at == '\t')
-        at++;
+    const uint64_t spare = UINT64_C(1) << ',' | UINT64_C(1) << ' ' | 1 << '\n' | 1 << '\r' | 1 << '\t';
+    while ((unsigned char)*at <= ',' && spare >> *at & 1) at++;
     return at;
 }
 
@@ -42,8 +43,7 @@ static inline bool json_value(const char **at, struct slice *value) {
     } else if (*start == '{' || *start == '[') {
         good = json_pass_nested(&end);
     } else {
-        while ((unsigned char)*end > ',' ? *end != '}' && *end != ']' : *end == '+')
-            end++;
+        while (end += scan_count_digits(end), (unsigned char)*end > ',' ? *end != '}' && *end != ']' : *end == '+') end++;
         good = end > start && *end;
     }
     *value = (struct slice){start, (size_t)(end - start)};
@@ -56,7 +56,7 @@ static inline bool json_key(const char **at, struct slice *key) {
     if (**at != '"') return false;
     const char *end = json_string_end(*at + 1);
     *key = (struct slice){*at + 1, (size_t)(end - *at - 1)};
-    *at = *end ? json_skip(end + 1) : end;
+    *at = !*end ? end : end[1] == ':' ? end + 1 : json_skip(end + 1);
     if (**at != ':') return false;
     *at = json_skip(*at + 1);
     return true;

@@ -41,6 +41,10 @@ struct chrome {
     struct dict process_ids, thread_ids, counter_ids, late_keys;
     VEC(struct chrome_process) processes;
     VEC(struct chrome_thread) threads;
+    struct chrome_recent {
+        uint64_t pid, tid;
+        uint32_t thread;
+    } recent[256]; /* spares most events the search for their thread */
     id_vec counters;
     VEC(struct chrome_late) late;
     struct span span;

@@ -34,16 +34,34 @@ static inline struct slice *field_for(struct chrome_event *event, struct slice k
     }
 }
 
+/* Finds a known key that its value follows at once. Its branches are predicted, so the next member need not
+ * wait for a scan of this one. */
+static inline struct slice *known_key(const char **at, struct chrome_event *event) {
+    const char *key = *at + 1;
+    struct slice *field;
+    if (**at != '"') return NULL;
+#pragma GCC unroll 3
+    for (size_t size = 2; size <= 4; size++) {
+        if (memcmp(key + size, "\":", 2) || !key[size - 1] || !(field = field_for(event, (struct slice){key, size}))) continue;
+        *at = json_skip(key + size + 2);
+        return field;
+    }
+    return NULL;
+}
+
 /* Moves past the object; on failure, to where it failed. */
 static bool parse_event(const char **text, struct chrome_event *event) {
-    *event = (struct chrome_event){0};
+    static const struct chrome_event EMPTY;
+    *event = EMPTY;
     const char *at = json_skip(*text + 1);
-    for (struct slice key, value; *at != '}'; at = json_skip(at)) {
-        if (!json_key(&at, &key) || !json_value(&at, &value)) {
+    for (struct slice key, value; *at != '}'; at = *at == ',' && at[1] == '"' ? at + 1 : json_skip(at)) {
+        struct slice *field = known_key(&at, event);
+        bool keyed = field;
+        if (!keyed && (keyed = json_key(&at, &key))) field = field_for(event, key);
+        if (!keyed || !json_value(&at, &value)) {
             *text = at;
             return false;
         }
-        struct slice *field = field_for(event, key);
         if (field) *field = value;
     }
     *text = at + 1;

@@ -29,6 +29,12 @@ static uint32_t key_of(struct ghc_log *log, struct builder *builder, enum ghc_ke
     return (uint32_t)(key - log->keys.at);
 }
 
+static uint32_t thread_key(struct ghc_log *log, struct builder *builder, uint32_t thread) {
+    uint32_t *recent = &log->recent_threads[thread % COUNT_OF(log->recent_threads)];
+    if (!*recent || *recent == NO_ID || log->keys.at[*recent].number != thread) *recent = key_of(log, builder, KEY_THREAD, thread, slice_of(""));
+    return *recent;
+}
+
 /* Text that begins with an integer has that as its subscript, and what follows any blanks as its label. */
 static uint32_t user_key(struct ghc_log *log, struct builder *builder, struct slice text) {
     size_t sign = text.size && (*text.at == '-' || *text.at == '+'), end = sign;
@@ -81,8 +87,7 @@ uint32_t ghc_log_add(struct ghc_log *log, struct load *load, const struct ghc_de
     struct builder *builder = &load->builder;
     int64_t time_ns = event->time_ns;
     bool of_thread = event->type <= GHC_STOP_THREAD || event->type == GHC_THREAD_LABEL;
-    uint32_t thread =
-        of_thread ? key_of(log, builder, KEY_THREAD, load_be32(event->payload.at), slice_of("")) : NO_ID;
+    uint32_t thread = of_thread ? thread_key(log, builder, load_be32(event->payload.at)) : NO_ID;
     switch (event->type) {
     case GHC_CREATE_THREAD: return note(log, builder, time_ns, CHANGE_CREATE, thread, 0);
     case GHC_RUN_THREAD: return note(log, builder, time_ns, CHANGE_OPEN, thread, 0);

@@ -34,6 +34,7 @@ struct ghc_log {
     struct dict key_ids;
     keyed_vec changes; /* the events that open, close or name a key */
     uint32_t window_key;
+    uint32_t recent_threads[256]; /* keys, by the low bits of a thread's id */
     id_vec reasons; /* COLUMN_TEXT for each stop status */
     int64_t startup_ns;
 };

@@ -78,10 +78,7 @@ static inline size_t scan_name(const char *text) {
 }
 
 static inline bool starts_with(const char *text, struct slice name) {
-    if (name.size < 8) return false;
-    for (size_t i = 0; i + 8 < name.size; i += 8)
-        if (load64(text + i) != load64(name.at + i)) return false;
-    return load64(text + name.size - 8) == load64(name.at + name.size - 8) && text[name.size] == ' ';
+    return name.size && name.size < SCAN_PREFIX_BYTES && text[name.size] == ' ' && scan_common_prefix(text, name.at) >= name.size;
 }
 
 static size_t parse_lines(const void *context, const char **text, const char *end, void *records, size_t room) {
@@ -90,6 +87,7 @@ static size_t parse_lines(const void *context, const char **text, const char *en
     struct pool_line *line = records;
     const char *at = *text;
     for (; at < end && room--; line++) {
+        __builtin_prefetch(line + PIECE_LOOK_AHEAD, 1);
         bool same = starts_with(at, last);
         struct slice name = {at, same ? last.size : scan_name(at)};
         int64_t values[4];
@@ -166,12 +164,13 @@ static void note_problem(struct pool *pool, const char *problem, int64_t line_nu
     if (problem != NOT_A_ROW && problem != ANOTHER_HEADER) complain(&pool->complaints, line_number, problem);
 }
 
-static void commit_lines(void *context, const void *records, size_t count, int64_t first_line) {
+static void commit_lines(void *context, void *records, size_t count, int64_t first_line) {
     struct pool *pool = context;
     struct swift_rank *rank = pool->rank;
     struct builder *builder = pool->run->builder;
     for (size_t i = 0; i < count && !builder->stopped; i++) {
-        const struct pool_line *line = (const struct pool_line *)records + i;
+        struct pool_line *line = (struct pool_line *)records + i;
+        __builtin_prefetch(line + PIECE_LOOK_AHEAD, 1);
         if (line->problem) {
             note_problem(pool, line->problem, first_line + (int64_t)i);
             continue;
@@ -179,8 +178,7 @@ static void commit_lines(void *context, const void *records, size_t count, int64
         uint64_t tick = (uint64_t)line->record[FIELD_KIND];
         if (line->name) pool->kind = kind_named(pool, (struct slice){line->name, line->name_size});
         if (!rank->has_origin) swift_set_origin(rank, tick);
-        int64_t record[MAX_FIELDS];
-        memcpy(record, line->record, sizeof line->record);
+        int64_t *record = line->record;
         record[FIELD_KIND] = pool->kind;
         const char *problem = swift_place(rank, record);
         if (problem) {

@@ -204,7 +204,7 @@ static const char *commit_task(struct tasks *tasks, const int64_t *fields) {
     return NULL;
 }
 
-static void commit_lines(void *context, const void *records, size_t count, int64_t first_line) {
+static void commit_lines(void *context, void *records, size_t count, int64_t first_line) {
     struct tasks *tasks = context;
     for (size_t i = 0; i < count && !tasks->run->builder->stopped; i++) {
         const struct task_line *line = (const struct task_line *)records + i;

@@ -1,0 +1,255 @@
+#!/usr/bin/env python3
+"""Measures laneview against baselines and peers in one run, and prints each figure beside its target.
+
+    bench.py BUILD quick|full [SECTION...]
+
+Inputs are generated into BUILD/bench-data and kept. Real samples and the peers' scripts are taken from
+$LANEVIEW_SHARED (default ../shared); what is absent is skipped. It needs a display: `make bench` uses Xvfb.
+"""
+
+import os
+import shutil
+import signal
+import statistics
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+BUILD = Path(sys.argv[1]).resolve()
+FULL = sys.argv[2] == "full"
+DATA = BUILD / "bench-data"
+SHARED = Path(os.environ.get("LANEVIEW_SHARED", "../shared")).resolve()
+LANEVIEW = BUILD / "laneview"
+MILLION = 1_000_000
+LARGE = (100 if FULL else 10) * MILLION
+SHAPE = (10 if FULL else 2) * MILLION
+
+Command = Sequence[str | Path]
+Figures = dict[str, float]
+
+
+@dataclass
+class Cost:
+    seconds: float
+    megabytes: float
+
+
+def run_once(command: Command) -> Cost:
+    start = time.perf_counter()
+    child = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, cwd=DATA)
+    _, status, usage = os.wait4(child.pid, 0)
+    child.returncode = status
+    if status:
+        raise RuntimeError(f"{command} failed")
+    return Cost(time.perf_counter() - start, usage.ru_maxrss * 1024 / 1e6)
+
+
+def race(*commands: Command, runs: int = 5) -> list[Cost]:
+    """Runs the commands in turn, so that all meet the same machine, after one round to warm the cache."""
+    rounds = [[run_once(command) for command in commands] for _ in range(runs + 1)][1:]
+    return [
+        Cost(statistics.median(c.seconds for c in costs), statistics.median(c.megabytes for c in costs))
+        for costs in zip(*rounds)
+    ]
+
+
+def figures_of(command: Command) -> Figures:
+    lines = subprocess.run(command, capture_output=True, text=True, check=True).stdout.splitlines()
+    pairs = [line.split() for line in lines]
+    return {pair[0]: float(pair[1]) for pair in pairs if len(pair) == 2 and "_" in pair[0] and pair[0][0].isalpha()}
+
+
+def windows(*cases: tuple[str, Path], runs: int = 3) -> list[Figures]:
+    rounds = [
+        [figures_of([BUILD / "frames", mode, str(time.monotonic_ns()), path]) for mode, path in cases]
+        for _ in range(runs)
+    ]
+    return [
+        {key: statistics.median(run[key] for run in case if key in run) for key in case[0]} for case in zip(*rounds)
+    ]
+
+
+def show(what: str, ours: float, baseline: float, unit: str, at_most: float = 0, faster: float = 0) -> None:
+    ratio = baseline / ours if faster else ours / baseline
+    target = f"at least {faster:g} x faster" if faster else f"at most {at_most:g} x"
+    verdict = "ok" if (ratio >= faster if faster else ratio <= at_most) else "MISSED"
+    print(f"{what:<58}{ours:>9.4g} /{baseline:>8.4g} {unit:<3}{ratio:>9.3g} x  {target:<22}{verdict}", flush=True)
+
+
+def made(name: str, command: Command) -> Path:
+    path = DATA / name
+    if not path.exists():
+        with open(DATA / "partial", "wb") as out:
+            subprocess.run(command, stdout=out, check=True)
+        (DATA / "partial").rename(path)
+    return path
+
+
+def pool(rows: int, shape: str = "plain") -> Path:
+    return made(f"pool-{shape}-{rows}.dat", [BUILD / "generate", "pool", str(rows), shape])
+
+
+def unpacked(name: str) -> Path:
+    folder = DATA / name
+    folder.mkdir(exist_ok=True)
+    for source in (SHARED / "samples/large" / name).iterdir():
+        made(f"{name}/{source.name.removesuffix('.zst')}", ["zstd", "-dcf", source])
+    return folder
+
+
+def render(path: Path) -> Command:
+    return [LANEVIEW, "render", path, "--size", "1920x1080", "-o", "out.png"]
+
+
+def wc(path: Path) -> Command:
+    return ["wc", "-l", path]
+
+
+def present(what: str, found: object) -> bool:
+    if not found:
+        print(f"skipped: {what} is not here")
+    return bool(found)
+
+
+def load() -> None:
+    small, large = pool(LARGE // 10), pool(LARGE)
+    tenth, tenth_wc, whole, whole_wc, explain = race(
+        render(small), wc(small), render(large), wc(large), [LANEVIEW, "explain", large], runs=3
+    )
+    ten, ten_wc = (tenth, tenth_wc) if FULL else (whole, whole_wc)
+    show("10 M rows to a PNG / wc -l", ten.seconds, ten_wc.seconds, "s", 10)
+    if FULL:
+        show("100 M rows to a PNG / wc -l", whole.seconds, whole_wc.seconds, "s", 6)
+    show("peak memory / 16 B an interval + 64 MB", whole.megabytes, 16 * LARGE / 1e6 + 64, "MB", 1)
+    show("time / that of a tenth of the rows", whole.seconds, tenth.seconds, "s", 11)
+    show("memory / that of a tenth of the rows", whole.megabytes, tenth.megabytes, "MB", 11)
+    show("explain / load and render", explain.seconds, whole.seconds, "s", 3)
+
+
+def frames() -> None:
+    small, large = pool(100_000), pool(LARGE)
+    small_start, large_start = windows(("quit", small), ("quit", large), runs=5)
+    few, many = windows(("tour", small), ("tour", large))
+    frame = many["frame_p95_ms"]
+    show("first frame with bars / that of 100 k rows", large_start["first_ms"], small_start["first_ms"], "ms", 1.5)
+    show("95% frame / that of 100 k rows", frame, few["frame_p95_ms"], "ms", 1.5)
+    show("95% frame / bare quad and swap", frame, many["bare_median_ms"], "ms", 4)
+    show("95% frame while loading / after", many["loading_p95_ms"], frame, "ms", 4)
+    show("95% frame, all panels at work / that of 100 k rows", many["panels_p95_ms"], few["panels_p95_ms"], "ms", 1.5)
+    show("95% frame, all panels at work / bare quad and swap", many["panels_p95_ms"], many["bare_median_ms"], "ms", 4)
+    show("longest frame during search and selection / 95% frame", many["searching_max_ms"], frame, "ms", 10)
+    show("quitting mid-load / 95% frame", large_start["quit_ms"], frame, "ms", 10)
+    show("hit test / median frame", many["hit_ms"], many["frame_median_ms"], "ms", 0.01)
+    print(f"the exact frame once the view is still: {many['settling_max_ms']:.0f} ms")
+    print(f"frames drawn by an idle window: {many['idle_frames']:.0f}")
+
+
+def shapes() -> None:
+    names = ["one-lane", "random", "bursts", "names", "lanes"]
+    paths = [pool(SHAPE, shape) for shape in ["plain", *names]]
+    packed = made(f"pool-plain-{SHAPE}.dat.zst", ["zstd", "-c", paths[0]])
+    plain, *loads, ours, test = race(*map(render, paths), render(packed), ["zstd", "-t", packed])
+    plain_frames, *tours = windows(*(("tour", path) for path in paths), runs=1)
+    for name, cost, tour in zip(names, loads, tours):
+        show(f"{name}: load / plain", cost.seconds, plain.seconds, "s", 3)
+        limit = 10 if name == "lanes" else 3
+        show(f"{name}: 95% frame / plain", tour["frame_p95_ms"], plain_frames["frame_p95_ms"], "ms", limit)
+    show("zstd: load / longer of zstd -t and plain", ours.seconds, max(test.seconds, plain.seconds), "s", 1.5)
+
+
+def swift() -> None:
+    if not present("the shared folder", SHARED.is_dir()):
+        return
+    dump, step = unpacked("swift-512threads") / "threadpool_info-step1.dat", unpacked("swift-8ranks")
+    reports = sorted(step.glob("mpiuse*"))
+    matcher: Command = ["/usr/bin/python3", SHARED / "peers/match_mpireports.py", *reports]
+    ours, theirs, whole, lone = race([LANEVIEW, "match-mpireports", *reports], matcher, render(step), render(dump))
+    show("match-mpireports / match_mpireports.py", ours.seconds, theirs.seconds, "s", faster=10)
+    show("swift-8ranks / swift-512threads, rendered", whole.seconds, lone.seconds, "s", 3)
+    arrows, plain = windows(("tour", step), ("plain-tour", step))
+    show("swift-8ranks: 95% frame with messages / without", arrows["frame_p95_ms"], plain["frame_p95_ms"], "ms", 2)
+    imports = subprocess.run(["/usr/bin/python3", "-c", "import matplotlib, tkinter"], capture_output=True)
+    if present("matplotlib with Tk", not imports.returncode):
+        start, tour = windows(("start", dump), ("tour", dump))
+        old = figures_of(["/usr/bin/python3", "-B", SHARED / "peers/time_iplot.py", dump])
+        show("complete picture / iplot_threadpool.py", start["complete_ms"] / 1e3, old["first_picture_s"], "s", faster=50)
+        show("a pan / iplot_threadpool.py", tour["pan_median_ms"], old["one_pan_s"] * 1e3, "ms", faster=30)
+
+
+def diderot() -> None:
+    log = made("diderot.evtlog", [BUILD / "generate", "diderot", str(16 * MILLION)])
+    ours, count = race([LANEVIEW, "log-analyze", "-log", log], wc(log))
+    show("log-analyze, 16 M events / wc -l", ours.seconds, count.seconds, "s", 10)
+    show("its memory / the old tool's published figure", ours.megabytes, 248, "MB", 1)
+
+
+def threadscope_seconds(log: Path) -> float:
+    """It never exits, so it counts as loaded once it has used no CPU for a second; that second is not counted."""
+    start = busy = time.perf_counter()
+    child = subprocess.Popen(["threadscope", log], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    used = 0
+    while time.perf_counter() - busy < 1:
+        time.sleep(0.02)
+        now = sum(map(int, Path(f"/proc/{child.pid}/stat").read_text().split()[13:15]))
+        if now > used + 1:
+            used, busy = now, time.perf_counter()
+    child.send_signal(signal.SIGKILL)
+    child.wait()
+    return busy - start
+
+
+def ghc() -> None:
+    log = made("ghc.eventlog", [BUILD / "generate", "ghc", str(6 * MILLION)])
+    ours, count = race([LANEVIEW, "ghc-events-analyze", "--totals", log], wc(log))
+    show("ghc-events-analyze --totals, 6 M events / wc -l", ours.seconds, count.seconds, "s", 50)
+    show("its memory / the file's size", ours.megabytes, log.stat().st_size / 1e6, "MB", 2)
+    if present("ThreadScope or the shared folder", shutil.which("threadscope") and SHARED.is_dir()):
+        real = unpacked("ghc") / "medium.eventlog"
+        theirs = statistics.median(threadscope_seconds(real) for _ in range(3))
+        (rendered,) = race([LANEVIEW, "render", real, "-o", "out.png"])
+        show("the large GHC sample rendered / loaded by ThreadScope", rendered.seconds, theirs, "s", faster=10)
+
+
+def tau() -> None:
+    few, many = (made(f"tau-{n}.ppk", [BUILD / "generate", "tau", str(n)]) for n in (1000, 10000))
+    small, large = race([LANEVIEW, "balance", few], [LANEVIEW, "balance", many])
+    show("balance, 10,000 ranks / 1,000", large.seconds, small.seconds, "s", 11)
+    real = SHARED / "samples/public/tau/justtime.ppk"
+    if present("justtime.ppk", real.exists()):
+        ours, test = race([LANEVIEW, "balance", real], ["gzip", "-t", real], runs=15)
+        show("balance on justtime.ppk / gzip -t", ours.seconds, test.seconds, "s", 3)
+
+
+def chrome() -> None:
+    trace = made(f"chrome-{SHAPE}.json", [BUILD / "generate", "chrome", str(SHAPE)])
+    ours, count = race(render(trace), wc(trace), runs=3)
+    show(f"{SHAPE // MILLION} M JSON events to a PNG / wc -l", ours.seconds, count.seconds, "s", 25)
+    show("its memory / the file's size", ours.megabytes, trace.stat().st_size / 1e6, "MB", 1)
+
+
+def otf2() -> None:
+    if not present("libotf2 with otf2-print", (BUILD / "generate_otf2").exists() and shutil.which("otf2-print")):
+        return
+    anchor = DATA / "otf2/traces.otf2"
+    if not anchor.exists():
+        subprocess.run([BUILD / "generate_otf2", anchor.parent, "500000"], check=True)
+    ours, silent = race(render(anchor), ["otf2-print", "--silent", anchor])
+    show("OTF2, 1 M spans, 500 k messages / otf2-print --silent", ours.seconds, silent.seconds, "s", 3)
+    if present("ViTE", Path("/usr/bin/vite").exists()):
+        theirs = run_once(["/usr/bin/vite", "-f", anchor, "-e", "vite.svg"])
+        (DATA / "vite.svg").unlink(missing_ok=True)
+        show("the same / vite -e", ours.seconds, theirs.seconds, "s", faster=10)
+
+
+SECTIONS: list[Callable[[], None]] = [load, frames, shapes, swift, diderot, ghc, tau, chrome, otf2]
+
+if __name__ == "__main__":
+    DATA.mkdir(exist_ok=True)
+    print(f"{LARGE // MILLION} M rows, other shapes {SHAPE // MILLION} M, on {len(os.sched_getaffinity(0))} cores")
+    for section in SECTIONS:
+        if len(sys.argv) == 3 or section.__name__ in sys.argv[3:]:
+            print(f"\n{section.__name__}")
+            section()

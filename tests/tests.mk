@@ -1,0 +1,61 @@
+# make test, lint, bench and fuzz. Each instrumented build has a folder of its own under $(BUILD).
+
+SANITIZE := -O1 -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+UNIT_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/unit/*.c))
+CORE_OBJECTS := $(filter-out $(BUILD)/src/app/% $(BUILD)/src/cli/view.o $(BUILD)/src/cli/cli.o,$(OBJECTS))
+TOOLS := $(BUILD)/generate $(if $(filter 1,$(OTF2)),$(BUILD)/generate_otf2)
+C_FILES = $(shell find src tests -name '*.[ch]')
+TIDY_FILES = $(SOURCES) src/main.c $(filter-out $(if $(filter 1,$(OTF2)),,%otf2.c),$(wildcard tests/*/*.c))
+SIZE ?= quick
+FUZZ_SECONDS ?= 300
+
+.PHONY: test test-programs lint format bench fuzz
+
+test:
+	@scripts/packages $(if $(filter 1,$(GUI)),window,core) test
+	@+$(SUBMAKE) test-programs
+	@python3 -B tests/run.py $(BUILD) $(ONLY)
+
+test-programs: all $(TOOLS)
+	@+$(MAKE) BUILD=$(BUILD)/asan GUI=0 INSTRUMENT='$(SANITIZE)' $(BUILD)/asan/unit $(BUILD)/asan/laneview
+	@+$(MAKE) BUILD=$(BUILD)/tsan GUI=0 OTF2=0 CFLAGS=-g INSTRUMENT=-fsanitize=thread $(BUILD)/tsan/unit
+
+# The wrappers let a test make the Nth allocation fail.
+$(BUILD)/unit: $(UNIT_OBJECTS) $(CORE_OBJECTS)
+	@$(LINK) -Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc -o $@ $^ $(LIBS) -lcmocka
+
+$(BUILD)/tests/%.o: tests/%.c $(BUILD)/flags
+	@mkdir -p $(@D)
+	@$(COMPILE) -Wall -MMD -MP -c -o $@ $<
+
+$(BUILD)/generate $(BUILD)/generate_otf2: $(BUILD)/%: $(BUILD)/tests/bench/%.o
+	@$(LINK) -o $@ $^ $(LIBS)
+
+$(BUILD)/frames: $(BUILD)/tests/bench/frames.o $(OBJECTS)
+	@$(LINK) -o $@ $^ $(LIBS)
+
+bench:
+	@+$(SUBMAKE) all $(TOOLS) $(BUILD)/frames
+	@xvfb-run -a -s '-screen 0 1920x1080x24' python3 -B tests/bench/bench.py $(BUILD) $(SIZE) $(ONLY)
+
+$(BUILD)/fuzzer: $(BUILD)/tests/fuzz/fuzzer.o $(BUILD)/tests/unit/exercise.o $(CORE_OBJECTS)
+	@$(LINK) -fsanitize=fuzzer -o $@ $^ $(LIBS)
+
+fuzz:
+	@+$(SUBMAKE) BUILD=$(BUILD)/fuzz GUI=0 OTF2=0 CC=clang INSTRUMENT='$(SANITIZE) -fsanitize=fuzzer-no-link' $(BUILD)/fuzz/fuzzer
+	@tests/fuzz/run $(BUILD)/fuzz $(FUZZ_SECONDS) $(ONLY)
+
+format:
+	clang-format -i $(C_FILES)
+
+# Strict warnings are errors here, with both compilers, and never in a user's build.
+lint:
+	clang-format --dry-run --Werror $(C_FILES)
+	scripts/check-layers
+	shellcheck .ci/run scripts/* packaging/make-deb packaging/laneview.bash tests/fuzz/run
+	mypy --strict --cache-dir=$(BUILD)/mypy tests/bench/bench.py tests/run.py
+	@+$(SUBMAKE) BUILD=$(BUILD)/strict CC=gcc CFLAGS='-O2 -Werror' all >/dev/null
+	@echo $(SOURCES) src/main.c | xargs -n 20 -P $(shell nproc) clang $(LANGUAGE) $(WARNINGS) -Werror -fsyntax-only
+	@printf '%s\n' $(TIDY_FILES) | xargs -I{} -P $(shell nproc) clang-tidy --quiet {} -- $(LANGUAGE) -fno-caret-diagnostics
+
+-include $(wildcard $(BUILD)/tests/*/*.d)
