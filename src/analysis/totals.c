@@ -40,8 +40,10 @@ static inline void add_run(const struct counting *counting, const struct lane *l
 }
 
 /* A block that lies wholly inside the range needs no clipping. This loop is most of the cost of totals. */
-static void count_block(const struct counting *counting, const struct lane *lane, const struct block *block, struct lane_totals *sums, struct kind_totals *kinds) {
-    const struct packed starts = block->columns[FIELD_START], durations = block->columns[FIELD_DURATION], ids = block->columns[FIELD_KIND];
+static void count_block(const struct counting *counting, const struct lane *lane, const struct block *block,
+                        struct lane_totals *sums, struct kind_totals *kinds) {
+    const struct packed starts = block->columns[FIELD_START], durations = block->columns[FIELD_DURATION],
+                        ids = block->columns[FIELD_KIND];
     const uint8_t *data = block->data;
     struct span all = block->root.span;
     struct sum gaps = {block->count - 1, span_ns(all) - block->root.busy_ns, INT64_MAX, 0};
@@ -66,18 +68,22 @@ static void count_block(const struct counting *counting, const struct lane *lane
     sum_merge(&sums->between, gaps);
 }
 
-static void count_row(const struct counting *counting, const struct lane *lane, const struct row *row, struct lane_totals *sums, struct kind_totals *kinds) {
+static void count_row(const struct counting *counting, const struct lane *lane, const struct row *row,
+                      struct lane_totals *sums, struct kind_totals *kinds) {
     struct span window = span_shift(counting->totals->range, -lane->shift_ns);
     struct interval interval;
-    for (struct cursor cursor = row_seek(row, window.start_ns); cursor_before(&cursor, window.end_ns, &interval) && !cancelled(counting->cancel);) {
+    for (struct cursor cursor = row_seek(row, window.start_ns);
+         cursor_before(&cursor, window.end_ns, &interval) && !cancelled(counting->cancel);) {
         const struct block *block = row->blocks[cursor.block];
-        if (!cursor.index && block->root.span.start_ns >= window.start_ns && block->root.span.end_ns <= window.end_ns) {
+        if (!cursor.index && block->root.span.start_ns >= window.start_ns &&
+            block->root.span.end_ns <= window.end_ns) {
             count_block(counting, lane, block, sums, kinds);
             cursor.block++;
             continue;
         }
         struct span span = span_clip(interval.span, window);
-        add_run(counting, lane, sums, kinds, interval.kind, (struct sum){1, span_ns(span), span_ns(span), span_ns(span)});
+        add_run(counting, lane, sums, kinds, interval.kind,
+                (struct sum){1, span_ns(span), span_ns(span), span_ns(span)});
         if (lane->rows.count == 1) add_stretch(sums, span_shift(span, lane->shift_ns), true);
         cursor_next(&cursor);
     }

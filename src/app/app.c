@@ -27,14 +27,16 @@ static void set_title(struct app *app) {
 void app_load(struct app *app, bool keep_place) {
     struct view *view = &app->view;
     loader_free(app->loader);
+    app->loader = NULL;
+    app->dirty = true;
     view_reset(view, keep_place);
+    if (!app->options.load.path_count) return;
     view->title = strcmp(app->options.load.paths[0], "-") ? app->options.load.paths[0] : "standard input";
     view->done_bytes = view->total_bytes = 0;
     app->loader =
         loader_start(&app->options.load, app->options.finish, app->options.context, view->survey.waker);
     view->loading = app->loader;
     if (!app->loader) error_set(&view->failure, "the load could not be started: out of memory");
-    app->dirty = true;
 }
 
 bool app_open(struct app *app, const struct app_options *options, struct error *error) {

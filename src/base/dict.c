@@ -37,7 +37,8 @@ static inline struct dict_slot *probe(const struct dict *dict, const void *key, 
     for (uint32_t i = hash;; i++) {
         struct dict_slot *slot = &dict->slots[i & (dict->slot_count - 1)];
         if (!slot->key) return slot;
-        if (slot->hash == hash && load32(slot->key - 4) == size && same_bytes(slot->key, key, size)) return slot;
+        if (slot->hash == hash && load32(slot->key - 4) == size && same_bytes(slot->key, key, size))
+            return slot;
     }
 }
 

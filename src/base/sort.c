@@ -26,23 +26,29 @@ static bool find_range(const struct keyed *items, size_t count, uint64_t *low, u
     return !sorted;
 }
 
-/* Deals the items into bins by the leading bits of their range, and sorts each bin, which by then fits the cache. */
+/* Deals the items into bins by the leading bits of their range, and sorts each bin, which by then fits the
+ * cache. */
 static void radix_sort(struct keyed *items, struct keyed *spare, size_t count, uint64_t low, uint64_t range) {
-    int bits = min_int(DIGIT_BITS, 64 - __builtin_clzll(count)), shift = max_int(64 - __builtin_clzll(range) - bits, 0);
+    int bits = min_int(DIGIT_BITS, 64 - __builtin_clzll(count)),
+        shift = max_int(64 - __builtin_clzll(range) - bits, 0);
     size_t ends[DIGITS], bins = (size_t)(range >> shift) + 1;
     memset(ends, 0, bins * sizeof *ends);
-    for (size_t i = 0; i < count; i++) ends[((uint64_t)items[i].key - low) >> shift]++;
+    for (size_t i = 0; i < count; i++)
+        ends[((uint64_t)items[i].key - low) >> shift]++;
     for (size_t bin = 0, sum = 0; bin < bins; bin++) {
         size_t here = ends[bin];
         ends[bin] = sum;
         sum += here;
     }
-    for (size_t i = 0; i < count; i++) spare[ends[((uint64_t)items[i].key - low) >> shift]++] = items[i];
+    for (size_t i = 0; i < count; i++)
+        spare[ends[((uint64_t)items[i].key - low) >> shift]++] = items[i];
     memcpy(items, spare, count * sizeof *items);
     for (size_t bin = 0, first = 0; bin < bins; first = ends[bin++]) {
         size_t size = ends[bin] - first;
-        if (size <= FEW) insertion_sort(items + first, size);
-        else if (find_range(items + first, size, &low, &range)) radix_sort(items + first, spare, size, low, range);
+        if (size <= FEW)
+            insertion_sort(items + first, size);
+        else if (find_range(items + first, size, &low, &range))
+            radix_sort(items + first, spare, size, low, range);
     }
 }
 

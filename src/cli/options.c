@@ -233,7 +233,7 @@ static bool check(struct options *options, const struct command *command, struct
     size_t pipes = 0;
     for (size_t i = 0; i < options->load.path_count; i++)
         pipes += !strcmp(options->load.paths[i], "-");
-    if (!options->load.path_count)
+    if (!options->load.path_count && command->id != VIEW)
         return FAIL(error, "name an input: a file, a folder, or - for standard input");
     if (pipes > 1) return FAIL(error, "standard input can be named only once");
     if (options->has_to && options->range.end_ns <= options->range.start_ns)

@@ -60,6 +60,7 @@ static void loaded(const struct trace *trace, const void *context) {
 }
 
 enum status command_view(const struct options *options) {
+    /* `laneview --` is how a desktop's menu starts it: an empty window, for a file to be dropped on. */
     for (size_t i = 0; i < options->load.path_count; i++) {
         const char *path = options->load.paths[i];
         if (!strcmp(path, "-") || !access(path, R_OK)) continue;

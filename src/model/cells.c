@@ -44,7 +44,8 @@ static void add_bar(const struct sampler *sampler, double left, double right, ui
     if (first >= end) return;
     for (int column = first; column < end; column++)
         cells->at[column] = (struct cell){1, 1, kind, CELL_SOLID};
-    if (first && end - first >= SEAM_PX && cells->at[first - 1].cover >= 0.5F && cells->at[first - 1].kind == kind)
+    if (first && end - first >= SEAM_PX && cells->at[first - 1].cover >= 0.5F &&
+        cells->at[first - 1].kind == kind)
         cells->at[first].flags |= CELL_SEAM;
     if (cells->wide && end - first >= WIDE_BAR_PX)
         cells->wide[cells->wide_count++] = (struct wide_bar){first, end, kind};

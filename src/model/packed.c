@@ -4,7 +4,7 @@ size_t packed_plan(struct packed *columns, size_t fields, const int64_t *records
     size_t size = 0;
     for (size_t field = 0; field < fields; field++) {
         int64_t low = records[field], high = low;
-        #pragma GCC unroll 4
+#pragma GCC unroll 4
         for (size_t i = 1; i < count; i++) {
             low = min64(low, records[i * fields + field]);
             high = max64(high, records[i * fields + field]);

@@ -42,7 +42,8 @@ static inline bool row_write(struct row_writer *writer, const int64_t *record) {
     if (writer->tail.count == writer->tail.capacity && !row_writer_make_room(writer)) return false;
     int64_t *to = writer->tail.at + writer->tail.count;
     writer->tail.count += fields;
-    for (size_t i = 0; i < fields; i++) to[i] = record[i];
+    for (size_t i = 0; i < fields; i++)
+        to[i] = record[i];
     return true;
 }
 

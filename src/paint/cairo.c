@@ -173,7 +173,11 @@ bool paint_png(const struct draw_list *list, struct fonts *fonts, FILE *out) {
         *bytes++ = (uint8_t)(pixel >> 8);
         *bytes++ = (uint8_t)pixel;
     }
-    png_image image = {.version = PNG_IMAGE_VERSION, .width = (uint32_t)list->width, .height = (uint32_t)list->height, .format = PNG_FORMAT_RGB, .flags = PNG_IMAGE_FLAG_FAST};
+    png_image image = {.version = PNG_IMAGE_VERSION,
+                       .width = (uint32_t)list->width,
+                       .height = (uint32_t)list->height,
+                       .format = PNG_FORMAT_RGB,
+                       .flags = PNG_IMAGE_FLAG_FAST};
     painted = painted && png_image_write_to_stdio(&image, out, 0, pixels, 0, NULL);
     free(pixels);
     return painted;

@@ -65,8 +65,8 @@ struct source *load_open(struct load *load, struct input *input) {
 void load_close(struct load *load, struct source *source) {
     if (!source) return;
     if (*source->damage) {
-        builder_warn(&load->builder, "%s: byte %" PRId64 ": %s; anything after it is lost", source->name,
-                     source->file_bytes, source->damage);
+        load->damage = builder_text(&load->builder, "%s: byte %" PRId64 ": %s", source->name, source->file_bytes, source->damage);
+        builder_warn(&load->builder, "%s; anything after it is lost", load->damage);
         load->builder.trace->incomplete = true;
     }
     load->closed_bytes += source->file_bytes;
@@ -124,8 +124,9 @@ static struct trace *finish(struct load *load, bool read) {
     if (!read) {
         /* Damage that was noted on the way is often the cause. */
         const text_vec *warnings = &builder->trace->warnings;
-        if (warnings->count && !strstr(warnings->at[0], load->error.text))
-            error_set(&load->error, "%s (%s)", load->error.text, warnings->at[0]);
+        const char *cause = load->damage ? load->damage : warnings->count ? warnings->at[0] : NULL;
+        if (cause && !strstr(cause, load->error.text))
+            error_set(&load->error, "%s (%s)", load->error.text, cause);
         return NULL;
     }
     builder->stopped = NULL;

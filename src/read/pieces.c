@@ -58,7 +58,8 @@ static void parse_piece(const struct line_parser *parser, struct piece *piece) {
     if (piece->failed) return;
     for (const char *at = piece->text.at, *end = at + piece->text.count; at < end;) {
         size_t room = piece->count / 2 + (size_t)(end - at) / SHORT_LINE_BYTES + 1;
-        if ((piece->failed = !vec_reserve(&piece->records, (piece->count + room + PIECE_LOOK_AHEAD) * parser->record_size)))
+        if ((piece->failed =
+                 !vec_reserve(&piece->records, (piece->count + room + PIECE_LOOK_AHEAD) * parser->record_size)))
             return;
         piece->count += parser->parse(parser->context, &at, end,
                                       piece->records.at + piece->count * parser->record_size, room);

@@ -38,6 +38,7 @@ struct load {
     /* A reader that uses the builder while another thread reads its source must hold this. */
     pthread_mutex_t lock;
 
+    const char *damage; /* why a source last ended early */
     int64_t closed_bytes, memory_bytes;
     int64_t next_check_ns, next_snapshot_ns, shown;
     struct trace *recent[3]; /* held so that the loader, not the window, is the one to free them */

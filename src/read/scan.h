@@ -20,7 +20,8 @@ static inline uint64_t scan_nondigit_bytes(uint64_t word) {
 /* Bit i is set if byte i of the next 64 is not a digit. */
 static inline uint64_t scan_nondigits_portable(const char *text) {
     uint64_t mask = 0;
-    for (size_t i = 0; i < 64; i += 8) mask |= (scan_nondigit_bytes(load_le64(text + i)) * UINT64_C(0x0002040810204081) >> 56) << i;
+    for (size_t i = 0; i < 64; i += 8)
+        mask |= (scan_nondigit_bytes(load_le64(text + i)) * UINT64_C(0x0002040810204081) >> 56) << i;
     return mask;
 }
 
@@ -55,7 +56,9 @@ static inline size_t scan_common_prefix(const char *a, const char *b) {
     uint64_t equal = 0;
 #pragma GCC unroll 3
     for (size_t i = 0; i < SCAN_PREFIX_BYTES; i += 16)
-        equal |= (uint64_t)_mm_movemask_epi8(_mm_cmpeq_epi8(_mm_loadu_si128((const void *)(a + i)), _mm_loadu_si128((const void *)(b + i)))) << i;
+        equal |= (uint64_t)_mm_movemask_epi8(_mm_cmpeq_epi8(_mm_loadu_si128((const void *)(a + i)),
+                                                            _mm_loadu_si128((const void *)(b + i))))
+                 << i;
     return (size_t)__builtin_ctzll(~equal);
 #else
     return scan_common_prefix_portable(a, b);
@@ -83,10 +86,13 @@ static inline uint64_t scan_digits16_portable(const char *text, size_t count) {
 
 static inline uint64_t scan_digits16(const char *text, size_t count) {
 #ifdef __SSE2__
-    __m128i value = _mm_set_epi64x((int64_t)load64(text + count - 8), (int64_t)(load64(text) << (128 - 8 * count)));
-    value = _mm_srli_epi16(_mm_mullo_epi16(_mm_and_si128(value, _mm_set1_epi8(0x0F)), _mm_set1_epi16(10 << 8 | 1)), 8);
+    __m128i value =
+        _mm_set_epi64x((int64_t)load64(text + count - 8), (int64_t)(load64(text) << (128 - 8 * count)));
+    value = _mm_srli_epi16(
+        _mm_mullo_epi16(_mm_and_si128(value, _mm_set1_epi8(0x0F)), _mm_set1_epi16(10 << 8 | 1)), 8);
     value = _mm_madd_epi16(value, _mm_set1_epi32(1 << 16 | 100));
-    uint64_t halves = (uint64_t)_mm_cvtsi128_si64(_mm_madd_epi16(_mm_packs_epi32(value, value), _mm_set1_epi32(1 << 16 | 10000)));
+    uint64_t halves = (uint64_t)_mm_cvtsi128_si64(
+        _mm_madd_epi16(_mm_packs_epi32(value, value), _mm_set1_epi32(1 << 16 | 10000)));
     return (halves & UINT32_MAX) * 100000000 + (halves >> 32);
 #else
     return scan_digits16_portable(text, count);
@@ -102,7 +108,8 @@ static inline uint64_t scan_digits(const char *text, size_t count) {
 
 static inline size_t scan_count_digits(const char *text) {
     size_t count = 0, more;
-    do count += more = scan_count_digits8(text + count);
+    do
+        count += more = scan_count_digits8(text + count);
     while (more == 8);
     return count;
 }

@@ -157,7 +157,8 @@ static void draw_placeholder(const struct view *view, struct draw_list *list) {
     const struct trace *trace = view->trace;
     const char *text =
         *view->failure.text ? view->failure.text
-        : !trace            ? "Waiting for the first rows…"
+        : !trace            ? view->loading ? "Waiting for the first rows…"
+                                            : "Drop a trace, or the folder of a run, on this window."
         : trace->timeless
             ? "MPI-use reports have no tick rate: give --cpufreq HZ, or add a task or threadpool dump of the run."
         : !trace->count && !trace->annex->messages.count && !trace->extent_ns

@@ -61,8 +61,7 @@ static void draw_row(struct view *view, struct draw_list *list, struct box box, 
     struct box second = box_cut_right(&box, *count.text ? PX(COUNT_PX) : 0),
                first = box_cut_right(&box, PX(TOTAL_PX));
     if (!row->hidden) {
-        draw_text(list, second, FONT_SMALL, ALIGN_RIGHT,
-                  stale ? theme->faint : theme->dim, count.text);
+        draw_text(list, second, FONT_SMALL, ALIGN_RIGHT, stale ? theme->faint : theme->dim, count.text);
         draw_text(list, first, FONT_SMALL, ALIGN_RIGHT, stale ? theme->faint : theme->text,
                   view_amount(view, row->values[0]).text);
     }

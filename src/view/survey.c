@@ -86,7 +86,7 @@ static void start(struct survey *survey, struct inquiry *inquiry, struct questio
 
 void survey_ask(struct survey *survey, enum topic topic, struct question question, enum urgency urgency) {
     struct inquiry *inquiry = &survey->inquiries[topic];
-    inquiry->topic = topic;
+    if (!inquiry->job.started) inquiry->topic = topic;
     if (job_collect(&inquiry->job, 0)) accept(survey, inquiry);
     if (inquiry->job.started && urgency != ASK_GENTLY && !same(&question, &inquiry->pending.question))
         inquiry->job.cancel = true;

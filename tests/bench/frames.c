@@ -17,9 +17,13 @@ static void finish(struct trace *trace, const void *context) {
     clocks_align(trace, ALIGN_AUTO);
 }
 
-static void loaded(const struct trace *trace, const void *context) { (void)trace, (void)context; }
+static void loaded(const struct trace *trace, const void *context) {
+    (void)trace, (void)context;
+}
 
-static void print_ms(const char *name, int64_t ns) { printf("%s %.6f\n", name, (double)ns / 1e6); }
+static void print_ms(const char *name, int64_t ns) {
+    printf("%s %.6f\n", name, (double)ns / 1e6);
+}
 
 static void print_frames(const char *name, keyed_vec *times) {
     if (!times->count || !sort_keyed(times->at, times->count)) return;
@@ -37,7 +41,8 @@ static void type(struct app *app, const char *keys, keyed_vec *times) {
     for (; *keys; keys++) {
         int64_t start_ns = monotonic_ns();
         SDL_Event event = {.text = {.type = SDL_TEXTINPUT, .text = {*keys}}};
-        if (*keys == '\t' || *keys == '\r' || *keys == '\33') event = (SDL_Event){.key = {.type = SDL_KEYDOWN, .keysym.sym = *keys}};
+        if (*keys == '\t' || *keys == '\r' || *keys == '\33')
+            event = (SDL_Event){.key = {.type = SDL_KEYDOWN, .keysym.sym = *keys}};
         SDL_PushEvent(&event);
         app_step(app, 0);
         record(times, start_ns);
@@ -50,7 +55,8 @@ static void settle(struct app *app, keyed_vec *times) {
         int64_t frames = app->frames, start_ns = monotonic_ns();
         app_step(app, 0);
         if (app->frames > frames) record(times, start_ns);
-        for (size_t i = 0; i < TOPIC_COUNT; i++) quiet = app->frames > frames || app->view.survey.inquiries[i].job.started ? 0 : quiet;
+        for (size_t i = 0; i < TOPIC_COUNT; i++)
+            quiet = app->frames > frames || app->view.survey.inquiries[i].job.started ? 0 : quiet;
         usleep(10000);
     }
 }
@@ -60,28 +66,33 @@ static void tour(struct app *app, keyed_vec *times) {
     struct view *view = &app->view;
     const struct lane *lane = &view->trace->lanes.at[vec_last(&view->trace->lane_order)];
     struct cursor cursor;
-    if (!lane->rows.count || !row_pick(lane->rows.at[0], view->trace->extent_ns / 2 - lane->shift_ns, INT64_MAX - 1, &cursor)) exit(1);
+    if (!lane->rows.count ||
+        !row_pick(lane->rows.at[0], view->trace->extent_ns / 2 - lane->shift_ns, INT64_MAX - 1, &cursor))
+        exit(1);
     int64_t target_ns = cursor_interval(&cursor).span.start_ns + lane->shift_ns;
     int levels = 0;
     for (; span_ns(view->viewport.span) > SHORTEST_VIEW_NS; levels++) {
         view->pointer_x = (int)time_to_x(view->viewport.span, view->layout.chart, target_ns);
         type(app, "+da", times);
     }
-    while (levels--) type(app, "-ad", times);
+    while (levels--)
+        type(app, "-ad", times);
 }
 
 static void time_hits(struct app *app) {
     enum { HITS = 20000 };
     struct box chart = app->view.layout.chart;
     int64_t start_ns = monotonic_ns();
-    for (int i = 0; i < HITS; i++) select_at(&app->view, chart.x + i * 7919 % chart.width, chart.y + i * 271 % chart.height);
+    for (int i = 0; i < HITS; i++)
+        select_at(&app->view, chart.x + i * 7919 % chart.width, chart.y + i * 271 % chart.height);
     print_ms("hit_ms", (monotonic_ns() - start_ns) / HITS);
     app->view.selection.type = SELECTED_NOTHING;
 }
 
 /* The least that any viewer must do: one textured quad over the whole window, and the swap. */
 static void time_bare_quad(struct app *app, keyed_vec *times) {
-    static const char FRAGMENT[] = "#version 330 core\nuniform sampler2D image; in vec2 place; out vec4 pixel; void main() { pixel = texture(image, place); }";
+    static const char FRAGMENT[] =
+        "#version 330 core\nuniform sampler2D image; in vec2 place; out vec4 pixel; void main() { pixel = texture(image, place); }";
     static const float QUAD[][5] = {{0, 0, 0, 0}, {1, 0, 1, 0}, {0, 1, 0, 1}, {1, 1, 1, 1}};
     struct gl gl;
     struct error error;
@@ -108,7 +119,8 @@ static void time_bare_quad(struct app *app, keyed_vec *times) {
 static void measure_loaded(struct app *app, keyed_vec *times) {
     settle(app, times);
     times->count = 0;
-    for (int i = 0; i < 20; i++) type(app, "da", times);
+    for (int i = 0; i < 20; i++)
+        type(app, "da", times);
     print_frames("pan", times);
     time_hits(app);
     tour(app, times);
@@ -128,7 +140,8 @@ static void measure_loaded(struct app *app, keyed_vec *times) {
     settle(app, times);
     times->count = 0;
     int64_t frames = app->frames;
-    for (int64_t until_ns = monotonic_ns() + 500000000; monotonic_ns() < until_ns;) app_step(app, 100);
+    for (int64_t until_ns = monotonic_ns() + 500000000; monotonic_ns() < until_ns;)
+        app_step(app, 100);
     printf("idle_frames %lld\n", (long long)(app->frames - frames));
     time_bare_quad(app, times);
 }
@@ -137,22 +150,29 @@ int main(int argc, char **argv) {
     if (argc != 4) return 2;
     const char *mode = argv[1];
     int64_t launch_ns = strtoll(argv[2], NULL, 10);
-    struct app_options options = {{(const char *const *)argv + 3, 1}, RENDERER_GL, WIDTH, HEIGHT, &DARK_THEME, .arrows_off = !strcmp(mode, "plain-tour"), .finish = finish, .loaded = loaded};
+    struct app_options options = {
+        {(const char *const *)argv + 3, 1},        RENDERER_GL,      WIDTH,           HEIGHT, &DARK_THEME,
+        .arrows_off = !strcmp(mode, "plain-tour"), .finish = finish, .loaded = loaded};
     struct app app;
     struct error error;
     if (!app_open(&app, &options, &error)) return fprintf(stderr, "%s\n", error.text), 1;
     keyed_vec times = {0};
-    while (app.view.loading && !(app.view.trace && app.view.trace->count)) app_step(&app, 100);
+    while (app.view.loading && !(app.view.trace && app.view.trace->count))
+        app_step(&app, 100);
     print_ms("first_ms", monotonic_ns() - launch_ns);
     bool touring = strstr(mode, "tour"), quitting = !strcmp(mode, "quit");
     while (app.view.loading && !quitting) {
-        if (touring) type(&app, "+da-0", &times);
-        else app_step(&app, 100);
+        if (touring)
+            type(&app, "+da-0", &times);
+        else
+            app_step(&app, 100);
     }
     if (!app.view.trace) return 1;
     print_frames("loading", &times);
     /* The picture is complete when the legend and the tracks are too. */
-    while (!quitting && !(survey_current(&app.view.survey, TOPIC_VIEW) && survey_current(&app.view.survey, TOPIC_WHOLE))) app_step(&app, 100);
+    while (!quitting &&
+           !(survey_current(&app.view.survey, TOPIC_VIEW) && survey_current(&app.view.survey, TOPIC_WHOLE)))
+        app_step(&app, 100);
     print_ms("complete_ms", monotonic_ns() - launch_ns);
     if (touring) measure_loaded(&app, &times);
     int64_t start_ns = monotonic_ns();

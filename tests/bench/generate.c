@@ -14,8 +14,11 @@ static uint64_t hash(uint64_t value) {
 }
 
 static const char *const MAPPERS[] = {
-    "engine_do_drift_all_part_mapper", "engine_do_unskip_mapper", "scheduler_enqueue_mapper", "scheduler_rewait_mapper", "engine_collect_end_of_step_mapper",
-    "space_split_mapper", "cell_mesh_to_gpart_CIC_mapper", "engine_make_hierarchical_tasks_mapper", "space_parts_get_cell_index_mapper", "stats_collect_part_mapper",
+    "engine_do_drift_all_part_mapper",    "engine_do_unskip_mapper",
+    "scheduler_enqueue_mapper",           "scheduler_rewait_mapper",
+    "engine_collect_end_of_step_mapper",  "space_split_mapper",
+    "cell_mesh_to_gpart_CIC_mapper",      "engine_make_hierarchical_tasks_mapper",
+    "space_parts_get_cell_index_mapper",  "stats_collect_part_mapper",
     "engine_count_and_link_tasks_mapper", "engine_make_self_gravity_tasks_mapper"};
 
 enum { CHUNKS = 24 }; /* of each thread in a call */
@@ -25,20 +28,26 @@ struct pool {
     bool bursts, many_names;
 };
 
-static uint64_t chunk_ticks(const struct pool *pool, uint64_t call) { return pool->bursts ? 24 : UINT64_C(600) << hash(call) % 8; }
+static uint64_t chunk_ticks(const struct pool *pool, uint64_t call) {
+    return pool->bursts ? 24 : UINT64_C(600) << hash(call) % 8;
+}
 
 static char *put_number(char *at, uint64_t number, char end) {
     char digits[20];
     size_t count = 0;
-    do digits[count++] = (char)('0' + number % 10);
+    do
+        digits[count++] = (char)('0' + number % 10);
     while (number /= 10);
-    while (count) *at++ = digits[--count];
+    while (count)
+        *at++ = digits[--count];
     *at++ = end;
     return at;
 }
 
-static void put_row(const struct pool *pool, uint64_t call, uint64_t salt, int64_t thread, uint64_t size, uint64_t tic, uint64_t toc) {
-    char line[200], *at = stpcpy(line, MAPPERS[hash(pool->many_names ? salt % 10000 : call + 7) % COUNT_OF(MAPPERS)]);
+static void put_row(const struct pool *pool, uint64_t call, uint64_t salt, int64_t thread, uint64_t size,
+                    uint64_t tic, uint64_t toc) {
+    char line[200],
+        *at = stpcpy(line, MAPPERS[hash(pool->many_names ? salt % 10000 : call + 7) % COUNT_OF(MAPPERS)]);
     at = pool->many_names ? put_number(at, salt % 10000, ' ') : stpcpy(at, " ");
     at = thread < 0 ? stpcpy(at, "-1 ") : put_number(at, (uint64_t)thread, ' ');
     at = put_number(put_number(put_number(at, size, ' '), tic, ' '), toc, '\n');
@@ -47,24 +56,36 @@ static void put_row(const struct pool *pool, uint64_t call, uint64_t salt, int64
 
 /* Rows are numbered as SWIFT writes them: thread by thread, each in order of time. */
 static void put_chunk(const struct pool *pool, uint64_t row) {
-    uint64_t thread = row / CHUNKS / pool->calls, call = row / CHUNKS % pool->calls, chunk = row % CHUNKS, noise = hash(row);
-    uint64_t ticks = chunk_ticks(pool, call) * (60 + hash(call * 4099 + thread) % 41) / 100, tic = pool->starts[call] + chunk * ticks;
-    put_row(pool, call, noise >> 20, (int64_t)thread, 8 + hash(call) % 2000 + chunk % 2, tic + 1 + noise % (ticks / 8 + 1), tic + ticks - (noise >> 32) % (ticks / 4 + 1));
+    uint64_t thread = row / CHUNKS / pool->calls, call = row / CHUNKS % pool->calls, chunk = row % CHUNKS,
+             noise = hash(row);
+    uint64_t ticks = chunk_ticks(pool, call) * (60 + hash(call * 4099 + thread) % 41) / 100,
+             tic = pool->starts[call] + chunk * ticks;
+    put_row(pool, call, noise >> 20, (int64_t)thread, 8 + hash(call) % 2000 + chunk % 2,
+            tic + 1 + noise % (ticks / 8 + 1), tic + ticks - (noise >> 32) % (ticks / 4 + 1));
     if (!thread && chunk == CHUNKS - 1 && pool->threads > 1)
-        put_row(pool, call, noise >> 20, -1, 100000, pool->starts[call], pool->starts[call] + CHUNKS * chunk_ticks(pool, call) + 9);
+        put_row(pool, call, noise >> 20, -1, 100000, pool->starts[call],
+                pool->starts[call] + CHUNKS * chunk_ticks(pool, call) + 9);
 }
 
 static void write_pool(uint64_t rows, const char *shape) {
-    struct pool pool = {!strcmp(shape, "one-lane") ? 1 : !strcmp(shape, "lanes") ? 4096 : 64, .bursts = !strcmp(shape, "bursts"), .many_names = !strcmp(shape, "names")};
+    struct pool pool = {!strcmp(shape, "one-lane") ? 1
+                        : !strcmp(shape, "lanes")  ? 4096
+                                                   : 64,
+                        .bursts = !strcmp(shape, "bursts"), .many_names = !strcmp(shape, "names")};
     pool.calls = rows / pool.threads / CHUNKS + 1;
     pool.starts = allocate(pool.calls, sizeof *pool.starts);
     if (!pool.starts) exit(1);
     for (uint64_t call = 0, tick = UINT64_C(2438602049115); call < pool.calls; call++) {
         pool.starts[call] = tick;
-        tick += CHUNKS * chunk_ticks(&pool, call) + 500 + hash(call + 3) % (pool.bursts ? 100 : hash(call) % 50 ? 40000 : 9000000);
+        tick += CHUNKS * chunk_ticks(&pool, call) + 500 +
+                hash(call + 3) % (pool.bursts       ? 100
+                                  : hash(call) % 50 ? 40000
+                                                    : 9000000);
         if (pool.bursts && call % 8 == 7) tick += UINT64_C(2596098019) * 7200;
     }
-    printf("# map_function thread_id chunk_size tic toc\n# {'num_threads': %" PRIu64 ", 'cpufreq': 2596098019}\n", pool.threads);
+    printf("# map_function thread_id chunk_size tic toc\n# {'num_threads': %" PRIu64
+           ", 'cpufreq': 2596098019}\n",
+           pool.threads);
     uint64_t total = pool.threads * pool.calls * CHUNKS, mask = UINT64_MAX >> __builtin_clzll(total);
     bool shuffled = !strcmp(shape, "random");
     for (uint64_t i = 0; i <= mask; i++) {
@@ -89,28 +110,37 @@ static void put_big(uint64_t value, size_t size) {
 }
 
 static void put_padded(const char *text, size_t size) {
-    for (size_t i = 0; i < size; i++) putchar_unlocked(i < strlen(text) ? text[i] : 0);
+    for (size_t i = 0; i < size; i++)
+        putchar_unlocked(i < strlen(text) ? text[i] : 0);
 }
 
 static void write_diderot(uint64_t events) {
     enum { WORKERS = 16, RECORDS = 511, BLOCK_EVENTS = 130 };
     fputs("XtorediD", stdout);
     const uint64_t head[] = {1, 120, 16, 8192, 1000, 0}, tail[] = {1, 1, WORKERS, WORKERS, 0};
-    for (size_t i = 0; i < COUNT_OF(head); i++) put_little(head[i], 4);
+    for (size_t i = 0; i < COUNT_OF(head); i++)
+        put_little(head[i], 4);
     put_padded("Fri Dec 25 10:33:05 2026", 32);
     put_little(1, 4);
     put_padded("clock_gettime(CLOCK_MONOTONIC)", 32);
-    for (size_t i = 0; i < COUNT_OF(tail); i++) put_little(tail[i], 4);
+    for (size_t i = 0; i < COUNT_OF(tail); i++)
+        put_little(tail[i], 4);
     uint64_t now_ns[WORKERS + 1] = {0}, buffers = events / WORKERS / RECORDS + 1;
     for (uint64_t buffer = 0; buffer < buffers * WORKERS; buffer++) {
         uint64_t lane = 1 + buffer % WORKERS;
         put_little(lane | (uint64_t)RECORDS << 32, 8);
         put_little(buffer / WORKERS, 8);
         for (uint64_t i = buffer / WORKERS * RECORDS, end = i + RECORDS; i < end; i++) {
-            uint64_t place = i % BLOCK_EVENTS, noise = hash(i * 31 + lane), time_ns = now_ns[lane] += 50 + noise % 9000;
+            uint64_t place = i % BLOCK_EVENTS, noise = hash(i * 31 + lane),
+                     time_ns = now_ns[lane] += 50 + noise % 9000;
             put_little((1000 + time_ns / 1000000000) | time_ns % 1000000000 << 32, 8);
             put_little(i / 2, 4);
-            put_little(i + 1 == buffers * RECORDS ? 4 : place < 2 ? 5 + place : place % 2 == 0 ? 17 : noise >> 40 & 3 ? 20 : 19, 4);
+            put_little(i + 1 == buffers * RECORDS ? 4
+                       : place < 2                ? 5 + place
+                       : place % 2 == 0           ? 17
+                       : noise >> 40 & 3          ? 20
+                                                  : 19,
+                       4);
         }
     }
 }
@@ -138,7 +168,8 @@ static void write_ghc_round(uint64_t cap, uint64_t round) {
         put_big(0, 4);
     }
     const unsigned collection[] = {9, 21, 20, 22, 10};
-    for (size_t i = 0; i < COUNT_OF(collection); i++) ghc_event(collection[i], time_ns + 3000 * i + cap * 100);
+    for (size_t i = 0; i < COUNT_OF(collection); i++)
+        ghc_event(collection[i], time_ns + 3000 * i + cap * 100);
     ghc_event(34, time_ns + 15000);
     put_padded("", 56);
     ghc_event(50, time_ns + 16000);
@@ -147,8 +178,14 @@ static void write_ghc_round(uint64_t cap, uint64_t round) {
 }
 
 static void write_ghc(uint64_t events) {
-    enum { CAPS = 4, ROUND_EVENTS = 23, ROUND_BYTES = 4 * (14 + 27 + 26 + 20) + 5 * 10 + 66 + 22, BLOCK_ROUNDS = 4000 };
-    static const unsigned TYPES[][2] = {{0, 4}, {1, 4}, {2, 10}, {9, 0}, {10, 0}, {18, 14}, {19, 0xFFFF}, {20, 0}, {21, 0}, {22, 0}, {34, 56}, {45, 2}, {50, 12}};
+    enum {
+        CAPS = 4,
+        ROUND_EVENTS = 23,
+        ROUND_BYTES = 4 * (14 + 27 + 26 + 20) + 5 * 10 + 66 + 22,
+        BLOCK_ROUNDS = 4000
+    };
+    static const unsigned TYPES[][2] = {{0, 4},  {1, 4},  {2, 10}, {9, 0},   {10, 0}, {18, 14}, {19, 0xFFFF},
+                                        {20, 0}, {21, 0}, {22, 0}, {34, 56}, {45, 2}, {50, 12}};
     fputs("hdrbhetb", stdout);
     for (size_t i = 0; i < COUNT_OF(TYPES); i++) {
         put_padded("etb", 4);
@@ -166,21 +203,26 @@ static void write_ghc(uint64_t events) {
         put_big(24 + (uint64_t)BLOCK_ROUNDS * ROUND_BYTES, 4);
         put_big(0, 8);
         put_big(block % CAPS, 2);
-        for (uint64_t round = 0; round < BLOCK_ROUNDS; round++) write_ghc_round(block % CAPS, block / CAPS * BLOCK_ROUNDS + round);
+        for (uint64_t round = 0; round < BLOCK_ROUNDS; round++)
+            write_ghc_round(block % CAPS, block / CAPS * BLOCK_ROUNDS + round);
     }
     put_big(0xFFFF, 2);
 }
 
 /* Like PyTorch's: complete events, children before their parents, a quarter of them with args. */
 static void write_chrome(uint64_t events) {
-    static const char *const NAMES[] = {"aten::addmm", "aten::relu", "aten::copy_", "autograd::engine::evaluate_function"};
+    static const char *const NAMES[] = {"aten::addmm", "aten::relu", "aten::copy_",
+                                        "autograd::engine::evaluate_function"};
     fputs("{\"traceEvents\":[\n", stdout);
     for (uint64_t i = 0; i < events; i++) {
-        uint64_t place = i % 4, thread = i / 4 % 16, noise = hash(i), start_ns = UINT64_C(1798194477000000000) + i / 64 * 40000;
+        uint64_t place = i % 4, thread = i / 4 % 16, noise = hash(i),
+                 start_ns = UINT64_C(1798194477000000000) + i / 64 * 40000;
         start_ns += place < 3 ? 500 + place * 10000 + noise % 1000 : 0;
         uint64_t duration_ns = place < 3 ? 2000 + noise % 7000 : 31000 + noise % 8000;
-        printf("{\"ph\":\"X\",\"cat\":\"cpu_op\",\"name\":\"%s\",\"pid\":%" PRIu64 ",\"tid\":%" PRIu64 ",\"ts\":%" PRIu64 ".%03" PRIu64 ",\"dur\":%" PRIu64 ".%03" PRIu64, NAMES[place],
-               100 + thread / 8, 200 + thread, start_ns / 1000, start_ns % 1000, duration_ns / 1000, duration_ns % 1000);
+        printf("{\"ph\":\"X\",\"cat\":\"cpu_op\",\"name\":\"%s\",\"pid\":%" PRIu64 ",\"tid\":%" PRIu64
+               ",\"ts\":%" PRIu64 ".%03" PRIu64 ",\"dur\":%" PRIu64 ".%03" PRIu64,
+               NAMES[place], 100 + thread / 8, 200 + thread, start_ns / 1000, start_ns % 1000,
+               duration_ns / 1000, duration_ns % 1000);
         if (place == 3) printf(",\"args\":{\"Sequence number\":%" PRIu64 "}", i);
         fputs(i + 1 < events ? "},\n" : "}\n]}\n", stdout);
     }
@@ -194,14 +236,16 @@ static void put_string(const char *text) {
 static void put_entry(uint64_t timer, double exclusive, double inclusive) {
     double values[] = {1, 0, exclusive, inclusive};
     put_big(timer, 4);
-    for (size_t i = 0; i < COUNT_OF(values); i++) put_big(load64(&values[i]), 8);
+    for (size_t i = 0; i < COUNT_OF(values); i++)
+        put_big(load64(&values[i]), 8);
 }
 
 static void write_tau(uint64_t ranks) {
     enum { LOOPS = 50 };
     put_big(UINT64_C(0x00500050004B), 6);
     const uint64_t head[] = {1, 1, 0, 1};
-    for (size_t i = 0; i < COUNT_OF(head); i++) put_big(head[i], 4);
+    for (size_t i = 0; i < COUNT_OF(head); i++)
+        put_big(head[i], 4);
     put_string("TIME");
     put_big(2 + 2 * LOOPS, 8); /* no groups, and then the timers */
     for (int i = 0; i < 2 + 2 * LOOPS; i++) {
@@ -230,11 +274,17 @@ static void write_tau(uint64_t ranks) {
 int main(int argc, char **argv) {
     if (argc < 3) return 2;
     uint64_t size = strtoull(argv[2], NULL, 10);
-    if (!strcmp(argv[1], "pool") && argc == 4) write_pool(size, argv[3]);
-    else if (!strcmp(argv[1], "diderot")) write_diderot(size);
-    else if (!strcmp(argv[1], "ghc")) write_ghc(size);
-    else if (!strcmp(argv[1], "chrome")) write_chrome(size);
-    else if (!strcmp(argv[1], "tau")) write_tau(size);
-    else return 2;
+    if (!strcmp(argv[1], "pool") && argc == 4)
+        write_pool(size, argv[3]);
+    else if (!strcmp(argv[1], "diderot"))
+        write_diderot(size);
+    else if (!strcmp(argv[1], "ghc"))
+        write_ghc(size);
+    else if (!strcmp(argv[1], "chrome"))
+        write_chrome(size);
+    else if (!strcmp(argv[1], "tau"))
+        write_tau(size);
+    else
+        return 2;
     return fflush(stdout) != 0;
 }

@@ -9,14 +9,16 @@
 enum { RANKS = 16, ROUND_TICKS = 250000, FIRST_TICK = 1000000 };
 enum { NO_NAME, NODE, THREAD, SEND, RECEIVE, FIRST_RANK_NAME };
 
-static OTF2_FlushType before_flush(void *context, OTF2_FileType type, OTF2_LocationRef location, void *caller, bool last) {
+static OTF2_FlushType before_flush(void *context, OTF2_FileType type, OTF2_LocationRef location, void *caller,
+                                   bool last) {
     (void)context, (void)type, (void)location, (void)caller, (void)last;
     return OTF2_FLUSH;
 }
 
 static void write_events(OTF2_EvtWriter *writer, uint32_t rank, uint64_t rounds) {
     for (uint64_t round = 0; round < rounds; round++) {
-        uint64_t start = FIRST_TICK + round * ROUND_TICKS, sent = start + 20000 + (round * 7919 + rank * UINT64_C(104729)) % 100000;
+        uint64_t start = FIRST_TICK + round * ROUND_TICKS,
+                 sent = start + 20000 + (round * 7919 + rank * UINT64_C(104729)) % 100000;
         OTF2_EvtWriter_Enter(writer, NULL, sent, 0);
         OTF2_EvtWriter_MpiSend(writer, NULL, sent + 500, RANKS - 1 - (rank + 1) % RANKS, 0, 7, 4096);
         OTF2_EvtWriter_Leave(writer, NULL, sent + 5000, 0);
@@ -34,31 +36,40 @@ static void write_events(OTF2_EvtWriter *writer, uint32_t rank, uint64_t rounds)
 
 static void write_definitions(OTF2_GlobalDefWriter *writer, uint64_t rounds) {
     uint64_t forwards[RANKS], backwards[RANKS];
-    OTF2_GlobalDefWriter_WriteClockProperties(writer, 2500000000, FIRST_TICK, rounds * ROUND_TICKS, OTF2_UNDEFINED_TIMESTAMP);
+    OTF2_GlobalDefWriter_WriteClockProperties(writer, 2500000000, FIRST_TICK, rounds * ROUND_TICKS,
+                                              OTF2_UNDEFINED_TIMESTAMP);
     OTF2_GlobalDefWriter_WriteString(writer, NO_NAME, "");
     OTF2_GlobalDefWriter_WriteString(writer, NODE, "node");
     OTF2_GlobalDefWriter_WriteString(writer, THREAD, "Master thread");
     OTF2_GlobalDefWriter_WriteString(writer, SEND, "MPI_Send");
     OTF2_GlobalDefWriter_WriteString(writer, RECEIVE, "MPI_Recv");
     for (uint32_t name = SEND; name <= RECEIVE; name++)
-        OTF2_GlobalDefWriter_WriteRegion(writer, name - SEND, name, name, NO_NAME, OTF2_REGION_ROLE_POINT2POINT, OTF2_PARADIGM_MPI, OTF2_REGION_FLAG_NONE, NO_NAME, 0, 0);
+        OTF2_GlobalDefWriter_WriteRegion(writer, name - SEND, name, name, NO_NAME, OTF2_REGION_ROLE_POINT2POINT,
+                                         OTF2_PARADIGM_MPI, OTF2_REGION_FLAG_NONE, NO_NAME, 0, 0);
     OTF2_GlobalDefWriter_WriteSystemTreeNode(writer, 0, NODE, NODE, OTF2_UNDEFINED_SYSTEM_TREE_NODE);
     for (uint32_t rank = 0; rank < RANKS; rank++) {
         char name[32];
         snprintf(name, sizeof name, "MPI Rank %u", rank);
         OTF2_GlobalDefWriter_WriteString(writer, FIRST_RANK_NAME + rank, name);
-        OTF2_GlobalDefWriter_WriteLocationGroup(writer, rank, FIRST_RANK_NAME + rank, OTF2_LOCATION_GROUP_TYPE_PROCESS, 0, OTF2_UNDEFINED_LOCATION_GROUP);
-        OTF2_GlobalDefWriter_WriteLocation(writer, rank, THREAD, OTF2_LOCATION_TYPE_CPU_THREAD, rounds * 6, rank);
+        OTF2_GlobalDefWriter_WriteLocationGroup(writer, rank, FIRST_RANK_NAME + rank,
+                                                OTF2_LOCATION_GROUP_TYPE_PROCESS, 0,
+                                                OTF2_UNDEFINED_LOCATION_GROUP);
+        OTF2_GlobalDefWriter_WriteLocation(writer, rank, THREAD, OTF2_LOCATION_TYPE_CPU_THREAD, rounds * 6,
+                                           rank);
         forwards[rank] = backwards[RANKS - 1 - rank] = rank;
     }
-    OTF2_GlobalDefWriter_WriteGroup(writer, 0, NO_NAME, OTF2_GROUP_TYPE_COMM_LOCATIONS, OTF2_PARADIGM_MPI, OTF2_GROUP_FLAG_NONE, RANKS, forwards);
-    OTF2_GlobalDefWriter_WriteGroup(writer, 1, NO_NAME, OTF2_GROUP_TYPE_COMM_GROUP, OTF2_PARADIGM_MPI, OTF2_GROUP_FLAG_NONE, RANKS, backwards);
+    OTF2_GlobalDefWriter_WriteGroup(writer, 0, NO_NAME, OTF2_GROUP_TYPE_COMM_LOCATIONS, OTF2_PARADIGM_MPI,
+                                    OTF2_GROUP_FLAG_NONE, RANKS, forwards);
+    OTF2_GlobalDefWriter_WriteGroup(writer, 1, NO_NAME, OTF2_GROUP_TYPE_COMM_GROUP, OTF2_PARADIGM_MPI,
+                                    OTF2_GROUP_FLAG_NONE, RANKS, backwards);
     OTF2_GlobalDefWriter_WriteComm(writer, 0, NO_NAME, 1, OTF2_UNDEFINED_COMM, OTF2_COMM_FLAG_NONE);
 }
 
 int main(int argc, char **argv) {
     static const OTF2_FlushCallbacks FLUSH = {before_flush, NULL};
-    OTF2_Archive *archive = argc == 3 ? OTF2_Archive_Open(argv[1], "traces", OTF2_FILEMODE_WRITE, 1 << 20, 4 << 20, OTF2_SUBSTRATE_POSIX, OTF2_COMPRESSION_NONE) : NULL;
+    OTF2_Archive *archive = argc == 3 ? OTF2_Archive_Open(argv[1], "traces", OTF2_FILEMODE_WRITE, 1 << 20,
+                                                          4 << 20, OTF2_SUBSTRATE_POSIX, OTF2_COMPRESSION_NONE)
+                                      : NULL;
     if (!archive) return 2;
     uint64_t rounds = strtoull(argv[2], NULL, 10) / RANKS;
     OTF2_Archive_SetFlushCallbacks(archive, &FLUSH, NULL);

@@ -54,12 +54,15 @@ static uint32_t thread_of(struct chrome *chrome, struct slice pid, struct slice 
 }
 
 /* An id of up to eight bytes as one word; 0 for any other. It lies in the source's padded text. */
-static uint64_t short_id(struct slice id) { return id.size - 1 < 8 ? load_le64(id.at) << (64 - 8 * id.size) : 0; }
+static uint64_t short_id(struct slice id) {
+    return id.size - 1 < 8 ? load_le64(id.at) << (64 - 8 * id.size) : 0;
+}
 
 static uint32_t recent_thread(struct chrome *chrome, const struct chrome_event *event) {
     uint64_t pid = short_id(event->pid), tid = short_id(event->tid);
     struct chrome_recent *recent = &chrome->recent[(pid >> 7 ^ tid) * UINT64_C(0x9E3779B97F4A7C15) >> 56];
-    if (!pid || !tid || recent->pid != pid || recent->tid != tid) *recent = (struct chrome_recent){pid, tid, thread_of(chrome, event->pid, event->tid)};
+    if (!pid || !tid || recent->pid != pid || recent->tid != tid)
+        *recent = (struct chrome_recent){pid, tid, thread_of(chrome, event->pid, event->tid)};
     return recent->thread;
 }
 

@@ -67,9 +67,11 @@ bool json_number(struct slice value, int scale, int64_t *number) {
     value = json_unquote(value);
     /* The usual time: whole microseconds, and perhaps three decimals. */
     size_t whole = value.size && scale == 3 ? scan_count_digits(value.at) : 0;
-    bool decimals = whole && whole + 4 == value.size && value.at[whole] == '.' && scan_count_digits8(value.at + whole + 1) == 3;
+    bool decimals = whole && whole + 4 == value.size && value.at[whole] == '.' &&
+                    scan_count_digits8(value.at + whole + 1) == 3;
     if (whole && (whole < 16 || (whole == 16 && *value.at < '9')) && (decimals || whole == value.size)) {
-        *number = (int64_t)(scan_digits(value.at, whole) * 1000 + (decimals ? scan_digits8(value.at + whole + 1, 3) : 0));
+        *number = (int64_t)(scan_digits(value.at, whole) * 1000 +
+                            (decimals ? scan_digits8(value.at + whole + 1, 3) : 0));
         return true;
     }
     return value.size && parse_decimal(value.at, scale, number) == value.at + value.size;

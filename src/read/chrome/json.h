@@ -11,7 +11,8 @@
 /* Passes over white space and commas. */
 static inline const char *json_skip(const char *at) {
     const uint64_t spare = UINT64_C(1) << ',' | UINT64_C(1) << ' ' | 1 << '\n' | 1 << '\r' | 1 << '\t';
-    while ((unsigned char)*at <= ',' && spare >> *at & 1) at++;
+    while ((unsigned char)*at <= ',' && spare >> *at & 1)
+        at++;
     return at;
 }
 
@@ -43,7 +44,9 @@ static inline bool json_value(const char **at, struct slice *value) {
     } else if (*start == '{' || *start == '[') {
         good = json_pass_nested(&end);
     } else {
-        while (end += scan_count_digits(end), (unsigned char)*end > ',' ? *end != '}' && *end != ']' : *end == '+') end++;
+        while (end += scan_count_digits(end),
+               (unsigned char)*end > ',' ? *end != '}' && *end != ']' : *end == '+')
+            end++;
         good = end > start && *end;
     }
     *value = (struct slice){start, (size_t)(end - start)};

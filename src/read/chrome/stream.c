@@ -42,7 +42,9 @@ static inline struct slice *known_key(const char **at, struct chrome_event *even
     if (**at != '"') return NULL;
 #pragma GCC unroll 3
     for (size_t size = 2; size <= 4; size++) {
-        if (memcmp(key + size, "\":", 2) || !key[size - 1] || !(field = field_for(event, (struct slice){key, size}))) continue;
+        if (memcmp(key + size, "\":", 2) || !key[size - 1] ||
+            !(field = field_for(event, (struct slice){key, size})))
+            continue;
         *at = json_skip(key + size + 2);
         return field;
     }

@@ -31,7 +31,8 @@ static uint32_t key_of(struct ghc_log *log, struct builder *builder, enum ghc_ke
 
 static uint32_t thread_key(struct ghc_log *log, struct builder *builder, uint32_t thread) {
     uint32_t *recent = &log->recent_threads[thread % COUNT_OF(log->recent_threads)];
-    if (!*recent || *recent == NO_ID || log->keys.at[*recent].number != thread) *recent = key_of(log, builder, KEY_THREAD, thread, slice_of(""));
+    if (!*recent || *recent == NO_ID || log->keys.at[*recent].number != thread)
+        *recent = key_of(log, builder, KEY_THREAD, thread, slice_of(""));
     return *recent;
 }
 

@@ -35,7 +35,7 @@ struct ghc_log {
     keyed_vec changes; /* the events that open, close or name a key */
     uint32_t window_key;
     uint32_t recent_threads[256]; /* keys, by the low bits of a thread's id */
-    id_vec reasons; /* COLUMN_TEXT for each stop status */
+    id_vec reasons;               /* COLUMN_TEXT for each stop status */
     int64_t startup_ns;
 };
 

@@ -74,7 +74,7 @@ static void add_request(struct report *report, struct mpiuse_row row, struct sli
 }
 
 static void read_comment(struct report *report, struct slice line, int64_t number) {
-    struct slice count = slice_after(line, "Number of requests:");
+    struct slice count = slice_after(slice_after(line, "Number"), "requests:");
     int64_t stated;
     if (!count.at) return;
     if (slice_integer(slice_trim(count), &stated) && stated != report->posted && !report->complaints.count)

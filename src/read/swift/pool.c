@@ -78,7 +78,8 @@ static inline size_t scan_name(const char *text) {
 }
 
 static inline bool starts_with(const char *text, struct slice name) {
-    return name.size && name.size < SCAN_PREFIX_BYTES && text[name.size] == ' ' && scan_common_prefix(text, name.at) >= name.size;
+    return name.size && name.size < SCAN_PREFIX_BYTES && text[name.size] == ' ' &&
+           scan_common_prefix(text, name.at) >= name.size;
 }
 
 static size_t parse_lines(const void *context, const char **text, const char *end, void *records, size_t room) {

@@ -1,0 +1,186 @@
+import random
+import re
+import shutil
+
+from support import DATA, POOL, RANKS, Case, by_name, on_samples, tsv
+
+
+def sections(text):
+    """The tables of SWIFT's analysis scripts: {heading: {name: figures}}."""
+    tables, table = {}, {}
+    for line in text.splitlines():
+        if re.match(r"# (Thread :|All threads|By SID|Time (before|after|between)|All deadtimes)", line):
+            table = tables.setdefault(" ".join(line[2:].replace(":", " ").split()[:2]), {})
+        elif ":" in line and not line.startswith("#"):
+            name, figures = line.rsplit(":", 1)
+            if re.fullmatch(r"[-\d. ]+", figures):
+                table[" ".join(name.split()).removesuffix("/none")] = [float(f) for f in figures.split()]
+    return tables
+
+
+class Totals(Case):
+    def same_ms(self, ns, ms, count=1):
+        self.assertAlmostEqual(ns / 1e6, ms, delta=0.000051 + count**0.5 * 2e-6 + abs(ms) * 1e-6)
+
+    def compare_kinds(self, stats, table):
+        self.assertEqual({k["name"]: k["count"] for k in stats["kinds"]}, {n: f[0] for n, f in table.items()})
+        for kind in stats["kinds"]:
+            for key, ms in zip(("min_ns", "max_ns", "total_ns"), table[kind["name"]][1:]):
+                self.same_ms(kind[key], ms, kind["count"])
+
+    def compare(self, dump, text, prefix, flags):
+        tables = sections(text)
+        stats = self.json("stats", dump, "--lanes", f"^{prefix}", *flags)
+        self.compare_kinds(stats, tables["All threads"])
+        lanes = by_name(stats["lanes"])
+        for thread, figures in list(tables["Time between"].items())[:-1]:
+            lane = lanes[prefix + thread]
+            self.same_ms(lane["dead_before_ns"], tables["Time before"][thread][0])
+            if "pinned" not in str(dump):  # there the script's dead time is negative
+                self.same_ms(lane["dead_after_ns"], tables["Time after"][thread][0])
+                self.same_ms(lane["dead_between_ns"], figures[3], figures[0])
+                self.same_ms(lane["dead_ns"], tables["All deadtimes"][thread][3], figures[0])
+                self.assertEqual(max(lane["gaps"], 1), figures[0])
+        for heading in [h for h in tables if h.startswith("Thread")][:3]:
+            only = self.json("stats", dump, "--lanes", f"^{prefix}{heading.lower()}$", *flags)
+            self.compare_kinds(only, tables[heading])
+        return stats, tables
+
+    @on_samples
+    def agree_with_the_analysis_scripts(self, root):
+        for expected in root.glob("swift/expected/*/*.analyse.txt"):
+            (dump,) = (root / "swift" / expected.parent.name).glob(expected.name.replace("analyse.txt", "dat*"))
+            flags = ["--swift-release", "0.9.0"] if "v0.9.0" in str(dump) else []
+            ranks = re.split(r"^# Rank \d+\n", expected.read_text(), flags=re.M)
+            with self.subTest(dump):
+                for rank, text in enumerate(ranks[1:]):
+                    self.compare(dump, text, f"rank {rank}, ", flags)
+                if len(ranks) == 1:
+                    stats, tables = self.compare(dump, ranks[0], "", flags)
+                    self.assertEqual(stats["warnings"], [])
+                    self.same_ms(stats["extent_ns"], float(re.search(r"Data range: +([\d.]+)", ranks[0])[1]))
+                    tasks = [c["value"] for c in stats["counts"] if c["name"] == "tasks"]
+                    self.assertEqual(tasks, [f[0] for f in tables.get("By SID", {}).values() if f[0]])
+
+    @on_samples
+    def readouts_agree_with_the_old_viewer(self, root):
+        for expected in root.glob("swift/expected/*/*.readouts.tsv"):
+            (dump,) = (root / "swift" / expected.parent.name).glob(expected.name.replace("readouts.tsv", "dat*"))
+            threads = self.json("stats", dump)["capacity"]
+            for time, y, readout in tsv(expected)[1:]:
+                lane = "whole calls" if int(y) == threads + 1 else f"thread {int(y) - 1}"
+                ns = round(float(time) * 1e6)
+                found = self.json("list", dump, "--lanes", f"^{lane}$", "--from", f"{ns}ns", "--to", f"{ns + 1}ns")
+                with self.subTest(dump=dump, time=time):
+                    self.assertEqual(len(found["intervals"]), readout != "none")
+                    for row in found["intervals"]:
+                        name, start, end = re.fullmatch(r"(.*),  tic/toc =  (\S+) / (\S+)", readout).groups()
+                        self.assertEqual(row["kind"], name)
+                        self.assertAlmostEqual(row["start_ns"], float(start) * 1e6, delta=501)
+                        self.assertAlmostEqual(row["end_ns"], float(end) * 1e6, delta=501)
+
+    def test_shuffled_rows_give_the_same_result(self):
+        lines = POOL.read_text().splitlines(keepends=True)
+        rows = lines[2:]
+        random.Random(1).shuffle(rows)
+        shuffled = self.write("shuffled.dat", "".join(lines[:2] + rows))
+        self.assertEqual(self.json("list", shuffled), self.json("list", POOL))
+
+    def test_idle_threads_have_lanes_and_calls_add_nothing(self):
+        stats = self.json("stats", self.dump(3, [("f_mapper", 2, 10, 30), ("f_mapper", -1, 0, 40)]))
+        lanes = [(lane["name"], lane["role"], lane["busy_ns"]) for lane in stats["lanes"]]
+        threads = [("thread 0", "thread", 0), ("thread 1", "thread", 0), ("thread 2", "thread", 20)]
+        self.assertEqual(lanes, [("whole calls", "summary", 40), *threads])
+        self.assertEqual([(k["name"], k["count"], k["total_ns"]) for k in stats["kinds"]], [("f", 1, 20)])
+
+    def test_busy_time_of_pinned_threads_is_their_union(self):
+        dump = DATA / "swift/cosmo-pinned/thread_info-step1.dat.zst"
+        for lane in self.json("stats", dump)["lanes"]:
+            covered = end = 0
+            for row in self.json("list", dump, "--lanes", lane["name"])["intervals"]:
+                covered += max(row["end_ns"] - max(row["start_ns"], end), 0)
+                end = max(end, row["end_ns"])
+            self.assertEqual(lane["busy_ns"], covered)
+
+    def test_names_without_label_files_are_called_a_guess(self):
+        self.warns("guess", self.json("stats", DATA / "swift/blast-v0.9.0/thread_info-step8.dat"))
+
+
+class Steps(Case):
+    def test_a_folder_opens_its_first_step_with_a_timeline(self):
+        stats = self.json("stats", RANKS)
+        self.assertEqual((stats["step"], stats["capacity"], stats["warnings"]), (5, 4, []))
+        self.assertIn("0, 8", stats["notes"][0])
+        self.assertEqual(sum(lane["intervals"] for lane in stats["lanes"]), 93 + 161 + 1208)
+        steps = self.json("stats", RANKS, "--steps")["steps"]
+        self.assertEqual([(s["step"], s["messages"]) for s in steps], [(0, 864), (5, 68), (8, 228)])
+        self.refused("its steps are 0, 5, 8", "stats", RANKS, "--step", 6)
+
+    def test_a_bad_file_in_a_set_is_named_and_the_rest_opens(self):
+        run = shutil.copytree(RANKS, self.tmp / "run")
+        (run / "threadpool_info-rank0-step5.dat").write_text("")
+        shutil.copy(POOL, run / "threadpool_info-rank1-step5.dat")
+        report = run / "mpiuse_report-rank1-step5.dat"
+        report.write_bytes(report.read_bytes()[:4000])
+        result = self.json("messages", run)
+        for words in ("rank0-step5.dat is empty", "another run or step", "rank1-step5.dat: line", "rank 1 is cut"):
+            self.warns(words, result)
+        self.assertTrue(0 < result["matched"] < 68)
+
+
+class Messages(Case):
+    def test_alignment_leaves_no_negative_delay(self):
+        self.assertEqual(self.json("messages", RANKS, "--align", "step")["negative_delays"], 32)
+        result = self.json("messages", RANKS)
+        self.assertEqual((result["matched"], result["bytes"], result["negative_delays"]), (68, 168320, 0))
+        self.assertEqual([(p["from"], p["to"], p["count"]) for p in result["pairs"]], [(0, 1, 32), (1, 0, 36)])
+        self.assertTrue(all("thread" in m["from_lane"] and "thread" in m["to_lane"] for m in result["slowest"]))
+
+    @on_samples
+    def true_offsets_lie_within_the_bounds(self, root):
+        for tasks in root.glob("swift/*/thread_info_MPI-*.dat"):
+            step = tasks.name.split("-")[1]
+            added, rates, lines = [7 * 10**11, 3 * 10**13, 12345678901, 10**12], {}, []
+            for fields in map(str.split, tasks.read_text().splitlines()):
+                rank = int(fields[0])
+                rates.setdefault(rank, int(fields[12]))
+                fields[5:7] = [str(int(tick) + added[rank]) for tick in fields[5:7]]
+                lines.append(" ".join(fields) + "\n")
+            moved = self.write(tasks.name, "".join(lines))
+            result = self.json("messages", moved, *tasks.parent.glob(f"mpiuse*{step}"))
+            self.assertEqual(result["negative_delays"], 0)
+            for rank, (low, high) in enumerate(result["clock_offset_bounds_ns"]):
+                truth = (added[0] - added[rank]) * 10**9 / rates[rank]
+                self.assertTrue(low <= truth <= high and high - low < 10**8, (tasks, rank, low, truth, high))
+                self.assertTrue(low <= result["clock_offsets_ns"][rank] <= high)
+
+    def test_reports_alone_give_counts_and_ask_for_the_tick_rate(self):
+        reports = sorted(RANKS.glob("mpiuse*step[58].dat"))
+        result = self.json("messages", *reports)
+        self.assertEqual((result["matched"], result["negative_delays"]), (68 + 228, None))
+        self.assertIn("--cpufreq", result["notes"][0])
+        self.assertEqual(self.json("messages", *reports, "--cpufreq", "2596098019")["negative_delays"], 0)
+
+    def test_unmatched_ends_have_a_cause(self):
+        first, second = sorted(RANKS.glob("mpiuse*step5.dat"))
+        result = self.json("messages", first)
+        self.assertEqual((result["unmatched_sends"], result["unmatched_receives"]), (32, 36))
+        self.warns("the report of rank 1 is missing", result)
+        text = re.sub(r"(xv 9 . 151 -?)10240", r"\g<1>999", second.read_text())
+        text = re.sub(r".* recv 24 xv 9 0 163 .*\n", "", text)
+        result = self.json("messages", first, self.write(second.name, text))
+        self.assertEqual((result["matched"], result["never_completed"]), (66, 1))
+        self.warns("size mismatch", result)
+        self.warns("posted but never completed", result)
+
+    @on_samples
+    def match_mpireports_is_byte_for_byte(self, root):
+        for expected in root.glob("swift/expected/*/match-*.txt"):
+            run = root / "swift" / expected.parent.name
+            steps = "".join(re.match(r"match-steps?(\d)(?:and(\d))?", expected.name).groups(""))
+            ranks = "0" if "only" in expected.name else "0-2" if "without" in expected.name else "0-9"
+            reports = sorted(path.name for path in run.glob(f"mpiuse_report-rank[{ranks}]-step[{steps}].dat"))
+            result = self.call("match-mpireports", *["-v"] * ("-v" in expected.name), *reports, cwd=run)
+            self.assertEqual(result.stdout, expected.read_text(), expected)
+            for sign, words in (("only", "have no send"), ("and", "mix 2 steps"), ("step0", "pairs them in order")):
+                self.assertEqual(words in result.stderr, sign in expected.name.replace("without", "only"), expected)

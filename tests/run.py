@@ -1,0 +1,68 @@
+#!/usr/bin/env python3
+"""Runs the cmocka programs and the tests of the command line and the window, and adds up their results.
+
+    run.py BUILD [WORD...]      with words, only the tests whose names hold one
+"""
+
+import os
+import re
+import subprocess
+import sys
+import unittest
+from collections import Counter
+from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+
+TESTS = Path(__file__).resolve().parent
+Outcome = tuple[Counter[str], str]
+
+
+def run_program(command: list[str]) -> Outcome:
+    result = subprocess.run(command, capture_output=True, text=True, errors="replace", cwd=TESTS.parent)
+    passed = len(re.findall(r"^\[       OK \]", result.stdout, re.M))
+    if result.returncode == 0:
+        return Counter(passed=passed), ""
+    started = len(re.findall(r"^\[ RUN      \]", result.stdout, re.M))
+    return Counter(passed=passed, failed=max(started - passed, 1)), result.stdout[-1500:] + result.stderr[-5000:]
+
+
+def run_case(name: str) -> Outcome:
+    result = unittest.TestResult()
+    unittest.defaultTestLoader.loadTestsFromName(name).run(result)
+    problems = [f"{case}\n{text}" for case, text in result.errors + result.failures]
+    if problems:
+        return Counter(failed=1), "\n".join(problems[:3])
+    if result.skipped:
+        return Counter(skipped=1), f"skipped {name}: {result.skipped[0][1]}"
+    return Counter(passed=1), ""
+
+
+def case_names(suite: unittest.TestSuite) -> Iterator[str]:
+    for member in suite:
+        yield from case_names(member) if isinstance(member, unittest.TestSuite) else [member.id()]
+
+
+def main() -> int:
+    build, words = Path(sys.argv[1]).resolve(), sys.argv[2:] or [""]
+    os.environ["LANEVIEW_BUILD"] = str(build)
+    # ThreadSanitizer of older compilers cannot cope with the address randomisation of newer kernels.
+    fixed = ["setarch", "-R"] if subprocess.run(["setarch", "-R", "true"], capture_output=True).returncode == 0 else []
+    programs = [[*fixed, str(build / "asan/unit")], [*fixed, str(build / "tsan/unit"), "threads"]]
+    names = case_names(unittest.defaultTestLoader.discover(str(TESTS), "*_test.py"))
+    total: Counter[str] = Counter()
+    with ProcessPoolExecutor(min(os.cpu_count() or 1, 4)) as pool:
+        jobs = [pool.submit(run_program, command) for command in programs if any(word in "unit" for word in words)]
+        jobs += [pool.submit(run_case, name) for name in names if any(word in name for word in words)]
+        for job in jobs:
+            counts, text = job.result()
+            total += counts
+            if text:
+                print(text, flush=True)
+    skipped = f", {total['skipped']} skipped" if total["skipped"] else ""
+    print(f"{total['passed']} passed, {total['failed']} failed{skipped}")
+    return 1 if total["failed"] or not total["passed"] else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

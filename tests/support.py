@@ -1,0 +1,97 @@
+"""What the tests of the command line and the window share."""
+
+import json
+import os
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+BUILD = Path(os.environ.get("LANEVIEW_BUILD", ROOT / "build"))
+LANEVIEW = Path(os.environ.get("LANEVIEW_PROGRAM", BUILD / "laneview"))
+DATA = ROOT / "tests/data"
+SHARED = Path(os.environ.get("LANEVIEW_SHARED", ROOT.parent / "shared")) / "samples"
+POOL = DATA / "swift/blast-2threads/threadpool_info-step5.dat"
+RANKS = DATA / "swift/blast-2ranks"
+HEADER = "# map_function thread_id chunk_size tic toc\n# {'num_threads': %d, 'cpufreq': 1000000000}\n"
+
+
+def on_samples(check):
+    """Makes two tests of check(self, root): one on the project's data and one on the larger shared sets."""
+
+    class Pair:
+        def __set_name__(self, owner, name):
+            def own(self):
+                check(self, DATA)
+
+            def shared(self):
+                if not SHARED.is_dir():
+                    self.skipTest("the shared samples are absent")
+                for root in (SHARED / "recorded", SHARED / "public"):
+                    check(self, root)
+
+            setattr(owner, f"test_{name}", own)
+            setattr(owner, f"test_{name}_shared", shared)
+
+    return Pair()
+
+
+def tsv(path):
+    return [line.split("\t") for line in Path(path).read_text().splitlines()]
+
+
+def by_name(rows):
+    return {row["name"]: row for row in rows}
+
+
+class Case(unittest.TestCase):
+    maxDiff = 2000
+
+    def setUp(self):
+        folder = tempfile.TemporaryDirectory()
+        self.addCleanup(folder.cleanup)
+        self.tmp = Path(folder.name)
+
+    def call(self, *arguments, status=0, **options):
+        options.setdefault("cwd", self.tmp)
+        result = subprocess.run([LANEVIEW, *map(str, arguments)], capture_output=True, timeout=120, **options)
+        result.stdout, result.stderr = result.stdout.decode(), result.stderr.decode()
+        self.assertEqual(result.returncode, status, f"{arguments}: {result.stderr}")
+        return result
+
+    def json(self, *arguments, **options):
+        return json.loads(self.call(*arguments, "--json", **options).stdout)
+
+    def refused(self, words, *arguments, status=1, **options):
+        self.assertIn(words, self.call(*arguments, status=status, **options).stderr)
+
+    def warns(self, words, result):
+        self.assertTrue(any(words in warning for warning in result["warnings"]), result["warnings"])
+
+    def write(self, name, content):
+        path = self.tmp / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return path
+
+    def dump(self, threads, rows, name="pool.dat"):
+        """A threadpool dump of (name, thread, start_ns, end_ns)."""
+        lines = (f"{n} {t} 1 {10**9 + a} {10**9 + b}\n" for n, t, a, b in rows)
+        return self.write(name, HEADER % threads + "".join(lines))
+
+    def chrome(self, spans, more=()):
+        """A Chrome trace of (name, pid, start_us, end_us)."""
+        events = [dict(ph="X", name=n, pid=p, tid=p, ts=a, dur=b - a) for n, p, a, b in spans]
+        return self.write("trace.json", json.dumps(events + list(more)))
+
+    def needs_otf2(self):
+        if "-DHAVE_OTF2" not in (BUILD / "flags").read_text():
+            self.skipTest("built without libotf2")
+
+    def pixels(self, path):
+        """A picture as its width and a list of RGB rows, through ImageMagick."""
+        data = subprocess.run(["convert", path, "-depth", "8", "ppm:-"], capture_output=True, check=True).stdout
+        _, size, _, body = data.split(b"\n", 3)
+        width = int(size.split()[0])
+        return width, [body[at : at + 3 * width] for at in range(0, len(body), 3 * width)]

@@ -1,0 +1,116 @@
+/* Totals, buckets and findings against brute force and their own invariants. */
+#include "unit.h"
+
+#include "analysis/buckets.h"
+#include "analysis/findings.h"
+
+enum { KINDS = 5, LANES = 3 };
+
+static struct trace *random_trace(interval_vec lanes[LANES], uint64_t round) {
+    seed(round);
+    for (size_t i = 0; i < LANES; i++)
+        lanes[i] = random_row(1 + (size_t)below(1500), KINDS);
+    struct trace *trace = trace_of(lanes, LANES, KINDS, CLASS_COUNT);
+    for (size_t i = 0; i < LANES; i++)
+        vec_each (interval, &lanes[i])
+            interval->span = span_shift(interval->span, -trace->zero_ns);
+    return trace;
+}
+
+static void release(struct trace *trace, interval_vec lanes[LANES]) {
+    trace_release(trace);
+    for (size_t i = 0; i < LANES; i++)
+        vec_free(&lanes[i]);
+}
+
+static struct span random_range(const struct trace *trace, const interval_vec *lane) {
+    return below(3) ? (struct span){lane->at[below((int64_t)lane->count / 2 + 1)].span.start_ns + below(2),
+                                    vec_last(lane).span.end_ns + 1}
+                    : trace_span(trace);
+}
+
+TEST(totals_equal_a_plain_sum) {
+    for (uint64_t round = 0; round < 30; round++) {
+        interval_vec lanes[LANES];
+        struct trace *trace = random_trace(lanes, round);
+        struct span range = random_range(trace, lanes);
+        struct totals totals;
+        struct sum kinds[KINDS] = {{0}};
+        assert_true(totals_compute(&totals, trace, range, NULL));
+        for (size_t i = 0; i < LANES; i++) {
+            struct sum gaps = {0};
+            int64_t last_ns = -1, busy_ns = 0;
+            vec_each (interval, &lanes[i]) {
+                struct span span = span_clip(interval->span, range);
+                if (!span_ns(span) && !span_equal(span, interval->span)) continue;
+                sum_add(&kinds[interval->kind], span_ns(span));
+                if (last_ns >= 0) sum_add(&gaps, span.start_ns - last_ns);
+                busy_ns += class_busy(interval->kind % CLASS_COUNT) ? span_ns(span) : 0;
+                last_ns = span.end_ns;
+            }
+            const struct lane_totals *lane = &totals.lanes.at[i];
+            assert_memory_equal(&lane->between, &gaps, sizeof gaps);
+            assert_int_equal(lane_busy_ns(lane), busy_ns);
+            assert_int_equal(lane->before_ns + lane->covered_ns + gaps.total_ns + lane->after_ns,
+                             span_ns(range));
+        }
+        for (size_t kind = 0; kind < KINDS; kind++)
+            assert_memory_equal(&totals.kinds.at[kind].by_role[ROLE_THREAD], &kinds[kind], sizeof *kinds);
+        totals_free(&totals);
+        release(trace, lanes);
+    }
+}
+
+enum { BUCKETS = 23 };
+
+static void store_bucket(void *context, int64_t bucket, const struct bucket_part *parts, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        ((int64_t(*)[KINDS])context)[bucket][parts[i].key] = parts[i].ns;
+}
+
+TEST(buckets_equal_clipped_sums) {
+    for (uint64_t round = 0; round < 30; round++) {
+        interval_vec lanes[LANES];
+        struct trace *trace = random_trace(lanes, round);
+        int64_t found[BUCKETS][KINDS] = {{0}}, expected[BUCKETS][KINDS] = {{0}};
+        struct buckets buckets = {trace, grid_of(random_range(trace, lanes), BUCKETS), store_bucket, found};
+        assert_true(buckets_visit_lane(&buckets, 0));
+        for (int64_t bucket = 0; bucket < grid_count(buckets.grid); bucket++)
+            vec_each (interval, &lanes[0])
+                expected[bucket][interval->kind] +=
+                    span_ns(span_clip(interval->span, grid_bucket(buckets.grid, bucket)));
+        assert_memory_equal(found, expected, sizeof found);
+        buckets_free(&buckets);
+        release(trace, lanes);
+    }
+}
+
+TEST(findings_never_charge_more_than_was_lost) {
+    for (uint64_t round = 0; round < 40; round++) {
+        interval_vec lanes[LANES];
+        struct trace *trace = random_trace(lanes, round);
+        struct totals totals;
+        struct findings findings;
+        assert_true(totals_compute(&totals, trace, random_range(trace, lanes), NULL) &&
+                    findings_compute(&findings, trace, &totals, NULL));
+        int64_t lost_ns = LANES * span_ns(totals.range), charged_ns = 0, previous_ns = INT64_MAX;
+        for (size_t i = 0; i < LANES; i++)
+            vec_each (interval, &lanes[i])
+                lost_ns -= interval->kind % CLASS_COUNT == CLASS_WORK
+                               ? span_ns(span_clip(interval->span, totals.range))
+                               : 0;
+        vec_each (finding, &findings.list) {
+            assert_true(finding->lost_ns <= previous_ns &&
+                        span_equal(span_clip(finding->span, totals.range), finding->span));
+            charged_ns += previous_ns = finding->lost_ns;
+        }
+        assert_true(findings.list.count && findings.remainder_ns >= 0);
+        assert_int_equal(charged_ns + findings.remainder_ns, lost_ns);
+        findings_free(&findings);
+        totals_free(&totals);
+        release(trace, lanes);
+    }
+}
+
+SUITE(analysis_tests, CASE(totals_equal_a_plain_sum), CASE(buckets_equal_clipped_sums),
+      CASE(findings_never_charge_more_than_was_lost))

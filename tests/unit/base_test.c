@@ -1,0 +1,86 @@
+#include "unit.h"
+
+#include "base/text.h"
+#include "base/units.h"
+
+static int compare_keyed(const void *a, const void *b) {
+    const struct keyed *first = a, *second = b;
+    return first->key != second->key ? compare64(first->key, second->key)
+                                     : compare64((int64_t)first->value, (int64_t)second->value);
+}
+
+TEST(radix_sort_and_heap_equal_a_stable_comparison_sort) {
+    seed(1);
+    for (int round = 0; round < 60; round++) {
+        keyed_vec items = {0}, expected, heap;
+        for (uint64_t i = 0, count = (uint64_t)below(round % 2 ? 100 : 9000); i < count; i++)
+            assert_true(vec_push(
+                &items, (struct keyed){below(INT64_C(1) << below(1 + round)) * (below(2) ? 8 : -8), i}));
+        assert_true(vec_copy(&expected, &items) && vec_copy(&heap, &items));
+        vec_sort(&expected, compare_keyed);
+        assert_true(sort_keyed(items.at, items.count));
+        heap_build(&heap);
+        for (size_t i = 0; i < items.count; i++, heap_pop(&heap)) {
+            assert_memory_equal(&items.at[i], &expected.at[i], sizeof(struct keyed));
+            assert_memory_equal(&heap.at[0], &expected.at[i], sizeof(struct keyed));
+        }
+        vec_free(&items);
+        vec_free(&expected);
+        vec_free(&heap);
+    }
+}
+
+TEST(dict_numbers_keys_in_order_and_finds_them_again) {
+    struct dict dict = {0};
+    for (int pass = 0; pass < 2; pass++) {
+        for (uint32_t i = 0; i < 5000; i++) {
+            struct label key = label_printf("%0*u", (int)(i % 23), i);
+            assert_int_equal((pass ? dict_find(&dict, key.text, strlen(key.text))
+                                   : dict_add(&dict, key.text, strlen(key.text))),
+                             i);
+            assert_string_equal(dict_key(&dict, i), key.text);
+        }
+    }
+    assert_int_equal(dict_find(&dict, "absent", 6), NO_ID);
+    dict_free(&dict);
+}
+
+TEST(times_are_read_and_written_exactly) {
+    static const struct {
+        const char *text;
+        int64_t ns;
+    } TIMES[] = {{"1.5s", 1500000000}, {"20ms", 20000000}, {"300us", 300000}, {"7ns", 7},
+                 {"2.5", 2500000},     {"3 µs", 3000},     {"1e3ns", 1000}};
+    int64_t value;
+    for (size_t i = 0; i < COUNT_OF(TIMES); i++) {
+        assert_true(parse_time(TIMES[i].text, &value));
+        assert_int_equal(value, TIMES[i].ns);
+    }
+    assert_false(parse_time("1,5s", &value) || parse_time("ms", &value) || parse_time("1e30s", &value));
+    assert_non_null(parse_decimal("1798194477596117.1235", 3, &value));
+    assert_int_equal(value, INT64_C(1798194477596117124));
+    assert_string_equal(format_exact(61031245).text, "61.031245 ms");
+    assert_string_equal(format_duration(61031245).text, "61.03 ms");
+    assert_string_equal(format_time(INT64_C(100000000120), INT64_C(100000000200), 20).text, "100.00000012 s");
+    assert_string_equal(format_count(-1234567).text, "-1,234,567");
+}
+
+static void assert_prints(void (*print)(FILE *, const char *), const char *text, const char *expected) {
+    char buffer[100] = "";
+    FILE *out = fmemopen(buffer, sizeof buffer, "w");
+    print(out, text);
+    fclose(out);
+    assert_string_equal(buffer, expected);
+}
+
+TEST(names_stay_text) {
+    assert_prints(text_print, "a\033[2J\xc2\x9b\xff", "a␛[2J��");
+    assert_prints(text_print_xml, "<a b=\"&\">\1", "&lt;a b=&quot;&amp;&quot;&gt;␁");
+    assert_prints(text_print_json, "\"\\\n\xed\xa0\x80é", "\"\\\"\\\\\\u000a���é\"");
+    assert_prints(text_print_csv, "=SUM(A1,\"x\")", "\"'=SUM(A1,\"\"x\"\")\"");
+    assert_int_equal(text_columns("日本e\xcc\x81"), 5);
+}
+
+SUITE(base_tests, CASE(radix_sort_and_heap_equal_a_stable_comparison_sort),
+      CASE(dict_numbers_keys_in_order_and_finds_them_again), CASE(times_are_read_and_written_exactly),
+      CASE(names_stay_text))

@@ -1,0 +1,148 @@
+/* Cut and corrupted files, and memory that runs out: no crash, no hang, and no silent loss. */
+#include "unit.h"
+
+#include <glob.h>
+
+#include "exercise.h"
+
+#define DATA "tests/data/"
+
+static const struct sample_file {
+    const char *path;
+    char record_end; /* a cut just after one of these leaves a valid, shorter file */
+} SAMPLES[] = {
+    {DATA "swift/blast-2threads/threadpool_info-step5.dat", '\n'},
+    {DATA "swift/blast-1thread/thread_info-step5.dat", '\n'},
+    {DATA "swift/blast-2ranks/mpiuse_report-rank0-step5.dat"},
+    {DATA "diderot/heron-2w.evtlog"},
+    {DATA "ghc/overlap.eventlog"},
+    {DATA "tau/ramp4-plain.ppk"},
+    {DATA "tau/traps4.ppk"},
+    {DATA "tau/traps4/profile.0.0.0"},
+    {DATA "chrome/node-workers.json"},
+    {DATA "awkward/three-members.json.gz"},
+};
+
+static int64_t size_of(const struct trace *trace) {
+    int64_t size = trace->count + (int64_t)trace->annex->messages.count;
+    vec_each (marks, &trace->annex->marks)
+        size += (int64_t)marks->count;
+    return size;
+}
+
+TEST(a_cut_file_never_loses_anything_in_silence) {
+    struct error error;
+    for (const struct sample_file *sample = SAMPLES; sample < SAMPLES + COUNT_OF(SAMPLES); sample++) {
+        char_vec bytes = read_whole(sample->path);
+        struct load_options options = {.release = "2026.04"};
+        struct trace *whole = load_bytes(bytes.at, bytes.count, options, &error);
+        assert_non_null(whole);
+        seed(1);
+        for (int round = 0; round < 25; round++) {
+            size_t size = 1 + (size_t)below(round < 5 ? 190 : (int64_t)bytes.count - 1);
+            *error.text = '\0';
+            struct trace *trace = load_bytes(bytes.at, size, options, &error);
+            if (!trace)
+                assert_true(*error.text);
+            else if (size_of(trace) < size_of(whole) &&
+                     (!sample->record_end || bytes.at[size - 1] != sample->record_end))
+                assert_true(trace->warnings.count);
+            if (trace) exercise(trace);
+            trace_release(trace);
+        }
+        trace_release(whole);
+        vec_free(&bytes);
+    }
+}
+
+TEST(a_corrupted_file_opens_or_is_refused_with_a_reason) {
+    for (const struct sample_file *sample = SAMPLES; sample < SAMPLES + COUNT_OF(SAMPLES); sample++) {
+        char_vec original = read_whole(sample->path), bytes;
+        seed(2);
+        for (int round = 0; round < 25; round++) {
+            assert_true(vec_copy(&bytes, &original));
+            for (int64_t left = 1 + below(6); left; left--)
+                bytes.at[below((int64_t)bytes.count)] = (char)below(256);
+            struct error error = {""};
+            struct trace *trace = load_bytes(bytes.at, bytes.count, (struct load_options){0}, &error);
+            assert_true(trace || *error.text);
+            if (trace) exercise(trace);
+            trace_release(trace);
+            vec_free(&bytes);
+        }
+        vec_free(&original);
+    }
+}
+
+static void fail_each_allocation(const char *path) {
+    struct load_options options = {&path, 1, .workers = 1};
+    struct error error;
+    struct trace *whole = load_trace(&options, NULL, &error);
+    assert_non_null(whole);
+    bool failed = true;
+    for (long n = 1; failed; n += 1 + n / 150) {
+        *error.text = '\0';
+        fail_allocation(n);
+        struct trace *trace = load_trace(&options, NULL, &error);
+        failed = fail_allocation(0);
+        if (!trace)
+            assert_true(failed && *error.text);
+        else if (size_of(trace) != size_of(whole))
+            assert_true(trace->warnings.count > whole->warnings.count || trace->incomplete);
+        if (trace && n % 8 == 0) exercise(trace);
+        trace_release(trace);
+    }
+    trace_release(whole);
+}
+
+TEST(a_failed_allocation_stops_the_load_with_a_message) {
+    for (const struct sample_file *sample = SAMPLES; sample < SAMPLES + COUNT_OF(SAMPLES); sample++)
+        fail_each_allocation(sample->path);
+    fail_each_allocation(DATA "swift/blast-2ranks");
+    fail_each_allocation(DATA "awkward/unsorted-events.json");
+#ifdef HAVE_OTF2
+    fail_each_allocation(DATA "otf2/late-sender");
+#endif
+}
+
+TEST(a_failed_allocation_in_an_analysis_breaks_nothing) {
+    static const char *const PATHS[] = {DATA "awkward/unsorted-events.json", DATA "tau/noloop4.ppk",
+                                        DATA "swift/blast-2ranks"};
+    for (size_t i = 0; i < COUNT_OF(PATHS); i++) {
+        long n = 1;
+        for (bool failed = true; failed; n += 1 + n / 40) {
+            struct error error;
+            struct trace *trace = load_trace(&(struct load_options){&PATHS[i], 1}, NULL, &error);
+            fail_allocation(n);
+            exercise(trace);
+            failed = fail_allocation(0);
+            trace_release(trace);
+        }
+        assert_true(n > 50);
+    }
+}
+
+TEST(inputs_that_fuzzing_found_open_or_are_refused) {
+    glob_t found;
+    assert_int_equal(glob(DATA "fuzz/*", 0, NULL, &found), 0);
+    for (size_t i = 0; i < found.gl_pathc; i++) {
+        char_vec bytes = read_whole(found.gl_pathv[i]);
+        char format[32] = "";
+        sscanf(found.gl_pathv[i], DATA "fuzz/%31[^.]", format);
+        struct error error = {""};
+        struct trace *trace = load_bytes(
+            bytes.at, bytes.count,
+            (struct load_options){.format = format, .tick_hz = bytes.count % 2 ? 0 : 2000000000}, &error);
+        assert_true(format_exists(format) && (trace || *error.text));
+        if (trace) exercise(trace);
+        trace_release(trace);
+        vec_free(&bytes);
+    }
+    globfree(&found);
+}
+
+SUITE(damage_tests, CASE(a_cut_file_never_loses_anything_in_silence),
+      CASE(a_corrupted_file_opens_or_is_refused_with_a_reason),
+      CASE(a_failed_allocation_stops_the_load_with_a_message),
+      CASE(a_failed_allocation_in_an_analysis_breaks_nothing),
+      CASE(inputs_that_fuzzing_found_open_or_are_refused))

@@ -1,0 +1,17 @@
+/* exercise.h - loads bytes as a file, and puts a trace through every analysis, report and picture. */
+#ifndef LANEVIEW_TESTS_UNIT_EXERCISE_H
+#define LANEVIEW_TESTS_UNIT_EXERCISE_H
+
+#include "read/load.h"
+#include "view/draw.h"
+
+/* This sequence splits the bytes into up to three files, which are opened together. */
+#define FILE_BREAK "\f\f\n"
+
+struct trace *load_bytes(const void *bytes, size_t size, struct load_options options, struct error *error);
+void exercise(struct trace *trace);
+
+/* A font in which every character is half as wide as it is high. */
+extern const struct measurer PLAIN_FONT;
+
+#endif

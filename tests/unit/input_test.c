@@ -1,0 +1,237 @@
+/* Keys and the pointer, with no window. */
+#include "unit.h"
+
+#include "analysis/clocks.h"
+#include "exercise.h"
+#include "view/input.h"
+#include "view/parts.h"
+#include "view/readout.h"
+
+static struct view view;
+static struct draw_list list;
+
+static void open_view(const char *path) {
+    struct error error;
+    struct trace *trace = load_trace(&(struct load_options){&path, 1}, NULL, &error);
+    assert_true(trace && clocks_align(trace, ALIGN_AUTO));
+    view_init(&view, &DARK_THEME, 1600, 900);
+    list = (struct draw_list){.measurer = PLAIN_FONT};
+    view_set_trace(&view, trace);
+    view_draw(&view, &list);
+}
+
+static int close_view(void **state) {
+    view_free(&view);
+    draw_free(&list);
+    return 0;
+}
+
+static enum action send(struct event event) {
+    enum action action = view_input(&view, event);
+    view_draw(&view, &list);
+    return action;
+}
+
+static void press(uint32_t key) {
+    send((struct event){EVENT_KEY, key});
+}
+
+static void type(const char *keys) {
+    for (; *keys; keys++)
+        press(*keys == '\n' ? KEY_ENTER : *keys == '\t' ? KEY_TAB : (uint32_t)*keys);
+}
+
+static enum action drag(struct event event, int x, int y) {
+    event.type = EVENT_PRESS;
+    send(event);
+    send((struct event){EVENT_MOVE, event.key, x, y});
+    return send((struct event){EVENT_RELEASE, event.key, x, y, event.right_button});
+}
+
+static enum action click(int x, int y) {
+    return drag((struct event){.x = x, .y = y}, x, y);
+}
+
+static int x_of(int64_t time_ns) {
+    return (int)time_to_x(view.viewport.span, view.layout.chart, time_ns);
+}
+
+static int y_of(uint32_t lane) {
+    return (int)view.layout.lane_y.at[lane];
+}
+
+static void assert_readout(const char *expected) {
+    char text[READOUT_BYTES];
+    readout_of_selection(&view, text);
+    assert_string_equal(text, expected);
+}
+
+static bool shows(const char *text) {
+    return memmem(list.strings.at, list.strings.count, text, strlen(text));
+}
+
+#define POOL "tests/data/swift/blast-2threads/threadpool_info-step5.dat"
+#define RANKS "tests/data/swift/blast-2ranks"
+
+/* The old viewer's answers, for clicks at its coordinates. Its lane is the thread id + 1, and N + 1 for calls.
+ */
+TEST(clicks_read_out_what_the_old_viewer_does) {
+    open_view(POOL);
+    FILE *file = fopen("tests/data/swift/expected/blast-2threads/threadpool_info-step5.readouts.tsv", "r");
+    int checked = 0;
+    for (char line[300], *end; fgets(line, sizeof line, file);) {
+        int64_t time_ns = (int64_t)(strtod(line, &end) * 1e6);
+        long lane = strtol(end, &end, 10);
+        if (lane < 1 || lane > 3) continue;
+        end[strcspn(end, "\n")] = '\0';
+        viewport_show(&view.viewport, (struct span){time_ns - 500, time_ns + 500}, true);
+        view_draw(&view, &list);
+        assert_int_equal(click(x_of(time_ns), y_of((uint32_t)lane % 3)), ACTION_PRINT_READOUT);
+        assert_readout(end + 1);
+        checked++;
+    }
+    fclose(file);
+    assert_int_equal(checked, 22);
+}
+
+TEST(a_bar_narrower_than_a_pixel_can_be_picked_and_is_described) {
+    open_view("tests/data/swift/blast-1thread/threadpool_info-step5.dat");
+    view.width = 700;
+    view_draw(&view, &list);
+    click(x_of(3129000) - 1, y_of(0));
+    assert_readout("engine_collect_end_of_step,  tic/toc =  3.129 / 3.134");
+    assert_true(shows("thread 0") && shows(" µs") && shows("chunk size: "));
+}
+
+TEST(zoom_keeps_the_time_under_the_pointer_down_to_nanoseconds) {
+    open_view(POOL);
+    struct span home = view.viewport.span;
+    int x = x_of(8000000);
+    int64_t time_ns = x_to_time(home, view.layout.chart, x + 0.5);
+    for (int i = 0; i < 70; i++)
+        send((struct event){EVENT_WHEEL, 0, x, y_of(1), .wheel_y = 1});
+    assert_true(span_ns(view.viewport.span) == SHORTEST_VIEW_NS &&
+                llabs(x_to_time(view.viewport.span, view.layout.chart, x) - time_ns) < 8);
+    struct span close = view.viewport.span;
+    press(KEY_BACKSPACE);
+    assert_true(span_equal(view.viewport.span, home));
+    press(KEY_SHIFT | KEY_BACKSPACE);
+    assert_true(span_equal(view.viewport.span, close));
+    press(KEY_HOME);
+    assert_true(span_equal(view.viewport.span, home) && view.viewport.following);
+}
+
+TEST(drags_pan_select_a_range_and_zoom_to_a_box) {
+    open_view(POOL);
+    int64_t pixel_ns = span_ns(view.viewport.span) / view.layout.chart.width + 1;
+    drag((struct event){.key = KEY_SHIFT, .x = x_of(7200000), .y = y_of(1)}, x_of(9000000), y_of(1));
+    assert_true(llabs(view.range.start_ns - 7200000) <= pixel_ns &&
+                llabs(view.range.end_ns - 9000000) <= pixel_ns);
+    assert_true(shows("utilisation 50.0%") && shows("load balance 50.0%"));
+    drag((struct event){.x = x_of(2000000), .y = y_of(1), .right_button = true}, x_of(4000000), y_of(2));
+    assert_true(llabs(view.viewport.span.start_ns - 2000000) <= pixel_ns &&
+                llabs(view.viewport.span.end_ns - 4000000) <= pixel_ns);
+    int64_t start_ns = view.viewport.span.start_ns;
+    assert_int_equal(drag((struct event){.x = x_of(3500000), .y = y_of(1)}, x_of(2500000), y_of(1)),
+                     ACTION_NONE);
+    assert_true(llabs(view.viewport.span.start_ns - start_ns - 1000000) <= pixel_ns);
+    click(view.layout.overview.x + view.layout.overview.width * 9 / 10, box_middle(view.layout.overview));
+    assert_true(view.viewport.span.start_ns > 8000000);
+}
+
+TEST(the_view_follows_the_data_until_it_is_moved) {
+    open_view(POOL);
+    viewport_set_extent(&view.viewport, 20000000);
+    assert_int_equal(view.viewport.span.end_ns, 20200000);
+    type("+");
+    struct span moved = view.viewport.span;
+    viewport_set_extent(&view.viewport, 40000000);
+    assert_true(span_equal(view.viewport.span, moved));
+}
+
+TEST(search_visits_every_hit_once_and_wraps) {
+    open_view(POOL);
+    type("/UNSK.p\n");
+    assert_true(shows("9 hits") && view_colour(&view, 1) != view.tints.at[1].colour);
+    struct item first = view.selection.item, previous = first;
+    for (int i = 1; i < 9; i++, previous = view.selection.item) {
+        type("n");
+        assert_true(view.selection.item.span.start_ns > previous.span.start_ns &&
+                    view.selection.item.kind == first.kind);
+    }
+    type("n");
+    assert_true(span_equal(view.selection.item.span, first.span));
+    press(KEY_SHIFT | 'n');
+    assert_true(span_equal(view.selection.item.span, previous.span));
+    type(".,");
+    assert_true(span_equal(view.selection.item.span, previous.span));
+}
+
+TEST(kinds_and_lanes_are_highlighted_hidden_and_sorted) {
+    open_view(POOL);
+    type("\ni");
+    assert_readout("engine_do_drift_all_part,  tic/toc =  8.470 / 8.607");
+    assert_true(shows("longest in the run"));
+    type("0h");
+    assert_int_equal(view.trace->count, 168 - 27);
+    press(KEY_SHIFT | 'h');
+    type("\tjjh");
+    assert_true(view.trace->lanes.at[1].hidden && view.trace->count == 168 - 40);
+    press(KEY_SHIFT | 'h');
+    type("ll");
+    assert_true(y_of(2) < y_of(1));
+}
+
+TEST(a_message_is_picked_and_followed_to_its_other_end) {
+    open_view(RANKS);
+    struct arrow arrow = view.layout.arrows.at[0];
+    click((int)(arrow.from.x + arrow.to.x) / 2, (int)(arrow.from.y + arrow.to.y) / 2);
+    assert_true(view.selection.type == SELECTED_MESSAGE && shows("rank 0 → rank 1") && shows("tag ") &&
+                shows("10,240 bytes") && shows("delay 1"));
+    type("g");
+    assert_string_equal(view.trace->kinds.at[view.selection.item.kind].name, "recv/xv");
+    type("g");
+    assert_string_equal(view.trace->kinds.at[view.selection.item.kind].name, "send/xv");
+    type("x");
+    assert_int_equal(view.layout.arrows.count, 0);
+    size_t strips = view.layout.strips.count;
+    type("c");
+    assert_true(view_collapsed(&view, 0) && view.layout.strips.count < strips);
+}
+
+TEST(random_input_at_any_size_breaks_nothing) {
+    static const char *const PATHS[] = {RANKS, "tests/data/ghc/markers.eventlog",
+                                        "tests/data/chrome/node-workers.json", "tests/data/tau/traps4.ppk"};
+    for (size_t i = 0; i < COUNT_OF(PATHS); i++) {
+        seed(i);
+        open_view(PATHS[i]);
+        for (int round = 0; round < 700; round++) {
+            if (!below(60))
+                view.width = (int)below(900) + 1, view.height = (int)below(700) + 1,
+                view.scale = below(3) ? 1 : 2;
+            struct event event = {below(2) ? EVENT_KEY : (enum event_type)below(6),
+                                  below(5) ? 0 : KEY_SHIFT << below(2),
+                                  (int)below(view.width),
+                                  (int)below(view.height),
+                                  !below(4),
+                                  0,
+                                  (double)below(7) - 3};
+            if (event.type == EVENT_KEY) event.key = BINDINGS[below((int64_t)BINDING_COUNT)].map[below(3)].key;
+            if (event.type == EVENT_KEY && (!event.key || view.typing)) event.key = below(2) ? KEY_ENTER : 'e';
+            send(event);
+            assert_true(span_ns(view.viewport.span) >= SHORTEST_VIEW_NS && !list.failed);
+        }
+        close_view(NULL);
+    }
+}
+
+#define VIEW_CASE(name) cmocka_unit_test_teardown(name, close_view)
+
+SUITE(input_tests, VIEW_CASE(clicks_read_out_what_the_old_viewer_does),
+      VIEW_CASE(a_bar_narrower_than_a_pixel_can_be_picked_and_is_described),
+      VIEW_CASE(zoom_keeps_the_time_under_the_pointer_down_to_nanoseconds),
+      VIEW_CASE(drags_pan_select_a_range_and_zoom_to_a_box),
+      VIEW_CASE(the_view_follows_the_data_until_it_is_moved), VIEW_CASE(search_visits_every_hit_once_and_wraps),
+      VIEW_CASE(kinds_and_lanes_are_highlighted_hidden_and_sorted),
+      VIEW_CASE(a_message_is_picked_and_followed_to_its_other_end),
+      CASE(random_input_at_any_size_breaks_nothing))

@@ -1,0 +1,244 @@
+/* The store and its index against brute force. */
+#include "unit.h"
+
+#include <math.h>
+
+#include "model/cells.h"
+#include "model/filter.h"
+#include "model/walk.h"
+
+enum { KINDS = 4, COLUMNS = 97 };
+
+/* Around the edges of leaves, blocks and index levels. */
+static const size_t SIZES[] = {1, 15, 16, 17, 255, 256, 257, 1024, 1025, 5000};
+
+static int64_t random_time(const interval_vec *row) {
+    struct span span = row->at[below((int64_t)row->count)].span;
+    return (below(2) ? span.start_ns : span.end_ns) + (below(2) ? below(3) - 1 : below(2000) - 1000);
+}
+
+static struct span random_window(const interval_vec *row) {
+    int64_t a = random_time(row), b = below(2) ? random_time(row) : a + below(30000);
+    return (struct span){min64(a, b), max64(a, b) + 1};
+}
+
+static void for_random_rows(void (*check)(const interval_vec *intervals, const struct row *row), int rounds) {
+    for (size_t i = 0; i < COUNT_OF(SIZES); i++) {
+        seed(i);
+        interval_vec intervals = random_row(SIZES[i], KINDS);
+        struct trace *trace = trace_of(&intervals, 1, KINDS, 1);
+        assert_int_equal(trace->lanes.at[0].rows.count, 1);
+        for (int round = 0; round < rounds; round++)
+            check(&intervals, trace->lanes.at[0].rows.at[0]);
+        trace_release(trace);
+        vec_free(&intervals);
+    }
+}
+
+static void check_busy(const interval_vec *intervals, const struct row *row) {
+    struct span window = random_window(intervals);
+    int64_t expected_ns = 0;
+    vec_each (interval, intervals)
+        expected_ns += span_ns(span_clip(interval->span, window));
+    assert_int_equal(row_busy_ns(row, window), expected_ns);
+}
+
+TEST(busy_time_is_exact) {
+    for_random_rows(check_busy, 200);
+}
+
+static int64_t distance_ns(struct span span, int64_t time_ns) {
+    return max64(max64(span.start_ns - time_ns, time_ns - span.end_ns), 0);
+}
+
+static void check_pick(const interval_vec *intervals, const struct row *row) {
+    int64_t time_ns = random_time(intervals), reach_ns = below(200), nearest_ns = INT64_MAX;
+    bool inside = false;
+    vec_each (interval, intervals) {
+        nearest_ns = min64(nearest_ns, distance_ns(interval->span, time_ns));
+        inside |= interval->span.start_ns < time_ns && time_ns < interval->span.end_ns;
+    }
+    struct cursor cursor;
+    assert_int_equal(row_pick(row, time_ns, reach_ns, &cursor), nearest_ns <= reach_ns);
+    assert_int_equal(distance_ns(cursor_interval(&cursor).span, time_ns), nearest_ns);
+    if (inside) assert_true(cursor_interval(&cursor).span.end_ns > time_ns);
+}
+
+TEST(hit_test_finds_the_nearest) {
+    for_random_rows(check_pick, 300);
+}
+
+struct truth {
+    double cover[COLUMNS][KINDS], total[COLUMNS];
+    bool active[COLUMNS];
+};
+
+static void measure(const interval_vec *intervals, struct span window, struct truth *truth) {
+    *truth = (struct truth){0};
+    double per_ns = COLUMNS / (double)span_ns(window);
+    vec_each (interval, intervals) {
+        double left = (double)(interval->span.start_ns - window.start_ns) * per_ns,
+               right = (double)(interval->span.end_ns - window.start_ns) * per_ns;
+        for (int x = 0; x < COLUMNS && right >= 0 && left < COLUMNS; x++) {
+            double part = fmax(fmin(right, x + 1) - fmax(left, x), 0);
+            truth->cover[x][interval->kind] += part;
+            truth->total[x] += part;
+            truth->active[x] |= part > 1e-9 || (left == right && (int)left == x);
+        }
+    }
+}
+
+static void check_exact_cells(const interval_vec *intervals, const struct row *row) {
+    struct span window = random_window(intervals);
+    struct truth truth;
+    struct cell at[COLUMNS] = {{0}};
+    measure(intervals, window, &truth);
+    cells_add_row(&(struct cells){at, COLUMNS}, row, window);
+    for (int x = 0; x < COLUMNS; x++) {
+        assert_true(fabs(at[x].cover - truth.total[x]) < 1e-4);
+        if (truth.active[x]) assert_true(at[x].flags);
+        for (uint32_t kind = 0; kind < KINDS; kind++)
+            if (truth.cover[x][kind] > truth.total[x] * 0.501) assert_int_equal(at[x].kind, kind);
+    }
+}
+
+TEST(columns_have_the_exact_share_and_the_majority_kind) {
+    for_random_rows(check_exact_cells, 25);
+}
+
+/* Whatever has been drawn left of an edge lies between the truths for the edges before and after it. */
+static void check_quick_cells(const interval_vec *intervals, const struct row *row) {
+    struct span window = random_window(intervals);
+    struct truth truth;
+    struct cell at[COLUMNS] = {{0}};
+    measure(intervals, window, &truth);
+    cells_add_row(&(struct cells){at, COLUMNS, .blur_px = 1, .snap = true}, row, window);
+    for (int x = 1; x + 1 < COLUMNS; x++) {
+        double near = truth.total[x - 1] + truth.total[x] + truth.total[x + 1];
+        if (at[x].flags)
+            assert_true(at[x].flags & CELL_SOLID ? truth.total[x] > 0.499 : at[x].cover <= near + 1e-4);
+        if (truth.active[x]) assert_true(at[x - 1].flags || at[x].flags || at[x + 1].flags);
+        if (at[x].flags) assert_true(truth.active[x - 1] || truth.active[x] || truth.active[x + 1]);
+    }
+}
+
+TEST(quick_columns_are_right_to_within_one_column) {
+    for_random_rows(check_quick_cells, 25);
+}
+
+static int compare_children_first(const void *a, const void *b) {
+    const struct span *first = a, *second = b;
+    return first->end_ns != second->end_ns ? compare64(first->end_ns, second->end_ns)
+                                           : compare64(second->start_ns, first->start_ns);
+}
+
+TEST(nesting_does_not_depend_on_the_order_of_input) {
+    for (int round = 0; round < 10; round++) {
+        seed((uint64_t)round);
+        interval_vec lanes[3] = {{0}};
+        random_tree(&lanes[0], (struct span){0, 3000000}, 5, KINDS);
+        assert_true(vec_copy(&lanes[1], &lanes[0]) && vec_copy(&lanes[2], &lanes[0]));
+        shuffle(&lanes[1]);
+        vec_sort(&lanes[2], compare_children_first);
+        struct trace *trace = trace_of(lanes, 3, KINDS, 1);
+        for (size_t i = 0; i < lanes[0].count; i++) {
+            struct interval interval = lanes[0].at[i];
+            size_t depth = 0;
+            for (size_t j = 0; j < i; j++)
+                depth += lanes[0].at[j].span.end_ns >= interval.span.end_ns;
+            vec_each (lane, &trace->lanes) {
+                struct cursor cursor = row_seek(lane->rows.at[depth], interval.span.start_ns);
+                assert_true(span_equal(cursor_interval(&cursor).span, interval.span) &&
+                            cursor_interval(&cursor).kind == interval.kind);
+                assert_true(lane->count == (int64_t)lanes[0].count && !lane->crossed);
+            }
+        }
+        trace_release(trace);
+        for (size_t i = 0; i < 3; i++)
+            vec_free(&lanes[i]);
+    }
+}
+
+TEST(overlap_takes_as_few_rows_as_it_needs) {
+    interval_vec stairs = {0};
+    for (int64_t i = 0; i < 3000; i++)
+        assert_true(vec_push(&stairs, (struct interval){{i * 10, i * 10 + 15}, 0}));
+    struct trace *trace = trace_of(&stairs, 1, 1, 1);
+    assert_true(trace->lanes.at[0].rows.count == 2 && trace->lanes.at[0].crossed && trace->count == 3000);
+    trace_release(trace);
+    vec_free(&stairs);
+}
+
+TEST(a_walk_gives_the_innermost_at_every_moment) {
+    enum { LENGTH = 4000 };
+    for (int round = 0; round < 20; round++) {
+        seed((uint64_t)round);
+        interval_vec tree = {0};
+        uint32_t expected[LENGTH], walked[LENGTH];
+        memset(expected, 0xFF, sizeof expected);
+        memset(walked, 0xFF, sizeof walked);
+        random_tree(&tree, (struct span){0, LENGTH}, 4, KINDS);
+        struct span window = {below(LENGTH / 2), LENGTH / 2 + below(LENGTH / 2)};
+        vec_each (interval, &tree)
+            for (int64_t t = max64(interval->span.start_ns, window.start_ns);
+                 t < min64(interval->span.end_ns, window.end_ns); t++)
+                expected[t] = interval->kind;
+        struct trace *trace = trace_of(&tree, 1, KINDS, 1);
+        struct walk walk;
+        assert_true(walk_start(&walk, trace->lanes.at, span_shift(window, -trace->zero_ns)));
+        for (struct interval piece; walk_next(&walk, &piece);)
+            for (int64_t t = piece.span.start_ns; t < piece.span.end_ns; t++)
+                walked[t + trace->zero_ns] = piece.kind;
+        assert_memory_equal(walked, expected, sizeof walked);
+        walk_end(&walk);
+        trace_release(trace);
+        vec_free(&tree);
+    }
+}
+
+TEST(a_filtered_trace_lists_just_the_kinds_kept) {
+    seed(5);
+    interval_vec row = random_row(3000, KINDS);
+    for (size_t i = 600; i < 1500; i++)
+        row.at[i].kind = 0; /* whole blocks that are shared */
+    struct trace *trace = trace_of(&row, 1, KINDS, 1);
+    bool flags[KINDS] = {false, true, false, true};
+    struct trace *filtered = trace_filter(trace, &(bool_vec){0}, &(bool_vec){flags, KINDS, KINDS}, NULL);
+    struct listing listing;
+    struct item item;
+    assert_true(filtered->extent_ns == trace->extent_ns &&
+                listing_start(&listing, filtered, trace_span(trace)));
+    vec_each (interval, &row)
+        if (!flags[interval->kind])
+            assert_true(listing_next(&listing, &item) && item.kind == interval->kind &&
+                        span_equal(span_shift(item.span, trace->zero_ns), interval->span));
+    assert_false(listing_next(&listing, &item));
+    listing_end(&listing);
+    trace_release(filtered);
+    trace_release(trace);
+    vec_free(&row);
+}
+
+TEST(counter_peaks_equal_a_scan) {
+    seed(6);
+    struct annex *annex = annex_create();
+    assert_true(vec_extend(&annex->counters, 1));
+    struct counter *counter = annex->counters.at;
+    for (int i = 0; i < 1000; i++)
+        assert_true(vec_push(&counter->samples, (struct sample){below(100000), (double)below(100000) - 50000}));
+    assert_true(annex_settle(annex));
+    for (int round = 0; round < 300; round++) {
+        size_t first = (size_t)below(1000), end = first + 1 + (size_t)below(1000 - (int64_t)first);
+        double peak = -INFINITY;
+        for (size_t i = first; i < end; i++)
+            peak = fmax(peak, counter->samples.at[i].value);
+        assert_true(counter_peak(counter, first, end) == peak);
+    }
+    annex_release(annex);
+}
+
+SUITE(model_tests, CASE(busy_time_is_exact), CASE(hit_test_finds_the_nearest),
+      CASE(columns_have_the_exact_share_and_the_majority_kind),
+      CASE(quick_columns_are_right_to_within_one_column), CASE(nesting_does_not_depend_on_the_order_of_input),
+      CASE(overlap_takes_as_few_rows_as_it_needs), CASE(a_walk_gives_the_innermost_at_every_moment),
+      CASE(a_filtered_trace_lists_just_the_kinds_kept), CASE(counter_peaks_equal_a_scan))

@@ -1,0 +1,166 @@
+/* The parsers' fast paths against their slow twins. */
+#include "unit.h"
+
+#include "base/text.h"
+#include "base/units.h"
+#include "cli/compat/ghc_script.h"
+#include "model/walk.h"
+#include "read/chrome/json.h"
+#include "read/swift/run.h"
+
+#define HEADER "# map_function thread_id chunk_size tic toc\n# {'num_threads': 2, 'cpufreq': 2000000000}\n"
+
+TEST(vector_and_portable_scans_agree_with_a_loop) {
+    seed(1);
+    for (int round = 0; round < 3000; round++) {
+        char text[128], other[128];
+        for (size_t i = 0; i < sizeof text; i++)
+            other[i] = text[i] = (char)(i < 16 && round % 2 ? '0' + below(10)
+                                        : below(3)          ? '/' + below(12)
+                                                            : below(256));
+        uint64_t expected = 0;
+        for (size_t i = 0; i < 64; i++)
+            expected |= (uint64_t)!is_digit(text[i]) << i;
+        assert_true(scan_nondigits(text) == expected && scan_nondigits_portable(text) == expected);
+        size_t place = (size_t)below(60), count = 9 + (size_t)below(8);
+        other[place] ^= 1;
+        assert_true(scan_common_prefix(text, other) == min_size(place, SCAN_PREFIX_BYTES) &&
+                    scan_common_prefix_portable(text, other) == min_size(place, SCAN_PREFIX_BYTES));
+        if (slice_unsigned((struct slice){text, count}, &expected))
+            assert_true(scan_digits16(text, count) == expected &&
+                        scan_digits16_portable(text, count) == expected);
+    }
+}
+
+TEST(a_scanned_line_equals_a_split_one) {
+    seed(2);
+    int accepted = 0;
+    for (int round = 0; round < 20000; round++) {
+        char line[512] = "";
+        size_t count = 1 + (size_t)below(13);
+        for (size_t i = 0; i < count; i++)
+            text_append(line, sizeof line, "%s%s%0*lld", i ? " " : "", below(6) ? "" : "-", below(50) ? 1 : 70,
+                        (long long)below(INT64_C(1) << below(round % 4 ? 59 : 63)));
+        text_append(line, 380, below(4) ? "\n" : "\r\n");
+        if (!below(3)) line[below((int64_t)strlen(line))] = " -x\t\n5"[below(6)];
+        int64_t fast[13], slow;
+        struct slice fields[13], rest = slice_of(line), first;
+        const char *next = scan_line(line, count, fast);
+        if (!next) continue;
+        accepted++;
+        assert_true(slice_next_line(&rest, &first) && next == rest.at &&
+                    slice_split(first, fields, 13) == count);
+        for (size_t i = 0; i < count; i++)
+            assert_true(slice_integer(fields[i], &slow) && slow == fast[i]);
+    }
+    assert_true(accepted > 8000);
+}
+
+TEST(ticks_convert_as_exact_division_does) {
+    seed(3);
+    for (int round = 0; round < 20000; round++) {
+        int64_t hz = round % 3 ? 1000000 + below(4000000000) : 500000000 * (1 + below(8));
+        uint64_t tick = (uint64_t)below(INT64_C(1) << below(round % 2 ? 30 : 52));
+        int sixteenths;
+        struct tick_clock clock = tick_clock_at(hz);
+        uint64_t exact = (uint64_t)((uint128)tick * 1000000000 / (uint64_t)hz),
+                 fast = tick_to_ns(&clock, tick, &sixteenths);
+        assert_true(fast == exact || (tick >> 30 && fast == exact + 1 && !sixteenths));
+    }
+}
+
+TEST(json_times_equal_the_general_conversion) {
+    seed(4);
+    for (int round = 0; round < 20000; round++) {
+        char text[200] = "";
+        text_append(text, sizeof text, "%lld", (long long)below(INT64_C(1) << below(57)));
+        if (below(2)) text_append(text, sizeof text, ".%0*lld", 2 + (int)below(3), (long long)below(100));
+        int64_t fast = 0, slow = 0;
+        assert_int_equal(json_number(slice_of(text), 3, &fast), parse_decimal(text, 3, &slow) != NULL);
+        assert_int_equal(fast, slow);
+    }
+}
+
+static void assert_same_items(const struct trace *a, const struct trace *b) {
+    struct listing first, second;
+    struct item one, other;
+    assert_true(listing_start(&first, a, trace_span(a)) && listing_start(&second, b, trace_span(b)) &&
+                a->count == b->count);
+    while (listing_next(&first, &one)) {
+        assert_true(listing_next(&second, &other) && span_equal(one.span, other.span) && one.row == other.row);
+        assert_string_equal(a->lanes.at[one.lane].title, b->lanes.at[other.lane].title);
+        assert_string_equal(a->kinds.at[one.kind].name, b->kinds.at[other.kind].name);
+        assert_memory_equal(one.record + FIELD_EXTRA, other.record + FIELD_EXTRA, 2 * sizeof(int64_t));
+    }
+    listing_end(&first);
+    listing_end(&second);
+}
+
+/* Blanks that the fast path declines send every line, and every JSON key, the slow way. */
+TEST(tidy_and_untidy_text_give_the_same_model) {
+    static const char *const FILES[][3] = {{"assets/threadpool_info-step5.dat", " ", " \t"},
+                                           {"tests/data/swift/blast-1thread/thread_info-step5.dat", " ", "  "},
+                                           {"tests/data/chrome/node-workers.json", ":", " : "}};
+    for (size_t i = 0; i < COUNT_OF(FILES); i++) {
+        char_vec tidy = read_whole(FILES[i][0]), untidy = {0};
+        vec_each (c, &tidy) {
+            bool changed = *c == *FILES[i][1] && (*c != ':' || (c[-1] == '"' && c[1] != '{'));
+            assert_true(vec_append(&untidy, changed ? FILES[i][2] : c, changed ? strlen(FILES[i][2]) : 1));
+        }
+        struct error error;
+        assert_true(vec_push(&tidy, 0) && vec_push(&untidy, 0));
+        struct trace *a = load_text(tidy.at, (struct load_options){0}, &error),
+                     *b = load_text(untidy.at, (struct load_options){0}, &error);
+        assert_true(a && b && a->count > 100 && a->warnings.count == b->warnings.count);
+        assert_same_items(a, b);
+        trace_release(a);
+        trace_release(b);
+        vec_free(&tidy);
+        vec_free(&untidy);
+    }
+}
+
+TEST(a_dump_keeps_its_good_rows_and_names_the_bad_ones) {
+    struct error error;
+    struct trace *trace = load_text(
+        HEADER
+        "a_mapper_b 1 7 2000 4000\nshort 1 2\n\nback 0 1 900 800\na_mapper_b -1 7 1000 5000\nstray 5 1 3000 3002\ncut 0 1 4000 40",
+        (struct load_options){0}, &error);
+    assert_true(trace && trace->count == 3 && trace->extent_ns == 2000 && trace->lanes.count == 4);
+    assert_string_equal(trace->kinds.at[0].name, "a_b");
+    static const char *const EXPECTED[] = {"line 4: it has fewer", "line 6: it ends before it starts",
+                                           "line 8: thread id 5", "line 9: it ends before",
+                                           "line 9 has no line end"};
+    assert_int_equal(trace->warnings.count, COUNT_OF(EXPECTED));
+    for (size_t i = 0; i < COUNT_OF(EXPECTED); i++)
+        assert_non_null(strstr(trace->warnings.at[i], EXPECTED[i]));
+    trace_release(trace);
+}
+
+TEST(script_errors_give_line_and_column) {
+    static const char *const CASES[][2] = {
+        {"GC\n  all user by size", "line 2, column 15: expected name, total or start"},
+        {"sum [GC, ", "line 1, column 10"},
+        {"section \"é\\q\"", "line 1, column 11: unknown escape"},
+        {"all thread \"(\"", "line 1, column 12: '(' is not a regular"},
+        {"GC {- {- -}", "never closed"},
+        {"", "the script ends"}};
+    struct script script;
+    struct error error;
+    for (size_t i = 0; i < COUNT_OF(CASES); i++) {
+        assert_false(script_parse(&script, "s", CASES[i][0], &error));
+        assert_non_null(strstr(error.text, CASES[i][1]));
+        script_free(&script);
+    }
+    assert_true(script_parse(&script, "s",
+                             "0o17 as \"\\955\\x3bb\\&1\\ \n\\\\t\" sum any [[user], thread\n\"-x\"]", &error));
+    assert_true(script.selectors.count == 3 && script.selectors.at[0].thread == 15 &&
+                script.selectors.at[2].type == SELECT_NOT_MATCHING);
+    assert_string_equal(script.statements.at[0].title, "λλ1\t");
+    script_free(&script);
+}
+
+SUITE(parser_tests, CASE(vector_and_portable_scans_agree_with_a_loop), CASE(a_scanned_line_equals_a_split_one),
+      CASE(ticks_convert_as_exact_division_does), CASE(json_times_equal_the_general_conversion),
+      CASE(tidy_and_untidy_text_give_the_same_model), CASE(a_dump_keeps_its_good_rows_and_names_the_bad_ones),
+      CASE(script_errors_give_line_and_column))

@@ -1,0 +1,123 @@
+#include "unit.h"
+
+#include <unistd.h>
+
+#include "base/units.h"
+#include "exercise.h"
+
+static uint64_t generator;
+
+void seed(uint64_t value) {
+    generator = value;
+}
+
+int64_t below(int64_t limit) {
+    uint64_t value = generator += UINT64_C(0x9e3779b97f4a7c15);
+    value = (value ^ value >> 30) * UINT64_C(0xbf58476d1ce4e5b9);
+    value = (value ^ value >> 27) * UINT64_C(0x94d049bb133111eb);
+    return (int64_t)((value ^ value >> 31) % (uint64_t)limit);
+}
+
+static int64_t random_length(void) {
+    return below(400) ? below(4) ? below(300) : 0 : below(8) ? below(100000) : below(INT64_C(1) << 35);
+}
+
+interval_vec random_row(size_t count, uint32_t kinds) {
+    interval_vec row = {0};
+    uint32_t kind = 0;
+    for (int64_t now_ns = below(1000) - 500; row.count < count;) {
+        struct span span = {now_ns += random_length(), 0};
+        span.end_ns = now_ns += random_length();
+        if (!below(20)) kind = (uint32_t)below(kinds);
+        assert_true(vec_push(&row, (struct interval){span, below(5) ? kind : (uint32_t)below(kinds)}));
+    }
+    return row;
+}
+
+void random_tree(interval_vec *intervals, struct span span, int depth, uint32_t kinds) {
+    for (int64_t now_ns = span.start_ns + 1;
+         depth && (now_ns += below(span_ns(span) / 6 + 1)) < span.end_ns - 1;) {
+        struct span child = {now_ns, min64(now_ns + 1 + below(span_ns(span) / 3 + 1), span.end_ns)};
+        assert_true(vec_push(intervals, (struct interval){child, (uint32_t)below(kinds)}));
+        random_tree(intervals, child, depth - 1, kinds);
+        now_ns = child.end_ns;
+    }
+}
+
+void shuffle(interval_vec *intervals) {
+    for (size_t i = intervals->count; i > 1; i--) {
+        struct interval *other = &intervals->at[below((int64_t)i)], kept = *other;
+        *other = intervals->at[i - 1];
+        intervals->at[i - 1] = kept;
+    }
+}
+
+struct trace *trace_of(const interval_vec *lanes, size_t count, uint32_t kinds, uint32_t classes) {
+    struct builder builder;
+    assert_true(builder_init(&builder));
+    for (uint32_t kind = 0; kind < kinds; kind++)
+        builder_kind(&builder, label_printf("kind %u", kind).text, 20, kind % classes);
+    uint32_t group = builder_group(&builder, "all", 0, true);
+    for (size_t i = 0; i < count; i++) {
+        uint32_t lane = builder_lane(&builder, group, label_printf("lane %zu", i).text, 0, ROLE_THREAD, NULL);
+        vec_each (interval, &lanes[i])
+            builder_add(
+                &builder, lane,
+                (int64_t[MAX_FIELDS]){interval->span.start_ns, span_ns(interval->span), interval->kind});
+    }
+    struct trace *trace = builder_finish(&builder);
+    builder_free(&builder);
+    assert_non_null(trace);
+    return trace;
+}
+
+struct trace *load_text(const char *text, struct load_options options, struct error *error) {
+    return load_bytes(text, strlen(text), options, error);
+}
+
+char_vec read_whole(const char *path) {
+    char_vec bytes = {0};
+    FILE *file = fopen(path, "rb");
+    assert_non_null(file);
+    for (int c; (c = getc(file)) != EOF;)
+        assert_true(vec_push(&bytes, (char)c));
+    fclose(file);
+    return bytes;
+}
+
+static atomic_long countdown;
+static atomic_bool has_failed;
+
+bool fail_allocation(long n) {
+    countdown = n;
+    return atomic_exchange(&has_failed, false);
+}
+
+static bool must_fail(void) {
+    return countdown > 0 && --countdown == 0 && (has_failed = true);
+}
+
+/* NOLINTBEGIN(bugprone-reserved-identifier): the linker's --wrap prescribes these names */
+void *__real_malloc(size_t size);
+void *__real_calloc(size_t count, size_t size);
+void *__real_realloc(void *block, size_t size);
+void *__wrap_malloc(size_t size) {
+    return must_fail() ? NULL : __real_malloc(size);
+}
+void *__wrap_calloc(size_t count, size_t size) {
+    return must_fail() ? NULL : __real_calloc(count, size);
+}
+void *__wrap_realloc(void *block, size_t size) {
+    return must_fail() ? NULL : __real_realloc(block, size);
+}
+/* NOLINTEND(bugprone-reserved-identifier) */
+
+/* With an argument, only the tests that use threads, for ThreadSanitizer. */
+int main(int argc, char **argv) {
+    (void)argv;
+    alarm(300); /* a hang is a failure */
+    if (argc > 1) return loader_tests() != 0;
+    return base_tests() + model_tests() + parser_tests() + analysis_tests() + input_tests() + loader_tests() +
+               damage_tests() !=
+           0;
+}

@@ -1,0 +1,194 @@
+"""A real window under an Xvfb of its own, driven by xdotool. A test waits for what it expects, never for a time."""
+
+import os
+import re
+import shutil
+import subprocess
+import time
+from collections import Counter
+
+from support import BUILD, DATA, LANEVIEW, POOL, RANKS, ROOT, Case
+
+MS = 1_000_000
+WIDTH, HEIGHT = 1200, 700
+CHART_LEFT, CHART_RIGHT, FIRST_LANE_Y, LANE_PX = 120, 858, 190, 72
+YELLOW = bytes.fromhex("e6d26a")
+
+
+class WindowCase(Case):
+    renderer = "gl"
+
+    def start_display(self, *flags):
+        if "-DHAVE_GUI" not in (BUILD / "flags").read_text():
+            self.skipTest("built without the window")
+        command = ["Xvfb", "-displayfd", "1", "-noreset", "-screen", "0", f"{WIDTH}x{HEIGHT}x24", *flags]
+        server = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
+        self.addCleanup(lambda: (server.terminate(), server.communicate()))
+        self.environment = {k: v for k, v in os.environ.items() if not re.search("DISPLAY|SCALE|SDL_", k)}
+        self.environment["DISPLAY"] = ":" + server.stdout.readline().decode().strip()
+
+    def tool(self, *command):
+        return subprocess.run(list(map(str, command)), env=self.environment, capture_output=True, text=True, timeout=60).stdout
+
+    def do(self, commands):
+        self.tool("xdotool", *commands.split())
+
+    def until(self, condition):
+        deadline = time.monotonic() + 60
+        while not (result := condition()):
+            self.assertLess(time.monotonic(), deadline, (self.tmp / "err").read_text() + self.printed()[-500:])
+            time.sleep(0.03)
+        return result
+
+    def titled(self, pattern):
+        self.window = self.until(lambda: self.tool("xdotool", "search", "--onlyvisible", "--name", pattern)).split()[0]
+
+    def open(self, *arguments, title="[^)] - laneview$", **options):
+        if not hasattr(self, "environment"):
+            self.start_display()
+        with open(self.tmp / "out", "w") as out, open(self.tmp / "err", "w") as err:
+            command = [LANEVIEW, "--renderer", self.renderer, *map(str, arguments)]
+            self.child = child = subprocess.Popen(command, env=self.environment, stdout=out, stderr=err, cwd=self.tmp, **options)
+        self.addCleanup(lambda: (child.kill(), child.wait()))
+        if title:
+            self.titled(title)
+            self.do("mousemove 600 600")
+
+    def printed(self):
+        return (self.tmp / "out").read_text()
+
+    def prints(self, text):
+        self.until(lambda: text in self.printed())
+
+    def quits(self, status=0):
+        self.do("key q")
+        self.assertEqual(self.child.wait(60), status)
+
+    def listing(self):
+        """Presses Space, and returns the view's ends in ms and the lines listed."""
+        before = len(self.printed())
+        self.do("key space")
+        found = self.until(lambda: re.search(r"range: (\S+) -> (\S+)\n((?:.+\n)*)\n", self.printed()[before:]))
+        return float(found[1]), float(found[2]), found[3].splitlines()
+
+    def copies(self, text):
+        self.until(lambda: self.do("key ctrl+c") or self.tool("xclip", "-o", "-selection", "clipboard") == text)
+
+    def screen(self):
+        self.tool("import", "-window", "root", self.tmp / "screen.ppm")
+        return self.pixels(self.tmp / "screen.ppm")[1]
+
+    def simple(self):
+        return self.dump(2, [("scheduler_enqueue", 0, 0, 40 * MS), ("late", 1, 60 * MS, 100 * MS), ("dot", 1, 20 * MS, 20 * MS + 5)])
+
+    def point(self, ms, lane):
+        return f"mousemove {round(CHART_LEFT + (CHART_RIGHT - CHART_LEFT) * (ms + 1) / 102)} {FIRST_LANE_Y + LANE_PX * lane}"
+
+
+class Basics:
+    def test_a_click_prints_the_readout_even_of_a_bar_narrower_than_a_pixel(self):
+        self.open(self.simple())
+        self.do(f"{self.point(30, 1)} click 1 {self.point(20, 2)} click 1 {self.point(50, 2)} click 1")
+        self.prints("scheduler_enqueue,  tic/toc =  0.000 / 40.000\ndot,  tic/toc =  20.000 / 20.000\nnone\n")
+        self.quits()
+
+    def test_a_half_delivered_pipe_is_drawn_picked_and_quit(self):
+        self.open("-", title=r"\(loading\)", stdin=subprocess.PIPE)
+        self.addCleanup(self.child.stdin.close)
+        self.child.stdin.write(self.simple().read_bytes() + b"half 0 1 11")
+        self.child.stdin.flush()
+        self.until(lambda: self.screen()[FIRST_LANE_Y + LANE_PX + 20][900:903] == YELLOW)
+        self.do(f"{self.point(80, 2)} click 1")
+        self.prints("late,  tic/toc =  60.000 / 100.000")
+        self.child.stdin.write(b"00000000 1200000000\n")
+        self.child.stdin.flush()
+        self.until(lambda: self.listing()[1] == 202)
+        self.quits()
+
+
+class Gl(Basics, WindowCase):
+    def test_motion_reads_out_without_printing(self):
+        self.open(self.simple(), "-m")
+        self.do(self.point(80, 2))
+        self.copies("late,  tic/toc =  60.000 / 100.000")
+        self.assertEqual(self.printed(), "pool.dat: 2 threads, 3 intervals, 100.0 ms\n")
+
+    def test_keys_and_the_mouse_move_the_view(self):
+        self.open(self.simple(), "-l", 10, "-v")
+        self.assertIn("Number of threads:  2\nCPU frequency: 1000000000.0\n# Min tic =  1000000000\n", self.printed())
+        self.assertEqual(self.listing()[:2], (-0.1, 10.1))
+        self.do("key Right Right")
+        self.assertEqual(self.listing(), (1.94, 12.14, ["scheduler_enqueue,  tic/toc =  0.000 / 40.000"]))
+        self.do("key Home")
+        self.do(f"{self.point(50, 1)} mousedown 3 {self.point(70, 2)} mouseup 3")
+        self.assertEqual([round(end) for end in self.listing()[:2]], [50, 70])
+        self.do("click 4 key plus")
+        left, right, _ = self.listing()
+        self.assertAlmostEqual(right - left, 20 / 1.3 / 1.5, delta=0.2)
+        self.do("key BackSpace BackSpace")
+        self.assertEqual(self.listing()[:2], (-1, 101))
+
+    def test_space_lists_every_row_as_the_old_viewer_does_and_the_five_that_it_drops(self):
+        self.open(DATA / "swift/cosmo-64threads/threadpool_info-step1.dat.zst")
+        self.do("key space")
+        self.quits()
+        ours = [line for line in self.printed().splitlines() if "tic/toc" in line]
+        old = self.tool("zstd", "-dc", DATA / "swift/expected/cosmo-64threads/threadpool_info-step1.spacebar.txt.zst")
+        self.assertEqual(len(ours), 72421)
+        theirs = Counter(line for line in old.splitlines() if "tic/toc" in line)
+        self.assertEqual((sum(theirs.values()), theirs - Counter(ours)), (72416, Counter()))
+
+    def test_a_selected_range_a_search_and_a_finding_can_be_gone_to(self):
+        self.open(self.simple())
+        self.do(f"{self.point(10, 1)} keydown shift mousedown 1 {self.point(30, 1)} mouseup 1 keyup shift key f")
+        self.assertEqual([round(end) for end in self.listing()[:2]], [8, 32])
+        self.do("key Escape slash d period t Return")
+        self.copies("dot,  tic/toc =  20.000 / 20.000")
+        self.do("key Escape Escape Tab Tab")
+        self.until(lambda: self.do("key Home mousemove 1000 175 click 1") or 0 < self.listing()[1] < 100)
+        self.copies("scheduler_enqueue,  tic/toc =  0.000 / 40.000")
+
+    def test_steps_change_and_a_reload_keeps_the_view(self):
+        run = shutil.copytree(RANKS, self.tmp / "run")
+        shutil.copy(POOL, run / "threadpool_info-rank0-step8.dat")
+        self.open(run, title="step 5 - laneview")
+        self.do("key bracketright")
+        self.titled("step 8 - laneview")
+        self.do("key plus plus")
+        before = self.listing()
+        self.do("key r")
+        self.until(lambda: self.printed().count("run, step 8") == 2)
+        self.assertEqual(self.listing(), before)
+
+    def test_the_window_resizes_and_saves_its_picture(self):
+        self.open(POOL, "--width", 9, "--height", 5)
+        self.assertIn("900x500", self.tool("xdotool", "getwindowgeometry", self.window))
+        self.do(f"windowsize --sync {self.window} 1000 600 mousemove 500 400 key ctrl+s")
+        self.until(lambda: "Saved laneview-1.png" in (self.tmp / "err").read_text())
+        self.assertEqual(self.pixels(self.tmp / "laneview-1.png")[0], 1000)
+
+    def test_bad_input_is_shown_and_ends_with_status_1(self):
+        self.open(self.write("empty", ""), title=r"\(error\)")
+        self.assertIn("is empty", (self.tmp / "err").read_text())
+        self.quits(1)
+
+    def test_both_renderers_paint_the_same_bars(self):
+        pictures = []
+        for self.renderer in ("gl", "software"):
+            self.open(DATA / "swift/cosmo-64threads/threadpool_info-step1.dat.zst")
+            self.listing()  # by now the first frame is on the screen
+            pictures.append([line[3 * CHART_LEFT : 3 * CHART_RIGHT] for line in self.screen()[180:660]])
+            self.quits()
+        self.assertGreater(len(set(pictures[0])), 50)
+        self.assertTrue(pictures[0] == pictures[1])
+
+
+class Software(Basics, WindowCase):
+    renderer = "software"
+
+    def test_without_opengl_it_says_so_and_paints_in_software(self):
+        self.start_display("-extension", "GLX")
+        self.renderer = "auto"
+        self.open(self.simple())
+        self.until(lambda: self.screen()[FIRST_LANE_Y + LANE_PX + 20][900:903] == YELLOW)
+        self.assertRegex((self.tmp / "err").read_text(), r"\Alaneview: OpenGL 3.3 is not available.*software\n\Z")
