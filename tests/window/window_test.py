@@ -145,8 +145,8 @@ class Gl(Basics, WindowCase):
         self.do("key Escape slash d period t Return")
         self.copies("dot,  tic/toc =  20.000 / 20.000")
         self.do("key Escape Escape Tab Tab")
-        self.until(lambda: self.do("key Home mousemove 1000 175 click 1") or 0 < self.listing()[1] < 100)
-        self.copies("scheduler_enqueue,  tic/toc =  0.000 / 40.000")
+        self.until(lambda: self.do("key Home mousemove 1000 175 click 1") or self.listing()[1] < 100)
+        self.assertEqual(self.listing()[:2], (28, 72))  # the gap from 40 to 60 ms, with its margins
 
     def test_steps_change_and_a_reload_keeps_the_view(self):
         run = shutil.copytree(RANKS, self.tmp / "run")
