@@ -2,8 +2,8 @@
 #include <math.h>
 
 #include "analysis/balance.h"
+#include "analysis/occurrences.h"
 #include "base/text.h"
-#include "model/walk.h"
 
 /* Gathers the lanes' time into that of participants: a rank's is the mean over its capacity, and lanes that
  * take turns on one core are one thread. */
@@ -23,12 +23,17 @@ static void roster_free(struct roster *roster) {
     free(roster->member_of_lane);
 }
 
-static bool roster_init(struct roster *roster, const struct trace *trace) {
+bool balance_is_by_rank(const struct trace *trace) {
     size_t ranks = 0;
     vec_each (group, &trace->groups)
         ranks += group->capacity > 0;
-    *roster = (struct roster){trace, ranks > 1, allocate(trace->lanes.count, sizeof(struct member)),
-                              allocate(trace->lanes.count, sizeof(uint32_t)), 0};
+    return ranks > 1;
+}
+
+static bool roster_init(struct roster *roster, const struct trace *trace) {
+    *roster =
+        (struct roster){trace, balance_is_by_rank(trace), allocate(trace->lanes.count, sizeof(struct member)),
+                        allocate(trace->lanes.count, sizeof(uint32_t)), 0};
     struct dict ids = {0};
     bool whole = roster->members && roster->member_of_lane;
     for (size_t i = 0; whole && i < trace->lanes.count; i++)
@@ -81,76 +86,35 @@ struct load_figures balance_figures(const struct trace *trace, const struct tota
     return figures;
 }
 
-struct occurrence {
-    struct span span;
-    uint32_t lane, kind;
-    int64_t number; /* among its lane's of that kind, from 1 */
-};
-
 struct iterating {
     struct balance *balance;
     const struct trace *trace;
     struct roster roster;
-    VEC(struct occurrence) occurrences;
+    struct occurrences occurrences;
     bool failed;
 };
 
 static int64_t useful_ns(struct iterating *iterating, uint32_t lane, struct span window) {
-    struct walk walk;
-    int64_t sum_ns = 0;
-    iterating->failed |= !walk_start(&walk, &iterating->trace->lanes.at[lane], window);
-    for (struct interval piece; walk_next(&walk, &piece);)
-        if (iterating->trace->kinds.at[piece.kind].class == CLASS_WORK) sum_ns += span_ns(piece.span);
-    walk_end(&walk);
+    int64_t sum_ns = lane_class_ns(iterating->trace, lane, CLASS_WORK, window);
+    iterating->failed |= sum_ns < 0;
     return sum_ns;
-}
-
-static void find_on_lane(struct iterating *iterating, uint32_t id, struct span range, const bool *wanted,
-                         int64_t *numbers) {
-    const struct lane *lane = &iterating->trace->lanes.at[id];
-    size_t first = iterating->occurrences.count;
-    vec_each (row, &lane->rows) {
-        struct cursor cursor = row_seek(*row, range.start_ns - lane->shift_ns);
-        for (struct interval interval; cursor_before(&cursor, range.end_ns - lane->shift_ns, &interval);
-             cursor_next(&cursor))
-            if (wanted[interval.kind])
-                iterating->failed |=
-                    !vec_push(&iterating->occurrences,
-                              (struct occurrence){span_clip(span_shift(interval.span, lane->shift_ns), range),
-                                                  id, interval.kind, 0});
-    }
-    struct occurrence *found = iterating->occurrences.at;
-    keyed_vec order = {0};
-    for (size_t i = first; i < iterating->occurrences.count; i++)
-        iterating->failed |= !vec_push(&order, (struct keyed){found[i].span.start_ns, i});
-    iterating->failed |= !sort_keyed(order.at, order.count);
-    vec_each (entry, &order)
-        found[entry->value].number = ++numbers[found[entry->value].kind];
-    vec_each (entry, &order)
-        numbers[found[entry->value].kind] = 0;
-    vec_free(&order);
 }
 
 /* Phases come first, since their chunks bear the same names. Returns whether the occurrences are phases. */
 static bool find_occurrences(struct iterating *iterating, struct span range, const struct pattern *pattern) {
     const struct trace *trace = iterating->trace;
-    bool *wanted = allocate(trace->kinds.count, sizeof *wanted), phases = true;
-    int64_t *numbers = allocate(trace->kinds.count, sizeof *numbers);
-    if (wanted && numbers) {
-        for (size_t kind = 0; kind < trace->kinds.count; kind++)
-            wanted[kind] = pattern_matches(pattern, trace->kinds.at[kind].name);
-        for (uint32_t id = 0; id < trace->lanes.count; id++)
-            if (trace->lanes.at[id].phases) find_on_lane(iterating, id, range, wanted, numbers);
-        phases = !pattern || iterating->occurrences.count;
-        for (enum role role = ROLE_THREAD; role <= ROLE_SUMMARY && !phases && !iterating->occurrences.count;
-             role++)
-            vec_each (id, &trace->lane_order)
-                if (trace->lanes.at[*id].role == role) find_on_lane(iterating, *id, range, wanted, numbers);
-    }
-    iterating->failed |= !wanted || !numbers;
-    free(wanted);
-    free(numbers);
-    return phases;
+    struct occurrences *found = &iterating->occurrences;
+    iterating->failed |= !vec_extend(&found->wanted, trace->kinds.count);
+    for (size_t kind = 0; kind < found->wanted.count; kind++)
+        found->wanted.at[kind] = pattern_matches(pattern, trace->kinds.at[kind].name);
+    for (uint32_t id = 0; id < trace->lanes.count; id++)
+        if (trace->lanes.at[id].phases) iterating->failed |= !occurrences_add_lane(found, id, range);
+    if (!pattern || found->list.count) return true;
+    for (enum role role = ROLE_THREAD; role <= ROLE_SUMMARY && !found->list.count; role++)
+        vec_each (id, &trace->lane_order)
+            if (trace->lanes.at[*id].role == role)
+                iterating->failed |= !occurrences_add_lane(found, *id, range);
+    return false;
 }
 
 static void add_iteration(struct iterating *iterating, const struct occurrence *occurrence, const char *prefix,
@@ -222,8 +186,8 @@ static int compare_starts(const void *a, const void *b) {
 
 static void add_iterations(struct iterating *iterating, struct span range, const struct pattern *pattern) {
     bool phases = find_occurrences(iterating, range, pattern);
-    struct occurrence *all = iterating->occurrences.at;
-    size_t count = iterating->failed ? 0 : iterating->occurrences.count;
+    struct occurrence *all = iterating->occurrences.list.at;
+    size_t count = iterating->failed ? 0 : iterating->occurrences.list.count;
     if (!phases && count) qsort_r(all, count, sizeof *all, compare_rounds, iterating->trace->lanes.at);
     for (size_t first = 0, end; first < count && !iterating->failed; first = end) {
         for (end = first + 1; !phases && end < count && all[end].kind == all[first].kind &&
@@ -238,13 +202,13 @@ static void add_iterations(struct iterating *iterating, struct span range, const
     if (!count)
         iterating->balance->no_iterations =
             pattern ? "no kind matches --iteration"
-                    : "the trace has no threadpool calls; --iteration names a kind to use";
+                    : "no parallel phases are marked here; --iteration names a kind to use";
 }
 
 bool balance_of_trace(struct balance *balance, const struct trace *trace, const struct totals *totals,
                       const struct pattern *iterations) {
     *balance = (struct balance){.unit = "thread", .iterated.transfer = NAN};
-    struct iterating iterating = {.balance = balance, .trace = trace};
+    struct iterating iterating = {.balance = balance, .trace = trace, .occurrences.trace = trace};
     struct roster *roster = &iterating.roster;
     iterating.failed = !roster_init(roster, trace);
     if (!iterating.failed) {
@@ -262,6 +226,6 @@ bool balance_of_trace(struct balance *balance, const struct trace *trace, const 
         add_iterations(&iterating, totals->range, iterations);
     }
     roster_free(roster);
-    vec_free(&iterating.occurrences);
+    occurrences_free(&iterating.occurrences);
     return !iterating.failed;
 }

@@ -1,5 +1,7 @@
 #include "analysis/clocks.h"
 
+#include <math.h>
+
 #include "base/text.h"
 #include "base/units.h"
 
@@ -52,16 +54,23 @@ static bool gather(struct problem *problem) {
 /* Lowers the values until they meet every constraint (Bellman-Ford). With `reverse`, the values are the
  * negated offsets. False if the constraints contradict each other. */
 static bool relax(const struct problem *problem, int64_t *values, bool reverse) {
-    for (size_t pass = 0; pass <= 2 * problem->groups + 1; pass++) {
+    /* Passes in alternate directions settle in a few; a large problem that does not is taken to contradict
+     * itself. */
+    enum { LEAST_PASSES = 24, MOST_STEPS = 10000000 };
+    size_t count = problem->constraints.count,
+           passes = min_size(2 * problem->groups + 2, LEAST_PASSES + MOST_STEPS / (count + 1));
+    for (size_t pass = 0; pass < passes; pass++) {
         bool changed = false;
-        vec_each (constraint, &problem->constraints) {
+        for (size_t i = 0; i < count; i++) {
+            const struct constraint *constraint = &problem->constraints.at[pass % 2 ? count - 1 - i : i];
             int64_t from = values[reverse ? constraint->to : constraint->from],
                     *to = &values[reverse ? constraint->from : constraint->to];
             if (from == UNBOUNDED) continue;
             int64_t limit = from + constraint->room_ns + problem->slack_ns;
-            if (llabs(limit) > 8 * MAX_OFFSET_NS) return false;
-            changed |= limit < *to;
-            *to = min64(*to, limit);
+            if (limit < -8 * MAX_OFFSET_NS) return false;
+            if (limit >= *to || limit > 8 * MAX_OFFSET_NS) continue;
+            *to = limit;
+            changed = true;
         }
         if (!changed) return true;
     }
@@ -79,9 +88,21 @@ static int64_t repair(const struct problem *problem, const int64_t *offsets, int
     return moved_ns;
 }
 
+/* The least, to within a fifth, at which the constraints can all be met. */
+static void find_slack(struct problem *problem) {
+    int64_t low_ns = 0, high_ns = 2 * MAX_OFFSET_NS;
+    while (high_ns - low_ns > low_ns / 5 + 1) {
+        if (repair(problem, problem->offsets, problem->trial) >= 0)
+            high_ns = problem->slack_ns;
+        else
+            low_ns = problem->slack_ns;
+        problem->slack_ns = clamp64((int64_t)sqrt((double)(low_ns + 1) * (double)high_ns), low_ns + 1, high_ns);
+    }
+    problem->slack_ns = high_ns;
+}
+
 static void find_bounds(struct problem *problem) {
-    while (repair(problem, problem->offsets, problem->trial) < 0 && problem->slack_ns < 2 * MAX_OFFSET_NS)
-        problem->slack_ns = max64(problem->slack_ns * 4, 250);
+    find_slack(problem);
     for (size_t i = 0; i < problem->nodes; i++)
         problem->lowest[i] = problem->highest[i] = i == problem->reference ? 0 : UNBOUNDED;
     relax(problem, problem->highest, false);
@@ -152,17 +173,18 @@ static const char *choose(struct problem *problem) {
     int64_t violation_ns = repair(problem, problem->offsets, problem->trial);
     if (!violation_ns && trace->clocks != CLOCKS_UNRELATED && recorded_is_plausible(problem)) return NULL;
 
+    static const char BY_BOUNDS[] = "causality";
     const char *how = "the recorded clock offsets, and causality";
     if (trace->clocks == CLOCKS_STEP) {
         take_step_starts(problem);
         if (!repair(problem, problem->offsets, problem->trial)) return "each rank's start";
-        how = "causality";
+        how = BY_BOUNDS;
     } else if (trace->clocks == CLOCKS_UNRELATED || violation_ns > NOTICEABLE_NS) {
         int64_t largest_ns = estimate_from_exits(problem, problem->offsets);
         if (!violation_ns && largest_ns < NOTICEABLE_NS) return take_recorded(problem), NULL;
-        how = largest_ns < 0 ? "causality" : "the exits from collectives";
+        how = largest_ns < 0 ? BY_BOUNDS : "the exits from collectives";
     }
-    for (size_t i = 0; !strcmp(how, "causality") && i < problem->groups; i++)
+    for (size_t i = 0; how == BY_BOUNDS && i < problem->groups; i++)
         if (problem->lowest[i] != UNBOUNDED && problem->highest[i] != UNBOUNDED)
             problem->offsets[i] = (problem->highest[i] - problem->lowest[i]) / 2;
     if (repair(problem, problem->offsets, problem->trial) >= 0)
@@ -189,7 +211,8 @@ static bool apply(struct problem *problem, const char *how, bool chosen_by_user)
     char text[400];
     if (!how)
         snprintf(text, sizeof text, "clocks: the ranks' times are used as recorded%s",
-                 chosen_by_user || !problem->constraints.count ? "" : ", which agrees with causality");
+                 chosen_by_user || !problem->constraints.count || negative ? ""
+                                                                           : ", which agrees with causality");
     else if (!largest_ns)
         snprintf(text, sizeof text, "clocks: the ranks are aligned by %s", how);
     else

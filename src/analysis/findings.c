@@ -121,6 +121,10 @@ static void tell_gap(const struct teller *teller) {
     TELL(teller, "no thread%s%.120s worked for %s", worst->group == NO_ID ? "" : " of ",
          worst->group == NO_ID ? "" : teller->trace->groups.at[worst->group].name,
          format_duration(span_ns(worst->span)).text);
+    if (cause->kind != NO_ID && cause->kind == cause->second_kind) {
+        TELL(teller, " between two stretches of %.150s", kind_name(teller, cause->kind));
+        return;
+    }
     if (cause->kind != NO_ID)
         TELL(teller, " after %.150s", kind_name(teller, cause->kind));
     else
@@ -141,9 +145,9 @@ static void tell_episode(const struct teller *teller) {
     case FINDING_STRAGGLER: tell_straggler(teller); break;
     case FINDING_GAP: tell_gap(teller); break;
     case FINDING_SERIAL:
-        TELL(teller, "%.120s ran %.200s alone for %s while %s other thread%s idled",
-             lane_name(teller, worst->lane), kind_name(teller, cause->kind), length.text,
-             format_count(team_size(teller) - 1).text, plural(team_size(teller) - 1));
+        TELL(teller, "%.120s ran %.200s%s alone for %s while %s other thread%s idled",
+             lane_name(teller, worst->lane), kind_name(teller, cause->kind), worst->mixed ? " and more" : "",
+             length.text, format_count(team_size(teller) - 1).text, plural(team_size(teller) - 1));
         break;
     case FINDING_GRANULARITY:
         TELL(teller, "%s intervals of %.200s average only %s, and the gaps after them %s",
@@ -161,14 +165,21 @@ static void tell_episode(const struct teller *teller) {
     case FINDING_COLLECTIVE_WAIT:
         TELL(teller, "%.120s%s waited up to %s in %.120s for %.120s, the last to arrive",
              party_name(teller, worst->other),
-             worst->working > 1 ? label_printf(" and %u more", worst->working - 1).text : "", length.text,
-             kind_name(teller, cause->kind), party_name(teller, worst->lane));
+             worst->working > 1
+                 ? label_printf(" and %u other%s", worst->working - 1, plural(worst->working - 1)).text
+                 : "",
+             length.text, kind_name(teller, cause->kind), party_name(teller, worst->lane));
         break;
     default:
-        TELL(teller, "%.120s spent %s in %.120s", lane_name(teller, worst->lane), length.text,
-             kind_name(teller, cause->kind));
-        if (cause->text != NO_ID) TELL(teller, " for %.120s", trace_name(teller->trace, cause->text));
-        if (worst->lost_ns > span_ns(worst->span)) TELL(teller, " while the other threads stood still");
+        if (cause->text != NO_ID)
+            TELL(teller, "%.120s waited %s for %.120s", lane_name(teller, worst->lane), length.text,
+                 trace_name(teller->trace, cause->text));
+        else if (worst->lost_ns <= span_ns(worst->span))
+            TELL(teller, "%.120s spent %s in %.120s", lane_name(teller, worst->lane), length.text,
+                 kind_name(teller, cause->kind));
+        else
+            TELL(teller, "no thread worked for %s during %.120s on %.120s", length.text,
+                 kind_name(teller, cause->kind), lane_name(teller, worst->lane));
     }
 }
 
@@ -224,6 +235,9 @@ static bool rank(struct findings *findings, struct ledger *ledger, const struct 
             break;
         struct finding finding = {(enum finding_type)account->cause.type, .lost_ns = account->lost_ns,
                                   .count = account->count, .span = account->worst[0].span};
+        if (finding.type != FINDING_GAP)
+            finding.subject = account->cause.kind != NO_ID ? ledger->trace->kinds.at[account->cause.kind].name
+                                                           : trace_name(ledger->trace, account->cause.text);
         tell(&(struct teller){ledger->trace, totals, account, account->worst, &finding});
         if (!vec_push(&findings->list, finding) ||
             !list_lanes(&vec_last(&findings->list), ledger->trace, account->worst))

@@ -21,6 +21,7 @@ extern const char *const FINDING_NAMES[FINDING_TYPES];
 struct finding {
     enum finding_type type;
     char text[900];
+    const char *subject; /* the kind or message that it is about; NULL for a gap */
     int64_t lost_ns;
     int64_t count;    /* of the episodes that it stands for */
     struct span span; /* the worst of them */

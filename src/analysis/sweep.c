@@ -17,6 +17,7 @@ struct runner {
     struct episode fine; /* the granular stretch so far */
     uint32_t fine_kind;
     int64_t last_ns;              /* the length of the last piece */
+    struct interval task;         /* the outermost interval that it was last found in */
     struct runner *older, *newer; /* among those that are working, by start */
 };
 
@@ -37,6 +38,7 @@ struct sweep {
     bool open;
     struct cause cause;
     struct episode episode;
+    int64_t lead_ns; /* of the cause's kind, in a vote for the one that most of a serial episode goes to */
 };
 
 static enum class class_of(const struct sweep *sweep, uint32_t kind) {
@@ -134,24 +136,36 @@ static void close_episode(struct sweep *sweep) {
     ledger_charge(sweep->ledger, sweep->cause, sweep->episode);
 }
 
-/* What the idle capacity is waiting for just now; false if nothing stands out. */
-static bool present_cause(const struct sweep *sweep, struct cause *cause, uint32_t *lane) {
+/* The outermost interval that the runner is in, short of one that wraps nearly its whole lane. */
+static struct interval task_of(const struct sweep *sweep, struct runner *runner, int64_t time_ns) {
+    const struct lane *lane = &sweep->trace->lanes.at[runner->lane];
+    if (time_ns < runner->task.span.end_ns) return runner->task;
+    for (size_t row = 0; row + 1 < lane->rows.count; row++) {
+        struct cursor cursor = row_seek(lane->rows.at[row], time_ns - lane->shift_ns);
+        struct interval task;
+        if (!cursor_before(&cursor, time_ns - lane->shift_ns + 1, &task)) break;
+        task.span = span_shift(task.span, lane->shift_ns);
+        if (lane->rows.at[row]->count > 1 || span_ns(task.span) < sweep->trace->extent_ns / 20 * 19)
+            return runner->task = task;
+    }
+    return runner->burst;
+}
+
+/* What the idle capacity is waiting for from that time on; false if nothing stands out. */
+static bool present_cause(const struct sweep *sweep, int64_t time_ns, struct cause *cause, uint32_t *lane) {
     int64_t working = sweep->counts[CLASS_WORK];
-    const struct runner *culprit = working                         ? sweep->newest
-                                   : sweep->counts[CLASS_OVERHEAD] ? sweep->collector
-                                                                   : NULL;
+    struct runner *culprit = working ? sweep->newest : sweep->counts[CLASS_OVERHEAD] ? sweep->collector : NULL;
     *lane = culprit ? culprit->lane : sweep->last_lane;
     if (!culprit) {
         *cause = CAUSE(FINDING_GAP, sweep->last_kind);
         return true;
     }
     /* Stragglers began while at least twice as many were working, and have been left behind. */
-    bool left_behind =
-        2 * working <= sweep->capacity && sweep->last_with[2 * working] > culprit->burst.span.start_ns;
-    *cause = CAUSE(!working      ? FINDING_RUNTIME
-                   : left_behind ? FINDING_STRAGGLER
-                                 : FINDING_SERIAL,
-                   culprit->burst.kind);
+    int64_t crowded_ns = working && 2 * working <= sweep->capacity ? sweep->last_with[2 * working] : INT64_MIN;
+    struct interval task = crowded_ns > INT64_MIN ? task_of(sweep, culprit, time_ns) : culprit->burst;
+    if (crowded_ns <= task.span.start_ns) task = culprit->burst;
+    bool left_behind = crowded_ns > task.span.start_ns;
+    *cause = CAUSE(!working ? FINDING_RUNTIME : left_behind ? FINDING_STRAGGLER : FINDING_SERIAL, task.kind);
     return working <= 1 || left_behind;
 }
 
@@ -164,14 +178,21 @@ static void advance(struct sweep *sweep, int64_t until_ns) {
         idle -= sweep->counts[class];
     struct cause cause;
     uint32_t lane;
-    bool charged = idle > 0 && present_cause(sweep, &cause, &lane);
-    if (sweep->open && (!charged || cause.type != sweep->cause.type ||
-                        (cause.type != FINDING_STRAGGLER && cause.kind != sweep->cause.kind)))
-        close_episode(sweep);
+    bool charged = idle > 0 && present_cause(sweep, stretch.start_ns, &cause, &lane);
+    bool continues =
+        charged && cause.type == sweep->cause.type &&
+        (cause.type == FINDING_STRAGGLER || (cause.type == FINDING_SERIAL && lane == sweep->episode.lane) ||
+         cause.kind == sweep->cause.kind);
+    if (!continues) close_episode(sweep);
     if (!charged) return;
     if (!sweep->open) sweep->episode = (struct episode){.span = stretch, .other = NO_ID, .group = sweep->group};
+    /* Of stragglers, the last one left is the one to name. */
+    bool rival = sweep->open && cause.type == FINDING_SERIAL && cause.kind != sweep->cause.kind;
+    sweep->episode.mixed |= rival;
+    sweep->lead_ns = (sweep->open ? sweep->lead_ns : 0) + (rival ? -span_ns(stretch) : span_ns(stretch));
+    if (!rival || sweep->lead_ns < 0) sweep->cause = cause;
+    sweep->lead_ns = llabs(sweep->lead_ns);
     sweep->open = true;
-    sweep->cause = cause; /* of stragglers, the last one left is the one to name */
     sweep->episode.lane = lane;
     sweep->episode.span.end_ns = until_ns;
     sweep->episode.lost_ns = sum64(sweep->episode.lost_ns, product64(idle, span_ns(stretch)));

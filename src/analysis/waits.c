@@ -1,7 +1,7 @@
 /* waits.c - the part of communication calls that is spent waiting for a partner to turn up. */
 #include "analysis/ledger.h"
+#include "analysis/occurrences.h"
 #include "base/text.h"
-#include "model/walk.h"
 
 struct wait {
     struct cause cause;
@@ -68,6 +68,24 @@ static void add_late_senders(struct waiting *waiting) {
     }
 }
 
+/* Where a recorder leaves out completions, a wait call is taken to wait for what is sent to its rank meanwhile.
+ */
+static void add_unanswered(struct waiting *waiting) {
+    const struct trace *trace = waiting->trace;
+    vec_each (end, &trace->annex->unanswered) {
+        const struct group *group = &trace->groups.at[end->to];
+        int64_t sent_ns = end->send.time_ns + trace->groups.at[end->send.group].shift_ns;
+        uint32_t lane = group->count ? trace->lane_order.at[group->first] : NO_ID;
+        struct item call;
+        if (lane == NO_ID || !call_at(trace, lane, sent_ns, &call) ||
+            !text_starts(trace->kinds.at[call.kind].name, "MPI_Wait"))
+            continue;
+        struct cause cause = {FINDING_LATE_SENDER,  call.kind, NO_ID, NO_ID, party_of(trace, end->send.lane),
+                              party_of(trace, lane)};
+        add_wait(waiting, cause, (struct span){call.span.start_ns, sent_ns}, end->send.lane, lane);
+    }
+}
+
 static bool is_collective(const char *name) {
     static const char *const NAMES[] = {"MPI_Barrier", "MPI_Allreduce", "MPI_Allgather", "MPI_Alltoall",
                                         "MPI_Reduce_scatter"};
@@ -80,35 +98,23 @@ static bool is_collective(const char *name) {
  * Returns the number of operations. */
 static uint32_t infer_parts(struct waiting *waiting, part_vec *parts) {
     const struct trace *trace = waiting->trace;
-    uint32_t *turns = allocate(trace->kinds.count, sizeof *turns),
-             *lanes = allocate(trace->kinds.count, sizeof *lanes);
+    struct occurrences calls = {.trace = trace};
     struct dict operations = {0};
-    bool whole = turns && lanes, any = false;
-    for (size_t kind = 0; whole && kind < trace->kinds.count; kind++) {
-        turns[kind] = is_collective(trace->kinds.at[kind].name) ? 0 : NO_ID;
-        any |= !turns[kind];
-    }
-    for (uint32_t id = 0; whole && any && id < trace->lanes.count && !cancelled(waiting->ledger->cancel);
-         id++) {
-        struct walk walk;
-        if (!lane_works(&trace->lanes.at[id]) ||
-            !(whole = walk_start(&walk, &trace->lanes.at[id], trace_span(trace))))
-            continue;
-        for (struct interval piece; whole && walk_next(&walk, &piece);) {
-            if (turns[piece.kind] == NO_ID) continue;
-            if (lanes[piece.kind] != id) turns[piece.kind] = 0;
-            lanes[piece.kind] = id;
-            uint32_t key[] = {piece.kind, turns[piece.kind]++},
-                     operation = dict_add(&operations, key, sizeof key);
-            whole = operation != NO_ID && vec_push(parts, (struct part){piece.span, operation, id, piece.kind});
-        }
-        walk_end(&walk);
+    bool whole = vec_extend(&calls.wanted, trace->kinds.count), any = false;
+    for (size_t kind = 0; kind < calls.wanted.count; kind++)
+        any |= calls.wanted.at[kind] = is_collective(trace->kinds.at[kind].name);
+    for (uint32_t id = 0; whole && any && id < trace->lanes.count && !cancelled(waiting->ledger->cancel); id++)
+        whole = !lane_works(&trace->lanes.at[id]) || occurrences_add_lane(&calls, id, trace_span(trace));
+    vec_each (call, &calls.list) {
+        int64_t key[] = {call->kind, call->number};
+        uint32_t operation = dict_add(&operations, key, sizeof key);
+        whole = whole && operation != NO_ID &&
+                vec_push(parts, (struct part){call->span, operation, call->lane, call->kind});
     }
     waiting->ledger->failed |= !whole;
     uint32_t count = operations.count;
     dict_free(&operations);
-    free(turns);
-    free(lanes);
+    occurrences_free(&calls);
     return count;
 }
 
@@ -147,17 +153,6 @@ static void add_collectives(struct waiting *waiting) {
     vec_free(&parts);
 }
 
-/* Only the time that the lane really spends in communication counts; work may be nested in a call. */
-static int64_t communication_ns(struct waiting *waiting, uint32_t lane, struct span window) {
-    struct walk walk;
-    int64_t sum_ns = 0;
-    waiting->ledger->failed |= !walk_start(&walk, &waiting->trace->lanes.at[lane], window);
-    for (struct interval piece; walk_next(&walk, &piece);)
-        if (waiting->trace->kinds.at[piece.kind].class == CLASS_COMMUNICATION) sum_ns += span_ns(piece.span);
-    walk_end(&walk);
-    return sum_ns;
-}
-
 /* Waits that end together for the same late lane are one episode. */
 static void charge(struct waiting *waiting, const struct keyed *order) {
     int64_t *charged_until = allocate(waiting->trace->lanes.count, sizeof *charged_until);
@@ -170,10 +165,14 @@ static void charge(struct waiting *waiting, const struct keyed *order) {
             episode->span.start_ns, charged_until[episode->other]); /* one call may wait for several messages */
         if (span_ns(episode->span) <= 0) continue;
         charged_until[episode->other] = episode->span.end_ns;
-        episode->lost_ns = communication_ns(waiting, episode->other, episode->span);
+        /* Work may be nested in a call, and is not waiting. */
+        episode->lost_ns = lane_class_ns(waiting->trace, episode->other, CLASS_COMMUNICATION, episode->span);
+        waiting->ledger->failed |= episode->lost_ns < 0;
         if (sum.episode.lost_ns && sum.episode.lane == episode->lane &&
             sum.episode.span.end_ns == episode->span.end_ns &&
             !memcmp(&sum.cause, &wait.cause, sizeof sum.cause)) {
+            if (episode->span.start_ns < sum.episode.span.start_ns)
+                sum.episode.other = episode->other; /* the longest wait is the one to name */
             sum.episode.span = span_union(sum.episode.span, episode->span);
             sum.episode.lost_ns = sum64(sum.episode.lost_ns, episode->lost_ns);
             sum.episode.working++;
@@ -190,6 +189,7 @@ static void charge(struct waiting *waiting, const struct keyed *order) {
 void ledger_add_waits(struct ledger *ledger) {
     struct waiting waiting = {.ledger = ledger, .trace = ledger->trace};
     add_late_senders(&waiting);
+    add_unanswered(&waiting);
     add_collectives(&waiting);
     struct keyed *order = allocate(waiting.waits.count, sizeof *order);
     for (size_t i = 0; order && i < waiting.waits.count; i++)

@@ -1,13 +1,15 @@
 #include "app/app.h"
 
+#include <unistd.h>
+
 #include "app/events.h"
 #include "base/text.h"
 
-enum { SETTLE_MS = 150, LISTING_GRACE_MS = 5000, NS_PER_MS = 1000000 };
+enum { SETTLE_MS = 150, LISTING_GRACE_MS = 3000, NS_PER_MS = 1000000 };
 
 static void wake(void *context) {
     struct app *app = context;
-    if (app->can_wake) SDL_PushEvent(&(SDL_Event){.type = SDL_USEREVENT});
+    if (app->can_wake) SDL_PushEvent(&(SDL_Event){.type = app->wake_event});
 }
 
 /* Scripts and task bars can tell from the title whether the load has ended. */
@@ -52,6 +54,7 @@ bool app_open(struct app *app, const struct app_options *options, struct error *
         return false;
     }
     app->list.measurer = screen_measurer(&app->screen);
+    app->wake_event = SDL_RegisterEvents(1);
     app->can_wake = true;
     return true;
 }
@@ -60,9 +63,12 @@ void app_close(struct app *app) {
     if (app->screen.window) SDL_HideWindow(app->screen.window);
     loader_free(app->loader);
     /* A listing gets some time to finish, as a script that presses Space and then Q expects. */
-    if (app->lister.started && !job_collect(&app->lister, LISTING_GRACE_MS))
+    if (app->lister.started && !job_collect(&app->lister, LISTING_GRACE_MS)) {
+        app->lister.cancel = true;
         say("warning: the listing was cut short");
-    job_stop(&app->lister);
+        /* It may be stuck in a write to a pipe that nobody reads, and exit() would wait for the stream too. */
+        if (!job_collect(&app->lister, SETTLE_MS)) _exit(EXIT_FAILURE);
+    }
     vec_free(&app->steps);
     trace_release(app->listed);
     view_free(&app->view);
@@ -118,7 +124,7 @@ static void handle(struct app *app, SDL_Event *event) {
     struct event input;
     event_track(&app->screen, event);
     app->quitting |= event->type == SDL_QUIT;
-    app->dirty |= event->type == SDL_USEREVENT || event->type == SDL_WINDOWEVENT;
+    app->dirty |= event->type == app->wake_event || event->type == SDL_WINDOWEVENT;
     if (event->type == SDL_DROPFILE) open_dropped(app, event->drop.file);
     if (event->type == SDL_DROPTEXT) SDL_free(event->drop.file);
     for (size_t offset = 0; !app->quitting && event_translate(&app->screen, event, &offset, &input);) {

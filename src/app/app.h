@@ -37,6 +37,7 @@ struct app {
     struct trace *listed;
     struct span listed_span;
 
+    uint32_t wake_event;
     atomic_bool can_wake;
     bool dirty, laid_out, quitting;
     int64_vec steps;     /* of the run */

@@ -13,12 +13,16 @@ static void run_listing(void *context) {
         say("the listing ran out of memory");
 }
 
+/* While a listing goes on, standard output may be blocked, and the window must not wait for it. */
+static bool output_is_free(struct app *app) {
+    enum { PATIENCE_MS = 500 };
+    return !app->lister.started || job_collect(&app->lister, PATIENCE_MS) ||
+           FAIL(&app->view.notice, "Nothing was printed: the last listing is still being written");
+}
+
 static void start_listing(struct app *app) {
     struct view *view = &app->view;
-    if (app->lister.started && !job_collect(&app->lister, 200)) {
-        error_set(&view->notice, "The last listing is still being printed");
-        return;
-    }
+    if (!output_is_free(app)) return;
     trace_release(app->listed);
     app->listed = trace_retain(view->trace);
     app->listed_span = view->viewport.span;
@@ -79,11 +83,10 @@ static void give_readout(struct app *app, bool copy) {
                                                                   : "Copied the readout");
         return;
     }
-    flockfile(stdout);
+    if (!output_is_free(app)) return;
     text_print(stdout, text);
     putchar('\n');
     fflush(stdout);
-    funlockfile(stdout);
 }
 
 void app_perform(struct app *app, enum action action) {

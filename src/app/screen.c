@@ -25,13 +25,16 @@ static bool start_video(struct error *error) {
         named ? " (the one named does not answer)" : "");
 }
 
-/* X11 has no scale of its own, so there it comes from the desktop's setting. */
+/* X11 has no scale of its own, so there it comes from the desktop's setting. Hardware may report any density,
+ * so that is believed only of a screen with very many pixels. */
 static float desktop_scale(void) {
     const char *setting = getenv("LANEVIEW_SCALE") ? getenv("LANEVIEW_SCALE") : getenv("GDK_SCALE");
     double scale;
     float dpi;
     if (setting && parse_real(setting, 0.5, 4, &scale)) return (float)scale;
-    return !strcmp(SDL_GetCurrentVideoDriver(), "x11") && !SDL_GetDisplayDPI(0, NULL, &dpi, NULL) && dpi >= 140
+    SDL_Rect bounds;
+    return !strcmp(SDL_GetCurrentVideoDriver(), "x11") && !SDL_GetDisplayBounds(0, &bounds) &&
+                   bounds.h >= 1600 && !SDL_GetDisplayDPI(0, NULL, &dpi, NULL) && dpi >= 140
                ? fminf(roundf(dpi / 48) / 2, 3)
                : 1;
 }

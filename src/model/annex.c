@@ -20,6 +20,7 @@ void annex_release(struct annex *annex) {
     }
     vec_free(&annex->messages);
     vec_free(&annex->strays);
+    vec_free(&annex->unanswered);
     vec_free(&annex->attendances);
     vec_free(&annex->marks);
     vec_free(&annex->counters);

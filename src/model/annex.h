@@ -21,6 +21,12 @@ struct message {
     uint32_t name;      /* what was sent */
 };
 
+/* A send whose receive the recorder did not log. */
+struct unanswered {
+    struct message_end send;
+    uint32_t to; /* a group */
+};
+
 /* Sends or receives between two ranks that found no partner for one likely cause. */
 struct stray {
     enum stray_type { STRAY_SEND, STRAY_RECEIVE, STRAY_PENDING } type;
@@ -63,6 +69,7 @@ struct annex {
     atomic_uint references;
     VEC(struct message) messages;
     VEC(struct stray) strays;
+    VEC(struct unanswered) unanswered;
     VEC(struct attendance) attendances;
     VEC(keyed_vec) marks; /* for each lane, by time: the time and the id of a name */
     VEC(struct counter) counters;

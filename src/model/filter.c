@@ -44,12 +44,18 @@ struct trace *trace_filter(const struct trace *trace, const bool_vec *hidden_lan
                            const bool_vec *hidden_kinds, const atomic_bool *cancel) {
     struct trace *copy = trace_copy(trace);
     bool whole = copy, by_kind = false;
-    vec_each (hidden, hidden_kinds)
-        by_kind |= *hidden;
+    for (size_t id = 0; whole && id < copy->kinds.count; id++)
+        by_kind |= copy->kinds.at[id].hidden |= flag_at(hidden_kinds, id);
+    if (whole) {
+        trace_release(copy->parent);
+        copy->parent = trace_retain(trace);
+    }
     for (size_t id = 0; whole && id < copy->lanes.count; id++) {
         struct lane *lane = &copy->lanes.at[id];
         lane->hidden |= flag_at(hidden_lanes, id);
         if (lane->hidden || !by_kind) continue;
+        if (!lane->unfiltered && lane->rows.count > 1) lane->unfiltered = &trace->lanes.at[id];
+        lane->kinds = copy->kinds.at;
         vec_each (row, &lane->rows)
             whole = whole && filter_row(row, FIELD_EXTRA + lane->schema->count, hidden_kinds, cancel);
     }

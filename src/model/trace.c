@@ -29,6 +29,7 @@ void trace_release(struct trace *trace) {
         free(trace->names);
     }
     annex_release(trace->annex);
+    trace_release(trace->parent);
     free(trace);
 }
 
@@ -41,6 +42,7 @@ struct trace *trace_copy(const struct trace *trace) {
     atomic_init(&copy->references, 1);
     copy->names->references++;
     copy->annex->references++;
+    trace_retain(copy->parent);
     bool whole = vec_copy(&copy->lanes, &trace->lanes);
     whole &= vec_copy(&copy->groups, &trace->groups);
     whole &= vec_copy(&copy->kinds, &trace->kinds);

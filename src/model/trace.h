@@ -15,6 +15,7 @@ extern const char *const CLASS_NAMES[CLASS_COUNT];
 struct kind {
     const char *name;
     enum class class;
+    bool hidden; /* left out by a filter */
 };
 
 enum role {
@@ -38,6 +39,10 @@ struct lane {
     int64_t shift_ns; /* a stored time plus this counts from time zero */
     int64_t count;
     VEC(struct row *) rows;
+    /* Where a filter took kinds from a lane that nests, the lane as it was, and the kinds' flags: the time of
+     * a hidden interval must not fall to the one around it. */
+    const struct lane *unfiltered;
+    const struct kind *kinds;
 };
 
 /* Offsets stay within this, so that a shifted time cannot overflow. */
@@ -91,13 +96,14 @@ struct trace {
     int64_vec steps; /* the steps that the input has, ascending */
     int64_t step;    /* the one that this is, if it has any */
     enum clocks clocks;
-    bool timeless;     /* there are messages but no tick rate, so only counts and bytes are known */
-    bool incomplete;   /* a part of the input was lost */
-    bool unitless;     /* its axis counts something other than time */
-    const char *axis;  /* what the axis shows, if not elapsed time */
-    const char *hole;  /* what may have run where this trace shows nothing */
-    int64_t tick_hz;   /* where COLUMN_FRACTION can recover ticks: their rate, */
-    int zero_fraction; /* and the sixteenths of a nanosecond of time zero */
+    bool timeless;        /* there are messages but no tick rate, so only counts and bytes are known */
+    bool incomplete;      /* a part of the input was lost */
+    bool unitless;        /* its axis counts something other than time */
+    const char *axis;     /* what the axis shows, if not elapsed time */
+    const char *hole;     /* what may have run where this trace shows nothing */
+    int64_t tick_hz;      /* where COLUMN_FRACTION can recover ticks: their rate, */
+    int zero_fraction;    /* and the sixteenths of a nanosecond of time zero */
+    struct trace *parent; /* that it was filtered from, or NULL */
     struct names *names;
     struct annex *annex; /* empty until the load ends */
 

@@ -11,7 +11,7 @@ bool walk_start(struct walk *walk, const struct lane *lane, struct span window) 
     if (lane->rows.count > 1 && !(walk->rows = malloc(lane->rows.count * sizeof *walk->rows))) return false;
     for (size_t i = 0; i < lane->rows.count; i++) {
         struct walk_row *row = walk->rows ? &walk->rows[i] : &walk->first;
-        row->cursor = row_seek(lane->rows.at[i], walk->now_ns);
+        row->cursor = row_seek((lane->unfiltered ? lane->unfiltered : lane)->rows.at[i], walk->now_ns);
         load_interval(row);
     }
     return true;
@@ -31,7 +31,8 @@ bool walk_next_nested(struct walk *walk, struct interval *piece) {
                 until_ns = min64(until_ns, row->interval.span.start_ns);
                 continue;
             }
-            walk->now_ns = min64(until_ns, row->interval.span.end_ns);
+            walk->now_ns = until_ns = min64(until_ns, row->interval.span.end_ns);
+            if (walk->lane->unfiltered && walk->lane->kinds[row->interval.kind].hidden) break;
             *piece = (struct interval){span_shift((struct span){now_ns, walk->now_ns}, walk->lane->shift_ns),
                                        row->interval.kind};
             return true;

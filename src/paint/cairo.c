@@ -163,9 +163,11 @@ static cairo_status_t write_bytes(void *out, const unsigned char *bytes, unsigne
 
 /* cairo's own PNG writer tries every filter on every row, which takes longer than loading most traces. */
 bool paint_png(const struct draw_list *list, struct fonts *fonts, FILE *out) {
-    size_t count = (size_t)list->width * (size_t)list->height;
+    int stride_bytes = cairo_format_stride_for_width(CAIRO_FORMAT_RGB24, list->width),
+        stride = stride_bytes / (int)sizeof(uint32_t);
+    size_t count = (size_t)stride * (size_t)list->height;
     uint32_t *pixels = allocate(count, sizeof *pixels);
-    bool painted = pixels && paint_pixels(list, fonts, pixels, list->width * (int)sizeof *pixels);
+    bool painted = pixels && paint_pixels(list, fonts, pixels, stride_bytes);
     uint8_t *bytes = (uint8_t *)pixels;
     for (size_t i = 0; painted && i < count; i++) {
         uint32_t pixel = pixels[i];
@@ -178,7 +180,7 @@ bool paint_png(const struct draw_list *list, struct fonts *fonts, FILE *out) {
                        .height = (uint32_t)list->height,
                        .format = PNG_FORMAT_RGB,
                        .flags = PNG_IMAGE_FLAG_FAST};
-    painted = painted && png_image_write_to_stdio(&image, out, 0, pixels, 0, NULL);
+    painted = painted && png_image_write_to_stdio(&image, out, 0, pixels, 3 * stride, NULL);
     free(pixels);
     return painted;
 }

@@ -259,6 +259,7 @@ static void conclude(struct log *log) {
     for (size_t id = 0; id < EVENT_IDS; id++)
         if (counts[id]) builder_tally(builder, "events", EVENTS[id].name, counts[id]);
     const char *file = log->source->name;
+    builder->trace->incomplete |= open > 0;
     if (counts[0])
         builder_warn(builder, "%s: events with an unknown id, which change no state: %s", file,
                      format_count(counts[0]).text);

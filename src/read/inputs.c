@@ -47,9 +47,12 @@ static bool add_folder(struct load *load, const char *folder, bool top) {
             if (subfolders && S_ISDIR(status.st_mode) && text_starts(name, "MULTI_") &&
                 !add_folder(load, path, false))
                 load_demote_error(load);
-            if (!subfolders && S_ISREG(status.st_mode) && !add_file(load, path, status.st_size, true) &&
-                named_like_input(name))
+            if (subfolders || !S_ISREG(status.st_mode) || add_file(load, path, status.st_size, true)) continue;
+            if (named_like_input(name))
                 load_demote_error(load);
+            else if (strstr(name, ".json"))
+                builder_check(&load->builder, vec_push(&load->unread_json,
+                                                       builder_text(&load->builder, "%s", load->error.text)));
         }
     }
     while (count)
@@ -64,6 +67,24 @@ static bool add_path(struct load *load, const char *path) {
         return FAIL(&load->error, "cannot open %s: %s", path, strerror(errno));
     return S_ISDIR(status.st_mode) ? add_folder(load, path, true)
                                    : add_file(load, path, S_ISREG(status.st_mode) ? status.st_size : 0, false);
+}
+
+/* gzip -k and zstd leave the original beside the copy, and a file may be named twice. */
+static void drop_copies(struct load *load) {
+    struct dict seen = {0};
+    size_t kept = 0;
+    vec_each (input, &load->inputs) {
+        const char *extension = path_extension(input->path);
+        size_t length = strlen(input->path) -
+                        (!strcmp(extension, "gz") || !strcmp(extension, "zst") ? strlen(extension) + 1 : 0);
+        if (dict_add(&seen, input->path, length) >= kept || input->source)
+            load->inputs.at[kept++] = *input;
+        else
+            builder_note(&load->builder, "%s is taken for a copy of another input, and passed over",
+                         input->path);
+    }
+    load->inputs.count = kept;
+    dict_free(&seen);
 }
 
 /* Keeps the files that open together with the leading one. */
@@ -100,5 +121,12 @@ bool inputs_find(struct load *load) {
         if (load->options->path_count == 1 || (strcmp(path, "-") && stat(path, &status))) return false;
         load_demote_error(load);
     }
-    return load->inputs.count ? choose_family(load) : FAIL(&load->error, "none of the inputs is a trace");
+    drop_copies(load);
+    if (!load->inputs.count) return FAIL(&load->error, "none of the inputs is a trace");
+    if (!choose_family(load)) return false;
+    for (size_t i = 0; load->inputs.at[0].format == &CHROME && i < load->unread_json.count; i++) {
+        error_set(&load->error, "%s", load->unread_json.at[i]);
+        load_demote_error(load);
+    }
+    return true;
 }

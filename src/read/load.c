@@ -65,7 +65,8 @@ struct source *load_open(struct load *load, struct input *input) {
 void load_close(struct load *load, struct source *source) {
     if (!source) return;
     if (*source->damage) {
-        load->damage = builder_text(&load->builder, "%s: byte %" PRId64 ": %s", source->name, source->file_bytes, source->damage);
+        load->damage = builder_text(&load->builder, "%s: byte %" PRId64 ": %s", source->name,
+                                    source->file_bytes, source->damage);
         builder_warn(&load->builder, "%s; anything after it is lost", load->damage);
         load->builder.trace->incomplete = true;
     }
@@ -158,11 +159,14 @@ struct trace *load_trace(const struct load_options *options, const struct load_o
         load.builder.trace->format = load.inputs.at[0].format->name;
         read = load.inputs.at[0].format->read(&load);
     }
+    if (read && options->has_step && !load.builder.trace->steps.count)
+        builder_warn(&load.builder, "--step was ignored: no file's name has a step");
     struct trace *trace = finish(&load, read);
     if (!trace) *error = load.error;
     vec_each (input, &load.inputs)
         source_close(input->source);
     vec_free(&load.inputs);
+    vec_free(&load.unread_json);
     builder_free(&load.builder);
     return trace;
 }

@@ -34,6 +34,7 @@ struct load {
     const struct load_observer *observer;
     struct builder builder;
     VEC(struct input) inputs;
+    text_vec unread_json; /* why files in a folder that are named like Chrome traces could not be read */
     struct error error;
     /* A reader that uses the builder while another thread reads its source must hold this. */
     pthread_mutex_t lock;

@@ -18,13 +18,25 @@ static size_t count_in_view(const struct view *view, size_t stride) {
     return count;
 }
 
+/* The middle of the row that handled this end, if the lane's rows are shown apart. */
+static double y_of(const struct view *view, const struct message_end *end) {
+    const struct lane *lane = &view->trace->lanes.at[end->lane];
+    struct item item;
+    bool nested = lane->rows.count > 1 && view->layout.row_px >= 2 && !view_collapsed(view, lane->group) &&
+                  !flag_at(&view->folded_lanes, end->lane);
+    return view->layout.lane_y.at[end->lane] +
+           (nested && trace_item_at(view->trace, end->lane, end->anchor_ns + lane->shift_ns, &item)
+                ? item.row * view->layout.row_px
+                : 0);
+}
+
 static struct arrow place(const struct view *view, uint32_t index) {
     const struct layout *layout = &view->layout;
     const struct message *message = &view->trace->annex->messages.at[index];
     struct span span = message_span(view->trace, message);
     double x[] = {time_to_x(view->viewport.span, layout->chart, span.start_ns),
                   time_to_x(view->viewport.span, layout->chart, span.end_ns)};
-    double y[] = {layout->lane_y.at[message->send.lane], layout->lane_y.at[message->receive.lane]};
+    double y[] = {y_of(view, &message->send), y_of(view, &message->receive)};
     /* Ends far outside are brought near in double precision, before they become floats. */
     double slope = x[1] != x[0] ? (y[1] - y[0]) / (x[1] - x[0]) : 0;
     for (size_t i = 0; i < 2; i++) {
@@ -65,7 +77,9 @@ void arrows_draw(struct view *view, struct draw_list *list) {
                 list->failed |= !vec_push(&layout->arrows, place(view, (uint32_t)index));
         layout->arrow_stride = (int64_t)stride;
     }
-    uint32_t colour = colour_fade(view->theme->text, layout->arrows.count > MOST_ARROWS / 4 ? 0x58 : 0xB0);
+    uint32_t colour = colour_fade(view->theme->text, layout->arrows.count <= MOST_ARROWS / 4 ? 0xB0
+                                                     : span_exists(view->finding_span)       ? 0x28
+                                                                                             : 0x48);
     vec_each (arrow, &layout->arrows)
         draw_arrow(list, *arrow, colour);
     if (view->selection.type != SELECTED_MESSAGE ||

@@ -149,13 +149,13 @@ static void draw_marks(const struct view *view, struct draw_list *list, const st
 }
 
 /* Exact when still. In motion, a large trace may shift activity by a column, and by more where so many
- * rows are in view that a frame would be slow. */
+ * rows are in view, or drawn twice for a search, that a frame would be slow. */
 static double choose_blur(const struct view *view) {
     if (!view->moving || !view_is_large(view)) return 0;
     size_t rows = 0;
     vec_each (strip, &view->layout.strips)
         rows += strip->count;
-    return fmax(1, (double)rows / QUICK_ROWS);
+    return fmax(1, (double)rows / QUICK_ROWS) * (view_matches(view) ? 2 : 1);
 }
 
 void bars_draw(struct view *view, struct draw_list *list) {

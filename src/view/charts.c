@@ -115,10 +115,11 @@ void chart_balance(struct draw_list *list, const struct theme *theme, const char
                                       format_duration((int64_t)fmin(balance->whole.max_elapsed, 0x1p62)).text);
     draw_text(list, box_cut_top(&box, PX(28)), FONT_BOLD, ALIGN_LEFT, theme->text, words.text);
     struct box names = box_cut_left(&box, PX(130));
+    box_cut_right(&box, PX(70));
     size_t bars = min_size(count, (size_t)box.height);
     int free_y = 0;
     for (size_t i = 0; i < bars; i++) {
-        double useful_ns = 0, pitch = fmin((double)box.height / (double)bars, PX(44));
+        double useful_ns = 0, pitch = fmin((double)box.height / (double)bars, PX(90));
         size_t first = i * count / bars, end = (i + 1) * count / bars;
         for (size_t j = first; j < end; j++)
             useful_ns += balance->participants.at[j].useful_ns / (double)(end - first);
@@ -132,6 +133,8 @@ void chart_balance(struct draw_list *list, const struct theme *theme, const char
         if (bar.y < free_y) continue;
         draw_text(list, (struct box){names.x, bar.y, names.width - PX(6), bar.height}, FONT_SMALL, ALIGN_LEFT,
                   theme->dim, balance->participants.at[first].name);
+        draw_text(list, (struct box){box_right(box), bar.y, PX(70), bar.height}, FONT_SMALL, ALIGN_RIGHT,
+                  theme->dim, format_percent(useful_ns / balance->whole.max_elapsed).text);
         free_y = bar.y + PX(13);
     }
 }
@@ -147,7 +150,7 @@ struct matrix {
 };
 
 static uint32_t matrix_colour(const struct theme *theme, double share) {
-    return colour_mix(theme->chart, 0xFF1F5FC4, 0.12F + 0.88F * (float)round(share * 32) / 32);
+    return colour_mix(theme->chart, 0xFF5B9BF0, 0.12F + 0.88F * (float)round(share * 32) / 32);
 }
 
 static void draw_matrix_cells(struct draw_list *list, const struct theme *theme, const struct matrix *matrix) {

@@ -114,8 +114,9 @@ static uint32_t compose_status(const struct view *view, char text[READOUT_BYTES]
         text_append(text, READOUT_BYTES, "%srange %s", *text ? DOT : "",
                     view_amount(view, span_ns(view_focus(view))).text);
         if (answer && survey_current(&view->survey, TOPIC_VIEW))
-            text_append(text, READOUT_BYTES, DOT "utilisation %s" DOT "load balance %s",
+            text_append(text, READOUT_BYTES, DOT "utilisation %s" DOT "load balance%s %s",
                         format_percent(totals_utilisation(&answer->totals, trace)).text,
+                        balance_is_by_rank(trace) ? " of ranks" : "",
                         format_percent(efficiency_of(answer->figures).load_balance).text);
     }
     if (*text) return view->theme->text;
@@ -123,7 +124,8 @@ static uint32_t compose_status(const struct view *view, char text[READOUT_BYTES]
     if (said->count)
         snprintf(text, READOUT_BYTES, "%s", said->at[0]);
     else if (!view->figure && !view->unadorned)
-        snprintf(text, READOUT_BYTES, "%s a bar to read it out", view->motion ? "Point at" : "Click");
+        snprintf(text, READOUT_BYTES, "%s a bar to read it out. The Findings tab says where the time went.",
+                 view->motion ? "Point at" : "Click");
     return trace->warnings.count ? view->theme->warning : view->theme->dim;
 }
 

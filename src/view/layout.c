@@ -124,7 +124,9 @@ static struct stacking choose_heights(struct view *view, const struct draw_list 
     stacking.row_px = view->row_px > 0
                           ? view->row_px
                           : fmin(flames && !view->figure ? fmax(fitting, PX(FLAME_ROW_PX)) : fitting,
-                                 PX(flames ? 28 : TALLEST_ROW_PX));
+                                 PX(flames         ? 28
+                                    : view->figure ? 2 * TALLEST_ROW_PX
+                                                   : TALLEST_ROW_PX));
     stacking.thin = stacking.row_px < 2;
     if (stacking.thin && view->row_px <= 0)
         stacking.row_px = fmin(stacking.row_px * (rows - tall) / fmax((double)census.lanes - tall, 1), 2);
@@ -195,6 +197,11 @@ void layout_arrange(struct view *view, const struct draw_list *list) {
         vec_each (group, &view->trace->group_order)
             stack_group(&stacking, *group);
         layout->content_px = round(stacking.y - top) + PX(3);
+        double y = view->lane_to_reveal < layout->lane_y.count ? layout->lane_y.at[view->lane_to_reveal]
+                                                               : layout->chart.y;
+        if (y < layout->chart.y || y > box_bottom(layout->chart))
+            view->scroll_px += y - box_middle(layout->chart);
+        view->lane_to_reveal = NO_ID;
         view->scroll_px = fmax(0, fmin(round(view->scroll_px), layout->content_px - layout->chart.height));
     }
 }

@@ -105,11 +105,9 @@ void select_at(struct view *view, int x, int y) {
 }
 
 void reveal_lane(struct view *view, uint32_t lane) {
-    const struct layout *layout = &view->layout;
     uint32_t group = view->trace->lanes.at[lane].group;
     if (view_collapsed(view, group)) flag_toggle(&view->flipped_groups, group);
-    double y = lane < layout->lane_y.count ? layout->lane_y.at[lane] : 0;
-    if (y < layout->chart.y || y > box_bottom(layout->chart)) view->scroll_px += y - box_middle(layout->chart);
+    view->lane_to_reveal = lane;
 }
 
 /* Pans to the span if it is out of view, and zooms in if it would be hard to see. */
@@ -151,7 +149,10 @@ void view_show_finding(struct view *view, const struct finding *finding) {
         finding->type != FINDING_GAP && finding->type != FINDING_GRANULARITY && !view->figure;
     bool waits = finding->lanes.count == 2; /* the second is the one that waits */
     if (names_an_interval &&
-        trace_item_at(view->trace, finding->lanes.at[waits], finding->span.end_ns - 1, &view->selection.item))
+        trace_item_at(view->trace, finding->lanes.at[waits],
+                      finding->type == FINDING_STRAGGLER ? finding->span.end_ns - 1
+                                                         : finding->span.start_ns + span_ns(finding->span) / 2,
+                      &view->selection.item))
         view->selection.type = SELECTED_ITEM;
 }
 

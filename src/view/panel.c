@@ -2,7 +2,7 @@
 #include "base/text.h"
 #include "view/parts.h"
 
-enum { ROW_PX = 27, LEGEND_ROW_PX = 22, TOTAL_PX = 70, COUNT_PX = 70, FINDING_TEXT_PX = 136 };
+enum { ROW_PX = 27, LEGEND_ROW_PX = 25, TOTAL_PX = 70, COUNT_PX = 70, FINDING_TEXT_PX = 136 };
 
 static const char *const TABS[TAB_COUNT] = {"Kinds", "Lanes", "Findings", "Messages"};
 static const char *const HEADINGS[TAB_COUNT][PANEL_COLUMNS - 1] = {
@@ -38,7 +38,10 @@ static void draw_headings(struct view *view, struct draw_list *list, struct box 
         bool lit = view_hotspot(view, box, ACTION_ORDER, (uint32_t)column) ||
                    (!view->figure && column == view->panel.column[tab]);
         draw_text(list, box, FONT_SMALL, column ? ALIGN_RIGHT : ALIGN_LEFT,
-                  lit ? view->theme->text : view->theme->dim, column ? HEADINGS[tab][column - 1] : scope);
+                  lit ? view->theme->text : view->theme->dim,
+                  !column                                                          ? scope
+                  : column == 2 && tab == TAB_KINDS && view->trace->annex->profile ? "threads"
+                                                                                   : HEADINGS[tab][column - 1]);
     }
 }
 
@@ -97,7 +100,9 @@ static void draw_rows(struct view *view, struct draw_list *list, struct box area
         if (!finding) continue;
         bool in_view = finding->span.end_ns > view->viewport.span.start_ns &&
                        finding->span.start_ns < view->viewport.span.end_ns;
-        draw_paragraph(list, words, FONT_SMALL, in_view ? view->theme->dim : view->theme->faint, finding->text);
+        draw_paragraph(list, words, FONT_SMALL,
+                       in_view ? colour_mix(view->theme->dim, view->theme->text, 0.5F) : view->theme->dim,
+                       finding->text);
     }
     panel->visible = max_int(index - panel->first, 1);
     if (index < count)
@@ -118,7 +123,7 @@ static void draw_bins(const struct view *view, struct draw_list *list, struct bo
     struct box axis = box_cut_bottom(&box, PX(18));
     draw_text(list, axis, FONT_SMALL, ALIGN_LEFT, view->theme->dim,
               view_amount(view, first ? INT64_C(1) << (first - 1) : 0).text);
-    draw_text(list, axis, FONT_SMALL, ALIGN_CENTRE, view->theme->faint, "doubling");
+    draw_text(list, axis, FONT_SMALL, ALIGN_CENTRE, view->theme->faint, "durations, log scale");
     draw_text(list, axis, FONT_SMALL, ALIGN_RIGHT, view->theme->dim,
               view_amount(view, INT64_C(1) << last).text);
     for (int bin = first; bin <= last; bin++) {
@@ -175,8 +180,9 @@ static void summarise(const struct view *view, const struct answer *answer, char
             snprintf(text, size, "%s message%s, %s, median delay %s", format_count(all->count).text,
                      plural(all->count), format_bytes(all->bytes).text, format_duration(all->median_ns).text);
     } else if (view->panel.tab == TAB_LANES) {
-        snprintf(text, size, "utilisation %s, load balance %s",
+        snprintf(text, size, "utilisation %s, load balance%s %s",
                  format_percent(totals_utilisation(&answer->totals, trace)).text,
+                 balance_is_by_rank(trace) ? " of ranks" : "",
                  format_percent(efficiency_of(answer->figures).load_balance).text);
     }
 }

@@ -43,8 +43,10 @@ void panel_describe(const struct view *view, uint32_t id, struct panel_row *row)
     case TAB_MESSAGES: describe_message(view, id, row); break;
     default: {
         const struct finding *finding = &answer->findings.list.at[id];
-        *row = (struct panel_row){FINDING_NAMES[finding->type], .values = {finding->lost_ns, finding->count},
+        *row = (struct panel_row){row->own_name.text, .values = {finding->lost_ns, finding->count},
                                   .colour = view->theme->warning};
+        row->own_name = label_printf("%s%s%.40s", FINDING_NAMES[finding->type], finding->subject ? ": " : "",
+                                     finding->subject ? finding->subject : "");
     }
     }
 }

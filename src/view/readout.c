@@ -123,11 +123,11 @@ static void describe_item(const struct view *view, const struct item *item, stru
                          : (struct sum){0};
     if (all.count < 2 || !all.total_ns) return;
     double factor = (double)span_ns(item->span) * (double)all.count / (double)all.total_ns;
-    ADD_LINE(details, "%.*f × the mean of its %s",
+    ADD_LINE(details, "%.*f × the mean of its %s %s",
              factor < 0.1  ? 3
              : factor < 10 ? 1
                            : 0,
-             factor, format_count(all.count).text);
+             factor, format_count(all.count).text, trace->annex->profile ? "threads" : "intervals");
 }
 
 void selection_details(const struct view *view, struct details *details) {
@@ -171,6 +171,8 @@ void trace_headline(const struct trace *trace, const char *separator, char *text
     if (processes > 1)
         add_count(text, size, separator, processes, trace->clocks == CLOCKS_SHARED ? "process" : "rank");
     add_count(text, size, separator, threads, "thread");
+    if (trace_capacity(trace) != threads)
+        text_append(text, size, " (%s at once)", format_count(trace_capacity(trace)).text);
     add_count(text, size, separator, trace->annex->profile ? (int64_t)trace->kinds.count : trace->count,
               trace->annex->profile ? "timer" : "interval");
     if (trace->annex->messages.count)

@@ -21,7 +21,7 @@ void view_reset(struct view *view, bool keep_place) {
     trace_release(view->source);
     view->trace = view->source = NULL;
     view->selection.type = SELECTED_NOTHING;
-    view->spotlight = NO_ID;
+    view->spotlight = view->lane_to_reveal = NO_ID;
     view->finding_span = NO_TIME;
     view->tints.count = view->unmatched.count = view->hidden_kinds.count = view->hidden_lanes.count = 0;
     view->layout.strips.count = view->layout.arrows.count = view->layout.hotspots.count =
@@ -29,6 +29,7 @@ void view_reset(struct view *view, bool keep_place) {
     view->panel.cursor = -1;
     *view->failure.text = '\0';
     if (keep_place) return;
+    view->placed = false;
     view->viewport = (struct viewport){.count = 0};
     viewport_set_extent(&view->viewport, 0);
     view->scroll_px = view->row_px = 0;
@@ -81,7 +82,9 @@ const struct trace *view_matches(const struct view *view) {
 
 void view_set_trace(struct view *view, struct trace *trace) {
     /* An earlier row moves time zero; what the user is looking at must stay where it is. */
-    int64_t by_ns = view->source ? view->source->zero_ns - trace->zero_ns : 0;
+    int64_t by_ns = view->placed ? view->zero_ns - trace->zero_ns : 0;
+    view->placed = true;
+    view->zero_ns = trace->zero_ns;
     view->viewport.span = span_shift(view->viewport.span, by_ns);
     view->drag.span = span_shift(view->drag.span, by_ns);
     for (int i = 0; i < view->viewport.count; i++)
@@ -138,7 +141,8 @@ static void choose_shown(struct view *view) {
     bool hides = any_set(&view->hidden_lanes) || any_set(&view->hidden_kinds);
     struct question question = {hides ? view->source : NULL, .revision = view->hiding,
                                 .hidden_lanes = &view->hidden_lanes, .hidden_kinds = &view->hidden_kinds};
-    survey_ask(&view->survey, TOPIC_SHOWN, question, view->loading ? ASK_GENTLY : ASK_AND_WAIT);
+    survey_ask(&view->survey, TOPIC_SHOWN, question,
+               view->loading && view->survey.inquiries[TOPIC_SHOWN].job.started ? ASK_GENTLY : ASK_AND_WAIT);
     const struct answer *answer = survey_answer(&view->survey, TOPIC_SHOWN);
     view->trace = answer && answer->question.trace == view->source ? answer->filtered : view->source;
 }

@@ -96,6 +96,9 @@ struct view {
 
     struct viewport viewport;
     double scroll_px, row_px; /* a row height of 0 is chosen to fit */
+    uint32_t lane_to_reveal;  /* once the next layout knows where it is; or NO_ID */
+    bool placed;              /* the viewport counts from a time zero, */
+    int64_t zero_ns;          /* this one, which outlives a reload */
     bool moving;              /* frames may be approximate, and slow figures wait */
     bool heat, arrows_off, motion;
     const struct heat *fixed_heat; /* a figure's own heat map, of kinds or */

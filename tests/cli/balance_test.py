@@ -104,6 +104,11 @@ class Traces(Case):
         self.assertEqual([(i["load_balance"], i["communication_efficiency"]) for i in result["iterations"]], [(0.5, 1)] * 8)
         self.assertEqual(self.json("balance", self.tmp / "pool.dat", "--to", "3us")["load_balance"], 0.5)
 
+    def test_a_range_keeps_the_iterations_of_the_lanes_in_step(self):
+        spans = [("step", rank, step * 100, step * 100 + 40 + 40 * rank) for step in range(3) for rank in range(2)]
+        result = self.json("balance", self.chrome(spans), "--iteration", "step", "--from", "50us")
+        self.assertEqual([(i["name"], i["load_balance"]) for i in result["iterations"][1:]], [("step #2", 0.75), ("step #3", 0.75)])
+
     def test_ranks_are_measured_outside_mpi_in_named_iterations(self):
         spans = []
         for step in range(3):

@@ -57,7 +57,7 @@ class Explain(Case):
 
     def test_gap(self):
         path = self.run_with(lambda rows, now: now + 25 * MS)
-        self.first_is(path, "gap", 8 * 25 * MS, self.planted_at, self.planted_at + 25 * MS, "after work", "thread_info")
+        self.first_is(path, "gap", 8 * 25 * MS, self.planted_at, self.planted_at + 25 * MS, "stretches of work", "thread_info")
 
     def test_granularity(self):
         def fault(rows, now):
@@ -77,6 +77,29 @@ class Explain(Case):
         spans = [("main", rank, 0, 100_000) for rank in range(4)]
         spans += [("MPI_Barrier", rank, at - (20_000 if at == 60_000 and rank != 2 else 10), at) for rank in range(4) for at in (20_000, 60_000, 90_000)]
         self.first_is(self.chrome(spans), "collective-wait", 60 * MS, 40 * MS, 60 * MS, "for process 2")
+
+    def test_a_child_span_does_not_put_collectives_out_of_step(self):
+        spans = [("main", rank, 0, 100_000) for rank in range(2)] + [("poll", 0, 19_992, 19_994)]
+        spans += [("MPI_Barrier", rank, at - (20_000 if at == 60_000 and not rank else 10), at) for rank in range(2) for at in (20_000, 60_000)]
+        self.first_is(self.chrome(spans), "collective-wait", 20 * MS, 40 * MS, 60 * MS, "process 0 waited")
+
+    def test_a_serial_phase_of_many_functions_is_one_finding(self):
+        spans = [("work", t, 0, 10_000) for t in range(4)] + [(f"f{i}", 0, 10_000 + i * 300, 10_300 + i * 300) for i in range(300)]
+        self.first_is(self.chrome(spans), "serial", 270 * MS, 10 * MS, 100 * MS, "and more alone")
+
+    def test_a_straggler_with_child_spans_is_one_finding(self):
+        spans = [("task", t, 0, 80_000 if t == 1 else 10_000) for t in range(4)] + [("task", t, 80_000, 100_000) for t in range(4)]
+        spans += [("child", 1, at, at + 400) for at in range(500, 79_000, 1000)]
+        self.first_is(self.chrome(spans), "straggler", 210 * MS, 10 * MS, 80 * MS, "running task")
+
+    def test_sends_without_logged_receives_still_show_the_late_rank(self):
+        self.needs_otf2()
+        late = [f for f in self.json("explain", DATA / "otf2/halo-ring")["findings"] if f["type"] == "late-sender"]
+        self.assertEqual({tuple(f["lanes"]) for f in late if f["lanes"][0] == "P#2T#0"}, {("P#2T#0", "P#1T#0"), ("P#2T#0", "P#3T#0")})
+        self.assertAlmostEqual(sum(f["lost_ns"] for f in late), 616 * MS, delta=30 * MS)
+
+    def test_clang_s_sums_are_not_idle_threads(self):
+        self.assertEqual(self.json("stats", DATA / "chrome/clang-time-trace.json")["capacity"], 1)
 
     def test_runtime(self):
         types = b"".join(b"etb\0" + struct.pack(">HHQ", t, size, 0) + b"ete\0" for t, size in {1: 4, 2: 10, 9: 0, 10: 0, 18: 14}.items())

@@ -1,5 +1,6 @@
 """Chrome trace JSON, OTF2, and export."""
 
+import gzip
 import json
 import shutil
 import subprocess
@@ -52,6 +53,22 @@ class Chrome(Case):
         stats = self.json("stats", self.chrome([("f", 1, i, 5000 - i) for i in range(2000)]))
         self.warns("limit of 1024 rows", stats)
         self.assertEqual(stats["kinds"][0]["count"], 1024)
+
+    def test_a_hidden_kind_s_time_does_not_fall_to_its_parent(self):
+        trace = self.chrome([("main", 1, 0, 10), ("MPI_Recv", 1, 2, 6)])
+        self.assertEqual([c["ns"] for c in self.json("buckets", trace, "--count", 1, "--kinds", "main")["cells"]], [6000])
+
+    def test_a_lost_finish_does_not_shift_the_flows_that_reuse_its_id(self):
+        flows = [dict(ph=ph, id=1, pid=1, tid=1, ts=ts) for ph, ts in [("s", 0), ("s", 100), ("f", 110), ("s", 200), ("f", 210)]]
+        result = self.json("messages", self.chrome([("f", 1, 0, 300)], flows))
+        self.assertEqual(([m["delay_ns"] for m in result["slowest"]], result["unmatched_sends"]), ([10_000, 10_000], 1))
+
+    def test_a_folder_tells_of_unreadable_traces_and_reads_a_packed_copy_once(self):
+        self.write("trace.json.gz", gzip.compress(self.chrome([("f", 1, 0, 10)]).read_bytes()))
+        self.write("rank1.json", "")
+        stats = self.json("stats", self.tmp)
+        self.assertEqual((stats["kinds"][0]["count"], stats["incomplete"]), (1, True))
+        self.warns("rank1.json is empty", stats)
 
     def test_flows_become_messages(self):
         flows = [dict(ph=ph, cat="c", id=i, name="m", pid=p, tid=p, ts=ts) for ph, i, p, ts in [("f", 1, 3, 9), ("s", 1, 1, 2), ("t", 1, 2, 5), ("s", 2, 1, 3)]]

@@ -149,6 +149,18 @@ TEST(the_view_follows_the_data_until_it_is_moved) {
     assert_true(span_equal(view.viewport.span, moved));
 }
 
+TEST(a_reload_keeps_the_view_although_time_zero_moves_while_it_loads) {
+    open_view(POOL);
+    type("++");
+    struct span before = view.viewport.span;
+    struct trace *whole = trace_retain(view.source), *early = trace_copy(whole);
+    early->zero_ns += 5000000;
+    view_reset(&view, true);
+    view_set_trace(&view, early);
+    view_set_trace(&view, whole);
+    assert_true(span_equal(view.viewport.span, before));
+}
+
 TEST(search_visits_every_hit_once_and_wraps) {
     open_view(POOL);
     type("/UNSK.p\n");
@@ -231,7 +243,9 @@ SUITE(input_tests, VIEW_CASE(clicks_read_out_what_the_old_viewer_does),
       VIEW_CASE(a_bar_narrower_than_a_pixel_can_be_picked_and_is_described),
       VIEW_CASE(zoom_keeps_the_time_under_the_pointer_down_to_nanoseconds),
       VIEW_CASE(drags_pan_select_a_range_and_zoom_to_a_box),
-      VIEW_CASE(the_view_follows_the_data_until_it_is_moved), VIEW_CASE(search_visits_every_hit_once_and_wraps),
+      VIEW_CASE(the_view_follows_the_data_until_it_is_moved),
+      VIEW_CASE(a_reload_keeps_the_view_although_time_zero_moves_while_it_loads),
+      VIEW_CASE(search_visits_every_hit_once_and_wraps),
       VIEW_CASE(kinds_and_lanes_are_highlighted_hidden_and_sorted),
       VIEW_CASE(a_message_is_picked_and_followed_to_its_other_end),
       CASE(random_input_at_any_size_breaks_nothing))

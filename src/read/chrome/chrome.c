@@ -98,6 +98,19 @@ static void borrow_names(struct chrome *chrome, size_t first_thread) {
     }
 }
 
+/* clang gives each of its sums a thread of its own, which is no thread that could have worked. */
+static void excuse_totals(struct chrome *chrome) {
+    struct builder *builder = chrome->builder;
+    for (size_t id = 0; id < builder->stackers.count; id++) {
+        const struct stacker *stacker = &builder->stackers.at[id];
+        const int64_t *only =
+            stacker->placed == 1 && !stacker->late.count ? stacker->rows.at[0].writer.tail.at : NULL;
+        if (only && text_starts(builder->trace->kinds.at[only[FIELD_KIND]].name, "Total ") &&
+            only[FIELD_START] == -chrome->origin_ns)
+            builder->trace->lanes.at[id].helper = true;
+    }
+}
+
 static void conclude(struct chrome *chrome) {
     struct builder *builder = chrome->builder;
     const char *title = builder->trace->title;
@@ -105,6 +118,7 @@ static void conclude(struct chrome *chrome) {
         finish_thread(chrome, thread);
     if (!builder->stopped) chrome_join_late(chrome);
     strays_end(&chrome->strays);
+    excuse_totals(chrome);
     /* A group is shown by its lanes, so one with counters alone needs one. */
     bool_vec has_lane = {0};
     if (builder_check(builder, vec_extend(&has_lane, builder->trace->groups.count))) {
@@ -132,6 +146,9 @@ static void conclude(struct chrome *chrome) {
     if (chrome->skipped)
         builder_warn(builder, "%s: events of a type (ph) that laneview does not show were skipped: %s", title,
                      format_count(chrome->skipped).text);
+    if (chrome->bound)
+        builder_warn(builder, "%s: flows given by bind_id are not drawn; spans that have one: %s", title,
+                     format_count(chrome->bound).text);
     if (chrome->args_dropped)
         builder_note(builder, "args are kept up to 32 MiB in all; spans without theirs: %s",
                      format_count(chrome->args_dropped).text);
@@ -139,6 +156,7 @@ static void conclude(struct chrome *chrome) {
 
 static bool read_files(struct load *load) {
     struct chrome chrome = {.builder = &load->builder, .span = NO_TIME, .strays.builder = &load->builder};
+    bool any = false;
     vec_each (input, &load->inputs) {
         size_t first_thread = chrome.threads.count;
         struct source *source = load_open(load, input);
@@ -148,6 +166,7 @@ static bool read_files(struct load *load) {
              FAIL(&load->error, "%s is JSON but not a trace: it is no array of events, and has no traceEvents",
                   source->name));
         if (!read && load->inputs.count > 1) load_demote_error(load);
+        any |= read;
         load_close(load, source);
         borrow_names(&chrome, first_thread);
         memset(chrome.recent, 0, sizeof chrome.recent);
@@ -156,6 +175,7 @@ static bool read_files(struct load *load) {
     conclude(&chrome);
     dict_free(&chrome.process_ids);
     dict_free(&chrome.thread_ids);
+    dict_free(&chrome.series_ids);
     dict_free(&chrome.counter_ids);
     dict_free(&chrome.late_keys);
     vec_free(&chrome.processes);
@@ -163,9 +183,8 @@ static bool read_files(struct load *load) {
     vec_free(&chrome.counters);
     vec_free(&chrome.late);
     if (load->builder.trace->lanes.count) return true;
-    if (load->inputs.count == 1 && strstr(load->error.text, "not a trace")) return false;
-    return FAIL(&load->error, "%s is not a trace: it has no event that can be shown",
-                load->builder.trace->title);
+    return any && FAIL(&load->error, "%s is not a trace: it has no event that can be shown",
+                       load->builder.trace->title);
 }
 
 static bool opens_json(struct slice line) {

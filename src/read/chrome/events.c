@@ -150,11 +150,13 @@ static void add_counters(struct chrome *chrome, uint32_t thread, const struct ch
         char *end;
         double number = strtod(json_unquote(value).at, &end);
         if (end == json_unquote(value).at || !isfinite(number)) continue;
-        uint32_t id = chrome_id(chrome, &chrome->counter_ids, process, name, key);
+        uint32_t series = event->id.at ? chrome_id(chrome, &chrome->series_ids, process, name, event->id) : 0;
+        uint32_t id = chrome_id(chrome, &chrome->counter_ids, event->id.at ? ~series : process, name, key);
         if (id == chrome->counters.count) {
             bool plain = slice_is(key, "value") || slice_is(key, "bytes") || slice_equal(key, name);
-            const char *title = builder_text(chrome->builder, "%s%s%s", text_of(chrome, name), plain ? "" : " ",
-                                             plain ? "" : text_of(chrome, key));
+            const char *title =
+                builder_text(chrome->builder, "%s%s%s%s%s", text_of(chrome, name), event->id.at ? " " : "",
+                             text_of(chrome, event->id), plain ? "" : " ", plain ? "" : text_of(chrome, key));
             uint32_t counter =
                 builder_counter(chrome->builder, chrome_group(chrome, process), title, slice_is(key, "bytes"));
             builder_check(chrome->builder, vec_push(&chrome->counters, counter));
@@ -243,6 +245,7 @@ const char *chrome_visit(void *context, const struct chrome_event *event) {
         return "the span's dur is missing, negative or more than 18 years";
     const char *problem = read_time(chrome, event->ts, duration_ns, &time_ns);
     if (problem || own_range) return problem;
+    chrome->bound += event->bound;
     chrome->instants += phase == 'i' || phase == 'I';
     if (phase == 'X') {
         int64_t record[MAX_FIELDS] = {time_ns, duration_ns, kind_of(chrome, event), ORIGIN_WHOLE,

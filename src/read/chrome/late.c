@@ -1,16 +1,14 @@
 /* late.c - the events of a Chrome trace that mean something only together with others. */
 #include "base/units.h"
 #include "read/chrome/state.h"
-#include "read/matcher.h"
 
 struct joining {
     struct chrome *chrome;
     struct dict lane_ids;
     id_vec lanes;  /* of async spans: 1 + one for each process and category */
-    id_vec newest; /* for each key, 1 + the innermost open async begin */
+    id_vec newest; /* for each key, 1 + the innermost open async begin, or a flow's last event */
     id_vec outer;  /* for each begin, 1 + the one around it */
-    struct matcher flows;
-    id_vec flow_events; /* for each item of `flows` */
+    id_vec uses;   /* for each key, its flow events */
 };
 
 static uint32_t async_lane(struct joining *joining, const struct chrome_late *event) {
@@ -35,12 +33,6 @@ static void close_async(struct joining *joining, uint32_t key, int64_t time_ns, 
     int64_t record[MAX_FIELDS] = {begin->time_ns, time_ns - begin->time_ns,
                                   builder_kind(builder, name, strlen(name), CLASS_WORK), origin, begin->args};
     builder_add(builder, async_lane(joining, begin), record);
-}
-
-static void add_flow_end(struct joining *joining, uint32_t index, enum side side) {
-    const uint32_t *key = &joining->chrome->late.at[index].key;
-    builder_check(joining->chrome->builder, vec_push(&joining->flow_events, index) &&
-                                                matcher_add(&joining->flows, key, sizeof *key, side));
 }
 
 static void join(struct joining *joining, uint32_t index) {
@@ -71,37 +63,44 @@ static struct message_end end_of(struct chrome *chrome, const struct chrome_late
                                 chrome_group(chrome, chrome->threads.at[event->thread].process), lane};
 }
 
-/* A step both ends one arrow and starts the next, so the n-th start of a flow goes to its n-th end. */
-static void join_flows(struct joining *joining, const struct keyed *order) {
-    struct chrome *chrome = joining->chrome;
-    struct builder *builder = chrome->builder;
-    for (size_t i = 0; i < chrome->late.count; i++) {
-        char phase = chrome->late.at[order[i].value].phase;
-        if (phase == 's' || phase == 't') add_flow_end(joining, (uint32_t)order[i].value, SIDE_SEND);
-        if (phase == 't' || phase == 'f') add_flow_end(joining, (uint32_t)order[i].value, SIDE_RECEIVE);
-    }
-    if (builder->stopped || !builder_check(builder, matcher_pair(&joining->flows))) return;
-
-    vec_each (channel, &joining->flows.channels) {
-        uint32_t item = channel->first[SIDE_SEND];
-        for (uint32_t left = channel->count[SIDE_SEND]; left && joining->flows.partner.at[item] != NO_ID;
-             left--, item = joining->flows.next.at[item]) {
-            const struct chrome_late *from = &chrome->late.at[joining->flow_events.at[item]];
-            const struct chrome_late *to =
-                &chrome->late.at[joining->flow_events.at[joining->flows.partner.at[item]]];
-            struct message message = {end_of(chrome, from), end_of(chrome, to), from->bytes, from->tag,
-                                      from->name};
-            if (from != to && !builder->stopped)
-                builder_check(builder, vec_push(&builder->annex->messages, message));
-        }
-    }
-    for (size_t item = 0; item < joining->flow_events.count; item++) {
-        const struct chrome_late *event = &chrome->late.at[joining->flow_events.at[item]];
-        if (joining->flows.partner.at[item] != NO_ID || event->phase == 't') continue;
-
+static void add_lone_end(struct chrome *chrome, const struct chrome_late *event) {
+    if (event->phase != 't')
         strays_add(&chrome->strays, event->phase == 's' ? STRAY_SEND : STRAY_RECEIVE, -1, -1, event->bytes,
-                   "no flow event has the same cat and id");
+                   "no flow event with the same cat and id continues it");
+}
+
+/* Each event is linked to the last of its chain. A finish that comes first waits for its start if the two are
+ * all that their id has: it may point at the beginning of a span that waited. */
+static void join_flow(struct joining *joining, uint32_t index) {
+    struct chrome *chrome = joining->chrome;
+    const struct chrome_late *event = &chrome->late.at[index];
+    uint32_t *newest = &joining->newest.at[event->key];
+    const struct chrome_late *last = *newest ? &chrome->late.at[*newest - 1] : NULL;
+    bool reversed = last && last->phase == 'f' && event->phase == 's' && joining->uses.at[event->key] == 2;
+    bool linked = reversed || (last && last->phase != 'f' && event->phase != 's');
+    if (linked) {
+        const struct chrome_late *from = reversed ? event : last, *to = reversed ? last : event;
+        struct message message = {end_of(chrome, from), end_of(chrome, to), from->bytes, from->tag, from->name};
+        if (!chrome->builder->stopped)
+            builder_check(chrome->builder, vec_push(&chrome->builder->annex->messages, message));
+    } else if (last) {
+        add_lone_end(chrome, last);
     }
+    *newest = reversed || (linked && event->phase == 'f') ? 0 : index + 1;
+}
+
+static void close_key(struct joining *joining, uint32_t key) {
+    struct chrome *chrome = joining->chrome;
+    const struct chrome_late *open = &chrome->late.at[joining->newest.at[key] - 1];
+    if (open->phase != 'b')
+        add_lone_end(chrome, open);
+    else
+        for (; joining->newest.at[key]; chrome->unclosed++)
+            close_async(joining, key, chrome->span.end_ns, ORIGIN_UNFINISHED);
+}
+
+static bool is_flow(const struct chrome_late *event) {
+    return event->phase == 's' || event->phase == 't' || event->phase == 'f';
 }
 
 void chrome_join_late(struct chrome *chrome) {
@@ -112,13 +111,13 @@ void chrome_join_late(struct chrome *chrome) {
         order[i] = (struct keyed){chrome->late.at[i].time_ns, i};
     bool ready = order && sort_keyed(order, count) && vec_extend(&joining.newest, chrome->late_keys.count) &&
                  vec_extend(&joining.outer, count);
-    if (ready) {
+    if ((ready = ready && vec_extend(&joining.uses, chrome->late_keys.count))) {
+        vec_each (event, &chrome->late)
+            if (is_flow(event)) joining.uses.at[event->key]++;
         for (size_t i = 0; i < count; i++)
-            join(&joining, (uint32_t)order[i].value);
+            (is_flow(&chrome->late.at[order[i].value]) ? join_flow : join)(&joining, (uint32_t)order[i].value);
         for (uint32_t key = 0; key < joining.newest.count; key++)
-            for (; joining.newest.at[key]; chrome->unclosed++)
-                close_async(&joining, key, chrome->span.end_ns, ORIGIN_UNFINISHED);
-        join_flows(&joining, order);
+            if (joining.newest.at[key]) close_key(&joining, key);
     }
     builder_check(chrome->builder, ready);
     free(order);
@@ -126,6 +125,5 @@ void chrome_join_late(struct chrome *chrome) {
     vec_free(&joining.lanes);
     vec_free(&joining.newest);
     vec_free(&joining.outer);
-    vec_free(&joining.flow_events);
-    matcher_free(&joining.flows);
+    vec_free(&joining.uses);
 }

@@ -38,7 +38,7 @@ struct chrome_late {
 struct chrome {
     struct builder *builder;
     uint32_t file; /* ids in different files have nothing to do with each other */
-    struct dict process_ids, thread_ids, counter_ids, late_keys;
+    struct dict process_ids, thread_ids, series_ids, counter_ids, late_keys;
     VEC(struct chrome_process) processes;
     VEC(struct chrome_thread) threads;
     struct chrome_recent {
@@ -50,7 +50,7 @@ struct chrome {
     struct span span;
     struct strays strays;
     int64_t origin_ns, args_bytes;
-    int64_t args_dropped, skipped, instants, stray_ends, unclosed;
+    int64_t args_dropped, bound, skipped, instants, stray_ends, unclosed;
 };
 
 extern const struct schema CHROME_SPANS;

@@ -59,7 +59,10 @@ static bool parse_event(const char **text, struct chrome_event *event) {
     for (struct slice key, value; *at != '}'; at = *at == ',' && at[1] == '"' ? at + 1 : json_skip(at)) {
         struct slice *field = known_key(&at, event);
         bool keyed = field;
-        if (!keyed && (keyed = json_key(&at, &key))) field = field_for(event, key);
+        if (!keyed && (keyed = json_key(&at, &key))) {
+            field = field_for(event, key);
+            event->bound |= slice_is(key, "bind_id");
+        }
         if (!keyed || !json_value(&at, &value)) {
             *text = at;
             return false;
@@ -200,6 +203,7 @@ bool chrome_stream(struct builder *builder, struct source *source,
         if (spare < size) step(&stream, bytes + spare, size - spare);
     }
     complaints_end(&stream.complaints);
+    builder->trace->incomplete |= stream.cut_inside || (stream.place != OUTSIDE && stream.wrapped);
     if (stream.place != OUTSIDE && !source->stopped && !builder->stopped)
         builder_warn(builder, "%s: byte %" PRId64 ": the JSON is cut short after %s whole events%s",
                      source->name, source->offset, format_count(stream.events).text,

@@ -8,6 +8,7 @@
 /* Each field is as written, quotes included; `at` is NULL if the event lacks it. */
 struct chrome_event {
     struct slice ph, name, cat, ts, dur, pid, tid, id, args;
+    bool bound; /* it has a bind_id */
 };
 
 /* Calls visit for each event, which returns why it left the event out, or NULL. Returns whether the text

@@ -215,6 +215,7 @@ static void read_events(struct log *log) {
         source_take(source, head + payload);
     }
     if (source->stopped || log->builder->stopped) return;
+    log->builder->trace->incomplete = true;
     builder_warn(
         log->builder,
         "%s: byte %" PRId64

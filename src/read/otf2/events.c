@@ -244,6 +244,10 @@ static void add_stray(struct reading *reading, struct strays *strays, const stru
                         : send && reading->requests > 0
                             ? "the recorder does not log the completion of non-blocking receives"
                             : "the other rank logged nothing like it";
+    struct unanswered end = {{transfer->time_ns, transfer->time_ns, transfer->key.from, transfer->lane},
+                             transfer->key.to};
+    if (send && reading->requests > 0)
+        builder_check(reading->builder, vec_push(&reading->builder->annex->unanswered, end));
     strays_add(strays, send ? STRAY_SEND : STRAY_RECEIVE, groups[transfer->key.from].number,
                groups[transfer->key.to].number, transfer->bytes, cause);
 }

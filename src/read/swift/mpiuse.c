@@ -131,6 +131,7 @@ bool swift_read_report(struct swift_run *run, struct source *source) {
                      "%s: line %" PRId64 ": the report ends without its closing lines, so it may be cut",
                      source->name, lines.number);
     report.rank->report_cut = !report.closed || report.complaints.count;
+    run->builder->trace->incomplete |= !report.closed;
     return true;
 }
 
