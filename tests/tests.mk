@@ -42,7 +42,8 @@ $(BUILD)/fuzzer: $(BUILD)/tests/fuzz/fuzzer.o $(BUILD)/tests/unit/exercise.o $(C
 	@$(LINK) -fsanitize=fuzzer -o $@ $^ $(LIBS)
 
 fuzz:
-	@+$(SUBMAKE) BUILD=$(BUILD)/fuzz GUI=0 OTF2=0 CC=clang INSTRUMENT='$(SANITIZE) -fsanitize=fuzzer-no-link' $(BUILD)/fuzz/fuzzer
+	@+$(SUBMAKE) BUILD=$(BUILD)/fuzz GUI=0 OTF2=0 CC=clang CPPFLAGS=-DRESERVE_BYTES=1 \
+	    INSTRUMENT='$(SANITIZE) -fsanitize=fuzzer-no-link' $(BUILD)/fuzz/fuzzer
 	@tests/fuzz/run $(BUILD)/fuzz $(FUZZ_SECONDS) $(ONLY)
 
 format:

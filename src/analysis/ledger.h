@@ -11,7 +11,7 @@ struct episode {
     uint32_t other;             /* the lane that waited, or NO_ID */
     uint32_t group;             /* NO_ID if it concerns the whole trace */
     uint32_t working;           /* the most threads that worked in it */
-    bool mixed;                 /* other kinds ran in it too */
+    bool mixed;                 /* other kinds took over a tenth of it */
     int64_t intervals, work_ns; /* of a granular stretch */
 };
 

@@ -38,7 +38,8 @@ struct sweep {
     bool open;
     struct cause cause;
     struct episode episode;
-    int64_t lead_ns; /* of the cause's kind, in a vote for the one that most of a serial episode goes to */
+    int64_t rivals_ns; /* of other kinds than the leading one */
+    int64_t lead_ns;   /* of the cause's kind, in a vote for the one that most of a serial episode goes to */
 };
 
 static enum class class_of(const struct sweep *sweep, uint32_t kind) {
@@ -188,7 +189,8 @@ static void advance(struct sweep *sweep, int64_t until_ns) {
     if (!sweep->open) sweep->episode = (struct episode){.span = stretch, .other = NO_ID, .group = sweep->group};
     /* Of stragglers, the last one left is the one to name. */
     bool rival = sweep->open && cause.type == FINDING_SERIAL && cause.kind != sweep->cause.kind;
-    sweep->episode.mixed |= rival;
+    sweep->rivals_ns = (sweep->open ? sweep->rivals_ns : 0) + (rival ? span_ns(stretch) : 0);
+    sweep->episode.mixed = sweep->rivals_ns > (until_ns - sweep->episode.span.start_ns) / 10;
     sweep->lead_ns = (sweep->open ? sweep->lead_ns : 0) + (rival ? -span_ns(stretch) : span_ns(stretch));
     if (!rival || sweep->lead_ns < 0) sweep->cause = cause;
     sweep->lead_ns = llabs(sweep->lead_ns);

@@ -4,7 +4,9 @@
 
 #include "base/text.h"
 
-enum { RESERVE_BYTES = 48 << 20 };
+#ifndef RESERVE_BYTES /* the fuzzer, which makes a builder for each input, takes less */
+#define RESERVE_BYTES (48 << 20)
+#endif
 
 #define FORMAT_INTO(buffer, format)                                                                            \
     do {                                                                                                       \

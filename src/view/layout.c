@@ -198,7 +198,7 @@ void layout_arrange(struct view *view, const struct draw_list *list) {
             stack_group(&stacking, *group);
         layout->content_px = round(stacking.y - top) + PX(3);
         double y = view->lane_to_reveal < layout->lane_y.count ? layout->lane_y.at[view->lane_to_reveal]
-                                                               : layout->chart.y;
+                                                               : (double)layout->chart.y;
         if (y < layout->chart.y || y > box_bottom(layout->chart))
             view->scroll_px += y - box_middle(layout->chart);
         view->lane_to_reveal = NO_ID;

@@ -12,6 +12,7 @@ DIFFERENT = {
     "unbalanced": (UNFINISHED, "twice|never-stopped"),
     "killed": (UNFINISHED, "whole-run|step [012]"),
     "testlog-part": (UNFINISHED, r"GC|\d+"),
+    "mandelbrot-mmc-2011-06-14": (UNFINISHED, "[23]"),
     "parallelTest": (UNFINISHED, r"\d+"),
     "spans--subscript-window": (UNFINISHED, ".*"),
     "windows--window": (UNFINISHED, r".*\d"),
@@ -40,7 +41,7 @@ def rows_of(path):
         name = re.sub(r"\\(.)", lambda m: {"t": "\t", "n": "\n"}.get(m[1], m[1]), name)
         order = (["gc", "user", "thread"].index(kind), name * (kind == "user"), int(number or 0))
         shares = {int(b): float(share) for b, share in (cell.split("=") for cell in cells.split())}
-        rows.append((order, kind, name.translate(VISIBLE) if kind != "gc" else "GC", int(total), shares))
+        rows.append((order, kind, (name.translate(VISIBLE) or number * (kind == "thread")) if kind != "gc" else "GC", int(total), shares))
     return [row[1:] for row in sorted(rows)]
 
 

@@ -61,6 +61,29 @@ static inline bool time_of(struct reading *reading, OTF2_TimeStamp tick, int64_t
     int64_t time_ns;                                                                                           \
     if (!time_of(reading, tick, &time_ns)) return OTF2_CALLBACK_SUCCESS
 
+/* The run spans the lives of its threads and programs, which may outlast their regions. */
+static OTF2_CallbackCode on_life(EVENT_PARAMETERS) {
+    BEGIN_EVENT;
+    builder_cover(reading->builder, reading->group, time_ns);
+    return OTF2_CALLBACK_SUCCESS;
+}
+
+static OTF2_CallbackCode on_thread(EVENT_PARAMETERS, OTF2_CommRef contingent, uint64_t sequence) {
+    (void)contingent, (void)sequence;
+    return on_life(location, tick, position, context, attributes);
+}
+
+static OTF2_CallbackCode on_program_begin(EVENT_PARAMETERS, OTF2_StringRef name, uint32_t count,
+                                          const OTF2_StringRef *arguments) {
+    (void)name, (void)count, (void)arguments;
+    return on_life(location, tick, position, context, attributes);
+}
+
+static OTF2_CallbackCode on_program_end(EVENT_PARAMETERS, int64_t status) {
+    (void)status;
+    return on_life(location, tick, position, context, attributes);
+}
+
 static OTF2_CallbackCode on_enter(EVENT_PARAMETERS, OTF2_RegionRef region) {
     BEGIN_EVENT;
     pairer_begin(&reading->pairer, time_ns, archive_kind(&reading->archive, region), 0);
@@ -181,6 +204,10 @@ static bool read_events(struct reading *reading, OTF2_Reader *reader, OTF2_EvtRe
     OTF2_EvtReaderCallbacks *callbacks = OTF2_EvtReaderCallbacks_New();
     if (!callbacks) return builder_check(reading->builder, false);
     OTF2_EvtReaderCallbacks_SetEnterCallback(callbacks, on_enter);
+    OTF2_EvtReaderCallbacks_SetThreadBeginCallback(callbacks, on_thread);
+    OTF2_EvtReaderCallbacks_SetThreadEndCallback(callbacks, on_thread);
+    OTF2_EvtReaderCallbacks_SetProgramBeginCallback(callbacks, on_program_begin);
+    OTF2_EvtReaderCallbacks_SetProgramEndCallback(callbacks, on_program_end);
     OTF2_EvtReaderCallbacks_SetLeaveCallback(callbacks, on_leave);
     OTF2_EvtReaderCallbacks_SetMpiSendCallback(callbacks, on_send);
     OTF2_EvtReaderCallbacks_SetMpiIsendCallback(callbacks, on_isend);
