@@ -6,6 +6,8 @@ CORE_OBJECTS := $(filter-out $(BUILD)/src/app/% $(BUILD)/src/cli/view.o $(BUILD)
 TOOLS := $(BUILD)/generate $(if $(filter 1,$(OTF2)),$(BUILD)/generate_otf2)
 C_FILES = $(shell find src tests -name '*.[ch]')
 TIDY_FILES = $(SOURCES) src/main.c $(filter-out $(if $(filter 1,$(OTF2)),,%otf2.c),$(wildcard tests/*/*.c))
+# The analyser's default budget for each function would take most of CI's ten minutes.
+TIDY_FLAGS := -fno-caret-diagnostics -Xclang -analyzer-config -Xclang max-nodes=20000
 SIZE ?= quick
 FUZZ_SECONDS ?= 300
 
@@ -57,6 +59,6 @@ lint:
 	mypy --strict --cache-dir=$(BUILD)/mypy tests/bench/bench.py tests/run.py
 	@+$(SUBMAKE) BUILD=$(BUILD)/strict CC=gcc CFLAGS='-O2 -Werror' all >/dev/null
 	@echo $(SOURCES) src/main.c | xargs -n 20 -P $(shell nproc) clang $(LANGUAGE) $(WARNINGS) -Werror -fsyntax-only
-	@printf '%s\n' $(TIDY_FILES) | xargs -I{} -P $(shell nproc) clang-tidy --quiet {} -- $(LANGUAGE) -fno-caret-diagnostics
+	@printf '%s\n' $(TIDY_FILES) | xargs -I{} -P $(shell nproc) clang-tidy --quiet {} -- $(LANGUAGE) $(TIDY_FLAGS)
 
 -include $(wildcard $(BUILD)/tests/*/*.d)

@@ -54,8 +54,10 @@ static bool set_up(struct gl_painter *painter, struct error *error) {
                               offsetof(struct vertex, colour)};
     for (GLuint i = 0; i < COUNT_OF(offsets); i++) {
         gl->EnableVertexAttribArray(i);
+        /* NOLINTNEXTLINE(performance-no-int-to-ptr): GL takes an offset as a pointer */
+        const void *offset = (const void *)offsets[i];
         gl->VertexAttribPointer(i, i < 2 ? 2 : 4, i < 2 ? GL_FLOAT : GL_UNSIGNED_BYTE, i == 2,
-                                sizeof(struct vertex), (const char *)NULL + offsets[i]);
+                                sizeof(struct vertex), offset);
     }
     painter->glyph_texture = gl_texture(gl, GL_LINEAR);
     painter->cell_texture = gl_texture(gl, GL_NEAREST);
@@ -97,8 +99,9 @@ static void add_vertices(struct gl_painter *painter, enum shader shader, const s
     struct batch batch = {shader,
                           shader == SHADER_GLYPH || (shader == SHADER_FLAT && vertices->colour >> 24 != 0xFF),
                           painter->clip, painter->vertices.count, 0};
-    const struct batch *last = painter->batches.count ? &vec_last(&painter->batches) : NULL;
-    bool continues = last && last->shader == shader && last->blended == batch.blended &&
+    size_t batches = painter->batches.count;
+    const struct batch *last = batches ? &vec_last(&painter->batches) : &batch;
+    bool continues = batches && last->shader == shader && last->blended == batch.blended &&
                      !memcmp(&last->clip, &batch.clip, sizeof batch.clip);
     if ((continues || vec_push(&painter->batches, batch)) && vec_append(&painter->vertices, vertices, count))
         vec_last(&painter->batches).count += count;

@@ -24,9 +24,10 @@
 #define vec_free(v) (free((v)->at), (v)->at = NULL, (v)->count = (v)->capacity = 0)
 #define vec_last(v) ((v)->at[(v)->count - 1])
 #define vec_sort(v, compare) ((v)->count ? qsort((v)->at, (v)->count, VEC_ITEM_SIZE(v), compare) : (void)0)
-/* NOLINTNEXTLINE(bugprone-macro-parentheses): item is a name being declared */
+/* NOLINTBEGIN(bugprone-macro-parentheses): `item` is a declarator */
 #define vec_each(item, v)                                                                                      \
     for (__typeof__((v)->at + 0) item = (v)->at; item && item < (v)->at + (v)->count; item++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 typedef VEC(char) char_vec;
 typedef VEC(bool) bool_vec;

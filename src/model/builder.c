@@ -49,11 +49,6 @@ static uint32_t stop(struct builder *builder, const char *why) {
     return NO_ID;
 }
 
-bool builder_check(struct builder *builder, bool succeeded) {
-    if (!succeeded) stop(builder, "memory ran out");
-    return succeeded;
-}
-
 uint32_t builder_name(struct builder *builder, const char *text, size_t size) {
     builder->long_names += size > MAX_NAME_BYTES;
     uint32_t id = dict_add(&builder->trace->names->dict, text, strnlen(text, min_size(size, MAX_NAME_BYTES)));

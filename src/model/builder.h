@@ -23,7 +23,10 @@ bool builder_init(struct builder *builder);
 void builder_free(struct builder *builder);
 
 /* Notes that memory has run out unless `succeeded`, which it returns. */
-bool builder_check(struct builder *builder, bool succeeded);
+static inline bool builder_check(struct builder *builder, bool succeeded) {
+    if (!succeeded && !builder->stopped) builder->stopped = "memory ran out";
+    return succeeded;
+}
 
 /* The id of a name, cut to MAX_NAME_BYTES or at a NUL. */
 uint32_t builder_name(struct builder *builder, const char *text, size_t size);

@@ -27,8 +27,9 @@ static void spread(const struct sampler *sampler, double left, double right, uin
                    double lead, uint32_t flags) {
     left = left < 0 ? 0 : left;
     right = right > sampler->width_px ? sampler->width_px : right;
-    for (int column = (int)left; left < right; left = ++column) {
-        double part = (right < column + 1 ? right : column + 1) - left;
+    if (left >= right) return;
+    for (int column = (int)left; column < right; column++) {
+        double part = (right < column + 1 ? right : column + 1) - (left > column ? left : column);
         add(&sampler->cells->at[column], kind, (float)(part * density), (float)(part * lead), flags);
     }
 }

@@ -83,7 +83,7 @@ static int compare_ids(const void *a, const void *b) {
 
 static bool count_capacity(const struct trace *trace, struct group *group) {
     id_vec slots = {0};
-    if (!vec_reserve(&slots, group->count)) return false;
+    if (!vec_reserve(&slots, (size_t)group->count + 1)) return false;
     group->capacity = 0;
     for (size_t i = 0; i < group->count; i++) {
         const struct lane *lane = &trace->lanes.at[trace->lane_order.at[group->first + i]];

@@ -61,7 +61,8 @@ static const char *name_stranger(const char *bytes, size_t size) {
             !memcmp(bytes + stranger->offset, stranger->magic, stranger->size))
             return stranger->what;
     const char *first_return = memchr(bytes, '\r', size);
-    if (*bytes == '#' && first_return && first_return + 1 < bytes + size && !memchr(bytes, '\n', size))
+    bool lines_matter = !memchr(bytes, '\0', size) && !strchr("[{", bytes[strspn(bytes, " \t\r")]);
+    if (lines_matter && first_return && first_return + 1 < bytes + size && !memchr(bytes, '\n', size))
         return "has lines that end in CR alone; convert it with `tr '\\r' '\\n'`";
     return NULL;
 }

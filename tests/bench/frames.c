@@ -45,6 +45,7 @@ static void type(struct app *app, const char *keys, keyed_vec *times) {
             event = (SDL_Event){.key = {.type = SDL_KEYDOWN, .keysym.sym = *keys}};
         SDL_PushEvent(&event);
         app_step(app, 0);
+        if (app->quitting) exit(1); /* SDL turns an interrupt into an event */
         record(times, start_ns);
     }
 }

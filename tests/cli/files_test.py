@@ -83,6 +83,7 @@ class Input(Case):
             b"# rank otherrank type\n": "hang diagnostics",
             b'{"name": "package"}': "JSON but not a trace",
             b"\xfd7zXZ\0": "xz -dk",
+            b" -2 -1 -1 1 20 30 0 0 0 0 1000\r 1 3 1 0 21 22 0 0 0 0 0\r": "lines that end in CR alone",
             b"BZh9": "bzip2 -dk",
             bytes(257) + b"ustar": "tar -xf",
             POOL.read_text().encode("utf-16"): "iconv",

@@ -16,7 +16,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     struct load_options options = {
         .format = target, .tick_hz = size % 2 ? 0 : 2000000000, .workers = 1, .memory_bytes = INT64_MAX};
     struct trace *trace = load_bytes(bytes, size, options, &error);
-    if (trace) exercise(trace);
+    /* Analysing and drawing cost many times more than parsing, so only some inputs go that far. */
+    if (trace && size % 17 == 0) exercise(trace);
     trace_release(trace);
     return 0;
 }

@@ -94,7 +94,9 @@ bool fail_allocation(long n) {
 }
 
 static bool must_fail(void) {
-    return countdown > 0 && --countdown == 0 && (has_failed = true);
+    if (countdown <= 0 || --countdown) return false;
+    has_failed = true;
+    return true;
 }
 
 /* NOLINTBEGIN(bugprone-reserved-identifier): the linker's --wrap prescribes these names */

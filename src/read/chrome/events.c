@@ -10,12 +10,11 @@ const struct schema CHROME_SPANS = {2, {{"unfinished", COLUMN_FLAG}, {"args", CO
 size_t chrome_key(char key[CHROME_KEY_BYTES], uint32_t number, struct slice first, struct slice second) {
     size_t size = sizeof number;
     memcpy(key, &number, size);
-    for (size_t i = 0; i < min_size(first.size, CHROME_ID_BYTES); i++)
+    for (size_t i = 0; i < first.size && i < CHROME_ID_BYTES; i++)
         key[size++] = first.at[i];
     key[size++] = '\0';
-    for (size_t i = 0; i < min_size(second.size, CHROME_ID_BYTES); i++)
-        key[size++] = second.at[i];
-    return size;
+    if (second.size) memcpy(key + size, second.at, min_size(second.size, CHROME_ID_BYTES));
+    return size + min_size(second.size, CHROME_ID_BYTES);
 }
 
 static uint32_t chrome_id(struct chrome *chrome, struct dict *dict, uint32_t number, struct slice first,

@@ -61,15 +61,15 @@ enum { CHROME_ID_BYTES = 1024, CHROME_KEY_BYTES = 2 * CHROME_ID_BYTES + 8 };
 size_t chrome_key(char key[CHROME_KEY_BYTES], uint32_t number, struct slice first, struct slice second);
 
 /* For chrome_stream, and for a thread's pile of events. */
-const char *chrome_visit(void *chrome, const struct chrome_event *event);
+const char *chrome_visit(void *context, const struct chrome_event *event);
 void chrome_pair(void *thread, const int64_t *event);
 
 /* Gives the thread's lane and group the names and places that the metadata has given so far. */
-void chrome_label(struct chrome *chrome, uint32_t thread);
+void chrome_label(struct chrome *chrome, uint32_t id);
 uint32_t chrome_group(struct chrome *chrome, uint32_t process);
-uint32_t chrome_lane(struct chrome *chrome, uint32_t thread);
+uint32_t chrome_lane(struct chrome *chrome, uint32_t id);
 /* The thread's lane if it has spans, or else its process's lane for marks. */
-uint32_t chrome_any_lane(struct chrome *chrome, uint32_t thread);
+uint32_t chrome_any_lane(struct chrome *chrome, uint32_t id);
 
 /* Makes marks, async spans and messages of the late events. */
 void chrome_join_late(struct chrome *chrome);

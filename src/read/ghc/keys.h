@@ -53,7 +53,7 @@ uint32_t ghc_log_add(struct ghc_log *log, struct load *load, const struct ghc_de
 /* Goes through the events by time, and makes the lanes. */
 void ghc_log_summarise(struct ghc_log *log, struct load *load, const char *file, struct span span);
 
-uint32_t ghc_key_kind(struct ghc_log *log, struct builder *builder, uint32_t key);
+uint32_t ghc_key_kind(struct ghc_log *log, struct builder *builder, uint32_t id);
 int64_t ghc_reason_text(struct ghc_log *log, struct builder *builder, unsigned status);
 
 /* A thread's labels up to that time, newest first, and its id, joined by colons: "writer:worker:7". */

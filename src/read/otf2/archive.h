@@ -48,7 +48,7 @@ bool archive_read(struct archive *archive, OTF2_Reader *reader);
 void archive_free(struct archive *archive);
 
 const char *archive_string(const struct archive *archive, OTF2_StringRef id);
-uint32_t archive_kind(struct archive *archive, OTF2_RegionRef region);
+uint32_t archive_kind(struct archive *archive, OTF2_RegionRef id);
 
 /* The group of a communicator's rank, as seen from the group `own`; NO_ID if it is not defined. */
 uint32_t archive_peer(const struct archive *archive, OTF2_CommRef comm, uint32_t rank, uint32_t own);
