@@ -164,3 +164,28 @@ SUITE(parser_tests, CASE(vector_and_portable_scans_agree_with_a_loop), CASE(a_sc
       CASE(ticks_convert_as_exact_division_does), CASE(json_times_equal_the_general_conversion),
       CASE(tidy_and_untidy_text_give_the_same_model), CASE(a_dump_keeps_its_good_rows_and_names_the_bad_ones),
       CASE(script_errors_give_line_and_column))
+
+TEST(a_scanned_mpi_row_equals_a_split_one) {
+    int accepted = 0;
+    for (int round = 0; round < 20000; round++) {
+        char line[400] = "";
+        for (int i = 0; i < MPIUSE_FIELDS; i++)
+            if (i == 6 || i == MPIUSE_SUBTYPE_NAME)
+                text_append(line, sizeof line, " %s", below(2) ? "recv" : "part_prep1");
+            else
+                text_append(line, sizeof line, "%s%s%lld", i ? " " : "", below(9) ? "" : "-",
+                            (long long)below(INT64_C(1) << below(below(4) ? 20 : 63)));
+        if (!below(3)) line[below((int64_t)strlen(line))] = " -x\t5"[below(5)];
+        struct slice fast[MPIUSE_FIELDS], slow[MPIUSE_FIELDS] = {{0}};
+        int64_t values[MPIUSE_FIELDS] = {0}, value;
+        if (!mpiuse_scan(slice_of(line), fast, values)) continue;
+        accepted++;
+        assert_int_equal(slice_split(slice_of(line), slow, MPIUSE_FIELDS), MPIUSE_FIELDS);
+        for (int i = 0; i < MPIUSE_FIELDS; i++) {
+            assert_true(fast[i].at == slow[i].at && fast[i].size == slow[i].size);
+            assert_true(i == 6 || i == MPIUSE_SUBTYPE_NAME ||
+                        (slice_integer(slow[i], &value) && value == values[i]));
+        }
+    }
+    assert_true(accepted > 8000);
+}

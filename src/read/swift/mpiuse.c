@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "read/scan.h"
 #include "read/swift/run.h"
 
 enum {
@@ -21,17 +22,51 @@ enum {
     SUM
 };
 
-const char *mpiuse_parse(struct slice line, struct slice fields[MPIUSE_FIELDS], struct mpiuse_row *row) {
+bool mpiuse_scan(struct slice line, struct slice fields[MPIUSE_FIELDS], int64_t values[MPIUSE_FIELDS]) {
+    enum { MOST_BYTES = 126, MOST_DIGITS = 18 };
+    if (line.size > MOST_BYTES) return false;
+    char text[MOST_BYTES + 18] = {0};
+    memcpy(text, line.at, line.size);
+    text[line.size] = ' ';
+    uint128 stops = (uint128)scan_nondigits(text + 64) << 64 | scan_nondigits(text);
+    size_t at = 0;
+#pragma GCC unroll 14
+    for (size_t i = 0; i < MPIUSE_FIELDS; i++) {
+        if (at >= line.size) return false;
+        size_t stop = at;
+        if (i == TYPE_NAME || i == SUBTYPE_NAME) {
+            while (text[stop] > ' ')
+                stop++;
+        } else {
+            size_t first = at + (text[at] == '-');
+            stop = first + (size_t)__builtin_ctzll((uint64_t)(stops >> first) | UINT64_C(1) << 63);
+            if (stop - first - 1 >= MOST_DIGITS) return false;
+            values[i] = (int64_t)scan_digits(text + first, stop - first) * (first > at ? -1 : 1);
+        }
+        if (stop == at || text[stop] != ' ') return false;
+        fields[i] = (struct slice){line.at + at, stop - at};
+        at = stop + 1;
+    }
+    return at == line.size + 1;
+}
+
+static const char *split_row(struct slice line, struct slice *fields, int64_t *values) {
     if (slice_is(line, OVERLONG_LINE)) return OVERLONG_CAUSE;
     if (slice_split(line, fields, MPIUSE_FIELDS) != MPIUSE_FIELDS)
         return "it does not have the 14 fields of a row";
-    int64_t values[MPIUSE_FIELDS];
     for (size_t i = 0; i < MPIUSE_FIELDS; i++) {
         if (i == TYPE_NAME || i == SUBTYPE_NAME || slice_integer(fields[i], &values[i])) continue;
         /* A tick just before the step's start is written as a huge unsigned number. */
         if (i > DTIC || !slice_unsigned(fields[i], (uint64_t *)&values[i]))
             return "a field that should be an integer is not";
     }
+    return NULL;
+}
+
+const char *mpiuse_parse(struct slice line, struct slice fields[MPIUSE_FIELDS], struct mpiuse_row *row) {
+    int64_t values[MPIUSE_FIELDS];
+    const char *problem = mpiuse_scan(line, fields, values) ? NULL : split_row(line, fields, values);
+    if (problem) return problem;
     bool send = slice_is(fields[TYPE_NAME], "send");
     if (!send && !slice_is(fields[TYPE_NAME], "recv")) return "it is neither a send nor a recv";
     if ((uint64_t)values[RANK] >= MAX_THREADS || (uint64_t)values[OTHER] >= MAX_THREADS)

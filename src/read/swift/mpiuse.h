@@ -37,4 +37,7 @@ static inline struct mpiuse_key mpiuse_key(const struct mpiuse_row *row) {
                                row->bytes};
 }
 
+/* The fast path of mpiuse_parse, for rows as SWIFT writes them; false for any other. */
+bool mpiuse_scan(struct slice line, struct slice fields[MPIUSE_FIELDS], int64_t values[MPIUSE_FIELDS]);
+
 #endif
