@@ -3,8 +3,10 @@
 #include <getopt.h>
 #include <inttypes.h>
 
+#include "base/bytes.h"
 #include "base/output.h"
 #include "base/text.h"
+#include "base/threads.h"
 #include "base/units.h"
 #include "cli/compat/compat.h"
 #include "read/matcher.h"
@@ -16,65 +18,126 @@ static const char USAGE[] =
     "`laneview messages` also aligns the clocks and sums up the delays.\n\n"
     "  -v, --verbose   name each file first\n\nExample:\n  laneview match-mpireports mpiuse_report-rank*-step5.dat\n";
 
+enum { MOST_COMPLAINTS = 10 };
+
 struct end {
-    size_t text; /* where its line is in `lines` */
+    size_t text; /* where its key, and then its line, are in its report's text */
     int64_t step, stic;
+    uint32_t line_size;
+    uint16_t key_size;
+    bool send, plain; /* plain: the line has nothing that a terminal would act on */
+};
+
+/* Reports are parsed side by side, and then matched in the order of the command line. */
+struct report {
+    const char *path;
+    VEC(struct end) ends;
+    char_vec text;
+    bool read;
+    struct error error, damage;
+    int64_t bad, unterminated_line;
+    struct {
+        int64_t line;
+        const char *problem;
+    } complaints[MOST_COMPLAINTS];
+};
+
+struct placed_end {
+    const struct end *end;
+    const char *line;
 };
 
 struct matching {
     struct matcher matcher;
-    VEC(struct end) ends;
-    char_vec lines;
+    VEC(struct placed_end) ends;
     struct dict steps;
 };
 
-static bool add_end(struct matching *matching, struct slice line, const struct slice *fields,
+static bool is_plain(struct slice line) {
+    const uint64_t ones = UINT64_C(0x0101010101010101);
+    uint64_t odd = 0;
+    for (size_t i = 0; i < line.size; i += 8) {
+        uint64_t word = load64(line.at + min_size(i, line.size - 8)); /* 14 fields are longer than 8 bytes */
+        odd |= (word - ones * ' ') | (word + ones) | word;
+    }
+    return !(odd & ones * 0x80);
+}
+
+static bool add_end(struct report *report, struct slice line, const struct slice *fields,
                     const struct mpiuse_row *row) {
     enum { RANK = 4, OTHER = 5, TAG = 11, SIZE = 12 };
     struct slice parts[] = {fields[row->send ? OTHER : RANK], fields[row->send ? RANK : OTHER],
                             fields[MPIUSE_SUBTYPE_NAME], fields[TAG],
                             slice_from(fields[SIZE], *fields[SIZE].at == '-')};
-    char key[COUNT_OF(parts) * 200], *end = key;
+    char key[COUNT_OF(parts) * 200], *stop = key;
     for (size_t i = 0; i < COUNT_OF(parts); i++)
-        *(end = mempcpy(end + (i > 0), parts[i].at, min_size(parts[i].size, 190))) = '/';
-    return vec_push(&matching->ends, (struct end){matching->lines.count, row->step, row->stic}) &&
-           vec_append(&matching->lines, line.at, line.size) && vec_push(&matching->lines, '\0') &&
-           dict_add(&matching->steps, &row->step, sizeof row->step) != NO_ID &&
-           matcher_add(&matching->matcher, key, (size_t)(end - key), row->send ? SIDE_SEND : SIDE_RECEIVE);
+        *(stop = mempcpy(stop + (i > 0), parts[i].at, min_size(parts[i].size, 190))) = '/';
+    struct end end = {report->text.count,     row->step, row->stic,     (uint32_t)line.size,
+                      (uint16_t)(stop - key), row->send, is_plain(line)};
+    return vec_append(&report->text, key, (size_t)end.key_size) &&
+           vec_append(&report->text, line.at, line.size) && vec_push(&report->text, '\0') &&
+           vec_push(&report->ends, end);
 }
 
-static bool read_report(struct matching *matching, const char *path, struct error *error) {
-    struct lines lines = {.source = source_open(path, error)};
-    if (!lines.source) return false;
-    bool whole = true;
-    int64_t bad = 0;
-    for (struct slice line, fields[MPIUSE_FIELDS]; whole && lines_next(&lines, &line);) {
+static void read_report(void *reports, size_t index, unsigned worker) {
+    (void)worker;
+    struct report *report = (struct report *)reports + index;
+    struct lines lines = {.source = source_open(report->path, &report->error)};
+    if (!lines.source) return;
+    report->read = true;
+    for (struct slice line, fields[MPIUSE_FIELDS]; report->read && lines_next(&lines, &line);) {
         struct slice trimmed = slice_trim(line);
         struct mpiuse_row row;
         if (!trimmed.size || *trimmed.at == '#') continue;
         const char *problem = mpiuse_parse(line, fields, &row);
-        if (problem && bad++ < 10)
-            say("warning: %s: line %" PRId64 ": %s; left out", path, lines.number, problem);
-        if (!problem && lines.unterminated)
-            say("warning: %s: line %" PRId64 " has no line end, so the file may be cut", path, lines.number);
+        if (problem && report->bad++ < MOST_COMPLAINTS) {
+            report->complaints[report->bad - 1].line = lines.number;
+            report->complaints[report->bad - 1].problem = problem;
+        }
+        if (!problem && lines.unterminated) report->unterminated_line = lines.number;
         if (!problem && mpiuse_is_message_end(&row))
-            whole = add_end(matching, line, fields, &row) || OUT_OF_MEMORY(error);
+            report->read = add_end(report, line, fields, &row) || OUT_OF_MEMORY(&report->error);
     }
-    if (bad > 10) say("warning: %s: %s lines were left out in all", path, format_count(bad).text);
-    if (*lines.source->damage) say("warning: %s: %s; anything after it is lost", path, lines.source->damage);
+    error_set(&report->damage, "%s", lines.source->damage);
     source_close(lines.source);
-    return whole;
+}
+
+static void tell_of_damage(const struct report *report) {
+    const char *path = report->path;
+    for (int64_t i = 0; i < min64(report->bad, MOST_COMPLAINTS); i++)
+        say("warning: %s: line %" PRId64 ": %s; left out", path, report->complaints[i].line,
+            report->complaints[i].problem);
+    if (report->bad > MOST_COMPLAINTS)
+        say("warning: %s: %s lines were left out in all", path, format_count(report->bad).text);
+    if (report->unterminated_line)
+        say("warning: %s: line %" PRId64 " has no line end, so the file may be cut", path,
+            report->unterminated_line);
+    if (*report->damage.text) say("warning: %s: %s; anything after it is lost", path, report->damage.text);
+}
+
+static bool match_report(struct matching *matching, const struct report *report, struct error *error) {
+    tell_of_damage(report);
+    if (!report->read) return FAIL(error, "%s", report->error.text);
+    vec_each (end, &report->ends) {
+        const char *key = report->text.at + end->text;
+        bool same_step = end > report->ends.at && end->step == end[-1].step;
+        if (!vec_push(&matching->ends, (struct placed_end){end, key + end->key_size}) ||
+            (!same_step && dict_add(&matching->steps, &end->step, sizeof end->step) == NO_ID) ||
+            !matcher_add(&matching->matcher, key, end->key_size, end->send ? SIDE_SEND : SIDE_RECEIVE))
+            return OUT_OF_MEMORY(error);
+    }
+    return true;
 }
 
 /* Tabs between fields stay; other control characters are made visible. */
-static void print_row(const char *row) {
-    const char *at = row;
-    while ((*at >= ' ' && *at < 0x7F) || *at == '\t')
+static void print_row(const struct placed_end *row) {
+    const char *at = row->line;
+    while (!row->end->plain && ((*at >= ' ' && *at < 0x7F) || *at == '\t'))
         at++;
-    if (*at)
-        text_print(stdout, row);
+    if (row->end->plain || !*at)
+        fwrite_unlocked(row->line, 1, row->end->line_size, stdout);
     else
-        fwrite_unlocked(row, 1, (size_t)(at - row), stdout);
+        text_print(stdout, row->line);
 }
 
 struct untold {
@@ -85,13 +148,13 @@ static void print_channel(const struct matching *matching, uint32_t id, struct u
     const struct channel *channel = &matching->matcher.channels.at[id];
     uint32_t sends = channel->count[SIDE_SEND], receives = channel->count[SIDE_RECEIVE];
     if (sends == 1 && receives == 1) {
-        const struct end *send = &matching->ends.at[channel->first[SIDE_SEND]],
-                         *receive = &matching->ends.at[channel->first[SIDE_RECEIVE]];
-        print_row(matching->lines.at + send->text);
+        const struct placed_end *send = &matching->ends.at[channel->first[SIDE_SEND]],
+                                *receive = &matching->ends.at[channel->first[SIDE_RECEIVE]];
+        print_row(send);
         putchar_unlocked(' ');
-        print_row(matching->lines.at + receive->text);
-        untold->across_steps += send->step != receive->step;
-        untold->negative += receive->stic < send->stic;
+        print_row(receive);
+        untold->across_steps += send->end->step != receive->end->step;
+        untold->negative += receive->end->stic < send->end->stic;
     } else {
         if (receives)
             printf("# ERROR: found  %u / %u  matches for key:  ", sends, receives);
@@ -146,16 +209,26 @@ int compat_match_mpireports(int argc, char **argv) {
     struct matching matching = {.ends = {0}};
     struct output output;
     struct error error;
+    size_t count = (size_t)(argc - optind);
+    struct report *reports = allocate(count, sizeof *reports);
+    if (!reports) return say("error: out of memory"), 1;
+    for (size_t i = 0; i < count; i++)
+        reports[i].path = argv[(size_t)optind + i];
+    parallel_for(count, core_count(), read_report, reports);
     bool done = output_open(&output, NULL, &error);
-    for (int i = optind; done && i < argc; i++) {
-        if (verbose) printf("Processing: %s\n", argv[i]);
-        done = read_report(&matching, argv[i], &error);
+    for (size_t i = 0; done && i < count; i++) {
+        if (verbose) printf("Processing: %s\n", reports[i].path);
+        done = match_report(&matching, &reports[i], &error);
     }
     done = output_close(&output, done && (print_matches(&matching) || OUT_OF_MEMORY(&error)), &error);
     if (!done) say("error: %s", error.text);
     matcher_free(&matching.matcher);
     vec_free(&matching.ends);
-    vec_free(&matching.lines);
+    for (size_t i = 0; i < count; i++) {
+        vec_free(&reports[i].ends);
+        vec_free(&reports[i].text);
+    }
+    free(reports);
     dict_free(&matching.steps);
     return !done;
 }

@@ -1,6 +1,7 @@
 /* messages.c - pairs the rows of the MPI-use reports into messages, and ties their ends to tasks. */
 #include <inttypes.h>
 
+#include "base/threads.h"
 #include "read/matcher.h"
 #include "read/strays.h"
 #include "read/swift/run.h"
@@ -13,32 +14,61 @@ struct matching {
     struct matcher tasks;    /* a completion with a task; the tasks follow the requests, in time order */
     struct matcher sizeless; /* what `messages` left over, whatever the size */
     keyed_vec task_order;
+    atomic_bool failed;
 };
 
-static bool pair_requests(struct matching *matching) {
-    struct swift_run *run = matching->run;
-    bool going = true;
-    vec_each (row, &run->requests) {
+static bool pair_messages(struct matching *matching) {
+    vec_each (row, &matching->run->requests) {
         struct mpiuse_key key = mpiuse_key(row);
-        going = going && matcher_add(&matching->messages, mpiuse_is_message_end(row) ? &key : NULL, sizeof key,
-                                     row->send ? SIDE_SEND : SIDE_RECEIVE);
-        key.from = row->send ? key.from : -1 - key.from;
-        going =
-            going && matcher_add(&matching->requests, &key, sizeof key, row->posted ? SIDE_SEND : SIDE_RECEIVE);
-        int64_t task[] = {row->rank, row->type, row->subtype, row->tag};
-        going = going && matcher_add(&matching->tasks, row->posted || !run->transfers.count ? NULL : task,
-                                     sizeof task, SIDE_SEND);
+        if (!matcher_add(&matching->messages, mpiuse_is_message_end(row) ? &key : NULL, sizeof key,
+                         row->send ? SIDE_SEND : SIDE_RECEIVE))
+            return false;
     }
-    for (size_t i = 0; going && i < run->transfers.count; i++)
-        going = vec_push(&matching->task_order, (struct keyed){run->transfers.at[i].start_ns, i});
-    going = going && sort_keyed(matching->task_order.at, matching->task_order.count);
+    return matcher_pair(&matching->messages);
+}
+
+static bool pair_requests(struct matching *matching) {
+    vec_each (row, &matching->run->requests) {
+        struct mpiuse_key key = mpiuse_key(row);
+        key.from = row->send ? key.from : -1 - key.from;
+        if (!matcher_add(&matching->requests, &key, sizeof key, row->posted ? SIDE_SEND : SIDE_RECEIVE))
+            return false;
+    }
+    return matcher_pair(&matching->requests);
+}
+
+static bool pair_tasks(struct matching *matching) {
+    const struct swift_run *run = matching->run;
+    vec_each (row, &run->requests) {
+        int64_t task[] = {row->rank, row->type, row->subtype, row->tag};
+        if (!matcher_add(&matching->tasks, row->posted || !run->transfers.count ? NULL : task, sizeof task,
+                         SIDE_SEND))
+            return false;
+    }
+    for (size_t i = 0; i < run->transfers.count; i++)
+        if (!vec_push(&matching->task_order, (struct keyed){run->transfers.at[i].start_ns, i})) return false;
+    if (!sort_keyed(matching->task_order.at, matching->task_order.count)) return false;
     vec_each (entry, &matching->task_order) {
         const struct swift_transfer *transfer = &run->transfers.at[entry->value];
         int64_t task[] = {transfer->rank, transfer->type, transfer->subtype, transfer->tag};
-        going = going && matcher_add(&matching->tasks, task, sizeof task, SIDE_RECEIVE);
+        if (!matcher_add(&matching->tasks, task, sizeof task, SIDE_RECEIVE)) return false;
     }
-    going = going && matcher_pair(&matching->messages) && matcher_pair(&matching->requests) &&
-            matcher_pair(&matching->tasks);
+    return matcher_pair(&matching->tasks);
+}
+
+/* They share nothing that they write, so they run side by side. */
+static bool (*const PAIRINGS[])(struct matching *) = {pair_tasks, pair_requests, pair_messages};
+
+static void run_pairing(void *context, size_t index, unsigned worker) {
+    (void)worker;
+    struct matching *matching = context;
+    if (!PAIRINGS[index](matching)) matching->failed = true;
+}
+
+static bool pair_all(struct matching *matching) {
+    const struct swift_run *run = matching->run;
+    parallel_for(COUNT_OF(PAIRINGS), core_count(), run_pairing, matching);
+    bool going = !matching->failed;
     for (size_t i = 0; going && i < run->requests.count; i++) {
         const struct mpiuse_row *row = &run->requests.at[i];
         struct mpiuse_key key = mpiuse_key(row);
@@ -152,7 +182,7 @@ void swift_match(struct swift_run *run) {
     if (!run->requests.count) return;
     share_tick_rate(run);
     struct matching matching = {.run = run};
-    if (builder_check(run->builder, pair_requests(&matching))) add_messages(&matching);
+    if (builder_check(run->builder, pair_all(&matching))) add_messages(&matching);
     matcher_free(&matching.messages);
     matcher_free(&matching.requests);
     matcher_free(&matching.tasks);
