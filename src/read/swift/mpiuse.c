@@ -25,33 +25,31 @@ enum {
 bool mpiuse_scan(struct slice line, struct slice fields[MPIUSE_FIELDS], int64_t values[MPIUSE_FIELDS]) {
     enum { MOST_BYTES = 126, MOST_DIGITS = 18 };
     if (line.size > MOST_BYTES) return false;
-    char text[MOST_BYTES + 18] = {0};
-    memcpy(text, line.at, line.size);
-    text[line.size] = ' ';
-    uint128 stops = (uint128)scan_nondigits(text + 64) << 64 | scan_nondigits(text);
+    const char *text = line.at;
+    uint64_t stops = scan_nondigits(text), later = line.size < 64 ? 0 : scan_nondigits(text + 64);
     size_t at = 0;
 #pragma GCC unroll 14
     for (size_t i = 0; i < MPIUSE_FIELDS; i++) {
         if (at >= line.size) return false;
         size_t stop = at;
         if (i == TYPE_NAME || i == SUBTYPE_NAME) {
-            while (text[stop] > ' ')
+            while (stop < line.size && text[stop] > ' ')
                 stop++;
         } else {
             size_t first = at + (text[at] == '-');
-            stop = first + (size_t)__builtin_ctzll((uint64_t)(stops >> first) | UINT64_C(1) << 63);
+            uint64_t ahead = first < 64 ? stops >> first | later << 1 << (63 - first) : later >> (first - 64);
+            stop = first + (size_t)__builtin_ctzll(ahead | UINT64_C(1) << 63);
             if (stop - first - 1 >= MOST_DIGITS) return false;
             values[i] = (int64_t)scan_digits(text + first, stop - first) * (first > at ? -1 : 1);
         }
-        if (stop == at || text[stop] != ' ') return false;
-        fields[i] = (struct slice){line.at + at, stop - at};
+        if (stop == at || (i + 1 < MPIUSE_FIELDS && text[stop] != ' ')) return false;
+        fields[i] = (struct slice){text + at, stop - at};
         at = stop + 1;
     }
     return at == line.size + 1;
 }
 
 static const char *split_row(struct slice line, struct slice *fields, int64_t *values) {
-    if (slice_is(line, OVERLONG_LINE)) return OVERLONG_CAUSE;
     if (slice_split(line, fields, MPIUSE_FIELDS) != MPIUSE_FIELDS)
         return "it does not have the 14 fields of a row";
     for (size_t i = 0; i < MPIUSE_FIELDS; i++) {
@@ -64,6 +62,7 @@ static const char *split_row(struct slice line, struct slice *fields, int64_t *v
 }
 
 const char *mpiuse_parse(struct slice line, struct slice fields[MPIUSE_FIELDS], struct mpiuse_row *row) {
+    if (slice_is(line, OVERLONG_LINE)) return OVERLONG_CAUSE;
     int64_t values[MPIUSE_FIELDS];
     const char *problem = mpiuse_scan(line, fields, values) ? NULL : split_row(line, fields, values);
     if (problem) return problem;

@@ -37,7 +37,8 @@ static inline struct mpiuse_key mpiuse_key(const struct mpiuse_row *row) {
                                row->bytes};
 }
 
-/* The fast path of mpiuse_parse, for rows as SWIFT writes them; false for any other. */
+/* The fast path of mpiuse_parse, for rows as SWIFT writes them; false for any other. Both need the line
+ * padded by SOURCE_PADDING. */
 bool mpiuse_scan(struct slice line, struct slice fields[MPIUSE_FIELDS], int64_t values[MPIUSE_FIELDS]);
 
 #endif
