@@ -83,11 +83,13 @@ static int compare_ids(const void *a, const void *b) {
 
 static bool count_capacity(const struct trace *trace, struct group *group) {
     id_vec slots = {0};
-    if (!vec_reserve(&slots, (size_t)group->count + 1)) return false;
     group->capacity = 0;
     for (size_t i = 0; i < group->count; i++) {
         const struct lane *lane = &trace->lanes.at[trace->lane_order.at[group->first + i]];
-        if (lane_works(lane)) slots.at[slots.count++] = lane->slot;
+        if (lane_works(lane) && !vec_push(&slots, lane->slot)) {
+            vec_free(&slots);
+            return false;
+        }
     }
     vec_sort(&slots, compare_ids);
     for (size_t i = 0; i < slots.count; i++)

@@ -44,7 +44,7 @@ TEST(a_scanned_line_equals_a_split_one) {
         text_append(line, 380, below(4) ? "\n" : "\r\n");
         if (!below(3)) line[below((int64_t)strlen(line))] = " -x\t\n5"[below(6)];
         int64_t fast[13], slow;
-        struct slice fields[13], rest = slice_of(line), first = {0};
+        struct slice fields[13] = {{0}}, rest = slice_of(line), first = {0};
         const char *next = scan_line(line, count, fast);
         if (!next) continue;
         accepted++;

@@ -121,7 +121,7 @@ static void conclude(struct chrome *chrome) {
     excuse_totals(chrome);
     /* A group is shown by its lanes, so one with counters alone needs one. */
     bool_vec has_lane = {0};
-    if (builder_check(builder, vec_extend(&has_lane, builder->trace->groups.count + 1))) {
+    if (builder_check(builder, vec_extend(&has_lane, builder->trace->groups.count)) && has_lane.at) {
         vec_each (lane, &builder->trace->lanes)
             has_lane.at[lane->group] = true;
         for (uint32_t id = 0; id < chrome->processes.count; id++)
