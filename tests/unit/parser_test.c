@@ -160,11 +160,6 @@ TEST(script_errors_give_line_and_column) {
     script_free(&script);
 }
 
-SUITE(parser_tests, CASE(vector_and_portable_scans_agree_with_a_loop), CASE(a_scanned_line_equals_a_split_one),
-      CASE(ticks_convert_as_exact_division_does), CASE(json_times_equal_the_general_conversion),
-      CASE(tidy_and_untidy_text_give_the_same_model), CASE(a_dump_keeps_its_good_rows_and_names_the_bad_ones),
-      CASE(script_errors_give_line_and_column))
-
 TEST(a_scanned_mpi_row_equals_a_split_one) {
     int accepted = 0;
     for (int round = 0; round < 20000; round++) {
@@ -189,3 +184,8 @@ TEST(a_scanned_mpi_row_equals_a_split_one) {
     }
     assert_true(accepted > 8000);
 }
+
+SUITE(parser_tests, CASE(vector_and_portable_scans_agree_with_a_loop), CASE(a_scanned_line_equals_a_split_one),
+      CASE(a_scanned_mpi_row_equals_a_split_one), CASE(ticks_convert_as_exact_division_does),
+      CASE(json_times_equal_the_general_conversion), CASE(tidy_and_untidy_text_give_the_same_model),
+      CASE(a_dump_keeps_its_good_rows_and_names_the_bad_ones), CASE(script_errors_give_line_and_column))
