@@ -10,6 +10,7 @@ enum { STACK_BYTES = 1 << 20, JOB_NICENESS = 10 };
 struct loop {
     atomic_size_t next;
     atomic_uint workers;
+    cpu_set_t cores; /* the caller's */
     size_t count;
     void (*body)(void *context, size_t index, unsigned worker);
     void *context;
@@ -21,10 +22,11 @@ unsigned core_count(void) {
                                                       : (unsigned)clamp_int(CPU_COUNT(&cores), 1, MAX_WORKERS);
 }
 
-static bool spawn(pthread_t *thread, void *(*run)(void *), void *context) {
+static bool spawn(pthread_t *thread, void *(*run)(void *), void *context, const cpu_set_t *cores) {
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
     pthread_attr_setstacksize(&attributes, STACK_BYTES);
+    if (cores) pthread_attr_setaffinity_np(&attributes, sizeof *cores, cores);
     bool started = !pthread_create(thread, &attributes, run, context);
     pthread_attr_destroy(&attributes);
     return started;
@@ -38,12 +40,23 @@ static void *run_loop(void *context) {
     return NULL;
 }
 
+static void *run_worker(void *context) {
+    struct loop *loop = context;
+    sched_setaffinity(0, sizeof loop->cores, &loop->cores);
+    return run_loop(loop);
+}
+
 void parallel_for(size_t count, unsigned workers, void (*body)(void *, size_t, unsigned), void *context) {
     struct loop loop = {.count = count, .body = body, .context = context};
+    /* Linux often queues a new thread behind its parent until the next balancing, by when a short loop is
+     * over. So workers are born on the other cores, and then set free. */
+    sched_getaffinity(0, sizeof loop.cores, &loop.cores);
+    cpu_set_t others = loop.cores;
+    CPU_CLR((size_t)sched_getcpu(), &others);
     pthread_t threads[MAX_WORKERS];
     size_t started = 0;
     while (started + 1 < min_size(min_size(workers, MAX_WORKERS), count) &&
-           spawn(&threads[started], run_loop, &loop))
+           spawn(&threads[started], run_worker, &loop, CPU_COUNT(&others) ? &others : NULL))
         started++;
     run_loop(&loop);
     while (started)
@@ -63,7 +76,7 @@ static void *run_job(void *context) {
 
 bool job_start(struct job *job, void (*run)(void *), void *context, struct waker waker) {
     *job = (struct job){.run = run, .context = context, .waker = waker};
-    return job->started = spawn(&job->thread, run_job, job);
+    return job->started = spawn(&job->thread, run_job, job, NULL);
 }
 
 bool job_collect(struct job *job, int wait_ms) {

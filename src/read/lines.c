@@ -4,7 +4,7 @@
 #include "base/text.h"
 
 static bool is_blank(char c) {
-    return (unsigned char)c <= ' ' && (c == ' ' || c == '\t' || c == '\r' || c == '\n');
+    return c == ' ' || c == '\t' || c == '\r' || c == '\n';
 }
 
 static struct slice without_mark(struct slice slice) {

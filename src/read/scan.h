@@ -9,6 +9,7 @@
 #endif
 
 #include "base/bytes.h"
+#include "read/lines.h"
 
 /* The top bit of each byte that is not a digit. */
 static inline uint64_t scan_nondigit_bytes(uint64_t word) {
@@ -114,14 +115,25 @@ static inline size_t scan_count_digits(const char *text) {
     return count;
 }
 
-/* Reads exactly `count` integers and the line end. Returns the start of the next line, or NULL to decline. */
-__attribute__((always_inline)) static inline const char *scan_line(const char *text, size_t count,
-                                                                   int64_t *values) {
+/* The number of ASCII characters, other than blanks and controls, that the text starts with. */
+static inline size_t scan_count_graphic(const char *text) {
+    const uint64_t ones = UINT64_C(0x0101010101010101);
+    for (size_t count = 0;; count += 8) {
+        uint64_t word = load_le64(text + count), low = word & ones * 0x7F;
+        uint64_t stops = (word | ~(low + ones * (0x80 - '!')) | (low + ones)) & ones * 0x80;
+        if (stops) return count + (size_t)__builtin_ctzll(stops) / 8;
+    }
+}
+
+/* Passes over `count` integers, filling in `values` and `fields` unless they are NULL. Returns the end of the
+ * last, or NULL to decline. */
+__attribute__((always_inline)) static inline const char *scan_integers(const char *text, size_t count,
+                                                                       int64_t *values, struct slice *fields) {
     enum { MOST_DIGITS = 18 };
     const uint64_t sentinel = UINT64_C(1) << 63; /* beyond any field that is accepted */
     uint64_t stops = scan_nondigits(text) | sentinel;
     size_t at = 0;
-#pragma GCC unroll 4
+#pragma GCC unroll 6
     for (size_t field = 0; field < count; field++) {
         if (field > 1 && at > 64 - MOST_DIGITS - 4) {
             text += at;
@@ -131,18 +143,26 @@ __attribute__((always_inline)) static inline const char *scan_line(const char *t
         size_t stop = (size_t)__builtin_ctzll(stops);
         stops &= stops - 1;
         if (__builtin_expect(stop - at - 1 < MOST_DIGITS, true)) {
-            values[field] = (int64_t)scan_digits(text + at, stop - at);
+            if (values) values[field] = (int64_t)scan_digits(text + at, stop - at);
         } else {
-            if (text[at++] != '-') return NULL;
+            if (text[at] != '-') return NULL;
             stop = (size_t)__builtin_ctzll(stops);
             stops &= stops - 1;
-            if (stop - at - 1 >= MOST_DIGITS) return NULL;
-            values[field] = -(int64_t)scan_digits(text + at, stop - at);
+            if (stop - at - 2 >= MOST_DIGITS) return NULL;
+            if (values) values[field] = -(int64_t)scan_digits(text + at + 1, stop - at - 1);
         }
         if (field + 1 < count && text[stop] != ' ') return NULL;
+        if (fields) fields[field] = (struct slice){text + at, stop - at};
         at = stop + 1;
     }
-    const char *end = text + at - 1;
+    return text + at - 1;
+}
+
+/* Reads exactly `count` integers and the line end. Returns the start of the next line, or NULL to decline. */
+__attribute__((always_inline)) static inline const char *scan_line(const char *text, size_t count,
+                                                                   int64_t *values) {
+    const char *end = scan_integers(text, count, values, NULL);
+    if (!end) return NULL;
     end += *end == '\r';
     return *end == '\n' ? end + 1 : NULL;
 }

@@ -137,6 +137,7 @@ struct source *source_open(const char *path, struct error *error) {
     source->name = standard ? "standard input" : path;
     source->descriptor = descriptor;
     source->regular = S_ISREG(status.st_mode);
+    source->file_size = source->regular ? status.st_size : 0;
     return source;
 }
 

@@ -14,6 +14,7 @@ struct source {
     const char *name;
     int64_t offset;     /* of the next byte, in the decompressed stream */
     int64_t file_bytes; /* taken from the file so far */
+    int64_t file_size;  /* when it was opened; 0 for a pipe */
     bool ended;
     bool stopped;     /* by `pulse`: the end is not the file's */
     char damage[200]; /* why it ended early, if it did */

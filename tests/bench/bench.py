@@ -166,7 +166,9 @@ def swift() -> None:
     dump, step = unpacked("swift-512threads") / "threadpool_info-step1.dat", unpacked("swift-8ranks")
     reports = sorted(step.glob("mpiuse*"))
     matcher: Command = ["/usr/bin/python3", SHARED / "peers/match_mpireports.py", *reports]
-    ours, theirs, whole, lone = race([LANEVIEW, "match-mpireports", *reports], matcher, render(step), render(dump))
+    ours, theirs, whole, lone = race(
+        [LANEVIEW, "match-mpireports", *reports], matcher, render(step), render(dump), runs=15
+    )
     show("match-mpireports / match_mpireports.py", ours.seconds, theirs.seconds, "s", faster=10)
     show("swift-8ranks / swift-512threads, rendered", whole.seconds, lone.seconds, "s", 3)
     arrows, plain = windows(("tour", step), ("plain-tour", step))

@@ -185,3 +185,29 @@ class Messages(Case):
             self.assertEqual(result.stdout, expected.read_text(), expected)
             for sign, words in (("only", "have no send"), ("and", "mix 2 steps"), ("step0", "pairs them in order"))[: 2 if "and" in expected.name else 3]:
                 self.assertEqual(words in result.stderr, sign in expected.name.replace("without", "only"), expected)
+
+    def test_match_mpireports_equals_a_search_of_all_rows(self):
+        dice = random.Random(4)
+        for count in (0, 3, 40, 900):
+            files, ends = [[], [], []], []
+            for tick in range(count):
+                to, source, tag, size = (dice.choice(c) for c in ((0, 1, 33, "01"), (2, 700), range(count // 20 + 1), (8, 4096)))
+                name = dice.choice(("xv", "a_name_longer_than_two_chunks_of_a_copy"))
+                send, posted = dice.random() < 0.5, dice.random() < 0.5
+                ranks, kind = ((source, to), "send") if send else ((to, source), "recv")
+                row = (tick, tick, 0, 5, *ranks, kind, 23, name, 9, int(posted), tag, size if posted else -size, 0)
+                line = dice.choice(("\t", "  ", " ", " ", " ")).join(map(str, row))
+                files[3 * tick // count].append(line + "\n")
+                if send == posted:
+                    ends.append((f"{to}/{source}/{name}/{tag}/{size}", send, line))
+            expected = ""
+            for key in dict.fromkeys(key for key, send, _ in ends if send):
+                sends, receives = ([line for k, send, line in ends if (k, send) == (key, side)] for side in (True, False))
+                if not receives:
+                    expected += f"# ERROR: missing recv key:  {key}\n"
+                elif len(sends + receives) > 2:
+                    expected += f"# ERROR: found  {len(sends)} / {len(receives)}  matches for key:  {key}  should be 1/1\n"
+                else:
+                    expected += f"{sends[0]} {receives[0]}\n"
+            paths = [self.write(f"report{i}", "".join(lines)) for i, lines in enumerate(files)]
+            self.assertEqual(self.call("match-mpireports", *paths).stdout, expected)

@@ -22,6 +22,10 @@ TEST(vector_and_portable_scans_agree_with_a_loop) {
         for (size_t i = 0; i < 64; i++)
             expected |= (uint64_t)!is_digit(text[i]) << i;
         assert_true(scan_nondigits(text) == expected && scan_nondigits_portable(text) == expected);
+        size_t graphic = 0;
+        for (text[100] = other[100] = 0; text[graphic] > ' ' && text[graphic] < 0x7F;)
+            graphic++;
+        assert_int_equal(scan_count_graphic(text), graphic);
         size_t place = (size_t)below(60), count = 9 + (size_t)below(8);
         other[place] ^= 1;
         assert_true(scan_common_prefix(text, other) == min_size(place, SCAN_PREFIX_BYTES) &&
@@ -160,29 +164,35 @@ TEST(script_errors_give_line_and_column) {
     script_free(&script);
 }
 
+/* A tab in front sends the row the slow way. */
 TEST(a_scanned_mpi_row_equals_a_split_one) {
-    int accepted = 0;
+    static const int BITS[MPIUSE_FIELDS] = {63, 63, 40, 20, 16, 16, 0, 28, 0, 20, 1, 40, 63, 63};
+    static const char *const NAMES[] = {"send", "recv", "xv", "part_prep1"};
+    seed(5);
+    int scanned = 0;
     for (int round = 0; round < 20000; round++) {
-        char line[400] = "";
+        char tabbed[500] = "\t", *line = tabbed + 1;
         for (int i = 0; i < MPIUSE_FIELDS; i++)
-            if (i == 6 || i == MPIUSE_SUBTYPE_NAME)
-                text_append(line, sizeof line, " %s", below(2) ? "recv" : "part_prep1");
+            if (!BITS[i])
+                text_append(line, 360, " %s", NAMES[below(i == MPIUSE_TYPE_NAME ? 2 : 4)]);
             else
-                text_append(line, sizeof line, "%s%s%lld", i ? " " : "", below(9) ? "" : "-",
-                            (long long)below(INT64_C(1) << below(below(4) ? 20 : 63)));
-        if (!below(3)) line[below((int64_t)strlen(line))] = " -x\t5"[below(5)];
-        struct slice fast[MPIUSE_FIELDS], slow[MPIUSE_FIELDS] = {{0}};
-        int64_t values[MPIUSE_FIELDS] = {0}, value;
-        if (!mpiuse_scan(slice_of(line), fast, values)) continue;
-        accepted++;
-        assert_int_equal(slice_split(slice_of(line), slow, MPIUSE_FIELDS), MPIUSE_FIELDS);
+                text_append(line, 360, "%s%s%lld", i ? " " : "", below(BITS[i] < 40 ? 50 : 5) ? "" : "-",
+                            (long long)below(INT64_C(1) << below(BITS[i] + (BITS[i] < 63))));
+        if (!below(3)) line[below((int64_t)strlen(line))] = " -x\t5\33\177\303"[below(8)];
+        struct mpiuse_line fast, slow;
+        const char *problem = mpiuse_parse(slice_of(line), &fast);
+        assert_ptr_equal(problem, mpiuse_parse(slice_of(tabbed), &slow));
+        if (problem) continue;
+        scanned += fast.scanned;
+        assert_true(!slow.scanned && (!fast.scanned || !strpbrk(line, "\t\33\177\303")));
+        assert_true(fast.rank == slow.rank && fast.other == slow.other && fast.send == slow.send &&
+                    fast.posted == slow.posted);
         for (int i = 0; i < MPIUSE_FIELDS; i++) {
-            assert_true(fast[i].at == slow[i].at && fast[i].size == slow[i].size);
-            assert_true(i == 6 || i == MPIUSE_SUBTYPE_NAME ||
-                        (slice_integer(slow[i], &value) && value == values[i]));
+            assert_true(fast.fields[i].at == slow.fields[i].at && fast.fields[i].size == slow.fields[i].size);
+            assert_true(!BITS[i] || mpiuse_number(&fast, i) == mpiuse_number(&slow, i));
         }
     }
-    assert_true(accepted > 8000);
+    assert_true(scanned > 8000);
 }
 
 SUITE(parser_tests, CASE(vector_and_portable_scans_agree_with_a_loop), CASE(a_scanned_line_equals_a_split_one),

@@ -1,16 +1,14 @@
 /* match_mpireports.c - SWIFT's matcher. Standard output is the script's, byte for byte, so its keys are
  * spelt as the files spell them and leave out the step. What it does not tell goes to standard error. */
 #include <getopt.h>
-#include <inttypes.h>
 
-#include "base/bytes.h"
 #include "base/output.h"
 #include "base/text.h"
 #include "base/threads.h"
 #include "base/units.h"
 #include "cli/compat/compat.h"
+#include "cli/compat/mpi_ends.h"
 #include "read/matcher.h"
-#include "read/swift/mpiuse.h"
 
 static const char USAGE[] =
     "usage: laneview match-mpireports [-h] [-v] REPORT...\n\n"
@@ -18,181 +16,143 @@ static const char USAGE[] =
     "`laneview messages` also aligns the clocks and sums up the delays.\n\n"
     "  -v, --verbose   name each file first\n\nExample:\n  laneview match-mpireports mpiuse_report-rank*-step5.dat\n";
 
-enum { MOST_COMPLAINTS = 10 };
-
-struct end {
-    size_t text; /* where its key, and then its line, are in its report's text */
-    int64_t step, stic;
-    uint32_t line_size;
-    uint16_t key_size;
-    bool send, plain; /* plain: the line has nothing that a terminal would act on */
-};
-
-/* Reports are parsed side by side, and then matched in the order of the command line. */
-struct report {
-    const char *path;
-    VEC(struct end) ends;
-    char_vec text;
-    bool read;
-    struct error error, damage;
-    int64_t bad, unterminated_line;
-    struct {
-        int64_t line;
-        const char *problem;
-    } complaints[MOST_COMPLAINTS];
-};
-
-struct placed_end {
-    const struct end *end;
-    const char *line;
-};
+enum { AHEAD = 8 };
 
 struct matching {
-    struct matcher matcher;
-    VEC(struct placed_end) ends;
+    VEC(struct mpi_ends) reports;
     struct dict steps;
+    atomic_llong orphans;
+    atomic_bool failed;
 };
 
-static bool is_plain(struct slice line) {
-    const uint64_t ones = UINT64_C(0x0101010101010101);
-    uint64_t odd = 0;
-    for (size_t i = 0; i < line.size; i += 8) {
-        uint64_t word = load64(line.at + min_size(i, line.size - 8)); /* 14 fields are longer than 8 bytes */
-        odd |= (word - ones * ' ') | (word + ones) | word;
-    }
-    return !(odd & ones * 0x80);
+/* Ends are visited out of the order of memory, so each is asked for AHEAD steps early. Unless it is inlined
+ * first, gcc drops this as having no effect. */
+__attribute__((always_inline)) static inline void fetch(const struct end *end) {
+    __builtin_prefetch(end);
+    __builtin_prefetch((const char *)end + 64);
+    __builtin_prefetch((const char *)end + 128);
 }
 
-static bool add_end(struct report *report, struct slice line, const struct slice *fields,
-                    const struct mpiuse_row *row) {
-    enum { RANK = 4, OTHER = 5, TAG = 11, SIZE = 12 };
-    struct slice parts[] = {fields[row->send ? OTHER : RANK], fields[row->send ? RANK : OTHER],
-                            fields[MPIUSE_SUBTYPE_NAME], fields[TAG],
-                            slice_from(fields[SIZE], *fields[SIZE].at == '-')};
-    char key[COUNT_OF(parts) * 200], *stop = key;
-    for (size_t i = 0; i < COUNT_OF(parts); i++)
-        *(stop = mempcpy(stop + (i > 0), parts[i].at, min_size(parts[i].size, 190))) = '/';
-    struct end end = {report->text.count,     row->step, row->stic,     (uint32_t)line.size,
-                      (uint16_t)(stop - key), row->send, is_plain(line)};
-    return vec_append(&report->text, key, (size_t)end.key_size) &&
-           vec_append(&report->text, line.at, line.size) && vec_push(&report->text, '\0') &&
-           vec_push(&report->ends, end);
-}
-
-static void read_report(void *reports, size_t index, unsigned worker) {
+static void read_report(void *context, size_t index, unsigned worker) {
     (void)worker;
-    struct report *report = (struct report *)reports + index;
-    struct lines lines = {.source = source_open(report->path, &report->error)};
-    if (!lines.source) return;
-    report->read = true;
-    for (struct slice line, fields[MPIUSE_FIELDS]; report->read && lines_next(&lines, &line);) {
-        struct slice trimmed = slice_trim(line);
-        struct mpiuse_row row;
-        if (!trimmed.size || *trimmed.at == '#') continue;
-        const char *problem = mpiuse_parse(line, fields, &row);
-        if (problem && report->bad++ < MOST_COMPLAINTS) {
-            report->complaints[report->bad - 1].line = lines.number;
-            report->complaints[report->bad - 1].problem = problem;
+    mpi_ends_read(&((struct matching *)context)->reports.at[index]);
+}
+
+/* Notes in the first send of each key what was found for it. Shards share nothing, so they run side by side,
+ * and each one's table is small enough to stay in the cache. */
+static bool match_shard(struct matching *matching, size_t shard) {
+    struct matcher matcher = {0};
+    VEC(struct end *) ends = {0};
+    bool added = true;
+    vec_each (report, &matching->reports)
+        vec_each (place, &report->shards[shard]) {
+            if (&vec_last(&report->shards[shard]) - place >= AHEAD) fetch(end_at(report, place[AHEAD]));
+            struct end *end = end_at(report, *place);
+            added = added && vec_push(&ends, end) &&
+                    matcher_add(&matcher, key_of(end), end->key_size, end->send ? SIDE_SEND : SIDE_RECEIVE);
         }
-        if (!problem && lines.unterminated) report->unterminated_line = lines.number;
-        if (!problem && mpiuse_is_message_end(&row))
-            report->read = add_end(report, line, fields, &row) || OUT_OF_MEMORY(&report->error);
+    int64_t orphans = 0;
+    vec_each (channel, &matcher.channels) {
+        uint32_t sends = channel->count[SIDE_SEND], receives = channel->count[SIDE_RECEIVE];
+        orphans += max64((int64_t)receives - sends, 0);
+        if (!sends) continue;
+        struct end *first = ends.at[channel->first[SIDE_SEND]];
+        first->sends = sends;
+        first->receives = receives;
+        first->receive = receives ? ends.at[channel->first[SIDE_RECEIVE]] : NULL;
     }
-    error_set(&report->damage, "%s", lines.source->damage);
-    source_close(lines.source);
+    matching->orphans += orphans;
+    matcher_free(&matcher);
+    vec_free(&ends);
+    return added;
 }
 
-static void tell_of_damage(const struct report *report) {
-    const char *path = report->path;
-    for (int64_t i = 0; i < min64(report->bad, MOST_COMPLAINTS); i++)
-        say("warning: %s: line %" PRId64 ": %s; left out", path, report->complaints[i].line,
-            report->complaints[i].problem);
-    if (report->bad > MOST_COMPLAINTS)
-        say("warning: %s: %s lines were left out in all", path, format_count(report->bad).text);
-    if (report->unterminated_line)
-        say("warning: %s: line %" PRId64 " has no line end, so the file may be cut", path,
-            report->unterminated_line);
-    if (*report->damage.text) say("warning: %s: %s; anything after it is lost", path, report->damage.text);
-}
-
-static bool match_report(struct matching *matching, const struct report *report, struct error *error) {
-    tell_of_damage(report);
-    if (!report->read) return FAIL(error, "%s", report->error.text);
-    vec_each (end, &report->ends) {
-        const char *key = report->text.at + end->text;
-        bool same_step = end > report->ends.at && end->step == end[-1].step;
-        if (!vec_push(&matching->ends, (struct placed_end){end, key + end->key_size}) ||
-            (!same_step && dict_add(&matching->steps, &end->step, sizeof end->step) == NO_ID) ||
-            !matcher_add(&matching->matcher, key, end->key_size, end->send ? SIDE_SEND : SIDE_RECEIVE))
-            return OUT_OF_MEMORY(error);
-    }
-    return true;
+static void run_shard(void *context, size_t shard, unsigned worker) {
+    (void)worker;
+    struct matching *matching = context;
+    if (!match_shard(matching, shard)) matching->failed = true;
 }
 
 /* Tabs between fields stay; other control characters are made visible. */
-static void print_row(const struct placed_end *row) {
-    const char *at = row->line;
-    while (!row->end->plain && ((*at >= ' ' && *at < 0x7F) || *at == '\t'))
+static void print_row(const struct end *end) {
+    const char *at = end->text + (end->scanned ? end->line_size : 0);
+    while ((*at >= ' ' && *at < 0x7F) || *at == '\t')
         at++;
-    if (row->end->plain || !*at)
-        fwrite_unlocked(row->line, 1, row->end->line_size, stdout);
+    if (at == end->text + end->line_size)
+        fwrite_unlocked(end->text, 1, end->line_size, stdout);
     else
-        text_print(stdout, row->line);
+        text_print(stdout, end->text);
 }
 
 struct untold {
-    int64_t orphans, repeats, across_steps, negative;
+    int64_t repeats, across_steps, negative;
 };
 
-static void print_channel(const struct matching *matching, uint32_t id, struct untold *untold) {
-    const struct channel *channel = &matching->matcher.channels.at[id];
-    uint32_t sends = channel->count[SIDE_SEND], receives = channel->count[SIDE_RECEIVE];
-    if (sends == 1 && receives == 1) {
-        const struct placed_end *send = &matching->ends.at[channel->first[SIDE_SEND]],
-                                *receive = &matching->ends.at[channel->first[SIDE_RECEIVE]];
+static void print_key(const struct end *send, struct untold *untold) {
+    if (send->sends == 1 && send->receives == 1) {
         print_row(send);
         putchar_unlocked(' ');
-        print_row(receive);
-        untold->across_steps += send->end->step != receive->end->step;
-        untold->negative += receive->end->stic < send->end->stic;
+        print_row(send->receive);
+        untold->across_steps += send->step != send->receive->step;
+        untold->negative += send->receive->stic < send->stic;
     } else {
-        if (receives)
-            printf("# ERROR: found  %u / %u  matches for key:  ", sends, receives);
+        if (send->receives)
+            printf("# ERROR: found  %u / %u  matches for key:  ", send->sends, send->receives);
         else
             fputs("# ERROR: missing recv key:  ", stdout);
-        text_print(stdout, dict_key(&matching->matcher.keys, id));
-        if (receives) fputs("  should be 1/1", stdout);
-        untold->repeats += sends == receives;
+        text_print(stdout, key_of(send));
+        if (send->receives) fputs("  should be 1/1", stdout);
+        untold->repeats += send->sends == send->receives;
     }
     putchar_unlocked('\n');
 }
 
-/* Keys are printed in the order of their first sends. */
-static bool print_matches(const struct matching *matching) {
-    struct untold untold = {0};
-    uint32_t *channel_at = allocate(matching->ends.count, sizeof *channel_at);
-    if (!channel_at) return false;
-    for (uint32_t id = 0; id < matching->matcher.channels.count; id++) {
-        const struct channel *channel = &matching->matcher.channels.at[id];
-        if (channel->count[SIDE_SEND]) channel_at[channel->first[SIDE_SEND]] = id + 1;
-        untold.orphans += max64((int64_t)channel->count[SIDE_RECEIVE] - channel->count[SIDE_SEND], 0);
-    }
-    for (size_t i = 0; i < matching->ends.count; i++)
-        if (channel_at[i]) print_channel(matching, channel_at[i] - 1, &untold);
-    free(channel_at);
-    if (untold.orphans)
-        say("warning: %s receives have no send; is a rank's report missing? `laneview messages` gives the likely cause",
-            format_count(untold.orphans).text);
+static void tell_the_rest(const struct matching *matching, struct untold untold) {
+    if (matching->orphans)
+        say("warning: receives that have no send: %s; is a rank's report missing? `laneview messages` gives the likely cause",
+            format_count(matching->orphans).text);
     if (matching->steps.count > 1)
         say("warning: the reports mix %u steps, whose keys collide (%s pairs join different steps); give one step at a time",
             matching->steps.count, format_count(untold.across_steps).text);
     if (untold.repeats)
-        say("warning: %s repeated keys have as many sends as receives; `laneview messages` pairs them in order",
+        say("warning: repeated keys with as many sends as receives: %s; `laneview messages` pairs them in order",
             format_count(untold.repeats).text);
     if (untold.negative)
-        say("warning: %s messages seem to arrive before they leave, because the ranks' steps start at different times; `laneview messages` aligns the clocks",
+        say("warning: messages that seem to arrive before they leave, because the ranks' steps start at different times: %s; `laneview messages` aligns the clocks",
             format_count(untold.negative).text);
+}
+
+/* Keys are printed in the order of their first sends. Each waits in a queue while its receive is fetched. */
+static bool print_matches(struct matching *matching) {
+    struct untold untold = {0};
+    const struct end *end = NULL, *queue[AHEAD] = {0};
+    size_t queued = 0;
+    vec_each (report, &matching->reports)
+        for (size_t place = 0; place < report->bytes.count; place += end_size(end->line_size, end->key_size)) {
+            bool same_step = end && end->step == end_at(report, place)->step;
+            end = end_at(report, place);
+            if (!same_step && dict_add(&matching->steps, &end->step, sizeof end->step) == NO_ID) return false;
+            if (!end->sends) continue;
+            if (end->receive) fetch(end->receive);
+            const struct end **slot = &queue[queued++ % AHEAD];
+            if (*slot) print_key(*slot, &untold);
+            *slot = end;
+        }
+    for (size_t i = 0; i < AHEAD; i++)
+        if (queue[(queued + i) % AHEAD]) print_key(queue[(queued + i) % AHEAD], &untold);
+    tell_the_rest(matching, untold);
     return true;
+}
+
+static bool match_all(struct matching *matching, bool verbose, struct error *error) {
+    parallel_for(matching->reports.count, core_count(), read_report, matching);
+    vec_each (report, &matching->reports) {
+        if (verbose) printf("Processing: %s\n", report->path);
+        mpi_ends_warn(report);
+        if (!report->read) return FAIL(error, "%s", report->error.text);
+    }
+    parallel_for(SHARDS, core_count(), run_shard, matching);
+    return (!matching->failed && print_matches(matching)) || OUT_OF_MEMORY(error);
 }
 
 int compat_match_mpireports(int argc, char **argv) {
@@ -206,29 +166,17 @@ int compat_match_mpireports(int argc, char **argv) {
         fputs(USAGE, letter == 'h' ? stdout : stderr);
         return letter == 'h' ? 0 : 2;
     }
-    struct matching matching = {.ends = {0}};
+    struct matching matching = {.reports = {0}};
     struct output output;
     struct error error;
-    size_t count = (size_t)(argc - optind);
-    struct report *reports = allocate(count, sizeof *reports);
-    if (!reports) return say("error: out of memory"), 1;
-    for (size_t i = 0; i < count; i++)
-        reports[i].path = argv[(size_t)optind + i];
-    parallel_for(count, core_count(), read_report, reports);
-    bool done = output_open(&output, NULL, &error);
-    for (size_t i = 0; done && i < count; i++) {
-        if (verbose) printf("Processing: %s\n", reports[i].path);
-        done = match_report(&matching, &reports[i], &error);
-    }
-    done = output_close(&output, done && (print_matches(&matching) || OUT_OF_MEMORY(&error)), &error);
-    if (!done) say("error: %s", error.text);
-    matcher_free(&matching.matcher);
-    vec_free(&matching.ends);
-    for (size_t i = 0; i < count; i++) {
-        vec_free(&reports[i].ends);
-        vec_free(&reports[i].text);
-    }
-    free(reports);
+    if (!vec_extend(&matching.reports, (size_t)(argc - optind))) return say("error: out of memory"), 1;
+    vec_each (report, &matching.reports)
+        report->path = argv[optind++];
+    bool done = output_open(&output, NULL, &error) && match_all(&matching, verbose, &error);
+    if (!(done = output_close(&output, done, &error))) say("error: %s", error.text);
+    vec_each (report, &matching.reports)
+        mpi_ends_free(report);
+    vec_free(&matching.reports);
     dict_free(&matching.steps);
     return !done;
 }

@@ -20,8 +20,8 @@ struct matching {
 static bool pair_messages(struct matching *matching) {
     vec_each (row, &matching->run->requests) {
         struct mpiuse_key key = mpiuse_key(row);
-        if (!matcher_add(&matching->messages, mpiuse_is_message_end(row) ? &key : NULL, sizeof key,
-                         row->send ? SIDE_SEND : SIDE_RECEIVE))
+        if (!matcher_add(&matching->messages, mpiuse_is_message_end(row->send, row->posted) ? &key : NULL,
+                         sizeof key, row->send ? SIDE_SEND : SIDE_RECEIVE))
             return false;
     }
     return matcher_pair(&matching->messages);
@@ -74,8 +74,9 @@ static bool pair_all(struct matching *matching) {
         struct mpiuse_key key = mpiuse_key(row);
         key.bytes = 0;
         /* A receive of the wrong size may never complete, so its posting counts too. */
-        bool left = mpiuse_is_message_end(row) ? matching->messages.partner.at[i] == NO_ID
-                                               : !row->send && matching->requests.partner.at[i] == NO_ID;
+        bool left = mpiuse_is_message_end(row->send, row->posted)
+                        ? matching->messages.partner.at[i] == NO_ID
+                        : !row->send && matching->requests.partner.at[i] == NO_ID;
         going = matcher_add(&matching->sizeless, left ? &key : NULL, sizeof key,
                             row->send ? SIDE_SEND : SIDE_RECEIVE);
     }
@@ -141,7 +142,7 @@ static void add_messages(struct matching *matching) {
             strays_add(&strays, STRAY_PENDING, key.from, key.to, row->bytes,
                        find_rank(run, row->rank)->report_cut ? "the report is cut or damaged"
                                                              : "the run hung or was stopped there");
-        if (!mpiuse_is_message_end(row)) continue;
+        if (!mpiuse_is_message_end(row->send, row->posted)) continue;
         if (partner == NO_ID) {
             strays_add(&strays, row->send ? STRAY_SEND : STRAY_RECEIVE, key.from, key.to, row->bytes,
                        likely_cause(matching, i));
