@@ -94,15 +94,16 @@ struct measurer gl_painter_measurer(struct gl_painter *painter) {
     return (struct measurer){advance, painter->atlas};
 }
 
+static bool same_state(struct batch a, struct batch b) {
+    return a.shader == b.shader && a.blended == b.blended && !memcmp(&a.clip, &b.clip, sizeof a.clip);
+}
+
 static void add_vertices(struct gl_painter *painter, enum shader shader, const struct vertex *vertices,
                          size_t count) {
     struct batch batch = {shader,
                           shader == SHADER_GLYPH || (shader == SHADER_FLAT && vertices->colour >> 24 != 0xFF),
                           painter->clip, painter->vertices.count, 0};
-    size_t batches = painter->batches.count;
-    const struct batch *last = batches ? &vec_last(&painter->batches) : &batch;
-    bool continues = batches && last->shader == shader && last->blended == batch.blended &&
-                     !memcmp(&last->clip, &batch.clip, sizeof batch.clip);
+    bool continues = painter->batches.count && same_state(vec_last(&painter->batches), batch);
     if ((continues || vec_push(&painter->batches, batch)) && vec_append(&painter->vertices, vertices, count))
         vec_last(&painter->batches).count += count;
 }

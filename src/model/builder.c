@@ -44,11 +44,6 @@ void builder_free(struct builder *builder) {
     *builder = (struct builder){0};
 }
 
-static uint32_t stop(struct builder *builder, const char *why) {
-    if (!builder->stopped) builder->stopped = why;
-    return NO_ID;
-}
-
 uint32_t builder_name(struct builder *builder, const char *text, size_t size) {
     builder->long_names += size > MAX_NAME_BYTES;
     uint32_t id = dict_add(&builder->trace->names->dict, text, strnlen(text, min_size(size, MAX_NAME_BYTES)));
@@ -74,7 +69,7 @@ uint32_t builder_kind(struct builder *builder, const char *name, size_t size, en
         return NO_ID;
     if (!builder->kind_of_name.at[id]) {
         if (trace->kinds.count == MAX_KINDS)
-            return stop(builder, "the trace has more than 1,048,576 different names, the limit");
+            return builder_stop(builder, "the trace has more than 1,048,576 different names, the limit");
         if (!builder_check(builder, vec_push(&trace->kinds, (struct kind){trace_name(trace, id), class})))
             return NO_ID;
         builder->kind_of_name.at[id] = (uint32_t)trace->kinds.count;
@@ -85,7 +80,7 @@ uint32_t builder_kind(struct builder *builder, const char *name, size_t size, en
 uint32_t builder_group(struct builder *builder, const char *name, int64_t order, bool process) {
     struct trace *trace = builder->trace;
     if (trace->groups.count == MAX_LANES)
-        return stop(builder, "the trace has more than 262,144 processes, the limit");
+        return builder_stop(builder, "the trace has more than 262,144 processes, the limit");
     struct group group = {.name = keep(builder, name),
                           .order = order,
                           .number = order,
@@ -102,7 +97,7 @@ uint32_t builder_lane(struct builder *builder, uint32_t group, const char *name,
     struct trace *trace = builder->trace;
     size_t id = trace->lanes.count;
     if (group == NO_ID) return NO_ID;
-    if (id == MAX_LANES) return stop(builder, "the trace has more than 262,144 lanes, the limit");
+    if (id == MAX_LANES) return builder_stop(builder, "the trace has more than 262,144 lanes, the limit");
     struct lane lane = {.name = keep(builder, name),
                         .schema = schema ? schema : &PLAIN,
                         .group = group,

@@ -22,9 +22,15 @@ struct builder {
 bool builder_init(struct builder *builder);
 void builder_free(struct builder *builder);
 
+/* Keeps the first reason that it is given. Returns NO_ID. */
+static inline uint32_t builder_stop(struct builder *builder, const char *why) {
+    if (!builder->stopped) builder->stopped = why;
+    return NO_ID;
+}
+
 /* Notes that memory has run out unless `succeeded`, which it returns. */
 static inline bool builder_check(struct builder *builder, bool succeeded) {
-    if (!succeeded && !builder->stopped) builder->stopped = "memory ran out";
+    if (!succeeded) builder_stop(builder, "memory ran out");
     return succeeded;
 }
 

@@ -121,13 +121,11 @@ static void conclude(struct chrome *chrome) {
     excuse_totals(chrome);
     /* A group is shown by its lanes, so one with counters alone needs one. */
     bool_vec has_lane = {0};
-    if (builder_check(builder, vec_extend(&has_lane, builder->trace->groups.count)) && has_lane.at) {
-        vec_each (lane, &builder->trace->lanes)
-            has_lane.at[lane->group] = true;
-        for (uint32_t id = 0; id < chrome->processes.count; id++)
-            if (chrome->processes.at[id].group != NO_ID && !flag_at(&has_lane, chrome->processes.at[id].group))
-                mark_lane(chrome, id);
-    }
+    vec_each (lane, &builder->trace->lanes)
+        builder_check(builder, flag_set(&has_lane, lane->group));
+    for (uint32_t id = 0; id < chrome->processes.count; id++)
+        if (chrome->processes.at[id].group != NO_ID && !flag_at(&has_lane, chrome->processes.at[id].group))
+            mark_lane(chrome, id);
     vec_free(&has_lane);
     if (builder->trace->groups.count && span_exists(chrome->span)) {
         builder_cover(builder, 0, chrome->span.start_ns);
