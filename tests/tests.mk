@@ -43,9 +43,12 @@ bench:
 $(BUILD)/fuzzer: $(BUILD)/tests/fuzz/fuzzer.o $(BUILD)/tests/unit/exercise.o $(CORE_OBJECTS)
 	@$(LINK) -fsanitize=fuzzer -o $@ $^ $(LIBS)
 
+# Tracing comparisons helps to guess magic values but halves the speed, so only the parsers have it.
+GUIDE = -fsanitize=fuzzer-no-link $(if $(filter src/read/% src/cli/% %/units.c,$<),,-fno-sanitize-coverage=trace-cmp)
+
 fuzz:
 	@+$(SUBMAKE) BUILD=$(BUILD)/fuzz GUI=0 OTF2=0 CC=clang CPPFLAGS=-DRESERVE_BYTES=1 \
-	    INSTRUMENT='$(SANITIZE) -fsanitize=fuzzer-no-link' $(BUILD)/fuzz/fuzzer
+	    INSTRUMENT='$(SANITIZE) $$(GUIDE)' $(BUILD)/fuzz/fuzzer
 	@tests/fuzz/run $(BUILD)/fuzz $(FUZZ_SECONDS) $(ONLY)
 
 format:

@@ -175,8 +175,8 @@ static void advance(struct sweep *sweep, int64_t until_ns) {
     if (span_ns(stretch) <= 0) return;
     sweep->now_ns = until_ns;
     int64_t working = sweep->counts[CLASS_WORK], idle = sweep->capacity;
-    for (size_t class = 0; class < CLASS_COUNT; class ++)
-        idle -= sweep->counts[class];
+    for (size_t i = 0; i < CLASS_COUNT; i++)
+        idle -= sweep->counts[i];
     struct cause cause;
     uint32_t lane;
     bool charged = idle > 0 && present_cause(sweep, stretch.start_ns, &cause, &lane);

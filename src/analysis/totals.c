@@ -117,8 +117,8 @@ static void count_lane(void *context, size_t index, unsigned worker) {
     if (lane->rows.count > 1) count_nested(counting, lane, &sums, kinds);
     sums.after_ns = sums.before_ns < 0 ? 0 : sums.span.end_ns - sums.after_ns;
     if (sums.before_ns < 0) sums.before_ns = span_ns(sums.span);
-    for (size_t class = 0; class < CLASS_COUNT; class ++)
-        sums.covered_ns += sums.class_ns[class];
+    for (size_t i = 0; i < CLASS_COUNT; i++)
+        sums.covered_ns += sums.class_ns[i];
     counting->totals->lanes.at[id] = sums;
 }
 

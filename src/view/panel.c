@@ -189,10 +189,10 @@ static void summarise(const struct view *view, const struct answer *answer, char
 
 static void draw_class_legend(struct view *view, struct draw_list *list, struct box area,
                               const struct answer *answer) {
-    for (enum class class = CLASS_WORK; class < CLASS_COUNT; class ++) {
-        struct panel_row row = {CLASS_NAMES[class], .colour = colour_of_name(CLASS_NAMES[class])};
+    for (enum class each = CLASS_WORK; each < CLASS_COUNT; each++) {
+        struct panel_row row = {CLASS_NAMES[each], .colour = colour_of_name(CLASS_NAMES[each])};
         for (uint32_t kind = 0; kind < answer->totals.kinds.count; kind++) {
-            if (view->trace->kinds.at[kind].class != class) continue;
+            if (view->trace->kinds.at[kind].class != each) continue;
             row.values[0] = sum64(row.values[0], answer->totals.kinds.at[kind].self_ns);
             row.values[1] += answer->totals.kinds.at[kind].by_role[ROLE_THREAD].count;
         }

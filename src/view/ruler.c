@@ -5,7 +5,7 @@ static struct label tick_label(const struct view *view, int64_t time_ns, int64_t
     const int64_t second_ns = 1000000000;
     int64_t size_ns = max64(llabs(view->viewport.span.start_ns), llabs(view->viewport.span.end_ns));
     if (view->trace->unitless)
-        return step_ns * 100 > size_ns ? format_amount((double)time_ns) : format_count(time_ns);
+        return product64(step_ns, 100) > size_ns ? format_amount((double)time_ns) : format_count(time_ns);
     return format_time(time_ns, size_ns < 10 * second_ns ? min64(size_ns, second_ns - 1) : size_ns, step_ns);
 }
 

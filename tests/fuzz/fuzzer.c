@@ -1,23 +1,89 @@
-/* fuzzer.c - the libFuzzer target for the format that $FUZZ_TARGET names, or for "script". */
+/* fuzzer.c - the libFuzzer target that $FUZZ_TARGET names: one of TARGETS, or else the reader of that format.
+ * It writes into the current folder, where tests/fuzz/run has put fixed.dat and fixed.eventlog. */
+#include <stdio.h>
+
 #include "../unit/exercise.h"
+#include "cli/compat/compat.h"
 #include "cli/compat/ghc_script.h"
+#include "cli/options.h"
+
+static void save(const char *path, const char *bytes, size_t size) {
+    remove(path); /* some file systems flush a file that is overwritten */
+    FILE *file = fopen(path, "w");
+    if (!file || fwrite(bytes, 1, size, file) != size || fclose(file)) abort();
+}
+
+static void any_format(const char *bytes, size_t size) {
+    if (!fuzz_bytes(NULL, bytes, size)) abort();
+}
+
+static void labels(const char *bytes, size_t size) {
+    struct error error;
+    save("task_labels_task_types.txt", bytes, size);
+    trace_release(load_trace(
+        &(struct load_options){(const char *[]){"fixed.dat"}, 1, .workers = 1, .memory_bytes = INT64_MAX}, NULL,
+        &error));
+}
+
+static void match_mpireports(const char *bytes, size_t size) {
+    save("input", bytes, size);
+    compat_match_mpireports(2, (char *[]){"", "input", NULL});
+}
+
+static void log_analyze(const char *bytes, size_t size) {
+    save("input", bytes, size);
+    compat_log_analyze(3, (char *[]){"", "-log", "input", NULL});
+}
+
+static void ghc_events_analyze(const char *bytes, size_t size) {
+    save("input", bytes, size);
+    compat_ghc_events_analyze(size % 2 ? 3 : 4, (char *[]){"", "-b7", "input", "--window=window", NULL});
+}
+
+static void script(const char *bytes, size_t size) {
+    struct error error;
+    struct script parsed = {0};
+    char *text = strndup(bytes, size);
+    if (text && script_parse(&parsed, "script", text, &error)) {
+        save("input", bytes, size);
+        compat_ghc_events_analyze(4,
+                                  (char *[]){"", "--totals", "--script-totals=input", "fixed.eventlog", NULL});
+    }
+    script_free(&parsed);
+    free(text);
+}
+
+/* Each line is an argument. */
+static void options(const char *bytes, size_t size) {
+    enum { MOST_ARGUMENTS = 32 };
+    char *text = strndup(bytes, size), *rest = text, *argv[MOST_ARGUMENTS + 1] = {""};
+    int argc = 1;
+    while (rest && argc < MOST_ARGUMENTS)
+        argv[argc++] = strsep(&rest, "\n");
+    struct options parsed;
+    struct error error;
+    options_parse(&parsed, &(struct command){"", 1 << size % 9, .outputs = "txt csv png"}, argc, argv, &error);
+    options_free(&parsed);
+    free(text);
+}
+
+static const struct target {
+    const char *name;
+    void (*run)(const char *bytes, size_t size);
+} TARGETS[] = {
+    {"any-format", any_format},
+    {"swift-labels", labels},
+    {"match-mpireports", match_mpireports},
+    {"log-analyze", log_analyze},
+    {"ghc-events-analyze", ghc_events_analyze},
+    {"script", script},
+    {"options", options},
+};
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
-    const char *target = getenv("FUZZ_TARGET");
-    struct error error;
-    if (target && !strcmp(target, "script")) {
-        char *text = strndup((const char *)bytes, size);
-        struct script script = {0};
-        if (text) script_parse(&script, "script", text, &error);
-        script_free(&script);
-        free(text);
-        return 0;
-    }
-    struct load_options options = {
-        .format = target, .tick_hz = size % 2 ? 0 : 2000000000, .workers = 1, .memory_bytes = INT64_MAX};
-    struct trace *trace = load_bytes(bytes, size, options, &error);
-    /* Analysing and drawing cost many times more than parsing, so only some inputs go that far. */
-    if (trace && size % 17 == 0) exercise(trace);
-    trace_release(trace);
+    const char *name = getenv("FUZZ_TARGET");
+    for (size_t i = 0; name && i < COUNT_OF(TARGETS); i++)
+        if (!strcmp(name, TARGETS[i].name)) return TARGETS[i].run((const char *)bytes, size), 0;
+    if (!name || !format_exists(name) || !fuzz_bytes(name, bytes, size)) abort();
     return 0;
 }

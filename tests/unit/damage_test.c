@@ -129,13 +129,9 @@ TEST(inputs_that_fuzzing_found_open_or_are_refused) {
         char_vec bytes = read_whole(found.gl_pathv[i]);
         char format[32] = "";
         sscanf(found.gl_pathv[i], DATA "fuzz/%31[^.]", format);
-        struct error error = {""};
-        struct trace *trace = load_bytes(
-            bytes.at, bytes.count,
-            (struct load_options){.format = format, .tick_hz = bytes.count % 2 ? 0 : 2000000000}, &error);
-        assert_true(format_exists(format) && (trace || *error.text));
-        if (trace) exercise(trace);
-        trace_release(trace);
+        assert_true(!strcmp(format, "any-format") ||
+                    (format_exists(format) && fuzz_bytes(format, bytes.at, bytes.count)));
+        assert_true(fuzz_bytes(NULL, bytes.at, bytes.count));
         vec_free(&bytes);
     }
     globfree(&found);

@@ -7,8 +7,14 @@
 #include "base/units.h"
 #include "paint/paint.h"
 #include "report/export.h"
-#include "report/reports.h"
+#include "report/page.h"
+#include "view/charts.h"
 #include "view/input.h"
+
+/* NOLINTNEXTLINE(bugprone-reserved-identifier): LeakSanitizer's hook. fontconfig never frees its settings. */
+const char *__lsan_default_suppressions(void) {
+    return "leak:libfontconfig";
+}
 
 static float advance(void *context, enum font font, int size_px, uint32_t character) {
     return (float)size_px / 2;
@@ -70,8 +76,9 @@ static void use_window(struct trace *trace, FILE *sink) {
     draw_free(&list);
 }
 
+enum { MANY_LANES = 500 }; /* a header may ask for 65,536 idle ones, which only slow the search */
+
 void exercise(struct trace *trace) {
-    enum { MANY_LANES = 500 }; /* a header may ask for 65,536 idle ones, which only slow the search */
     struct totals totals = {0};
     FILE *sink = fopen("/dev/null", "w");
     if (sink && trace->lanes.count < MANY_LANES && clocks_align(trace, ALIGN_AUTO) &&
@@ -85,4 +92,65 @@ void exercise(struct trace *trace) {
     }
     if (sink) fclose(sink);
     totals_free(&totals);
+}
+
+static void draw_figures(const struct trace *trace, FILE *sink) {
+    struct totals totals = {0};
+    struct balance balance = {0};
+    struct findings findings = {0};
+    struct messages messages = {0};
+    struct draw_list list = {.measurer = PLAIN_FONT};
+    const struct profile *profile = trace->annex->profile;
+    if (!totals_compute(&totals, trace, trace_span(trace), NULL)) abort();
+    draw_begin(&list, 400, 300, 1, 0xFFFFFFFF);
+    if (profile ? balance_of_profile(&balance, profile, NULL)
+                : balance_of_trace(&balance, trace, &totals, NULL))
+        chart_balance(&list, &LIGHT_THEME, "", &balance);
+    if (messages_compute(&messages, trace, totals.range)) chart_matrix(&list, &LIGHT_THEME, trace, &messages);
+    if (!profile && findings_compute(&findings, trace, &totals, NULL))
+        page_write(sink, trace, &totals, &findings);
+    draw_free(&list);
+    messages_free(&messages);
+    findings_free(&findings);
+    balance_free(&balance);
+    totals_free(&totals);
+}
+
+static void wander(struct trace *trace, unsigned dice) {
+    static const char KEYS[] = "\t\t\t\nadwsf,.gvjkhoibclen";
+    struct view view;
+    struct draw_list list = {.measurer = PLAIN_FONT};
+    view_init(&view, &DARK_THEME, 900, 500);
+    view_set_trace(&view, trace_retain(trace));
+    for (int turn = 0; turn < 12; turn++) {
+        view_draw(&view, &list);
+        struct event event = {rand_r(&dice) % 3   ? EVENT_KEY
+                              : rand_r(&dice) % 2 ? EVENT_WHEEL
+                                                  : EVENT_PRESS,
+                              .x = rand_r(&dice) % view.width, .y = rand_r(&dice) % view.height,
+                              .wheel_y = rand_r(&dice) % 100 - 20};
+        uint32_t key = (uint32_t)KEYS[(size_t)rand_r(&dice) % strlen(KEYS)];
+        if (event.type == EVENT_KEY) event.key = key == '\t' ? KEY_TAB : key == '\n' ? KEY_ENTER : key;
+        view_input(&view, event);
+        view_input(&view,
+                   (struct event){event.type == EVENT_PRESS ? EVENT_RELEASE : EVENT_MOVE, 0, event.x, event.y});
+    }
+    view_free(&view);
+    draw_free(&list);
+}
+
+bool fuzz_bytes(const char *format, const void *bytes, size_t size) {
+    struct error error = {""};
+    struct load_options options = {
+        .format = format, .tick_hz = size % 2 ? 0 : 2000000000, .workers = 1, .memory_bytes = INT64_MAX};
+    struct trace *trace = load_bytes(bytes, size, options, &error);
+    FILE *sink = trace && !format && trace->lanes.count < MANY_LANES ? fopen("/dev/null", "w") : NULL;
+    if (sink) {
+        exercise(trace);
+        if (size % 4 == 0) draw_figures(trace, sink);
+        wander(trace, (unsigned)size);
+        fclose(sink);
+    }
+    trace_release(trace);
+    return trace || *error.text;
 }

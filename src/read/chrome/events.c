@@ -65,21 +65,17 @@ static uint32_t recent_thread(struct chrome *chrome, const struct chrome_event *
     return recent->thread;
 }
 
-/* laneview's own exports give a class other than work as the category. */
-static enum class class_of(struct slice name, struct slice category) {
-    if (!slice_starts(category, "\"laneview.")) return slice_starts(name, "MPI_") ? CLASS_COMMUNICATION
-                                                                                  : CLASS_WORK;
-    for (enum class class = CLASS_WORK; class < CLASS_COUNT;
-         class ++) if (slice_is(slice_from(json_unquote(category), strlen("laneview.")),
-                                CLASS_NAMES[class])) return class;
-    return CLASS_WORK;
-}
-
 static uint32_t kind_of(struct chrome *chrome, const struct chrome_event *event) {
     char buffer[MAX_NAME_BYTES + 8];
     struct slice name =
         event->name.at ? json_decode(json_unquote(event->name), buffer, sizeof buffer) : slice_of("(no name)");
-    return builder_kind(chrome->builder, name.at, name.size, class_of(name, event->cat));
+    /* laneview's own exports give a class other than work as the category. */
+    bool own = slice_starts(event->cat, "\"laneview.");
+    enum class class = !own && slice_starts(name, "MPI_") ? CLASS_COMMUNICATION : CLASS_WORK;
+    for (enum class each = CLASS_WORK; own && each < CLASS_COUNT; each++)
+        if (slice_is(slice_from(json_unquote(event->cat), strlen("laneview.")), CLASS_NAMES[each]))
+            class = each;
+    return builder_kind(chrome->builder, name.at, name.size, class);
 }
 
 /* The value for a COLUMN_TEXT. */

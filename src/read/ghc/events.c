@@ -117,8 +117,7 @@ static bool skip_sized(struct source *source) {
 static bool read_header(struct log *log, struct error *error) {
     struct source *source = log->source;
     bool good = expect(source, "hdrb") && expect(source, "hetb");
-    for (size_t id = 0; id < TYPE_IDS; id++)
-        log->sizes[id] = NO_TYPE;
+    memset(log->sizes, NO_TYPE, sizeof log->sizes);
     for (size_t size; good && expect(source, "etb"); log->declared++) {
         const char *record = source_peek(source, 4, &size);
         log->sizes[load_be16(record)] = load_be16(record + 2);
@@ -236,15 +235,17 @@ static void conclude(const struct log *log) {
     builder_fact(builder, "events", "%" PRId64, log->events);
     builder_fact(builder, "declared_types", "%" PRId64, log->declared);
     if (log->events) builder_fact(builder, "first_event_ns", "%" PRId64, log->decoder->span.start_ns);
-    for (unsigned type = 0; type < TYPE_IDS; type++)
+    int64_t left = log->events;
+    for (unsigned type = 0; left; left -= log->counts[type++])
         if (log->counts[type])
             builder_tally(builder, "events",
                           is_known(log, type) ? KNOWN[type].name : label_printf("type %u", type).text,
                           log->counts[type]);
-    for (unsigned cap = 0; cap < TYPE_IDS; cap++)
+    left = log->events - log->cap_counts[GHC_NO_CAP];
+    for (unsigned cap = 0; left; left -= log->cap_counts[cap++])
         if (log->cap_counts[cap])
-            builder_tally(builder, cap == GHC_NO_CAP ? "no cap" : label_printf("cap %u", cap).text, "events",
-                          log->cap_counts[cap]);
+            builder_tally(builder, label_printf("cap %u", cap).text, "events", log->cap_counts[cap]);
+    if (log->cap_counts[GHC_NO_CAP]) builder_tally(builder, "no cap", "events", log->cap_counts[GHC_NO_CAP]);
 }
 
 bool ghc_decode(struct ghc_decoder *decoder, struct load *load, struct source *source) {
