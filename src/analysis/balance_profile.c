@@ -178,9 +178,7 @@ static bool add_rank(struct study *study, const struct profile_thread *thread, b
         spread_add(&balance->kernel_instructions, counted.kernel);
         spread_add(&balance->useful_instructions, counted.useful);
     }
-    struct label name = thread->thread || thread->context
-                            ? label_printf("rank %d, thread %d", thread->node, thread->thread)
-                            : label_printf("rank %d", thread->node);
+    struct label name = profile_thread_name(thread);
     struct participant participant = {balance_keep(balance, name.text), timed ? run.useful * NS_PER_UNIT : NAN};
     if (timed) {
         int64_t count = (int64_t)balance->participants.count;

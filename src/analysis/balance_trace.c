@@ -91,6 +91,7 @@ struct iterating {
     const struct trace *trace;
     struct roster roster;
     struct occurrences occurrences;
+    bool_vec has_own; /* for each lane; all false between calls of measure_group */
     bool failed;
 };
 
@@ -142,28 +143,44 @@ static void add_phase(struct iterating *iterating, const struct occurrence *phas
     add_iteration(iterating, phase, iterating->roster.by_rank ? group->name : "", iteration);
 }
 
-/* The n-th occurrences of a kind make one iteration. Each lane is measured in its own, and a lane that has
- * none in that of its rank's first, or of the only lane that has any. */
+static void measure(struct iterating *iterating, uint32_t lane, struct span span) {
+    if (lane_works(&iterating->trace->lanes.at[lane]))
+        roster_add(&iterating->roster, lane, useful_ns(iterating, lane, span), span_ns(span));
+}
+
+/* Of one group's occurrences, each measures its own lane, and the first the lanes that have none. */
+static void measure_group(struct iterating *iterating, const struct occurrence *first,
+                          const struct occurrence *end) {
+    const struct trace *trace = iterating->trace;
+    const struct group *group = &trace->groups.at[trace->lanes.at[first->lane].group];
+    for (const struct occurrence *occurrence = first; occurrence < end; occurrence++) {
+        measure(iterating, occurrence->lane, occurrence->span);
+        iterating->has_own.at[occurrence->lane] = true;
+    }
+    for (size_t i = 0; i < group->count; i++) {
+        uint32_t lane = trace->lane_order.at[group->first + i];
+        if (!iterating->has_own.at[lane]) measure(iterating, lane, first->span);
+        iterating->has_own.at[lane] = false;
+    }
+}
+
+/* The n-th occurrences of a kind, sorted by group, make one iteration. A lone one stands for all lanes. */
 static void add_round(struct iterating *iterating, const struct occurrence *round, size_t count) {
     const struct trace *trace = iterating->trace;
     struct iteration iteration = {.span = NO_TIME};
-    for (const struct occurrence *occurrence = round; occurrence < round + count; occurrence++) {
-        iteration.span = span_union(iteration.span, occurrence->span);
-        const struct group *group = &trace->groups.at[trace->lanes.at[occurrence->lane].group];
-        bool alone_in_group = (occurrence == round || trace->lanes.at[occurrence[-1].lane].group !=
-                                                          trace->lanes.at[occurrence->lane].group) &&
-                              (occurrence + 1 == round + count || trace->lanes.at[occurrence[1].lane].group !=
-                                                                      trace->lanes.at[occurrence->lane].group);
-        const uint32_t *lanes = count == 1       ? trace->lane_order.at
-                                : alone_in_group ? trace->lane_order.at + group->first
-                                                 : &occurrence->lane;
-        for (size_t i = 0, end = count == 1       ? trace->lane_order.count
-                                 : alone_in_group ? group->count
-                                                  : 1;
-             i < end; i++)
-            if (lane_works(&trace->lanes.at[lanes[i]]))
-                roster_add(&iterating->roster, lanes[i], useful_ns(iterating, lanes[i], occurrence->span),
-                           span_ns(occurrence->span));
+    for (size_t i = 0; i < count; i++)
+        iteration.span = span_union(iteration.span, round[i].span);
+    if (count == 1) {
+        vec_each (lane, &trace->lane_order)
+            measure(iterating, *lane, round->span);
+    } else {
+        for (size_t first = 0, end = 1; end <= count; end++) {
+            if (end < count &&
+                trace->lanes.at[round[end].lane].group == trace->lanes.at[round[first].lane].group)
+                continue;
+            measure_group(iterating, round + first, round + end);
+            first = end;
+        }
     }
     iteration.figures = roster_take(&iterating->roster, &iteration.participants);
     add_iteration(iterating, round, "", iteration);
@@ -173,8 +190,12 @@ static int compare_rounds(const void *a, const void *b, void *context) {
     const struct lane *lanes = context;
     const struct occurrence *first = a, *second = b;
     if (first->kind != second->kind) return compare64(first->kind, second->kind);
-    return first->number != second->number ? compare64(first->number, second->number)
-                                           : compare64(lanes[first->lane].group, lanes[second->lane].group);
+    if (first->number != second->number) return compare64(first->number, second->number);
+    int by_group = compare64(lanes[first->lane].group, lanes[second->lane].group);
+    if (by_group) return by_group;
+    return first->span.start_ns != second->span.start_ns
+               ? compare64(first->span.start_ns, second->span.start_ns)
+               : compare64(first->lane, second->lane);
 }
 
 static int compare_starts(const void *a, const void *b) {
@@ -210,7 +231,7 @@ bool balance_of_trace(struct balance *balance, const struct trace *trace, const 
     *balance = (struct balance){.unit = "thread", .iterated.transfer = NAN};
     struct iterating iterating = {.balance = balance, .trace = trace, .occurrences.trace = trace};
     struct roster *roster = &iterating.roster;
-    iterating.failed = !roster_init(roster, trace);
+    iterating.failed = !roster_init(roster, trace) || !vec_extend(&iterating.has_own, trace->lanes.count);
     if (!iterating.failed) {
         if (roster->by_rank) balance->unit = "rank";
         if (!roster->count) balance->missing = "the trace has no thread lanes";
@@ -227,5 +248,6 @@ bool balance_of_trace(struct balance *balance, const struct trace *trace, const 
     }
     roster_free(roster);
     occurrences_free(&iterating.occurrences);
+    vec_free(&iterating.has_own);
     return !iterating.failed;
 }

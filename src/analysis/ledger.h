@@ -7,10 +7,10 @@
 struct episode {
     struct span span;
     int64_t lost_ns;
-    uint32_t lane;              /* to blame; for a gap, the last to work before it */
+    uint32_t lane;              /* to blame; NO_ID for a gap */
     uint32_t other;             /* the lane that waited, or NO_ID */
     uint32_t group;             /* NO_ID if it concerns the whole trace */
-    uint32_t working;           /* the most threads that worked in it */
+    uint32_t waiters;           /* of a collective */
     bool mixed;                 /* other kinds took over a tenth of it */
     int64_t intervals, work_ns; /* of a granular stretch */
 };
@@ -47,5 +47,9 @@ void ledger_charge(struct ledger *ledger, struct cause cause, struct episode epi
 void ledger_sweep(struct ledger *ledger);
 /* Charges the time that threads spend in communication calls, waiting for a partner. */
 void ledger_add_waits(struct ledger *ledger);
+
+/* Writes the finding's text. */
+void ledger_tell(struct finding *finding, const struct account *account, const struct trace *trace,
+                 const struct totals *totals);
 
 #endif

@@ -33,7 +33,7 @@ struct sweep {
     int64_t now_ns, counts[CLASS_COUNT];
     int64_t *last_with;                /* for each n, when n or more threads last worked */
     struct runner *newest, *collector; /* the last to start working, and the last to enter overhead */
-    uint32_t last_kind, last_lane;     /* the last to stop working */
+    uint32_t last_kind;                /* of the last to stop working */
 
     bool open;
     struct cause cause;
@@ -156,7 +156,7 @@ static struct interval task_of(const struct sweep *sweep, struct runner *runner,
 static bool present_cause(const struct sweep *sweep, int64_t time_ns, struct cause *cause, uint32_t *lane) {
     int64_t working = sweep->counts[CLASS_WORK];
     struct runner *culprit = working ? sweep->newest : sweep->counts[CLASS_OVERHEAD] ? sweep->collector : NULL;
-    *lane = culprit ? culprit->lane : sweep->last_lane;
+    *lane = culprit ? culprit->lane : NO_ID;
     if (!culprit) {
         *cause = CAUSE(FINDING_GAP, sweep->last_kind);
         return true;
@@ -174,7 +174,7 @@ static void advance(struct sweep *sweep, int64_t until_ns) {
     struct span stretch = {sweep->now_ns, until_ns};
     if (span_ns(stretch) <= 0) return;
     sweep->now_ns = until_ns;
-    int64_t working = sweep->counts[CLASS_WORK], idle = sweep->capacity;
+    int64_t idle = sweep->capacity;
     for (size_t i = 0; i < CLASS_COUNT; i++)
         idle -= sweep->counts[i];
     struct cause cause;
@@ -198,7 +198,6 @@ static void advance(struct sweep *sweep, int64_t until_ns) {
     sweep->episode.lane = lane;
     sweep->episode.span.end_ns = until_ns;
     sweep->episode.lost_ns = sum64(sweep->episode.lost_ns, product64(idle, span_ns(stretch)));
-    sweep->episode.working = (uint32_t)max64(sweep->episode.working, working);
 }
 
 static void charge_runtime(struct sweep *sweep, const struct runner *runner) {
@@ -230,7 +229,6 @@ static void leave(struct sweep *sweep, struct runner *runner) {
     if (class == CLASS_WORK) {
         sweep->last_with[sweep->counts[class]] = sweep->now_ns;
         sweep->last_kind = runner->burst.kind;
-        sweep->last_lane = runner->lane;
         if (runner->older) runner->older->newer = runner->newer;
         if (runner->newer)
             runner->newer->older = runner->older;
@@ -303,8 +301,7 @@ static void sweep_lanes(struct ledger *ledger, uint32_t group, keyed_vec *arriva
                           own ? own->capacity : trace_capacity(trace),
                           min64(LONGEST_TINY_GAP_NS, span_ns(ledger->range) / 1000),
                           .now_ns = ledger->range.start_ns,
-                          .last_kind = NO_ID,
-                          .last_lane = NO_ID};
+                          .last_kind = NO_ID};
     if (arrivals) sweep.arrivals = *arrivals;
     if (sort_keyed(sweep.arrivals.at, sweep.arrivals.count) &&
         add_runners(&sweep, trace->lane_order.at + (own ? own->first : 0),

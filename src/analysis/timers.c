@@ -20,24 +20,36 @@ static int compare_totals(const void *a, const void *b, void *context) {
                            : strcmp(timers[first->timer].name, timers[second->timer].name);
 }
 
-struct timer_totals *timers_compute(const struct profile *profile) {
-    struct timer_totals *totals = allocate(profile->timers.count, sizeof *totals);
-    if (!totals) return NULL;
-    vec_each (thread, &profile->threads) {
+bool timers_compute(timers_vec *timers, const struct trace *trace, const struct pattern *names) {
+    const struct profile *profile = trace->annex->profile;
+    *timers = (timers_vec){0};
+    if (!vec_extend(timers, profile->timers.count)) return false;
+    int64_t threads = 0;
+    for (size_t i = 0; i < profile->threads.count; i++) {
+        const struct profile_thread *thread = &profile->threads.at[i];
+        if (i < trace->lanes.count && trace->lanes.at[i].hidden) continue;
+        threads++;
         vec_each (entry, &thread->entries) {
             struct amounts amounts = profile_amounts(profile, thread, entry, profile->metric);
-            spread_add(&totals[entry->timer].exclusive, amounts.exclusive);
-            spread_add(&totals[entry->timer].inclusive, amounts.inclusive);
-            spread_add(&totals[entry->timer].calls, entry->calls);
+            spread_add(&timers->at[entry->timer].exclusive, amounts.exclusive);
+            spread_add(&timers->at[entry->timer].inclusive, amounts.inclusive);
+            spread_add(&timers->at[entry->timer].calls, entry->calls);
         }
     }
+    timers->count = 0;
     for (uint32_t id = 0; id < profile->timers.count; id++) {
-        totals[id].timer = id;
-        totals[id].threads = totals[id].calls.count;
-        pad(&totals[id].exclusive, (int64_t)profile->threads.count);
-        pad(&totals[id].inclusive, (int64_t)profile->threads.count);
-        pad(&totals[id].calls, (int64_t)profile->threads.count);
+        struct timer_totals totals = timers->at[id];
+        totals.timer = id;
+        totals.threads = totals.calls.count;
+        if (!pattern_matches(names, profile->timers.at[id].name) ||
+            (!totals.threads && threads < (int64_t)profile->threads.count))
+            continue;
+        pad(&totals.exclusive, threads);
+        pad(&totals.inclusive, threads);
+        pad(&totals.calls, threads);
+        timers->at[timers->count++] = totals;
     }
-    qsort_r(totals, profile->timers.count, sizeof *totals, compare_totals, profile->timers.at);
-    return totals;
+    if (timers->count)
+        qsort_r(timers->at, timers->count, sizeof *timers->at, compare_totals, profile->timers.at);
+    return true;
 }

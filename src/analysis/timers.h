@@ -1,5 +1,4 @@
-/* timers.h - a profile's values for each timer, over all threads. A thread that never ran a timer counts as 0.
- */
+/* timers.h - a profile's values for each timer, over its threads. One that never ran a timer counts as 0. */
 #ifndef LANEVIEW_ANALYSIS_TIMERS_H
 #define LANEVIEW_ANALYSIS_TIMERS_H
 
@@ -11,7 +10,10 @@ struct timer_totals {
     struct spread exclusive, inclusive, calls;
 };
 
-/* One for each timer, in the profile's chosen metric, largest exclusive sum first. NULL when out of memory. */
-struct timer_totals *timers_compute(const struct profile *profile);
+typedef VEC(struct timer_totals) timers_vec;
+
+/* For each timer that matches `names` (all, for NULL), over the threads whose lanes are not hidden, in the
+ * profile's chosen metric, largest exclusive sum first. False when out of memory; free it either way. */
+bool timers_compute(timers_vec *timers, const struct trace *trace, const struct pattern *names);
 
 #endif

@@ -175,12 +175,12 @@ static void charge(struct waiting *waiting, const struct keyed *order) {
                 sum.episode.other = episode->other; /* the longest wait is the one to name */
             sum.episode.span = span_union(sum.episode.span, episode->span);
             sum.episode.lost_ns = sum64(sum.episode.lost_ns, episode->lost_ns);
-            sum.episode.working++;
+            sum.episode.waiters++;
             continue;
         }
         ledger_charge(waiting->ledger, sum.cause, sum.episode);
         sum = wait;
-        sum.episode.working = 1;
+        sum.episode.waiters = 1;
     }
     ledger_charge(waiting->ledger, sum.cause, sum.episode);
     free(charged_until);

@@ -21,9 +21,6 @@ struct span {
     int64_t start_ns, end_ns; /* start included, end excluded */
 };
 
-/* Holds every time that a trace can have, with room left to shift it. */
-#define ALL_TIME ((struct span){-(INT64_C(1) << 62), INT64_C(1) << 62})
-
 static inline int64_t min64(int64_t a, int64_t b) {
     return a < b ? a : b;
 }

@@ -78,7 +78,7 @@ static const struct spec {
     {"kinds", OPT_KINDS, "REGEX", ALL & ~(MESSAGES | EXPLAIN), "only kinds whose name matches"},
     {"step", OPT_STEP, "N", ALL, "SWIFT: the step to open"},
     {"align", OPT_ALIGN, "HOW", ALL, "ranks' clocks: auto, step (their step starts) or raw"},
-    {"cpufreq", OPT_CPUFREQ, "HZ", ALL, "SWIFT: the tick rate, where no file gives it"},
+    {"cpufreq", OPT_CPUFREQ, "HZ", ALL, "SWIFT: the tick rate, in place of any that the files give"},
     {"swift-release", OPT_RELEASE, "NAME", ALL, "SWIFT: name tasks as that release does, such as 0.9.0"},
     {"start", OPT_START, "TEXT", ALL & ~MESSAGES, "GHC: the prefix that opens a user event ('START ')"},
     {"stop", OPT_STOP, "TEXT", ALL & ~MESSAGES, "GHC: the prefix that closes one ('STOP ')"},
@@ -158,7 +158,7 @@ static bool take_reading_option(struct options *options, int id, const char *tex
                    ? (load->tick_hz = llround(hz))
                    : FAIL(error, "expected ticks a second, such as 2600000000 or 2.6e9");
     case OPT_ALIGN:
-        index = choice(text, "auto step raw causal start none");
+        index = choice(text, "auto step raw causal start none"); /* the last three are synonyms */
         options->alignment = (enum alignment)(max_int(index, 0) % 3);
         return index >= 0 || FAIL(error, "expected auto, step or raw");
     case OPT_RELEASE:
@@ -180,7 +180,7 @@ static bool take_option(struct options *options, int id, const char *text, struc
     case 'v': options->verbose = true; return true;
     case 'h': options->help = true; return true;
     case OPT_STRICT: options->strict = true; return true;
-    case OPT_STEPS: options->all_steps = true; return true;
+    case OPT_STEPS: options->load.all_steps = true; return true;
     case OPT_NO_MESSAGES: options->arrows_off = true; return true;
     case OPT_TABLE: options->table = text; return true;
     case OPT_JSON:

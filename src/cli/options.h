@@ -32,7 +32,7 @@ struct options {
     const char *output, *table, *renderer;
     enum form form;
     bool picture; /* -o names a picture */
-    bool strict, verbose, motion, arrows_off, by_class, all_steps, help;
+    bool strict, verbose, motion, arrows_off, by_class, help;
     int width, height; /* in pixels; 0 for the default */
     int64_t limit_ns, bucket_count, bucket_ns;
     const struct theme *theme; /* NULL for the default */

@@ -70,7 +70,8 @@ static bool keep_matching(struct session *session, struct error *error) {
                          ? trace_filter(whole, &lanes, &kinds, NULL)
                          : NULL;
     bool no_lane = options->lanes && (!lanes.count || !memchr(lanes.at, false, lanes.count)),
-         no_kind = options->kinds && (!kinds.count || !memchr(kinds.at, false, kinds.count));
+         no_kind =
+             options->kinds && (kinds.count ? !memchr(kinds.at, false, kinds.count) : !options->load.all_steps);
     trace_release(whole);
     vec_free(&lanes);
     vec_free(&kinds);
@@ -89,10 +90,10 @@ static bool choose_part(struct session *session, enum needs needs, struct error 
             error,
             "%s is a profile, which has totals but no timeline; try `laneview balance`, `stats` or `render`",
             trace->title);
-    if (trace->timeless && (needs != ANY_INPUT || ranged) && options->command != MESSAGES)
+    if (trace->timeless && (ranged || (needs != ANY_INPUT && options->command != MESSAGES)))
         return FAIL(error,
-                    "%s has no tick rate, and so no timeline: give --cpufreq HZ, or try `laneview messages`",
-                    trace->title);
+                    "%s has no tick rate, and so no timeline: give --cpufreq HZ, or try `laneview messages`%s",
+                    trace->title, ranged ? " without a range" : "");
     struct span wanted = {options->range.start_ns, options->has_to ? options->range.end_ns : INT64_MAX};
     session->range = span_clip(wanted, trace_span(trace));
     if (wanted.start_ns > trace->extent_ns) {

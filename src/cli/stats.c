@@ -7,7 +7,10 @@ static bool report_one(struct session *session, struct error *error) {
     bool profile = session->trace->annex->profile;
     if (!session_count(session, error) || !session_begin_report(session, profile ? "timers" : "kinds", error))
         return false;
-    (profile ? report_profile : report_stats)(&session->report, session->trace, &session->totals);
+    if (profile)
+        report_profile(&session->report, session->trace, &session->totals, session->options->kinds);
+    else
+        report_stats(&session->report, session->trace, &session->totals);
     return session_end_report(session, error);
 }
 
@@ -52,5 +55,5 @@ static bool report_all(struct session *session, struct error *error) {
 }
 
 enum status command_stats(const struct options *options) {
-    return session_run(options, ANY_INPUT, options->all_steps ? report_all : report_one);
+    return session_run(options, ANY_INPUT, options->load.all_steps ? report_all : report_one);
 }

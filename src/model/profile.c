@@ -18,6 +18,13 @@ void profile_free(struct profile *profile) {
     free(profile);
 }
 
+struct label profile_thread_name(const struct profile_thread *thread) {
+    if (thread->context)
+        return label_printf("rank %d, thread %d.%d", thread->node, thread->context, thread->thread);
+    return thread->thread ? label_printf("rank %d, thread %d", thread->node, thread->thread)
+                          : label_printf("rank %d", thread->node);
+}
+
 uint32_t profile_find_metric(const struct profile *profile, const char *name) {
     for (uint32_t i = 0; i < profile->metrics.count; i++)
         if (!strcasecmp(profile->metrics.at[i], name)) return i;

@@ -3,6 +3,7 @@
 #define LANEVIEW_MODEL_PROFILE_H
 
 #include "base/dict.h"
+#include "base/units.h"
 
 struct timer {
     const char *name; /* a call path has " => " between its elements */
@@ -45,6 +46,8 @@ static inline bool profile_counts(const struct profile *profile, const struct en
     return entry->calls > 0 && !profile->timers.at[entry->timer].path &&
            !profile->timers.at[entry->timer].duplicate;
 }
+
+struct label profile_thread_name(const struct profile_thread *thread);
 
 /* The index of the metric of that name, ignoring case; NO_ID if there is none. */
 uint32_t profile_find_metric(const struct profile *profile, const char *name);

@@ -12,6 +12,7 @@ enum column_type {
     COLUMN_OPTIONAL, /* a number; negative where it does not apply */
     COLUMN_TEXT,     /* 1 + the id of one of the trace's names; 0 for none */
     COLUMN_CAUSE,    /* text that says what a wait was for */
+    COLUMN_MEMBERS,  /* text: the members of a JSON object as a file gave them, perhaps cut short */
     COLUMN_FLAG,     /* the label applies if it is above 0 */
     COLUMN_FRACTION, /* 16 × the start's sixteenths of a nanosecond + the end's: enough to recover CPU ticks */
     COLUMN_PRIVATE,  /* the reader's own business */
@@ -23,7 +24,7 @@ struct column {
 };
 
 static inline bool column_is_text(enum column_type type) {
-    return type == COLUMN_TEXT || type == COLUMN_CAUSE;
+    return type == COLUMN_TEXT || type == COLUMN_CAUSE || type == COLUMN_MEMBERS;
 }
 
 /* Whether the value is one to show. */

@@ -69,22 +69,31 @@ static bool add_path(struct load *load, const char *path) {
                                    : add_file(load, path, S_ISREG(status.st_mode) ? status.st_size : 0, false);
 }
 
-/* gzip -k and zstd leave the original beside the copy, and a file may be named twice. */
+static bool seen_before(struct dict *seen, const void *key, size_t size) {
+    uint32_t known = seen->count;
+    return dict_add(seen, key, size) < known;
+}
+
+/* gzip -k and zstd leave the original beside the copy, and a file may be named twice, in two spellings. */
 static void drop_copies(struct load *load) {
-    struct dict seen = {0};
+    struct dict names = {0}, files = {0};
     size_t kept = 0;
     vec_each (input, &load->inputs) {
         const char *extension = path_extension(input->path);
         size_t length = strlen(input->path) -
                         (!strcmp(extension, "gz") || !strcmp(extension, "zst") ? strlen(extension) + 1 : 0);
-        if (dict_add(&seen, input->path, length) >= kept || input->source)
+        struct stat status = {0};
+        bool linked = !input->source && !stat(input->path, &status) && status.st_ino &&
+                      seen_before(&files, (uint64_t[]){status.st_dev, status.st_ino}, 2 * sizeof(uint64_t));
+        if (input->source || (!linked && !seen_before(&names, input->path, length)))
             load->inputs.at[kept++] = *input;
         else
             builder_note(&load->builder, "%s is taken for a copy of another input, and passed over",
                          input->path);
     }
     load->inputs.count = kept;
-    dict_free(&seen);
+    dict_free(&names);
+    dict_free(&files);
 }
 
 /* Keeps the files that open together with the leading one. */

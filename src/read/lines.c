@@ -94,7 +94,8 @@ bool lines_next(struct lines *lines, struct slice *line) {
     if (size > MAX_LINE_BYTES) {
         lines_skip_rest(lines->source);
         lines->taken = 0;
-        *line = slice_of(OVERLONG_LINE);
+        static const char PADDED[1 + SOURCE_PADDING] = OVERLONG_LINE;
+        *line = slice_of(PADDED);
         return true;
     }
     lines->unterminated = !end;

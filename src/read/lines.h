@@ -56,7 +56,8 @@ struct lines {
 #define OVERLONG_LINE "\1"
 #define OVERLONG_CAUSE "it is longer than the limit of 1 MiB"
 
-/* The next line without its line end or a byte order mark. It stays valid until the next call. */
+/* The next line without its line end or a byte order mark, padded like a source's bytes. It stays valid until
+ * the next call. */
 bool lines_next(struct lines *lines, struct slice *line);
 /* Puts the last line back. */
 void lines_undo(struct lines *lines);

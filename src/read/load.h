@@ -13,7 +13,7 @@ struct load_options {
     size_t path_count;
     const char *format; /* NULL to go by the content */
 
-    bool has_step; /* SWIFT */
+    bool has_step, all_steps; /* SWIFT; with all_steps, the caller will load each in turn */
     int64_t step, tick_hz;
     const char *release;
 

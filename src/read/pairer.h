@@ -4,14 +4,15 @@
 
 #include "model/builder.h"
 
-/* The lane's schema must start with these two columns. */
-enum { PAIRER_FIELD_ORIGIN = FIELD_EXTRA, PAIRER_FIELD_DETAIL };
+/* The lane's schema must start with this column. The next two, if any, take the begin's and the end's detail.
+ */
+enum { PAIRER_FIELD_ORIGIN = FIELD_EXTRA };
 
-/* Values of the first of them, a COLUMN_FLAG, which shows only if it is above 0. */
+/* Its values. It is a COLUMN_FLAG, which shows only if it is above 0. */
 enum { ORIGIN_PAIRED = -1, ORIGIN_WHOLE = 0, ORIGIN_UNFINISHED = 1 };
 
 struct pairer_span {
-    int64_t start_ns, end_ns, detail;
+    int64_t start_ns, end_ns, detail, end_detail;
     uint32_t kind;
     int32_t origin;
 };
@@ -21,14 +22,13 @@ struct pairer {
     struct builder *builder;
     uint32_t lane;
     VEC(struct pairer_span) open;
-    VEC(struct pairer_span)
-    twins; /* just closed, and all of one extent, so they must be added outermost first */
+    VEC(struct pairer_span) twins; /* just closed, all of one extent: they must be added outermost first */
     int64_t stray_ends, unclosed;
 };
 
 void pairer_begin(struct pairer *pairer, int64_t time_ns, uint32_t kind, int64_t detail);
 /* Closes the innermost open span of that kind, or of any kind for NO_ID. */
-void pairer_end(struct pairer *pairer, int64_t time_ns, uint32_t kind);
+void pairer_end(struct pairer *pairer, int64_t time_ns, uint32_t kind, int64_t detail);
 /* Closes what is still open as unfinished, and frees the pairer's memory. */
 void pairer_finish(struct pairer *pairer, int64_t time_ns);
 

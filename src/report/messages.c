@@ -102,7 +102,10 @@ void report_messages(struct report *report, const struct trace *trace, const str
     static const struct field ALL[] = {{NULL, NULL}, {NULL, NULL}, DELAY_FIELDS};
     bool any = messages->all.count;
     report_say(report, "%s: %s", trace->title,
-               any || trace->annex->strays.count ? "messages" : "there are no messages");
+               any || trace->annex->strays.count ? "messages"
+               : trace->annex->messages.count
+                   ? "no message meets the range and has both ends on the chosen lanes"
+                   : "there are no messages");
     report_value(report, "matched", "matched", v_count(messages->all.count));
     report_value(report, "unmatched_sends", "unmatched sends", v_count(messages->strays[STRAY_SEND]));
     report_value(report, "unmatched_receives", "unmatched receives", v_count(messages->strays[STRAY_RECEIVE]));

@@ -36,6 +36,27 @@ static const char *for_people(struct value value, struct label *label) {
     return label->text;
 }
 
+static void write_json_texts(struct report *report, const char *const *texts, int64_t count) {
+    fputc('[', report->out);
+    for (int64_t i = 0; i < count; i++) {
+        if (i) fputs(", ", report->out);
+        text_print_json(report->out, texts[i]);
+    }
+    fputc(']', report->out);
+}
+
+static void write_csv_texts(struct report *report, const char *const *texts, int64_t count) {
+    char_vec joined = {0};
+    bool whole = true;
+    for (int64_t i = 0; whole && i < count; i++)
+        whole = (!i || vec_append(&joined, "; ", 2)) && vec_append(&joined, texts[i], strlen(texts[i]));
+    if (whole && vec_push(&joined, '\0'))
+        text_print_csv(report->out, joined.at);
+    else
+        report->failed = true;
+    vec_free(&joined);
+}
+
 static void write_plain(struct report *report, struct value value) {
     FILE *out = report->out;
     bool json = report->form == FORM_JSON;
@@ -46,20 +67,7 @@ static void write_plain(struct report *report, struct value value) {
     } else if (value.type == VALUE_TEXT) {
         (json ? text_print_json : text_print_csv)(out, value.text);
     } else if (value.type == VALUE_TEXTS) {
-        char joined[4096] = "";
-        if (json) fputc('[', out);
-        for (int64_t i = 0; i < value.integer; i++) {
-            const char *text = ((const char *const *)value.text)[i];
-            if (json && i) fputs(", ", out);
-            if (json)
-                text_print_json(out, text);
-            else
-                text_append(joined, sizeof joined, "%s%s", i ? "; " : "", text);
-        }
-        if (json)
-            fputc(']', out);
-        else
-            text_print_csv(out, joined);
+        (json ? write_json_texts : write_csv_texts)(report, (const char *const *)value.text, value.integer);
     } else if (value.type == VALUE_REAL || value.type == VALUE_PERCENT) {
         fprintf(out, "%.16g", value.real);
     } else {

@@ -11,7 +11,9 @@
 
 void report_stats(struct report *report, const struct trace *trace, const struct totals *totals);
 void report_kinds(struct report *report, const struct trace *trace, const struct totals *totals);
-void report_profile(struct report *report, const struct trace *trace, const struct totals *totals);
+/* Only the timers that match `names`, unless that is NULL. */
+void report_profile(struct report *report, const struct trace *trace, const struct totals *totals,
+                    const struct pattern *names);
 
 /* A table with a row for each step of a run. */
 void report_steps_begin(struct report *report, const struct trace *first);

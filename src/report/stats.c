@@ -181,7 +181,7 @@ static struct value amount_of(const struct report *report, const struct trace *t
     return report_for_people(report) && !trace->unitless ? v_real_duration(amount * 1000) : v_real(amount, 0);
 }
 
-static void report_timers(struct report *report, const struct trace *trace, const struct timer_totals *timers,
+static void report_timers(struct report *report, const struct trace *trace, const timers_vec *timers,
                           bool paths) {
     static const struct field FIELDS[] = {{"exclusive_sum", NULL},
                                           {"exclusive_mean", "excl. mean"},
@@ -202,8 +202,8 @@ static void report_timers(struct report *report, const struct trace *trace, cons
                                           {"duplicate", NULL},
                                           {"name", "timer"}};
     const struct profile *profile = trace->annex->profile;
-    REPORT_TABLE(report, paths ? "paths" : "timers", paths ? NULL : "Timers, over all threads", FIELDS);
-    for (const struct timer_totals *totals = timers; totals < timers + profile->timers.count; totals++) {
+    REPORT_TABLE(report, paths ? "paths" : "timers", paths ? NULL : "Timers, over the threads", FIELDS);
+    vec_each (totals, timers) {
         const struct timer *timer = &profile->timers.at[totals->timer];
         if (timer->path != paths) continue;
         struct value values[MAX_REPORT_FIELDS], *value = values;
@@ -226,7 +226,7 @@ static void report_timers(struct report *report, const struct trace *trace, cons
 /* The fields that every trace has. A kind is a flat timer: its count is its calls, and its total is inclusive.
  */
 static void report_profile_as_trace(struct report *report, const struct trace *trace,
-                                    const struct totals *totals, const struct timer_totals *timers) {
+                                    const struct totals *totals, const timers_vec *timers) {
     static const struct field LANES[] = {
         {"name", NULL}, {"role", NULL}, {"intervals", NULL}, {"busy_ns", NULL}};
     static const struct field KINDS[] = {{"name", NULL},    {"count", NULL},  {"total_ns", NULL},
@@ -239,7 +239,7 @@ static void report_profile_as_trace(struct report *report, const struct trace *t
                    v_if(timed, v_duration(lane_busy_ns(&totals->lanes.at[*id]))));
     report_table_end(report);
     REPORT_TABLE(report, "kinds", NULL, KINDS);
-    for (const struct timer_totals *timer = timers; timer < timers + profile->timers.count; timer++)
+    vec_each (timer, timers)
         if (!profile->timers.at[timer->timer].path)
             REPORT_ROW(report, v_text(profile->timers.at[timer->timer].name), v_real(timer->calls.sum, 0),
                        v_if(timed, v_real_duration(timer->inclusive.sum * 1000)),
@@ -247,11 +247,11 @@ static void report_profile_as_trace(struct report *report, const struct trace *t
     report_table_end(report);
 }
 
-void report_profile(struct report *report, const struct trace *trace, const struct totals *totals) {
+void report_profile(struct report *report, const struct trace *trace, const struct totals *totals,
+                    const struct pattern *names) {
     const struct profile *profile = trace->annex->profile;
-    struct timer_totals *timers = timers_compute(profile);
-    report->failed |= !timers;
-    if (!timers) return;
+    timers_vec timers;
+    report->failed |= !timers_compute(&timers, trace, names);
     char metrics[1000] = "";
     vec_each (name, &profile->metrics)
         text_append(metrics, sizeof metrics, "%s%s", *metrics ? ", " : "", *name);
@@ -262,12 +262,12 @@ void report_profile(struct report *report, const struct trace *trace, const stru
     report_value(report, "unit", NULL, v_text(trace->unitless ? "count" : "us"));
     report_value(report, "metrics", NULL, v_texts(&profile->metrics));
     if (profile->metrics.count > 1) report_value(report, NULL, "--metric chooses from", v_text(metrics));
-    report_value(report, "threads", NULL, v_count((int64_t)profile->threads.count));
+    report_value(report, "threads", NULL, v_count((int64_t)trace->lane_order.count));
     report_value(report, "user_events", "user events", v_count((int64_t)profile->user_events));
-    report_profile_as_trace(report, trace, totals, timers);
-    report_timers(report, trace, timers, false);
-    report_timers(report, trace, timers, true);
-    free(timers);
+    report_profile_as_trace(report, trace, totals, &timers);
+    report_timers(report, trace, &timers, false);
+    report_timers(report, trace, &timers, true);
+    vec_free(&timers);
 }
 
 void report_steps_begin(struct report *report, const struct trace *first) {

@@ -86,6 +86,13 @@ class Profiles(Case):
         huge = b"\0P\0P\0K" + struct.pack(">iiiiH4sii", 1, 1, 0, 1, 4, b"TIME", 0, 2**31 - 1)
         self.refused("count of timers (2147483647) exceeds the file", "balance", self.write("huge.ppk", huge))
 
+    def test_stats_keep_to_the_chosen_threads_and_timers(self):
+        path = DATA / "tau/traps4"
+        alone = self.json("stats", path / "profile.2.0.0")["timers"]
+        self.assertEqual(self.json("stats", path, "--lanes", "rank 2")["timers"], alone)
+        wanted = [timer for timer in self.json("stats", path)["timers"] if timer["name"].startswith("MPI_")]
+        self.assertTrue(wanted and self.json("stats", path, "--kinds", "^MPI_")["timers"] == wanted)
+
     def test_commands_that_need_a_timeline_say_so(self):
         for command in ("list", "buckets", "messages", "explain"):
             self.refused("no timeline", command, DATA / "tau/traps4.ppk")
@@ -117,3 +124,9 @@ class Traces(Case):
         result = self.json("balance", self.chrome(spans), "--iteration", "^step$")
         self.assertEqual((result["unit"], result["load_balance"], result["communication_efficiency"]), ("rank", 0.625, 0.8))
         self.assertEqual([(i["name"], i["load_balance"]) for i in result["iterations"]], [(f"step #{n}", 0.625) for n in (1, 2, 3)])
+
+    def test_a_thread_without_the_iteration_s_span_still_takes_part(self):
+        spans = (("step", 100), ("step", 100), ("other", 10))
+        events = [dict(ph="X", name=name, pid=1, tid=i, ts=0, dur=dur) for i, (name, dur) in enumerate(spans)]
+        (iteration,) = self.json("balance", self.chrome([], events), "--iteration", "step")["iterations"]
+        self.assertEqual((iteration["participants"], iteration["load_balance"]), (3, 0.7))

@@ -59,6 +59,10 @@ class Explain(Case):
         path = self.run_with(lambda rows, now: now + 25 * MS)
         self.first_is(path, "gap", 8 * 25 * MS, self.planted_at, self.planted_at + 25 * MS, "stretches of work", "thread_info")
 
+    def test_a_long_list_of_lanes_is_whole_in_csv(self):
+        path = self.dump(600, [("f", thread, at, at + MS) for thread in range(600) for at in (0, 9 * MS)])
+        self.assertIn("; ".join(f"thread {i}" for i in range(600)), self.call("explain", path, "--csv").stdout)
+
     def test_granularity(self):
         def fault(rows, now):
             rows += [("tiny", t, now + i * 4000 + t * 300, now + i * 4000 + t * 300 + 1000) for t in range(THREADS) for i in range(5000)]
@@ -85,7 +89,7 @@ class Explain(Case):
 
     def test_a_serial_phase_of_many_functions_is_one_finding(self):
         spans = [("work", t, 0, 10_000) for t in range(4)] + [(f"f{i}", 0, 10_000 + i * 300, 10_300 + i * 300) for i in range(300)]
-        self.first_is(self.chrome(spans), "serial", 270 * MS, 10 * MS, 100 * MS, "and more alone")
+        self.first_is(self.chrome(spans), "serial", 270 * MS, 10 * MS, 100 * MS, "and other kinds alone")
 
     def test_a_straggler_with_child_spans_is_one_finding(self):
         spans = [("task", t, 0, 80_000 if t == 1 else 10_000) for t in range(4)] + [("task", t, 80_000, 100_000) for t in range(4)]

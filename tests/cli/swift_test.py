@@ -1,3 +1,4 @@
+import gzip
 import random
 import re
 import shutil
@@ -128,6 +129,78 @@ class Steps(Case):
             self.warns(words, result)
         self.assertTrue(0 < result["matched"] < 68)
 
+    def copy(self, pattern="*"):
+        run = self.tmp / "run"
+        shutil.rmtree(run, ignore_errors=True)
+        run.mkdir()
+        for path in [*RANKS.glob(pattern), *RANKS.glob("task_labels*")]:
+            shutil.copy(path, run)
+        return run
+
+    @on_samples
+    def every_whole_run_opens_without_a_warning(self, root):
+        for run in {path.parent for path in root.glob("swift/*/task_labels*")}:
+            self.assertEqual(self.json("stats", run, "--steps")["warnings"], [], run)
+
+    def test_files_cut_at_a_line_end_are_named(self):
+        for name, lines in (("thread_info_MPI-step5.dat", 700), ("threadpool_info-rank1-step5.dat", 80)):
+            run = self.copy()
+            (run / name).write_text("".join((RANKS / name).read_text().splitlines(keepends=True)[:lines]))
+            stats = self.json("stats", run)
+            (warning,) = stats["warnings"]
+            self.assertTrue(name in warning and "may be cut" in warning and stats["incomplete"], warning)
+        (run / name).unlink()
+        self.warns("the threadpool dump of rank 1 is missing", self.json("stats", run))
+
+    def test_joined_reports_give_each_step_its_own_rows(self):
+        run = self.copy("thread*")
+        (run / "all.dat").write_text("".join(path.read_text() for path in sorted(RANKS.glob("mpiuse*"))))
+        joined, clean = self.json("messages", run), self.json("messages", RANKS)
+        self.assertIn("all.dat: rows that are not of step 5", joined.pop("notes")[0])
+        clean.pop("notes")
+        self.assertEqual(joined, clean)
+        shutil.copy(RANKS / "mpiuse_report-rank0-step5.dat", run)
+        result = self.json("messages", run)
+        self.assertEqual((result["matched"], result["unmatched_sends"]), (68, 0))
+        self.warns("all.dat: rows of ranks that have a report of their own", result)
+
+    def test_reports_of_another_step_are_named(self):
+        run = self.copy("*step5.dat")
+        shutil.copy(RANKS / "mpiuse_report-rank1-step8.dat", run / "mpiuse_report-rank1-step5.dat")
+        self.warns("rank1-step5.dat: rows that are not of step 5, the first being of step 8", self.json("stats", run))
+        shutil.copy(RANKS / "mpiuse_report-rank0-step8.dat", run / "mpiuse_report-rank0-step5.dat")
+        self.warns("rank0-step5.dat: it has rows after the end of the task dump's step", self.json("stats", run))
+
+    def test_a_resumed_run_counts_its_steps_otherwise_than_its_names(self):
+        run = self.copy("*step5.dat")
+        for path in list(run.glob("*step5.dat")):
+            path.rename(str(path).replace("step5", "step1"))
+        result = self.json("messages", run)
+        self.assertEqual((result["matched"], result["warnings"]), (68, []))
+
+    def test_a_dump_without_a_step_displaces_none_that_has_one(self):
+        clean = self.json("list", RANKS)["intervals"]
+        for pattern, words in (("*", "its name has no step"), ("*step5.dat", "has been read already")):
+            run = self.copy(pattern)
+            shutil.copy(DATA / "swift/blast-2threads/thread_info-step5.dat", run / "tasks.dat")
+            result = self.json("list", run)
+            self.assertEqual(result["intervals"], clean)
+            self.assertRegex(result["warnings"][0], f"tasks.dat: .*{words}")
+
+    def test_a_packed_run_keeps_its_task_names(self):
+        run = self.copy()
+        for path in list(run.iterdir()):
+            self.write(f"run/{path.name}.gz", gzip.compress(path.read_bytes()))
+            path.unlink()
+        self.assertEqual(self.json("stats", run), self.json("stats", RANKS))
+
+    def test_a_step_of_reports_alone_borrows_the_tick_rate(self):
+        result = self.json("messages", RANKS, "--step", 8)
+        self.assertEqual((result["matched"], result["negative_delays"]), (228, 0))
+        self.assertIn("the tick rate is taken from", result["notes"][0])
+        given = self.json("messages", RANKS, "--step", 8, "--cpufreq", 2596098019)
+        self.assertAlmostEqual(result["delays"][0]["mean_delay_ns"] / given["delays"][0]["mean_delay_ns"], 1, places=4)
+
 
 class Messages(Case):
     def test_alignment_leaves_no_negative_delay(self):
@@ -160,6 +233,7 @@ class Messages(Case):
         result = self.json("messages", *reports)
         self.assertEqual((result["matched"], result["negative_delays"]), (68 + 228, None))
         self.assertIn("--cpufreq", result["notes"][0])
+        self.refused("no tick rate", "messages", *reports, "--to", "1ms")
         self.assertEqual(self.json("messages", *reports, "--cpufreq", "2596098019")["negative_delays"], 0)
 
     def test_unmatched_ends_have_a_cause(self):
@@ -185,6 +259,19 @@ class Messages(Case):
             self.assertEqual(result.stdout, expected.read_text(), expected)
             for sign, words in (("only", "have no send"), ("and", "mix 2 steps"), ("step0", "pairs them in order"))[: 2 if "and" in expected.name else 3]:
                 self.assertEqual(words in result.stderr, sign in expected.name.replace("without", "only"), expected)
+
+    def test_match_mpireports_names_what_is_no_report(self):
+        for wrong in (RANKS, POOL):
+            self.refused("none of the inputs is an MPI-use report", "match-mpireports", wrong)
+        result = self.call("match-mpireports", POOL, *sorted(RANKS.glob("mpiuse*step5.dat")))
+        self.assertEqual(len(result.stdout.splitlines()), 68)
+        self.assertIn(f"{POOL} is not an MPI-use report", result.stderr)
+
+    def test_match_mpireports_keeps_tabs_and_shows_controls(self):
+        rows = ("1 1 0 5 0 1 send 23 é\33 9 1 7 8 8", "2 2 0 5 1 0 recv 24 é\33 9 0 7 -8 0")
+        path = self.write("report", "".join(row.replace(" ", "\t") + "\n" for row in rows))
+        expected = " ".join(row.replace(" ", "\t").replace("\33", "␛") for row in rows)
+        self.assertEqual(self.call("match-mpireports", path).stdout, expected + "\n")
 
     def test_match_mpireports_equals_a_search_of_all_rows(self):
         dice = random.Random(4)

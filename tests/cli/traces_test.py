@@ -70,6 +70,12 @@ class Chrome(Case):
         self.assertEqual((stats["kinds"][0]["count"], stats["incomplete"]), (1, True))
         self.warns("rank1.json is empty", stats)
 
+    def test_a_file_named_in_two_ways_is_read_once(self):
+        self.chrome([("f", 1, 0, 10)])
+        stats = self.json("stats", "trace.json", "./trace.json")
+        self.assertEqual(stats["kinds"][0]["count"], 1)
+        self.assertIn("copy of another input", stats["notes"][0])
+
     def test_flows_become_messages(self):
         flows = [dict(ph=ph, cat="c", id=i, name="m", pid=p, tid=p, ts=ts) for ph, i, p, ts in [("f", 1, 3, 9), ("s", 1, 1, 2), ("t", 1, 2, 5), ("s", 2, 1, 3)]]
         result = self.json("messages", self.chrome([("f", p, 0, 10) for p in (1, 2, 3)], flows))
@@ -147,3 +153,22 @@ class Export(Case):
     def test_messages_keep_their_delays(self):
         self.call("export", RANKS, "-o", "out.json")
         self.assertEqual(self.json("messages", "out.json")["pairs"], self.json("messages", RANKS)["pairs"])
+
+    def test_args_of_both_ends_stay_members_however_often_they_are_exported(self):
+        path = self.write(
+            "args.json",
+            '[{"ph":"B","name":"f","ts":1,"args":{"n":-1.5e3,"s":"\\u00e9\\n",,"odd":0x1,"deep":{"a":[1]}}},'
+            '{"ph":"E","ts":2,"args":{"result":true}},'
+            '{"ph":"X","name":"g","ts":3,"dur":1,"args":{"n":1,"long":"%s"}}]' % ("x" * 2000),
+        )
+        whole = {"n": -1500, "s": "é\n", "odd": "0x1", "deep": '{"a":[1]}', "result": True}
+        for name in ("once.json", "twice.json"):
+            self.call("export", path, "-o", name)
+            path = self.tmp / name
+            args = [event["args"] for event in json.loads(path.read_text())["traceEvents"] if event["ph"] == "X"]
+            self.assertEqual(args, [whole, {"n": 1, "...": "the rest was not kept"}])
+
+    def test_leaving_out_a_nested_kind_is_warned_of(self):
+        path = self.chrome([("main", 1, 0, 10), ("MPI_Wait", 1, 1, 9)])
+        self.assertIn("their time falls to those around", self.call("export", path, "--kinds", "main", "-o", "x.json").stderr)
+        self.assertEqual(self.call("export", path, "--kinds", ".", "-o", "x.json").stderr, "")

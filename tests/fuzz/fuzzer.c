@@ -14,7 +14,7 @@ static void save(const char *path, const char *bytes, size_t size) {
 }
 
 static void any_format(const char *bytes, size_t size) {
-    if (!fuzz_bytes(NULL, bytes, size)) abort();
+    if (!fuzz_bytes(NULL, true, bytes, size)) abort();
 }
 
 static void labels(const char *bytes, size_t size) {
@@ -84,6 +84,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     const char *name = getenv("FUZZ_TARGET");
     for (size_t i = 0; name && i < COUNT_OF(TARGETS); i++)
         if (!strcmp(name, TARGETS[i].name)) return TARGETS[i].run((const char *)bytes, size), 0;
-    if (!name || !format_exists(name) || !fuzz_bytes(name, bytes, size)) abort();
+    if (!name || !format_exists(name) || !fuzz_bytes(name, false, bytes, size)) abort();
     return 0;
 }

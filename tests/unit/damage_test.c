@@ -129,9 +129,8 @@ TEST(inputs_that_fuzzing_found_open_or_are_refused) {
         char_vec bytes = read_whole(found.gl_pathv[i]);
         char format[32] = "";
         sscanf(found.gl_pathv[i], DATA "fuzz/%31[^.]", format);
-        assert_true(!strcmp(format, "any-format") ||
-                    (format_exists(format) && fuzz_bytes(format, bytes.at, bytes.count)));
-        assert_true(fuzz_bytes(NULL, bytes.at, bytes.count));
+        assert_true(format_exists(format) || !strcmp(format, "any-format"));
+        assert_true(fuzz_bytes(format_exists(format) ? format : NULL, true, bytes.at, bytes.count));
         vec_free(&bytes);
     }
     globfree(&found);

@@ -51,7 +51,10 @@ static void report_all(struct report *report, const struct trace *trace, const s
     struct findings findings;
     struct messages messages;
     const struct profile *profile = trace->annex->profile;
-    (profile ? report_profile : report_stats)(report, trace, totals);
+    if (profile)
+        report_profile(report, trace, totals, NULL);
+    else
+        report_stats(report, trace, totals);
     if (profile ? balance_of_profile(&balance, profile, NULL) : balance_of_trace(&balance, trace, totals, NULL))
         report_balance(report, trace, &balance);
     if (findings_compute(&findings, trace, totals, NULL)) report_findings(report, trace, &findings);
@@ -139,12 +142,15 @@ static void wander(struct trace *trace, unsigned dice) {
     draw_free(&list);
 }
 
-bool fuzz_bytes(const char *format, const void *bytes, size_t size) {
+bool fuzz_bytes(const char *format, bool use, const void *bytes, size_t size) {
     struct error error = {""};
-    struct load_options options = {
-        .format = format, .tick_hz = size % 2 ? 0 : 2000000000, .workers = 1, .memory_bytes = INT64_MAX};
+    struct load_options options = {.format = format,
+                                   .tick_hz = size % 2 ? 0 : 2000000000,
+                                   .workers = 1,
+                                   .piece_bytes = size % 5 ? 0 : 1 + size % 97,
+                                   .memory_bytes = INT64_MAX};
     struct trace *trace = load_bytes(bytes, size, options, &error);
-    FILE *sink = trace && !format && trace->lanes.count < MANY_LANES ? fopen("/dev/null", "w") : NULL;
+    FILE *sink = trace && use && trace->lanes.count < MANY_LANES ? fopen("/dev/null", "w") : NULL;
     if (sink) {
         exercise(trace);
         if (size % 4 == 0) draw_figures(trace, sink);

@@ -11,9 +11,9 @@
 struct trace *load_bytes(const void *bytes, size_t size, struct load_options options, struct error *error);
 void exercise(struct trace *trace);
 
-/* What the fuzzer does with an input: loads it in that format or, for NULL, in any, and then also exercises it
- * and wanders about in its window. False if it was refused without a reason. */
-bool fuzz_bytes(const char *format, const void *bytes, size_t size);
+/* What the fuzzer does with an input: loads it in that format (in any, for NULL) and, if `use` is set,
+ * exercises it and wanders about in its window. False if it was refused without a reason. */
+bool fuzz_bytes(const char *format, bool use, const void *bytes, size_t size);
 
 /* A font in which every character is half as wide as it is high. */
 extern const struct measurer PLAIN_FONT;

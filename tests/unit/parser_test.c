@@ -141,6 +141,18 @@ TEST(a_dump_keeps_its_good_rows_and_names_the_bad_ones) {
     trace_release(trace);
 }
 
+TEST(an_overlong_line_in_a_report_is_named) {
+    char_vec text = read_whole("tests/data/swift/blast-2ranks/mpiuse_report-rank0-step5.dat");
+    size_t size = text.count;
+    assert_true(vec_extend(&text, size + MAX_LINE_BYTES + 2));
+    memset(text.at + size, '1', MAX_LINE_BYTES + 1);
+    struct error error;
+    struct trace *trace = load_text(text.at, (struct load_options){0}, &error);
+    assert_true(trace && strstr(trace->warnings.at[0], "line 144: it is longer than the limit"));
+    trace_release(trace);
+    vec_free(&text);
+}
+
 TEST(script_errors_give_line_and_column) {
     static const char *const CASES[][2] = {
         {"GC\n  all user by size", "line 2, column 15: expected name, total or start"},
@@ -198,4 +210,5 @@ TEST(a_scanned_mpi_row_equals_a_split_one) {
 SUITE(parser_tests, CASE(vector_and_portable_scans_agree_with_a_loop), CASE(a_scanned_line_equals_a_split_one),
       CASE(a_scanned_mpi_row_equals_a_split_one), CASE(ticks_convert_as_exact_division_does),
       CASE(json_times_equal_the_general_conversion), CASE(tidy_and_untidy_text_give_the_same_model),
-      CASE(a_dump_keeps_its_good_rows_and_names_the_bad_ones), CASE(script_errors_give_line_and_column))
+      CASE(a_dump_keeps_its_good_rows_and_names_the_bad_ones), CASE(an_overlong_line_in_a_report_is_named),
+      CASE(script_errors_give_line_and_column))

@@ -75,13 +75,15 @@ static void run_shard(void *context, size_t shard, unsigned worker) {
 
 /* Tabs between fields stay; other control characters are made visible. */
 static void print_row(const struct end *end) {
-    const char *at = end->text + (end->scanned ? end->line_size : 0);
-    while ((*at >= ' ' && *at < 0x7F) || *at == '\t')
-        at++;
-    if (at == end->text + end->line_size)
+    if (end->scanned) {
         fwrite_unlocked(end->text, 1, end->line_size, stdout);
-    else
-        text_print(stdout, end->text);
+        return;
+    }
+    for (const char *at = end->text; *at;) {
+        char bytes[4];
+        fwrite_unlocked(bytes, 1, text_encode(*at == '\t' ? (uint32_t)*at++ : text_next_visible(&at), bytes),
+                        stdout);
+    }
 }
 
 struct untold {
@@ -146,11 +148,14 @@ static bool print_matches(struct matching *matching) {
 
 static bool match_all(struct matching *matching, bool verbose, struct error *error) {
     parallel_for(matching->reports.count, core_count(), read_report, matching);
+    bool usable = false;
     vec_each (report, &matching->reports) {
+        usable |= !mpi_ends_foreign(report);
         if (verbose) printf("Processing: %s\n", report->path);
         mpi_ends_warn(report);
         if (!report->read) return FAIL(error, "%s", report->error.text);
     }
+    if (!usable) return FAIL(error, "none of the inputs is an MPI-use report; name the mpiuse_report files");
     parallel_for(SHARDS, core_count(), run_shard, matching);
     return (!matching->failed && print_matches(matching)) || OUT_OF_MEMORY(error);
 }

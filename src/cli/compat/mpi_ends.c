@@ -58,6 +58,7 @@ void mpi_ends_read(struct mpi_ends *report) {
             report->complaints[report->bad - 1].line = lines.number;
             report->complaints[report->bad - 1].problem = problem;
         }
+        report->good += !problem;
         if (!problem && lines.unterminated) report->unterminated_line = lines.number;
         if (problem || !mpiuse_is_message_end(line.send, line.posted)) continue;
         report->read = add_end(report, text, &line) || OUT_OF_MEMORY(&report->error);
@@ -68,6 +69,14 @@ void mpi_ends_read(struct mpi_ends *report) {
 
 void mpi_ends_warn(const struct mpi_ends *report) {
     const char *path = report->path;
+    if (mpi_ends_foreign(report)) {
+        if (report->bad)
+            say("warning: %s is not an MPI-use report (line %" PRId64 ": %s); left out", path,
+                report->complaints[0].line, report->complaints[0].problem);
+        else
+            say("warning: %s: %s; left out", path, report->damage.text);
+        return;
+    }
     for (int64_t i = 0; i < min64(report->bad, MOST_COMPLAINTS); i++)
         say("warning: %s: line %" PRId64 ": %s; left out", path, report->complaints[i].line,
             report->complaints[i].problem);

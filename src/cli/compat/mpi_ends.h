@@ -28,7 +28,7 @@ struct mpi_ends {
     VEC(size_t) shards[SHARDS]; /* places in `bytes` */
     bool read;
     struct error error, damage;
-    int64_t bad, unterminated_line;
+    int64_t good, bad, unterminated_line;
     struct {
         int64_t line;
         const char *problem;
@@ -50,6 +50,11 @@ static inline const char *key_of(const struct end *end) {
 
 /* Sets `read`, or else `error`. Prints nothing. */
 void mpi_ends_read(struct mpi_ends *report);
+/* Whether it held something, but not a single row. */
+static inline bool mpi_ends_foreign(const struct mpi_ends *report) {
+    return !report->good && (report->bad || *report->damage.text);
+}
+
 /* Says on standard error what was left out. */
 void mpi_ends_warn(const struct mpi_ends *report);
 void mpi_ends_free(struct mpi_ends *report);

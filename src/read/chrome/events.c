@@ -5,7 +5,8 @@
 #include "base/units.h"
 #include "read/chrome/state.h"
 
-const struct schema CHROME_SPANS = {2, {{"unfinished", COLUMN_FLAG}, {"args", COLUMN_TEXT}}};
+const struct schema CHROME_SPANS = {
+    3, {{"unfinished", COLUMN_FLAG}, {"args", COLUMN_MEMBERS}, {"args at the end", COLUMN_MEMBERS}}};
 
 size_t chrome_key(char key[CHROME_KEY_BYTES], uint32_t number, struct slice first, struct slice second) {
     size_t size = sizeof number;
@@ -78,7 +79,7 @@ static uint32_t kind_of(struct chrome *chrome, const struct chrome_event *event)
     return builder_kind(chrome->builder, name.at, name.size, class);
 }
 
-/* The value for a COLUMN_TEXT. */
+/* The value for a COLUMN_MEMBERS. */
 static uint32_t args_of(struct chrome *chrome, struct slice args) {
     if (args.size <= 2 || *args.at != '{') return 0;
     if (chrome->args_bytes > MAX_ALL_ARGS_BYTES) {
@@ -166,8 +167,8 @@ static void add_late(struct chrome *chrome, uint32_t thread, const struct chrome
     struct chrome_late late = {
         time_ns,       time_ns, -1, -1, thread, name_of(chrome, event->name), name_of(chrome, event->cat),
         .phase = phase};
-    if (phase == 'b') late.args = args_of(chrome, event->args);
     if (phase == 'b' || phase == 'e') {
+        late.args = args_of(chrome, event->args);
         uint32_t scope[] = {chrome->threads.at[thread].process, late.category};
         late.key = chrome_id(chrome, &chrome->late_keys, late.name, json_unquote(event->id),
                              (struct slice){(const char *)scope, sizeof scope});
@@ -189,8 +190,7 @@ static void add_begin_or_end(struct chrome *chrome, uint32_t id, const struct ch
                              int64_t time_ns) {
     struct chrome_thread *thread = &chrome->threads.at[id];
     bool named = begin || json_unquote(event->name).size;
-    int64_t record[] = {time_ns, begin, named ? kind_of(chrome, event) : NO_ID,
-                        begin ? args_of(chrome, event->args) : 0};
+    int64_t record[] = {time_ns, begin, named ? kind_of(chrome, event) : NO_ID, args_of(chrome, event->args)};
     if (begin) thread->pairer.lane = chrome_lane(chrome, id);
     thread->pairer.builder = chrome->builder;
     thread->disordered |= time_ns < thread->last_ns;
@@ -204,7 +204,7 @@ void chrome_pair(void *thread, const int64_t *event) {
     if (event[1])
         pairer_begin(pairer, event[0], (uint32_t)event[2], event[3]);
     else
-        pairer_end(pairer, event[0], (uint32_t)event[2]);
+        pairer_end(pairer, event[0], (uint32_t)event[2], event[3]);
 }
 
 static const char *read_time(struct chrome *chrome, struct slice ts, int64_t duration_ns, int64_t *time_ns) {

@@ -40,7 +40,6 @@ struct ghc_log {
 };
 
 /* The fields of a thread's run, and of any other interval of a GHC trace. */
-enum { GHC_FIELD_REASON = FIELD_EXTRA, GHC_FIELD_UNFINISHED };
 extern const struct schema GHC_SCHEMA;
 
 bool ghc_log_init(struct ghc_log *log, struct load *load);

@@ -92,7 +92,7 @@ static OTF2_CallbackCode on_enter(EVENT_PARAMETERS, OTF2_RegionRef region) {
 
 static OTF2_CallbackCode on_leave(EVENT_PARAMETERS, OTF2_RegionRef region) {
     BEGIN_EVENT;
-    pairer_end(&reading->pairer, time_ns, archive_kind(&reading->archive, region));
+    pairer_end(&reading->pairer, time_ns, archive_kind(&reading->archive, region), 0);
     return OTF2_CALLBACK_SUCCESS;
 }
 
@@ -253,7 +253,8 @@ static void read_location(struct reading *reading, OTF2_Reader *reader, const st
                      "%s: %" PRIu64 ".evt is cut or damaged after %" PRIu64 " events; the rest of %s is lost",
                      path, location->self, count, name);
     if (events) OTF2_Reader_CloseEvtReader(reader, events);
-    if (!whole && !flag_at(&reading->damaged, location->group)) flag_toggle(&reading->damaged, location->group);
+    if (!whole && location->group != NO_ID)
+        builder_check(builder, flag_set(&reading->damaged, location->group));
     builder->trace->incomplete |= !whole;
 
     pairer_finish(&reading->pairer, reading->last_ns);

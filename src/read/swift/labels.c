@@ -40,11 +40,15 @@ void swift_release_names(char *buffer, size_t size) {
 }
 
 static bool read_beside(const char **names, struct load *load, const char *dump_path, int table) {
+    static const char *const ENDINGS[] = {"", ".gz", ".zst"};
     char path[PATH_MAX];
-    snprintf(path, sizeof path, "%.*stask_labels_task_%ss.txt", (int)(path_name(dump_path) - dump_path),
-             dump_path, TABLES[table]);
     struct error ignored;
-    struct lines lines = {.source = source_open(path, &ignored)};
+    struct lines lines = {0};
+    for (size_t i = 0; i < COUNT_OF(ENDINGS) && !lines.source; i++) {
+        snprintf(path, sizeof path, "%.*stask_labels_task_%ss.txt%s", (int)(path_name(dump_path) - dump_path),
+                 dump_path, TABLES[table], ENDINGS[i]);
+        lines.source = source_open(path, &ignored);
+    }
     struct complaints complaints = {&load->builder, path, "line", 0, 0};
     bool any = false;
     for (struct slice line, fields[2]; lines.source && lines.source->regular && lines_next(&lines, &line);) {
@@ -62,7 +66,7 @@ static bool read_beside(const char **names, struct load *load, const char *dump_
     if (any)
         builder_check(&load->builder,
                       vec_push(&load->builder.annex->files, builder_text(&load->builder, "%s", path)));
-    source_close(lines.source);
+    load_close(load, lines.source);
     return any;
 }
 

@@ -1,7 +1,9 @@
 /* messages.c - pairs the rows of the MPI-use reports into messages, and ties their ends to tasks. */
 #include <inttypes.h>
 
+#include "base/text.h"
 #include "base/threads.h"
+#include "base/units.h"
 #include "read/matcher.h"
 #include "read/strays.h"
 #include "read/swift/run.h"
@@ -41,7 +43,7 @@ static bool pair_tasks(struct matching *matching) {
     const struct swift_run *run = matching->run;
     vec_each (row, &run->requests) {
         int64_t task[] = {row->rank, row->type, row->subtype, row->tag};
-        if (!matcher_add(&matching->tasks, row->posted || !run->transfers.count ? NULL : task, sizeof task,
+        if (!matcher_add(&matching->tasks, row->posted || !run->task_file ? NULL : task, sizeof task,
                          SIDE_SEND))
             return false;
     }
@@ -83,11 +85,6 @@ static bool pair_all(struct matching *matching) {
     return going && matcher_pair(&matching->sizeless);
 }
 
-static struct swift_rank *find_rank(const struct swift_run *run, int64_t number) {
-    uint32_t index = dict_find(&run->rank_numbers, &number, sizeof number);
-    return index == NO_ID ? NULL : &run->ranks.at[index];
-}
-
 static int64_t time_of(const struct swift_rank *rank, const struct mpiuse_row *row) {
     if (!rank->clock.hz) return 0;
     int128 time_ns =
@@ -98,7 +95,7 @@ static int64_t time_of(const struct swift_rank *rank, const struct mpiuse_row *r
 static struct message_end end_of(struct matching *matching, size_t index) {
     struct swift_run *run = matching->run;
     const struct mpiuse_row *row = &run->requests.at[index];
-    struct swift_rank *rank = find_rank(run, row->rank);
+    struct swift_rank *rank = swift_find_rank(run, row->rank);
     struct message_end end = {time_of(rank, row), time_of(rank, row), rank->group, NO_ID};
     builder_cover(run->builder, rank->group, end.time_ns);
     uint32_t completion = row->posted ? matching->requests.partner.at[index] : (uint32_t)index;
@@ -119,13 +116,13 @@ static struct message_end end_of(struct matching *matching, size_t index) {
 static const char *likely_cause(const struct matching *matching, size_t index) {
     const struct swift_run *run = matching->run;
     const struct mpiuse_row *row = &run->requests.at[index];
-    const struct swift_rank *other = find_rank(run, row->other);
+    const struct swift_rank *other = swift_find_rank(run, row->other);
     uint32_t near = matching->sizeless.partner.at[index];
-    if (!other || !other->has_report)
+    if (!other || !other->report)
         return builder_text(run->builder, "the report of rank %d is missing", row->other);
     if (near != NO_ID && run->requests.at[near].bytes != row->bytes)
         return "size mismatch: the two ranks give different sizes";
-    if (other->report_cut)
+    if (other->report->cut)
         return builder_text(run->builder, "the report of rank %d is cut or damaged", row->other);
     return near != NO_ID ? "the receive was posted but never completed"
                          : "the other rank logged nothing like it in this step";
@@ -140,8 +137,8 @@ static void add_messages(struct matching *matching) {
         uint32_t partner = matching->messages.partner.at[i];
         if (row->posted && matching->requests.partner.at[i] == NO_ID)
             strays_add(&strays, STRAY_PENDING, key.from, key.to, row->bytes,
-                       find_rank(run, row->rank)->report_cut ? "the report is cut or damaged"
-                                                             : "the run hung or was stopped there");
+                       swift_find_rank(run, row->rank)->report->cut ? "the report is cut or damaged"
+                                                                    : "the run hung or was stopped there");
         if (!mpiuse_is_message_end(row->send, row->posted)) continue;
         if (partner == NO_ID) {
             strays_add(&strays, row->send ? STRAY_SEND : STRAY_RECEIVE, key.from, key.to, row->bytes,
@@ -157,14 +154,32 @@ static void add_messages(struct matching *matching) {
     strays_end(&strays);
 }
 
-/* Reports have no tick rate; a rank without one borrows the option's or another rank's. */
+/* Every completion is followed by its task, of which a dump keeps at least the last run. */
+static void check_tasks(const struct matching *matching) {
+    const struct swift_run *run = matching->run;
+    int64_t missing = 0, rank = 0;
+    vec_each (channel, &matching->tasks.channels) {
+        if (channel->count[SIDE_RECEIVE]) continue;
+        const struct mpiuse_row *row = &run->requests.at[channel->first[SIDE_SEND]];
+        if (!missing) rank = row->rank;
+        missing += channel->count[SIDE_SEND];
+    }
+    if (!missing) return;
+    builder_warn(run->builder,
+                 "%s: it lacks the tasks of %s completed request%s, the first on rank %" PRId64
+                 ", so it may be cut, or not belong with the reports or the task names",
+                 run->task_file, format_count(missing).text, plural(missing), rank);
+    run->builder->trace->incomplete = true;
+}
+
+/* Reports have no tick rate; a rank without one borrows the run's or another rank's. */
 static void share_tick_rate(struct swift_run *run) {
-    int64_t hz = run->load->options->tick_hz;
+    int64_t hz = run->tick_hz;
     vec_each (rank, &run->ranks)
         hz = hz ? hz : rank->clock.hz;
     const struct swift_rank *adrift = NULL;
     vec_each (rank, &run->ranks) {
-        if (rank->has_report && !rank->has_step && (rank->has_pool || run->has_tasks)) adrift = rank;
+        if (rank->report && !rank->has_step && (rank->has_pool || run->has_tasks)) adrift = rank;
         if (!rank->clock.hz && hz) rank->clock = tick_clock_at(hz);
     }
     if (adrift)
@@ -183,7 +198,10 @@ void swift_match(struct swift_run *run) {
     if (!run->requests.count) return;
     share_tick_rate(run);
     struct matching matching = {.run = run};
-    if (builder_check(run->builder, pair_all(&matching))) add_messages(&matching);
+    if (builder_check(run->builder, pair_all(&matching))) {
+        check_tasks(&matching);
+        add_messages(&matching);
+    }
     matcher_free(&matching.messages);
     matcher_free(&matching.requests);
     matcher_free(&matching.tasks);

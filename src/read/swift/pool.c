@@ -23,6 +23,11 @@ struct pool_line {
     int32_t thread; /* -1 for a whole call */
 };
 
+/* The elements of one function's whole calls and of its chunks. SWIFT counts them modulo 2^32. */
+struct elements {
+    uint32_t called, dealt;
+};
+
 struct pool {
     struct swift_run *run;
     struct swift_rank *rank;
@@ -35,6 +40,7 @@ struct pool {
     bool warned_of_thread, warned_of_header;
     struct dict names; /* as the file spells them */
     id_vec kinds;
+    VEC(struct elements) elements; /* for each kind */
 };
 
 static inline const char *fill_line(const struct tick_clock *clock, const int64_t *values,
@@ -68,13 +74,8 @@ static const char *split_row(struct slice text, struct slice *name, int64_t *val
 
 /* The length of a name of printable ASCII that a blank ends; 0 for anything else. */
 static inline size_t scan_name(const char *text) {
-    const uint64_t ones = UINT64_C(0x0101010101010101);
-    for (size_t size = 0;; size += 8) {
-        uint64_t word = load_le64(text + size), stops = ((word - ones * '!') | word) & ones * 0x80;
-        if (!stops) continue;
-        size += (size_t)__builtin_ctzll(stops) / 8;
-        return text[size] == ' ' && *text != '#' ? size : 0;
-    }
+    size_t size = scan_count_graphic(text);
+    return text[size] == ' ' && *text != '#' ? size : 0;
 }
 
 static inline bool starts_with(const char *text, struct slice name) {
@@ -125,7 +126,8 @@ static uint32_t kind_named(struct pool *pool, struct slice name) {
         if (!suffix) shown[size++] = *rest.at;
         rest = slice_from(rest, suffix ? strlen("_mapper") : 1);
     }
-    *kind = builder_kind(builder, shown, size, CLASS_WORK) + 1;
+    uint32_t id = builder_kind(builder, shown, size, CLASS_WORK);
+    if (id != NO_ID && builder_check(builder, vec_extend(&pool->elements, (size_t)id + 1))) *kind = id + 1;
     return *kind - 1;
 }
 
@@ -186,7 +188,10 @@ static void commit_lines(void *context, void *records, size_t count, int64_t fir
             note_problem(pool, problem, first_line + (int64_t)i);
             continue;
         }
+        if (pool->kind == NO_ID) return;
         if (tick < rank->least_tick) rank->least_tick = tick;
+        struct elements *elements = &pool->elements.at[pool->kind];
+        *(line->thread < 0 ? &elements->called : &elements->dealt) += (uint32_t)record[FIELD_SIZE];
         size_t slot = (size_t)line->thread + 1;
         bool known = slot < pool->lanes.count && pool->lanes.at[slot];
         builder_add(builder,
@@ -272,6 +277,25 @@ static void check_against_step(const struct pool *pool, int64_t hz) {
                            : "rows lie outside the task dump's step");
 }
 
+/* A dump has no end mark, but a call's chunks add up to it. Dumps that other programs write may not keep that
+ * rule, so it counts only if some function keeps it. */
+static void check_elements(const struct pool *pool, int64_t last_line) {
+    struct builder *builder = pool->run->builder;
+    const char *short_of_chunks = NULL;
+    bool kept = false;
+    vec_each (elements, &pool->elements) {
+        kept |= elements->called && elements->called == elements->dealt;
+        if ((int32_t)(elements->called - elements->dealt) > 0)
+            short_of_chunks = builder->trace->kinds.at[elements - pool->elements.at].name;
+    }
+    if (!kept || !short_of_chunks) return;
+    builder_warn(builder,
+                 "%s: line %" PRId64
+                 ": the file ends with chunks of %.200s missing from its calls, so it may be cut",
+                 pool->complaints.file, last_line, short_of_chunks);
+    builder->trace->incomplete = true;
+}
+
 bool swift_read_pool(struct swift_run *run, struct source *source, int64_t rank_number) {
     struct lines lines = {.source = source};
     struct pool pool = {.run = run, .complaints = {run->builder, source->name, "line", 0, 0}};
@@ -290,13 +314,20 @@ bool swift_read_pool(struct swift_run *run, struct source *source, int64_t rank_
     pieces_read(run->load, &lines,
                 &(struct line_parser){sizeof(struct pool_line), parse_lines, commit_lines, &pool});
     swift_end_lines(&lines, &pool.complaints);
+    if (!pool.complaints.count && !lines.unterminated && !source->stopped && !run->builder->stopped)
+        check_elements(&pool, lines.number);
     check_against_step(&pool, hz);
     pool.rank->has_pool = pool.rows;
     vec_free(&pool.lanes);
     vec_free(&pool.kinds);
+    vec_free(&pool.elements);
     dict_free(&pool.names);
     return pool.rows || FAIL(error, "%s: line %" PRId64 ": the file ends with a header but no rows",
                              source->name, lines.number);
+}
+
+int64_t swift_pool_tick_hz(struct slice line) {
+    return header_value(line, "cpufreq");
 }
 
 static bool is_header_or_row(struct slice line) {

@@ -1,14 +1,14 @@
-/* report.c - reads an MPI-use report into the requests of a run. */
+/* report.c - reads the MPI-use reports into the requests of a run. */
 #include <inttypes.h>
 
+#include "base/units.h"
 #include "read/swift/run.h"
 
 struct report {
     struct swift_run *run;
     struct complaints complaints;
     size_t first_request;
-    struct swift_rank *rank; /* that of the last row */
-    int64_t posted;          /* since the last closing lines */
+    int64_t posted; /* since the last closing lines */
     bool closed;
 };
 
@@ -26,10 +26,6 @@ static void add_request(struct report *report, const struct mpiuse_line *line) {
                              .subtype = (int32_t)mpiuse_number(line, MPIUSE_SUBTYPE),
                              .send = line->send,
                              .posted = line->posted};
-    if (!report->rank || report->rank->number != row.rank) report->rank = swift_rank(run, row.rank);
-    if (!report->rank) return;
-    if (!report->rank->has_report) report->rank->step_etic = (int64_t)((uint64_t)row.etic - (uint64_t)row.stic);
-    report->rank->has_report = true;
     report->posted += row.posted;
     report->closed = false;
     row.name = builder_name(run->builder, name.at, name.size);
@@ -48,17 +44,19 @@ static void read_comment(struct report *report, struct slice line, int64_t numbe
     report->posted = 0;
 }
 
-/* Whether the file repeats one that was read before, as a copy beside the original does. */
+/* Notes the newest request if it opens the rows of a rank or step. True if that was seen before and the file
+ * begins with it, as a copy beside the original does. */
 static bool is_repeat(const struct report *report) {
-    const struct mpiuse_row *requests = report->run->requests.at, *first = requests + report->first_request;
-    for (const struct mpiuse_row *row = requests; row < first; row++)
-        if (row->etic == first->etic && row->rank == first->rank && row->step == first->step &&
-            row->tag == first->tag)
-            return true;
-    return false;
+    struct swift_run *run = report->run;
+    const struct mpiuse_row *row = &vec_last(&run->requests);
+    bool first = run->requests.count == report->first_request + 1;
+    if (!first && row->rank == row[-1].rank && row->step == row[-1].step) return false;
+    int64_t key[] = {row->etic, row->rank, row->step, row->tag};
+    uint32_t known = run->openings.count, id = dict_add(&run->openings, key, sizeof key);
+    return builder_check(run->builder, id != NO_ID) && first && id < known;
 }
 
-bool swift_read_report(struct swift_run *run, struct source *source) {
+bool swift_read_report(struct swift_run *run, struct source *source, bool named) {
     struct lines lines = {.source = source};
     struct report report = {
         run, {run->builder, source->name, "line", 0, 0}, .first_request = run->requests.count};
@@ -74,11 +72,8 @@ bool swift_read_report(struct swift_run *run, struct source *source) {
             complain(&report.complaints, lines.number, problem);
             continue;
         }
-        bool first = run->requests.count == report.first_request;
-        const struct swift_rank *rank = first ? swift_rank(run, row.rank) : NULL;
-        bool known = rank && rank->has_report;
         add_request(&report, &row);
-        if (known && run->requests.count > report.first_request && is_repeat(&report)) {
+        if (!run->builder->stopped && is_repeat(&report)) {
             run->requests.count--;
             return FAIL(&run->load->error, "%s: this report of rank %d has been read already", source->name,
                         row.rank);
@@ -86,16 +81,72 @@ bool swift_read_report(struct swift_run *run, struct source *source) {
     }
     lines.unterminated &= !report.closed;
     swift_end_lines(&lines, &report.complaints);
-    if (!report.rank)
+    if (run->requests.count == report.first_request)
         return FAIL(&run->load->error, "%s: line %" PRId64 ": the report ends without a request", source->name,
                     lines.number);
     if (!report.closed && !lines.unterminated)
         builder_warn(run->builder,
                      "%s: line %" PRId64 ": the report ends without its closing lines, so it may be cut",
                      source->name, lines.number);
-    report.rank->report_cut = !report.closed || report.complaints.count;
     run->builder->trace->incomplete |= !report.closed;
+    struct swift_report read = {source->name, report.first_request, run->requests.count - report.first_request,
+                                named, !report.closed || report.complaints.count};
+    builder_check(run->builder, vec_push(&run->reports, read));
     return true;
+}
+
+/* The value of the step column that belongs to this step. After a resume it is not the one in the names. */
+static int64_t true_step(const struct swift_run *run) {
+    vec_each (report, &run->reports) {
+        if (report->named != run->reports.at[0].named) break;
+        for (size_t i = report->first; run->builder->trace->steps.count && i < report->first + report->count;
+             i++)
+            if (run->requests.at[i].step == run->builder->trace->step) return run->requests.at[i].step;
+    }
+    return run->requests.at[0].step;
+}
+
+/* Moves the report's requests that belong to the step to the end of those kept so far. */
+static void settle_report(struct swift_run *run, const struct swift_report *report, int64_t step) {
+    int64_t foreign = 0, foreign_step = 0, repeated = 0, late = 0;
+    struct swift_rank *rank = NULL;
+    for (size_t i = report->first; i < report->first + report->count; i++) {
+        struct mpiuse_row row = run->requests.at[i];
+        if (run->one_step && row.step != step) {
+            if (!foreign++) foreign_step = row.step;
+            continue;
+        }
+        if ((!rank || rank->number != row.rank) && !(rank = swift_rank(run, row.rank))) return;
+        if (rank->report && rank->report != report && rank->report->named && !report->named && run->one_step) {
+            repeated++;
+            continue;
+        }
+        if (!rank->report) rank->step_etic = (int64_t)((uint64_t)row.etic - (uint64_t)row.stic);
+        rank->report = report;
+        late += rank->has_step && row.stic > 0 && (uint64_t)row.stic > rank->step_ticks;
+        run->requests.at[run->requests.count++] = row;
+    }
+    if (foreign)
+        (report->named ? builder_warn : builder_note)(
+            run->builder,
+            "%s: rows that are not of step %" PRId64 ", the first being of step %" PRId64 ", were left out: %s",
+            report->file, step, foreign_step, format_count(foreign).text);
+    if (repeated)
+        builder_warn(run->builder, "%s: rows of ranks that have a report of their own were left out: %s",
+                     report->file, format_count(repeated).text);
+    if (late)
+        builder_warn(
+            run->builder,
+            "%s: it has rows after the end of the task dump's step, so it may be from another run or step",
+            report->file);
+}
+
+void swift_settle_reports(struct swift_run *run) {
+    if (!run->reports.count) return;
+    int64_t step = true_step(run);
+    run->requests.count = 0;
+    vec_each (report, &run->reports)
+        settle_report(run, report, step);
 }
 
 static bool is_heading_or_row(struct slice line) {

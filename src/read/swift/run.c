@@ -1,4 +1,4 @@
-/* run.c - chooses the files of one step and reads them onto one timeline. */
+/* run.c - reads the files of one step onto one timeline. */
 #include "read/swift/run.h"
 
 #include <inttypes.h>
@@ -26,6 +26,11 @@ struct swift_rank *swift_rank(struct swift_run *run, int64_t number) {
     return rank->group == NO_ID ? NULL : rank;
 }
 
+struct swift_rank *swift_find_rank(const struct swift_run *run, int64_t number) {
+    uint32_t index = dict_find(&run->rank_numbers, &number, sizeof number);
+    return index == NO_ID ? NULL : &run->ranks.at[index];
+}
+
 void swift_set_origin(struct swift_rank *rank, uint64_t tick) {
     int sixteenths;
     rank->has_origin = true;
@@ -41,91 +46,34 @@ void swift_end_lines(const struct lines *lines, struct complaints *complaints) {
                  complaints->last == lines->number ? "" : "; the line was kept");
 }
 
-/* The number after a word in the file's name; -1 if there is none. */
-static int64_t number_in_name(const struct input *input, const char *word) {
-    const char *at = strstr(path_name(input->path), word);
-    return at && is_digit(at[strlen(word)]) ? strtoll(at + strlen(word), NULL, 10) : -1;
-}
-
-static int compare_steps(const void *a, const void *b) {
-    return compare64(*(const int64_t *)a, *(const int64_t *)b);
-}
-
-/* Lists the steps in the trace, and returns the first that has a timeline, or else -1. */
-static int64_t list_steps(struct load *load) {
-    int64_vec *steps = &load->builder.trace->steps;
-    int64_t first = -1;
-    vec_each (input, &load->inputs) {
-        int64_t step = number_in_name(input, "-step");
-        if (step < 0) continue;
-        builder_check(&load->builder, vec_push(steps, step));
-        if (input->format != &SWIFT_MPIUSE && (first < 0 || step < first)) first = step;
-    }
-    vec_sort(steps, compare_steps);
-    size_t kept = 0;
-    vec_each (step, steps)
-        if (!kept || *step != steps->at[kept - 1]) steps->at[kept++] = *step;
-    steps->count = kept;
-    return first;
-}
-
-static void name_steps(const int64_vec *steps, int64_t except, char *text, size_t size) {
-    enum { NAMED = 12 };
-    *text = '\0';
-    for (size_t i = 0; i < steps->count; i++) {
-        if (steps->at[i] == except || (i >= NAMED && i + 1 < steps->count)) continue;
-        text_append(text, size, "%s%s%" PRId64, *text ? ", " : "", i > NAMED ? "... " : "", steps->at[i]);
-    }
-}
-
-static bool choose_step(struct load *load) {
-    struct trace *trace = load->builder.trace;
-    int64_t first = list_steps(load);
-    if (!trace->steps.count) return true;
-    /* Reports that the user names are matched all together, each within its own step. */
-    if (first < 0 && !load->options->has_step && !load->inputs.at[0].found && trace->steps.count > 1) {
-        trace->steps.count = 0;
-        return true;
-    }
-    trace->step = load->options->has_step ? load->options->step : first >= 0 ? first : trace->steps.at[0];
-    char others[400];
-    name_steps(&trace->steps, trace->step, others, sizeof others);
-    if (!bsearch(&trace->step, trace->steps.at, trace->steps.count, sizeof trace->step, compare_steps))
-        return FAIL(&load->error, "%s has no step %" PRId64 "; its steps are %s", trace->title, trace->step,
-                    others);
-    if (*others && !load->options->has_step)
-        builder_note(&load->builder, "this is step %" PRId64 "; --step chooses another: %s", trace->step,
-                     others);
-    if (*others || load->inputs.at[0].found)
-        trace->title = builder_text(&load->builder, "%s, step %" PRId64, trace->title, trace->step);
-
-    size_t kept = 0;
-    vec_each (input, &load->inputs) {
-        int64_t step = number_in_name(input, "-step");
-        if (step < 0 || step == trace->step)
-            load->inputs.at[kept++] = *input;
-        else
-            source_close(input->source);
-    }
-    load->inputs.count = kept;
-    return true;
-}
-
 static bool read_file(struct swift_run *run, struct input *input, int64_t *unnamed_rank) {
     struct source *source = load_open(run->load, input);
     if (!source) return false;
-    int64_t rank = number_in_name(input, "-rank");
+    int64_t rank = swift_number_in_name(input, "-rank");
     if (rank < 0 && input->format == &SWIFT_THREADPOOL) {
         rank = (*unnamed_rank)++;
         if (run->ranked)
             builder_note(run->builder, "%s has no rank in its name; it is shown as rank %" PRId64, source->name,
                          rank);
     }
-    bool read = input->format == &SWIFT_TASKS    ? swift_read_tasks(run, source)
-                : input->format == &SWIFT_MPIUSE ? swift_read_report(run, source)
-                                                 : swift_read_pool(run, source, rank);
+    bool read = input->format == &SWIFT_TASKS ? swift_read_tasks(run, source)
+                : input->format == &SWIFT_MPIUSE
+                    ? swift_read_report(run, source, swift_number_in_name(input, "-step") >= 0)
+                    : swift_read_pool(run, source, rank);
     load_close(run->load, source);
     return read;
+}
+
+/* In a run's folder, either every rank has a threadpool dump of the step or none has. */
+static void check_pools(struct swift_run *run) {
+    const struct swift_rank *first = NULL;
+    size_t missing = 0;
+    vec_each (rank, &run->ranks)
+        if (!rank->has_pool && !missing++) first = rank;
+    if (!first || missing == run->ranks.count) return;
+    builder_warn(run->builder, "the threadpool dump of rank %" PRId64 " is missing%s", first->number,
+                 missing > 1 ? label_printf(", and those of %zu more", missing - 1).text : "");
+    run->builder->trace->incomplete = true;
 }
 
 static void settle_clocks(struct swift_run *run) {
@@ -151,9 +99,9 @@ static void settle_clocks(struct swift_run *run) {
 }
 
 bool swift_read(struct load *load) {
-    if (!choose_step(load)) return false;
     struct trace *trace = load->builder.trace;
     struct swift_run run = {.load = load, .builder = &load->builder};
+    if (!swift_choose_step(&run)) return false;
     size_t pools = 0, read = 0;
     trace->format = load->inputs.at[0].format->name;
     trace->clocks = CLOCKS_STEP;
@@ -161,7 +109,7 @@ bool swift_read(struct load *load) {
         pools += input->format == &SWIFT_THREADPOOL;
         run.has_tasks |= input->format == &SWIFT_TASKS;
         run.ranked |= input->format == &SWIFT_MPIUSE || pools > 1 ||
-                      (load->inputs.count > 1 && number_in_name(input, "-rank") >= 0);
+                      (load->inputs.count > 1 && swift_number_in_name(input, "-rank") >= 0);
         if (input->format != load->inputs.at[0].format) trace->format = "swift";
     }
     if (!run.has_tasks)
@@ -183,6 +131,8 @@ bool swift_read(struct load *load) {
                 load_demote_error(load);
         }
     }
+    if (!load->builder.stopped) swift_settle_reports(&run);
+    if (!load->builder.stopped && load->inputs.at[0].found) check_pools(&run);
     if (!load->builder.stopped) swift_match(&run);
     if (!load->builder.stopped) settle_clocks(&run);
     vec_each (rank, &run.ranks)
@@ -191,5 +141,7 @@ bool swift_read(struct load *load) {
     vec_free(&run.ranks);
     vec_free(&run.transfers);
     vec_free(&run.requests);
+    vec_free(&run.reports);
+    dict_free(&run.openings);
     return read;
 }

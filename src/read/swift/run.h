@@ -42,9 +42,10 @@ struct swift_rank {
     int64_t number;
     uint32_t group;
     struct tick_clock clock; /* hz is 0 until known */
-    bool has_origin, has_step, has_pool, has_report, report_cut;
-    uint64_t origin_tick, origin_ns; /* stored time 0: the step's start if known */
-    uint64_t least_tick;
+    bool has_origin, has_step, has_pool;
+    const struct swift_report *report; /* its last, once they are settled; NULL if it has none */
+    uint64_t origin_tick, origin_ns;   /* stored time 0: the step's start if known */
+    uint64_t least_tick, step_ticks;
     int64_t step_etic; /* the step's start on the report's clock */
     id_vec task_lanes; /* 1 + the lane, for each thread id */
     uint32_t message_lane;
@@ -57,19 +58,34 @@ struct swift_transfer {
     int32_t type, subtype;
 };
 
+/* The requests that one file gave. */
+struct swift_report {
+    const char *file;
+    size_t first, count;
+    bool named; /* its name has the step */
+    bool cut;
+};
+
 struct swift_run {
     struct load *load;
     struct builder *builder;
     bool ranked;    /* the files name ranks */
     bool has_tasks; /* the set has a task dump */
+    bool one_step;  /* false for reports of several steps that are matched all together */
+    const char *task_file;
+    int64_t tick_hz; /* for ranks without a dump: the option's, or another step's; else 0 */
     struct dict rank_numbers;
     VEC(struct swift_rank) ranks;
     VEC(struct swift_transfer) transfers;
     VEC(struct mpiuse_row) requests;
+    VEC(struct swift_report) reports;
+    struct dict openings; /* the first request of each rank and step */
 };
 
 /* The rank of that number, new if need be; NULL when out of memory. Valid until the next call. */
 struct swift_rank *swift_rank(struct swift_run *run, int64_t number);
+/* NULL if there is no such rank. */
+struct swift_rank *swift_find_rank(const struct swift_run *run, int64_t number);
 void swift_set_origin(struct swift_rank *rank, uint64_t tick);
 
 /* Makes a record's start count from the rank's origin. Returns why it cannot, or NULL. */
@@ -81,12 +97,25 @@ static inline const char *swift_place(const struct swift_rank *rank, int64_t *re
 /* Ends the complaints, and warns if the last line was kept although it had no line end. */
 void swift_end_lines(const struct lines *lines, struct complaints *complaints);
 
+/* The number after a word in the file's name; -1 if there is none. */
+int64_t swift_number_in_name(const struct input *input, const char *word);
+/* Leaves the files of one step in the load's inputs, those that name it first. Sets `one_step` and `tick_hz`.
+ */
+bool swift_choose_step(struct swift_run *run);
+
+/* The tick rate, if the line is a dump's header; else less than LEAST_TICK_HZ. */
+int64_t swift_pool_tick_hz(struct slice line);
+int64_t swift_tasks_tick_hz(struct slice line);
+
 bool swift_read(struct load *load);
 
 /* Each is false, with the load's error set, if the file is of no use. */
 bool swift_read_pool(struct swift_run *run, struct source *source, int64_t rank_number);
 bool swift_read_tasks(struct swift_run *run, struct source *source);
-bool swift_read_report(struct swift_run *run, struct source *source);
+bool swift_read_report(struct swift_run *run, struct source *source, bool named);
+
+/* Once all are read: drops the requests that belong to another step, and tells the ranks of their reports. */
+void swift_settle_reports(struct swift_run *run);
 
 /* Turns the requests of all reports into messages. */
 void swift_match(struct swift_run *run);

@@ -150,6 +150,7 @@ static const char *commit_header(struct tasks *tasks, const int64_t *fields) {
     builder_cover(builder, rank->group, record[FIELD_START]);
     builder_cover(builder, rank->group, record[FIELD_START] + record[FIELD_DURATION]);
     rank->has_step = true;
+    rank->step_ticks = (uint64_t)fields[TOC] - (uint64_t)fields[TIC];
     tasks->headers++;
     return NULL;
 }
@@ -279,8 +280,15 @@ bool swift_read_tasks(struct swift_run *run, struct source *source) {
     tasks->run = run;
     tasks->complaints = (struct complaints){run->builder, source->name, "line", 0, 0};
     bool read = read_rows(tasks, source);
+    if (read) run->task_file = source->name;
     free(tasks);
     return read;
+}
+
+int64_t swift_tasks_tick_hz(struct slice line) {
+    int64_t fields[TASK_FIELDS];
+    size_t width = split_row(line, fields);
+    return width ? fields[width - 1] : 0;
 }
 
 /* A row whose two ticks are in order and too large to be anything else. */

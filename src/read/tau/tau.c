@@ -120,11 +120,7 @@ static int64_t bar_length(const struct tau *tau, double value) {
 static void lay_out_thread(struct tau *tau, const struct profile_thread *thread, uint32_t group,
                            const int64_t *totals, keyed_vec *order) {
     const struct profile *profile = tau->profile;
-    struct label name =
-        thread->context  ? label_printf("rank %d, thread %d.%d", thread->node, thread->context, thread->thread)
-        : thread->thread ? label_printf("rank %d, thread %d", thread->node, thread->thread)
-                         : label_printf("rank %d", thread->node);
-    uint32_t lane = builder_lane(tau->builder, group, name.text, 0, ROLE_THREAD, &BARS);
+    uint32_t lane = builder_lane(tau->builder, group, profile_thread_name(thread).text, 0, ROLE_THREAD, &BARS);
     order->count = 0;
     vec_each (entry, &thread->entries)
         if (profile_counts(profile, entry))
@@ -146,7 +142,7 @@ static void lay_out_thread(struct tau *tau, const struct profile_thread *thread,
     }
 }
 
-/* A bar for each thread, stacked by timer: the largest over all threads first. */
+/* Lane i has the bar of thread i, stacked by timer: the largest over all threads first. */
 static void lay_out(struct tau *tau) {
     const struct profile *profile = tau->profile;
     const char *metric = profile->metrics.at[profile->metric];
