@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "model/filter.h"
+#include "model/profile.h"
 
 enum { DEFAULT_WIDTH = 1600, DEFAULT_HEIGHT = 900, QUIET_NS = 400000000 };
 
@@ -72,6 +73,9 @@ static bool keep_matching(struct session *session, struct error *error) {
     bool no_lane = options->lanes && (!lanes.count || !memchr(lanes.at, false, lanes.count)),
          no_kind =
              options->kinds && (kinds.count ? !memchr(kinds.at, false, kinds.count) : !options->load.all_steps);
+    const struct profile *profile = options->command == STATS ? whole->annex->profile : NULL;
+    for (size_t i = 0; profile && no_kind && i < profile->timers.count; i++) /* call paths are no kinds */
+        no_kind = !pattern_matches(options->kinds, profile->timers.at[i].name);
     trace_release(whole);
     vec_free(&lanes);
     vec_free(&kinds);

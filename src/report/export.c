@@ -3,10 +3,9 @@
 #include <inttypes.h>
 
 #include "analysis/messages.h"
-#include "base/bounds.h"
 #include "base/text.h"
 #include "model/walk.h"
-#include "read/chrome/json.h"
+#include "report/arguments.h"
 
 struct export {
     FILE *out;
@@ -91,55 +90,6 @@ static void write_structure(struct export *export) {
     fputs(",\"args\":{}}", export->out);
 }
 
-static void write_decoded(FILE *out, struct slice text) {
-    char decoded[MAX_ARGS_BYTES + 16], ended[sizeof decoded + 1];
-    text = json_decode(text, decoded, sizeof decoded);
-    snprintf(ended, sizeof ended, "%.*s", (int)text.size, text.at);
-    text_print_json(out, ended);
-}
-
-/* Whether it is a number, true, false or null as JSON spells them. */
-static bool is_literal(struct slice value) {
-    if (slice_is(value, "true") || slice_is(value, "false") || slice_is(value, "null")) return true;
-    const char *at = value.at + (*value.at == '-');
-    size_t digits = scan_count_digits(at);
-    if (!digits || (*at == '0' && digits > 1)) return false;
-    at += digits;
-    if (*at == '.' && is_digit(at[1])) at += 1 + scan_count_digits(at + 1);
-    size_t lead = *at != 'e' && *at != 'E' ? 0 : at[1] == '-' || at[1] == '+' ? 2 : 1;
-    if (lead && is_digit(at[lead])) at += lead + scan_count_digits(at + lead);
-    return at == value.at + value.size;
-}
-
-static void begin_argument(FILE *out, bool *any) {
-    fputs(*any ? "," : ",\"args\":{", out);
-    *any = true;
-}
-
-/* The reader is lenient and may have cut the text, so it cannot be copied as it is. Whole members are written
- * anew, with a nested value as a string. */
-static void write_members(FILE *out, const char *members, bool *any) {
-    char object[MAX_ARGS_BYTES + 8 + SOURCE_PADDING] = "", nested[sizeof object];
-    snprintf(object, sizeof object - SOURCE_PADDING, "{%s}", members);
-    struct slice key, value;
-    const char *at = object;
-    while (json_next_member(&at, &key, &value)) {
-        begin_argument(out, any);
-        write_decoded(out, key);
-        fputc(':', out);
-        snprintf(nested, sizeof nested, "%.*s", (int)value.size, value.at);
-        if (*value.at == '"')
-            write_decoded(out, json_unquote(value));
-        else if (is_literal(value))
-            fputs(nested, out);
-        else
-            text_print_json(out, nested);
-    }
-    if (strlen(members) <= MAX_ARGS_BYTES && *at == '}') return;
-    begin_argument(out, any);
-    fputs("\"...\":\"the rest was not kept\"", out);
-}
-
 static void write_item(struct export *export, const struct item *item) {
     const struct trace *trace = export->trace;
     const struct lane *lane = &trace->lanes.at[item->lane];
@@ -150,23 +100,8 @@ static void write_item(struct export *export, const struct item *item) {
     fprintf(out, ",\"cat\":\"laneview.%s\"", CLASS_NAMES[trace->kinds.at[item->kind].class]);
     write_time(out, "ts", span.start_ns);
     write_time(out, "dur", span_ns(span));
-    bool any = false;
-    for (size_t i = 0; i < lane->schema->count; i++) {
-        struct column column = lane->schema->columns[i];
-        int64_t value = item->record[FIELD_EXTRA + i];
-        if (!column_applies(column.type, value)) continue;
-        if (column.type == COLUMN_MEMBERS) {
-            write_members(out, trace_name(trace, (uint32_t)value - 1), &any);
-            continue;
-        }
-        begin_argument(out, &any);
-        fprintf(out, "\"%s\":", column.label);
-        if (column_is_text(column.type))
-            text_print_json(out, trace_name(trace, (uint32_t)value - 1));
-        else
-            fprintf(out, "%" PRId64, value);
-    }
-    fputs(any ? "}}" : "}", out);
+    arguments_write(out, trace, item);
+    fputc('}', out);
 }
 
 /* A flow must touch a span, so it is put on the one that handled it, with its true time as a difference. */

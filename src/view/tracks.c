@@ -64,7 +64,7 @@ static void draw_busy(const struct view *view, struct draw_list *list, const str
     int64_t capacity = max64(trace_capacity(view->trace), 1);
     draw_track_label(view, list, box_cut_top(&labels, labels.height / 2 + PX(2)), "busy threads");
     draw_text(list, (struct box){PX(14), labels.y, labels.x - PX(18), PX(14)}, FONT_SMALL, ALIGN_LEFT,
-              view->theme->faint, label_printf("of %s", format_count(capacity).text).text);
+              view->theme->faint, label_printf("of %s", format_count(trace_capacity(view->trace)).text).text);
     size_t first_row = list->texel_width ? list->texels.count / (size_t)list->texel_width : 0;
     for (size_t layer = 0; layer < SERIES_LAYERS; layer++)
         if (!draw_cells(list, box)) return;

@@ -90,6 +90,8 @@ class Profiles(Case):
         path = DATA / "tau/traps4"
         alone = self.json("stats", path / "profile.2.0.0")["timers"]
         self.assertEqual(self.json("stats", path, "--lanes", "rank 2")["timers"], alone)
+        paths = self.json("stats", DATA / "tau/hybrid2x3.ppk", "--kinds", "=>")
+        self.assertEqual((bool(paths["paths"]), paths["timers"], paths["warnings"]), (True, [], []))
         wanted = [timer for timer in self.json("stats", path)["timers"] if timer["name"].startswith("MPI_")]
         self.assertTrue(wanted and self.json("stats", path, "--kinds", "^MPI_")["timers"] == wanted)
 

@@ -162,7 +162,32 @@ class Steps(Case):
         shutil.copy(RANKS / "mpiuse_report-rank0-step5.dat", run)
         result = self.json("messages", run)
         self.assertEqual((result["matched"], result["unmatched_sends"]), (68, 0))
-        self.warns("all.dat: rows of ranks that have a report of their own", result)
+        self.warns("all.dat: rows that have been read already", result)
+
+    def test_joined_reports_beside_a_dump_without_a_step_need_to_be_told_it(self):
+        dump = self.write("tasks.dat", (RANKS / "thread_info_MPI-step5.dat").read_text())
+        joined = self.write("all.dat", "".join(path.read_text() for path in sorted(RANKS.glob("mpiuse*"))))
+        arguments = ("messages", dump, joined, "--swift-release", "2026.04")
+        self.warns("give --step N", self.json(*arguments))
+        result = self.json(*arguments, "--step", 5)
+        self.assertEqual((result["matched"], result["warnings"]), (68, []))
+        self.assertEqual(self.json("messages", joined, "--step", 8)["matched"], 228)
+
+    def test_the_reports_of_a_hang_stay_out_of_the_healthy_steps(self):
+        run = self.copy("thread*")
+        shutil.copy(RANKS / "mpiuse_report-rank0-step8.dat", run / "mpiuse-error-report-rank0.txt")
+        result = self.json("messages", run)
+        self.assertEqual((result["unmatched_sends"], result["warnings"]), (0, []))
+        self.assertIn("the step that hung", result["notes"][0])
+
+    def test_a_wrong_guess_at_the_names_is_not_taken_for_a_cut(self):
+        run = self.copy("*step5.dat")
+        for path in list(run.iterdir()):
+            path.write_text(re.sub(r"(?m)(^ \d+ \d+ |send |recv )2([34]) ", r"\g<1>3\2 ", path.read_text()))
+            if "labels" in path.name:
+                path.unlink()
+        (warning,) = self.json("messages", run)["warnings"]
+        self.assertIn("guess", warning)
 
     def test_reports_of_another_step_are_named(self):
         run = self.copy("*step5.dat")

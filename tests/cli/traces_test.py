@@ -157,14 +157,15 @@ class Export(Case):
     def test_args_of_both_ends_stay_members_however_often_they_are_exported(self):
         path = self.write(
             "args.json",
-            '[{"ph":"B","name":"f","ts":1,"args":{"n":-1.5e3,"s":"\\u00e9\\n",,"odd":0x1,"deep":{"a":[1]}}},'
-            '{"ph":"E","ts":2,"args":{"result":true}},'
-            '{"ph":"X","name":"g","ts":3,"dur":1,"args":{"n":1,"long":"%s"}}]' % ("x" * 2000),
+            '[{"ph":"B","name":"f","ts":1,"args":{"n":-1.5e3,"s":1,"t":"\\u00e9\\n",,"odd":0x1,"deep":{"a":[1]}}},'
+            '{"ph":"E","ts":2,"args":{"result":true,"s":2}},'
+            '{"ph":"X","name":"g","ts":3,"dur":1,"args":{"n":1,"long":%s}}]' % ("7" * 2000),
         )
-        whole = {"n": -1500, "s": "é\n", "odd": "0x1", "deep": '{"a":[1]}', "result": True}
+        whole = {"n": -1500, "s": 2, "t": "é\n", "odd": "0x1", "deep": '{"a":[1]}', "result": True}
         for name in ("once.json", "twice.json"):
             self.call("export", path, "-o", name)
             path = self.tmp / name
+            self.assertEqual(path.read_text().count('"s":'), 1)
             args = [event["args"] for event in json.loads(path.read_text())["traceEvents"] if event["ph"] == "X"]
             self.assertEqual(args, [whole, {"n": 1, "...": "the rest was not kept"}])
 

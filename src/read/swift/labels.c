@@ -82,7 +82,7 @@ bool labels_find(struct labels *labels, struct load *load, const char *dump_path
                 builder_text(&load->builder, "%.*s", (int)fields[i].size, fields[i].at);
         if (!release) guessed = fields[0];
     }
-    if (guessed.at)
+    if ((labels->guessed = guessed.at))
         builder_warn(
             &load->builder,
             "%s: the task_labels files are not beside it, so its task names are a guess (SWIFT %.*s); --swift-release chooses another release",

@@ -8,6 +8,7 @@ enum { LABEL_TYPE, LABEL_SUBTYPE, MAX_LABELS = 1024 };
 
 struct labels {
     const char *names[2][MAX_LABELS]; /* NULL where a number has no name */
+    bool guessed;
 };
 
 /* From the release that the options name, or the label files beside the dump, or else, with a warning,

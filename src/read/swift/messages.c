@@ -158,13 +158,16 @@ static void add_messages(struct matching *matching) {
 static void check_tasks(const struct matching *matching) {
     const struct swift_run *run = matching->run;
     int64_t missing = 0, rank = 0;
+    bool found = false;
     vec_each (channel, &matching->tasks.channels) {
+        found |= channel->count[SIDE_SEND] && channel->count[SIDE_RECEIVE];
         if (channel->count[SIDE_RECEIVE]) continue;
         const struct mpiuse_row *row = &run->requests.at[channel->first[SIDE_SEND]];
         if (!missing) rank = row->rank;
         missing += channel->count[SIDE_SEND];
     }
-    if (!missing) return;
+    /* Under a wrong guess at the names, no task is known as a send or a receive. */
+    if (!missing || (run->guessed_names && !found)) return;
     builder_warn(run->builder,
                  "%s: it lacks the tasks of %s completed request%s, the first on rank %" PRId64
                  ", so it may be cut, or not belong with the reports or the task names",

@@ -7,10 +7,18 @@
 struct report {
     struct swift_run *run;
     struct complaints complaints;
-    size_t first_request;
-    int64_t posted; /* since the last closing lines */
-    bool closed;
+    int64_t rank, step; /* of the last row; the rank is -1 before the first and after closing lines */
+    int64_t posted;     /* since the last closing lines */
+    int64_t repeated;
+    bool repeating; /* the present rank and step were read before, as from a copy beside the original */
 };
+
+/* Whether a stretch of one rank's and step's rows has begun with this row before. */
+static bool is_repeat(struct swift_run *run, const struct mpiuse_row *row) {
+    int64_t key[] = {row->etic, row->rank, row->step, row->tag};
+    uint32_t known = run->openings.count, id = dict_add(&run->openings, key, sizeof key);
+    return builder_check(run->builder, id != NO_ID) && id < known;
+}
 
 static void add_request(struct report *report, const struct mpiuse_line *line) {
     struct swift_run *run = report->run;
@@ -26,8 +34,12 @@ static void add_request(struct report *report, const struct mpiuse_line *line) {
                              .subtype = (int32_t)mpiuse_number(line, MPIUSE_SUBTYPE),
                              .send = line->send,
                              .posted = line->posted};
+    if (row.rank != report->rank || row.step != report->step) report->repeating = is_repeat(run, &row);
+    report->rank = row.rank;
+    report->step = row.step;
     report->posted += row.posted;
-    report->closed = false;
+    report->repeated += report->repeating;
+    if (report->repeating) return;
     row.name = builder_name(run->builder, name.at, name.size);
     if (row.name != NO_ID) builder_check(run->builder, vec_push(&run->requests, row));
 }
@@ -40,26 +52,14 @@ static void read_comment(struct report *report, struct slice line, int64_t numbe
         builder_warn(report->run->builder,
                      "%s: line %" PRId64 ": the report counts %" PRId64 " requests but holds %" PRId64,
                      report->complaints.file, number, stated, report->posted);
-    report->closed = true;
+    report->rank = -1;
     report->posted = 0;
-}
-
-/* Notes the newest request if it opens the rows of a rank or step. True if that was seen before and the file
- * begins with it, as a copy beside the original does. */
-static bool is_repeat(const struct report *report) {
-    struct swift_run *run = report->run;
-    const struct mpiuse_row *row = &vec_last(&run->requests);
-    bool first = run->requests.count == report->first_request + 1;
-    if (!first && row->rank == row[-1].rank && row->step == row[-1].step) return false;
-    int64_t key[] = {row->etic, row->rank, row->step, row->tag};
-    uint32_t known = run->openings.count, id = dict_add(&run->openings, key, sizeof key);
-    return builder_check(run->builder, id != NO_ID) && first && id < known;
 }
 
 bool swift_read_report(struct swift_run *run, struct source *source, bool named) {
     struct lines lines = {.source = source};
-    struct report report = {
-        run, {run->builder, source->name, "line", 0, 0}, .first_request = run->requests.count};
+    struct report report = {run, {run->builder, source->name, "line", 0, 0}, .rank = -1};
+    size_t first = run->requests.count;
     for (struct slice line; lines_next(&lines, &line);) {
         line = slice_trim(line);
         if (!line.size || *line.at == '#') {
@@ -68,47 +68,56 @@ bool swift_read_report(struct swift_run *run, struct source *source, bool named)
         }
         struct mpiuse_line row;
         const char *problem = mpiuse_parse(line, &row);
-        if (problem) {
+        if (problem)
             complain(&report.complaints, lines.number, problem);
-            continue;
-        }
-        add_request(&report, &row);
-        if (!run->builder->stopped && is_repeat(&report)) {
-            run->requests.count--;
-            return FAIL(&run->load->error, "%s: this report of rank %d has been read already", source->name,
-                        row.rank);
-        }
+        else
+            add_request(&report, &row);
     }
-    lines.unterminated &= !report.closed;
+    bool closed = report.rank < 0;
+    lines.unterminated &= !closed;
     swift_end_lines(&lines, &report.complaints);
-    if (run->requests.count == report.first_request)
+    if (run->requests.count == first && report.repeated)
+        return FAIL(&run->load->error, "%s: this report has been read already", source->name);
+    if (run->requests.count == first)
         return FAIL(&run->load->error, "%s: line %" PRId64 ": the report ends without a request", source->name,
                     lines.number);
-    if (!report.closed && !lines.unterminated)
+    if (report.repeated)
+        builder_warn(run->builder, "%s: rows that have been read already were left out: %s", source->name,
+                     format_count(report.repeated).text);
+    if (!closed && !lines.unterminated)
         builder_warn(run->builder,
                      "%s: line %" PRId64 ": the report ends without its closing lines, so it may be cut",
                      source->name, lines.number);
-    run->builder->trace->incomplete |= !report.closed;
-    struct swift_report read = {source->name, report.first_request, run->requests.count - report.first_request,
-                                named, !report.closed || report.complaints.count};
+    run->builder->trace->incomplete |= !closed;
+    struct swift_report read = {source->name, first, run->requests.count - first, named,
+                                !closed || report.complaints.count};
     builder_check(run->builder, vec_push(&run->reports, read));
     return true;
 }
 
-/* The value of the step column that belongs to this step. After a resume it is not the one in the names. */
-static int64_t true_step(const struct swift_run *run) {
-    vec_each (report, &run->reports) {
-        if (report->named != run->reports.at[0].named) break;
-        for (size_t i = report->first; run->builder->trace->steps.count && i < report->first + report->count;
-             i++)
-            if (run->requests.at[i].step == run->builder->trace->step) return run->requests.at[i].step;
-    }
-    return run->requests.at[0].step;
+/* Finds the value of the step column that belongs to the open step, which after a resume is not the one in the
+ * files' names. Reports that name the step come first, and decide. False if it cannot be told. */
+static bool find_true_step(struct swift_run *run, int64_t *step) {
+    struct trace *trace = run->builder->trace;
+    const struct load_options *options = run->load->options;
+    bool named = run->reports.at[0].named, numbered = trace->steps.count || options->has_step, several = false;
+    int64_t number = trace->steps.count ? trace->step : options->step;
+    *step = run->requests.at[0].step;
+    vec_each (report, &run->reports)
+        for (size_t i = report->first; report->named == named && i < report->first + report->count; i++) {
+            several |= run->requests.at[i].step != *step;
+            if (!numbered || run->requests.at[i].step != number) continue;
+            if (!trace->steps.count) builder_check(run->builder, vec_push(&trace->steps, trace->step = number));
+            *step = number;
+            return run->one_step = true;
+        }
+    return named || !several;
 }
 
 /* Moves the report's requests that belong to the step to the end of those kept so far. */
 static void settle_report(struct swift_run *run, const struct swift_report *report, int64_t step) {
-    int64_t foreign = 0, foreign_step = 0, repeated = 0, late = 0;
+    int64_t foreign = 0, foreign_step = 0;
+    bool late = false;
     struct swift_rank *rank = NULL;
     for (size_t i = report->first; i < report->first + report->count; i++) {
         struct mpiuse_row row = run->requests.at[i];
@@ -117,13 +126,9 @@ static void settle_report(struct swift_run *run, const struct swift_report *repo
             continue;
         }
         if ((!rank || rank->number != row.rank) && !(rank = swift_rank(run, row.rank))) return;
-        if (rank->report && rank->report != report && rank->report->named && !report->named && run->one_step) {
-            repeated++;
-            continue;
-        }
         if (!rank->report) rank->step_etic = (int64_t)((uint64_t)row.etic - (uint64_t)row.stic);
         rank->report = report;
-        late += rank->has_step && row.stic > 0 && (uint64_t)row.stic > rank->step_ticks;
+        late |= rank->has_step && row.stic > 0 && (uint64_t)row.stic > rank->step_ticks;
         run->requests.at[run->requests.count++] = row;
     }
     if (foreign)
@@ -131,9 +136,6 @@ static void settle_report(struct swift_run *run, const struct swift_report *repo
             run->builder,
             "%s: rows that are not of step %" PRId64 ", the first being of step %" PRId64 ", were left out: %s",
             report->file, step, foreign_step, format_count(foreign).text);
-    if (repeated)
-        builder_warn(run->builder, "%s: rows of ranks that have a report of their own were left out: %s",
-                     report->file, format_count(repeated).text);
     if (late)
         builder_warn(
             run->builder,
@@ -143,10 +145,19 @@ static void settle_report(struct swift_run *run, const struct swift_report *repo
 
 void swift_settle_reports(struct swift_run *run) {
     if (!run->reports.count) return;
-    int64_t step = true_step(run);
+    int64_t step;
+    bool usable = find_true_step(run, &step) || !run->one_step;
     run->requests.count = 0;
-    vec_each (report, &run->reports)
-        settle_report(run, report, step);
+    vec_each (report, &run->reports) {
+        if (usable)
+            settle_report(run, report, step);
+        else
+            builder_warn(
+                run->builder,
+                "%s: the reports are of several steps, and it is not known which is that of the dumps; %s (left out)",
+                report->file,
+                run->builder->trace->steps.count ? "name that step's reports alone" : "give --step N");
+    }
 }
 
 static bool is_heading_or_row(struct slice line) {

@@ -72,6 +72,7 @@ struct swift_run {
     bool ranked;    /* the files name ranks */
     bool has_tasks; /* the set has a task dump */
     bool one_step;  /* false for reports of several steps that are matched all together */
+    bool guessed_names;
     const char *task_file;
     int64_t tick_hz; /* for ranks without a dump: the option's, or another step's; else 0 */
     struct dict rank_numbers;

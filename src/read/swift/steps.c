@@ -61,6 +61,12 @@ static bool names_step(const struct input *input, int64_t step) {
 /* A report's rows tell their step. A dump without one in its name could be of any, unless the user says. */
 static bool fits_any_step(struct load *load, const struct input *input) {
     if (!names_step(input, -1)) return false;
+    if (input->found && text_starts(path_name(input->path), "mpiuse-error-report")) {
+        builder_note(&load->builder,
+                     "%s is of the step that hung, and is passed over; name such files on their own",
+                     input->path);
+        return false;
+    }
     if (input->format == &SWIFT_MPIUSE || load->builder.trace->steps.count == 1 ||
         (load->options->has_step && !input->found))
         return true;

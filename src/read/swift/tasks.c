@@ -281,6 +281,7 @@ bool swift_read_tasks(struct swift_run *run, struct source *source) {
     tasks->complaints = (struct complaints){run->builder, source->name, "line", 0, 0};
     bool read = read_rows(tasks, source);
     if (read) run->task_file = source->name;
+    run->guessed_names = tasks->labels.guessed;
     free(tasks);
     return read;
 }
