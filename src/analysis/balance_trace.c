@@ -234,7 +234,8 @@ bool balance_of_trace(struct balance *balance, const struct trace *trace, const 
     iterating.failed = !roster_init(roster, trace) || !vec_extend(&iterating.has_own, trace->lanes.count);
     if (!iterating.failed) {
         if (roster->by_rank) balance->unit = "rank";
-        if (!roster->count) balance->missing = "the trace has no thread lanes";
+        if (!roster->count)
+            balance->missing = "no thread lane that counts towards the capacity is there, or chosen";
         add_totals(roster, totals);
         for (size_t i = 0; i < roster->count; i++) {
             const struct lane *lane = &trace->lanes.at[roster->members[i].lane];

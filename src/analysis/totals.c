@@ -30,13 +30,19 @@ static inline void add_stretch(struct lane_totals *lane, struct span span, bool 
     lane->after_ns = span.end_ns;
 }
 
+static inline void add_self(struct kind_totals *kind, const struct lane *lane, int64_t ns) {
+    if (lane->role != ROLE_THREAD) return;
+    kind->self_ns = sum64(kind->self_ns, ns);
+    if (lane->helper) kind->helper_ns = sum64(kind->helper_ns, ns);
+}
+
 static inline void add_run(const struct counting *counting, const struct lane *lane, struct lane_totals *sums,
                            struct kind_totals *kinds, uint32_t kind, struct sum run) {
     sum_merge(&kinds[kind].by_role[lane->role], run);
     sums->count += run.count;
     if (lane->rows.count > 1) return;
     sums->class_ns[counting->trace->kinds.at[kind].class] += run.total_ns;
-    if (lane->role == ROLE_THREAD) kinds[kind].self_ns = sum64(kinds[kind].self_ns, run.total_ns);
+    add_self(&kinds[kind], lane, run.total_ns);
 }
 
 /* A block that lies wholly inside the range needs no clipping. This loop is most of the cost of totals. */
@@ -96,8 +102,7 @@ static void count_nested(struct counting *counting, const struct lane *lane, str
     for (struct interval piece; walk_next(&walk, &piece) && !cancelled(counting->cancel);) {
         add_stretch(sums, piece.span, false);
         sums->class_ns[counting->trace->kinds.at[piece.kind].class] += span_ns(piece.span);
-        if (lane->role == ROLE_THREAD)
-            kinds[piece.kind].self_ns = sum64(kinds[piece.kind].self_ns, span_ns(piece.span));
+        add_self(&kinds[piece.kind], lane, span_ns(piece.span));
     }
     walk_end(&walk);
 }
@@ -152,6 +157,7 @@ bool totals_compute(struct totals *totals, const struct trace *trace, struct spa
             sum_merge(&kind->by_role[ROLE_THREAD], part->by_role[ROLE_THREAD]);
             sum_merge(&kind->by_role[ROLE_SUMMARY], part->by_role[ROLE_SUMMARY]);
             kind->self_ns = sum64(kind->self_ns, part->self_ns);
+            kind->helper_ns = sum64(kind->helper_ns, part->helper_ns);
         }
         struct sum sum = totals_of_kind(totals, id);
         if (sum.count) totals->ranking.at[totals->ranking.count++] = (struct keyed){sum.total_ns, id};

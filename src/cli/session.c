@@ -44,14 +44,14 @@ struct trace *session_load(const struct load_options *load, enum alignment align
     return trace;
 }
 
-static bool spares(const char *input, const char *output, struct error *error) {
+bool session_spares(const char *input, const char *output, struct error *error) {
     return !output || !same_file(strcmp(input, "-") ? input : "/dev/stdin", output) ||
            FAIL(error, "%s is an input, and laneview never writes over its input", output);
 }
 
 bool session_spares_input(const struct trace *trace, const char *output, struct error *error) {
     vec_each (file, &trace->annex->files)
-        if (!spares(*file, output, error)) return false;
+        if (!session_spares(*file, output, error)) return false;
     return true;
 }
 
@@ -90,10 +90,9 @@ static bool choose_part(struct session *session, enum needs needs, struct error 
     const struct trace *trace = session->trace;
     bool ranged = options->has_from || options->has_to;
     if (trace->annex->profile && (needs == NEEDS_TIMELINE || (ranged && options->command != RENDER)))
-        return FAIL(
-            error,
-            "%s is a profile, which has totals but no timeline; try `laneview balance`, `stats` or `render`",
-            trace->title);
+        return FAIL(error, "%s is a profile, which has totals but no timeline; %s", trace->title,
+                    needs == NEEDS_TIMELINE ? "try `laneview balance`, `stats` or `render`"
+                                            : "leave out --from and --to");
     if (trace->timeless && (ranged || (needs != ANY_INPUT && options->command != MESSAGES)))
         return FAIL(error,
                     "%s has no tick rate, and so no timeline: give --cpufreq HZ, or try `laneview messages`%s",
@@ -112,7 +111,7 @@ static bool choose_part(struct session *session, enum needs needs, struct error 
 bool session_open(struct session *session, enum needs needs, struct error *error) {
     const struct options *options = session->options;
     for (size_t i = 0; i < options->load.path_count; i++)
-        if (!spares(options->load.paths[i], options->output, error)) return false;
+        if (!session_spares(options->load.paths[i], options->output, error)) return false;
     session->trace = session_load(&options->load, options->alignment, error);
     return session->trace && session_spares_input(session->trace, options->output, error) &&
            choose_part(session, needs, error);

@@ -33,7 +33,8 @@ void session_close(struct session *session);
 /* The load alone, with progress on a terminal, aligned clocks, and its warnings told. */
 struct trace *session_load(const struct load_options *load, enum alignment alignment, struct error *error);
 void session_tell(const struct trace *trace);
-/* False if the output would replace one of the trace's files. */
+/* False if the output would replace that input; or one of the trace's files. */
+bool session_spares(const char *input, const char *output, struct error *error);
 bool session_spares_input(const struct trace *trace, const char *output, struct error *error);
 
 bool session_count(struct session *session, struct error *error);

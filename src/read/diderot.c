@@ -187,6 +187,11 @@ static void read_records(struct log *log, struct worker *worker, const char *buf
     }
 }
 
+static bool sniff(const char *bytes, size_t size) {
+    (void)size;
+    return text_starts(bytes, "XtorediD") || text_starts(bytes, "DiderotX");
+}
+
 static bool read_buffers(struct log *log, struct error *error) {
     struct source *source = log->source;
     size_t size;
@@ -194,6 +199,10 @@ static bool read_buffers(struct log *log, struct error *error) {
     for (; buffer = source_peek(source, BUFFER_BYTES, &size), size >= BUFFER_BYTES && !log->builder->stopped;
          source_take(source, BUFFER_BYTES)) {
         uint32_t lane = load_le32(buffer), count = load_le32(buffer + 4);
+        if (sniff(buffer, size)) {
+            complain(&log->complaints, source->offset, "another log is joined on here");
+            return true;
+        }
         if (lane >= log->workers.count)
             return FAIL(error, "%s: byte %" PRId64 ": a buffer is for lane %u, but the log has %zu workers",
                         source->name, source->offset, lane, log->workers.count - 1);
@@ -294,11 +303,6 @@ static bool read_log(struct load *load) {
     vec_free(&log.workers);
     load_close(load, log.source);
     return read;
-}
-
-static bool sniff(const char *bytes, size_t size) {
-    (void)size;
-    return text_starts(bytes, "XtorediD") || text_starts(bytes, "DiderotX");
 }
 
 const struct format DIDEROT = {"diderot", sniff, read_log, false};

@@ -74,9 +74,24 @@ static bool seen_before(struct dict *seen, const void *key, size_t size) {
     return dict_add(seen, key, size) < known;
 }
 
+static bool begin_alike(const char *first, const char *second) {
+    enum { COMPARED_BYTES = 64 << 10 };
+    struct error ignored;
+    struct source *a = source_open(first, &ignored), *b = source_open(second, &ignored);
+    size_t sizes[2];
+    const char *starts[] = {a ? source_peek(a, COMPARED_BYTES, &sizes[0]) : NULL,
+                            b ? source_peek(b, COMPARED_BYTES, &sizes[1]) : NULL};
+    bool alike = a && b && min_size(sizes[0], COMPARED_BYTES) == min_size(sizes[1], COMPARED_BYTES) &&
+                 !memcmp(starts[0], starts[1], min_size(sizes[0], COMPARED_BYTES));
+    source_close(a);
+    source_close(b);
+    return alike;
+}
+
 /* gzip -k and zstd leave the original beside the copy, and a file may be named twice, in two spellings. */
 static void drop_copies(struct load *load) {
     struct dict names = {0}, files = {0};
+    text_vec originals = {0}; /* for each name */
     size_t kept = 0;
     vec_each (input, &load->inputs) {
         const char *extension = path_extension(input->path);
@@ -85,7 +100,11 @@ static void drop_copies(struct load *load) {
         struct stat status = {0};
         bool linked = !input->source && !stat(input->path, &status) && status.st_ino &&
                       seen_before(&files, (uint64_t[]){status.st_dev, status.st_ino}, 2 * sizeof(uint64_t));
-        if (input->source || (!linked && !seen_before(&names, input->path, length)))
+        const char **original =
+            input->source || linked ? NULL : dict_value(&names, &originals, input->path, length);
+        bool copy = linked || (original && *original && begin_alike(*original, input->path));
+        if (original && !*original) *original = input->path;
+        if (!copy)
             load->inputs.at[kept++] = *input;
         else
             builder_note(&load->builder, "%s is taken for a copy of another input, and passed over",
@@ -93,6 +112,7 @@ static void drop_copies(struct load *load) {
     }
     load->inputs.count = kept;
     dict_free(&names);
+    vec_free(&originals);
     dict_free(&files);
 }
 

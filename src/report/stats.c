@@ -41,8 +41,8 @@ static void report_kinds_of(struct report *report, const struct trace *trace, co
         if (sum.count)
             REPORT_ROW(report, v_text(kind->name), v_text(CLASS_NAMES[kind->class]), v_count(sum.count),
                        v_duration(sum.total_ns), v_duration(self_ns),
-                       v_percent(share_of(self_ns, capacity_ns), 2), v_duration(sum.min_ns), mean_of(sum),
-                       v_duration(sum.max_ns));
+                       v_percent(share_of(self_ns - totals->kinds.at[entry->value].helper_ns, capacity_ns), 2),
+                       v_duration(sum.min_ns), mean_of(sum), v_duration(sum.max_ns));
     }
     report_table_end(report);
 }
@@ -138,7 +138,7 @@ static void report_tallies(struct report *report, const struct trace *trace) {
     vec_each (tally, &annex->tallies)
         REPORT_ROW(report, v_text(tally->scope), v_text(tally->name), v_count(tally->value));
     report_table_end(report);
-    REPORT_TABLE(report, NULL, annex->tallies.count ? "Counts" : NULL, LINES);
+    REPORT_TABLE(report, NULL, annex->tallies.count ? "Counts, of the whole trace" : NULL, LINES);
     char line[200] = "";
     vec_each (tally, &annex->tallies) {
         text_append(line, sizeof line, "%s%s %s", *line ? ", " : "", format_count(tally->value).text,

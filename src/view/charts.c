@@ -203,9 +203,13 @@ static void draw_matrix_axes(struct draw_list *list, const struct theme *theme, 
 
 void chart_matrix(struct draw_list *list, const struct theme *theme, const struct trace *trace,
                   const struct messages *messages) {
-    struct label words = label_printf("%s message%s  ·  %s", format_count(messages->all.count).text,
-                                      plural(messages->all.count), format_bytes(messages->all.bytes).text);
-    struct box box = box_inset(draw_heading(list, theme, trace->title, words.text), PX(130), PX(40));
+    char words[200];
+    snprintf(words, sizeof words, "%s message%s  ·  %s", format_count(messages->all.count).text,
+             plural(messages->all.count), format_bytes(messages->all.bytes).text);
+    int64_t unmatched = messages->strays[STRAY_SEND] + messages->strays[STRAY_RECEIVE];
+    if (unmatched)
+        text_append(words, sizeof words, "  ·  %s unmatched, not shown", format_count(unmatched).text);
+    struct box box = box_inset(draw_heading(list, theme, trace->title, words), PX(130), PX(40));
     id_vec groups = {0};
     uint32_t *places = allocate(trace->groups.count, sizeof *places);
     int room = min_int(box.width, box.height - PX(20));

@@ -86,6 +86,23 @@ class Profiles(Case):
         huge = b"\0P\0P\0K" + struct.pack(">iiiiH4sii", 1, 1, 0, 1, 4, b"TIME", 0, 2**31 - 1)
         self.refused("count of timers (2147483647) exceeds the file", "balance", self.write("huge.ppk", huge))
 
+    def test_a_missing_thread_is_named(self):
+        run = shutil.copytree(DATA / "tau/traps4", self.tmp / "run")
+        (run / "profile.1.0.0").rename(run / "profile.1.0.1")
+        result = self.json("balance", run)
+        self.warns("(profile.1.0.0) is missing", result)
+        self.assertTrue(result["incomplete"])
+
+    def test_a_thread_without_the_metric_is_left_out_and_not_taken_for_idle(self):
+        run = shutil.copytree(DATA / "tau/metrics4", self.tmp / "run")
+        (run / "MULTI__TIME/profile.3.0.0").unlink()
+        three = self.json("balance", run / "MULTI__TIME")["participants"]
+        self.assertEqual((len(three), self.json("balance", run)["participants"]), (3, three))
+        shutil.copy(run / "MULTI__CPU_TIME/profile.3.0.0", run / "MULTI__TIME")
+        result = self.json("balance", run / "MULTI__TIME")
+        self.warns("profile.3.0.0: it is of another metric", result)
+        self.assertEqual((result["metric"], result["participants"]), ("TIME", three))
+
     def test_stats_keep_to_the_chosen_threads_and_timers(self):
         path = DATA / "tau/traps4"
         alone = self.json("stats", path / "profile.2.0.0")["timers"]

@@ -68,6 +68,16 @@ class Diderot(Case):
             self.refused(words, "stats", self.altered(offset, value))
         self.assertEqual(self.json("stats", self.altered(9, b"\1"))["warnings"], [])
 
+    def test_of_joined_logs_the_first_is_read(self):
+        stats = self.json("stats", self.write("joined", HERON.read_bytes() * 2))
+        self.warns("another log is joined on here", stats)
+        self.assertEqual(stats["kinds"], self.json("stats", HERON)["kinds"])
+
+    def test_shares_leave_out_the_controller(self):
+        stats = self.json("stats", HERON)
+        covered = sum(lane["covered_ns"] for lane in stats["lanes"] if lane["name"] != "controller")
+        self.assertAlmostEqual(sum(kind["share"] for kind in stats["kinds"]), covered / (2 * stats["extent_ns"]))
+
     def test_a_partial_buffer_is_counted(self):
         self.warns("2424 bytes, with 8 whole records", self.json("stats", DATA / "diderot/escape-4w-cut.evtlog"))
 

@@ -130,6 +130,11 @@ class Ghc(Case):
         texts = [element.text for element in ElementTree.parse(self.tmp / "unicode.timed.svg").iter() if element.tag.endswith("text")]
         self.assertTrue({"GC", "USER EVENTS", "0.0ms"} <= set(texts) and any("<" in text for text in texts))
 
+    def test_a_script_is_never_written_over(self):
+        script = self.write("overlap.totals.txt", "GC\n")
+        self.refused("is an input", "ghc-events-analyze", DATA / "ghc/overlap.eventlog", "--script-totals", script)
+        self.assertEqual(script.read_text(), "GC\n")
+
     def test_errors_have_status_1(self):
         log = DATA / "ghc/spans.eventlog"
         self.refused("line 2, column 5", "ghc-events-analyze", "--totals", "--script-timed", self.write("s", "GC\nall by"), log)

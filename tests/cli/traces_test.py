@@ -76,6 +76,11 @@ class Chrome(Case):
         self.assertEqual(stats["kinds"][0]["count"], 1)
         self.assertIn("copy of another input", stats["notes"][0])
 
+    def test_a_packed_namesake_with_other_content_is_read_too(self):
+        self.write("trace.json.gz", gzip.compress(self.chrome([("g", 1, 0, 10)]).read_bytes()))
+        self.chrome([("f", 1, 0, 10)])
+        self.assertEqual(sorted(totals(self.json("stats", self.tmp)["kinds"])), ["f", "g"])
+
     def test_flows_become_messages(self):
         flows = [dict(ph=ph, cat="c", id=i, name="m", pid=p, tid=p, ts=ts) for ph, i, p, ts in [("f", 1, 3, 9), ("s", 1, 1, 2), ("t", 1, 2, 5), ("s", 2, 1, 3)]]
         result = self.json("messages", self.chrome([("f", p, 0, 10) for p in (1, 2, 3)], flows))

@@ -112,6 +112,8 @@ static bool write_file(const struct settings *settings, struct ghc_rows *rows, e
     static const char *const ENDINGS[PRODUCTS] = {"totals.txt", "timed.svg", "timed.txt"};
     char path[PATH_MAX];
     snprintf(path, sizeof path, "%s.%s", stem, ENDINGS[product]);
+    for (size_t i = 0; i < COUNT_OF(settings->script_paths); i++)
+        if (settings->script_paths[i] && !session_spares(settings->script_paths[i], path, error)) return false;
     struct output output;
     if (!session_spares_input(rows->trace, path, error) || !output_open(&output, path, error)) return false;
     bool whole = ghc_rows_make(rows, &settings->scripts[product != TOTALS]) &&

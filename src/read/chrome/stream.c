@@ -4,6 +4,8 @@
 
 #include "base/units.h"
 
+static const char TOO_LONG[] = "the event is longer than the limit of 16 MiB";
+
 struct stream {
     struct source *source;
     struct complaints complaints;
@@ -112,7 +114,7 @@ static void read_event(struct stream *stream, const char *bytes, size_t size) {
         bool whole = parse_event(&end, &event);
         size_t length = (size_t)(end - bytes);
         if (whole) {
-            const char *problem = stream->visit(stream->context, &event);
+            const char *problem = length > MAX_EVENT_BYTES ? TOO_LONG : stream->visit(stream->context, &event);
             if (problem) complain(&stream->complaints, stream->source->offset, problem);
             stream->events++;
             source_take(stream->source, length);
@@ -120,8 +122,7 @@ static void read_event(struct stream *stream, const char *bytes, size_t size) {
         }
         if (length < size || size > MAX_EVENT_BYTES) {
             recover(stream, length < NEARBY_BYTES ? 1 : length,
-                    length < size ? "the event is not valid JSON"
-                                  : "the event is longer than the limit of 16 MiB");
+                    length < size ? "the event is not valid JSON" : TOO_LONG);
             return;
         }
     }

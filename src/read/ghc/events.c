@@ -116,7 +116,9 @@ static bool skip_sized(struct source *source) {
 
 static bool read_header(struct log *log, struct error *error) {
     struct source *source = log->source;
-    bool good = expect(source, "hdrb") && expect(source, "hetb");
+    if (!expect(source, "hdrb"))
+        return FAIL(error, "%s: byte 0: it is not a GHC eventlog, which begins with \"hdrb\"", source->name);
+    bool good = expect(source, "hetb");
     memset(log->sizes, NO_TYPE, sizeof log->sizes);
     for (size_t size; good && expect(source, "etb"); log->declared++) {
         const char *record = source_peek(source, 4, &size);

@@ -101,7 +101,26 @@ static void check_ranks(struct tau *tau) {
     tau->builder->trace->incomplete = true;
 }
 
-static bool choose_metric(struct tau *tau) {
+static void check_threads(struct tau *tau) {
+    struct profile_thread last = {-1}, first_missing = {0};
+    int64_t missing = 0;
+    vec_each (thread, &tau->profile->threads) {
+        int64_t expected =
+            thread->node == last.node && thread->context == last.context ? (int64_t)last.thread + 1 : 0;
+        if (thread->thread > expected && !missing)
+            first_missing = (struct profile_thread){thread->node, thread->context, (int32_t)expected};
+        missing += max64(thread->thread - expected, 0);
+        last = *thread;
+    }
+    if (!missing) return;
+    builder_warn(tau->builder, "%s: a thread of rank %d (profile.%d.%d.%d) is missing%s",
+                 tau->builder->trace->title, first_missing.node, first_missing.node, first_missing.context,
+                 first_missing.thread,
+                 missing > 1 ? label_printf(", and %s more", format_count(missing - 1).text).text : "");
+    tau->builder->trace->incomplete = true;
+}
+
+bool tau_choose_metric(struct tau *tau) {
     struct profile *profile = tau->profile;
     const char *wanted = tau->load->options->metric;
     uint32_t metric = wanted ? profile_find_metric(profile, wanted) : profile_time_metric(profile);
@@ -171,11 +190,12 @@ static void lay_out(struct tau *tau) {
 bool tau_end(struct tau *tau, bool read) {
     if (read && (!tau->profile->threads.count || !tau->profile->metrics.count))
         read = FAIL(&tau->load->error, "%s: the profile has no threads", tau->builder->trace->title);
-    read = read && choose_metric(tau);
+    read = read && tau_choose_metric(tau);
     if (read) {
         tau->profile->user_events += tau->event_ids.count;
         vec_sort(&tau->profile->threads, compare_threads);
         check_ranks(tau);
+        check_threads(tau);
         if (tau->bad_values)
             builder_warn(tau->builder, "%s: values that are negative or no numbers were taken as 0: %s",
                          tau->builder->trace->title, format_count(tau->bad_values).text);

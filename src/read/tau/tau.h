@@ -32,6 +32,9 @@ bool tau_select_thread(struct tau *tau, int32_t node, int32_t context, int32_t t
 void tau_add(struct tau *tau, uint32_t timer, double calls, size_t first_metric, const struct amounts *amounts,
              size_t count);
 
+/* Sets the profile's `metric`. False if the options ask for one that it lacks. */
+bool tau_choose_metric(struct tau *tau);
+
 /* Checks the profile and lays it out as lanes, if it was `read`; frees the rest either way. */
 bool tau_end(struct tau *tau, bool read);
 

@@ -1,5 +1,6 @@
 /* text.c - TAU's text profiles: a file for each thread, and a folder of those for each metric. */
 #include <inttypes.h>
+#include <strings.h>
 
 #include "base/text.h"
 #include "base/units.h"
@@ -142,62 +143,98 @@ static uint32_t metric_of(struct tau *tau, struct dict *folders, const char *pat
     return builder_check(tau->builder, good) ? metric : NO_ID;
 }
 
-static bool read_file(struct tau *tau, struct input *input, size_t metric, struct dict *seen) {
+/* What the first line, which is left unread, says was measured. */
+static const char *peek_tag(struct builder *builder, struct source *source) {
+    size_t size;
+    const char *bytes = source_peek(source, 1024, &size);
+    struct slice rest = slice_after((struct slice){bytes, size}, "templated_functions"), tag;
+    if (!slice_next_line(&rest, &tag) || !rest.size) return NULL;
+    return builder_text(builder, "templated_functions%.*s", (int)min_size(tag.size, 200), tag.at);
+}
+
+struct file_set {
+    struct dict folders, seen;
+    text_vec tags; /* of each metric's first file */
+};
+
+static bool read_file(struct tau *tau, struct input *input, size_t metric, struct file_set *set) {
     int32_t identity[4] = {0, 0, 0, (int32_t)metric};
     if (!identify(input->path, identity) && tau->load->inputs.count > 1)
         return FAIL(&tau->load->error,
                     "%s: its name is not profile.<node>.<context>.<thread>, so its thread is unknown",
                     input->path);
-    uint32_t known = seen->count;
-    if (dict_add(seen, identity, sizeof identity) < known)
-        return FAIL(&tau->load->error, "%s: this thread has been read already", input->path);
+    if (dict_find(&set->seen, identity, sizeof identity) != NO_ID) {
+        builder_warn(tau->builder, "%s: this thread has been read already (left out)", input->path);
+        return true;
+    }
     struct source *source = load_open(tau->load, input);
     if (!source) return false;
-    if (tau_select_thread(tau, identity[0], identity[1], identity[2]))
+    const char *tag = peek_tag(tau->builder, source), **usual = &set->tags.at[metric];
+    if (!*usual) *usual = tag;
+    bool fits = !tag || !strcasecmp(tag, *usual) ||
+                FAIL(&tau->load->error, "%s: it is of another metric (%s) than the files before it (%s)",
+                     input->path, tag, *usual);
+    if (fits && builder_check(tau->builder, dict_add(&set->seen, identity, sizeof identity) != NO_ID) &&
+        tau_select_thread(tau, identity[0], identity[1], identity[2]))
         read_lines(&(struct text_file){tau,
                                        {.source = source},
                                        {tau->builder, source->name, "line", 0, 0},
                                        metric,
                                        !tau->thread->entries.count});
     load_close(tau->load, source);
-    return true;
+    return fits;
 }
 
+/* A thread that lacks the metric to show would pass for idle, so all of it is left out. */
 static void check_metrics(struct tau *tau, const struct dict *seen) {
+    struct profile *profile = tau->profile;
     struct complaints missing = {tau->builder, tau->builder->trace->title, "rank", 0, 0};
-    vec_each (thread, &tau->profile->threads) {
-        for (size_t metric = 0; metric < tau->profile->metrics.count; metric++) {
+    size_t kept = 0;
+    vec_each (thread, &profile->threads) {
+        bool usable = true;
+        for (size_t metric = 0; metric < profile->metrics.count; metric++) {
             int32_t identity[4] = {thread->node, thread->context, thread->thread, (int32_t)metric};
             if (dict_find(seen, identity, sizeof identity) != NO_ID) continue;
             complain(&missing, thread->node,
                      builder_text(tau->builder, "profile.%d.%d.%d is missing for the metric %s", thread->node,
-                                  thread->context, thread->thread, tau->profile->metrics.at[metric]));
+                                  thread->context, thread->thread, profile->metrics.at[metric]));
+            usable &= metric != profile->metric;
+        }
+        if (usable) {
+            profile->threads.at[kept++] = *thread;
+        } else {
+            vec_free(&thread->entries);
+            vec_free(&thread->amounts);
         }
     }
+    profile->threads.count = kept;
     complaints_end(&missing);
 }
 
 static bool read_texts(struct load *load) {
     struct tau tau;
-    struct dict folders = {0}, seen = {0};
+    struct file_set set = {.tags = {0}};
     bool read = tau_begin(&tau, load), finals = false;
     vec_each (input, &load->inputs) {
         finals |= text_starts(path_name(input->path), "profile.");
-        read = read && metric_of(&tau, &folders, input->path) != NO_ID;
-        if (read && folders.count > 1 && !strstr(input->path, "MULTI_"))
+        read = read && metric_of(&tau, &set.folders, input->path) != NO_ID;
+        if (read && set.folders.count > 1 && !strstr(input->path, "MULTI_"))
             read = FAIL(&load->error, "%s is from another run; open one profile at a time", input->path);
     }
-    if (read && folders.count > MAX_METRICS)
+    read = read && builder_check(tau.builder, vec_extend(&set.tags, set.folders.count));
+    if (read && set.folders.count > MAX_METRICS)
         read = FAIL(&load->error, "%s has more metrics than the limit of 1,024", load->builder.trace->title);
     for (size_t i = 0; read && i < load->inputs.count && load_pulse(load); i++) {
         struct input *input = &load->inputs.at[i];
         if (finals && input->found && text_starts(path_name(input->path), "dump."))
             continue; /* an intermediate result */
-        if (!read_file(&tau, input, metric_of(&tau, &folders, input->path), &seen)) load_demote_error(load);
+        uint32_t metric = metric_of(&tau, &set.folders, input->path);
+        if (metric != NO_ID && !read_file(&tau, input, metric, &set)) load_demote_error(load);
     }
-    if (read) check_metrics(&tau, &seen);
-    dict_free(&folders);
-    dict_free(&seen);
+    if ((read = read && tau_choose_metric(&tau))) check_metrics(&tau, &set.seen);
+    dict_free(&set.folders);
+    dict_free(&set.seen);
+    vec_free(&set.tags);
     return tau_end(&tau, read);
 }
 
