@@ -1,11 +1,15 @@
 /* fuzzer.c - the libFuzzer target that $FUZZ_TARGET names: one of TARGETS, or else the reader of that format.
- * It writes into the current folder, where tests/fuzz/run has put fixed.dat and fixed.eventlog. */
+ * It writes into the current folder, where tests/fuzz/run has put fixed.eventlog. */
+#include <ctype.h>
 #include <stdio.h>
+#include <sys/stat.h>
 
 #include "../unit/exercise.h"
+#include "base/units.h"
 #include "cli/compat/compat.h"
 #include "cli/compat/ghc_script.h"
 #include "cli/options.h"
+#include "read/lines.h"
 
 static void save(const char *path, const char *bytes, size_t size) {
     remove(path); /* some file systems flush a file that is overwritten */
@@ -17,12 +21,33 @@ static void any_format(const char *bytes, size_t size) {
     if (!fuzz_bytes(NULL, true, bytes, size)) abort();
 }
 
-static void labels(const char *bytes, size_t size) {
+/* The bytes are files with FILE_BREAK between them, each under a line with its name. */
+static void folder(const char *bytes, size_t size) {
+    enum { MOST_FILES = 8 };
+    struct label paths[MOST_FILES];
+    size_t count = 0;
+    mkdir("run", 0777);
+    mkdir("run/MULTI__A", 0777);
+    mkdir("run/MULTI__B", 0777);
+    for (struct slice rest = {bytes, size}, name; count < MOST_FILES && slice_next_line(&rest, &name);) {
+        struct slice next = slice_after(rest, FILE_BREAK);
+        bool inner = slice_starts(name, "A/") || slice_starts(name, "B/");
+        char safe[41] = "";
+        sscanf(label_printf("%.*s", (int)name.size, name.at).text + 2 * inner, "%40[a-zIMP0-9._-]", safe);
+        paths[count] = label_printf("run/%s%.*s%s", inner ? "MULTI__" : "", 2 * inner, name.at,
+                                    islower(*safe) ? safe : "x");
+        save(paths[count++].text, rest.at, next.at ? rest.size - next.size - strlen(FILE_BREAK) : rest.size);
+        rest = next;
+    }
     struct error error;
-    save("task_labels_task_types.txt", bytes, size);
-    trace_release(load_trace(
-        &(struct load_options){(const char *[]){"fixed.dat"}, 1, .workers = 1, .memory_bytes = INT64_MAX}, NULL,
-        &error));
+    struct load_options options = {
+        (const char *[]){"run"},  1, .has_step = size % 4 == 0, .step = 8, .workers = 1,
+        .memory_bytes = INT64_MAX};
+    struct trace *trace = load_trace(&options, NULL, &error);
+    if (trace && size % 7 == 0) exercise(trace);
+    trace_release(trace);
+    while (count)
+        remove(paths[--count].text);
 }
 
 static void match_mpireports(const char *bytes, size_t size) {
@@ -72,7 +97,7 @@ static const struct target {
     void (*run)(const char *bytes, size_t size);
 } TARGETS[] = {
     {"any-format", any_format},
-    {"swift-labels", labels},
+    {"folder", folder},
     {"match-mpireports", match_mpireports},
     {"log-analyze", log_analyze},
     {"ghc-events-analyze", ghc_events_analyze},
