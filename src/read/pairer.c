@@ -1,15 +1,15 @@
 #include "read/pairer.h"
 
 void pairer_begin(struct pairer *pairer, int64_t time_ns, uint32_t kind, int64_t detail) {
-    if (!vec_push(&pairer->open, (struct pairer_span){time_ns, time_ns, detail, 0, kind, ORIGIN_PAIRED}))
+    if (!vec_push(&pairer->open, (struct pairer_span){time_ns, time_ns, detail, kind, ORIGIN_PAIRED}))
         builder_check(pairer->builder, false);
 }
 
 static void flush(struct pairer *pairer) {
     while (pairer->twins.count) {
         struct pairer_span span = pairer->twins.at[--pairer->twins.count];
-        int64_t record[MAX_FIELDS] = {
-            span.start_ns, span.end_ns - span.start_ns, span.kind, span.origin, span.detail, span.end_detail};
+        int64_t record[MAX_FIELDS] = {span.start_ns, span.end_ns - span.start_ns, span.kind, span.origin,
+                                      span.detail};
         builder_add(pairer->builder, pairer->lane, record);
     }
 }
@@ -24,15 +24,19 @@ static void close_span(struct pairer *pairer, size_t index, int64_t time_ns) {
     if (!vec_push(&pairer->twins, span)) builder_check(pairer->builder, false);
 }
 
-void pairer_end(struct pairer *pairer, int64_t time_ns, uint32_t kind, int64_t detail) {
+struct pairer_span *pairer_find(const struct pairer *pairer, uint32_t kind) {
     /* Spans further out than a lane has rows are not searched, which keeps stray ends cheap. */
-    for (size_t i = pairer->open.count, left = MAX_ROWS; i-- > 0 && left--;) {
-        if (kind != NO_ID && pairer->open.at[i].kind != kind) continue;
-        pairer->open.at[i].end_detail = detail;
-        close_span(pairer, i, time_ns);
-        return;
-    }
-    pairer->stray_ends++;
+    for (size_t i = pairer->open.count, left = MAX_ROWS; i-- > 0 && left--;)
+        if (kind == NO_ID || pairer->open.at[i].kind == kind) return &pairer->open.at[i];
+    return NULL;
+}
+
+void pairer_end(struct pairer *pairer, int64_t time_ns, uint32_t kind) {
+    const struct pairer_span *span = pairer_find(pairer, kind);
+    if (span)
+        close_span(pairer, (size_t)(span - pairer->open.at), time_ns);
+    else
+        pairer->stray_ends++;
 }
 
 void pairer_finish(struct pairer *pairer, int64_t time_ns) {

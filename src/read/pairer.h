@@ -4,15 +4,14 @@
 
 #include "model/builder.h"
 
-/* The lane's schema must start with this column. The next two, if any, take the begin's and the end's detail.
- */
+/* The lane's schema must start with this column. The next, if there is one, takes the detail. */
 enum { PAIRER_FIELD_ORIGIN = FIELD_EXTRA };
 
 /* Its values. It is a COLUMN_FLAG, which shows only if it is above 0. */
 enum { ORIGIN_PAIRED = -1, ORIGIN_WHOLE = 0, ORIGIN_UNFINISHED = 1 };
 
 struct pairer_span {
-    int64_t start_ns, end_ns, detail, end_detail;
+    int64_t start_ns, end_ns, detail;
     uint32_t kind;
     int32_t origin;
 };
@@ -27,8 +26,10 @@ struct pairer {
 };
 
 void pairer_begin(struct pairer *pairer, int64_t time_ns, uint32_t kind, int64_t detail);
-/* Closes the innermost open span of that kind, or of any kind for NO_ID. */
-void pairer_end(struct pairer *pairer, int64_t time_ns, uint32_t kind, int64_t detail);
+/* The innermost open span of that kind, or of any kind for NO_ID; NULL if there is none. */
+struct pairer_span *pairer_find(const struct pairer *pairer, uint32_t kind);
+/* Closes that span. */
+void pairer_end(struct pairer *pairer, int64_t time_ns, uint32_t kind);
 /* Closes what is still open as unfinished, and frees the pairer's memory. */
 void pairer_finish(struct pairer *pairer, int64_t time_ns);
 

@@ -14,7 +14,7 @@ struct object {
 
 struct arguments {
     FILE *out;
-    bool any, lost;
+    bool any;
 };
 
 static void write_decoded(FILE *out, struct slice text) {
@@ -49,22 +49,23 @@ static bool next_whole_member(const struct object *object, const char **at, stru
     return json_next_member(at, key, value) && (!object->cut || strcmp(*at, "}"));
 }
 
-static bool has_member(const struct object *object, struct slice wanted) {
+static bool comes_again(const struct object *object, const char *at, struct slice wanted) {
     struct slice key, value;
-    for (const char *at = object->text; next_whole_member(object, &at, &key, &value);)
+    while (next_whole_member(object, &at, &key, &value))
         if (slice_equal(key, wanted)) return true;
     return false;
 }
 
 /* The reader is lenient and may have cut the text, so it cannot be copied as it is. Whole members are written
- * anew, with a nested value as a string, but for those that `later` (if not NULL) has too. */
-static void write_members(struct arguments *arguments, const struct object *object,
-                          const struct object *later) {
+ * anew, with a nested value as a string. Of two with one key, the later counts. */
+static void write_members(struct arguments *arguments, const char *members) {
+    struct object object = {strlen(members) > MAX_ARGS_BYTES, ""};
+    snprintf(object.text, sizeof object.text - SOURCE_PADDING, "{%s}", members);
     struct slice key, value;
-    const char *at = object->text;
-    while (next_whole_member(object, &at, &key, &value)) {
-        if (later && has_member(later, key)) continue;
-        char spelt[sizeof object->text];
+    const char *at = object.text;
+    while (next_whole_member(&object, &at, &key, &value)) {
+        if (comes_again(&object, at, key)) continue;
+        char spelt[sizeof object.text];
         snprintf(spelt, sizeof spelt, "%.*s", (int)value.size, value.at);
         begin_argument(arguments, key);
         if (*value.at == '"')
@@ -74,22 +75,21 @@ static void write_members(struct arguments *arguments, const struct object *obje
         else
             text_print_json(arguments->out, spelt);
     }
-    arguments->lost |= object->cut || *at != '}';
+    if (!object.cut && *at == '}') return;
+    begin_argument(arguments, slice_of("..."));
+    fputs("\"the rest was not kept\"", arguments->out);
 }
 
 void arguments_write(FILE *out, const struct trace *trace, const struct item *item) {
     const struct schema *schema = trace->lanes.at[item->lane].schema;
-    struct arguments arguments = {out, false, false};
-    struct object objects[2]; /* a span's begin has one, and its end */
-    size_t count = 0;
+    struct arguments arguments = {out, false};
     for (size_t i = 0; i < schema->count; i++) {
         struct column column = schema->columns[i];
         int64_t value = item->record[FIELD_EXTRA + i];
         if (!column_applies(column.type, value)) continue;
         const char *text = column_is_text(column.type) ? trace_name(trace, (uint32_t)value - 1) : NULL;
-        if (text && column.type == COLUMN_MEMBERS && count < COUNT_OF(objects)) {
-            objects[count] = (struct object){strlen(text) > MAX_ARGS_BYTES, ""};
-            snprintf(objects[count++].text, sizeof objects->text - SOURCE_PADDING, "{%s}", text);
+        if (text && column.type == COLUMN_MEMBERS) {
+            write_members(&arguments, text);
             continue;
         }
         begin_argument(&arguments, slice_of(column.label));
@@ -97,12 +97,6 @@ void arguments_write(FILE *out, const struct trace *trace, const struct item *it
             text_print_json(out, text);
         else
             fprintf(out, "%" PRId64, value);
-    }
-    for (size_t i = 0; i < count; i++)
-        write_members(&arguments, &objects[i], i + 1 < count ? &objects[i + 1] : NULL);
-    if (arguments.lost) {
-        begin_argument(&arguments, slice_of("..."));
-        fputs("\"the rest was not kept\"", out);
     }
     if (arguments.any) fputc('}', out);
 }

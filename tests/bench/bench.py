@@ -241,7 +241,7 @@ def otf2() -> None:
     ours, silent = race(render(anchor), ["otf2-print", "--silent", anchor])
     show("OTF2, 1 M spans, 500 k messages / otf2-print --silent", ours.seconds, silent.seconds, "s", 3)
     if present("ViTE", Path("/usr/bin/vite").exists()):
-        theirs = run_once(["/usr/bin/vite", "-f", anchor, "-e", "vite.svg"])
+        ours, theirs = race(render(anchor), ["/usr/bin/vite", "-f", anchor, "-e", "vite.svg"], runs=3)
         (DATA / "vite.svg").unlink(missing_ok=True)
         show("the same / vite -e", ours.seconds, theirs.seconds, "s", faster=10)
 

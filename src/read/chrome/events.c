@@ -5,8 +5,7 @@
 #include "base/units.h"
 #include "read/chrome/state.h"
 
-const struct schema CHROME_SPANS = {
-    3, {{"unfinished", COLUMN_FLAG}, {"args", COLUMN_MEMBERS}, {"args at the end", COLUMN_MEMBERS}}};
+const struct schema CHROME_SPANS = {2, {{"unfinished", COLUMN_FLAG}, {"args", COLUMN_MEMBERS}}};
 
 size_t chrome_key(char key[CHROME_KEY_BYTES], uint32_t number, struct slice first, struct slice second) {
     size_t size = sizeof number;
@@ -95,6 +94,14 @@ static uint32_t args_of(struct chrome *chrome, struct slice args) {
     uint32_t name = builder_name(chrome->builder, text, size < args.size - 2 ? size + 3 : size);
     if (name == known) chrome->args_bytes += (int64_t)size + OVERHEAD_BYTES;
     return name + 1;
+}
+
+uint32_t chrome_join_args(struct chrome *chrome, uint32_t first, uint32_t second) {
+    if (!first || !second || first == second) return first ? first : second;
+    const struct trace *trace = chrome->builder->trace;
+    char both[2 * MAX_ARGS_BYTES + 16];
+    snprintf(both, sizeof both, "{%s,%s}", trace_name(trace, first - 1), trace_name(trace, second - 1));
+    return args_of(chrome, slice_of(both));
 }
 
 static void add_metadata(struct chrome *chrome, uint32_t id, const struct chrome_event *event) {
@@ -192,6 +199,7 @@ static void add_begin_or_end(struct chrome *chrome, uint32_t id, const struct ch
     bool named = begin || json_unquote(event->name).size;
     int64_t record[] = {time_ns, begin, named ? kind_of(chrome, event) : NO_ID, args_of(chrome, event->args)};
     if (begin) thread->pairer.lane = chrome_lane(chrome, id);
+    thread->chrome = chrome;
     thread->pairer.builder = chrome->builder;
     thread->disordered |= time_ns < thread->last_ns;
     thread->last_ns = time_ns;
@@ -199,12 +207,16 @@ static void add_begin_or_end(struct chrome *chrome, uint32_t id, const struct ch
     if (!thread->disordered) chrome_pair(thread, record);
 }
 
-void chrome_pair(void *thread, const int64_t *event) {
-    struct pairer *pairer = &((struct chrome_thread *)thread)->pairer;
-    if (event[1])
-        pairer_begin(pairer, event[0], (uint32_t)event[2], event[3]);
-    else
-        pairer_end(pairer, event[0], (uint32_t)event[2], event[3]);
+void chrome_pair(void *context, const int64_t *event) {
+    struct chrome_thread *thread = context;
+    uint32_t kind = (uint32_t)event[2], args = (uint32_t)event[3];
+    if (event[1]) {
+        pairer_begin(&thread->pairer, event[0], kind, args);
+        return;
+    }
+    struct pairer_span *span = args ? pairer_find(&thread->pairer, kind) : NULL;
+    if (span) span->detail = chrome_join_args(thread->chrome, (uint32_t)span->detail, args);
+    pairer_end(&thread->pairer, event[0], kind);
 }
 
 static const char *read_time(struct chrome *chrome, struct slice ts, int64_t duration_ns, int64_t *time_ns) {

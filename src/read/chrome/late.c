@@ -24,18 +24,14 @@ static uint32_t async_lane(struct joining *joining, const struct chrome_late *ev
     return *lane - 1;
 }
 
-static void close_async(struct joining *joining, uint32_t key, int64_t time_ns, int origin, uint32_t end_args) {
+static void close_async(struct joining *joining, uint32_t key, int64_t time_ns, int origin) {
     struct builder *builder = joining->chrome->builder;
     uint32_t index = joining->newest.at[key] - 1;
     const struct chrome_late *begin = &joining->chrome->late.at[index];
     const char *name = trace_name(builder->trace, begin->name);
     joining->newest.at[key] = joining->outer.at[index];
-    int64_t record[MAX_FIELDS] = {begin->time_ns,
-                                  time_ns - begin->time_ns,
-                                  builder_kind(builder, name, strlen(name), CLASS_WORK),
-                                  origin,
-                                  begin->args,
-                                  end_args};
+    int64_t record[MAX_FIELDS] = {begin->time_ns, time_ns - begin->time_ns,
+                                  builder_kind(builder, name, strlen(name), CLASS_WORK), origin, begin->args};
     builder_add(builder, async_lane(joining, begin), record);
 }
 
@@ -48,10 +44,13 @@ static void join(struct joining *joining, uint32_t index) {
         joining->newest.at[event->key] = index + 1;
         break;
     case 'e':
-        if (joining->newest.at[event->key])
-            close_async(joining, event->key, event->time_ns, ORIGIN_PAIRED, event->args);
-        else
+        if (joining->newest.at[event->key]) {
+            struct chrome_late *begin = &chrome->late.at[joining->newest.at[event->key] - 1];
+            begin->args = chrome_join_args(chrome, begin->args, event->args);
+            close_async(joining, event->key, event->time_ns, ORIGIN_PAIRED);
+        } else {
             chrome->stray_ends++;
+        }
         break;
     case 'n': builder_mark(chrome->builder, async_lane(joining, event), event->time_ns, event->name); break;
     case 'i':
@@ -100,7 +99,7 @@ static void close_key(struct joining *joining, uint32_t key) {
         add_lone_end(chrome, open);
     else
         for (; joining->newest.at[key]; chrome->unclosed++)
-            close_async(joining, key, chrome->span.end_ns, ORIGIN_UNFINISHED, 0);
+            close_async(joining, key, chrome->span.end_ns, ORIGIN_UNFINISHED);
 }
 
 static bool is_flow(const struct chrome_late *event) {

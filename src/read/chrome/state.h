@@ -22,6 +22,7 @@ struct chrome_thread {
     bool sorted, disordered;
     bool exported, guest; /* laneview wrote it; and it is just a further row of another thread's lane */
     int64_t sort_index, last_ns;
+    struct chrome *chrome;
     struct pairer pairer;
     struct pile events; /* begins and ends, in case they must be sorted: time, is a begin, kind, args */
 };
@@ -62,7 +63,9 @@ size_t chrome_key(char key[CHROME_KEY_BYTES], uint32_t number, struct slice firs
 
 /* For chrome_stream, and for a thread's pile of events. */
 const char *chrome_visit(void *context, const struct chrome_event *event);
-void chrome_pair(void *thread, const int64_t *event);
+void chrome_pair(void *context, const int64_t *event);
+/* The args of a begin followed by those of its end, each a value of a COLUMN_MEMBERS. */
+uint32_t chrome_join_args(struct chrome *chrome, uint32_t first, uint32_t second);
 
 /* Gives the thread's lane and group the names and places that the metadata has given so far. */
 void chrome_label(struct chrome *chrome, uint32_t id);

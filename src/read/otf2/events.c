@@ -92,7 +92,7 @@ static OTF2_CallbackCode on_enter(EVENT_PARAMETERS, OTF2_RegionRef region) {
 
 static OTF2_CallbackCode on_leave(EVENT_PARAMETERS, OTF2_RegionRef region) {
     BEGIN_EVENT;
-    pairer_end(&reading->pairer, time_ns, archive_kind(&reading->archive, region), 0);
+    pairer_end(&reading->pairer, time_ns, archive_kind(&reading->archive, region));
     return OTF2_CALLBACK_SUCCESS;
 }
 

@@ -10,7 +10,8 @@ struct report {
     int64_t rank, step; /* of the last row; the rank is -1 before the first and after closing lines */
     int64_t posted;     /* since the last closing lines */
     int64_t repeated;
-    bool repeating; /* the present rank and step were read before, as from a copy beside the original */
+    uint32_t names[64]; /* 1 + the name last seen with each subtype's number */
+    bool repeating;     /* the present rank and step were read before, as from a copy beside the original */
 };
 
 /* Whether a stretch of one rank's and step's rows has begun with this row before. */
@@ -40,7 +41,10 @@ static void add_request(struct report *report, const struct mpiuse_line *line) {
     report->posted += row.posted;
     report->repeated += report->repeating;
     if (report->repeating) return;
-    row.name = builder_name(run->builder, name.at, name.size);
+    uint32_t *last = &report->names[(uint32_t)row.subtype % COUNT_OF(report->names)];
+    if (!*last || !slice_is(name, trace_name(run->builder->trace, *last - 1)))
+        *last = builder_name(run->builder, name.at, name.size) + 1;
+    row.name = *last - 1;
     if (row.name != NO_ID) builder_check(run->builder, vec_push(&run->requests, row));
 }
 
