@@ -69,11 +69,18 @@ static bool add_path(struct load *load, const char *path) {
                                    : add_file(load, path, S_ISREG(status.st_mode) ? status.st_size : 0, false);
 }
 
-static bool seen_before(struct dict *seen, const void *key, size_t size) {
+/* Links of different names count as different files, since a name may tell the rank or the step. */
+static bool seen_before(struct dict *seen, const char *path) {
+    struct stat status;
+    if (stat(path, &status)) return false;
+    char key[NAME_MAX + 64];
+    snprintf(key, sizeof key, "%ju %ju %s", (uintmax_t)status.st_dev, (uintmax_t)status.st_ino,
+             path_name(path));
     uint32_t known = seen->count;
-    return dict_add(seen, key, size) < known;
+    return dict_add(seen, key, strlen(key)) < known;
 }
 
+/* A copy that was cut short does too. */
 static bool begin_alike(const char *first, const char *second) {
     enum { COMPARED_BYTES = 64 << 10 };
     struct error ignored;
@@ -81,8 +88,8 @@ static bool begin_alike(const char *first, const char *second) {
     size_t sizes[2];
     const char *starts[] = {a ? source_peek(a, COMPARED_BYTES, &sizes[0]) : NULL,
                             b ? source_peek(b, COMPARED_BYTES, &sizes[1]) : NULL};
-    bool alike = a && b && min_size(sizes[0], COMPARED_BYTES) == min_size(sizes[1], COMPARED_BYTES) &&
-                 !memcmp(starts[0], starts[1], min_size(sizes[0], COMPARED_BYTES));
+    bool alike =
+        a && b && !memcmp(starts[0], starts[1], min_size(min_size(sizes[0], sizes[1]), COMPARED_BYTES));
     source_close(a);
     source_close(b);
     return alike;
@@ -97,12 +104,10 @@ static void drop_copies(struct load *load) {
         const char *extension = path_extension(input->path);
         size_t length = strlen(input->path) -
                         (!strcmp(extension, "gz") || !strcmp(extension, "zst") ? strlen(extension) + 1 : 0);
-        struct stat status = {0};
-        bool linked = !input->source && !stat(input->path, &status) && status.st_ino &&
-                      seen_before(&files, (uint64_t[]){status.st_dev, status.st_ino}, 2 * sizeof(uint64_t));
+        bool again = !input->source && seen_before(&files, input->path);
         const char **original =
-            input->source || linked ? NULL : dict_value(&names, &originals, input->path, length);
-        bool copy = linked || (original && *original && begin_alike(*original, input->path));
+            input->source || again ? NULL : dict_value(&names, &originals, input->path, length);
+        bool copy = again || (original && *original && begin_alike(*original, input->path));
         if (original && !*original) *original = input->path;
         if (!copy)
             load->inputs.at[kept++] = *input;
