@@ -97,7 +97,9 @@ void screen_close(struct screen *screen) {
     fonts_free(screen->fonts);
     SDL_FreeSurface(screen->canvas);
     if (screen->window) SDL_DestroyWindow(screen->window);
-    SDL_Quit();
+    /* No SDL_Quit. On X11, SDL wakes the window through a second connection, and a busy server may come to such
+     * an event after the window has gone. Closing that connection would read the error, and Xlib would exit
+     * with 1. */
     *screen = (struct screen){0};
 }
 

@@ -62,7 +62,7 @@ class WindowCase(Case):
 
     def quits(self, status=0):
         self.do("key q")
-        self.assertEqual(self.child.wait(60), status)
+        self.assertEqual(self.child.wait(60), status, (self.tmp / "err").read_text())
 
     def listing(self):
         """Presses Space, and returns the view's ends in ms and the lines listed."""
