@@ -45,11 +45,6 @@ void figures_add(struct load_figures *figures, int64_t *count, double useful, do
     figures->max_elapsed = fmax(figures->max_elapsed, elapsed);
 }
 
-const char *balance_keep(struct balance *balance, const char *text) {
-    uint32_t id = dict_add(&balance->texts, text, strlen(text));
-    return id == NO_ID ? NULL : dict_key(&balance->texts, id);
-}
-
 bool balance_add_iteration(struct balance *balance, struct iteration iteration) {
     struct load_figures *sum = &balance->iterated, part = iteration.figures;
     if (iteration.missing)

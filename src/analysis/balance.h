@@ -91,7 +91,6 @@ void balance_verdict(const struct balance *balance, char *text, size_t size);
 
 /* For the two implementations. */
 void figures_add(struct load_figures *figures, int64_t *count, double useful, double elapsed);
-const char *balance_keep(struct balance *balance, const char *text);
 bool balance_add_iteration(struct balance *balance, struct iteration iteration);
 
 #endif

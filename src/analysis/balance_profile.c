@@ -179,7 +179,8 @@ static bool add_rank(struct study *study, const struct profile_thread *thread, b
         spread_add(&balance->useful_instructions, counted.useful);
     }
     struct label name = profile_thread_name(thread);
-    struct participant participant = {balance_keep(balance, name.text), timed ? run.useful * NS_PER_UNIT : NAN};
+    struct participant participant = {dict_keep(&balance->texts, name.text),
+                                      timed ? run.useful * NS_PER_UNIT : NAN};
     if (timed) {
         int64_t count = (int64_t)balance->participants.count;
         figures_add(&balance->whole, &count, run.useful * NS_PER_UNIT, run.kernel * NS_PER_UNIT);

@@ -123,7 +123,7 @@ static void add_iteration(struct iterating *iterating, const struct occurrence *
     char name[1024];
     snprintf(name, sizeof name, "%s%s%.900s #%lld", prefix, *prefix ? ", " : "",
              iterating->trace->kinds.at[occurrence->kind].name, (long long)occurrence->number);
-    iteration.name = balance_keep(iterating->balance, name);
+    iteration.name = dict_keep(&iterating->balance->texts, name);
     if (!(iteration.figures.max_useful > 0)) iteration.missing = "nothing useful ran in it";
     iterating->failed |= !balance_add_iteration(iterating->balance, iteration);
 }

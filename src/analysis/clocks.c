@@ -192,11 +192,6 @@ static const char *choose(struct problem *problem) {
     return how;
 }
 
-static bool tell(struct trace *trace, text_vec *list, const char *text) {
-    const char *kept = trace_keep(trace, text);
-    return kept && vec_push(list, kept);
-}
-
 static bool apply(struct problem *problem, const char *how, bool chosen_by_user) {
     struct trace *trace = problem->trace;
     int64_t base_ns = problem->offsets[problem->reference], largest_ns = 0, negative = 0;
@@ -222,13 +217,13 @@ static bool apply(struct problem *problem, const char *how, bool chosen_by_user)
             format_duration(largest_ns).text, how);
     /* Skew is normal between SWIFT's hosts; a recorder that should have removed it deserves a warning. */
     bool skewed = how && !chosen_by_user && trace->clocks == CLOCKS_UNRELATED;
-    if (!tell(trace, skewed ? &trace->warnings : &trace->notes, text)) return false;
+    if (!trace_tell(trace, skewed ? &trace->warnings : &trace->notes, text)) return false;
     snprintf(text, sizeof text, "clocks: %s of %s messages arrive before they leave; %s",
              format_count(negative).text, format_count((int64_t)trace->annex->messages.count).text,
              chosen_by_user
                  ? "--align auto corrects the skew"
                  : "no constant offsets can mend that, so the clocks drift or sends are logged late");
-    return !negative || tell(trace, &trace->warnings, text);
+    return !negative || trace_tell(trace, &trace->warnings, text);
 }
 
 bool clocks_align(struct trace *trace, enum alignment alignment) {

@@ -7,7 +7,7 @@
 #include "base/units.h"
 #include "paint/paint.h"
 
-enum { DEFAULT_WIDTH = 1600, DEFAULT_HEIGHT = 900, LEAST_WIDTH = 200, LEAST_HEIGHT = 100 };
+enum { LEAST_WIDTH = 200, LEAST_HEIGHT = 100 };
 
 /* Without a display SDL falls back on drivers that show nothing, which would leave an invisible window. */
 static bool start_video(struct error *error) {

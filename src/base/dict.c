@@ -113,6 +113,11 @@ const char *dict_key(const struct dict *dict, uint32_t id) {
     return dict->shelves[shelf_of(id)][place_on_shelf(id)];
 }
 
+const char *dict_keep(struct dict *dict, const char *text) {
+    uint32_t id = dict_add(dict, text, strlen(text));
+    return id == NO_ID ? NULL : dict_key(dict, id);
+}
+
 void dict_free(struct dict *dict) {
     for (size_t i = 0; i < COUNT_OF(dict->shelves); i++)
         free(dict->shelves[i]);

@@ -27,6 +27,9 @@ uint32_t dict_find(const struct dict *dict, const void *key, size_t size);
 /* The key's bytes, followed by a NUL. */
 const char *dict_key(const struct dict *dict, uint32_t id);
 
+/* The dict's own copy of the string; NULL when memory has run out. */
+const char *dict_keep(struct dict *dict, const char *text);
+
 void dict_free(struct dict *dict);
 
 /* For a dict whose ids index the vec `values`: the key's value, zeroed if new; NULL when out of memory. */

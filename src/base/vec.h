@@ -44,6 +44,10 @@ static inline bool flag_at(const bool_vec *flags, size_t index) {
     return index < flags->count && flags->at[index];
 }
 
+static inline bool flag_any(const bool_vec *flags) {
+    return flags->count && memchr(flags->at, true, flags->count);
+}
+
 static inline bool flag_set(bool_vec *flags, size_t index) {
     return vec_extend(flags, index + 1) && (flags->at[index] = true);
 }

@@ -7,7 +7,7 @@
 #include "model/filter.h"
 #include "model/profile.h"
 
-enum { DEFAULT_WIDTH = 1600, DEFAULT_HEIGHT = 900, QUIET_NS = 400000000 };
+enum { QUIET_NS = 400000000 };
 
 struct progress {
     int64_t next_ns;

@@ -15,12 +15,8 @@ static bool report_one(struct session *session, struct error *error) {
 }
 
 /* The warnings of every step end up in the first one's list. */
-static bool keep_warning(struct trace *first, const char *warning) {
-    const char *kept = trace_keep(first, warning);
-    return kept && vec_push(&first->warnings, kept);
-}
-
 static bool report_step_numbered(struct session *session, int64_t step) {
+    struct trace *first = session->trace;
     struct options options = *session->options;
     struct session other = {.options = &options};
     struct error error;
@@ -30,10 +26,10 @@ static bool report_step_numbered(struct session *session, int64_t step) {
     if (read) {
         report_step(&session->report, other.trace, &other.totals);
         vec_each (warning, &other.trace->warnings)
-            kept = kept && keep_warning(session->trace, *warning);
+            kept = kept && trace_tell(first, &first->warnings, *warning);
     } else {
         say("warning: step %lld: %s", (long long)step, error.text);
-        kept = keep_warning(session->trace, error.text);
+        kept = trace_tell(first, &first->warnings, error.text);
     }
     session_close(&other);
     return kept;

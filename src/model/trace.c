@@ -150,8 +150,12 @@ bool trace_settle(struct trace *trace) {
 }
 
 const char *trace_keep(struct trace *trace, const char *text) {
-    uint32_t id = dict_add(&trace->names->dict, text, strlen(text));
-    return id == NO_ID ? NULL : trace_name(trace, id);
+    return dict_keep(&trace->names->dict, text);
+}
+
+bool trace_tell(struct trace *trace, text_vec *list, const char *text) {
+    const char *kept = trace_keep(trace, text);
+    return kept && vec_push(list, kept);
 }
 
 const char *trace_fact(const struct trace *trace, const char *name) {

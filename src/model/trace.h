@@ -125,6 +125,8 @@ bool trace_settle(struct trace *trace);
 
 /* Keeps a string for as long as the trace. Only for the thread that loads it; NULL when out of memory. */
 const char *trace_keep(struct trace *trace, const char *text);
+/* Adds such a copy to the trace's warnings or notes. False when out of memory. */
+bool trace_tell(struct trace *trace, text_vec *list, const char *text);
 
 static inline const char *trace_name(const struct trace *trace, uint32_t id) {
     return dict_key(&trace->names->dict, id);

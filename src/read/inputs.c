@@ -80,7 +80,7 @@ static bool seen_before(struct dict *seen, const char *path) {
     return dict_add(seen, key, strlen(key)) < known;
 }
 
-/* A copy that was cut short does too. */
+/* Compares no more than the shorter has, so that a copy that was cut short still counts as one. */
 static bool begin_alike(const char *first, const char *second) {
     enum { COMPARED_BYTES = 64 << 10 };
     struct error ignored;

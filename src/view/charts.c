@@ -5,8 +5,6 @@
 #include "base/text.h"
 #include "base/units.h"
 
-#define PX(design_px) draw_px(list, design_px)
-
 enum { CURVES = 3 };
 static const char *const CURVE_NAMES[CURVES] = {"load balance", "communication efficiency",
                                                 "parallel efficiency"};

@@ -95,7 +95,7 @@ static void collapse(struct view *view) {
 }
 
 static void fold(struct view *view) {
-    bool any_folded = view->folded_lanes.count && memchr(view->folded_lanes.at, true, view->folded_lanes.count);
+    bool any_folded = flag_any(&view->folded_lanes);
     if (view->selection.type == SELECTED_ITEM)
         flag_toggle(&view->folded_lanes, view->selection.item.lane);
     else if (vec_extend(&view->folded_lanes, view->trace->lanes.count))

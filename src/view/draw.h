@@ -5,6 +5,8 @@
 
 #include "base/vec.h"
 
+enum { DEFAULT_WIDTH = 1600, DEFAULT_HEIGHT = 900 }; /* of a window or a picture, in design pixels */
+
 struct box {
     int x, y, width, height;
 };
@@ -89,6 +91,9 @@ void draw_free(struct draw_list *list);
 static inline int draw_px(const struct draw_list *list, int design_px) {
     return (int)((float)design_px * list->scale + 0.5F);
 }
+
+/* The same, wherever the draw list is called `list`. */
+#define PX(design_px) draw_px(list, design_px)
 
 void draw_rect(struct draw_list *list, struct box box, uint32_t colour);
 void draw_frame(struct draw_list *list, struct box box, int thickness, uint32_t colour);

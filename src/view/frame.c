@@ -3,8 +3,6 @@
 #include "view/parts.h"
 #include "view/readout.h"
 
-#define DOT "  ·  "
-
 static void draw_button(struct view *view, struct draw_list *list, struct box *bar, const char *label,
                         enum action action, bool lit) {
     struct box box = box_inset(box_cut_right(bar, draw_measure(list, FONT_BODY, label) + PX(22)), 0, PX(5));

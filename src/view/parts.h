@@ -6,8 +6,6 @@
 #include "model/cells.h"
 #include "view/view.h"
 
-#define PX(design_px) draw_px(list, design_px)
-
 /* layout.c */
 void layout_arrange(struct view *view, const struct draw_list *list);
 const struct strip *layout_strip_at(const struct view *view, int y);

@@ -6,8 +6,6 @@
 #include "model/walk.h"
 #include "view/parts.h"
 
-#define DOT "  ·  "
-
 /* Where the trace can recover its ticks, the figure is rounded from those and not from whole nanoseconds. */
 static struct label readout_time(const struct trace *trace, int64_t time_ns, int64_t sixteenths) {
     if (trace->unitless) return format_count(time_ns);

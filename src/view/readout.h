@@ -6,6 +6,8 @@
 
 #include "view/view.h"
 
+#define DOT "  ·  " /* between the parts of a line */
+
 enum { READOUT_BYTES = 1200, DETAIL_LINES = 12 };
 
 /* "<name>,  tic/toc =  <start> / <end>" in milliseconds, as SWIFT's own viewer writes it. */

@@ -133,12 +133,8 @@ struct label view_amount(const struct view *view, int64_t amount) {
     return view->trace->unitless ? format_amount((double)amount) : format_duration(amount);
 }
 
-static bool any_set(const bool_vec *flags) {
-    return flags->count && memchr(flags->at, true, flags->count);
-}
-
 static void choose_shown(struct view *view) {
-    bool hides = any_set(&view->hidden_lanes) || any_set(&view->hidden_kinds);
+    bool hides = flag_any(&view->hidden_lanes) || flag_any(&view->hidden_kinds);
     struct question question = {hides ? view->source : NULL, .revision = view->hiding,
                                 .hidden_lanes = &view->hidden_lanes, .hidden_kinds = &view->hidden_kinds};
     survey_ask(&view->survey, TOPIC_SHOWN, question,

@@ -64,16 +64,11 @@ static int compare_keys(const void *a, const void *b, void *context) {
     return order ? order : compare64(first->number, second->number);
 }
 
-static const char *keep_name(struct ghc_rows *rows, const char *name) {
-    uint32_t id = dict_add(&rows->names, name, strlen(name));
-    return id == NO_ID ? NULL : dict_key(&rows->names, id);
-}
-
 static const char *name_of(const struct making *making, const struct ghc_key *key) {
     if (key->type != KEY_THREAD) return key->type == KEY_GC ? "GC" : key->label;
     char name[MAX_NAME_BYTES];
     ghc_thread_name(making->rows->log, key, making->until_ns, name, sizeof name);
-    return keep_name(making->rows, name);
+    return dict_keep(&making->rows->names, name);
 }
 
 static bool add_row(const struct making *making, const char *name, size_t first, size_t count) {
@@ -105,8 +100,9 @@ static bool add_statement(struct making *making) {
         return add_row(making, statement->title ? statement->title : "TOTAL", first, count);
     if (statement->type == STATEMENT_ONE && !count)
         return add_row(making,
-                       selectors->label ? selectors->label
-                                        : keep_name(rows, label_printf("%" PRId64, selectors->thread).text),
+                       selectors->label
+                           ? selectors->label
+                           : dict_keep(&rows->names, label_printf("%" PRId64, selectors->thread).text),
                        first, 0);
     for (size_t i = first; i < first + count; i++)
         if (!add_row(making, name_of(making, &keys[rows->members.at[i]]), i, 1)) return false;
