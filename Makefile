@@ -11,7 +11,7 @@ CFLAGS ?= -O2 -g
 WARNINGS := -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes \
             -Wundef -Wvla -Wno-missing-field-initializers -Wno-format-nonliteral
 PACKAGES := cairo libpng zlib libzstd libpcre2-8
-FOLDERS := base model read read/swift read/ghc read/tau read/chrome analysis view paint report cli cli/compat
+FOLDERS := $(filter-out app read/otf2/archive,$(shell cd src && find * -type d | sort))
 DEFINES := -D_GNU_SOURCE -DVERSION=\"$(VERSION)\"
 ifeq ($(GUI),1)
 PACKAGES += sdl2 SDL2_ttf fontconfig
@@ -20,7 +20,7 @@ DEFINES += -DHAVE_GUI
 endif
 ifeq ($(OTF2),1)
 PACKAGES += otf2
-FOLDERS += read/otf2
+FOLDERS += read/otf2/archive
 DEFINES += -DHAVE_OTF2
 endif
 

@@ -2,6 +2,8 @@
 """Runs the cmocka programs and the tests of the command line and the window, and adds up their results.
 
     run.py BUILD [WORD...]      with words, only the tests whose names hold one
+
+Tests of the command line run twice: with the program as users build it, and with its build under ASan and UBSan.
 """
 
 import os
@@ -27,10 +29,11 @@ def run_program(command: list[str]) -> Outcome:
     return Counter(passed=passed, failed=max(started - passed, 1)), result.stdout[-1500:] + result.stderr[-5000:]
 
 
-def run_case(name: str) -> Outcome:
+def run_case(name: str, program: Path) -> Outcome:
+    os.environ["LANEVIEW_PROGRAM"] = str(program)
     result = unittest.TestResult()
     unittest.defaultTestLoader.loadTestsFromName(name).run(result)
-    problems = [f"{case}\n{text}" for case, text in result.errors + result.failures]
+    problems = [f"{case} with {program}\n{text}" for case, text in result.errors + result.failures]
     if problems:
         return Counter(failed=1), "\n".join(problems[:3])
     if result.skipped:
@@ -48,12 +51,14 @@ def main() -> int:
     os.environ["LANEVIEW_BUILD"] = str(build)
     # ThreadSanitizer of older compilers cannot cope with the address randomisation of newer kernels.
     fixed = ["setarch", "-R"] if subprocess.run(["setarch", "-R", "true"], capture_output=True).returncode == 0 else []
-    programs = [[*fixed, str(build / "asan/unit")], [*fixed, str(build / "tsan/unit"), "threads"]]
+    programs = [[*fixed, str(build / "asan/unit")], [*fixed, str(build / "tsan/unit"), "--suite", "threads_tests"]]
+    plain, sanitised = build / "laneview", build / "asan/laneview"
     names = case_names(unittest.defaultTestLoader.discover(str(TESTS), "*_test.py"))
     total: Counter[str] = Counter()
     with ProcessPoolExecutor(min(os.cpu_count() or 1, 4)) as pool:
-        jobs = [pool.submit(run_program, command) for command in programs if any(word in "unit" for word in words)]
-        jobs += [pool.submit(run_case, name) for name in names if any(word in name for word in words)]
+        jobs = [pool.submit(run_program, [*command, *words]) for command in programs]
+        for name in (name for name in names if any(word in name for word in words)):
+            jobs += [pool.submit(run_case, name, p) for p in ([plain, sanitised] if name.startswith("cli.") else [plain])]
         for job in jobs:
             counts, text = job.result()
             total += counts

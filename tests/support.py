@@ -5,11 +5,15 @@ import os
 import subprocess
 import tempfile
 import unittest
+from collections import Counter
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = Path(os.environ.get("LANEVIEW_BUILD", ROOT / "build"))
-LANEVIEW = Path(os.environ.get("LANEVIEW_PROGRAM", BUILD / "laneview"))
+LANEVIEW = BUILD / "laneview"
+# A sanitiser's report gets a status of its own. fontconfig never frees its settings.
+os.environ["ASAN_OPTIONS"] = os.environ["UBSAN_OPTIONS"] = "exitcode=97"
+os.environ["LSAN_OPTIONS"] = f"print_suppressions=0:suppressions={ROOT / 'tests/leaks.txt'}"
 DATA = ROOT / "tests/data"
 SHARED = Path(os.environ.get("LANEVIEW_SHARED", ROOT.parent / "shared")) / "samples"
 POOL = DATA / "swift/blast-2threads/threadpool_info-step5.dat"
@@ -52,10 +56,21 @@ class Case(unittest.TestCase):
         folder = tempfile.TemporaryDirectory()
         self.addCleanup(folder.cleanup)
         self.tmp = Path(folder.name)
+        self.program = os.environ.get("LANEVIEW_PROGRAM", LANEVIEW)
+        self.matches = Counter()
+        self.addCleanup(lambda: self.assertEqual([pattern for pattern, n in self.matches.items() if not n], []))
+
+    def each(self, folder, pattern):
+        """The matching files. The test fails if the pattern matched nothing in any folder that it was tried on."""
+        paths = sorted(folder.glob(pattern))
+        self.matches[pattern] += len(paths)
+        return paths
 
     def call(self, *arguments, status=0, **options):
         options.setdefault("cwd", self.tmp)
-        result = subprocess.run([LANEVIEW, *map(str, arguments)], capture_output=True, timeout=120, **options)
+        # The sanitisers need more address space than a test's limits leave.
+        program = LANEVIEW if "preexec_fn" in options else self.program
+        result = subprocess.run([program, *map(str, arguments)], capture_output=True, timeout=120, **options)
         result.stdout, result.stderr = result.stdout.decode(), result.stderr.decode()
         self.assertEqual(result.returncode, status, f"{arguments}: {result.stderr}")
         return result

@@ -2,8 +2,11 @@
 
 #include <math.h>
 
+#include "base/sort.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "model/collectives.h"
+#include "model/messages.h"
 
 #define UNBOUNDED INT64_MAX
 
@@ -27,9 +30,10 @@ static bool gather(struct problem *problem) {
     const struct trace *trace = problem->trace;
     struct dict pairs = {0};
     bool whole = true;
-    vec_each (message, &trace->annex->messages) {
-        struct constraint constraint = {message->receive.group, message->send.group,
-                                        message->receive.time_ns - message->send.time_ns};
+    for (size_t i = 0; i < message_count(trace); i++) {
+        struct message message = message_at(trace, i);
+        struct constraint constraint = {message.receive.group, message.send.group,
+                                        message.receive.time_ns - message.send.time_ns};
         if (!whole || constraint.from == constraint.to) continue;
         size_t known = problem->constraints.count;
         struct constraint *tightest =
@@ -39,14 +43,16 @@ static bool gather(struct problem *problem) {
             *tightest = constraint;
     }
     dict_free(&pairs);
-    vec_each (attendance, &trace->annex->attendances) {
-        uint32_t group = trace->lanes.at[attendance->lane].group,
-                 moment = (uint32_t)problem->groups + attendance->operation;
+    for (size_t i = 0; i < participation_count(trace); i++) {
+        struct participation participation = participation_at(trace, i);
+        uint32_t group = trace->lanes.at[participation.lane].group,
+                 moment = (uint32_t)problem->groups + participation.operation;
         whole =
             whole &&
-            (!attendance->synchronises ||
-             (vec_push(&problem->constraints, (struct constraint){moment, group, -attendance->span.start_ns}) &&
-              vec_push(&problem->constraints, (struct constraint){group, moment, attendance->span.end_ns})));
+            (!participation.synchronises ||
+             (vec_push(&problem->constraints,
+                       (struct constraint){moment, group, -participation.span.start_ns}) &&
+              vec_push(&problem->constraints, (struct constraint){group, moment, participation.span.end_ns})));
     }
     return whole;
 }
@@ -121,17 +127,20 @@ static int64_t estimate_from_exits(const struct problem *problem, int64_t *offse
     int64_t *exits = problem->trial + problem->groups, largest_ns = -1;
     for (size_t i = problem->groups; i < problem->nodes; i++)
         problem->trial[i] = UNBOUNDED;
-    vec_each (attendance, &trace->annex->attendances)
-        if (attendance->synchronises && trace->lanes.at[attendance->lane].group == problem->reference)
-            exits[attendance->operation] = attendance->span.end_ns;
+    for (size_t i = 0; i < participation_count(trace); i++) {
+        struct participation participation = participation_at(trace, i);
+        if (participation.synchronises && trace->lanes.at[participation.lane].group == problem->reference)
+            exits[participation.operation] = participation.span.end_ns;
+    }
     keyed_vec differences = {0};
     int64_t *left = allocate(problem->groups, sizeof *left); /* until each group's median */
     bool whole = left;
-    vec_each (attendance, &trace->annex->attendances) {
-        uint32_t group = trace->lanes.at[attendance->lane].group;
-        if (!whole || exits[attendance->operation] == UNBOUNDED) continue;
+    for (size_t i = 0; i < participation_count(trace); i++) {
+        struct participation participation = participation_at(trace, i);
+        uint32_t group = trace->lanes.at[participation.lane].group;
+        if (!whole || exits[participation.operation] == UNBOUNDED) continue;
         whole = vec_push(&differences,
-                         (struct keyed){exits[attendance->operation] - attendance->span.end_ns, group});
+                         (struct keyed){exits[participation.operation] - participation.span.end_ns, group});
         left[group]++;
     }
     if (whole && sort_keyed(differences.at, differences.count)) {
@@ -195,14 +204,13 @@ static const char *choose(struct problem *problem) {
 static bool apply(struct problem *problem, const char *how, bool chosen_by_user) {
     struct trace *trace = problem->trace;
     int64_t base_ns = problem->offsets[problem->reference], largest_ns = 0, negative = 0;
-    for (size_t i = 0; i < problem->groups; i++) {
-        struct group *group = &trace->groups.at[i];
-        group->offset_ns = clamp64(problem->offsets[i] - base_ns, -MAX_OFFSET_NS, MAX_OFFSET_NS);
+    for (size_t i = 0; i < problem->groups; i++)
+        problem->offsets[i] -= base_ns;
+    if (!trace_set_offsets(trace, problem->offsets)) return false;
+    vec_each (group, &trace->groups)
         largest_ns = max64(largest_ns, llabs(clock_correction_ns(group, group->offset_ns)));
-    }
-    if (!trace_settle(trace)) return false;
-    vec_each (message, &trace->annex->messages)
-        negative += span_ns(message_span(trace, message)) < 0;
+    for (size_t i = 0; i < message_count(trace); i++)
+        negative += span_ns(message_span(message_at(trace, i))) < 0;
     char text[400];
     if (!how)
         snprintf(text, sizeof text, "clocks: the ranks' times are used as recorded%s",
@@ -217,20 +225,19 @@ static bool apply(struct problem *problem, const char *how, bool chosen_by_user)
             format_duration(largest_ns).text, how);
     /* Skew is normal between SWIFT's hosts; a recorder that should have removed it deserves a warning. */
     bool skewed = how && !chosen_by_user && trace->clocks == CLOCKS_UNRELATED;
-    if (!trace_tell(trace, skewed ? &trace->warnings : &trace->notes, text)) return false;
+    if (!(skewed ? about_warn : about_note)(&trace->about, text)) return false;
     snprintf(text, sizeof text, "clocks: %s of %s messages arrive before they leave; %s",
-             format_count(negative).text, format_count((int64_t)trace->annex->messages.count).text,
+             format_count(negative).text, format_count((int64_t)message_count(trace)).text,
              chosen_by_user
                  ? "--align auto corrects the skew"
                  : "no constant offsets can mend that, so the clocks drift or sends are logged late");
-    return !negative || trace_tell(trace, &trace->warnings, text);
+    return !negative || about_warn(&trace->about, text);
 }
 
 bool clocks_align(struct trace *trace, enum alignment alignment) {
     if (trace->clocks == CLOCKS_SHARED || trace->groups.count < 2 || trace->timeless) return true;
-    struct problem problem = {.trace = trace,
-                              .groups = trace->groups.count,
-                              .nodes = trace->groups.count + trace->annex->operation_count};
+    struct problem problem = {
+        .trace = trace, .groups = trace->groups.count, .nodes = trace->groups.count + collective_count(trace)};
     for (uint32_t i = 0; i < problem.groups; i++)
         if (trace->groups.at[i].order < trace->groups.at[problem.reference].order) problem.reference = i;
     int64_t *values = allocate(4 * problem.nodes, sizeof *values);

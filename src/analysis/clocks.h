@@ -14,8 +14,8 @@ enum alignment {
     ALIGN_RAW,  /* as recorded */
 };
 
-/* Sets each group's offset and bounds, and says in a note what was applied. For a trace not yet shared.
- * False when out of memory. */
+/* Sets each group's offset and bounds, and says in a note what was applied. For a trace as it was loaded, not
+ * yet shared. False when out of memory. */
 bool clocks_align(struct trace *trace, enum alignment alignment);
 
 /* What was added to the group's own times. */

@@ -1,11 +1,6 @@
 #include "analysis/messages.h"
 
-bool message_in_range(const struct trace *trace, const struct message *message, struct span range) {
-    struct span span = message_span(trace, message);
-    return min64(span.start_ns, span.end_ns) <= range.end_ns &&
-           max64(span.start_ns, span.end_ns) >= range.start_ns && !trace->lanes.at[message->send.lane].hidden &&
-           !trace->lanes.at[message->receive.lane].hidden;
-}
+#include "base/sort.h"
 
 /* The messages are gone through twice, by rising delay: to count them, and then to pick the quantiles. */
 static void add(struct traffic *traffic, const struct message *message, int64_t delay_ns, bool counting) {
@@ -38,28 +33,27 @@ static int compare_subtypes(const void *a, const void *b) {
 
 bool messages_compute(struct messages *messages, const struct trace *trace, struct span range) {
     *messages = (struct messages){.negative = 0};
-    const struct annex *annex = trace->annex;
-    vec_each (stray, &annex->strays)
-        messages->strays[stray->type] += stray->count;
+    vec_each (unmatched, &trace->unmatched)
+        messages->unmatched[unmatched->type] += unmatched->count;
     keyed_vec delays = {0};
-    bool whole = vec_reserve(&delays, annex->messages.count);
-    for (size_t i = 0; whole && i < annex->messages.count; i++)
-        if (message_in_range(trace, &annex->messages.at[i], range))
-            delays.at[delays.count++] = (struct keyed){span_ns(message_span(trace, &annex->messages.at[i])), i};
+    bool whole = vec_reserve(&delays, message_count(trace));
+    for (size_t i = 0; whole && i < message_count(trace); i++)
+        if (message_in_range(trace, i, range))
+            delays.at[delays.count++] = (struct keyed){span_ns(message_span(message_at(trace, i))), i};
     whole = whole && sort_keyed(delays.at, delays.count);
 
     struct dict pair_ids = {0}, subtype_ids = {0};
     for (int counting = 1; counting >= 0; counting--) {
         for (size_t i = 0; whole && i < delays.count; i++) {
-            const struct message *message = &annex->messages.at[delays.at[i].value];
-            uint32_t ends[] = {message->send.group, message->receive.group};
+            struct message message = message_at(trace, delays.at[i].value);
+            uint32_t ends[] = {message.send.group, message.receive.group};
             struct traffic *pair = dict_value(&pair_ids, &messages->pairs, ends, sizeof ends);
             struct traffic *subtype =
-                dict_value(&subtype_ids, &messages->subtypes, &message->name, sizeof message->name);
+                dict_value(&subtype_ids, &messages->subtypes, &message.name, sizeof message.name);
             if (!(whole = pair && subtype)) break;
-            add(&messages->all, message, delays.at[i].key, counting);
-            add(pair, message, delays.at[i].key, counting);
-            add(subtype, message, delays.at[i].key, counting);
+            add(&messages->all, &message, delays.at[i].key, counting);
+            add(pair, &message, delays.at[i].key, counting);
+            add(subtype, &message, delays.at[i].key, counting);
             messages->negative += counting && delays.at[i].key < 0;
         }
     }

@@ -2,7 +2,7 @@
 #ifndef LANEVIEW_ANALYSIS_MESSAGES_H
 #define LANEVIEW_ANALYSIS_MESSAGES_H
 
-#include "model/trace.h"
+#include "model/messages.h"
 
 struct traffic {
     uint32_t from, to; /* groups, in a pair's */
@@ -21,11 +21,8 @@ struct messages {
     VEC(struct traffic) subtypes; /* most messages first */
     id_vec slowest;               /* indices into the trace's messages */
     int64_t negative;
-    int64_t strays[3]; /* by enum stray_type; for the whole trace */
+    int64_t unmatched[3]; /* by enum unmatched_type; for the whole trace */
 };
-
-/* Whether the message is in flight at some time in the range, between lanes that are not hidden. */
-bool message_in_range(const struct trace *trace, const struct message *message, struct span range);
 
 /* False when out of memory. Free it either way. */
 bool messages_compute(struct messages *messages, const struct trace *trace, struct span range);

@@ -3,6 +3,8 @@
 #include <unistd.h>
 
 #include "app/events.h"
+#include "app/loading.h"
+#include "app/perform.h"
 #include "base/text.h"
 
 enum { SETTLE_MS = 150, LISTING_GRACE_MS = 3000, NS_PER_MS = 1000000 };
@@ -15,40 +17,26 @@ static void wake(void *context) {
 /* Scripts and task bars can tell from the title whether the load has ended. */
 static void set_title(struct app *app) {
     char title[512], *end = title;
-    for (const char *name = app->view.trace ? app->view.trace->title : app->view.title;
+    for (const char *name = app->view.document.shown ? app->view.document.shown->about.title
+                                                     : app->view.document.name;
          *name && end < title + 400;)
         end += text_encode(text_next_visible(&name), end);
     snprintf(end, 100, "%s - laneview",
-             app->view.loading         ? " (loading)"
-             : *app->view.failure.text ? " (error)"
-                                       : "");
+             app->view.document.loading         ? " (loading)"
+             : *app->view.document.failure.text ? " (error)"
+                                                : "");
     if (app->screen.window && strcmp(title, SDL_GetWindowTitle(app->screen.window)))
         SDL_SetWindowTitle(app->screen.window, title);
 }
 
-void app_load(struct app *app, bool keep_place) {
-    struct view *view = &app->view;
-    loader_free(app->loader);
-    app->loader = NULL;
-    app->dirty = true;
-    view_reset(view, keep_place);
-    if (!app->options.load.path_count) return;
-    view->title = strcmp(app->options.load.paths[0], "-") ? app->options.load.paths[0] : "standard input";
-    view->done_bytes = view->total_bytes = 0;
-    app->loader =
-        loader_start(&app->options.load, app->options.finish, app->options.context, view->survey.waker);
-    view->loading = app->loader;
-    if (!app->loader) error_set(&view->failure, "the load could not be started: out of memory");
-}
-
 bool app_open(struct app *app, const struct app_options *options, struct error *error) {
     *app = (struct app){.options = *options};
-    view_init(&app->view, options->theme, 0, 0);
-    app->view.survey.waker = (struct waker){wake, app};
-    app->view.motion = options->motion;
-    app->view.arrows_off = options->arrows_off;
+    view_init(&app->view, options->theme, FOR_WINDOW, 0, 0);
+    app->view.document.questions.waker = (struct waker){wake, app};
+    app->view.controls.motion = options->motion;
+    app->view.timeline.arrows_off = options->arrows_off;
     app_load(app, false); /* first, so that it runs while the window opens */
-    app->view.viewport.home = options->home;
+    app->view.timeline.viewport.home = options->home;
     if (!screen_open(&app->screen, options->renderer, options->width, options->height, error)) {
         app_close(app);
         return false;
@@ -61,7 +49,7 @@ bool app_open(struct app *app, const struct app_options *options, struct error *
 
 void app_close(struct app *app) {
     if (app->screen.window) SDL_HideWindow(app->screen.window);
-    loader_free(app->loader);
+    background_load_free(app->load);
     /* A listing gets some time to finish, as a script that presses Space and then Q expects. */
     if (app->lister.started && !job_collect(&app->lister, LISTING_GRACE_MS)) {
         app->lister.cancel = true;
@@ -76,46 +64,13 @@ void app_close(struct app *app) {
     screen_close(&app->screen);
 }
 
-static void take_news(struct app *app, const struct loader_news *news) {
-    struct view *view = &app->view;
-    view->done_bytes = news->done_bytes;
-    view->total_bytes = news->total_bytes;
-    if (news->trace) {
-        view_set_trace(view, news->trace);
-        if (app->options.lanes || app->options.kinds)
-            view_keep_matching(view, app->options.lanes, app->options.kinds);
-    }
-    if (!news->ended) return;
-    view->loading = false;
-    if (news->trace) {
-        app->options.loaded(news->trace, app->options.context);
-        return;
-    }
-    view_reset(view, false);
-    view->failure = news->error;
-    say("error: %s", news->error.text);
-}
-
-static void open_dropped(struct app *app, char *path) {
-    loader_free(app->loader); /* it may be reading the last dropped path */
-    app->loader = NULL;
-    snprintf(app->dropped_path, sizeof app->dropped_path, "%s", path);
-    SDL_free(path);
-    app->dropped = app->dropped_path;
-    app->options.load.paths = &app->dropped;
-    app->options.load.path_count = 1;
-    app->options.load.has_step = false;
-    app->options.load.format = NULL;
-    app_load(app, false);
-}
-
 static void compose(struct app *app) {
     screen_measure(&app->screen);
     app->view.width = app->screen.width;
     app->view.height = app->screen.height;
     app->view.scale = app->screen.scale;
-    app->view.moving = app->view.loading || app->still_at_ns;
-    view_draw(&app->view, &app->list);
+    app->view.timeline.moving = app->view.document.loading || app->still_at_ns;
+    view_compose(&app->view, &app->list);
     app->laid_out = true;
 }
 
@@ -125,22 +80,22 @@ static void handle(struct app *app, SDL_Event *event) {
     event_track(&app->screen, event);
     app->quitting |= event->type == SDL_QUIT;
     app->dirty |= event->type == app->wake_event || event->type == SDL_WINDOWEVENT;
-    if (event->type == SDL_DROPFILE) open_dropped(app, event->drop.file);
-    if (event->type == SDL_DROPTEXT) SDL_free(event->drop.file);
+    if (event->type == SDL_DROPFILE) app_load_dropped(app, event->drop.file);
+    if (event->type == SDL_DROPFILE || event->type == SDL_DROPTEXT) SDL_free(event->drop.file);
     for (size_t offset = 0; !app->quitting && event_translate(&app->screen, event, &offset, &input);) {
         /* Keys and clicks refer to the layout, which an earlier one may have changed. */
         bool discrete = input.type == EVENT_KEY || input.type == EVENT_PRESS;
         if (discrete && !app->laid_out) compose(app);
-        struct span span = view->viewport.span;
-        double scroll_px = view->scroll_px, row_px = view->row_px;
-        int hovered = view_hovered(view);
-        app_perform(app, view_input(view, input));
-        bool moved = !span_equal(span, view->viewport.span);
-        if (view_is_large(view) &&
-            (moved || scroll_px != view->scroll_px || row_px != view->row_px || app->still_at_ns))
+        struct span span = view->timeline.viewport.span;
+        double scroll_px = view->timeline.scroll_px, row_px = view->timeline.wanted_row_px;
+        int hovered = controls_hovered(&view->controls);
+        app_perform(app, controls_take(&view->controls, input));
+        bool moved = !span_equal(span, view->timeline.viewport.span);
+        if (document_is_large(&view->document) && (moved || scroll_px != view->timeline.scroll_px ||
+                                                   row_px != view->timeline.wanted_row_px || app->still_at_ns))
             app->still_at_ns = monotonic_ns() + (int64_t)SETTLE_MS * NS_PER_MS;
-        app->dirty |= input.type != EVENT_MOVE || view->motion || view->drag.type != DRAG_NONE ||
-                      hovered != view_hovered(view);
+        app->dirty |= input.type != EVENT_MOVE || view->controls.motion ||
+                      view->controls.drag.type != DRAG_NONE || hovered != controls_hovered(&view->controls);
         if (discrete && !moved) app->laid_out = false;
     }
 }
@@ -156,11 +111,7 @@ void app_step(struct app *app, int wait_ms) {
         handle(app, &event);
     if (app->quitting) return;
 
-    struct loader_news news;
-    if (app->loader && loader_poll(app->loader, &news)) {
-        take_news(app, &news);
-        app->dirty = true;
-    }
+    app->dirty |= app_poll_load(app);
     if (app->still_at_ns && monotonic_ns() >= app->still_at_ns) {
         app->still_at_ns = 0;
         app->dirty = true;

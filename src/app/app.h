@@ -5,12 +5,14 @@
 
 #include <limits.h>
 
+#include "analysis/clocks.h"
 #include "app/screen.h"
-#include "read/loader.h"
+#include "read/background.h"
 #include "view/view.h"
 
 struct app_options {
     struct load_options load;
+    enum alignment alignment;
     enum renderer renderer;
     int width, height; /* 0 for the default */
     const struct theme *theme;
@@ -18,9 +20,8 @@ struct app_options {
     struct span home; /* the first view; an end of 0 is the end of the data */
     const struct pattern *lanes, *kinds;
 
-    /* On the loader's thread, before the whole trace is shared; and on the window's, once it is shown. */
-    void (*finish)(struct trace *trace, const void *context);
-    void (*loaded)(const struct trace *trace, const void *context);
+    /* Called, unless it is NULL, once the whole input is shown. */
+    void (*loaded)(const struct document *document, const void *context);
     const void *context;
 };
 
@@ -29,12 +30,13 @@ struct app {
     struct screen screen;
     struct view view;
     struct draw_list list;
-    struct loader *loader;
+    struct background_load *load;
     const char *dropped;
     char dropped_path[PATH_MAX];
 
     struct job lister; /* prints what is in view */
     struct trace *listed;
+    bool listed_counts;
     struct span listed_span;
 
     uint32_t wake_event;
@@ -49,9 +51,5 @@ bool app_open(struct app *app, const struct app_options *options, struct error *
 /* Handles what has happened, waiting up to wait_ms (or for ever if that is negative), and draws if need be. */
 void app_step(struct app *app, int wait_ms);
 void app_close(struct app *app);
-
-/* For app/ alone: does one of the actions that the view hands on. */
-void app_perform(struct app *app, enum action action);
-void app_load(struct app *app, bool keep_place);
 
 #endif

@@ -6,7 +6,7 @@
 
 #include "base/dict.h"
 #include "base/error.h"
-#include "view/draw.h"
+#include "draw/list.h"
 
 /* Every OpenGL 3.3 has textures of this size. The image starts with a patch of full coverage, for shapes. */
 enum { ATLAS_PX = 1024, ATLAS_PATCH_PX = 4 };

@@ -33,7 +33,7 @@ bool event_translate(const struct screen *screen, const SDL_Event *from, size_t 
     *event = (struct event){.type = EVENT_KEY};
     if (from->type == SDL_TEXTINPUT) return (event->key = next_typed(from->text.text, offset));
     if ((*offset)++) return false;
-    event->key = modifiers_of(screen->modifiers);
+    event->modifiers = modifiers_of(screen->modifiers);
     switch (from->type) {
     case SDL_KEYDOWN: return (event->key = key_of(&from->key.keysym));
     case SDL_MOUSEBUTTONDOWN:

@@ -3,7 +3,7 @@
 #define LANEVIEW_APP_EVENTS_H
 
 #include "app/screen.h"
-#include "view/input.h"
+#include "view/view.h"
 
 /* Call for every event first. SDL's own state is that after the last event in its queue, not this one. */
 void event_track(struct screen *screen, const SDL_Event *event);

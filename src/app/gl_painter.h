@@ -6,7 +6,7 @@
 #include <SDL.h>
 
 #include "base/error.h"
-#include "view/draw.h"
+#include "draw/list.h"
 
 struct gl_painter;
 

@@ -1,15 +1,16 @@
-/* perform.c - the actions that reach outside the window: printing, saving, copying and loading. */
+#include "app/perform.h"
+
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "app/app.h"
+#include "app/loading.h"
 #include "base/text.h"
-#include "paint/paint.h"
-#include "view/readout.h"
+#include "draw/paint.h"
+#include "view/document/readout.h"
 
 static void run_listing(void *context) {
     struct app *app = context;
-    if (!readout_list(stdout, app->listed, app->listed_span, &app->lister.cancel))
+    if (!readout_list(stdout, app->listed, app->listed_counts, app->listed_span, &app->lister.cancel))
         say("the listing ran out of memory");
 }
 
@@ -17,17 +18,18 @@ static void run_listing(void *context) {
 static bool output_is_free(struct app *app) {
     enum { PATIENCE_MS = 500 };
     return !app->lister.started || job_collect(&app->lister, PATIENCE_MS) ||
-           FAIL(&app->view.notice, "Nothing was printed: the last listing is still being written");
+           FAIL(&app->view.controls.notice, "Nothing was printed: the last listing is still being written");
 }
 
 static void start_listing(struct app *app) {
     struct view *view = &app->view;
     if (!output_is_free(app)) return;
     trace_release(app->listed);
-    app->listed = trace_retain(view->trace);
-    app->listed_span = view->viewport.span;
+    app->listed = trace_retain(view->document.shown);
+    app->listed_counts = document_counts(&view->document);
+    app->listed_span = view->timeline.viewport.span;
     if (!job_start(&app->lister, run_listing, app, (struct waker){0})) run_listing(app);
-    error_set(&view->notice, "Listing what is in view on standard output");
+    error_set(&view->controls.notice, "Listing what is in view on standard output");
 }
 
 /* The window as it is, without its controls, under a name that is not taken. */
@@ -37,12 +39,13 @@ static void save_picture(struct app *app) {
     for (int number = 1; snprintf(path, sizeof path, "laneview-%d.png", number), !access(path, F_OK);)
         number++;
     struct draw_list list = {.measurer = fonts_measurer(app->screen.fonts)};
-    view->moving = false;
-    view->unadorned = true;
-    view_draw(view, &list);
-    view->unadorned = false;
-    if (paint_file(&list, app->screen.fonts, path, &view->notice)) error_set(&view->notice, "Saved %s", path);
-    say("%s", view->notice.text);
+    view->timeline.moving = false;
+    view->purpose = FOR_SAVING;
+    view_compose(view, &list);
+    view->purpose = FOR_WINDOW;
+    if (paint_file(&list, app->screen.fonts, path, &view->controls.notice))
+        error_set(&view->controls.notice, "Saved %s", path);
+    say("%s", view->controls.notice.text);
     draw_free(&list);
 }
 
@@ -55,18 +58,19 @@ static bool can_read_again(const struct load_options *options) {
 }
 
 static void change_step(struct app *app, int direction) {
-    if (app->view.trace) { /* while the next step loads, or if it cannot, the last one's list serves */
+    if (app->view.document.shown) { /* while the next step loads, or if it cannot, the last one's list serves */
         app->steps.count = 0;
-        if (!vec_append(&app->steps, app->view.trace->steps.at, app->view.trace->steps.count)) return;
-        app->options.load.step = app->view.trace->step;
+        if (!vec_append(&app->steps, app->view.document.shown->steps.at, app->view.document.shown->steps.count))
+            return;
+        app->options.load.step = app->view.document.shown->step;
     }
     size_t place = 0;
     while (place < app->steps.count && app->steps.at[place] != app->options.load.step)
         place++;
     if (place == app->steps.count || (place += (size_t)direction) >= app->steps.count) {
-        error_set(&app->view.notice, app->steps.count > 1
-                                         ? "There is no step in that direction"
-                                         : "There are no other steps; open the run's folder to have them");
+        error_set(&app->view.controls.notice,
+                  app->steps.count > 1 ? "There is no step in that direction"
+                                       : "There are no other steps; open the run's folder to have them");
         return;
     }
     app->options.load.has_step = true;
@@ -76,11 +80,11 @@ static void change_step(struct app *app, int direction) {
 
 static void give_readout(struct app *app, bool copy) {
     char text[READOUT_BYTES];
-    readout_of_selection(&app->view, text);
+    readout_of_selection(&app->view.document, text);
     if (copy) {
-        error_set(&app->view.notice, !*text                       ? "Nothing is selected"
-                                     : SDL_SetClipboardText(text) ? "The clipboard cannot be reached"
-                                                                  : "Copied the readout");
+        error_set(&app->view.controls.notice, !*text                       ? "Nothing is selected"
+                                              : SDL_SetClipboardText(text) ? "The clipboard cannot be reached"
+                                                                           : "Copied the readout");
         return;
     }
     if (!output_is_free(app)) return;
@@ -90,7 +94,7 @@ static void give_readout(struct app *app, bool copy) {
 }
 
 void app_perform(struct app *app, enum action action) {
-    bool shown = app->view.trace;
+    bool shown = app->view.document.shown;
     switch (action) {
     case ACTION_QUIT: app->quitting = true; break;
     case ACTION_PREVIOUS_STEP: change_step(app, -1); break;
@@ -99,7 +103,7 @@ void app_perform(struct app *app, enum action action) {
         if (can_read_again(&app->options.load))
             app_load(app, true);
         else
-            error_set(&app->view.notice, "A pipe cannot be read again");
+            error_set(&app->view.controls.notice, "A pipe cannot be read again");
         break;
     case ACTION_PRINT_READOUT:
     case ACTION_COPY:

@@ -5,7 +5,7 @@
 #include "app/gl_painter.h"
 #include "base/text.h"
 #include "base/units.h"
-#include "paint/paint.h"
+#include "draw/paint.h"
 
 enum { LEAST_WIDTH = 200, LEAST_HEIGHT = 100 };
 

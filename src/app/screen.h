@@ -5,7 +5,7 @@
 #include <SDL.h>
 
 #include "base/error.h"
-#include "view/draw.h"
+#include "draw/list.h"
 
 enum renderer { RENDERER_AUTO, RENDERER_GL, RENDERER_SOFTWARE };
 

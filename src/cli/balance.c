@@ -1,25 +1,25 @@
 /* balance.c - laneview balance: load balance and efficiency, of the whole run and of each iteration. */
 #include "cli/session.h"
 #include "report/reports.h"
-#include "view/charts.h"
+#include "view/figures/efficiency.h"
 
 static bool tell(struct session *session, const struct balance *balance, struct error *error) {
-    const struct trace *trace = session->trace;
+    const struct about *about = session_about(session);
     if (session->options->picture) {
         char title[512];
-        snprintf(title, sizeof title, "%s%s", trace->incomplete ? "INCOMPLETE: " : "", trace->title);
+        snprintf(title, sizeof title, "%s%s", about->incomplete ? "INCOMPLETE: " : "", about->title);
         if (!session_begin_picture(session, error)) return false;
         chart_balance(&session->list, session_theme(session), title, balance);
         return session_end_picture(session, error);
     }
     if (!session_begin_report(session, "iterations", error)) return false;
-    report_balance(&session->report, trace, balance);
+    report_balance(&session->report, about, balance);
     return session_end_report(session, error);
 }
 
 static bool analyse(struct session *session, struct error *error) {
     const struct options *options = session->options;
-    const struct profile *profile = session->trace->annex->profile;
+    const struct profile *profile = session->profile;
     if ((session->misused = profile && (options->lanes || options->kinds)))
         return FAIL(error, "--lanes and --kinds do not go with the balance of a profile");
     struct balance balance = {.unit = NULL};

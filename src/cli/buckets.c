@@ -16,10 +16,10 @@ static bool draw_heat(struct session *session, struct grid grid, struct error *e
     if (drawn) {
         struct view view;
         session_view(session, &view);
-        view.heat = true;
-        view.fixed_heat = &heat;
-        view.heat_of_classes = session->options->by_class;
-        view_draw(&view, &session->list);
+        view.timeline.heat = true;
+        view.timeline.fixed_heat = &heat;
+        view.panel.by_class = session->options->by_class;
+        view_compose(&view, &session->list);
         view_free(&view);
     }
     heat_free(&heat);

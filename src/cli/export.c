@@ -1,22 +1,20 @@
 /* export.c - laneview export: a timeline as Chrome trace JSON. */
 #include "report/export.h"
 
-#include "base/text.h"
 #include "cli/session.h"
 
-static bool warn_of_hidden_children(struct trace *trace) {
-    static const char WARNING[] =
-        "--kinds left out intervals of nested lanes; in the export their time falls to those around them";
-    vec_each (lane, &trace->lanes) {
-        if (!lane->unfiltered || lane->unfiltered->count == lane->count) continue;
-        say("warning: %s", WARNING);
-        return vec_push(&trace->warnings, WARNING);
-    }
+static bool warn_of_hidden_children(struct session *session, struct error *error) {
+    vec_each (lane, &session->trace->lanes)
+        if (lane->thinned)
+            return session_warn(
+                session,
+                "--kinds left out intervals of nested lanes; in the export their time falls to those around them",
+                error);
     return true;
 }
 
 static bool export(struct session *session, struct error *error) {
-    if (!warn_of_hidden_children(session->trace)) return OUT_OF_MEMORY(error);
+    if (!warn_of_hidden_children(session, error)) return false;
     if (!output_open(&session->output, session->options->output, error)) return false;
     bool written = export_chrome(session->output.file, session->trace, session->range) || OUT_OF_MEMORY(error);
     return output_close(&session->output, written, error);

@@ -1,7 +1,7 @@
 /* messages.c - laneview messages: matching, delays, and the matrix of who talks to whom. */
 #include "cli/session.h"
 #include "report/reports.h"
-#include "view/charts.h"
+#include "view/figures/matrix.h"
 
 static bool tell(struct session *session, const struct messages *messages, struct error *error) {
     if (session->options->picture) {

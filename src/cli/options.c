@@ -7,8 +7,7 @@
 #include "base/bounds.h"
 #include "base/text.h"
 #include "base/units.h"
-#include "paint/paint.h"
-#include "read/swift/labels.h"
+#include "draw/paint.h"
 
 enum {
     TABLES = STATS | LIST | BUCKETS | MESSAGES | BALANCE | EXPLAIN,
@@ -162,8 +161,8 @@ static bool take_reading_option(struct options *options, int id, const char *tex
         options->alignment = (enum alignment)(max_int(index, 0) % 3);
         return index >= 0 || FAIL(error, "expected auto, step or raw");
     case OPT_RELEASE:
-        swift_release_names(known, sizeof known);
-        return swift_release_exists(load->release = text) || FAIL(error, "expected one of %s", known);
+        release_names(known, sizeof known);
+        return release_exists(load->release = text) || FAIL(error, "expected one of %s", known);
     case OPT_FORMAT:
         format_names(known, sizeof known);
         return format_exists(load->format = text) || FAIL(error, "expected one of %s", known);
@@ -276,4 +275,10 @@ void options_free(struct options *options) {
     pattern_free(options->lanes);
     pattern_free(options->kinds);
     pattern_free(options->iteration);
+}
+
+struct span options_home(const struct options *options) {
+    int64_t start_ns = options->range.start_ns;
+    if (options->has_to) return options->range;
+    return (struct span){start_ns, options->limit_ns ? start_ns + options->limit_ns : 0};
 }

@@ -4,9 +4,9 @@
 
 #include "analysis/clocks.h"
 #include "base/pattern.h"
+#include "draw/colours.h"
 #include "read/load.h"
 #include "report/report.h"
-#include "view/colours.h"
 
 enum status { STATUS_OK, STATUS_FAILED, STATUS_USAGE };
 
@@ -50,6 +50,9 @@ struct command {
 bool options_parse(struct options *options, const struct command *command, int argc, char **argv,
                    struct error *error);
 void options_free(struct options *options);
+
+/* The first view that --from, --to and --limit ask for; an end of 0 is the end of the data. */
+struct span options_home(const struct options *options);
 
 /* A line for each option that the command takes. */
 void options_print_help(FILE *out, enum command_id command);

@@ -5,12 +5,12 @@ static bool render(struct session *session, struct error *error) {
     if (!session_begin_picture(session, error)) return false;
     struct view view;
     session_view(session, &view);
-    view_draw(&view, &session->list);
-    session->list.failed |= !survey_answer(&view.survey, TOPIC_VIEW);
+    view_compose(&view, &session->list);
+    session->list.failed |= !document_answer(&view.document, TOPIC_VIEW);
     view_free(&view);
     return session_end_picture(session, error);
 }
 
 enum status command_render(const struct options *options) {
-    return session_run(options, NEEDS_TIMES, render);
+    return session_run(options, NEEDS_BARS, render);
 }

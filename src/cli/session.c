@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "model/filter.h"
-#include "model/profile.h"
+#include "view/figures/profile_chart.h"
 
 enum { QUIET_NS = 400000000 };
 
@@ -22,26 +22,38 @@ static void show_progress(void *context, int64_t done_bytes, int64_t total_bytes
             total_bytes ? format_bytes(total_bytes).text : "");
 }
 
-void session_tell(const struct trace *trace) {
-    vec_each (warning, &trace->warnings)
+void session_tell(const struct about *about) {
+    vec_each (warning, &about->warnings)
         say("warning: %s", *warning);
-    vec_each (note, &trace->notes)
+    vec_each (note, &about->notes)
         say("note: %s", *note);
 }
 
-struct trace *session_load(const struct load_options *load, enum alignment alignment, struct error *error) {
+bool session_warn(struct session *session, const char *warning, struct error *error) {
+    say("warning: %s", warning);
+    return about_warn(session_about(session), warning) || OUT_OF_MEMORY(error);
+}
+
+static bool load_and_tell(const struct load_options *load, enum alignment alignment, bool chart,
+                          struct recording *recording, struct error *error) {
     struct progress progress = {monotonic_ns() + QUIET_NS, false};
     struct load_observer observer = {.progress = isatty(STDERR_FILENO) ? show_progress : NULL,
                                      .context = &progress};
-    struct trace *trace = load_trace(load, &observer, error);
+    bool loaded = load_recording(load, &observer, recording, error);
     if (progress.shown) fprintf(stderr, "\r%50s\r", "");
-    if (trace && !clocks_align(trace, alignment)) {
-        trace_release(trace);
-        error_set(error, "out of memory");
-        return NULL;
+    if (!loaded) return false;
+    if (recording->trace ? !clocks_align(recording->trace, alignment)
+                         : chart && !recording_add_chart(recording)) {
+        recording_release(recording);
+        return OUT_OF_MEMORY(error);
     }
-    if (trace) session_tell(trace);
-    return trace;
+    session_tell(recording_about(*recording));
+    return true;
+}
+
+struct trace *session_load_trace(const struct load_options *load, struct error *error) {
+    struct recording recording;
+    return load_and_tell(load, ALIGN_RAW, false, &recording, error) ? recording.trace : NULL;
 }
 
 bool session_spares(const char *input, const char *output, struct error *error) {
@@ -49,17 +61,19 @@ bool session_spares(const char *input, const char *output, struct error *error) 
            FAIL(error, "%s is an input, and laneview never writes over its input", output);
 }
 
-bool session_spares_input(const struct trace *trace, const char *output, struct error *error) {
-    vec_each (file, &trace->annex->files)
+bool session_spares_input(const struct about *about, const char *output, struct error *error) {
+    vec_each (file, &about->files)
         if (!session_spares(*file, output, error)) return false;
     return true;
 }
 
-struct span options_home(const struct options *options) {
-    int64_t start_ns = options->range.start_ns;
-    return (struct span){start_ns, options->has_to     ? options->range.end_ns
-                                   : options->limit_ns ? start_ns + options->limit_ns
-                                                       : 0};
+static bool warn_if_unmatched(struct session *session, bool any_lane, bool any_kind, struct error *error) {
+    if (session->options->lanes && !any_lane) return session_warn(session, "no lane matches --lanes", error);
+    return !session->options->kinds || any_kind || session_warn(session, "no kind matches --kinds", error);
+}
+
+static bool any_kept(const bool_vec *hidden) {
+    return hidden->count && memchr(hidden->at, false, hidden->count);
 }
 
 static bool keep_matching(struct session *session, struct error *error) {
@@ -70,40 +84,45 @@ static bool keep_matching(struct session *session, struct error *error) {
     session->trace = trace_mark_unmatched(whole, options->lanes, options->kinds, &lanes, &kinds)
                          ? trace_filter(whole, &lanes, &kinds, NULL)
                          : NULL;
-    bool no_lane = options->lanes && (!lanes.count || !memchr(lanes.at, false, lanes.count)),
-         no_kind =
-             options->kinds && (kinds.count ? !memchr(kinds.at, false, kinds.count) : !options->load.all_steps);
-    const struct profile *profile = options->command == STATS ? whole->annex->profile : NULL;
-    for (size_t i = 0; profile && no_kind && i < profile->timers.count; i++) /* call paths are no kinds */
-        no_kind = !pattern_matches(options->kinds, profile->timers.at[i].name);
+    bool any_lane = any_kept(&lanes), any_kind = any_kept(&kinds) || (!kinds.count && options->load.all_steps);
     trace_release(whole);
     vec_free(&lanes);
     vec_free(&kinds);
-    if (!session->trace) return OUT_OF_MEMORY(error);
-    const char *warning = no_lane ? "no lane matches --lanes" : no_kind ? "no kind matches --kinds" : NULL;
-    if (warning) say("warning: %s", warning);
-    return !warning || vec_push(&session->trace->warnings, warning) || OUT_OF_MEMORY(error);
+    return session->trace ? warn_if_unmatched(session, any_lane, any_kind, error) : OUT_OF_MEMORY(error);
+}
+
+/* Its analyses take the patterns themselves. */
+static bool check_profile(struct session *session, enum needs needs, struct error *error) {
+    const struct options *options = session->options;
+    const struct profile *profile = session->profile;
+    if (needs == NEEDS_TIMELINE || options->has_from || options->has_to)
+        return FAIL(error, "%s is a profile, which has totals but no timeline; %s", profile->about.title,
+                    needs == NEEDS_TIMELINE ? "try `laneview balance`, `stats` or `render`"
+                                            : "leave out --from and --to");
+    bool any_thread = false, any_timer = false;
+    vec_each (thread, &profile->threads)
+        any_thread = any_thread || pattern_matches(options->lanes, profile_thread_name(thread).text);
+    vec_each (timer, &profile->timers)
+        any_timer = any_timer || pattern_matches(options->kinds, timer->name);
+    return warn_if_unmatched(session, any_thread, any_timer, error);
 }
 
 static bool choose_part(struct session *session, enum needs needs, struct error *error) {
     const struct options *options = session->options;
     const struct trace *trace = session->trace;
     bool ranged = options->has_from || options->has_to;
-    if (trace->annex->profile && (needs == NEEDS_TIMELINE || (ranged && options->command != RENDER)))
-        return FAIL(error, "%s is a profile, which has totals but no timeline; %s", trace->title,
-                    needs == NEEDS_TIMELINE ? "try `laneview balance`, `stats` or `render`"
-                                            : "leave out --from and --to");
+
     if (trace->timeless && (ranged || (needs != ANY_INPUT && options->command != MESSAGES)))
         return FAIL(error,
                     "%s has no tick rate, and so no timeline: give --cpufreq HZ, or try `laneview messages`%s",
-                    trace->title, ranged ? " without a range" : "");
+                    trace->about.title, ranged ? " without a range" : "");
     struct span wanted = {options->range.start_ns, options->has_to ? options->range.end_ns : INT64_MAX};
     session->range = span_clip(wanted, trace_span(trace));
     if (wanted.start_ns > trace->extent_ns) {
         const char *warning = "--from is past the end of the trace";
         say("warning: %s (%s)", warning, format_exact(trace->extent_ns).text);
         session->range = (struct span){wanted.start_ns, wanted.start_ns};
-        if (!vec_push(&session->trace->warnings, warning)) return OUT_OF_MEMORY(error);
+        if (!vec_push(&session->trace->about.warnings, warning)) return OUT_OF_MEMORY(error);
     }
     return keep_matching(session, error);
 }
@@ -112,9 +131,13 @@ bool session_open(struct session *session, enum needs needs, struct error *error
     const struct options *options = session->options;
     for (size_t i = 0; i < options->load.path_count; i++)
         if (!session_spares(options->load.paths[i], options->output, error)) return false;
-    session->trace = session_load(&options->load, options->alignment, error);
-    return session->trace && session_spares_input(session->trace, options->output, error) &&
-           choose_part(session, needs, error);
+    struct recording recording;
+    if (!load_and_tell(&options->load, options->alignment, needs == NEEDS_BARS, &recording, error))
+        return false;
+    session->trace = recording.trace;
+    session->profile = recording.profile;
+    return session_spares_input(session_about(session), options->output, error) &&
+           (session->trace ? choose_part : check_profile)(session, needs, error);
 }
 
 void session_close(struct session *session) {
@@ -122,6 +145,7 @@ void session_close(struct session *session) {
     draw_free(&session->list);
     fonts_free(session->fonts);
     trace_release(session->trace);
+    profile_release(session->profile);
 }
 
 enum status session_run(const struct options *options, enum needs needs,
@@ -130,7 +154,7 @@ enum status session_run(const struct options *options, enum needs needs,
     struct error error;
     bool done = session_open(&session, needs, &error) && run(&session, &error);
     if (!done) say("error: %s", error.text);
-    bool warned = session.trace && session.trace->warnings.count;
+    bool warned = session_about(&session) && session_about(&session)->warnings.count;
     session_close(&session);
     return session.misused ? STATUS_USAGE : !done || (options->strict && warned) ? STATUS_FAILED : STATUS_OK;
 }
@@ -150,7 +174,7 @@ bool session_begin_report(struct session *session, const char *csv_table, struct
 
 bool session_end_report(struct session *session, struct error *error) {
     struct report *report = &session->report;
-    report_end(report, &session->trace->warnings, &session->trace->notes);
+    report_end(report, &session_about(session)->warnings, &session_about(session)->notes);
     session->misused = report->form == FORM_CSV && !report->csv_written && !report->failed;
     if (report->failed) error_set(error, "out of memory");
     if (session->misused) error_set(error, "--table %s: expected one of %s", report->csv_table, report->tables);
@@ -175,9 +199,9 @@ bool session_end_picture(struct session *session, struct error *error) {
 }
 
 void session_view(const struct session *session, struct view *view) {
-    view_init(view, session_theme(session), session->list.width, session->list.height);
-    view->figure = true;
-    view->arrows_off = session->options->arrows_off;
-    view->viewport.home = options_home(session->options);
-    view_set_trace(view, trace_retain(session->trace));
+    view_init(view, session_theme(session), FOR_FIGURE, session->list.width, session->list.height);
+
+    view->timeline.arrows_off = session->options->arrows_off;
+    view->timeline.viewport.home = options_home(session->options);
+    view_open(view, (struct recording){trace_retain(session->trace), profile_retain(session->profile)});
 }

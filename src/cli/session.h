@@ -2,15 +2,18 @@
 #ifndef LANEVIEW_CLI_SESSION_H
 #define LANEVIEW_CLI_SESSION_H
 
-#include "analysis/totals.h"
+#include "analysis/totals/totals.h"
 #include "base/output.h"
 #include "cli/options.h"
-#include "paint/paint.h"
+#include "draw/paint.h"
 #include "view/view.h"
 
 struct session {
     const struct options *options;
-    struct trace *trace; /* without the lanes and kinds that the options leave out */
+    /* Without the lanes and kinds that the options leave out. Of a profile it is the chart, or NULL if none is
+     * needed. */
+    struct trace *trace;
+    struct profile *profile;
     struct span range;
     struct totals totals; /* after session_count */
     struct output output;
@@ -20,7 +23,16 @@ struct session {
     bool misused; /* the error is one of usage */
 };
 
-enum needs { ANY_INPUT, NEEDS_TIMES, NEEDS_TIMELINE };
+enum needs {
+    ANY_INPUT,
+    NEEDS_TIMES,    /* a profile, or a trace that has times */
+    NEEDS_BARS,     /* the same, and a profile's chart */
+    NEEDS_TIMELINE, /* a trace */
+};
+
+static inline struct about *session_about(const struct session *session) {
+    return recording_about((struct recording){session->trace, session->profile});
+}
 
 /* Loads the input, calls `run`, frees all, and gives the status. `run` fills the error if it fails. */
 enum status session_run(const struct options *options, enum needs needs,
@@ -30,12 +42,15 @@ enum status session_run(const struct options *options, enum needs needs,
 bool session_open(struct session *session, enum needs needs, struct error *error);
 void session_close(struct session *session);
 
-/* The load alone, with progress on a terminal, aligned clocks, and its warnings told. */
-struct trace *session_load(const struct load_options *load, enum alignment alignment, struct error *error);
-void session_tell(const struct trace *trace);
+/* The load alone, of a format that is no profile: with progress on a terminal, aligned clocks, and its warnings
+ * told. */
+struct trace *session_load_trace(const struct load_options *load, struct error *error);
+void session_tell(const struct about *about);
+/* Says it at once, and keeps it for the report. False when out of memory. */
+bool session_warn(struct session *session, const char *warning, struct error *error);
 /* False if the output would replace that input; or one of the trace's files. */
 bool session_spares(const char *input, const char *output, struct error *error);
-bool session_spares_input(const struct trace *trace, const char *output, struct error *error);
+bool session_spares_input(const struct about *about, const char *output, struct error *error);
 
 bool session_count(struct session *session, struct error *error);
 
@@ -49,9 +64,6 @@ bool session_end_picture(struct session *session, struct error *error);
 const struct theme *session_theme(const struct session *session);
 /* A figure of the session's range, as large as its picture. */
 void session_view(const struct session *session, struct view *view);
-
-/* The first view that --from, --to and --limit ask for; an end of 0 is the end of the data. */
-struct span options_home(const struct options *options);
 
 enum status command_view(const struct options *options);
 enum status command_render(const struct options *options);

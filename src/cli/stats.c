@@ -3,14 +3,27 @@
 #include "cli/session.h"
 #include "report/reports.h"
 
+static bool report_on_profile(struct session *session, struct error *error) {
+    const struct options *options = session->options;
+    struct report *report = &session->report;
+    struct profile_totals totals;
+    bool begun = (profile_totals_compute(&totals, session->profile, options->lanes, options->kinds) ||
+                  OUT_OF_MEMORY(error)) &&
+                 session_begin_report(session, options->load.all_steps ? "steps" : "timers", error);
+    if (begun && options->load.all_steps) {
+        report_steps_begin(report, &session->profile->about);
+        report_profile_as_step(report, session->profile, &totals);
+        report_table_end(report);
+    } else if (begun) {
+        report_profile(report, session->profile, &totals);
+    }
+    profile_totals_free(&totals);
+    return begun && session_end_report(session, error);
+}
+
 static bool report_one(struct session *session, struct error *error) {
-    bool profile = session->trace->annex->profile;
-    if (!session_count(session, error) || !session_begin_report(session, profile ? "timers" : "kinds", error))
-        return false;
-    if (profile)
-        report_profile(&session->report, session->trace, &session->totals, session->options->kinds);
-    else
-        report_stats(&session->report, session->trace, &session->totals);
+    if (!session_count(session, error) || !session_begin_report(session, "kinds", error)) return false;
+    report_stats(&session->report, session->trace, &session->totals);
     return session_end_report(session, error);
 }
 
@@ -25,11 +38,11 @@ static bool report_step_numbered(struct session *session, int64_t step) {
     bool read = session_open(&other, ANY_INPUT, &error) && session_count(&other, &error), kept = true;
     if (read) {
         report_step(&session->report, other.trace, &other.totals);
-        vec_each (warning, &other.trace->warnings)
-            kept = kept && trace_tell(first, &first->warnings, *warning);
+        vec_each (warning, &other.trace->about.warnings)
+            kept = kept && about_warn(&first->about, *warning);
     } else {
         say("warning: step %lld: %s", (long long)step, error.text);
-        kept = trace_tell(first, &first->warnings, error.text);
+        kept = about_warn(&first->about, error.text);
     }
     session_close(&other);
     return kept;
@@ -38,7 +51,7 @@ static bool report_step_numbered(struct session *session, int64_t step) {
 static bool report_all(struct session *session, struct error *error) {
     const struct trace *first = session->trace;
     if (!session_count(session, error) || !session_begin_report(session, "steps", error)) return false;
-    report_steps_begin(&session->report, first);
+    report_steps_begin(&session->report, &first->about);
     if (!first->steps.count) report_step(&session->report, first, &session->totals);
     vec_each (step, &first->steps) {
         if (*step == first->step)
@@ -50,6 +63,11 @@ static bool report_all(struct session *session, struct error *error) {
     return session_end_report(session, error);
 }
 
+static bool report(struct session *session, struct error *error) {
+    if (session->profile) return report_on_profile(session, error);
+    return session->options->load.all_steps ? report_all(session, error) : report_one(session, error);
+}
+
 enum status command_stats(const struct options *options) {
-    return session_run(options, ANY_INPUT, options->load.all_steps ? report_all : report_one);
+    return session_run(options, ANY_INPUT, report);
 }

@@ -18,45 +18,24 @@ enum status command_view(const struct options *options) {
 #include <unistd.h>
 
 #include "app/app.h"
-#include "base/units.h"
-#include "view/readout.h"
+#include "cli/compat/swift_viewer.h"
 
-static void finish(struct trace *trace, const void *context) {
-    if (!clocks_align(trace, ((const struct options *)context)->alignment))
-        say("warning: memory ran out, so the clocks are not aligned");
-}
-
-static int compare_kinds(const void *a, const void *b) {
-    return strcmp(((const struct kind *)a)->name, ((const struct kind *)b)->name);
-}
-
-/* What SWIFT's own viewer prints, in its words. */
-static void print_facts(const struct trace *trace) {
-    printf("Number of threads:  %lld\n", (long long)trace_capacity(trace));
-    if (trace_fact(trace, "tick_rate_hz")) printf("CPU frequency: %s.0\n", trace_fact(trace, "tick_rate_hz"));
-    if (trace_fact(trace, "first_tick")) printf("# Min tic =  %s\n", trace_fact(trace, "first_tick"));
-    printf("Data range:  %s ms\n#Selected colours:\n", format_ms(trace->extent_ns, 6).text);
-    VEC(struct kind) kinds;
-    if (!vec_copy(&kinds, &trace->kinds)) return;
-    vec_sort(&kinds, compare_kinds);
-    vec_each (kind, &kinds) {
-        fputs("# ", stdout);
-        text_print(stdout, kind->name);
-        printf(": #%06x\n", colour_of_name(kind->name) & 0xFFFFFF);
-    }
-    vec_free(&kinds);
-}
-
-static void loaded(const struct trace *trace, const void *context) {
+static void loaded(const struct document *document, const void *context) {
+    const struct trace *trace = document->source;
     char headline[256];
-    trace_headline(trace, ", ", headline, sizeof headline);
-    session_tell(trace);
+    document_headline(document, ", ", headline, sizeof headline);
+    session_tell(&trace->about);
     flockfile(stdout);
-    if (((const struct options *)context)->verbose) print_facts(trace);
-    text_print(stdout, trace->title);
+    if (((const struct options *)context)->verbose) swift_viewer_print_facts(trace);
+    text_print(stdout, trace->about.title);
     printf(": %s\n", headline);
     fflush(stdout);
     funlockfile(stdout);
+}
+
+static enum renderer renderer_named(const char *name) {
+    if (!strcasecmp(name, "gl")) return RENDERER_GL;
+    return strcasecmp(name, "software") ? RENDERER_AUTO : RENDERER_SOFTWARE;
 }
 
 enum status command_view(const struct options *options) {
@@ -69,21 +48,19 @@ enum status command_view(const struct options *options) {
         return STATUS_FAILED;
     }
     signal(SIGPIPE, SIG_IGN); /* the window outlives whatever reads its output */
-    struct app_options settings = {options->load,
-                                   !strcasecmp(options->renderer, "gl")         ? RENDERER_GL
-                                   : !strcasecmp(options->renderer, "software") ? RENDERER_SOFTWARE
-                                                                                : RENDERER_AUTO,
-                                   options->width,
-                                   options->height,
-                                   options->theme ? options->theme : &DARK_THEME,
-                                   options->motion,
-                                   options->arrows_off,
-                                   options_home(options),
-                                   options->lanes,
-                                   options->kinds,
-                                   finish,
-                                   loaded,
-                                   options};
+    struct app_options settings = {.load = options->load,
+                                   .alignment = options->alignment,
+                                   .renderer = renderer_named(options->renderer),
+                                   .width = options->width,
+                                   .height = options->height,
+                                   .theme = options->theme ? options->theme : &DARK_THEME,
+                                   .motion = options->motion,
+                                   .arrows_off = options->arrows_off,
+                                   .home = options_home(options),
+                                   .lanes = options->lanes,
+                                   .kinds = options->kinds,
+                                   .loaded = loaded,
+                                   .context = options};
     struct app app;
     struct error error;
     if (!app_open(&app, &settings, &error)) {
@@ -92,8 +69,8 @@ enum status command_view(const struct options *options) {
     }
     while (!app.quitting)
         app_step(&app, -1);
-    bool failed =
-        *app.view.failure.text || (options->strict && app.view.trace && app.view.trace->warnings.count);
+    bool failed = *app.view.document.failure.text ||
+                  (options->strict && app.view.document.shown && app.view.document.shown->about.warnings.count);
     app_close(&app);
     return failed ? STATUS_FAILED : STATUS_OK;
 }

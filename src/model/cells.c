@@ -1,5 +1,7 @@
 #include "model/cells.h"
 
+#include "model/storage.h"
+
 enum { BAR_PX = 2, SEAM_PX = 4 };
 
 struct sampler {
@@ -113,24 +115,29 @@ static void add_tree(const struct sampler *sampler, const struct row *row, size_
         add_tree(sampler, row, level - 1, child);
 }
 
-void cells_add_row(struct cells *cells, const struct row *row, struct span window) {
-    if (!row->count || cells->count <= 0 || span_ns(window) <= 0) return;
-    struct sampler sampler = {cells, window, cells->count / (double)span_ns(window), cells->count};
-    add_tree(&sampler, row, row->level_count - 1, 0);
+void cells_add_row(struct cells *cells, const struct trace *trace, uint32_t lane, uint32_t row,
+                   struct span window) {
+    const struct row *stored = stored_row(trace, lane, row);
+    if (!stored->count || cells->count <= 0 || span_ns(window) <= 0) return;
+    struct sampler sampler = {cells, span_shift(window, -lane_shift_ns(trace, lane)),
+                              cells->count / (double)span_ns(window), cells->count};
+    add_tree(&sampler, stored, stored->level_count - 1, 0);
 }
 
-void cells_add_folded(struct cells *cells, struct row *const *rows, size_t count, struct span window,
+void cells_add_folded(struct cells *cells, const struct trace *trace, uint32_t lane, struct span window,
                       struct cell *scratch) {
+    uint32_t count = trace->lanes.at[lane].row_count;
     if (count < 2) {
-        if (count) cells_add_row(cells, rows[0], window);
+        if (count) cells_add_row(cells, trace, lane, 0, window);
         return;
     }
     size_t width = (size_t)cells->count;
     struct cell *folded = memset(scratch + width, 0, width * sizeof *scratch);
-    for (size_t row = 0; row < count; row++) {
-        struct cells one = {
-            memset(scratch, 0, width * sizeof *scratch), cells->count, cells->blur_px, false, NULL, 0};
-        cells_add_row(&one, rows[row], window);
+    for (uint32_t row = 0; row < count; row++) {
+        struct cells one = {.at = memset(scratch, 0, width * sizeof *scratch),
+                            .count = cells->count,
+                            .blur_px = cells->blur_px};
+        cells_add_row(&one, trace, lane, row, window);
         for (size_t i = 0; i < width; i++) {
             if (!scratch[i].flags || scratch[i].cover * 2 < folded[i].cover) continue;
             folded[i] = (struct cell){scratch[i].cover > folded[i].cover ? scratch[i].cover : folded[i].cover,

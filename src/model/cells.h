@@ -3,7 +3,7 @@
 #ifndef LANEVIEW_MODEL_CELLS_H
 #define LANEVIEW_MODEL_CELLS_H
 
-#include "model/row.h"
+#include "model/trace.h"
 
 enum {
     CELL_ACTIVE = 1, /* something narrower than a bar is here, however short */
@@ -37,12 +37,13 @@ struct cells {
 
 enum { WIDE_BAR_PX = 32 };
 
-/* Adds the row's intervals inside the window, which is in the row's stored time. */
-void cells_add_row(struct cells *cells, const struct row *row, struct span window);
+/* Adds the row's intervals inside the window. */
+void cells_add_row(struct cells *cells, const struct trace *trace, uint32_t lane, uint32_t row,
+                   struct span window);
 
-/* Adds rows as if they were one: a column has the cover of the fullest, and the kind of the innermost that
- * has at least half of that. `scratch` has room for 2 × count cells. */
-void cells_add_folded(struct cells *cells, struct row *const *rows, size_t count, struct span window,
+/* Adds the lane's rows as if they were one: a column has the cover of the fullest, and the kind of the
+ * innermost that has at least half of that. `scratch` has room for 2 × count cells. */
+void cells_add_folded(struct cells *cells, const struct trace *trace, uint32_t lane, struct span window,
                       struct cell *scratch);
 
 #endif

@@ -1,13 +1,23 @@
 #include "model/profile.h"
 
-#include <strings.h>
+#include <math.h>
 
-#include "base/text.h"
+#include "base/bounds.h"
 
-static const char *const WALL_CLOCKS[] = {"TIME", "GET_TIME_OF_DAY", "P_WALL_CLOCK_TIME", "LINUX_TIMERS"};
+struct profile *profile_create(void) {
+    struct profile *profile = calloc(1, sizeof *profile);
+    if (profile) atomic_init(&profile->references, 1);
+    return profile;
+}
 
-void profile_free(struct profile *profile) {
-    if (!profile) return;
+struct profile *profile_retain(const struct profile *profile) {
+    struct profile *shared = (struct profile *)profile; /* the count is not part of its value */
+    if (shared) shared->references++;
+    return shared;
+}
+
+void profile_release(struct profile *profile) {
+    if (!profile || atomic_fetch_sub(&profile->references, 1) != 1) return;
     vec_each (thread, &profile->threads) {
         vec_free(&thread->entries);
         vec_free(&thread->amounts);
@@ -15,7 +25,15 @@ void profile_free(struct profile *profile) {
     vec_free(&profile->metrics);
     vec_free(&profile->timers);
     vec_free(&profile->threads);
+    about_free(&profile->about);
     free(profile);
+}
+
+int64_t profile_own_amount(const struct profile *profile, const struct profile_thread *thread,
+                           const struct entry *entry) {
+    double amount = profile_amounts(profile, thread, entry, profile->metric).exclusive;
+    return (int64_t)fmin(round(amount * (profile_is_timed(profile) ? PROFILE_NS_PER_UNIT : 1)),
+                         (double)MAX_TIME_NS);
 }
 
 struct label profile_thread_name(const struct profile_thread *thread) {
@@ -23,27 +41,4 @@ struct label profile_thread_name(const struct profile_thread *thread) {
         return label_printf("rank %d, thread %d.%d", thread->node, thread->context, thread->thread);
     return thread->thread ? label_printf("rank %d, thread %d", thread->node, thread->thread)
                           : label_printf("rank %d", thread->node);
-}
-
-uint32_t profile_find_metric(const struct profile *profile, const char *name) {
-    for (uint32_t i = 0; i < profile->metrics.count; i++)
-        if (!strcasecmp(profile->metrics.at[i], name)) return i;
-    return NO_ID;
-}
-
-uint32_t profile_time_metric(const struct profile *profile) {
-    uint32_t metric = NO_ID;
-    for (size_t i = 0; metric == NO_ID && i < COUNT_OF(WALL_CLOCKS); i++)
-        metric = profile_find_metric(profile, WALL_CLOCKS[i]);
-    return metric;
-}
-
-bool metric_is_time(const char *name) {
-    for (size_t i = 0; i < COUNT_OF(WALL_CLOCKS); i++)
-        if (!strcasecmp(name, WALL_CLOCKS[i])) return true;
-    return !strcasecmp(name, "CPU_TIME");
-}
-
-bool timer_is_mpi(const char *name) {
-    return text_starts(name, "MPI_") || !strcmp(name, "MPI Collective Sync");
 }

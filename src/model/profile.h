@@ -1,15 +1,28 @@
-/* profile.h - totals for each thread, timer and metric, with no time axis. */
+/* profile.h - totals for each thread, timer and metric, with no time axis. Once shared it never changes. */
 #ifndef LANEVIEW_MODEL_PROFILE_H
 #define LANEVIEW_MODEL_PROFILE_H
 
-#include "base/dict.h"
 #include "base/units.h"
+#include "model/about.h"
+
+#define CALL_PATH_ARROW " => "
 
 struct timer {
-    const char *name; /* a call path has " => " between its elements */
+    const char *name; /* a call path has CALL_PATH_ARROW between its elements */
     bool path;
-    bool duplicate; /* it repeats or estimates what other timers hold */
+    bool duplicate;     /* it repeats or estimates what other timers hold */
+    bool communication; /* it is such a call, or a path that ends in one */
+    bool start_up;      /* it starts or ends the run's communication */
+    bool iteration;     /* it is one, unless the user names others */
 };
+
+struct metric {
+    const char *name;
+    enum { METRIC_COUNT, METRIC_INSTRUCTIONS, METRIC_TIME } type; /* a time is in microseconds */
+    bool wall_clock;                                              /* at most one is */
+};
+
+enum { PROFILE_NS_PER_UNIT = 1000 };
 
 struct entry {
     uint32_t timer;
@@ -27,14 +40,21 @@ struct profile_thread {
 };
 
 struct profile {
-    text_vec metrics;
+    atomic_uint references;
+    struct about about;
+    VEC(struct metric) metrics;
     VEC(struct timer) timers;
     VEC(struct profile_thread) threads; /* by node, context and thread */
     size_t user_events;
     size_t metric; /* the one to show */
+    /* In its recorder's terms, what a user can do where: */
+    const char *no_iterations_hint, *short_paths_hint;
 };
 
-void profile_free(struct profile *profile);
+/* NULL when out of memory. */
+struct profile *profile_create(void);
+struct profile *profile_retain(const struct profile *profile);
+void profile_release(struct profile *profile);
 
 static inline struct amounts profile_amounts(const struct profile *profile, const struct profile_thread *thread,
                                              const struct entry *entry, size_t metric) {
@@ -47,14 +67,16 @@ static inline bool profile_counts(const struct profile *profile, const struct en
            !profile->timers.at[entry->timer].duplicate;
 }
 
-struct label profile_thread_name(const struct profile_thread *thread);
+/* Whether the metric to show is a time. */
+static inline bool profile_is_timed(const struct profile *profile) {
+    return profile->metrics.at[profile->metric].type == METRIC_TIME;
+}
 
-/* The index of the metric of that name, ignoring case; NO_ID if there is none. */
-uint32_t profile_find_metric(const struct profile *profile, const char *name);
-/* The metric that is wall-clock time; NO_ID if there is none. */
-uint32_t profile_time_metric(const struct profile *profile);
-/* Whether the metric counts microseconds. */
-bool metric_is_time(const char *name);
-bool timer_is_mpi(const char *name);
+/* The entry's exclusive amount of that metric as a whole number: nanoseconds, or a count. At most MAX_TIME_NS.
+ */
+int64_t profile_own_amount(const struct profile *profile, const struct profile_thread *thread,
+                           const struct entry *entry);
+
+struct label profile_thread_name(const struct profile_thread *thread);
 
 #endif

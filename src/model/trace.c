@@ -1,63 +1,97 @@
 #include "model/trace.h"
 
+#include "model/storage.h"
+
 const char *const CLASS_NAMES[CLASS_COUNT] = {"work", "overhead", "wait", "communication"};
 
-struct trace *trace_retain(const struct trace *trace) {
-    struct trace *shared = (struct trace *)trace; /* the count is not part of its value */
-    if (shared) shared->references++;
-    return shared;
+struct trace *trace_create(void) {
+    struct trace *trace = calloc(1, sizeof *trace);
+    if (!trace || !(trace->storage = calloc(1, sizeof *trace->storage))) {
+        free(trace);
+        return NULL;
+    }
+    atomic_init(&trace->storage->references, 1);
+    if (about_init(&trace->about)) return trace;
+    trace_release(trace);
+    return NULL;
 }
 
-void trace_release(struct trace *trace) {
-    if (!trace || atomic_fetch_sub(&trace->references, 1) != 1) return;
-    vec_each (lane, &trace->lanes) {
+struct trace *trace_retain(const struct trace *trace) {
+    if (trace) trace->storage->references++;
+    return (struct trace *)trace;
+}
+
+static void events_free(struct events *events) {
+    vec_each (marks, &events->marks)
+        vec_free(marks);
+    vec_each (counter, &events->counters) {
+        vec_free(&counter->samples);
+        vec_free(&counter->peaks);
+    }
+    vec_free(&events->messages);
+    vec_free(&events->unanswered);
+    vec_free(&events->participations);
+    vec_free(&events->marks);
+    vec_free(&events->counters);
+}
+
+static void storage_free(struct storage *storage) {
+    vec_each (lane, &storage->lanes) {
         vec_each (row, &lane->rows)
             row_release(*row);
         vec_free(&lane->rows);
     }
+    vec_free(&storage->lanes);
+    if (!storage->parent) events_free(&storage->events);
+    trace_release(storage->parent);
+    free(storage);
+}
+
+void trace_release(struct trace *trace) {
+    if (!trace || atomic_fetch_sub(&trace->storage->references, 1) != 1) return;
+    storage_free(trace->storage);
+    about_free(&trace->about);
     vec_free(&trace->lanes);
     vec_free(&trace->groups);
     vec_free(&trace->kinds);
-    vec_free(&trace->warnings);
-    vec_free(&trace->notes);
     vec_free(&trace->facts);
+    vec_free(&trace->tallies);
+    vec_free(&trace->unmatched);
     vec_free(&trace->steps);
     vec_free(&trace->group_order);
     vec_free(&trace->lane_order);
-    if (trace->names && atomic_fetch_sub(&trace->names->references, 1) == 1) {
-        dict_free(&trace->names->dict);
-        free(trace->names);
-    }
-    annex_release(trace->annex);
-    trace_release(trace->parent);
     free(trace);
+}
+
+static bool share_rows(struct storage *copy, const struct storage *storage) {
+    bool whole = vec_copy(&copy->lanes, &storage->lanes);
+    for (size_t i = 0; i < copy->lanes.count; i++) {
+        whole &= vec_copy(&copy->lanes.at[i].rows, &storage->lanes.at[i].rows);
+        vec_each (row, &copy->lanes.at[i].rows)
+            row_retain(*row);
+    }
+    return whole;
 }
 
 struct trace *trace_copy(const struct trace *trace) {
     struct trace *copy = malloc(sizeof *copy);
-    if (!copy) return NULL;
-    /* All but the count, which other threads may be changing. */
-    size_t skipped = offsetof(struct trace, format);
-    memcpy((char *)copy + skipped, (const char *)trace + skipped, sizeof *copy - skipped);
-    atomic_init(&copy->references, 1);
-    copy->names->references++;
-    copy->annex->references++;
-    trace_retain(copy->parent);
-    bool whole = vec_copy(&copy->lanes, &trace->lanes);
+    if (copy) *copy = *trace;
+    if (!copy || !(copy->storage = calloc(1, sizeof *copy->storage))) {
+        free(copy);
+        return NULL;
+    }
+    atomic_init(&copy->storage->references, 1);
+    bool whole = about_copy(&copy->about, &trace->about);
+    whole &= vec_copy(&copy->lanes, &trace->lanes);
     whole &= vec_copy(&copy->groups, &trace->groups);
     whole &= vec_copy(&copy->kinds, &trace->kinds);
-    whole &= vec_copy(&copy->warnings, &trace->warnings);
-    whole &= vec_copy(&copy->notes, &trace->notes);
     whole &= vec_copy(&copy->facts, &trace->facts);
+    whole &= vec_copy(&copy->tallies, &trace->tallies);
+    whole &= vec_copy(&copy->unmatched, &trace->unmatched);
     whole &= vec_copy(&copy->steps, &trace->steps);
     whole &= vec_copy(&copy->group_order, &trace->group_order);
     whole &= vec_copy(&copy->lane_order, &trace->lane_order);
-    for (size_t i = 0; i < copy->lanes.count; i++) {
-        whole &= vec_copy(&copy->lanes.at[i].rows, &trace->lanes.at[i].rows);
-        vec_each (row, &copy->lanes.at[i].rows)
-            row_retain(*row);
-    }
-    if (whole) return copy;
+    if (whole && share_rows(copy->storage, trace->storage)) return copy;
     trace_release(copy);
     return NULL;
 }
@@ -124,10 +158,12 @@ bool trace_settle(struct trace *trace) {
     trace->count = 0;
     vec_each (group, &trace->groups)
         group->span = group->stated;
-    vec_each (lane, &trace->lanes) {
+    for (size_t id = 0; id < trace->lanes.count; id++) {
+        struct lane *lane = &trace->lanes.at[id];
         struct group *group = &trace->groups.at[lane->group];
         lane->count = 0;
-        vec_each (row, &lane->rows) {
+        lane->row_count = (uint32_t)trace->storage->lanes.at[id].rows.count;
+        vec_each (row, &trace->storage->lanes.at[id].rows) {
             lane->count += (*row)->count;
             group->span = span_union(group->span, row_span(*row));
         }
@@ -140,22 +176,15 @@ bool trace_settle(struct trace *trace) {
     }
     trace->zero_ns = span_exists(all) ? all.start_ns : 0;
     trace->extent_ns = span_exists(all) ? span_ns(all) : 0;
-    vec_each (group, &trace->groups) {
-        group->shift_ns = group->offset_ns - trace->zero_ns;
-        if (span_exists(group->span)) group->span = span_shift(group->span, group->shift_ns);
-    }
-    vec_each (lane, &trace->lanes)
-        lane->shift_ns = trace->groups.at[lane->group].shift_ns;
+    vec_each (group, &trace->groups)
+        if (span_exists(group->span)) group->span = span_shift(group->span, group->offset_ns - trace->zero_ns);
     return settle_order(trace);
 }
 
-const char *trace_keep(struct trace *trace, const char *text) {
-    return dict_keep(&trace->names->dict, text);
-}
-
-bool trace_tell(struct trace *trace, text_vec *list, const char *text) {
-    const char *kept = trace_keep(trace, text);
-    return kept && vec_push(list, kept);
+bool trace_set_offsets(struct trace *trace, const int64_t *offsets_ns) {
+    for (size_t id = 0; id < trace->groups.count; id++)
+        trace->groups.at[id].offset_ns = clamp64(offsets_ns[id], -MAX_OFFSET_NS, MAX_OFFSET_NS);
+    return trace_settle(trace);
 }
 
 const char *trace_fact(const struct trace *trace, const char *name) {
@@ -169,35 +198,4 @@ int64_t trace_capacity(const struct trace *trace) {
     vec_each (group, &trace->groups)
         capacity += group->capacity;
     return capacity;
-}
-
-struct span message_span(const struct trace *trace, const struct message *message) {
-    return (struct span){message->send.time_ns + trace->groups.at[message->send.group].shift_ns,
-                         message->receive.time_ns + trace->groups.at[message->receive.group].shift_ns};
-}
-
-struct item trace_item(const struct trace *trace, uint32_t lane, uint32_t row, const struct cursor *cursor) {
-    struct interval interval = cursor_interval(cursor);
-    struct item item = {
-        lane, row, interval.kind, span_shift(interval.span, trace->lanes.at[lane].shift_ns), {0}};
-    cursor_record(cursor, item.record);
-    return item;
-}
-
-bool trace_item_at(const struct trace *trace, uint32_t lane, int64_t time_ns, struct item *item) {
-    const struct lane *in = &trace->lanes.at[lane];
-    struct cursor cursor;
-    for (size_t row = in->rows.count; row-- > 0;) {
-        if (!row_pick(in->rows.at[row], time_ns - in->shift_ns, 0, &cursor)) continue;
-        *item = trace_item(trace, lane, (uint32_t)row, &cursor);
-        return true;
-    }
-    return false;
-}
-
-int64_t item_column(const struct trace *trace, const struct item *item, enum column_type type) {
-    const struct schema *schema = trace->lanes.at[item->lane].schema;
-    for (size_t i = 0; i < schema->count; i++)
-        if (schema->columns[i].type == type) return item->record[FIELD_EXTRA + i];
-    return 0;
 }

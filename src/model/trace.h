@@ -1,20 +1,35 @@
 /* trace.h - a snapshot of a run: groups of lanes of rows. Once shared it never changes, so any thread may
  * read it; the last to release it frees it. Ids of lanes, groups and kinds hold across the snapshots of a
- * load. Outside model/ and read/, time counts from the trace's time zero. */
+ * load. This header says what the lanes, groups and kinds are. What happened on them is asked through the
+ * other headers of model/, in time that counts from the trace's time zero. */
 #ifndef LANEVIEW_MODEL_TRACE_H
 #define LANEVIEW_MODEL_TRACE_H
 
-#include "base/dict.h"
-#include "model/annex.h"
-#include "model/row.h"
+#include "base/units.h"
+#include "model/about.h"
+#include "model/schema.h"
 
 enum class { CLASS_WORK, CLASS_OVERHEAD, CLASS_WAIT, CLASS_COMMUNICATION, CLASS_COUNT };
 
 extern const char *const CLASS_NAMES[CLASS_COUNT];
 
+/* What a kind does for the cooperation of lanes, beyond its class. */
+enum part {
+    PART_NONE,
+    PART_COLLECTIVE, /* nobody can leave it before everybody has entered */
+    PART_COMPLETION, /* waits for requests that were posted earlier */
+};
+
+/* What a reader says of a kind. Analyses go by this, and never by its name. */
+struct meaning {
+    enum class class;
+    enum part part;
+};
+
 struct kind {
     const char *name;
     enum class class;
+    enum part part;
     bool hidden; /* left out by a filter */
 };
 
@@ -36,13 +51,9 @@ struct lane {
     bool phases;   /* each interval is a parallel phase of the group */
     bool crossed;  /* some intervals overlap without nesting */
     bool hidden;   /* left out by a filter */
-    int64_t shift_ns; /* a stored time plus this counts from time zero */
-    int64_t count;
-    VEC(struct row *) rows;
-    /* Where a filter took kinds from a lane that nests, the lane as it was, and the kinds' flags: the time of
-     * a hidden interval must not fall to the one around it. */
-    const struct lane *unfiltered;
-    const struct kind *kinds;
+    bool thinned;  /* it nests, and a filter took some of its intervals */
+    int64_t count; /* of intervals */
+    uint32_t row_count;
 };
 
 /* Offsets stay within this, so that a shifted time cannot overflow. */
@@ -54,13 +65,12 @@ struct group {
     int64_t number;     /* a rank's, or a process id */
     bool process;       /* a rank or process, as opposed to a mere heading */
     bool collapsed;     /* at first */
-    struct span stated; /* stored times that belong to it even where no interval is: a step, a log's life */
-    int64_t clock_ns;   /* what its own clock read at stored time 0 */
-    int64_t offset_ns;  /* brings its stored times into line with the other groups' */
+    struct span stated; /* in the reader's time: what belongs to it even where no interval is, such as a step */
+    int64_t clock_ns;   /* what its own clock read at the reader's time 0 */
+    int64_t offset_ns;  /* brings the reader's times into line with the other groups' */
     int64_t lowest_ns, highest_ns; /* the offsets that causality allows; INT64_MIN and INT64_MAX if any */
 
-    /* Set by trace_settle: */
-    int64_t shift_ns;
+    /* Worked out by the model: */
     struct span span;    /* all that it holds; NO_TIME if nothing */
     uint32_t capacity;   /* how many of its lanes can work at once */
     size_t first, count; /* its lanes, as a part of lane_order */
@@ -71,65 +81,68 @@ enum clocks {
     CLOCKS_SHARED,    /* one clock, by the format's definition */
     CLOCKS_CORRECTED, /* the recorder aligned them */
     CLOCKS_UNRELATED,
-    CLOCKS_STEP, /* unrelated, but stored time 0 is about the same moment in every group */
+    CLOCKS_STEP, /* unrelated, but the reader's time 0 is about the same moment in every group */
 };
 
 struct fact {
     const char *name, *value;
 };
 
-/* The strings of one load, shared by its snapshots. */
-struct names {
-    atomic_uint references;
-    struct dict dict;
+/* A figure that only this format has, such as the strands that a worker started. */
+struct tally {
+    const char *scope, *name;
+    int64_t value;
+};
+
+/* Sends or receives between two ranks that found no partner for one likely cause. */
+struct unmatched {
+    enum unmatched_type { UNMATCHED_SEND, UNMATCHED_RECEIVE, UNMATCHED_PENDING } type;
+    int64_t from, to; /* rank numbers */
+    int64_t count, bytes;
+    const char *cause;
+};
+
+struct item;
+
+/* A reader whose clock is finer than nanoseconds writes an interval's ends itself, in milliseconds. */
+struct time_writer {
+    struct label (*write)(const struct time_writer *writer, const struct item *item, bool end); /* or NULL */
+    int64_t rate, phase; /* the reader's own */
 };
 
 struct trace {
-    atomic_uint references;
-    const char *format, *title;
+    struct about about;
     VEC(struct lane) lanes;
     VEC(struct group) groups;
     VEC(struct kind) kinds;
-    text_vec warnings; /* something was lost, guessed or is wrong */
-    text_vec notes;    /* something was chosen or applied */
     VEC(struct fact) facts;
+    VEC(struct tally) tallies;
+    VEC(struct unmatched) unmatched;
     int64_vec steps; /* the steps that the input has, ascending */
     int64_t step;    /* the one that this is, if it has any */
     enum clocks clocks;
-    bool timeless;        /* there are messages but no tick rate, so only counts and bytes are known */
-    bool incomplete;      /* a part of the input was lost */
-    bool unitless;        /* its axis counts something other than time */
-    const char *axis;     /* what the axis shows, if not elapsed time */
-    const char *hole;     /* what may have run where this trace shows nothing */
-    int64_t tick_hz;      /* where COLUMN_FRACTION can recover ticks: their rate, */
-    int zero_fraction;    /* and the sixteenths of a nanosecond of time zero */
-    struct trace *parent; /* that it was filtered from, or NULL */
-    struct names *names;
-    struct annex *annex; /* empty until the load ends */
+    const char *timeless;        /* why only the counts and bytes of its messages are known; or NULL */
+    const char *unrecorded_hint; /* what may have run where this trace shows nothing; or NULL */
+    struct time_writer time_writer;
 
-    /* Set by trace_settle: */
+    /* Worked out by the model: */
     id_vec group_order, lane_order; /* as displayed, without hidden lanes and the groups that they empty */
-    int64_t zero_ns;                /* time zero, as a stored time plus its group's offset */
+    int64_t zero_ns;                /* time zero, as a reader's time plus its group's offset */
     int64_t extent_ns;
     int64_t count; /* of intervals on lanes that are not hidden */
+
+    struct storage *storage; /* sealed: for model/ and builder/ alone */
 };
 
 struct trace *trace_retain(const struct trace *trace);
 void trace_release(struct trace *trace);
 
-/* A trace that shares the rows but is the caller's to change. NULL when out of memory. */
-struct trace *trace_copy(const struct trace *trace);
-
-/* Works out order, capacity, shifts and extent after a change. False when out of memory. */
-bool trace_settle(struct trace *trace);
-
-/* Keeps a string for as long as the trace. Only for the thread that loads it; NULL when out of memory. */
-const char *trace_keep(struct trace *trace, const char *text);
-/* Adds such a copy to the trace's warnings or notes. False when out of memory. */
-bool trace_tell(struct trace *trace, text_vec *list, const char *text);
+/* Gives each group its offset, which moves time zero too. For a trace not yet shared. False when out of memory.
+ */
+bool trace_set_offsets(struct trace *trace, const int64_t *offsets_ns);
 
 static inline const char *trace_name(const struct trace *trace, uint32_t id) {
-    return dict_key(&trace->names->dict, id);
+    return dict_key(&trace->about.names->dict, id);
 }
 
 static inline struct span trace_span(const struct trace *trace) {
@@ -150,23 +163,5 @@ const char *trace_fact(const struct trace *trace, const char *name);
 
 /* The sum of the groups' capacities. */
 int64_t trace_capacity(const struct trace *trace);
-
-/* When the message left and arrived. It may end before it starts. */
-struct span message_span(const struct trace *trace, const struct message *message);
-
-/* One interval with all that is known of it; independent of any snapshot. */
-struct item {
-    uint32_t lane, row, kind;
-    struct span span;
-    int64_t record[MAX_FIELDS];
-};
-
-struct item trace_item(const struct trace *trace, uint32_t lane, uint32_t row, const struct cursor *cursor);
-
-/* The innermost interval of the lane at time_ns, its end included. */
-bool trace_item_at(const struct trace *trace, uint32_t lane, int64_t time_ns, struct item *item);
-
-/* The item's value in the first column of that type; 0 if there is none. */
-int64_t item_column(const struct trace *trace, const struct item *item, enum column_type type);
 
 #endif

@@ -4,6 +4,9 @@
 
 enum { SNIFF_BYTES = 4096 };
 
+extern const struct format SWIFT_THREADPOOL, SWIFT_TASKS, SWIFT_MPIUSE, DIDEROT, GHC, TAU_PACKED, TAU_TEXT,
+    CHROME, OTF2;
+
 /* Formats with a magic number come first, the loosest text formats last. */
 static const struct format *const FORMATS[] = {
     &DIDEROT, &GHC, &TAU_PACKED, &OTF2, &TAU_TEXT, &CHROME, &SWIFT_MPIUSE, &SWIFT_THREADPOOL, &SWIFT_TASKS};
@@ -43,6 +46,13 @@ const struct format *format_named(const char *name) {
     for (size_t i = 0; i < COUNT_OF(FORMATS); i++)
         if (!strcmp(FORMATS[i]->name, name)) return FORMATS[i];
     return NULL;
+}
+
+const struct format *format_claiming(const char *file_name) {
+    const struct format *claimant = NULL;
+    for (size_t i = 0; i < COUNT_OF(FORMATS) && (!claimant || claimant->yields); i++)
+        if (FORMATS[i]->claims_name && FORMATS[i]->claims_name(file_name)) claimant = FORMATS[i];
+    return claimant;
 }
 
 bool format_exists(const char *name) {

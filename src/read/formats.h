@@ -5,6 +5,8 @@
 #include "read/reader.h"
 
 const struct format *format_named(const char *name);
+/* The format that a file of that name is meant to be of, or NULL. */
+const struct format *format_claiming(const char *file_name);
 
 /* Takes nothing from the source. NULL, with an error that says what the file is instead, if it is no trace. */
 const struct format *format_sniff(struct source *source, struct error *error);

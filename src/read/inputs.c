@@ -1,17 +1,11 @@
-/* inputs.c - from the paths that the user named to the files of one trace. */
+#include "read/inputs.h"
+
 #include <dirent.h>
 #include <errno.h>
 #include <sys/stat.h>
 
 #include "base/text.h"
 #include "read/formats.h"
-
-/* In a folder, a file with such a name is meant as input, so its being unreadable is worth a warning. */
-static bool named_like_input(const char *name) {
-    return text_starts(name, "threadpool_info") || text_starts(name, "thread_info") ||
-           text_starts(name, "mpiuse_report") ||
-           (text_starts(name, "profile.") && is_digit(name[strlen("profile.")]));
-}
 
 static bool add_file(struct load *load, const char *path, int64_t size, bool found) {
     const struct format *forced = load->options->format ? format_named(load->options->format) : NULL;
@@ -24,14 +18,32 @@ static bool add_file(struct load *load, const char *path, int64_t size, bool fou
         input.source = source;
     else
         source_close(source);
-    if (input.format) builder_check(&load->builder, vec_push(&load->builder.annex->files, input.path));
+    if (input.format) builder_file(&load->builder, input.path);
     if (!wanted) return input.format;
     if (builder_check(&load->builder, vec_push(&load->inputs, input))) return true;
     source_close(input.source);
     return OUT_OF_MEMORY(&load->error);
 }
 
-static bool add_folder(struct load *load, const char *folder, bool top) {
+/* A file in a folder that could not be read, and that matters only if the folder turns out to be of that
+ * format. */
+struct doubt {
+    const struct format *format;
+    const char *error;
+};
+
+typedef VEC(struct doubt) doubt_vec;
+
+static void note_unreadable(struct load *load, const char *name, doubt_vec *doubts) {
+    const struct format *meant = format_claiming(name);
+    if (meant && meant->yields)
+        builder_check(&load->builder, vec_push(doubts, (struct doubt){meant, builder_text(&load->builder, "%s",
+                                                                                          load->error.text)}));
+    else if (meant)
+        load_demote_error(load);
+}
+
+static bool add_folder(struct load *load, const char *folder, bool top, doubt_vec *doubts) {
     struct dirent **entries;
     int count = scandir(folder, &entries, NULL, versionsort);
     if (count < 0) return FAIL(&load->error, "cannot read %s: %s", folder, strerror(errno));
@@ -45,14 +57,10 @@ static bool add_folder(struct load *load, const char *folder, bool top) {
             snprintf(path, sizeof path, "%s%s%s", folder, *path_name(folder) ? "/" : "", name);
             if (*name == '.' || stat(path, &status)) continue;
             if (subfolders && S_ISDIR(status.st_mode) && text_starts(name, "MULTI_") &&
-                !add_folder(load, path, false))
+                !add_folder(load, path, false, doubts))
                 load_demote_error(load);
-            if (subfolders || !S_ISREG(status.st_mode) || add_file(load, path, status.st_size, true)) continue;
-            if (named_like_input(name))
-                load_demote_error(load);
-            else if (strstr(name, ".json"))
-                builder_check(&load->builder, vec_push(&load->unread_json,
-                                                       builder_text(&load->builder, "%s", load->error.text)));
+            if (!subfolders && S_ISREG(status.st_mode) && !add_file(load, path, status.st_size, true))
+                note_unreadable(load, name, doubts);
         }
     }
     while (count)
@@ -61,11 +69,11 @@ static bool add_folder(struct load *load, const char *folder, bool top) {
     return load->inputs.count > before || FAIL(&load->error, "%s holds no trace that laneview reads", folder);
 }
 
-static bool add_path(struct load *load, const char *path) {
+static bool add_path(struct load *load, const char *path, doubt_vec *doubts) {
     struct stat status = {0};
     if (strcmp(path, "-") && stat(path, &status))
         return FAIL(&load->error, "cannot open %s: %s", path, strerror(errno));
-    return S_ISDIR(status.st_mode) ? add_folder(load, path, true)
+    return S_ISDIR(status.st_mode) ? add_folder(load, path, true, doubts)
                                    : add_file(load, path, S_ISREG(status.st_mode) ? status.st_size : 0, false);
 }
 
@@ -124,8 +132,8 @@ static void drop_copies(struct load *load) {
 /* Keeps the files that open together with the leading one. */
 static bool choose_family(struct load *load) {
     struct input leader = load->inputs.at[0];
-    vec_each (input, &load->inputs) /* a stray JSON file must not hide the run that it lies in */
-        if (leader.found && (!input->found || (leader.format == &CHROME && input->format != &CHROME)))
+    vec_each (input, &load->inputs)
+        if (leader.found && (!input->found || (leader.format->yields && !input->format->yields)))
             leader = *input;
     vec_each (input, &load->inputs) {
         bool family = input->format->read == leader.format->read;
@@ -147,20 +155,27 @@ static bool choose_family(struct load *load) {
     return true;
 }
 
-bool inputs_find(struct load *load) {
+static bool find_all(struct load *load, doubt_vec *doubts) {
     for (size_t i = 0; i < load->options->path_count; i++) {
         const char *path = load->options->paths[i];
-        if (add_path(load, path)) continue;
+        if (add_path(load, path, doubts)) continue;
         struct stat status;
         if (load->options->path_count == 1 || (strcmp(path, "-") && stat(path, &status))) return false;
         load_demote_error(load);
     }
     drop_copies(load);
     if (!load->inputs.count) return FAIL(&load->error, "none of the inputs is a trace");
-    if (!choose_family(load)) return false;
-    for (size_t i = 0; load->inputs.at[0].format == &CHROME && i < load->unread_json.count; i++) {
-        error_set(&load->error, "%s", load->unread_json.at[i]);
+    return choose_family(load);
+}
+
+bool inputs_find(struct load *load) {
+    doubt_vec doubts = {0};
+    bool found = find_all(load, &doubts);
+    vec_each (doubt, &doubts) {
+        if (!found || doubt->format != load->inputs.at[0].format) continue;
+        error_set(&load->error, "%s", doubt->error);
         load_demote_error(load);
     }
-    return true;
+    vec_free(&doubts);
+    return found;
 }

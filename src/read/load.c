@@ -1,98 +1,9 @@
-#include <inttypes.h>
+#include "read/load.h"
 
 #include "base/memory.h"
 #include "base/text.h"
-#include "base/units.h"
-#include "read/reader.h"
-
-enum { CHECK_NS = 20000000, SNAPSHOT_NS = 60000000, LISTED_COMPLAINTS = 10 };
-
-static void report_progress(const struct load *load, const struct source *source) {
-    int64_t total_bytes = 0;
-    vec_each (input, &load->inputs)
-        total_bytes += input->size;
-    load->observer->progress(load->observer->context, load->closed_bytes + (source ? source->file_bytes : 0),
-                             total_bytes);
-}
-
-static void take_snapshot(struct load *load, int64_t now_ns, bool stalled) {
-    /* When a pipe falls silent, all that has come is shown, once, even if lanes must be sorted for it. */
-    int64_t state = load->builder.added * 2 + stalled;
-    if (!load->builder.added || state <= load->shown || now_ns < load->next_snapshot_ns) return;
-    struct trace *trace = builder_snapshot(&load->builder, stalled);
-    if (!trace) return;
-    trace_release(load->recent[0]);
-    memmove(load->recent, load->recent + 1, sizeof load->recent - sizeof(struct trace *));
-    load->recent[COUNT_OF(load->recent) - 1] = trace_retain(trace);
-    load->observer->snapshot(load->observer->context, trace);
-    load->shown = state;
-    int64_t spent_ns = monotonic_ns() - now_ns;
-    load->next_snapshot_ns = now_ns + max64(SNAPSHOT_NS, spent_ns * 8);
-}
-
-bool load_pulse_source(void *context, struct source *source, bool stalled) {
-    struct load *load = context;
-    int64_t now_ns = monotonic_ns();
-    if (cancelled(load->observer->cancel)) return false;
-    bool snapshot_due = load->observer->snapshot && now_ns >= load->next_snapshot_ns;
-    if (now_ns < load->next_check_ns && !snapshot_due) return true;
-
-    pthread_mutex_lock(&load->lock);
-    if (now_ns >= load->next_check_ns) {
-        load->next_check_ns = now_ns + CHECK_NS;
-        builder_check(&load->builder, memory_resident_bytes() <= load->memory_bytes);
-        if (load->observer->progress) report_progress(load, source);
-    }
-    if (snapshot_due && !load->builder.stopped) take_snapshot(load, now_ns, stalled);
-    bool going = !load->builder.stopped;
-    pthread_mutex_unlock(&load->lock);
-    return going;
-}
-
-bool load_pulse(struct load *load) {
-    return load_pulse_source(load, NULL, false) && !load->builder.stopped;
-}
-
-struct source *load_open(struct load *load, struct input *input) {
-    struct source *source = input->source ? input->source : source_open(input->path, &load->error);
-    input->source = NULL;
-    if (!source) return NULL;
-    source->pulse = load_pulse_source;
-    source->pulse_context = load;
-    return source;
-}
-
-void load_close(struct load *load, struct source *source) {
-    if (!source) return;
-    if (*source->damage) {
-        load->damage = builder_text(&load->builder, "%s: byte %" PRId64 ": %s", source->name,
-                                    source->file_bytes, source->damage);
-        builder_warn(&load->builder, "%s; anything after it is lost", load->damage);
-        load->builder.trace->incomplete = true;
-    }
-    load->closed_bytes += source->file_bytes;
-    source_close(source);
-}
-
-void load_demote_error(struct load *load) {
-    builder_warn(&load->builder, "%s (left out)", load->error.text);
-    load->builder.trace->incomplete = true;
-}
-
-void complain(struct complaints *complaints, int64_t place, const char *cause) {
-    complaints->last = place;
-    complaints->builder->trace->incomplete = true;
-    if (++complaints->count <= LISTED_COMPLAINTS)
-        builder_warn(complaints->builder, "%s: %s %" PRId64 ": %s; left out", complaints->file,
-                     complaints->unit, place, cause);
-}
-
-void complaints_end(struct complaints *complaints) {
-    if (complaints->count <= LISTED_COMPLAINTS) return;
-    builder_warn(complaints->builder, "%s: %s more like these, the last at %s %" PRId64 "; %s left out in all",
-                 complaints->file, format_count(complaints->count - LISTED_COMPLAINTS).text, complaints->unit,
-                 complaints->last, format_count(complaints->count).text);
-}
+#include "builder/snapshot.h"
+#include "read/inputs.h"
 
 static void name_trace(struct load *load) {
     const struct load_options *options = load->options;
@@ -102,7 +13,7 @@ static void name_trace(struct load *load) {
         length--;
     const char *name = strcmp(path, "-") ? path_name(builder_text(&load->builder, "%.*s", (int)length, path))
                                          : "standard input";
-    load->builder.trace->title =
+    load->builder.trace->about.title =
         options->path_count > 1 ? builder_text(&load->builder, "%s and %zu more", name, options->path_count - 1)
                                 : name;
 }
@@ -118,13 +29,13 @@ static struct trace *finish(struct load *load, bool read) {
         error_set(&load->error, "the load was cancelled");
         return NULL;
     }
-    if (stopped && (!read || !builder->added)) {
-        error_set(&load->error, "%s: %s", builder->trace->title, stopped);
+    if (stopped && (!read || (!builder->added && !load->profile))) {
+        error_set(&load->error, "%s: %s", builder->trace->about.title, stopped);
         return NULL;
     }
     if (!read) {
         /* Damage that was noted on the way is often the cause. */
-        const text_vec *warnings = &builder->trace->warnings;
+        const text_vec *warnings = &builder->trace->about.warnings;
         const char *cause = load->damage ? load->damage : warnings->count ? warnings->at[0] : NULL;
         if (cause && !strstr(cause, load->error.text))
             error_set(&load->error, "%s (%s)", load->error.text, cause);
@@ -132,41 +43,52 @@ static struct trace *finish(struct load *load, bool read) {
     }
     builder->stopped = NULL;
     if (stopped) {
-        builder_warn(builder, "%s: %s, so the load stopped after %s and %s intervals; the rest is missing",
-                     builder->trace->title, stopped, format_bytes(load->closed_bytes).text,
-                     format_count(builder->added).text);
-        builder->trace->incomplete = true;
+        struct label intervals = label_printf(" and %s intervals", format_count(builder->added).text);
+        builder_warn(builder, "%s: %s, so the load stopped after %s%s; the rest is missing",
+                     builder->trace->about.title, stopped, format_bytes(load->closed_bytes).text,
+                     load->profile ? "" : intervals.text);
+        builder->trace->about.incomplete = true;
     }
     struct trace *trace = builder->stopped ? NULL : builder_finish(builder);
-    if (!trace) error_set(&load->error, "%s: memory ran out", builder->trace->title);
+    if (!trace) error_set(&load->error, "%s: memory ran out", builder->trace->about.title);
     return trace;
 }
 
-struct trace *load_trace(const struct load_options *options, const struct load_observer *observer,
-                         struct error *error) {
+/* A profile's reader has used the builder for its names and warnings alone. */
+static bool hand_over(struct load *load, struct trace *trace, struct recording *recording) {
+    if (!trace || !load->profile) return (recording->trace = trace);
+    if (about_copy(&load->profile->about, &trace->about))
+        recording->profile = profile_retain(load->profile);
+    else
+        error_set(&load->error, "%s: memory ran out", trace->about.title);
+    trace_release(trace);
+    return recording->profile;
+}
+
+bool load_recording(const struct load_options *options, const struct load_observer *observer,
+                    struct recording *recording, struct error *error) {
     static const struct load_observer NOBODY = {0};
     struct load load = {.options = options,
                         .observer = observer ? observer : &NOBODY,
                         .lock = PTHREAD_MUTEX_INITIALIZER,
                         .memory_bytes = options->memory_bytes ? options->memory_bytes : memory_limit_bytes()};
-    if (!builder_init(&load.builder)) {
-        error_set(error, "memory ran out");
-        return NULL;
-    }
+    *recording = (struct recording){0};
+    if (!builder_init(&load.builder)) return FAIL(error, "memory ran out");
     name_trace(&load);
     bool read = inputs_find(&load);
     if (read) {
-        load.builder.trace->format = load.inputs.at[0].format->name;
-        read = load.inputs.at[0].format->read(&load);
+        load.builder.trace->about.format = load.inputs.at[0].format->name;
+        read =
+            options->read ? options->read(&load, options->read_context) : load.inputs.at[0].format->read(&load);
     }
     if (read && options->has_step && !load.builder.trace->steps.count)
         builder_warn(&load.builder, "--step was ignored: no file's name has a step");
-    struct trace *trace = finish(&load, read);
-    if (!trace) *error = load.error;
+    bool loaded = hand_over(&load, finish(&load, read), recording);
+    if (!loaded) *error = load.error;
     vec_each (input, &load.inputs)
         source_close(input->source);
     vec_free(&load.inputs);
-    vec_free(&load.unread_json);
+    profile_release(load.profile);
     builder_free(&load.builder);
-    return trace;
+    return loaded;
 }

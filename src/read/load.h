@@ -4,9 +4,9 @@
 
 #include "base/error.h"
 #include "base/threads.h"
-#include "model/trace.h"
+#include "model/recording.h"
 
-struct ghc_log;
+struct load;
 
 struct load_options {
     const char *const *paths;
@@ -18,10 +18,12 @@ struct load_options {
     const char *release;
 
     const char *start_prefix, *stop_prefix; /* GHC; NULL for the usual ones */
-    const char *window_key;
-    struct ghc_log *ghc_log; /* if set, receives the log's keys, and the trace has their lanes alone */
 
     const char *metric; /* TAU */
+
+    /* If set, this reads the files in place of their format's own reader. */
+    bool (*read)(struct load *load, void *context);
+    void *read_context;
 
     /* 0 for what suits the machine. */
     unsigned workers;
@@ -37,13 +39,15 @@ struct load_observer {
     void *context;
 };
 
-/* The whole trace, for the caller alone; or NULL if nothing in the input can be used. What was wrong with
- * the rest is in its warnings. */
-struct trace *load_trace(const struct load_options *options, const struct load_observer *observer,
-                         struct error *error);
+/* The whole trace or profile, for the caller alone. False if nothing in the input can be used; what was wrong
+ * with the rest is in its warnings. */
+bool load_recording(const struct load_options *options, const struct load_observer *observer,
+                    struct recording *recording, struct error *error);
 
+/* What `format` and `release` may be; the names have commas between. */
 bool format_exists(const char *name);
-/* Their names, with commas between. */
 void format_names(char *buffer, size_t size);
+bool release_exists(const char *name);
+void release_names(char *buffer, size_t size);
 
 #endif

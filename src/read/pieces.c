@@ -27,7 +27,7 @@ static bool read_piece(struct pipeline *pipeline, struct piece *piece) {
     struct source *source = pipeline->lines->source;
     char_vec *text = &piece->text;
     for (text->count = 0;;) {
-        if ((piece->failed = !vec_reserve(text, text->count + pipeline->piece_bytes + 2 + SOURCE_PADDING)))
+        if ((piece->failed = !vec_reserve(text, text->count + pipeline->piece_bytes + 2 + TEXT_PADDING)))
             return true;
         char *fresh = text->at + text->count;
         size_t size = source_read(source, fresh, pipeline->piece_bytes);
@@ -48,7 +48,7 @@ static bool read_piece(struct pipeline *pipeline, struct piece *piece) {
             text->at[text->count++] = '\n';
             pipeline->lines->unterminated = true;
         }
-        memset(text->at + text->count, 0, SOURCE_PADDING);
+        memset(text->at + text->count, 0, TEXT_PADDING);
         return true;
     }
 }
@@ -132,10 +132,10 @@ static void work(void *context, size_t index, unsigned worker) {
 void pieces_read(struct load *load, struct lines *lines, const struct line_parser *parser) {
     const struct load_options *options = load->options;
     unsigned workers = options->workers ? (unsigned)min_size(options->workers, MAX_WORKERS) : core_count();
-    struct pipeline pipeline = {load,
-                                lines,
-                                parser,
-                                options->piece_bytes ? options->piece_bytes : PIECE_BYTES,
+    struct pipeline pipeline = {.load = load,
+                                .lines = lines,
+                                .parser = parser,
+                                .piece_bytes = options->piece_bytes ? options->piece_bytes : PIECE_BYTES,
                                 .piece_count = 2 * (size_t)workers,
                                 .lock = PTHREAD_MUTEX_INITIALIZER,
                                 .changed = PTHREAD_COND_INITIALIZER};

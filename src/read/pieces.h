@@ -3,7 +3,7 @@
 #ifndef LANEVIEW_READ_PIECES_H
 #define LANEVIEW_READ_PIECES_H
 
-#include "read/lines.h"
+#include "read/io/lines.h"
 #include "read/reader.h"
 
 /* A piece's records were last touched by another core, so a parser does well to fetch this many ahead. */

@@ -1,12 +1,10 @@
-/* reader.h - what a format's reader is given, and the table of formats. */
+/* reader.h - what a format's reader is, and what it is given. */
 #ifndef LANEVIEW_READ_READER_H
 #define LANEVIEW_READ_READER_H
 
-#include "model/builder.h"
+#include "builder/builder.h"
+#include "read/io/source.h"
 #include "read/load.h"
-#include "read/source.h"
-
-struct load;
 
 struct format {
     const char *name;
@@ -15,11 +13,13 @@ struct format {
     /* Reads all of load->inputs. Formats with the same function open together. False, with load->error
      * set, if nothing could be used. */
     bool (*read)(struct load *load);
+    /* Whether a file of that name is meant to be of this format, so that its being unreadable is worth a
+     * warning. May be NULL. */
+    bool (*claims_name)(const char *name);
     bool several; /* more than one such file can be open at once */
+    bool yields;  /* such files lie about in many folders, and must not hide the run that they lie in */
+    int variant;  /* tells a reader's formats apart */
 };
-
-extern const struct format SWIFT_THREADPOOL, SWIFT_TASKS, SWIFT_MPIUSE, DIDEROT, GHC, TAU_PACKED, TAU_TEXT,
-    CHROME, OTF2;
 
 struct input {
     const char *path;
@@ -34,7 +34,7 @@ struct load {
     const struct load_observer *observer;
     struct builder builder;
     VEC(struct input) inputs;
-    text_vec unread_json; /* why files in a folder that are named like Chrome traces could not be read */
+    struct profile *profile; /* set by a reader whose input is one; the load owns it */
     struct error error;
     /* A reader that uses the builder while another thread reads its source must hold this. */
     pthread_mutex_t lock;
@@ -45,9 +45,6 @@ struct load {
     struct trace *recent[3]; /* held so that the loader, not the window, is the one to free them */
 };
 
-/* Fills load->inputs from the paths of the options. */
-bool inputs_find(struct load *load);
-
 /* NULL, with load->error set, if it cannot be opened. */
 struct source *load_open(struct load *load, struct input *input);
 /* Warns if the source ended early. */
@@ -56,7 +53,6 @@ void load_close(struct load *load, struct source *source);
 /* Sources call this by themselves; a reader calls it in long work that reads nothing. It may take a
  * snapshot. False if the reader should stop. */
 bool load_pulse(struct load *load);
-bool load_pulse_source(void *load, struct source *source, bool stalled);
 
 /* Turns load->error into a warning: one file of a set is lost, and the rest goes on. */
 void load_demote_error(struct load *load);
@@ -68,6 +64,10 @@ struct complaints {
     const char *unit; /* "line" or "byte" */
     int64_t count, last;
 };
+
+static inline struct complaints complaints_in(struct builder *builder, const char *file, const char *unit) {
+    return (struct complaints){.builder = builder, .file = file, .unit = unit};
+}
 
 /* Something at that line or byte was left out. */
 void complain(struct complaints *complaints, int64_t place, const char *cause);

@@ -152,8 +152,10 @@ static void report_iterations(struct report *report, const struct balance *balan
     }
     if (report_for_people(report))
         iteration_row(report, balance,
-                      &(struct iteration){"Total:", NO_TIME, (int64_t)balance->participants.count,
-                                          balance->iterated, NULL});
+                      &(struct iteration){.name = "Total:",
+                                          .span = NO_TIME,
+                                          .participants = (int64_t)balance->participants.count,
+                                          .figures = balance->iterated});
     report_table_end(report);
     if (lacking)
         report_say(report, "n/a in %s iteration%s, first %s: %s.", format_count(missing).text, plural(missing),
@@ -169,20 +171,20 @@ static void report_iterations(struct report *report, const struct balance *balan
     report_close(report, '}');
 }
 
-void report_balance(struct report *report, const struct trace *trace, const struct balance *balance) {
+void report_balance(struct report *report, const struct about *about, const struct balance *balance) {
     char verdict[400];
     int64_t count = (int64_t)balance->participants.count;
     balance_verdict(balance, verdict, sizeof verdict);
     report_say(
-        report, "%s: %s %s%s%s%s", trace->title, format_count(count).text, balance->unit, plural(count),
+        report, "%s: %s %s%s%s%s", about->title, format_count(count).text, balance->unit, plural(count),
         balance->threads
             ? label_printf(" of %s thread%s", format_count(balance->threads).text, plural(balance->threads))
                   .text
             : "",
-        trace->incomplete
+        about->incomplete
             ? ". INCOMPLETE: a part of the input is missing, so these figures are not those of the whole run."
             : "");
-    report_value(report, "incomplete", NULL, v_flag(trace->incomplete));
+    report_value(report, "incomplete", NULL, v_flag(about->incomplete));
     report_value(report, "unit", NULL, v_text(balance->unit));
     report_value(report, "metric", NULL, v_text(balance->metric));
     report_value(report, "reason", NULL, v_text(balance->missing));

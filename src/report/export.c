@@ -2,10 +2,12 @@
 
 #include <inttypes.h>
 
-#include "analysis/messages.h"
 #include "base/text.h"
-#include "model/walk.h"
-#include "report/arguments.h"
+#include "model/arguments.h"
+#include "model/counters.h"
+#include "model/listing.h"
+#include "model/marks.h"
+#include "model/messages.h"
 
 struct export {
     FILE *out;
@@ -47,7 +49,7 @@ static const char *truth(bool value) {
 
 /* Perfetto wants a thread's spans to nest, so where they cross, each row is a thread of its own. */
 static size_t threads_of(const struct lane *lane) {
-    return lane->crossed && lane->rows.count ? lane->rows.count : 1;
+    return lane->crossed && lane->row_count ? lane->row_count : 1;
 }
 
 static void write_lane(struct export *export, uint32_t id) {
@@ -90,6 +92,23 @@ static void write_structure(struct export *export) {
     fputs(",\"args\":{}}", export->out);
 }
 
+struct arguments {
+    FILE *out;
+    bool any;
+};
+
+static void write_argument(void *context, struct argument argument) {
+    struct arguments *arguments = context;
+    fputs(arguments->any ? "," : ",\"args\":{", arguments->out);
+    arguments->any = true;
+    text_print_json(arguments->out, argument.name);
+    fputc(':', arguments->out);
+    if (argument.literal)
+        fputs(argument.value, arguments->out);
+    else
+        text_print_json(arguments->out, argument.value);
+}
+
 static void write_item(struct export *export, const struct item *item) {
     const struct trace *trace = export->trace;
     const struct lane *lane = &trace->lanes.at[item->lane];
@@ -100,68 +119,74 @@ static void write_item(struct export *export, const struct item *item) {
     fprintf(out, ",\"cat\":\"laneview.%s\"", CLASS_NAMES[trace->kinds.at[item->kind].class]);
     write_time(out, "ts", span.start_ns);
     write_time(out, "dur", span_ns(span));
-    arguments_write(out, trace, item);
-    fputc('}', out);
+    struct arguments arguments = {out, false};
+    arguments_visit(trace, item, write_argument, &arguments);
+    fputs(arguments.any ? "}}" : "}", out);
 }
 
 /* A flow must touch a span, so it is put on the one that handled it, with its true time as a difference. */
-static void write_flow_end(struct export *export, const struct message *message,
+static void write_flow_end(struct export *export, size_t index, const struct message *message,
                            const struct message_end *end) {
-    int64_t shift_ns = export->trace->groups.at[end->group].shift_ns,
-            anchor_ns = clamp64(end->anchor_ns + shift_ns, export->range.start_ns, export->range.end_ns);
+    int64_t anchor_ns = clamp64(end->anchor_ns, export->range.start_ns, export->range.end_ns);
     begin_event(export, end == &message->send ? 's' : 'f', trace_name(export->trace, message->name), end->group,
                 export->tids[end->lane]);
     write_time(export->out, "ts", anchor_ns);
     fprintf(export->out,
-            ",\"cat\":\"message\",\"id\":%td%s,\"args\":{\"bytes\":%" PRId64 ",\"tag\":%" PRId64
+            ",\"cat\":\"message\",\"id\":%zu%s,\"args\":{\"bytes\":%" PRId64 ",\"tag\":%" PRId64
             ",\"earlier_ns\":%" PRId64 "}}",
-            message - export->trace->annex->messages.at + 1, end == &message->send ? "" : ",\"bp\":\"e\"",
-            message->bytes, message->tag, anchor_ns - end->time_ns - shift_ns);
+            index + 1, end == &message->send ? "" : ",\"bp\":\"e\"", message->bytes, message->tag,
+            anchor_ns - end->time_ns);
 }
 
 static bool in_range(const struct export *export, int64_t time_ns) {
     return time_ns >= export->range.start_ns && time_ns <= export->range.end_ns;
 }
 
-static void write_annex(struct export *export) {
-    const struct trace *trace = export->trace;
-    const struct annex *annex = trace->annex;
-    vec_each (message, &annex->messages) {
-        struct span span = message_span(trace, message);
-        if (!message_in_range(trace, message, export->range) || !in_range(export, span.start_ns) ||
-            !in_range(export, span.end_ns))
+static void write_messages(struct export *export) {
+    for (size_t i = 0; i < message_count(export->trace); i++) {
+        struct message message = message_at(export->trace, i);
+        if (!message_in_range(export->trace, i, export->range) || !in_range(export, message.send.time_ns) ||
+            !in_range(export, message.receive.time_ns))
             continue;
-        write_flow_end(export, message, &message->send);
-        write_flow_end(export, message, &message->receive);
+        write_flow_end(export, i, &message, &message.send);
+        write_flow_end(export, i, &message, &message.receive);
     }
-    for (uint32_t id = 0; id < annex->marks.count; id++) {
+}
+
+static void write_marks(struct export *export) {
+    const struct trace *trace = export->trace;
+    for (uint32_t id = 0; id < trace->lanes.count; id++) {
         const struct lane *lane = &trace->lanes.at[id];
-        vec_each (mark, &annex->marks.at[id]) {
-            if (lane->hidden || !in_range(export, mark->key + lane->shift_ns)) continue;
-            begin_event(export, 'i', trace_name(trace, (uint32_t)mark->value), lane->group, export->tids[id]);
-            write_time(export->out, "ts", mark->key + lane->shift_ns);
+        for (size_t i = 0; !lane->hidden && i < mark_count(trace, id); i++) {
+            struct mark mark = mark_at(trace, id, i);
+            if (!in_range(export, mark.time_ns)) continue;
+            begin_event(export, 'i', trace_name(trace, mark.name), lane->group, export->tids[id]);
+            write_time(export->out, "ts", mark.time_ns);
             fputs(",\"s\":\"t\"}", export->out);
         }
     }
-    vec_each (counter, &annex->counters) {
-        const struct group *group = &trace->groups.at[counter->group];
-        vec_each (sample, &counter->samples) {
-            if (!group->count || !in_range(export, sample->time_ns + group->shift_ns)) continue;
+}
+
+static void write_counters(struct export *export) {
+    const struct trace *trace = export->trace;
+    for (uint32_t id = 0; id < counter_count(trace); id++) {
+        const struct counter *counter = counter_at(trace, id);
+        for (size_t i = 0; trace->groups.at[counter->group].count && i < counter->sample_count; i++) {
+            struct sample sample = counter_sample(trace, id, i);
+            if (!in_range(export, sample.time_ns)) continue;
             begin_event(export, 'C', counter->name, counter->group, export->pids[counter->group]);
-            write_time(export->out, "ts", sample->time_ns + group->shift_ns);
-            fprintf(export->out, ",\"args\":{\"%s\":%.17g}}", counter->bytes ? "bytes" : "value",
-                    sample->value);
+            write_time(export->out, "ts", sample.time_ns);
+            fprintf(export->out, ",\"args\":{\"%s\":%.17g}}", counter->bytes ? "bytes" : "value", sample.value);
         }
     }
 }
 
 bool export_chrome(FILE *out, const struct trace *trace, struct span range) {
-    struct export export = {out,
-                            trace,
-                            range,
-                            allocate(trace->groups.count, sizeof(int64_t)),
-                            allocate(trace->lanes.count, sizeof(int64_t)),
-                            false};
+    struct export export = {.out = out,
+                            .trace = trace,
+                            .range = range,
+                            .pids = allocate(trace->groups.count, sizeof(int64_t)),
+                            .tids = allocate(trace->lanes.count, sizeof(int64_t))};
     struct listing listing;
     bool ready = export.pids && export.tids && listing_start(&listing, trace, range);
     if (ready) {
@@ -170,10 +195,12 @@ bool export_chrome(FILE *out, const struct trace *trace, struct span range) {
         for (struct item item; !ferror(out) && listing_next(&listing, &item);)
             write_item(&export, &item);
         listing_end(&listing);
-        write_annex(&export);
+        write_messages(&export);
+        write_marks(&export);
+        write_counters(&export);
         fputs("\n],\n\"warnings\":[", out);
-        vec_each (warning, &trace->warnings) {
-            if (warning != trace->warnings.at) fputc(',', out);
+        vec_each (warning, &trace->about.warnings) {
+            if (warning != trace->about.warnings.at) fputc(',', out);
             text_print_json(out, *warning);
         }
         fputs("]}\n", out);

@@ -38,7 +38,7 @@ void report_findings(struct report *report, const struct trace *trace, const str
                                           {"end_ns", NULL}, {"lanes", NULL}};
     char summary[300];
     findings_summary(trace, findings, summary, sizeof summary);
-    report_say(report, "%s: %s", trace->title, summary);
+    report_say(report, "%s: %s", trace->about.title, summary);
     report_value(report, "thread_time_ns", NULL, v_duration(findings->capacity_ns));
     report_value(report, "useful_ns", NULL, v_duration(findings->useful_ns));
     report_value(report, "lost_ns", NULL, v_duration(findings->lost_ns));

@@ -1,6 +1,6 @@
 /* intervals.c - the two long tables: every interval, and every bucket. */
 #include "base/units.h"
-#include "model/walk.h"
+#include "model/listing.h"
 #include "report/reports.h"
 
 void report_list(struct report *report, const struct trace *trace, struct span range) {
@@ -44,10 +44,11 @@ void report_buckets(struct report *report, const struct trace *trace, struct gri
                                           {"kind", "kind"}, {"ns", "time"},       {NULL, "share"}};
     uint32_t *keys = by_class ? keys_by_class(trace) : NULL;
     struct bucket_rows rows = {.report = report};
-    struct buckets buckets = {trace, grid, write_bucket, &rows, .keys = keys};
+    struct buckets buckets = {
+        .trace = trace, .grid = grid, .visit = write_bucket, .context = &rows, .keys = keys};
     rows.buckets = &buckets;
     report->failed |= by_class && !keys;
-    report_say(report, "%s: %s buckets of %s", trace->title, format_count(grid_count(grid)).text,
+    report_say(report, "%s: %s buckets of %s", trace->about.title, format_count(grid_count(grid)).text,
                format_exact(grid.bucket_ns).text);
     report_value(report, "bucket_ns", NULL, v_duration(grid.bucket_ns));
     report_value(report, "bucket_count", NULL, v_count(grid_count(grid)));

@@ -72,27 +72,28 @@ static void report_slowest(struct report *report, const struct trace *trace, con
                        : min_size(messages->slowest.count, report_for_people(report) ? SHOWN : SLOWEST_KEPT);
     REPORT_TABLE(report, "slowest", count ? "Slowest messages" : NULL, FIELDS);
     for (size_t i = 0; i < count; i++) {
-        const struct message *message = &trace->annex->messages.at[messages->slowest.at[i]];
-        struct span span = message_span(trace, message);
-        REPORT_ROW(report, rank_of(trace, message->send.group), rank_of(trace, message->receive.group),
-                   v_text(trace_name(trace, message->name)), v_if(message->tag >= 0, v_number(message->tag)),
-                   v_if(message->bytes >= 0, v_count(message->bytes)), v_moment(span.start_ns),
+        struct message message = message_at(trace, messages->slowest.at[i]);
+        struct span span = message_span(message);
+        REPORT_ROW(report, rank_of(trace, message.send.group), rank_of(trace, message.receive.group),
+                   v_text(trace_name(trace, message.name)), v_if(message.tag >= 0, v_number(message.tag)),
+                   v_if(message.bytes >= 0, v_count(message.bytes)), v_moment(span.start_ns),
                    v_moment(span.end_ns), v_duration(span_ns(span)),
-                   v_text(trace->lanes.at[message->send.lane].title),
-                   v_text(trace->lanes.at[message->receive.lane].title));
+                   v_text(trace->lanes.at[message.send.lane].title),
+                   v_text(trace->lanes.at[message.receive.lane].title));
     }
     report_table_end(report);
 }
 
-static void report_strays(struct report *report, const struct trace *trace) {
+static void report_unmatched(struct report *report, const struct trace *trace) {
     static const struct field FIELDS[] = {{"type", "what"},   {"from", "from"},   {"to", "to"},
                                           {"count", "count"}, {"bytes", "bytes"}, {"cause", "likely cause"}};
     static const char *const TYPES[] = {"send", "receive", "never completed"};
-    REPORT_TABLE(report, "unmatched", trace->annex->strays.count ? "Unmatched" : NULL, FIELDS);
-    vec_each (stray, &trace->annex->strays)
-        REPORT_ROW(report, v_text(TYPES[stray->type]), v_if(stray->from >= 0, v_number(stray->from)),
-                   v_if(stray->to >= 0, v_number(stray->to)), v_count(stray->count), v_bytes(stray->bytes),
-                   v_text(stray->cause));
+    REPORT_TABLE(report, "unmatched", trace->unmatched.count ? "Unmatched" : NULL, FIELDS);
+    vec_each (unmatched, &trace->unmatched)
+        REPORT_ROW(report, v_text(TYPES[unmatched->type]),
+                   v_if(unmatched->from >= 0, v_number(unmatched->from)),
+                   v_if(unmatched->to >= 0, v_number(unmatched->to)), v_count(unmatched->count),
+                   v_bytes(unmatched->bytes), v_text(unmatched->cause));
     report_table_end(report);
 }
 
@@ -101,16 +102,16 @@ void report_messages(struct report *report, const struct trace *trace, const str
                               PAIRS[] = {{"from", "from"}, {"to", "to"}, DELAY_FIELDS};
     static const struct field ALL[] = {{NULL, NULL}, {NULL, NULL}, DELAY_FIELDS};
     bool any = messages->all.count;
-    report_say(report, "%s: %s", trace->title,
-               any || trace->annex->strays.count ? "messages"
-               : trace->annex->messages.count
-                   ? "no message meets the range and has both ends on the chosen lanes"
-                   : "there are no messages");
+    report_say(report, "%s: %s", trace->about.title,
+               any || trace->unmatched.count ? "messages"
+               : message_count(trace) ? "no message meets the range and has both ends on the chosen lanes"
+                                      : "there are no messages");
     report_value(report, "matched", "matched", v_count(messages->all.count));
-    report_value(report, "unmatched_sends", "unmatched sends", v_count(messages->strays[STRAY_SEND]));
-    report_value(report, "unmatched_receives", "unmatched receives", v_count(messages->strays[STRAY_RECEIVE]));
+    report_value(report, "unmatched_sends", "unmatched sends", v_count(messages->unmatched[UNMATCHED_SEND]));
+    report_value(report, "unmatched_receives", "unmatched receives",
+                 v_count(messages->unmatched[UNMATCHED_RECEIVE]));
     report_value(report, "never_completed", "requests never completed",
-                 v_count(messages->strays[STRAY_PENDING]));
+                 v_count(messages->unmatched[UNMATCHED_PENDING]));
     report_value(report, "bytes", "bytes of those matched", v_count(messages->all.bytes));
     report_value(report, "negative_delays", "negative delays",
                  v_if(!trace->timeless, v_count(messages->negative)));
@@ -126,6 +127,6 @@ void report_messages(struct report *report, const struct trace *trace, const str
         traffic_row(report, trace, rank_of(trace, pair->from), rank_of(trace, pair->to), pair);
     report_table_end(report);
     report_slowest(report, trace, messages);
-    report_strays(report, trace);
+    report_unmatched(report, trace);
     report_clocks(report, trace);
 }

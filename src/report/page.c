@@ -1,10 +1,12 @@
 #include "report/page.h"
 
+#include "analysis/headline.h"
 #include "base/assets.h"
 #include "base/text.h"
 #include "base/units.h"
-#include "paint/paint.h"
-#include "view/readout.h"
+#include "draw/paint.h"
+#include "view/timeline/navigate.h"
+#include "view/view.h"
 
 enum { PICTURE_WIDTH = 1180 };
 
@@ -16,7 +18,7 @@ struct page {
 };
 
 static void write_picture(struct page *page) {
-    view_draw(&page->view, &page->list);
+    view_compose(&page->view, &page->list);
     page->report.failed |= page->list.failed || !paint_svg(&page->list, page->report.out, page->pictures++);
 }
 
@@ -29,7 +31,7 @@ static void write_finding(struct page *page, const struct findings *findings, co
         (int)(finding - findings->list.at) + 1, FINDING_NAMES[finding->type],
         format_duration(finding->lost_ns).text, share.text, share.text);
     report_say(&page->report, "%s", finding->text);
-    view_show_finding(&page->view, finding);
+    show_finding(&page->view.timeline, &page->view.document, finding);
     write_picture(page);
     fputs("</section>\n", out);
 }
@@ -43,7 +45,7 @@ static void write_body(struct page *page, const struct trace *trace, const struc
     findings_summary(trace, findings, text, sizeof text);
     report_say(report, "%s", text);
     fputs("<div class=\"warnings\">", report->out);
-    vec_each (warning, &trace->warnings)
+    vec_each (warning, &trace->about.warnings)
         report_say(report, "Warning: %s", *warning);
     fputs("</div>\n", report->out);
     write_picture(page);
@@ -52,7 +54,7 @@ static void write_body(struct page *page, const struct trace *trace, const struc
     report_say(report, "Not charged to a finding: %s of thread time.",
                format_duration(findings->remainder_ns).text);
     report_kinds(report, trace, totals);
-    vec_each (note, &trace->notes)
+    vec_each (note, &trace->about.notes)
         report_say(report, "Note: %s", *note);
 }
 
@@ -64,21 +66,21 @@ bool page_write(FILE *out, const struct trace *trace, const struct totals *total
     int64_t rows = 0;
     vec_each (id, &trace->lane_order)
         if (!trace->groups.at[trace->lanes.at[*id].group].collapsed)
-            rows += max64((int64_t)trace->lanes.at[*id].rows.count, 1);
-    view_init(&page.view, &LIGHT_THEME, PICTURE_WIDTH,
+            rows += max64((int64_t)trace->lanes.at[*id].row_count, 1);
+    view_init(&page.view, &LIGHT_THEME, FOR_FIGURE, PICTURE_WIDTH,
               (int)clamp64(100 + 20 * rows + 24 * (int64_t)trace->group_order.count, 240, 560));
-    page.view.figure = true;
-    page.view.viewport.home = totals->range;
-    view_set_trace(&page.view, trace_retain(trace));
+
+    page.view.timeline.viewport.home = totals->range;
+    view_open(&page.view, (struct recording){.trace = trace_retain(trace)});
 
     fputs(
         "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n<meta name=\"viewport\" content=\"width=device-width\">\n<title>",
         out);
-    text_print_xml(out, trace->title);
+    text_print_xml(out, trace->about.title);
     fprintf(out,
             ": where the time went</title>\n<style>\n%s</style>\n</head>\n<body>\n<h1>Where the time went in ",
             asset_report_css);
-    text_print_xml(out, trace->title);
+    text_print_xml(out, trace->about.title);
     fputs("</h1>\n", out);
     write_body(&page, trace, totals, findings);
     fputs("<footer>Written by laneview</footer>\n</body>\n</html>\n", out);

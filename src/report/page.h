@@ -2,8 +2,8 @@
 #ifndef LANEVIEW_REPORT_PAGE_H
 #define LANEVIEW_REPORT_PAGE_H
 
+#include "draw/colours.h"
 #include "report/reports.h"
-#include "view/colours.h"
 
 /* False when out of memory. */
 bool page_write(FILE *out, const struct trace *trace, const struct totals *totals,

@@ -3,26 +3,31 @@
 #ifndef LANEVIEW_REPORT_REPORTS_H
 #define LANEVIEW_REPORT_REPORTS_H
 
-#include "analysis/balance.h"
-#include "analysis/buckets.h"
-#include "analysis/findings.h"
+#include "analysis/balance/balance.h"
+#include "analysis/causes/findings.h"
 #include "analysis/messages.h"
+#include "analysis/totals/buckets.h"
+#include "analysis/totals/timers.h"
 #include "report/report.h"
 
+/* How the statistics of a trace and of a profile both begin. */
+void report_head(struct report *report, const struct about *about, const char *headline, struct value extent,
+                 struct value step);
 void report_stats(struct report *report, const struct trace *trace, const struct totals *totals);
 void report_kinds(struct report *report, const struct trace *trace, const struct totals *totals);
-/* Only the timers that match `names`, unless that is NULL. */
-void report_profile(struct report *report, const struct trace *trace, const struct totals *totals,
-                    const struct pattern *names);
+void report_profile(struct report *report, const struct profile *profile, const struct profile_totals *totals);
 
 /* A table with a row for each step of a run. */
-void report_steps_begin(struct report *report, const struct trace *first);
+void report_steps_begin(struct report *report, const struct about *first);
 void report_step(struct report *report, const struct trace *trace, const struct totals *totals);
+
+void report_profile_as_step(struct report *report, const struct profile *profile,
+                            const struct profile_totals *totals);
 
 void report_list(struct report *report, const struct trace *trace, struct span range);
 void report_buckets(struct report *report, const struct trace *trace, struct grid grid, bool by_class);
 void report_messages(struct report *report, const struct trace *trace, const struct messages *messages);
-void report_balance(struct report *report, const struct trace *trace, const struct balance *balance);
+void report_balance(struct report *report, const struct about *about, const struct balance *balance);
 void report_findings(struct report *report, const struct trace *trace, const struct findings *findings);
 
 /* The sentence that leads the findings. */

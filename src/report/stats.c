@@ -1,12 +1,10 @@
-/* stats.c - totals per kind and per lane, dead time, and a profile's timers. */
+/* stats.c - totals per kind and per lane, dead time, and the steps of a run. */
 #include <math.h>
 
-#include "analysis/timers.h"
+#include "analysis/headline.h"
 #include "base/text.h"
 #include "base/units.h"
-#include "model/profile.h"
 #include "report/reports.h"
-#include "view/readout.h"
 
 static double share_of(int64_t part_ns, int64_t whole_ns) {
     return whole_ns ? (double)part_ns / (double)whole_ns : NAN;
@@ -133,17 +131,17 @@ static void report_facts(struct report *report, const struct trace *trace) {
 static void report_tallies(struct report *report, const struct trace *trace) {
     static const struct field FIELDS[] = {{"of", NULL}, {"name", NULL}, {"value", NULL}},
                               LINES[] = {{NULL, "of"}, {NULL, "counts"}};
-    const struct annex *annex = trace->annex;
+
     REPORT_TABLE(report, "counts", NULL, FIELDS);
-    vec_each (tally, &annex->tallies)
+    vec_each (tally, &trace->tallies)
         REPORT_ROW(report, v_text(tally->scope), v_text(tally->name), v_count(tally->value));
     report_table_end(report);
-    REPORT_TABLE(report, NULL, annex->tallies.count ? "Counts, of the whole trace" : NULL, LINES);
+    REPORT_TABLE(report, NULL, trace->tallies.count ? "Counts, of the whole trace" : NULL, LINES);
     char line[200] = "";
-    vec_each (tally, &annex->tallies) {
+    vec_each (tally, &trace->tallies) {
         text_append(line, sizeof line, "%s%s %s", *line ? ", " : "", format_count(tally->value).text,
                     tally->name);
-        if (tally != &vec_last(&annex->tallies) && tally[1].scope == tally->scope && strlen(line) < 80)
+        if (tally != &vec_last(&trace->tallies) && tally[1].scope == tally->scope && strlen(line) < 80)
             continue;
         REPORT_ROW(report, v_text(tally->scope), v_text(line));
         *line = '\0';
@@ -151,19 +149,21 @@ static void report_tallies(struct report *report, const struct trace *trace) {
     report_table_end(report);
 }
 
-static void report_head(struct report *report, const struct trace *trace, bool timed) {
-    char headline[256];
-    trace_headline(trace, ", ", headline, sizeof headline);
-    report_say(report, "%s: %s", trace->title, headline);
-    report_value(report, "format", "format", v_text(trace->format));
-    report_value(report, "extent_ns", NULL, v_if(timed, v_duration(trace->extent_ns)));
-    report_value(report, "step", NULL, v_if(trace->steps.count, v_number(trace->step)));
-    report_value(report, "incomplete", NULL, v_flag(trace->incomplete));
+void report_head(struct report *report, const struct about *about, const char *headline, struct value extent,
+                 struct value step) {
+    report_say(report, "%s: %s", about->title, headline);
+    report_value(report, "format", "format", v_text(about->format));
+    report_value(report, "extent_ns", NULL, extent);
+    report_value(report, "step", NULL, step);
+    report_value(report, "incomplete", NULL, v_flag(about->incomplete));
 }
 
 void report_stats(struct report *report, const struct trace *trace, const struct totals *totals) {
     bool all = span_equal(totals->range, trace_span(trace));
-    report_head(report, trace, !trace->timeless);
+    char headline[256];
+    trace_headline(trace, ", ", headline, sizeof headline);
+    report_head(report, &trace->about, headline, v_if(!trace->timeless, v_duration(trace->extent_ns)),
+                v_if(trace->steps.count, v_number(trace->step)));
     report_value(report, "from_ns", all ? NULL : "from (ms)", v_moment(totals->range.start_ns));
     report_value(report, "to_ns", all ? NULL : "to (ms)", v_moment(totals->range.end_ns));
     report_value(report, "capacity", "threads at once", v_count(trace_capacity(trace)));
@@ -176,101 +176,7 @@ void report_stats(struct report *report, const struct trace *trace, const struct
     report_tallies(report, trace);
 }
 
-/* People read a time in a fitting unit; programs get the profile's own number. */
-static struct value amount_of(const struct report *report, const struct trace *trace, double amount) {
-    return report_for_people(report) && !trace->unitless ? v_real_duration(amount * 1000) : v_real(amount, 0);
-}
-
-static void report_timers(struct report *report, const struct trace *trace, const timers_vec *timers,
-                          bool paths) {
-    static const struct field FIELDS[] = {{"exclusive_sum", NULL},
-                                          {"exclusive_mean", "excl. mean"},
-                                          {"exclusive_min", "min"},
-                                          {"exclusive_max", "max"},
-                                          {"exclusive_deviation", "dev."},
-                                          {"inclusive_sum", NULL},
-                                          {"inclusive_mean", "incl. mean"},
-                                          {"inclusive_min", "min"},
-                                          {"inclusive_max", "max"},
-                                          {"inclusive_deviation", "dev."},
-                                          {"calls_sum", NULL},
-                                          {"calls_mean", "calls mean"},
-                                          {"calls_min", "min"},
-                                          {"calls_max", "max"},
-                                          {"calls_deviation", "dev."},
-                                          {"threads", "threads"},
-                                          {"duplicate", NULL},
-                                          {"name", "timer"}};
-    const struct profile *profile = trace->annex->profile;
-    REPORT_TABLE(report, paths ? "paths" : "timers", paths ? NULL : "Timers, over the threads", FIELDS);
-    vec_each (totals, timers) {
-        const struct timer *timer = &profile->timers.at[totals->timer];
-        if (timer->path != paths) continue;
-        struct value values[MAX_REPORT_FIELDS], *value = values;
-        const struct spread *spreads[] = {&totals->exclusive, &totals->inclusive, &totals->calls};
-        for (size_t i = 0; i < COUNT_OF(spreads); i++) {
-            double figures[] = {spreads[i]->sum, spreads[i]->mean, spreads[i]->min, spreads[i]->max,
-                                spread_deviation(spreads[i])};
-            for (size_t j = 0; j < COUNT_OF(figures); j++)
-                *value++ = spreads[i] == &totals->calls ? v_real(figures[j], j % 3 == 1)
-                                                        : amount_of(report, trace, figures[j]);
-        }
-        *value++ = v_count(totals->threads);
-        *value++ = v_flag(timer->duplicate);
-        *value = v_text(timer->name);
-        report_row(report, values);
-    }
-    report_table_end(report);
-}
-
-/* The fields that every trace has. A kind is a flat timer: its count is its calls, and its total is inclusive.
- */
-static void report_profile_as_trace(struct report *report, const struct trace *trace,
-                                    const struct totals *totals, const timers_vec *timers) {
-    static const struct field LANES[] = {
-        {"name", NULL}, {"role", NULL}, {"intervals", NULL}, {"busy_ns", NULL}};
-    static const struct field KINDS[] = {{"name", NULL},    {"count", NULL},  {"total_ns", NULL},
-                                         {"self_ns", NULL}, {"min_ns", NULL}, {"max_ns", NULL}};
-    const struct profile *profile = trace->annex->profile;
-    bool timed = !trace->unitless;
-    REPORT_TABLE(report, "lanes", NULL, LANES);
-    vec_each (id, &trace->lane_order)
-        REPORT_ROW(report, v_text(trace->lanes.at[*id].title), v_text("thread"), v_none(),
-                   v_if(timed, v_duration(lane_busy_ns(&totals->lanes.at[*id]))));
-    report_table_end(report);
-    REPORT_TABLE(report, "kinds", NULL, KINDS);
-    vec_each (timer, timers)
-        if (!profile->timers.at[timer->timer].path)
-            REPORT_ROW(report, v_text(profile->timers.at[timer->timer].name), v_real(timer->calls.sum, 0),
-                       v_if(timed, v_real_duration(timer->inclusive.sum * 1000)),
-                       v_if(timed, v_real_duration(timer->exclusive.sum * 1000)), v_none(), v_none());
-    report_table_end(report);
-}
-
-void report_profile(struct report *report, const struct trace *trace, const struct totals *totals,
-                    const struct pattern *names) {
-    const struct profile *profile = trace->annex->profile;
-    timers_vec timers;
-    report->failed |= !timers_compute(&timers, trace, names);
-    char metrics[1000] = "";
-    vec_each (name, &profile->metrics)
-        text_append(metrics, sizeof metrics, "%s%s", *metrics ? ", " : "", *name);
-    report_head(report, trace, false);
-    if (trace->incomplete)
-        report_value(report, NULL, "INCOMPLETE", v_text("a part of the profile is missing; see the warnings"));
-    report_value(report, "metric", "metric", v_text(profile->metrics.at[profile->metric]));
-    report_value(report, "unit", NULL, v_text(trace->unitless ? "count" : "us"));
-    report_value(report, "metrics", NULL, v_texts(&profile->metrics));
-    if (profile->metrics.count > 1) report_value(report, NULL, "--metric chooses from", v_text(metrics));
-    report_value(report, "threads", NULL, v_count((int64_t)trace->lane_order.count));
-    report_value(report, "user_events", "user events", v_count((int64_t)profile->user_events));
-    report_profile_as_trace(report, trace, totals, &timers);
-    report_timers(report, trace, &timers, false);
-    report_timers(report, trace, &timers, true);
-    vec_free(&timers);
-}
-
-void report_steps_begin(struct report *report, const struct trace *first) {
+void report_steps_begin(struct report *report, const struct about *first) {
     static const struct field FIELDS[] = {{"step", "step"},
                                           {"extent_ns", "length"},
                                           {"intervals", "intervals"},
@@ -288,7 +194,7 @@ void report_steps_begin(struct report *report, const struct trace *first) {
 void report_step(struct report *report, const struct trace *trace, const struct totals *totals) {
     REPORT_ROW(report, v_if(trace->steps.count, v_number(trace->step)),
                v_if(!trace->timeless, v_duration(trace->extent_ns)), v_count(trace->count),
-               v_count((int64_t)trace->annex->messages.count), v_percent(totals_utilisation(totals, trace), 1),
-               v_percent(efficiency_of(balance_figures(trace, totals)).load_balance, 1),
+               v_count((int64_t)message_count(trace)), v_percent(totals_utilisation(totals, trace), 1),
+               v_percent(efficiency_of(useful_times_of(trace, totals)).load_balance, 1),
                v_text(totals->ranking.count ? trace->kinds.at[totals->ranking.at[0].value].name : NULL));
 }

@@ -4,7 +4,8 @@
     bench.py BUILD quick|full [SECTION...]
 
 Inputs are generated into BUILD/bench-data and kept. Real samples and the peers' scripts are taken from
-$LANEVIEW_SHARED (default ../shared); what is absent is skipped. It needs a display: `make bench` uses Xvfb.
+$LANEVIEW_SHARED (default ../shared); what is absent is skipped. $LANEVIEW_RELEASE names the build folder
+of an earlier release, with its `laneview` and `frames`, to take turns with. It needs a display: `make bench` uses Xvfb.
 """
 
 import os
@@ -147,6 +148,29 @@ def frames() -> None:
     print(f"frames drawn by an idle window: {many['idle_frames']:.0f}")
 
 
+def release() -> None:
+    old = Path(os.environ.get("LANEVIEW_RELEASE", "")).resolve()
+    if not present("$LANEVIEW_RELEASE", (old / "laneview").is_file() and (old / "frames").is_file()):
+        return
+    large, trace = pool(LARGE), made(f"chrome-{SHAPE}.json", [BUILD / "generate", "chrome", str(SHAPE)])
+    jobs: dict[str, Command] = {
+        "threadpool rows to a PNG": render(large),
+        "explain on them": [LANEVIEW, "explain", large],
+        "JSON events to a PNG": render(trace),
+    }
+    for name, command in jobs.items():
+        ours, theirs = race(command, [old / "laneview", *command[1:]], runs=9)
+        show(f"{name} / the release", ours.seconds, theirs.seconds, "s", 1.05)
+        show("its memory / the release's", ours.megabytes, theirs.megabytes, "MB", 1.05)
+    tours = [
+        [figures_of([build / "frames", "tour", str(time.monotonic_ns()), large]) for build in (BUILD, old)]
+        for _ in range(3)
+    ]
+    for key in ("frame_median_ms", "frame_p95_ms", "panels_p95_ms"):
+        now, then = (statistics.median(tour[key] for tour in side) for side in zip(*tours))
+        show(f"{key} / the release", now, then, "ms", 1.05)
+
+
 def shapes() -> None:
     names = ["one-lane", "random", "bursts", "names", "lanes"]
     paths = [pool(SHAPE, shape) for shape in ["plain", *names]]
@@ -246,7 +270,7 @@ def otf2() -> None:
         show("the same / vite -e", ours.seconds, theirs.seconds, "s", faster=10)
 
 
-SECTIONS: list[Callable[[], None]] = [load, frames, shapes, swift, diderot, ghc, tau, chrome, otf2]
+SECTIONS: list[Callable[[], None]] = [load, frames, release, shapes, swift, diderot, ghc, tau, chrome, otf2]
 
 if __name__ == "__main__":
     DATA.mkdir(exist_ok=True)

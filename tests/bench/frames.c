@@ -4,22 +4,12 @@
  * end of the buffer swap. */
 #include <unistd.h>
 
-#include "analysis/clocks.h"
 #include "app/app.h"
 #include "app/gl.h"
 #include "base/assets.h"
-#include "view/parts.h"
+#include "view/timeline/pick.h"
 
 enum { WIDTH = 1920, HEIGHT = 1080 };
-
-static void finish(struct trace *trace, const void *context) {
-    (void)context;
-    clocks_align(trace, ALIGN_AUTO);
-}
-
-static void loaded(const struct trace *trace, const void *context) {
-    (void)trace, (void)context;
-}
 
 static void print_ms(const char *name, int64_t ns) {
     printf("%s %.6f\n", name, (double)ns / 1e6);
@@ -57,7 +47,7 @@ static void settle(struct app *app, keyed_vec *times) {
         app_step(app, 0);
         if (app->frames > frames) record(times, start_ns);
         for (size_t i = 0; i < TOPIC_COUNT; i++)
-            quiet = app->frames > frames || app->view.survey.inquiries[i].job.started ? 0 : quiet;
+            quiet = app->frames > frames || questions_working(&app->view.document.questions, i) ? 0 : quiet;
         usleep(10000);
     }
 }
@@ -65,15 +55,14 @@ static void settle(struct app *app, keyed_vec *times) {
 /* Zooms in on an interval as far as it goes and out again, panning to and fro at every level. */
 static void tour(struct app *app, keyed_vec *times) {
     struct view *view = &app->view;
-    const struct lane *lane = &view->trace->lanes.at[vec_last(&view->trace->lane_order)];
-    struct cursor cursor;
-    if (!lane->rows.count ||
-        !row_pick(lane->rows.at[0], view->trace->extent_ns / 2 - lane->shift_ns, INT64_MAX - 1, &cursor))
-        exit(1);
-    int64_t target_ns = cursor_interval(&cursor).span.start_ns + lane->shift_ns;
+    const struct trace *trace = view->document.shown;
+    struct item item;
+    if (!item_near(trace, vec_last(&trace->lane_order), 0, trace->extent_ns / 2, INT64_MAX - 1, &item)) exit(1);
+    int64_t target_ns = item.span.start_ns;
     int levels = 0;
-    for (; span_ns(view->viewport.span) > SHORTEST_VIEW_NS; levels++) {
-        view->pointer_x = (int)time_to_x(view->viewport.span, view->layout.chart, target_ns);
+    for (; span_ns(view->timeline.viewport.span) > SHORTEST_VIEW_NS; levels++) {
+        view->controls.pointer.x =
+            (int)time_to_x(view->timeline.viewport.span, view->timeline.layout.chart, target_ns);
         type(app, "+da", times);
     }
     while (levels--)
@@ -82,12 +71,13 @@ static void tour(struct app *app, keyed_vec *times) {
 
 static void time_hits(struct app *app) {
     enum { HITS = 20000 };
-    struct box chart = app->view.layout.chart;
+    struct box chart = app->view.timeline.layout.chart;
     int64_t start_ns = monotonic_ns();
     for (int i = 0; i < HITS; i++)
-        select_at(&app->view, chart.x + i * 7919 % chart.width, chart.y + i * 271 % chart.height);
+        app->view.document.selection = timeline_pick(&app->view.timeline, chart.x + i * 7919 % chart.width,
+                                                     chart.y + i * 271 % chart.height);
     print_ms("hit_ms", (monotonic_ns() - start_ns) / HITS);
-    app->view.selection.type = SELECTED_NOTHING;
+    app->view.document.selection.type = SELECTED_NOTHING;
 }
 
 /* The least that any viewer must do: one textured quad over the whole window, and the swap. */
@@ -151,28 +141,31 @@ int main(int argc, char **argv) {
     if (argc != 4) return 2;
     const char *mode = argv[1];
     int64_t launch_ns = strtoll(argv[2], NULL, 10);
-    struct app_options options = {
-        {(const char *const *)argv + 3, 1},        RENDERER_GL,      WIDTH,           HEIGHT, &DARK_THEME,
-        .arrows_off = !strcmp(mode, "plain-tour"), .finish = finish, .loaded = loaded};
+    struct app_options options = {.load = {.paths = (const char *const *)argv + 3, .path_count = 1},
+                                  .renderer = RENDERER_GL,
+                                  .width = WIDTH,
+                                  .height = HEIGHT,
+                                  .theme = &DARK_THEME,
+                                  .arrows_off = !strcmp(mode, "plain-tour")};
     struct app app;
     struct error error;
     if (!app_open(&app, &options, &error)) return fprintf(stderr, "%s\n", error.text), 1;
     keyed_vec times = {0};
-    while (app.view.loading && !(app.view.trace && app.view.trace->count))
+    while (app.view.document.loading && !(app.view.document.shown && app.view.document.shown->count))
         app_step(&app, 100);
     print_ms("first_ms", monotonic_ns() - launch_ns);
     bool touring = strstr(mode, "tour"), quitting = !strcmp(mode, "quit");
-    while (app.view.loading && !quitting) {
+    while (app.view.document.loading && !quitting) {
         if (touring)
             type(&app, "+da-0", &times);
         else
             app_step(&app, 100);
     }
-    if (!app.view.trace) return 1;
+    if (!app.view.document.shown) return 1;
     print_frames("loading", &times);
     /* The picture is complete when the legend and the tracks are too. */
-    while (!quitting &&
-           !(survey_current(&app.view.survey, TOPIC_VIEW) && survey_current(&app.view.survey, TOPIC_WHOLE)))
+    while (!quitting && !(questions_current(&app.view.document.questions, TOPIC_VIEW) &&
+                          questions_current(&app.view.document.questions, TOPIC_WHOLE)))
         app_step(&app, 100);
     print_ms("complete_ms", monotonic_ns() - launch_ns);
     if (touring) measure_loaded(&app, &times);

@@ -32,7 +32,7 @@ class Profiles(Case):
 
     @on_samples
     def figures_follow_the_definitions(self, root):
-        for table in root.glob("tau/expected/*.corrected.tsv"):
+        for table in self.each(root, "tau/expected/*.corrected.tsv"):
             expected = {row[0]: row[1:] for row in tsv(table) if not row[0].startswith("#")}
             for path in inputs(root, table.name.split(".")[0]):
                 result = self.json("balance", path)

@@ -15,7 +15,7 @@ def lane_name(number):
 class Diderot(Case):
     @on_samples
     def reports_and_figures_are_right(self, root):
-        for log in root.glob("diderot/*.evtlog"):
+        for log in self.each(root, "diderot/*.evtlog"):
             expected = json.loads((log.parent / f"expected/{log.stem}.json").read_text())
             with self.subTest(log):
                 report = (log.parent / f"expected/{log.stem}.report.txt").read_text()
@@ -36,7 +36,7 @@ class Diderot(Case):
     @on_samples
     def buckets_and_their_colours_are_right(self, root):
         fills = {"red": "255,0,0", "green": "0,128,0", "blue": "0,0,255", "grey": "0,0,0"}
-        for table in root.glob("diderot/expected/*.csv"):
+        for table in self.each(root, "diderot/expected/*.csv"):
             stem, quantum = re.fullmatch(r"(.*)\.tq(\d+)", table.stem).groups()
             log = root / f"diderot/{stem}.evtlog"
             rows = list(csv.DictReader(table.read_text().splitlines()))

@@ -12,7 +12,7 @@ import subprocess
 import time
 from xml.etree import ElementTree
 
-from support import BUILD, DATA, HEADER, LANEVIEW, POOL, RANKS, ROOT, Case
+from support import BUILD, DATA, HEADER, POOL, RANKS, ROOT, Case
 
 TEXTS = [POOL, RANKS / "thread_info_MPI-step5.dat", RANKS / "mpiuse_report-rank0-step5.dat", DATA / "tau/traps4/profile.0.0.0", DATA / "awkward/unsorted-events.json"]
 
@@ -59,7 +59,7 @@ class Input(Case):
         stats = self.json("stats", "-", input=POOL.read_bytes() + (DATA / "swift/blast-1thread/threadpool_info-step5.dat").read_bytes())
         self.warns("line 172: another dump", stats)
         self.assertEqual(sum(lane["intervals"] for lane in stats["lanes"]), 174)
-        reports = b"".join(path.read_bytes() for path in RANKS.glob("mpiuse*step5.dat"))
+        reports = b"".join(path.read_bytes() for path in self.each(RANKS, "mpiuse*step5.dat"))
         result = self.json("messages", "-", input=reports)
         self.assertEqual((result["matched"], result["warnings"]), (68, []))
 
@@ -132,11 +132,11 @@ class Output(Case):
             self.assertEqual((earlier.read_text(), list(self.tmp.iterdir())), ("earlier", [earlier]))
             earlier.unlink()
         with open("/dev/full", "w") as full:
-            self.assertEqual(subprocess.run([LANEVIEW, "stats", POOL], stdout=full, stderr=subprocess.DEVNULL).returncode, 1)
+            self.assertEqual(subprocess.run([self.program, "stats", POOL], stdout=full, stderr=subprocess.DEVNULL).returncode, 1)
 
     def test_an_interrupt_leaves_no_half_file(self):
         dump = self.write("big.dat", subprocess.run([BUILD / "generate", "pool", "1000000", "plain"], capture_output=True).stdout)
-        with subprocess.Popen([LANEVIEW, "list", dump, "-o", "x.txt"], cwd=self.tmp) as child:
+        with subprocess.Popen([self.program, "list", dump, "-o", "x.txt"], cwd=self.tmp) as child:
             while len(list(self.tmp.iterdir())) < 2:
                 time.sleep(0.005)
             child.send_signal(signal.SIGTERM)
@@ -149,7 +149,7 @@ class Output(Case):
             self.refused("is an input", "export", source, "-o", target)
 
     def test_a_closed_pipe_ends_quietly(self):
-        result = subprocess.run(f"{LANEVIEW} list {ROOT}/assets/threadpool_info-step5.dat | head -n 1", shell=True, capture_output=True, text=True)
+        result = subprocess.run(f"{self.program} list {ROOT}/assets/threadpool_info-step5.dat | head -n 1", shell=True, capture_output=True, text=True)
         self.assertEqual((result.stdout.split()[0], result.stderr), ("start", ""))
 
     def test_a_dense_lane_that_is_a_quarter_busy_is_drawn_a_quarter_high(self):
@@ -228,3 +228,23 @@ class Contract(Case):
         subprocess.run([self.tmp / "root/opt/x/bin/laneview", "render", POOL, "-o", "x.png"], cwd=self.tmp, check=True)
         subprocess.run([*make, "uninstall"], check=True, env=environment)
         self.assertEqual([path for path in self.tmp.glob("root/**/*") if path.is_file()], [])
+
+class Layers(Case):
+    def check(self, files):
+        for name, text in files.items():
+            self.write(f"src/{name}", text)
+        return subprocess.run([ROOT / "scripts/check-layers", self.tmp / "src"], capture_output=True, text=True)
+
+    def test_each_rule_can_fail(self):
+        sound = {"model/storage.h": "", "view/view.h": "", "read/ghc/keys.h": "", "base/a.c": "/* shift_ns */\n"}
+        self.assertEqual(self.check(sound).returncode, 0)
+        result = self.check({
+            "model/up.c": '#include "view/view.h"\n',
+            "analysis/in.c": '#include "model/storage.h"\n#include "read/ghc/keys.h"\nchar *x = "MPI_Wait";\n',
+            "view/shift.c": "int f(void) {\n    return lane->shift_ns;\n}\n",
+            "base/a.c": "void a(void) {\n    b();\n}\n",
+            "base/b.c": "void b(void) {\n    a();\n}\n",
+        })
+        self.assertEqual(result.returncode, 1)
+        for words in ("above it", "sealed", "know a format", "what names mean", "shifted by the model", "circle"):
+            self.assertIn(words, result.stdout)

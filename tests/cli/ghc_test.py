@@ -48,7 +48,7 @@ def rows_of(path):
 class Ghc(Case):
     @on_samples
     def event_counts_equal_the_library_s(self, root):
-        for log in root.glob("ghc/*.eventlog"):
+        for log in self.each(root, "ghc/*.eventlog"):
             expected = dict(tsv(log.parent / f"expected/{log.stem}.counts.tsv"))
             stats = self.json("stats", log)
             counts = {(c["of"], c["name"]): c["value"] for c in stats["counts"]}
@@ -104,9 +104,9 @@ class Ghc(Case):
         for name, log, flags, folder in cases(root):
             with self.subTest(name):
                 self.call("ghc-events-analyze", *flags, log)
-                for expected in folder.glob("*.totals.txt"):
+                for expected in self.each(folder, "*.totals.txt"):
                     self.compare_totals(name, expected)
-                for expected in folder.glob("*.rows.tsv"):
+                for expected in self.each(folder, "*.rows.tsv"):
                     self.compare_buckets(name, expected)
 
     def test_windows_hold_what_crosses_their_edges(self):

@@ -50,7 +50,7 @@ class Totals(Case):
 
     @on_samples
     def agree_with_the_analysis_scripts(self, root):
-        for expected in root.glob("swift/expected/*/*.analyse.txt"):
+        for expected in self.each(root, "swift/expected/*/*.analyse.txt"):
             (dump,) = (root / "swift" / expected.parent.name).glob(expected.name.replace("analyse.txt", "dat*"))
             flags = ["--swift-release", "0.9.0"] if "v0.9.0" in str(dump) else []
             ranks = re.split(r"^# Rank \d+\n", expected.read_text(), flags=re.M)
@@ -66,7 +66,7 @@ class Totals(Case):
 
     @on_samples
     def readouts_agree_with_the_old_viewer(self, root):
-        for expected in root.glob("swift/expected/*/*.readouts.tsv"):
+        for expected in self.each(root, "swift/expected/*/*.readouts.tsv"):
             (dump,) = (root / "swift" / expected.parent.name).glob(expected.name.replace("readouts.tsv", "dat*"))
             threads = self.json("stats", dump)["capacity"]
             for time, y, readout in tsv(expected)[1:]:
@@ -133,13 +133,13 @@ class Steps(Case):
         run = self.tmp / "run"
         shutil.rmtree(run, ignore_errors=True)
         run.mkdir()
-        for path in [*RANKS.glob(pattern), *RANKS.glob("task_labels*")]:
+        for path in [*self.each(RANKS, pattern), *self.each(RANKS, "task_labels*")]:
             shutil.copy(path, run)
         return run
 
     @on_samples
     def every_whole_run_opens_without_a_warning(self, root):
-        for run in {path.parent for path in root.glob("swift/*/task_labels*")}:
+        for run in {path.parent for path in self.each(root, "swift/*/task_labels*")}:
             self.assertEqual(self.json("stats", run, "--steps")["warnings"], [], run)
 
     def test_files_cut_at_a_line_end_are_named(self):
@@ -154,7 +154,7 @@ class Steps(Case):
 
     def test_joined_reports_give_each_step_its_own_rows(self):
         run = self.copy("thread*")
-        (run / "all.dat").write_text("".join(path.read_text() for path in sorted(RANKS.glob("mpiuse*"))))
+        (run / "all.dat").write_text("".join(path.read_text() for path in self.each(RANKS, "mpiuse*")))
         joined, clean = self.json("messages", run), self.json("messages", RANKS)
         self.assertIn("all.dat: rows that are not of step 5", joined.pop("notes")[0])
         clean.pop("notes")
@@ -166,7 +166,7 @@ class Steps(Case):
 
     def test_joined_reports_beside_a_dump_without_a_step_need_to_be_told_it(self):
         dump = self.write("tasks.dat", (RANKS / "thread_info_MPI-step5.dat").read_text())
-        joined = self.write("all.dat", "".join(path.read_text() for path in sorted(RANKS.glob("mpiuse*"))))
+        joined = self.write("all.dat", "".join(path.read_text() for path in self.each(RANKS, "mpiuse*")))
         arguments = ("messages", dump, joined, "--swift-release", "2026.04")
         self.warns("give --step N", self.json(*arguments))
         result = self.json(*arguments, "--step", 5)
@@ -198,7 +198,7 @@ class Steps(Case):
 
     def test_a_resumed_run_counts_its_steps_otherwise_than_its_names(self):
         run = self.copy("*step5.dat")
-        for path in list(run.glob("*step5.dat")):
+        for path in self.each(run, "*step5.dat"):
             path.rename(str(path).replace("step5", "step1"))
         result = self.json("messages", run)
         self.assertEqual((result["matched"], result["warnings"]), (68, []))
@@ -237,7 +237,7 @@ class Messages(Case):
 
     @on_samples
     def true_offsets_lie_within_the_bounds(self, root):
-        for tasks in root.glob("swift/*/thread_info_MPI-*.dat"):
+        for tasks in self.each(root, "swift/*/thread_info_MPI-*.dat"):
             step = tasks.name.split("-")[1]
             added, rates, lines = [7 * 10**11, 3 * 10**13, 12345678901, 10**12], {}, []
             for fields in map(str.split, tasks.read_text().splitlines()):
@@ -246,7 +246,7 @@ class Messages(Case):
                 fields[5:7] = [str(int(tick) + added[rank]) for tick in fields[5:7]]
                 lines.append(" ".join(fields) + "\n")
             moved = self.write(tasks.name, "".join(lines))
-            result = self.json("messages", moved, *tasks.parent.glob(f"mpiuse*{step}"))
+            result = self.json("messages", moved, *self.each(tasks.parent, f"mpiuse*{step}"))
             self.assertEqual(result["negative_delays"], 0)
             for rank, (low, high) in enumerate(result["clock_offset_bounds_ns"]):
                 truth = (added[0] - added[rank]) * 10**9 / rates[rank]
@@ -254,7 +254,7 @@ class Messages(Case):
                 self.assertTrue(low <= result["clock_offsets_ns"][rank] <= high)
 
     def test_reports_alone_give_counts_and_ask_for_the_tick_rate(self):
-        reports = sorted(RANKS.glob("mpiuse*step[58].dat"))
+        reports = self.each(RANKS, "mpiuse*step[58].dat")
         result = self.json("messages", *reports)
         self.assertEqual((result["matched"], result["negative_delays"]), (68 + 228, None))
         self.assertIn("--cpufreq", result["notes"][0])
@@ -262,7 +262,7 @@ class Messages(Case):
         self.assertEqual(self.json("messages", *reports, "--cpufreq", "2596098019")["negative_delays"], 0)
 
     def test_unmatched_ends_have_a_cause(self):
-        first, second = sorted(RANKS.glob("mpiuse*step5.dat"))
+        first, second = self.each(RANKS, "mpiuse*step5.dat")
         result = self.json("messages", first)
         self.assertEqual((result["unmatched_sends"], result["unmatched_receives"]), (32, 36))
         self.warns("the report of rank 1 is missing", result)
@@ -275,11 +275,11 @@ class Messages(Case):
 
     @on_samples
     def match_mpireports_is_byte_for_byte(self, root):
-        for expected in root.glob("swift/expected/*/match-*.txt"):
+        for expected in self.each(root, "swift/expected/*/match-*.txt"):
             run = root / "swift" / expected.parent.name
             steps = "".join(re.match(r"match-steps?(\d)(?:and(\d))?", expected.name).groups(""))
             ranks = "0" if "only" in expected.name else "0-2" if "without" in expected.name else "0-9"
-            reports = sorted(path.name for path in run.glob(f"mpiuse_report-rank[{ranks}]-step[{steps}].dat"))
+            reports = sorted(path.name for path in self.each(run, f"mpiuse_report-rank[{ranks}]-step[{steps}].dat"))
             result = self.call("match-mpireports", *["-v"] * ("-v" in expected.name), *reports, cwd=run)
             self.assertEqual(result.stdout, expected.read_text(), expected)
             for sign, words in (("only", "have no send"), ("and", "mix 2 steps"), ("step0", "pairs them in order"))[: 2 if "and" in expected.name else 3]:
@@ -288,7 +288,7 @@ class Messages(Case):
     def test_match_mpireports_names_what_is_no_report(self):
         for wrong in (RANKS, POOL):
             self.refused("none of the inputs is an MPI-use report", "match-mpireports", wrong)
-        result = self.call("match-mpireports", POOL, *sorted(RANKS.glob("mpiuse*step5.dat")))
+        result = self.call("match-mpireports", POOL, *self.each(RANKS, "mpiuse*step5.dat"))
         self.assertEqual(len(result.stdout.splitlines()), 68)
         self.assertIn(f"{POOL} is not an MPI-use report", result.stderr)
 

@@ -27,7 +27,7 @@ class Chrome(Case):
 
     @on_samples
     def recorded_files_give_their_expected_values(self, root):
-        for path in root.glob("chrome/*.json"):
+        for path in self.each(root, "chrome/*.json"):
             self.compare(path, json.loads((path.parent / "expected" / path.name).read_text()))
 
     def test_self_time_leaves_out_children_even_of_the_same_extent(self):

@@ -9,7 +9,7 @@
 #include "cli/compat/compat.h"
 #include "cli/compat/ghc_script.h"
 #include "cli/options.h"
-#include "read/lines.h"
+#include "read/io/lines.h"
 
 static void save(const char *path, const char *bytes, size_t size) {
     remove(path); /* some file systems flush a file that is overwritten */
@@ -43,9 +43,9 @@ static void folder(const char *bytes, size_t size) {
     struct load_options options = {
         (const char *[]){"run"},  1, .has_step = size % 4 == 0, .step = 8, .workers = 1,
         .memory_bytes = INT64_MAX};
-    struct trace *trace = load_trace(&options, NULL, &error);
-    if (trace && size % 7 == 0) exercise(trace);
-    trace_release(trace);
+    struct recording recording;
+    if (load_recording(&options, NULL, &recording, &error) && size % 7 == 0) exercise(&recording);
+    recording_release(&recording);
     while (count)
         remove(paths[--count].text);
 }

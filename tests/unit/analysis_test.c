@@ -1,8 +1,8 @@
 /* Totals, buckets and findings against brute force and their own invariants. */
 #include "unit.h"
 
-#include "analysis/buckets.h"
-#include "analysis/findings.h"
+#include "analysis/causes/findings.h"
+#include "analysis/totals/buckets.h"
 
 enum { KINDS = 5, LANES = 3 };
 
@@ -104,7 +104,7 @@ TEST(findings_never_charge_more_than_was_lost) {
                         span_equal(span_clip(finding->span, totals.range), finding->span));
             charged_ns += previous_ns = finding->lost_ns;
         }
-        assert_true(findings.list.count && findings.remainder_ns >= 0);
+        assert_true(findings.list.count && charged_ns <= lost_ns);
         assert_int_equal(charged_ns + findings.remainder_ns, lost_ns);
         findings_free(&findings);
         totals_free(&totals);

@@ -1,5 +1,6 @@
 #include "unit.h"
 
+#include "base/sort.h"
 #include "base/text.h"
 #include "base/units.h"
 

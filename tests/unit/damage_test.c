@@ -4,6 +4,7 @@
 #include <glob.h>
 
 #include "exercise.h"
+#include "model/marks.h"
 
 #define DATA "tests/data/"
 
@@ -23,11 +24,23 @@ static const struct sample_file {
     {DATA "awkward/three-members.json.gz"},
 };
 
-static int64_t size_of(const struct trace *trace) {
-    int64_t size = trace->count + (int64_t)trace->annex->messages.count;
-    vec_each (marks, &trace->annex->marks)
-        size += (int64_t)marks->count;
-    return size;
+static int64_t size_of(struct recording recording) {
+    int64_t size = 0;
+    if (recording.profile) {
+        vec_each (thread, &recording.profile->threads)
+            size += (int64_t)thread->entries.count;
+        return size;
+    }
+    for (uint32_t lane = 0; lane < recording.trace->lanes.count; lane++)
+        size += (int64_t)mark_count(recording.trace, lane);
+    return size + recording.trace->count + (int64_t)message_count(recording.trace);
+}
+
+static struct recording load(const char *path, struct error *error) {
+    struct recording recording;
+    load_recording(&(struct load_options){.paths = &path, .path_count = 1, .workers = 1}, NULL, &recording,
+                   error);
+    return recording;
 }
 
 TEST(a_cut_file_never_loses_anything_in_silence) {
@@ -35,22 +48,22 @@ TEST(a_cut_file_never_loses_anything_in_silence) {
     for (const struct sample_file *sample = SAMPLES; sample < SAMPLES + COUNT_OF(SAMPLES); sample++) {
         char_vec bytes = read_whole(sample->path);
         struct load_options options = {.release = "2026.04"};
-        struct trace *whole = load_bytes(bytes.at, bytes.count, options, &error);
-        assert_non_null(whole);
+        struct recording whole = load_bytes(bytes.at, bytes.count, options, &error);
+        assert_non_null(recording_about(whole));
         seed(1);
         for (int round = 0; round < 25; round++) {
             size_t size = 1 + (size_t)below(round < 5 ? 190 : (int64_t)bytes.count - 1);
             *error.text = '\0';
-            struct trace *trace = load_bytes(bytes.at, size, options, &error);
-            if (!trace)
+            struct recording got = load_bytes(bytes.at, size, options, &error);
+            if (!recording_about(got))
                 assert_true(*error.text);
-            else if (size_of(trace) < size_of(whole) &&
+            else if (size_of(got) < size_of(whole) &&
                      (!sample->record_end || bytes.at[size - 1] != sample->record_end))
-                assert_true(trace->warnings.count);
-            if (trace) exercise(trace);
-            trace_release(trace);
+                assert_true(recording_about(got)->warnings.count);
+            if (recording_about(got)) exercise(&got);
+            recording_release(&got);
         }
-        trace_release(whole);
+        recording_release(&whole);
         vec_free(&bytes);
     }
 }
@@ -64,10 +77,10 @@ TEST(a_corrupted_file_opens_or_is_refused_with_a_reason) {
             for (int64_t left = 1 + below(6); left; left--)
                 bytes.at[below((int64_t)bytes.count)] = (char)below(256);
             struct error error = {""};
-            struct trace *trace = load_bytes(bytes.at, bytes.count, (struct load_options){0}, &error);
-            assert_true(trace || *error.text);
-            if (trace) exercise(trace);
-            trace_release(trace);
+            struct recording got = load_bytes(bytes.at, bytes.count, (struct load_options){0}, &error);
+            assert_true(recording_about(got) || *error.text);
+            if (recording_about(got)) exercise(&got);
+            recording_release(&got);
             vec_free(&bytes);
         }
         vec_free(&original);
@@ -75,24 +88,25 @@ TEST(a_corrupted_file_opens_or_is_refused_with_a_reason) {
 }
 
 static void fail_each_allocation(const char *path) {
-    struct load_options options = {&path, 1, .workers = 1};
+
     struct error error;
-    struct trace *whole = load_trace(&options, NULL, &error);
-    assert_non_null(whole);
+    struct recording whole = load(path, &error);
+    assert_non_null(recording_about(whole));
     bool failed = true;
     for (long n = 1; failed; n += 1 + n / 150) {
         *error.text = '\0';
         fail_allocation(n);
-        struct trace *trace = load_trace(&options, NULL, &error);
+        struct recording got = load(path, &error);
         failed = fail_allocation(0);
-        if (!trace)
+        if (!recording_about(got))
             assert_true(failed && *error.text);
-        else if (size_of(trace) != size_of(whole))
-            assert_true(trace->warnings.count > whole->warnings.count || trace->incomplete);
-        if (trace && n % 8 == 0) exercise(trace);
-        trace_release(trace);
+        else if (size_of(got) != size_of(whole))
+            assert_true(recording_about(got)->warnings.count > recording_about(whole)->warnings.count ||
+                        recording_about(got)->incomplete);
+        if (recording_about(got) && n % 8 == 0) exercise(&got);
+        recording_release(&got);
     }
-    trace_release(whole);
+    recording_release(&whole);
 }
 
 TEST(a_failed_allocation_stops_the_load_with_a_message) {
@@ -112,11 +126,11 @@ TEST(a_failed_allocation_in_an_analysis_breaks_nothing) {
         long n = 1;
         for (bool failed = true; failed; n += 1 + n / 40) {
             struct error error;
-            struct trace *trace = load_trace(&(struct load_options){&PATHS[i], 1}, NULL, &error);
+            struct recording got = load(PATHS[i], &error);
             fail_allocation(n);
-            exercise(trace);
+            exercise(&got);
             failed = fail_allocation(0);
-            trace_release(trace);
+            recording_release(&got);
         }
         assert_true(n > 50);
     }

@@ -5,11 +5,13 @@
 
 #include "analysis/clocks.h"
 #include "base/units.h"
-#include "paint/paint.h"
+#include "draw/paint.h"
 #include "report/export.h"
 #include "report/page.h"
-#include "view/charts.h"
-#include "view/input.h"
+#include "view/figures/efficiency.h"
+#include "view/figures/matrix.h"
+#include "view/figures/profile_chart.h"
+#include "view/view.h"
 
 /* NOLINTNEXTLINE(bugprone-reserved-identifier): LeakSanitizer's hook. fontconfig never frees its settings. */
 const char *__lsan_default_suppressions(void) {
@@ -22,7 +24,7 @@ static float advance(void *context, enum font font, int size_px, uint32_t charac
 
 const struct measurer PLAIN_FONT = {advance, NULL};
 
-struct trace *load_bytes(const void *bytes, size_t size, struct load_options options, struct error *error) {
+struct recording load_bytes(const void *bytes, size_t size, struct load_options options, struct error *error) {
     enum { MOST_FILES = 3 };
     int files[MOST_FILES];
     struct label names[MOST_FILES];
@@ -40,23 +42,32 @@ struct trace *load_bytes(const void *bytes, size_t size, struct load_options opt
     options.paths = paths;
     options.path_count = count;
     if (count > 1) options.format = NULL;
-    struct trace *trace = load_trace(&options, NULL, error);
+    struct recording recording;
+    load_recording(&options, NULL, &recording, error);
     while (count)
         close(files[--count]);
-    return trace;
+    return recording;
+}
+
+static void report_on_profile(struct report *report, const struct profile *profile) {
+    struct profile_totals totals;
+    struct balance balance;
+    if (profile_totals_compute(&totals, profile, NULL, NULL)) report_profile(report, profile, &totals);
+    if (balance_of_profile(&balance, profile, NULL)) report_balance(report, &profile->about, &balance);
+    profile_totals_free(&totals);
+    balance_free(&balance);
+}
+
+static struct recording shared(struct recording recording) {
+    return (struct recording){trace_retain(recording.trace), profile_retain(recording.profile)};
 }
 
 static void report_all(struct report *report, const struct trace *trace, const struct totals *totals) {
     struct balance balance;
     struct findings findings;
     struct messages messages;
-    const struct profile *profile = trace->annex->profile;
-    if (profile)
-        report_profile(report, trace, totals, NULL);
-    else
-        report_stats(report, trace, totals);
-    if (profile ? balance_of_profile(&balance, profile, NULL) : balance_of_trace(&balance, trace, totals, NULL))
-        report_balance(report, trace, &balance);
+    report_stats(report, trace, totals);
+    if (balance_of_trace(&balance, trace, totals, NULL)) report_balance(report, &trace->about, &balance);
     if (findings_compute(&findings, trace, totals, NULL)) report_findings(report, trace, &findings);
     if (messages_compute(&messages, trace, totals->range)) report_messages(report, trace, &messages);
     report_buckets(report, trace, grid_of(totals->range, 5), true);
@@ -65,45 +76,51 @@ static void report_all(struct report *report, const struct trace *trace, const s
     messages_free(&messages);
 }
 
-static void use_window(struct trace *trace, FILE *sink) {
+static void use_window(struct recording recording, FILE *sink) {
     struct view view;
     struct draw_list list = {.measurer = PLAIN_FONT};
-    view_init(&view, &DARK_THEME, 600, 480);
-    view_set_trace(&view, trace_retain(trace));
-    view_draw(&view, &list);
+    view_init(&view, &DARK_THEME, FOR_WINDOW, 600, 480);
+    view_open(&view, shared(recording));
+    view_compose(&view, &list);
     paint_svg(&list, sink, 0);
     for (const char *key = ".gf+-"; *key; key++)
-        view_input(&view, (struct event){EVENT_KEY, (uint32_t)*key});
-    view_draw(&view, &list);
+        controls_take(&view.controls, (struct event){EVENT_KEY, (uint32_t)*key});
+    view_compose(&view, &list);
     view_free(&view);
     draw_free(&list);
 }
 
 enum { MANY_LANES = 500 }; /* a header may ask for 65,536 idle ones, which only slow the search */
 
-void exercise(struct trace *trace) {
+void exercise(struct recording *recording) {
+    if (!recording_add_chart(recording)) return;
+    struct trace *trace = recording->trace;
     struct totals totals = {0};
     FILE *sink = fopen("/dev/null", "w");
     if (sink && trace->lanes.count < MANY_LANES && clocks_align(trace, ALIGN_AUTO) &&
         totals_compute(&totals, trace, trace_span(trace), NULL)) {
         struct report report = {.out = sink, .form = trace->count % 2 ? FORM_JSON : FORM_TEXT};
         report_begin(&report);
-        report_all(&report, trace, &totals);
-        report_end(&report, &trace->warnings, &trace->notes);
-        export_chrome(sink, trace, totals.range);
-        use_window(trace, sink);
+        if (recording->profile)
+            report_on_profile(&report, recording->profile);
+        else
+            report_all(&report, trace, &totals);
+        report_end(&report, &trace->about.warnings, &trace->about.notes);
+        if (!recording->profile) export_chrome(sink, trace, totals.range);
+        use_window(*recording, sink);
     }
     if (sink) fclose(sink);
     totals_free(&totals);
 }
 
-static void draw_figures(const struct trace *trace, FILE *sink) {
+static void draw_figures(struct recording recording, FILE *sink) {
+    const struct trace *trace = recording.trace;
     struct totals totals = {0};
     struct balance balance = {0};
     struct findings findings = {0};
     struct messages messages = {0};
     struct draw_list list = {.measurer = PLAIN_FONT};
-    const struct profile *profile = trace->annex->profile;
+    const struct profile *profile = recording.profile;
     if (!totals_compute(&totals, trace, trace_span(trace), NULL)) abort();
     draw_begin(&list, 400, 300, 1, 0xFFFFFFFF);
     if (profile ? balance_of_profile(&balance, profile, NULL)
@@ -119,14 +136,14 @@ static void draw_figures(const struct trace *trace, FILE *sink) {
     totals_free(&totals);
 }
 
-static void wander(struct trace *trace, unsigned dice) {
+static void wander(struct recording recording, unsigned dice) {
     static const char KEYS[] = "\t\t\t\nadwsf,.gvjkhoibclen";
     struct view view;
     struct draw_list list = {.measurer = PLAIN_FONT};
-    view_init(&view, &DARK_THEME, 900, 500);
-    view_set_trace(&view, trace_retain(trace));
+    view_init(&view, &DARK_THEME, FOR_WINDOW, 900, 500);
+    view_open(&view, shared(recording));
     for (int turn = 0; turn < 12; turn++) {
-        view_draw(&view, &list);
+        view_compose(&view, &list);
         struct event event = {rand_r(&dice) % 3   ? EVENT_KEY
                               : rand_r(&dice) % 2 ? EVENT_WHEEL
                                                   : EVENT_PRESS,
@@ -134,9 +151,9 @@ static void wander(struct trace *trace, unsigned dice) {
                               .wheel_y = rand_r(&dice) % 100 - 20};
         uint32_t key = (uint32_t)KEYS[(size_t)rand_r(&dice) % strlen(KEYS)];
         if (event.type == EVENT_KEY) event.key = key == '\t' ? KEY_TAB : key == '\n' ? KEY_ENTER : key;
-        view_input(&view, event);
-        view_input(&view,
-                   (struct event){event.type == EVENT_PRESS ? EVENT_RELEASE : EVENT_MOVE, 0, event.x, event.y});
+        controls_take(&view.controls, event);
+        controls_take(&view.controls, (struct event){event.type == EVENT_PRESS ? EVENT_RELEASE : EVENT_MOVE,
+                                                     .x = event.x, .y = event.y});
     }
     view_free(&view);
     draw_free(&list);
@@ -149,14 +166,16 @@ bool fuzz_bytes(const char *format, bool use, const void *bytes, size_t size) {
                                    .workers = 1,
                                    .piece_bytes = size % 5 ? 0 : 1 + size % 97,
                                    .memory_bytes = INT64_MAX};
-    struct trace *trace = load_bytes(bytes, size, options, &error);
-    FILE *sink = trace && use && trace->lanes.count < MANY_LANES ? fopen("/dev/null", "w") : NULL;
+    struct recording recording = load_bytes(bytes, size, options, &error);
+    bool loaded = recording_about(recording);
+    if (loaded && use) exercise(&recording);
+    FILE *sink =
+        use && recording.trace && recording.trace->lanes.count < MANY_LANES ? fopen("/dev/null", "w") : NULL;
     if (sink) {
-        exercise(trace);
-        if (size % 4 == 0) draw_figures(trace, sink);
-        wander(trace, (unsigned)size);
+        if (size % 4 == 0) draw_figures(recording, sink);
+        wander(recording, (unsigned)size);
         fclose(sink);
     }
-    trace_release(trace);
-    return trace || *error.text;
+    recording_release(&recording);
+    return loaded || *error.text;
 }

@@ -2,14 +2,16 @@
 #ifndef LANEVIEW_TESTS_UNIT_EXERCISE_H
 #define LANEVIEW_TESTS_UNIT_EXERCISE_H
 
+#include "draw/list.h"
 #include "read/load.h"
-#include "view/draw.h"
 
 /* This sequence splits the bytes into up to three files, which are opened together. */
 #define FILE_BREAK "\f\f\n"
 
-struct trace *load_bytes(const void *bytes, size_t size, struct load_options options, struct error *error);
-void exercise(struct trace *trace);
+/* Empty if the bytes are refused. */
+struct recording load_bytes(const void *bytes, size_t size, struct load_options options, struct error *error);
+/* A profile gets its chart. */
+void exercise(struct recording *recording);
 
 /* What the fuzzer does with an input: loads it in that format (in any, for NULL) and, if `use` is set,
  * exercises it and wanders about in its window. False if it was refused without a reason. */

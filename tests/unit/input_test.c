@@ -3,21 +3,23 @@
 
 #include "analysis/clocks.h"
 #include "exercise.h"
-#include "view/input.h"
-#include "view/parts.h"
-#include "view/readout.h"
+#include "model/filter.h"
+#include "view/document/readout.h"
+#include "view/figures/profile_chart.h"
+#include "view/view.h"
 
 static struct view view;
 static struct draw_list list;
 
 static void open_view(const char *path) {
     struct error error;
-    struct trace *trace = load_trace(&(struct load_options){&path, 1}, NULL, &error);
-    assert_true(trace && clocks_align(trace, ALIGN_AUTO));
-    view_init(&view, &DARK_THEME, 1600, 900);
+    struct recording recording;
+    assert_true(load_recording(&(struct load_options){&path, 1}, NULL, &recording, &error) &&
+                recording_add_chart(&recording) && clocks_align(recording.trace, ALIGN_AUTO));
+    view_init(&view, &DARK_THEME, FOR_WINDOW, 1600, 900);
     list = (struct draw_list){.measurer = PLAIN_FONT};
-    view_set_trace(&view, trace);
-    view_draw(&view, &list);
+    view_open(&view, recording);
+    view_compose(&view, &list);
 }
 
 static int close_view(void **state) {
@@ -27,8 +29,8 @@ static int close_view(void **state) {
 }
 
 static enum action send(struct event event) {
-    enum action action = view_input(&view, event);
-    view_draw(&view, &list);
+    enum action action = controls_take(&view.controls, event);
+    view_compose(&view, &list);
     return action;
 }
 
@@ -44,8 +46,8 @@ static void type(const char *keys) {
 static enum action drag(struct event event, int x, int y) {
     event.type = EVENT_PRESS;
     send(event);
-    send((struct event){EVENT_MOVE, event.key, x, y});
-    return send((struct event){EVENT_RELEASE, event.key, x, y, event.right_button});
+    send((struct event){EVENT_MOVE, 0, x, y, event.modifiers});
+    return send((struct event){EVENT_RELEASE, 0, x, y, event.modifiers, event.right_button});
 }
 
 static enum action click(int x, int y) {
@@ -53,16 +55,16 @@ static enum action click(int x, int y) {
 }
 
 static int x_of(int64_t time_ns) {
-    return (int)time_to_x(view.viewport.span, view.layout.chart, time_ns);
+    return (int)time_to_x(view.timeline.viewport.span, view.timeline.layout.chart, time_ns);
 }
 
 static int y_of(uint32_t lane) {
-    return (int)view.layout.lane_y.at[lane];
+    return (int)view.timeline.layout.lane_y.at[lane];
 }
 
 static void assert_readout(const char *expected) {
     char text[READOUT_BYTES];
-    readout_of_selection(&view, text);
+    readout_of_selection(&view.document, text);
     assert_string_equal(text, expected);
 }
 
@@ -84,8 +86,8 @@ TEST(clicks_read_out_what_the_old_viewer_does) {
         long lane = strtol(end, &end, 10);
         if (lane < 1 || lane > 3) continue;
         end[strcspn(end, "\n")] = '\0';
-        viewport_show(&view.viewport, (struct span){time_ns - 500, time_ns + 500}, true);
-        view_draw(&view, &list);
+        viewport_show(&view.timeline.viewport, (struct span){time_ns - 500, time_ns + 500}, true);
+        view_compose(&view, &list);
         assert_int_equal(click(x_of(time_ns), y_of((uint32_t)lane % 3)), ACTION_PRINT_READOUT);
         assert_readout(end + 1);
         checked++;
@@ -97,7 +99,7 @@ TEST(clicks_read_out_what_the_old_viewer_does) {
 TEST(a_bar_narrower_than_a_pixel_can_be_picked_and_is_described) {
     open_view("tests/data/swift/blast-1thread/threadpool_info-step5.dat");
     view.width = 700;
-    view_draw(&view, &list);
+    view_compose(&view, &list);
     click(x_of(3129000) - 1, y_of(0));
     assert_readout("engine_collect_end_of_step,  tic/toc =  3.129 / 3.134");
     assert_true(shows("thread 0") && shows(" µs") && shows("chunk size: "));
@@ -105,78 +107,81 @@ TEST(a_bar_narrower_than_a_pixel_can_be_picked_and_is_described) {
 
 TEST(zoom_keeps_the_time_under_the_pointer_down_to_nanoseconds) {
     open_view(POOL);
-    struct span home = view.viewport.span;
+    struct span home = view.timeline.viewport.span;
     int x = x_of(8000000);
-    int64_t time_ns = x_to_time(home, view.layout.chart, x + 0.5);
+    int64_t time_ns = x_to_time(home, view.timeline.layout.chart, x + 0.5);
     for (int i = 0; i < 70; i++)
         send((struct event){EVENT_WHEEL, 0, x, y_of(1), .wheel_y = 1});
-    assert_true(span_ns(view.viewport.span) == SHORTEST_VIEW_NS &&
-                llabs(x_to_time(view.viewport.span, view.layout.chart, x) - time_ns) < 8);
-    struct span close = view.viewport.span;
+    assert_true(span_ns(view.timeline.viewport.span) == SHORTEST_VIEW_NS &&
+                llabs(x_to_time(view.timeline.viewport.span, view.timeline.layout.chart, x) - time_ns) < 8);
+    struct span close = view.timeline.viewport.span;
     press(KEY_BACKSPACE);
-    assert_true(span_equal(view.viewport.span, home));
+    assert_true(span_equal(view.timeline.viewport.span, home));
     press(KEY_SHIFT | KEY_BACKSPACE);
-    assert_true(span_equal(view.viewport.span, close));
+    assert_true(span_equal(view.timeline.viewport.span, close));
     press(KEY_HOME);
-    assert_true(span_equal(view.viewport.span, home) && view.viewport.following);
+    assert_true(span_equal(view.timeline.viewport.span, home) && view.timeline.viewport.following);
 }
 
 TEST(drags_pan_select_a_range_and_zoom_to_a_box) {
     open_view(POOL);
-    int64_t pixel_ns = span_ns(view.viewport.span) / view.layout.chart.width + 1;
-    drag((struct event){.key = KEY_SHIFT, .x = x_of(7200000), .y = y_of(1)}, x_of(9000000), y_of(1));
-    assert_true(llabs(view.range.start_ns - 7200000) <= pixel_ns &&
-                llabs(view.range.end_ns - 9000000) <= pixel_ns);
+    int64_t pixel_ns = span_ns(view.timeline.viewport.span) / view.timeline.layout.chart.width + 1;
+    drag((struct event){.modifiers = KEY_SHIFT, .x = x_of(7200000), .y = y_of(1)}, x_of(9000000), y_of(1));
+    assert_true(llabs(view.document.range.start_ns - 7200000) <= pixel_ns &&
+                llabs(view.document.range.end_ns - 9000000) <= pixel_ns);
     assert_true(shows("utilisation 50.0%") && shows("load balance 50.0%"));
     drag((struct event){.x = x_of(2000000), .y = y_of(1), .right_button = true}, x_of(4000000), y_of(2));
-    assert_true(llabs(view.viewport.span.start_ns - 2000000) <= pixel_ns &&
-                llabs(view.viewport.span.end_ns - 4000000) <= pixel_ns);
-    int64_t start_ns = view.viewport.span.start_ns;
+    assert_true(llabs(view.timeline.viewport.span.start_ns - 2000000) <= pixel_ns &&
+                llabs(view.timeline.viewport.span.end_ns - 4000000) <= pixel_ns);
+    int64_t start_ns = view.timeline.viewport.span.start_ns;
     assert_int_equal(drag((struct event){.x = x_of(3500000), .y = y_of(1)}, x_of(2500000), y_of(1)),
                      ACTION_NONE);
-    assert_true(llabs(view.viewport.span.start_ns - start_ns - 1000000) <= pixel_ns);
-    click(view.layout.overview.x + view.layout.overview.width * 9 / 10, box_middle(view.layout.overview));
-    assert_true(view.viewport.span.start_ns > 8000000);
+    assert_true(llabs(view.timeline.viewport.span.start_ns - start_ns - 1000000) <= pixel_ns);
+    click(view.timeline.layout.overview.x + view.timeline.layout.overview.width * 9 / 10,
+          box_middle(view.timeline.layout.overview));
+    assert_true(view.timeline.viewport.span.start_ns > 8000000);
 }
 
 TEST(the_view_follows_the_data_until_it_is_moved) {
     open_view(POOL);
-    viewport_set_extent(&view.viewport, 20000000);
-    assert_int_equal(view.viewport.span.end_ns, 20200000);
+    viewport_set_extent(&view.timeline.viewport, 20000000);
+    assert_int_equal(view.timeline.viewport.span.end_ns, 20200000);
     type("+");
-    struct span moved = view.viewport.span;
-    viewport_set_extent(&view.viewport, 40000000);
-    assert_true(span_equal(view.viewport.span, moved));
+    struct span moved = view.timeline.viewport.span;
+    viewport_set_extent(&view.timeline.viewport, 40000000);
+    assert_true(span_equal(view.timeline.viewport.span, moved));
 }
 
 TEST(a_reload_keeps_the_view_although_time_zero_moves_while_it_loads) {
     open_view(POOL);
     type("++");
-    struct span before = view.viewport.span;
-    struct trace *whole = trace_retain(view.source), *early = trace_copy(whole);
+    struct span before = view.timeline.viewport.span;
+    struct trace *whole = trace_retain(view.document.source),
+                 *early = trace_filter(whole, &(bool_vec){0}, &(bool_vec){0}, NULL);
     early->zero_ns += 5000000;
     view_reset(&view, true);
-    view_set_trace(&view, early);
-    view_set_trace(&view, whole);
-    assert_true(span_equal(view.viewport.span, before));
+    view_open(&view, (struct recording){.trace = early});
+    view_open(&view, (struct recording){.trace = whole});
+    assert_true(span_equal(view.timeline.viewport.span, before));
 }
 
 TEST(search_visits_every_hit_once_and_wraps) {
     open_view(POOL);
     type("/UNSK.p\n");
-    assert_true(shows("9 hits") && view_colour(&view, 1) != view.tints.at[1].colour);
-    struct item first = view.selection.item, previous = first;
-    for (int i = 1; i < 9; i++, previous = view.selection.item) {
+    assert_true(shows("9 hits") &&
+                document_colour(&view.document, view.theme, 1) != view.document.tints.at[1].colour);
+    struct item first = view.document.selection.item, previous = first;
+    for (int i = 1; i < 9; i++, previous = view.document.selection.item) {
         type("n");
-        assert_true(view.selection.item.span.start_ns > previous.span.start_ns &&
-                    view.selection.item.kind == first.kind);
+        assert_true(view.document.selection.item.span.start_ns > previous.span.start_ns &&
+                    view.document.selection.item.kind == first.kind);
     }
     type("n");
-    assert_true(span_equal(view.selection.item.span, first.span));
+    assert_true(span_equal(view.document.selection.item.span, first.span));
     press(KEY_SHIFT | 'n');
-    assert_true(span_equal(view.selection.item.span, previous.span));
+    assert_true(span_equal(view.document.selection.item.span, previous.span));
     type(".,");
-    assert_true(span_equal(view.selection.item.span, previous.span));
+    assert_true(span_equal(view.document.selection.item.span, previous.span));
 }
 
 TEST(kinds_and_lanes_are_highlighted_hidden_and_sorted) {
@@ -185,10 +190,10 @@ TEST(kinds_and_lanes_are_highlighted_hidden_and_sorted) {
     assert_readout("engine_do_drift_all_part,  tic/toc =  8.470 / 8.607");
     assert_true(shows("longest in the run"));
     type("0h");
-    assert_int_equal(view.trace->count, 168 - 27);
+    assert_int_equal(view.document.shown->count, 168 - 27);
     press(KEY_SHIFT | 'h');
     type("\tjjh");
-    assert_true(view.trace->lanes.at[1].hidden && view.trace->count == 168 - 40);
+    assert_true(view.document.shown->lanes.at[1].hidden && view.document.shown->count == 168 - 40);
     press(KEY_SHIFT | 'h');
     type("ll");
     assert_true(y_of(2) < y_of(1));
@@ -196,19 +201,19 @@ TEST(kinds_and_lanes_are_highlighted_hidden_and_sorted) {
 
 TEST(a_message_is_picked_and_followed_to_its_other_end) {
     open_view(RANKS);
-    struct arrow arrow = view.layout.arrows.at[0];
+    struct arrow arrow = view.timeline.layout.arrows.at[0];
     click((int)(arrow.from.x + arrow.to.x) / 2, (int)(arrow.from.y + arrow.to.y) / 2);
-    assert_true(view.selection.type == SELECTED_MESSAGE && shows("rank 0 → rank 1") && shows("tag ") &&
+    assert_true(view.document.selection.type == SELECTED_MESSAGE && shows("rank 0 → rank 1") && shows("tag ") &&
                 shows("10,240 bytes") && shows("delay 1"));
     type("g");
-    assert_string_equal(view.trace->kinds.at[view.selection.item.kind].name, "recv/xv");
+    assert_string_equal(view.document.shown->kinds.at[view.document.selection.item.kind].name, "recv/xv");
     type("g");
-    assert_string_equal(view.trace->kinds.at[view.selection.item.kind].name, "send/xv");
+    assert_string_equal(view.document.shown->kinds.at[view.document.selection.item.kind].name, "send/xv");
     type("x");
-    assert_int_equal(view.layout.arrows.count, 0);
-    size_t strips = view.layout.strips.count;
+    assert_int_equal(view.timeline.layout.arrows.count, 0);
+    size_t strips = view.timeline.layout.strips.count;
     type("c");
-    assert_true(view_collapsed(&view, 0) && view.layout.strips.count < strips);
+    assert_true(timeline_collapsed(&view.timeline, 0) && view.timeline.layout.strips.count < strips);
 }
 
 TEST(random_input_at_any_size_breaks_nothing) {
@@ -221,17 +226,17 @@ TEST(random_input_at_any_size_breaks_nothing) {
             if (!below(60))
                 view.width = (int)below(900) + 1, view.height = (int)below(700) + 1,
                 view.scale = below(3) ? 1 : 2;
-            struct event event = {below(2) ? EVENT_KEY : (enum event_type)below(6),
-                                  below(5) ? 0 : KEY_SHIFT << below(2),
-                                  (int)below(view.width),
-                                  (int)below(view.height),
-                                  !below(4),
-                                  0,
-                                  (double)below(7) - 3};
+            struct event event = {below(2) ? EVENT_KEY : (enum event_type)below(6)};
+            event.modifiers = below(5) ? 0 : KEY_SHIFT << below(2);
+            event.x = (int)below(view.width);
+            event.y = (int)below(view.height);
+            event.right_button = !below(4);
+            event.wheel_y = (double)below(7) - 3;
             if (event.type == EVENT_KEY) event.key = BINDINGS[below((int64_t)BINDING_COUNT)].map[below(3)].key;
-            if (event.type == EVENT_KEY && (!event.key || view.typing)) event.key = below(2) ? KEY_ENTER : 'e';
+            if (event.type == EVENT_KEY && (!event.key || view.controls.typing))
+                event.key = below(2) ? KEY_ENTER : 'e';
             send(event);
-            assert_true(span_ns(view.viewport.span) >= SHORTEST_VIEW_NS && !list.failed);
+            assert_true(span_ns(view.timeline.viewport.span) >= SHORTEST_VIEW_NS && !list.failed);
         }
         close_view(NULL);
     }

@@ -4,7 +4,9 @@
 #include <math.h>
 
 #include "model/cells.h"
+#include "model/counters.h"
 #include "model/filter.h"
+#include "model/listing.h"
 #include "model/walk.h"
 
 enum { KINDS = 4, COLUMNS = 97 };
@@ -22,25 +24,28 @@ static struct span random_window(const interval_vec *row) {
     return (struct span){min64(a, b), max64(a, b) + 1};
 }
 
-static void for_random_rows(void (*check)(const interval_vec *intervals, const struct row *row), int rounds) {
+static void for_random_rows(void (*check)(const interval_vec *intervals, const struct trace *trace),
+                            int rounds) {
     for (size_t i = 0; i < COUNT_OF(SIZES); i++) {
         seed(i);
         interval_vec intervals = random_row(SIZES[i], KINDS);
         struct trace *trace = trace_of(&intervals, 1, KINDS, 1);
-        assert_int_equal(trace->lanes.at[0].rows.count, 1);
+        assert_int_equal(trace->lanes.at[0].row_count, 1);
+        vec_each (interval, &intervals)
+            interval->span = span_shift(interval->span, -trace->zero_ns);
         for (int round = 0; round < rounds; round++)
-            check(&intervals, trace->lanes.at[0].rows.at[0]);
+            check(&intervals, trace);
         trace_release(trace);
         vec_free(&intervals);
     }
 }
 
-static void check_busy(const interval_vec *intervals, const struct row *row) {
+static void check_busy(const interval_vec *intervals, const struct trace *trace) {
     struct span window = random_window(intervals);
     int64_t expected_ns = 0;
     vec_each (interval, intervals)
         expected_ns += span_ns(span_clip(interval->span, window));
-    assert_int_equal(row_busy_ns(row, window), expected_ns);
+    assert_int_equal(row_covered_ns(trace, 0, 0, window), expected_ns);
 }
 
 TEST(busy_time_is_exact) {
@@ -51,17 +56,18 @@ static int64_t distance_ns(struct span span, int64_t time_ns) {
     return max64(max64(span.start_ns - time_ns, time_ns - span.end_ns), 0);
 }
 
-static void check_pick(const interval_vec *intervals, const struct row *row) {
+static void check_pick(const interval_vec *intervals, const struct trace *trace) {
     int64_t time_ns = random_time(intervals), reach_ns = below(200), nearest_ns = INT64_MAX;
     bool inside = false;
     vec_each (interval, intervals) {
         nearest_ns = min64(nearest_ns, distance_ns(interval->span, time_ns));
         inside |= interval->span.start_ns < time_ns && time_ns < interval->span.end_ns;
     }
-    struct cursor cursor;
-    assert_int_equal(row_pick(row, time_ns, reach_ns, &cursor), nearest_ns <= reach_ns);
-    assert_int_equal(distance_ns(cursor_interval(&cursor).span, time_ns), nearest_ns);
-    if (inside) assert_true(cursor_interval(&cursor).span.end_ns > time_ns);
+    struct item item;
+    assert_int_equal(item_near(trace, 0, 0, time_ns, reach_ns, &item), nearest_ns <= reach_ns);
+    assert_true(item_near(trace, 0, 0, time_ns, INT64_MAX - 1, &item));
+    assert_int_equal(distance_ns(item.span, time_ns), nearest_ns);
+    if (inside) assert_true(item.span.end_ns > time_ns);
 }
 
 TEST(hit_test_finds_the_nearest) {
@@ -88,12 +94,12 @@ static void measure(const interval_vec *intervals, struct span window, struct tr
     }
 }
 
-static void check_exact_cells(const interval_vec *intervals, const struct row *row) {
+static void check_exact_cells(const interval_vec *intervals, const struct trace *trace) {
     struct span window = random_window(intervals);
     struct truth truth;
     struct cell at[COLUMNS] = {{0}};
     measure(intervals, window, &truth);
-    cells_add_row(&(struct cells){at, COLUMNS}, row, window);
+    cells_add_row(&(struct cells){at, COLUMNS}, trace, 0, 0, window);
     for (int x = 0; x < COLUMNS; x++) {
         assert_true(fabs(at[x].cover - truth.total[x]) < 1e-4);
         if (truth.active[x]) assert_true(at[x].flags);
@@ -107,12 +113,12 @@ TEST(columns_have_the_exact_share_and_the_majority_kind) {
 }
 
 /* Whatever has been drawn left of an edge lies between the truths for the edges before and after it. */
-static void check_quick_cells(const interval_vec *intervals, const struct row *row) {
+static void check_quick_cells(const interval_vec *intervals, const struct trace *trace) {
     struct span window = random_window(intervals);
     struct truth truth;
     struct cell at[COLUMNS] = {{0}};
     measure(intervals, window, &truth);
-    cells_add_row(&(struct cells){at, COLUMNS, .blur_px = 1, .snap = true}, row, window);
+    cells_add_row(&(struct cells){at, COLUMNS, .blur_px = 1, .snap = true}, trace, 0, 0, window);
     for (int x = 1; x + 1 < COLUMNS; x++) {
         double near = truth.total[x - 1] + truth.total[x] + truth.total[x + 1];
         if (at[x].flags)
@@ -147,9 +153,12 @@ TEST(nesting_does_not_depend_on_the_order_of_input) {
             for (size_t j = 0; j < i; j++)
                 depth += lanes[0].at[j].span.end_ns >= interval.span.end_ns;
             vec_each (lane, &trace->lanes) {
-                struct cursor cursor = row_seek(lane->rows.at[depth], interval.span.start_ns);
-                assert_true(span_equal(cursor_interval(&cursor).span, interval.span) &&
-                            cursor_interval(&cursor).kind == interval.kind);
+                struct span span = span_shift(interval.span, -trace->zero_ns);
+                struct cursor cursor =
+                    cursor_seek(trace, (uint32_t)(lane - trace->lanes.at), (uint32_t)depth, span.start_ns);
+                struct interval found;
+                assert_true(cursor_peek(&cursor, &found) && span_equal(found.span, span) &&
+                            found.kind == interval.kind);
                 assert_true(lane->count == (int64_t)lanes[0].count && !lane->crossed);
             }
         }
@@ -164,7 +173,7 @@ TEST(overlap_takes_as_few_rows_as_it_needs) {
     for (int64_t i = 0; i < 3000; i++)
         assert_true(vec_push(&stairs, (struct interval){{i * 10, i * 10 + 15}, 0}));
     struct trace *trace = trace_of(&stairs, 1, 1, 1);
-    assert_true(trace->lanes.at[0].rows.count == 2 && trace->lanes.at[0].crossed && trace->count == 3000);
+    assert_true(trace->lanes.at[0].row_count == 2 && trace->lanes.at[0].crossed && trace->count == 3000);
     trace_release(trace);
     vec_free(&stairs);
 }
@@ -185,7 +194,7 @@ TEST(a_walk_gives_the_innermost_at_every_moment) {
                 expected[t] = interval->kind;
         struct trace *trace = trace_of(&tree, 1, KINDS, 1);
         struct walk walk;
-        assert_true(walk_start(&walk, trace->lanes.at, span_shift(window, -trace->zero_ns)));
+        assert_true(walk_start(&walk, trace, 0, span_shift(window, -trace->zero_ns)));
         for (struct interval piece; walk_next(&walk, &piece);)
             for (int64_t t = piece.span.start_ns; t < piece.span.end_ns; t++)
                 walked[t + trace->zero_ns] = piece.kind;
@@ -221,20 +230,21 @@ TEST(a_filtered_trace_lists_just_the_kinds_kept) {
 
 TEST(counter_peaks_equal_a_scan) {
     seed(6);
-    struct annex *annex = annex_create();
-    assert_true(vec_extend(&annex->counters, 1));
-    struct counter *counter = annex->counters.at;
+    struct builder builder;
+    assert_true(builder_init(&builder));
+    uint32_t id = builder_counter(&builder, builder_group(&builder, "all", 0, true), "level", false);
     for (int i = 0; i < 1000; i++)
-        assert_true(vec_push(&counter->samples, (struct sample){below(100000), (double)below(100000) - 50000}));
-    assert_true(annex_settle(annex));
+        builder_sample(&builder, id, below(100000), (double)below(100000) - 50000);
+    struct trace *trace = builder_finish(&builder);
+    builder_free(&builder);
     for (int round = 0; round < 300; round++) {
         size_t first = (size_t)below(1000), end = first + 1 + (size_t)below(1000 - (int64_t)first);
         double peak = -INFINITY;
         for (size_t i = first; i < end; i++)
-            peak = fmax(peak, counter->samples.at[i].value);
-        assert_true(counter_peak(counter, first, end) == peak);
+            peak = fmax(peak, counter_sample(trace, id, i).value);
+        assert_true(counter_peak(trace, id, first, end) == peak);
     }
-    annex_release(annex);
+    trace_release(trace);
 }
 
 SUITE(model_tests, CASE(busy_time_is_exact), CASE(hit_test_finds_the_nearest),

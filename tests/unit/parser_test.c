@@ -1,11 +1,11 @@
 /* The parsers' fast paths against their slow twins. */
 #include "unit.h"
 
+#include "base/json.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "cli/compat/ghc_script.h"
-#include "model/walk.h"
-#include "read/chrome/json.h"
+#include "model/listing.h"
 #include "read/swift/run.h"
 
 #define HEADER "# map_function thread_id chunk_size tic toc\n# {'num_threads': 2, 'cpufreq': 2000000000}\n"
@@ -94,7 +94,7 @@ static void assert_same_items(const struct trace *a, const struct trace *b) {
         assert_true(listing_next(&second, &other) && span_equal(one.span, other.span) && one.row == other.row);
         assert_string_equal(a->lanes.at[one.lane].title, b->lanes.at[other.lane].title);
         assert_string_equal(a->kinds.at[one.kind].name, b->kinds.at[other.kind].name);
-        assert_memory_equal(one.record + FIELD_EXTRA, other.record + FIELD_EXTRA, 2 * sizeof(int64_t));
+        assert_memory_equal(one.values + FIELD_EXTRA, other.values + FIELD_EXTRA, 2 * sizeof(int64_t));
     }
     listing_end(&first);
     listing_end(&second);
@@ -115,7 +115,7 @@ TEST(tidy_and_untidy_text_give_the_same_model) {
         assert_true(vec_push(&tidy, 0) && vec_push(&untidy, 0));
         struct trace *a = load_text(tidy.at, (struct load_options){0}, &error),
                      *b = load_text(untidy.at, (struct load_options){0}, &error);
-        assert_true(a && b && a->count > 100 && a->warnings.count == b->warnings.count);
+        assert_true(a && b && a->count > 100 && a->about.warnings.count == b->about.warnings.count);
         assert_same_items(a, b);
         trace_release(a);
         trace_release(b);
@@ -135,9 +135,9 @@ TEST(a_dump_keeps_its_good_rows_and_names_the_bad_ones) {
     static const char *const EXPECTED[] = {"line 4: it has fewer", "line 6: it ends before it starts",
                                            "line 8: thread id 5", "line 9: it ends before",
                                            "line 9 has no line end"};
-    assert_int_equal(trace->warnings.count, COUNT_OF(EXPECTED));
+    assert_int_equal(trace->about.warnings.count, COUNT_OF(EXPECTED));
     for (size_t i = 0; i < COUNT_OF(EXPECTED); i++)
-        assert_non_null(strstr(trace->warnings.at[i], EXPECTED[i]));
+        assert_non_null(strstr(trace->about.warnings.at[i], EXPECTED[i]));
     trace_release(trace);
 }
 
@@ -148,7 +148,7 @@ TEST(an_overlong_line_in_a_report_is_named) {
     memset(text.at + size, '1', MAX_LINE_BYTES + 1);
     struct error error;
     struct trace *trace = load_text(text.at, (struct load_options){0}, &error);
-    assert_true(trace && strstr(trace->warnings.at[0], "line 144: it is longer than the limit"));
+    assert_true(trace && strstr(trace->about.warnings.at[0], "line 144: it is longer than the limit"));
     trace_release(trace);
     vec_free(&text);
 }

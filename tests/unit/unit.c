@@ -56,7 +56,8 @@ struct trace *trace_of(const interval_vec *lanes, size_t count, uint32_t kinds, 
     struct builder builder;
     assert_true(builder_init(&builder));
     for (uint32_t kind = 0; kind < kinds; kind++)
-        builder_kind(&builder, label_printf("kind %u", kind).text, 20, kind % classes);
+        builder_kind(&builder, label_printf("kind %u", kind).text, 20,
+                     (struct meaning){.class = kind % classes});
     uint32_t group = builder_group(&builder, "all", 0, true);
     for (size_t i = 0; i < count; i++) {
         uint32_t lane = builder_lane(&builder, group, label_printf("lane %zu", i).text, 0, ROLE_THREAD, NULL);
@@ -72,7 +73,13 @@ struct trace *trace_of(const interval_vec *lanes, size_t count, uint32_t kinds, 
 }
 
 struct trace *load_text(const char *text, struct load_options options, struct error *error) {
-    return load_bytes(text, strlen(text), options, error);
+    return load_bytes(text, strlen(text), options, error).trace;
+}
+
+struct trace *load_path(const char *path, struct error *error) {
+    struct recording recording;
+    load_recording(&(struct load_options){.paths = &path, .path_count = 1}, NULL, &recording, error);
+    return recording.trace;
 }
 
 char_vec read_whole(const char *path) {
@@ -114,12 +121,32 @@ void *__wrap_realloc(void *block, size_t size) {
 }
 /* NOLINTEND(bugprone-reserved-identifier) */
 
-/* With an argument, only the tests that use threads, for ThreadSanitizer. */
+static const char *only_suite;
+static char **words;
+
+static bool is_picked(const char *suite, const char *test) {
+    char name[256];
+    snprintf(name, sizeof name, "unit.%s.%s", suite, test);
+    for (char **word = words; *word; word++)
+        if (strstr(name, *word)) return true;
+    return !*words;
+}
+
+int run_suite(const char *name, const struct CMUnitTest *tests, size_t count) {
+    VEC(struct CMUnitTest) picked = {0};
+    for (size_t i = 0; i < count && (!only_suite || !strcmp(name, only_suite)); i++)
+        if (is_picked(name, tests[i].name) && !vec_push(&picked, tests[i])) abort();
+    int failed = picked.count ? _cmocka_run_group_tests(name, picked.at, picked.count, NULL, NULL) : 0;
+    vec_free(&picked);
+    return failed;
+}
+
+/* unit [--suite NAME] [WORD...]: with words, only the tests whose "unit.SUITE.NAME" holds one. */
 int main(int argc, char **argv) {
-    (void)argv;
     alarm(300); /* a hang is a failure */
-    if (argc > 1) return loader_tests() != 0;
-    return base_tests() + model_tests() + parser_tests() + analysis_tests() + input_tests() + loader_tests() +
+    if (argc > 2 && !strcmp(argv[1], "--suite")) only_suite = argv[2];
+    words = argv + (only_suite ? 3 : 1);
+    return base_tests() + model_tests() + parser_tests() + analysis_tests() + input_tests() + threads_tests() +
                damage_tests() !=
            0;
 }

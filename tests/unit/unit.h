@@ -10,23 +10,26 @@
 
 #include <cmocka.h>
 
-#include "model/builder.h"
+#include "builder/snapshot.h"
 #include "read/load.h"
 
 #define TEST(name) static void name(void **state __attribute__((unused)))
 #define SUITE(name, ...)                                                                                       \
     int name(void) {                                                                                           \
         const struct CMUnitTest tests[] = {__VA_ARGS__};                                                       \
-        return cmocka_run_group_tests_name(#name, tests, NULL, NULL);                                          \
+        return run_suite(#name, tests, COUNT_OF(tests));                                                       \
     }
 #define CASE(name) cmocka_unit_test(name)
+
+/* Runs those that the command line picks, and returns how many failed. */
+int run_suite(const char *name, const struct CMUnitTest *tests, size_t count);
 
 int base_tests(void);
 int model_tests(void);
 int parser_tests(void);
 int analysis_tests(void);
 int input_tests(void);
-int loader_tests(void);
+int threads_tests(void);
 int damage_tests(void);
 
 /* Seeded: every run sees the same numbers. */
@@ -44,6 +47,8 @@ void shuffle(interval_vec *intervals);
 /* One thread lane for each list. Kind k is named "kind k" and has the class k modulo `classes`. */
 struct trace *trace_of(const interval_vec *lanes, size_t count, uint32_t kinds, uint32_t classes);
 
+/* These two are for timelines, and NULL if the input is refused. */
+struct trace *load_path(const char *path, struct error *error);
 struct trace *load_text(const char *text, struct load_options options, struct error *error);
 char_vec read_whole(const char *path);
 

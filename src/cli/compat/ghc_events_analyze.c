@@ -6,6 +6,7 @@
 #include "cli/compat/compat.h"
 #include "cli/compat/ghc_rows.h"
 #include "cli/session.h"
+#include "read/ghc/timeline.h"
 
 static const char USAGE[] =
     "usage: laneview ghc-events-analyze [options] EVENTLOG\n\n"
@@ -30,6 +31,7 @@ enum { MAX_SCRIPT_BYTES = 1 << 20 };
 
 struct settings {
     struct load_options load;
+    struct ghc_log log;
     bool wanted[PRODUCTS];
     int64_t buckets;
     const char *script_paths[2], *help; /* for the totals, and for the timed files */
@@ -39,7 +41,7 @@ struct settings {
 
 static bool take_option(struct settings *settings, int id, const char *text) {
     switch (id) {
-    case 'w': settings->load.window_key = text; return true;
+    case 'w': settings->log.window_name = text; return true;
     case '<': settings->load.start_prefix = text; return true;
     case '>': settings->load.stop_prefix = text; return true;
     case 'S': settings->script_paths[0] = text; return true;
@@ -115,7 +117,8 @@ static bool write_file(const struct settings *settings, struct ghc_rows *rows, e
     for (size_t i = 0; i < COUNT_OF(settings->script_paths); i++)
         if (settings->script_paths[i] && !session_spares(settings->script_paths[i], path, error)) return false;
     struct output output;
-    if (!session_spares_input(rows->trace, path, error) || !output_open(&output, path, error)) return false;
+    if (!session_spares_input(&rows->trace->about, path, error) || !output_open(&output, path, error))
+        return false;
     bool whole = ghc_rows_make(rows, &settings->scripts[product != TOTALS]) &&
                  (product == TIMED_SVG
                       ? ghc_write_timed_svg(output.file, rows, &settings->look)
@@ -139,7 +142,9 @@ static bool write_files(const struct settings *settings, const struct trace *tra
              name);
     if (number >= 0) text_append(stem, sizeof stem, ".%lld", (long long)number);
     range = span_exists(range) ? span_shift(range, -trace->zero_ns) : (struct span){-1, -1};
-    struct ghc_rows rows = {trace, settings->load.ghc_log, number < 0 ? trace_span(trace) : range,
+    struct ghc_rows rows = {.trace = trace,
+                            .log = &settings->log,
+                            .counted = number < 0 ? trace_span(trace) : range,
                             .grid = {range, max64(span_ns(range) / settings->buckets, 1)}};
     bool done = true;
     for (enum product product = TOTALS; done && product < PRODUCTS; product++)
@@ -149,11 +154,11 @@ static bool write_files(const struct settings *settings, const struct trace *tra
 }
 
 static bool analyse(const struct settings *settings, struct error *error) {
-    const struct ghc_log *log = settings->load.ghc_log;
-    struct trace *trace = session_load(&settings->load, ALIGN_RAW, error);
-    bool done = trace, windowed = settings->load.window_key;
+    const struct ghc_log *log = &settings->log;
+    struct trace *trace = session_load_trace(&settings->load, error);
+    bool done = trace, windowed = settings->log.window_name;
     if (done && windowed && !log->windows.count)
-        say("warning: the window event '%s' never starts, so the report is empty", settings->load.window_key);
+        say("warning: the window event '%s' never starts, so the report is empty", settings->log.window_name);
     if (done && !log->windows.count)
         done = write_files(settings, trace, windowed ? NO_TIME : log->range, windowed ? 0 : -1, error);
     for (size_t i = 0; done && i < log->windows.count; i++)
@@ -163,9 +168,11 @@ static bool analyse(const struct settings *settings, struct error *error) {
 }
 
 int compat_ghc_events_analyze(int argc, char **argv) {
-    struct ghc_log log = {.startup_ns = 0};
     struct settings settings = {
-        {.path_count = 1, .format = "ghc", .ghc_log = &log}, .buckets = 1000, .look = {false, 1, 14, 14, 0.1}};
+        .load = {.path_count = 1, .format = "ghc", .read = ghc_read_into, .read_context = &settings.log},
+        .log.keys_only = true,
+        .buckets = 1000,
+        .look = {.tick_every = 1, .cell_width = 14, .cell_height = 14, .border_width = 0.1}};
     struct error error;
     bool done = parse(&settings, argc, argv, &error);
     if (done && settings.help) return fputs(settings.help, stdout) < 0;
@@ -175,6 +182,6 @@ int compat_ghc_events_analyze(int argc, char **argv) {
     if (!done) say("error: %s", error.text);
     script_free(&settings.scripts[0]);
     script_free(&settings.scripts[1]);
-    ghc_log_free(&log);
+    ghc_log_free(&settings.log);
     return !done;
 }

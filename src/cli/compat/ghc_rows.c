@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/units.h"
+#include "model/intervals.h"
 
 /* What a key has in the counted range. */
 struct share {
@@ -18,15 +19,17 @@ struct making {
     int64_t until_ns; /* later labels do not count; in the log's time */
 };
 
+static bool has_intervals(const struct ghc_rows *rows, uint32_t lane) {
+    return lane != NO_ID && rows->trace->lanes.at[lane].row_count;
+}
+
 static struct share share_of(const struct ghc_rows *rows, const struct ghc_key *key) {
-    const struct lane *lane = key->lane == NO_ID ? NULL : &rows->trace->lanes.at[key->lane];
-    if (!lane || !lane->rows.count) return (struct share){0};
-    struct span window = span_shift(rows->counted, -lane->shift_ns);
-    struct cursor cursor = row_seek(lane->rows.at[0], window.start_ns);
+    if (!has_intervals(rows, key->lane)) return (struct share){0};
+    struct cursor cursor = cursor_seek(rows->trace, key->lane, 0, rows->counted.start_ns);
     struct interval first;
-    if (!cursor_before(&cursor, window.end_ns, &first)) return (struct share){0};
-    return (struct share){true, row_busy_ns(lane->rows.at[0], window),
-                          max64(first.span.start_ns, window.start_ns)};
+    if (!cursor_take(&cursor, rows->counted.end_ns, &first)) return (struct share){0};
+    return (struct share){true, row_covered_ns(rows->trace, key->lane, 0, rows->counted),
+                          max64(first.span.start_ns, rows->counted.start_ns)};
 }
 
 static bool has_matching_name(const struct making *making, const struct ghc_key *key,
@@ -110,8 +113,10 @@ static bool add_statement(struct making *making) {
 }
 
 bool ghc_rows_make(struct ghc_rows *rows, const struct script *script) {
-    struct making making = {rows, script, NULL, allocate(rows->log->keys.count, sizeof(struct share)),
-                            rows->counted.end_ns + rows->trace->zero_ns};
+    struct making making = {.rows = rows,
+                            .script = script,
+                            .shares = allocate(rows->log->keys.count, sizeof(struct share)),
+                            .until_ns = rows->counted.end_ns + rows->trace->zero_ns};
     bool whole = making.shares;
     rows->rows.count = rows->members.count = 0;
     for (size_t id = 0; whole && id < rows->log->keys.count; id++)
@@ -131,14 +136,13 @@ static void add_bucket(void *context, int64_t bucket, const struct bucket_part *
 }
 
 /* A row's last cell is the one that its last interval ends in, even if nothing of it lies there. */
-static size_t cells_of(const struct ghc_rows *rows, const struct lane *lane) {
-    struct span range = span_shift(rows->grid.range, -lane->shift_ns);
-    struct cursor cursor = row_seek(lane->rows.at[0], range.end_ns);
+static size_t cells_of(const struct ghc_rows *rows, uint32_t lane) {
+    struct span range = rows->grid.range;
+    struct cursor cursor = cursor_seek(rows->trace, lane, 0, range.end_ns);
     struct interval last;
-    if (!cursor_before(&cursor, range.end_ns, &last)) {
-        if (!cursor_previous(&cursor)) return 0;
-        last = cursor_interval(&cursor);
-    }
+    if (!cursor_take(&cursor, range.end_ns, &last) &&
+        !(cursor_previous(&cursor) && cursor_peek(&cursor, &last)))
+        return 0;
     return last.span.end_ns < range.start_ns
                ? 0
                : (size_t)((min64(last.span.end_ns, range.end_ns) - range.start_ns) / rows->grid.bucket_ns) + 1;
@@ -152,8 +156,8 @@ bool ghc_rows_measure(struct ghc_rows *rows, const struct ghc_row *row) {
     rows->buckets.context = rows;
     for (size_t i = row->first; i < row->first + row->count; i++) {
         uint32_t lane = rows->log->keys.at[rows->members.at[i]].lane;
-        if (lane == NO_ID || !rows->trace->lanes.at[lane].rows.count) continue;
-        size_t cells = cells_of(rows, &rows->trace->lanes.at[lane]);
+        if (!has_intervals(rows, lane)) continue;
+        size_t cells = cells_of(rows, lane);
         if (!vec_extend(&rows->cells, cells) || !buckets_visit_lane(&rows->buckets, lane)) return false;
     }
     return true;

@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-#include "analysis/buckets.h"
+#include "analysis/totals/buckets.h"
 #include "cli/compat/ghc_script.h"
 #include "read/ghc/keys.h"
 

@@ -205,7 +205,7 @@ static bool parse_statement(struct parser *parser, struct statement *statement) 
 bool script_parse(struct script *script, const char *name, const char *text, struct error *error) {
     *script = (struct script){.statements = {0}};
     text += text_starts(text, "\xEF\xBB\xBF") ? 3 : 0;
-    struct parser parser = {script, name, text, text, error, {0}};
+    struct parser parser = {.script = script, .name = name, .text = text, .at = text, .error = error};
     bool good;
     skip_space(&parser);
     do {

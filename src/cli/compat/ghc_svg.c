@@ -4,8 +4,8 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "cli/compat/ghc_rows.h"
-#include "paint/paint.h"
-#include "view/colours.h"
+#include "draw/colours.h"
+#include "draw/paint.h"
 
 /* The draw list has whole pixels and the options have tenths. */
 enum { SCALE = 10, LONG_TICK_EVERY = 5 };
@@ -108,12 +108,11 @@ static void draw_axis(struct picture *picture, struct box band, const struct ghc
 }
 
 bool ghc_write_timed_svg(FILE *out, struct ghc_rows *rows, const struct ghc_look *look) {
-    struct picture picture = {{.measurer = {advance, NULL}},
-                              rows,
-                              0,
-                              max_int((int)lround(look->cell_width * SCALE), 1),
-                              max_int((int)lround(look->cell_height * SCALE), 1),
-                              (int)ceil(look->border_width * SCALE)};
+    struct picture picture = {.list.measurer = {advance, NULL},
+                              .rows = rows,
+                              .cell_width = max_int((int)lround(look->cell_width * SCALE), 1),
+                              .cell_height = max_int((int)lround(look->cell_height * SCALE), 1),
+                              .border = (int)ceil(look->border_width * SCALE)};
     struct draw_list *list = &picture.list;
     draw_begin(list, INT32_MAX / 2, 0, SCALE, 0);
     list->font_px[FONT_SMALL] = max_int(picture.cell_height * 7 / 10, 1);

@@ -1,13 +1,13 @@
 /* log_analyze.c - Diderot's log-analyze: its flags, its report and its SVG. */
 #include <inttypes.h>
 
-#include "analysis/buckets.h"
+#include "analysis/totals/buckets.h"
 #include "base/bounds.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "cli/compat/compat.h"
 #include "cli/session.h"
-#include "read/diderot.h"
+#include "read/diderot/diderot.h"
 
 static const char USAGE[] =
     "usage: laneview log-analyze -log FILE [-o OUT] [-svg] [-tq MS]\n\n"
@@ -42,7 +42,7 @@ static bool parse(struct settings *settings, int argc, char **argv, struct error
 }
 
 static int64_t counter(const struct trace *trace, size_t lane, enum diderot_counter which) {
-    return trace->annex->tallies.at[lane * DIDEROT_COUNTERS + which].value;
+    return trace->tallies.at[lane * DIDEROT_COUNTERS + which].value;
 }
 
 /* The time of each state in one bucket after another, for one lane. */
@@ -54,7 +54,7 @@ static void note_states(void *context, int64_t bucket, const struct bucket_part 
 }
 
 static bool measure(const struct trace *trace, uint32_t lane, struct grid grid, states_vec *states) {
-    struct buckets buckets = {trace, grid, note_states, .context = states};
+    struct buckets buckets = {.trace = trace, .grid = grid, .visit = note_states, .context = states};
     states->count = 0;
     bool whole = vec_extend(states, (size_t)grid_count(grid) + 1) && buckets_visit_lane(&buckets, lane);
     buckets_free(&buckets);
@@ -158,13 +158,14 @@ static bool print_svg(FILE *out, const struct trace *trace, struct grid grid, st
 
 static bool write_result(const struct settings *settings, const struct trace *trace, struct error *error) {
     struct grid grid = {trace_span(trace), settings->bucket_ms * 1000000};
-    if (trace->annex->tallies.count < trace->lanes.count * DIDEROT_COUNTERS || !trace_fact(trace, "events"))
+    if (trace->tallies.count < trace->lanes.count * DIDEROT_COUNTERS || !trace_fact(trace, "events"))
         return OUT_OF_MEMORY(error);
     if (settings->svg && grid_count(grid) > MAX_BUCKETS)
         return FAIL(error, "-tq %" PRId64 " gives %s buckets, past the limit of 1,000,000", settings->bucket_ms,
                     format_count(grid_count(grid)).text);
     struct output output;
-    if (!session_spares_input(trace, settings->output, error) || !output_open(&output, settings->output, error))
+    if (!session_spares_input(&trace->about, settings->output, error) ||
+        !output_open(&output, settings->output, error))
         return false;
     states_vec states = {0};
     bool whole = (settings->svg ? print_svg(output.file, trace, grid, &states)
@@ -183,8 +184,8 @@ int compat_log_analyze(int argc, char **argv) {
         fputs(USAGE, stderr);
         return !parsed;
     }
-    struct trace *trace =
-        session_load(&(struct load_options){&settings.log, 1, .format = "diderot"}, ALIGN_RAW, &error);
+    struct trace *trace = session_load_trace(
+        &(struct load_options){.paths = &settings.log, .path_count = 1, .format = "diderot"}, &error);
     bool done = trace && write_result(&settings, trace, &error);
     if (!done) say("error: %s", error.text);
     trace_release(trace);

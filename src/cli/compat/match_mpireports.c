@@ -6,9 +6,9 @@
 #include "base/text.h"
 #include "base/threads.h"
 #include "base/units.h"
+#include "builder/matcher.h"
 #include "cli/compat/compat.h"
-#include "cli/compat/mpi_ends.h"
-#include "read/matcher.h"
+#include "read/swift/report_ends.h"
 
 static const char USAGE[] =
     "usage: laneview match-mpireports [-h] [-v] REPORT...\n\n"
@@ -19,7 +19,7 @@ static const char USAGE[] =
 enum { AHEAD = 8 };
 
 struct matching {
-    VEC(struct mpi_ends) reports;
+    VEC(struct report_ends) reports;
     struct dict steps;
     atomic_llong orphans;
     atomic_bool failed;
@@ -35,7 +35,7 @@ __attribute__((always_inline)) static inline void fetch(const struct end *end) {
 
 static void read_report(void *context, size_t index, unsigned worker) {
     (void)worker;
-    mpi_ends_read(&((struct matching *)context)->reports.at[index]);
+    report_ends_read(&((struct matching *)context)->reports.at[index]);
 }
 
 /* Notes in the first send of each key what was found for it. Shards share nothing, so they run side by side,
@@ -150,9 +150,9 @@ static bool match_all(struct matching *matching, bool verbose, struct error *err
     parallel_for(matching->reports.count, core_count(), read_report, matching);
     bool usable = false;
     vec_each (report, &matching->reports) {
-        usable |= !mpi_ends_foreign(report);
+        usable |= !report_ends_foreign(report);
         if (verbose) printf("Processing: %s\n", report->path);
-        mpi_ends_warn(report);
+        report_ends_warn(report);
         if (!report->read) return FAIL(error, "%s", report->error.text);
     }
     if (!usable) return FAIL(error, "none of the inputs is an MPI-use report; name the mpiuse_report files");
@@ -180,7 +180,7 @@ int compat_match_mpireports(int argc, char **argv) {
     bool done = output_open(&output, NULL, &error) && match_all(&matching, verbose, &error);
     if (!(done = output_close(&output, done, &error))) say("error: %s", error.text);
     vec_each (report, &matching.reports)
-        mpi_ends_free(report);
+        report_ends_free(report);
     vec_free(&matching.reports);
     dict_free(&matching.steps);
     return !done;

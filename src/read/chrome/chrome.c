@@ -1,88 +1,12 @@
-/* chrome.c - Chrome trace JSON: lanes for its threads, and what is settled when all events have been read. */
+/* chrome.c - Chrome trace JSON: reading its files, and what is settled when all events have been read. */
 #include <inttypes.h>
 
 #include "base/text.h"
 #include "base/units.h"
-#include "read/chrome/state.h"
-
-/* Ids that are numbers sort as numbers; the others follow in order of appearance. */
-static int64_t order_of(const char *id, int64_t otherwise) {
-    int64_t number;
-    return parse_integer(id, -MAX_TIME_NS, MAX_TIME_NS, &number) ? number : otherwise;
-}
-
-static const char *label_of(struct builder *builder, const char *name, const char *word, const char *id) {
-    return name && *name ? name : is_digit(id[*id == '-']) ? builder_text(builder, "%s %s", word, id) : id;
-}
-
-static void label_process(struct chrome *chrome, uint32_t id) {
-    const struct chrome_process *process = &chrome->processes.at[id];
-    if (process->group == NO_ID) return;
-    const char *name = label_of(chrome->builder, process->name, "process", process->pid);
-    struct group *group = &chrome->builder->trace->groups.at[process->group];
-    group->name = name;
-    group->number = order_of(process->pid, id);
-    group->order = process->sorted ? process->sort_index : order_of(process->pid, MAX_TIME_NS);
-}
-
-void chrome_label(struct chrome *chrome, uint32_t id) {
-    const struct chrome_thread *thread = &chrome->threads.at[id];
-    label_process(chrome, thread->process);
-    if (thread->lane == NO_ID || thread->guest) return;
-    const char *name = label_of(chrome->builder, thread->name, "thread", thread->tid);
-    struct lane *lane = &chrome->builder->trace->lanes.at[thread->lane];
-    lane->name = name;
-    if (!thread->exported) lane->named = thread->name;
-    lane->order = thread->sorted ? thread->sort_index : order_of(thread->tid, MAX_TIME_NS);
-}
-
-uint32_t chrome_group(struct chrome *chrome, uint32_t process) {
-    if (chrome->processes.at[process].group == NO_ID) {
-        chrome->processes.at[process].group = builder_group(chrome->builder, "", 0, true);
-        label_process(chrome, process);
-    }
-    return chrome->processes.at[process].group;
-}
-
-uint32_t chrome_lane(struct chrome *chrome, uint32_t id) {
-    struct chrome_thread *thread = &chrome->threads.at[id];
-    if (thread->lane == NO_ID) {
-        thread->lane = builder_lane(chrome->builder, chrome_group(chrome, thread->process), "", 0, ROLE_THREAD,
-                                    &CHROME_SPANS);
-        chrome_label(chrome, id);
-    }
-    return thread->lane;
-}
-
-static uint32_t mark_lane(struct chrome *chrome, uint32_t process) {
-    uint32_t *lane = &chrome->processes.at[process].mark_lane;
-    if (*lane == NO_ID)
-        *lane = builder_lane(chrome->builder, chrome_group(chrome, process), "marks", INT64_MAX, ROLE_SUMMARY,
-                             NULL);
-    return *lane;
-}
-
-uint32_t chrome_any_lane(struct chrome *chrome, uint32_t id) {
-    const struct chrome_thread *thread = &chrome->threads.at[id];
-    return thread->lane != NO_ID ? thread->lane : mark_lane(chrome, thread->process);
-}
-
-static bool was_whole(const int64_t *record) {
-    return record[PAIRER_FIELD_ORIGIN] == ORIGIN_WHOLE;
-}
-
-static void finish_thread(struct chrome *chrome, struct chrome_thread *thread) {
-    if (thread->disordered && thread->lane != NO_ID) {
-        pairer_finish(&thread->pairer, chrome->span.end_ns);
-        thread->pairer = (struct pairer){.builder = chrome->builder, .lane = thread->lane};
-        builder_sift(chrome->builder, thread->lane, was_whole);
-        builder_check(chrome->builder, pile_visit_sorted(&thread->events, chrome_pair, thread));
-    }
-    pairer_finish(&thread->pairer, chrome->span.end_ns);
-    chrome->stray_ends += thread->lane == NO_ID ? (int64_t)thread->events.count : thread->pairer.stray_ends;
-    chrome->unclosed += thread->pairer.unclosed;
-    pile_clear(&thread->events);
-}
+#include "read/chrome/events.h"
+#include "read/chrome/late.h"
+#include "read/chrome/spans.h"
+#include "read/io/lines.h"
 
 /* uftrace files a thread's name under a process that has the thread's id. */
 static void borrow_names(struct chrome *chrome, size_t first_thread) {
@@ -101,23 +25,22 @@ static void borrow_names(struct chrome *chrome, size_t first_thread) {
 /* clang gives each of its sums a thread of its own, which is no thread that could have worked. */
 static void excuse_totals(struct chrome *chrome) {
     struct builder *builder = chrome->builder;
-    for (size_t id = 0; id < builder->stackers.count; id++) {
-        const struct stacker *stacker = &builder->stackers.at[id];
-        const int64_t *only =
-            stacker->placed == 1 && !stacker->late.count ? stacker->rows.at[0].writer.tail.at : NULL;
-        if (only && text_starts(builder->trace->kinds.at[only[FIELD_KIND]].name, "Total ") &&
-            only[FIELD_START] == -chrome->origin_ns)
+    for (uint32_t id = 0; id < builder->trace->lanes.count; id++) {
+        struct interval only;
+        if (builder_lane_so_far(builder, id, &only) == 1 &&
+            text_starts(builder->trace->kinds.at[only.kind].name, "Total ") &&
+            only.span.start_ns == -chrome->origin_ns)
             builder->trace->lanes.at[id].helper = true;
     }
 }
 
 static void conclude(struct chrome *chrome) {
     struct builder *builder = chrome->builder;
-    const char *title = builder->trace->title;
+    const char *title = builder->trace->about.title;
     vec_each (thread, &chrome->threads)
-        finish_thread(chrome, thread);
+        chrome_finish_thread(chrome, thread);
     if (!builder->stopped) chrome_join_late(chrome);
-    strays_end(&chrome->strays);
+    unmatched_end(&chrome->unmatched);
     excuse_totals(chrome);
     /* A group is shown by its lanes, so one with counters alone needs one. */
     bool_vec has_lane = {0};
@@ -125,7 +48,7 @@ static void conclude(struct chrome *chrome) {
         builder_check(builder, flag_set(&has_lane, lane->group));
     for (uint32_t id = 0; id < chrome->processes.count; id++)
         if (chrome->processes.at[id].group != NO_ID && !flag_at(&has_lane, chrome->processes.at[id].group))
-            mark_lane(chrome, id);
+            chrome_mark_lane(chrome, id);
     vec_free(&has_lane);
     if (builder->trace->groups.count && span_exists(chrome->span)) {
         builder_cover(builder, 0, chrome->span.start_ns);
@@ -153,7 +76,7 @@ static void conclude(struct chrome *chrome) {
 }
 
 static bool read_files(struct load *load) {
-    struct chrome chrome = {.builder = &load->builder, .span = NO_TIME, .strays.builder = &load->builder};
+    struct chrome chrome = {.builder = &load->builder, .span = NO_TIME, .unmatched.builder = &load->builder};
     bool any = false;
     vec_each (input, &load->inputs) {
         size_t first_thread = chrome.threads.count;
@@ -182,7 +105,7 @@ static bool read_files(struct load *load) {
     vec_free(&chrome.late);
     if (load->builder.trace->lanes.count) return true;
     return any && FAIL(&load->error, "%s is not a trace: it has no event that can be shown",
-                       load->builder.trace->title);
+                       load->builder.trace->about.title);
 }
 
 static bool opens_json(struct slice line) {
@@ -198,4 +121,13 @@ static bool sniff(const char *bytes, size_t size) {
     return false;
 }
 
-const struct format CHROME = {"chrome", sniff, read_files, true};
+static bool claims_name(const char *name) {
+    return strstr(name, ".json");
+}
+
+const struct format CHROME = {.name = "chrome",
+                              .sniff = sniff,
+                              .read = read_files,
+                              .claims_name = claims_name,
+                              .several = true,
+                              .yields = true};

@@ -1,56 +1,11 @@
-/* events.c - Chrome trace JSON: what each event adds to the trace. */
+#include "read/chrome/events.h"
+
 #include <math.h>
 
 #include "base/text.h"
 #include "base/units.h"
-#include "read/chrome/state.h"
-
-const struct schema CHROME_SPANS = {2, {{"unfinished", COLUMN_FLAG}, {"args", COLUMN_MEMBERS}}};
-
-size_t chrome_key(char key[CHROME_KEY_BYTES], uint32_t number, struct slice first, struct slice second) {
-    size_t size = sizeof number;
-    memcpy(key, &number, size);
-    for (size_t i = 0; i < first.size && i < CHROME_ID_BYTES; i++)
-        key[size++] = first.at[i];
-    key[size++] = '\0';
-    if (second.size) memcpy(key + size, second.at, min_size(second.size, CHROME_ID_BYTES));
-    return size + min_size(second.size, CHROME_ID_BYTES);
-}
-
-static uint32_t chrome_id(struct chrome *chrome, struct dict *dict, uint32_t number, struct slice first,
-                          struct slice second) {
-    char key[CHROME_KEY_BYTES];
-    uint32_t id = dict_add(dict, key, chrome_key(key, number, first, second));
-    if (id == NO_ID) builder_check(chrome->builder, false);
-    return id;
-}
-
-static uint32_t name_of(struct chrome *chrome, struct slice value) {
-    char buffer[MAX_NAME_BYTES + 8];
-    struct slice text = value.at ? json_decode(json_unquote(value), buffer, sizeof buffer) : slice_of("");
-    return builder_name(chrome->builder, text.at, text.size);
-}
-
-static const char *text_of(struct chrome *chrome, struct slice value) {
-    uint32_t name = name_of(chrome, value);
-    return name == NO_ID ? "" : trace_name(chrome->builder->trace, name);
-}
-
-static uint32_t thread_of(struct chrome *chrome, struct slice pid, struct slice tid) {
-    pid = pid.at ? json_unquote(pid) : slice_of("0");
-    tid = tid.at ? json_unquote(tid) : pid;
-    uint32_t id = chrome_id(chrome, &chrome->thread_ids, chrome->file, pid, tid);
-    if (id == NO_ID || id < chrome->threads.count) return id;
-    uint32_t process = chrome_id(chrome, &chrome->process_ids, chrome->file, pid, slice_of(""));
-    bool made = process != NO_ID &&
-                (process < chrome->processes.count ||
-                 vec_push(&chrome->processes,
-                          (struct chrome_process){text_of(chrome, pid), .group = NO_ID, .mark_lane = NO_ID})) &&
-                vec_push(&chrome->threads,
-                         (struct chrome_thread){text_of(chrome, tid), .process = process, .lane = NO_ID,
-                                                .last_ns = INT64_MIN, .events.fields = 4});
-    return builder_check(chrome->builder, made) ? id : NO_ID;
-}
+#include "read/chrome/spans.h"
+#include "read/meanings.h"
 
 /* An id of up to eight bytes as one word; 0 for any other. It lies in the source's padded text. */
 static uint64_t short_id(struct slice id) {
@@ -61,7 +16,7 @@ static uint32_t recent_thread(struct chrome *chrome, const struct chrome_event *
     uint64_t pid = short_id(event->pid), tid = short_id(event->tid);
     struct chrome_recent *recent = &chrome->recent[(pid >> 7 ^ tid) * UINT64_C(0x9E3779B97F4A7C15) >> 56];
     if (!pid || !tid || recent->pid != pid || recent->tid != tid)
-        *recent = (struct chrome_recent){pid, tid, thread_of(chrome, event->pid, event->tid)};
+        *recent = (struct chrome_recent){pid, tid, chrome_thread(chrome, event->pid, event->tid)};
     return recent->thread;
 }
 
@@ -69,39 +24,14 @@ static uint32_t kind_of(struct chrome *chrome, const struct chrome_event *event)
     char buffer[MAX_NAME_BYTES + 8];
     struct slice name =
         event->name.at ? json_decode(json_unquote(event->name), buffer, sizeof buffer) : slice_of("(no name)");
-    /* laneview's own exports give a class other than work as the category. */
-    bool own = slice_starts(event->cat, "\"laneview.");
-    enum class class = !own && slice_starts(name, "MPI_") ? CLASS_COMMUNICATION : CLASS_WORK;
-    for (enum class each = CLASS_WORK; own && each < CLASS_COUNT; each++)
+    uint32_t known = builder_known_kind(chrome->builder, name.at, name.size);
+    if (known != NO_ID) return known;
+    struct meaning meaning = meaning_of_name(name);
+    /* laneview's own exports give the class as the category. */
+    for (enum class each = CLASS_WORK; slice_starts(event->cat, "\"laneview.") && each < CLASS_COUNT; each++)
         if (slice_is(slice_from(json_unquote(event->cat), strlen("laneview.")), CLASS_NAMES[each]))
-            class = each;
-    return builder_kind(chrome->builder, name.at, name.size, class);
-}
-
-/* The value for a COLUMN_MEMBERS. */
-static uint32_t args_of(struct chrome *chrome, struct slice args) {
-    if (args.size <= 2 || *args.at != '{') return 0;
-    if (chrome->args_bytes > MAX_ALL_ARGS_BYTES) {
-        chrome->args_dropped++;
-        return 0;
-    }
-    enum { OVERHEAD_BYTES = 64 }; /* of the dict, for each text */
-    char text[MAX_ARGS_BYTES + 4];
-    size_t size = min_size(args.size - 2, MAX_ARGS_BYTES), known = chrome->builder->trace->names->dict.count;
-    memcpy(text, args.at + 1, size);
-    for (size_t i = 0; size < args.size - 2 && i < 3; i++)
-        text[size + i] = '.';
-    uint32_t name = builder_name(chrome->builder, text, size < args.size - 2 ? size + 3 : size);
-    if (name == known) chrome->args_bytes += (int64_t)size + OVERHEAD_BYTES;
-    return name + 1;
-}
-
-uint32_t chrome_join_args(struct chrome *chrome, uint32_t first, uint32_t second) {
-    if (!first || !second || first == second) return first ? first : second;
-    const struct trace *trace = chrome->builder->trace;
-    char both[2 * MAX_ARGS_BYTES + 16];
-    snprintf(both, sizeof both, "{%s,%s}", trace_name(trace, first - 1), trace_name(trace, second - 1));
-    return args_of(chrome, slice_of(both));
+            meaning.class = each;
+    return builder_kind(chrome->builder, name.at, name.size, meaning);
 }
 
 static void add_metadata(struct chrome *chrome, uint32_t id, const struct chrome_event *event) {
@@ -109,8 +39,8 @@ static void add_metadata(struct chrome *chrome, uint32_t id, const struct chrome
     struct chrome_process *process = &chrome->processes.at[thread->process];
     struct slice what = json_unquote(event->name), name = json_member(event->args, "name"),
                  index = json_member(event->args, "sort_index");
-    if (slice_is(what, "process_name") && name.at) process->name = text_of(chrome, name);
-    if (slice_is(what, "thread_name") && name.at) thread->name = text_of(chrome, name);
+    if (slice_is(what, "process_name") && name.at) process->name = chrome_text(chrome, name);
+    if (slice_is(what, "thread_name") && name.at) thread->name = chrome_text(chrome, name);
     if (slice_is(what, "process_sort_index")) process->sorted = json_number(index, 0, &process->sort_index);
     if (slice_is(what, "thread_sort_index")) thread->sorted = json_number(index, 0, &thread->sort_index);
     chrome_label(chrome, id);
@@ -123,7 +53,7 @@ static bool is_true(struct slice args, const char *name) {
 /* What an export of laneview's says about a lane beyond what the format can. */
 static void add_own_lane(struct chrome *chrome, uint32_t id, const struct chrome_event *event) {
     struct slice host = json_member(event->args, "row_of");
-    uint32_t owner = host.at ? thread_of(chrome, event->pid, host) : id;
+    uint32_t owner = host.at ? chrome_thread(chrome, event->pid, host) : id;
     uint32_t number = owner == NO_ID ? NO_ID : chrome_lane(chrome, owner);
     if (number == NO_ID) return;
     if (owner != id) {
@@ -157,9 +87,9 @@ static void add_counters(struct chrome *chrome, uint32_t thread, const struct ch
         uint32_t id = chrome_id(chrome, &chrome->counter_ids, event->id.at ? ~series : process, name, key);
         if (id == chrome->counters.count) {
             bool plain = slice_is(key, "value") || slice_is(key, "bytes") || slice_equal(key, name);
-            const char *title =
-                builder_text(chrome->builder, "%s%s%s%s%s", text_of(chrome, name), event->id.at ? " " : "",
-                             text_of(chrome, event->id), plain ? "" : " ", plain ? "" : text_of(chrome, key));
+            const char *title = builder_text(chrome->builder, "%s%s%s%s%s", chrome_text(chrome, name),
+                                             event->id.at ? " " : "", chrome_text(chrome, event->id),
+                                             plain ? "" : " ", plain ? "" : chrome_text(chrome, key));
             uint32_t counter =
                 builder_counter(chrome->builder, chrome_group(chrome, process), title, slice_is(key, "bytes"));
             builder_check(chrome->builder, vec_push(&chrome->counters, counter));
@@ -172,10 +102,11 @@ static void add_counters(struct chrome *chrome, uint32_t thread, const struct ch
 static void add_late(struct chrome *chrome, uint32_t thread, const struct chrome_event *event, char phase,
                      int64_t time_ns) {
     struct chrome_late late = {
-        time_ns,       time_ns, -1, -1, thread, name_of(chrome, event->name), name_of(chrome, event->cat),
-        .phase = phase};
+        .time_ns = time_ns, .anchor_ns = time_ns, .bytes = -1, .tag = -1, .thread = thread, .phase = phase};
+    late.name = chrome_name(chrome, event->name);
+    late.category = chrome_name(chrome, event->cat);
     if (phase == 'b' || phase == 'e') {
-        late.args = args_of(chrome, event->args);
+        late.args = chrome_args(chrome, event->args);
         uint32_t scope[] = {chrome->threads.at[thread].process, late.category};
         late.key = chrome_id(chrome, &chrome->late_keys, late.name, json_unquote(event->id),
                              (struct slice){(const char *)scope, sizeof scope});
@@ -191,32 +122,6 @@ static void add_late(struct chrome *chrome, uint32_t thread, const struct chrome
             late.time_ns -= lead_ns;
     }
     if (!chrome->builder->stopped) builder_check(chrome->builder, vec_push(&chrome->late, late));
-}
-
-static void add_begin_or_end(struct chrome *chrome, uint32_t id, const struct chrome_event *event, bool begin,
-                             int64_t time_ns) {
-    struct chrome_thread *thread = &chrome->threads.at[id];
-    bool named = begin || json_unquote(event->name).size;
-    int64_t record[] = {time_ns, begin, named ? kind_of(chrome, event) : NO_ID, args_of(chrome, event->args)};
-    if (begin) thread->pairer.lane = chrome_lane(chrome, id);
-    thread->chrome = chrome;
-    thread->pairer.builder = chrome->builder;
-    thread->disordered |= time_ns < thread->last_ns;
-    thread->last_ns = time_ns;
-    if (!pile_add(&thread->events, record)) builder_check(chrome->builder, false);
-    if (!thread->disordered) chrome_pair(thread, record);
-}
-
-void chrome_pair(void *context, const int64_t *event) {
-    struct chrome_thread *thread = context;
-    uint32_t kind = (uint32_t)event[2], args = (uint32_t)event[3];
-    if (event[1]) {
-        pairer_begin(&thread->pairer, event[0], kind, args);
-        return;
-    }
-    struct pairer_span *span = args ? pairer_find(&thread->pairer, kind) : NULL;
-    if (span) span->detail = chrome_join_args(thread->chrome, (uint32_t)span->detail, args);
-    pairer_end(&thread->pairer, event[0], kind);
 }
 
 static const char *read_time(struct chrome *chrome, struct slice ts, int64_t duration_ns, int64_t *time_ns) {
@@ -256,10 +161,11 @@ const char *chrome_visit(void *context, const struct chrome_event *event) {
     chrome->instants += phase == 'i' || phase == 'I';
     if (phase == 'X') {
         int64_t record[MAX_FIELDS] = {time_ns, duration_ns, kind_of(chrome, event), ORIGIN_WHOLE,
-                                      args_of(chrome, event->args)};
+                                      chrome_args(chrome, event->args)};
         builder_add(chrome->builder, chrome_lane(chrome, thread), record);
     } else if (phase == 'B' || phase == 'E') {
-        add_begin_or_end(chrome, thread, event, phase == 'B', time_ns);
+        uint32_t kind = phase == 'B' || json_unquote(event->name).size ? kind_of(chrome, event) : NO_ID;
+        chrome_begin_or_end(chrome, thread, phase == 'B', time_ns, kind, chrome_args(chrome, event->args));
     } else if (phase == 'C') {
         add_counters(chrome, thread, event, time_ns);
     } else {

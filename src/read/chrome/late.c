@@ -1,6 +1,6 @@
-/* late.c - the events of a Chrome trace that mean something only together with others. */
-#include "base/units.h"
-#include "read/chrome/state.h"
+#include "read/chrome/late.h"
+
+#include "base/sort.h"
 
 struct joining {
     struct chrome *chrome;
@@ -30,8 +30,9 @@ static void close_async(struct joining *joining, uint32_t key, int64_t time_ns, 
     const struct chrome_late *begin = &joining->chrome->late.at[index];
     const char *name = trace_name(builder->trace, begin->name);
     joining->newest.at[key] = joining->outer.at[index];
-    int64_t record[MAX_FIELDS] = {begin->time_ns, time_ns - begin->time_ns,
-                                  builder_kind(builder, name, strlen(name), CLASS_WORK), origin, begin->args};
+    int64_t record[MAX_FIELDS] = {
+        begin->time_ns, time_ns - begin->time_ns,
+        builder_kind(builder, name, strlen(name), (struct meaning){.class = CLASS_WORK}), origin, begin->args};
     builder_add(builder, async_lane(joining, begin), record);
 }
 
@@ -68,8 +69,8 @@ static struct message_end end_of(struct chrome *chrome, const struct chrome_late
 
 static void add_lone_end(struct chrome *chrome, const struct chrome_late *event) {
     if (event->phase != 't')
-        strays_add(&chrome->strays, event->phase == 's' ? STRAY_SEND : STRAY_RECEIVE, -1, -1, event->bytes,
-                   "no flow event with the same cat and id continues it");
+        unmatched_add(&chrome->unmatched, event->phase == 's' ? UNMATCHED_SEND : UNMATCHED_RECEIVE, -1, -1,
+                      event->bytes, "no flow event with the same cat and id continues it");
 }
 
 /* Each event is linked to the last of its chain. A finish that comes first waits for its start if the two are
@@ -84,8 +85,7 @@ static void join_flow(struct joining *joining, uint32_t index) {
     if (linked) {
         const struct chrome_late *from = reversed ? event : last, *to = reversed ? last : event;
         struct message message = {end_of(chrome, from), end_of(chrome, to), from->bytes, from->tag, from->name};
-        if (!chrome->builder->stopped)
-            builder_check(chrome->builder, vec_push(&chrome->builder->annex->messages, message));
+        builder_message(chrome->builder, message);
     } else if (last) {
         add_lone_end(chrome, last);
     }

@@ -3,9 +3,10 @@
 #ifndef LANEVIEW_READ_CHROME_STATE_H
 #define LANEVIEW_READ_CHROME_STATE_H
 
+#include "builder/pairer.h"
+#include "builder/unmatched.h"
 #include "read/chrome/stream.h"
-#include "read/pairer.h"
-#include "read/strays.h"
+#include "store/record_list.h"
 
 struct chrome_process {
     const char *pid, *name;
@@ -24,7 +25,7 @@ struct chrome_thread {
     int64_t sort_index, last_ns;
     struct chrome *chrome;
     struct pairer pairer;
-    struct pile events; /* begins and ends, in case they must be sorted: time, is a begin, kind, args */
+    struct record_list events; /* begins and ends, in case they must be sorted */
 };
 
 /* An instant, an async event or a flow event. */
@@ -49,7 +50,7 @@ struct chrome {
     id_vec counters;
     VEC(struct chrome_late) late;
     struct span span;
-    struct strays strays;
+    struct unmatched_set unmatched;
     int64_t origin_ns, args_bytes;
     int64_t args_dropped, bound, skipped, instants, stray_ends, unclosed;
 };
@@ -61,20 +62,26 @@ enum { CHROME_ID_BYTES = 1024, CHROME_KEY_BYTES = 2 * CHROME_ID_BYTES + 8 };
 /* Joins the parts into the key of one of the dicts, and returns its size. */
 size_t chrome_key(char key[CHROME_KEY_BYTES], uint32_t number, struct slice first, struct slice second);
 
-/* For chrome_stream, and for a thread's pile of events. */
-const char *chrome_visit(void *context, const struct chrome_event *event);
-void chrome_pair(void *context, const int64_t *event);
+/* The id of such a key in one of the dicts. */
+uint32_t chrome_id(struct chrome *chrome, struct dict *dict, uint32_t number, struct slice first,
+                   struct slice second);
+
+/* A JSON value, decoded, as one of the trace's names. */
+uint32_t chrome_name(struct chrome *chrome, struct slice value);
+const char *chrome_text(struct chrome *chrome, struct slice value);
+/* An event's args as the value of a COLUMN_MEMBERS. */
+uint32_t chrome_args(struct chrome *chrome, struct slice args);
 /* The args of a begin followed by those of its end, each a value of a COLUMN_MEMBERS. */
 uint32_t chrome_join_args(struct chrome *chrome, uint32_t first, uint32_t second);
 
+/* The thread with these ids, new if need be. */
+uint32_t chrome_thread(struct chrome *chrome, struct slice pid, struct slice tid);
 /* Gives the thread's lane and group the names and places that the metadata has given so far. */
 void chrome_label(struct chrome *chrome, uint32_t id);
 uint32_t chrome_group(struct chrome *chrome, uint32_t process);
 uint32_t chrome_lane(struct chrome *chrome, uint32_t id);
+uint32_t chrome_mark_lane(struct chrome *chrome, uint32_t process);
 /* The thread's lane if it has spans, or else its process's lane for marks. */
 uint32_t chrome_any_lane(struct chrome *chrome, uint32_t id);
-
-/* Makes marks, async spans and messages of the late events. */
-void chrome_join_late(struct chrome *chrome);
 
 #endif

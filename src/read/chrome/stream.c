@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/units.h"
+#include "read/io/lines.h"
 
 static const char TOO_LONG[] = "the event is longer than the limit of 16 MiB";
 
@@ -195,7 +196,10 @@ static void step(struct stream *stream, const char *bytes, size_t size) {
 
 bool chrome_stream(struct builder *builder, struct source *source,
                    const char *(*visit)(void *, const struct chrome_event *), void *context) {
-    struct stream stream = {source, {builder, source->name, "byte", 0, 0}, .visit = visit, .context = context};
+    struct stream stream = {.source = source,
+                            .complaints = complaints_in(builder, source->name, "byte"),
+                            .visit = visit,
+                            .context = context};
     for (size_t size; !builder->stopped;) {
         const char *bytes = source_peek(source, 1, &size);
         if (!size) break;
@@ -204,7 +208,7 @@ bool chrome_stream(struct builder *builder, struct source *source,
         if (spare < size) step(&stream, bytes + spare, size - spare);
     }
     complaints_end(&stream.complaints);
-    builder->trace->incomplete |= stream.cut_inside || (stream.place != OUTSIDE && stream.wrapped);
+    builder->trace->about.incomplete |= stream.cut_inside || (stream.place != OUTSIDE && stream.wrapped);
     if (stream.place != OUTSIDE && !source->stopped && !builder->stopped)
         builder_warn(builder, "%s: byte %" PRId64 ": the JSON is cut short after %s whole events%s",
                      source->name, source->offset, format_count(stream.events).text,

@@ -2,7 +2,7 @@
 #ifndef LANEVIEW_READ_CHROME_STREAM_H
 #define LANEVIEW_READ_CHROME_STREAM_H
 
-#include "read/chrome/json.h"
+#include "base/json.h"
 #include "read/reader.h"
 
 /* Each field is as written, quotes included; `at` is NULL if the event lacks it. */

@@ -216,7 +216,7 @@ static void read_events(struct log *log) {
         source_take(source, head + payload);
     }
     if (source->stopped || log->builder->stopped) return;
-    log->builder->trace->incomplete = true;
+    log->builder->trace->about.incomplete = true;
     builder_warn(
         log->builder,
         "%s: byte %" PRId64
@@ -256,7 +256,7 @@ bool ghc_decode(struct ghc_decoder *decoder, struct load *load, struct source *s
     log->decoder = decoder;
     log->builder = &load->builder;
     log->source = source;
-    log->complaints = (struct complaints){log->builder, source->name, "byte", 0, 0};
+    log->complaints = complaints_in(log->builder, source->name, "byte");
     decoder->span = NO_TIME;
     bool read = read_header(log, &load->error);
     if (read) {

@@ -23,9 +23,14 @@ static uint32_t key_of(struct ghc_log *log, struct builder *builder, enum ghc_ke
         name == NO_ID ? NULL : dict_value(&log->key_ids, &log->keys, identity, sizeof identity);
     if (!key) return builder_check(builder, false), NO_ID;
     if (log->keys.count > known)
-        *key = (struct ghc_key){
-            type, number, type == KEY_USER ? trace_name(builder->trace, name) : "", NO_ID, NO_ID, -1, -1, NO_ID,
-            0,    0};
+        *key = (struct ghc_key){.type = type,
+                                .number = number,
+                                .label = type == KEY_USER ? trace_name(builder->trace, name) : "",
+                                .lane = NO_ID,
+                                .kind = NO_ID,
+                                .created_ns = -1,
+                                .finished_ns = -1,
+                                .newest_label = NO_ID};
     return (uint32_t)(key - log->keys.at);
 }
 
@@ -50,10 +55,13 @@ static uint32_t user_key(struct ghc_log *log, struct builder *builder, struct sl
 }
 
 bool ghc_log_init(struct ghc_log *log, struct load *load) {
-    *log = (struct ghc_log){.range = NO_TIME, .window_key = NO_ID, .startup_ns = INT64_MAX};
+    *log = (struct ghc_log){.window_name = log->window_name,
+                            .keys_only = log->keys_only,
+                            .range = NO_TIME,
+                            .window_key = NO_ID,
+                            .startup_ns = INT64_MAX};
     key_of(log, &load->builder, KEY_GC, 0, slice_of(""));
-    if (load->options->window_key)
-        log->window_key = user_key(log, &load->builder, slice_of(load->options->window_key));
+    if (log->window_name) log->window_key = user_key(log, &load->builder, slice_of(log->window_name));
     return !load->builder.stopped;
 }
 
@@ -126,7 +134,8 @@ uint32_t ghc_key_kind(struct ghc_log *log, struct builder *builder, uint32_t id)
     else
         snprintf(name, sizeof name, "%s", key->label);
     return key->kind =
-               builder_kind(builder, name, strlen(name), key->type == KEY_GC ? CLASS_OVERHEAD : CLASS_WORK);
+               builder_kind(builder, name, strlen(name),
+                            (struct meaning){.class = key->type == KEY_GC ? CLASS_OVERHEAD : CLASS_WORK});
 }
 
 int64_t ghc_reason_text(struct ghc_log *log, struct builder *builder, unsigned status) {
@@ -160,7 +169,7 @@ void ghc_thread_name(const struct ghc_log *log, const struct ghc_key *key, int64
 struct summary {
     struct ghc_log *log;
     struct builder *builder;
-    bool all_keys;
+
     uint32_t groups[3];
     id_vec open_users;
     int64_t stray_stops, unfinished, unshown;
@@ -174,7 +183,7 @@ static void record(struct summary *summary, uint32_t id, int64_t until_ns, unsig
         builder_check(builder, vec_push(&log->windows, (struct span){key->since_ns, until_ns}));
         return;
     }
-    if (id >= SHOWN_KEYS && !summary->all_keys) {
+    if (id >= SHOWN_KEYS && !log->keys_only) {
         summary->unshown++;
         return;
     }
@@ -253,7 +262,7 @@ static void name_threads(struct ghc_log *log, struct builder *builder) {
 
 void ghc_log_summarise(struct ghc_log *log, struct load *load, const char *file, struct span span) {
     struct builder *builder = &load->builder;
-    struct summary summary = {log, builder, load->options->ghc_log, .groups = {0}};
+    struct summary summary = {.log = log, .builder = builder};
     summary.groups[KEY_USER] = builder_group(builder, "user events", 1, false);
     summary.groups[KEY_THREAD] = builder_group(builder, "threads", 2, false);
     if (builder->stopped || !builder_check(builder, sort_keyed(log->changes.at, log->changes.count))) return;

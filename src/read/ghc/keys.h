@@ -3,6 +3,7 @@
 #ifndef LANEVIEW_READ_GHC_KEYS_H
 #define LANEVIEW_READ_GHC_KEYS_H
 
+#include "base/sort.h"
 #include "read/ghc/events.h"
 
 struct ghc_key {
@@ -24,12 +25,15 @@ struct ghc_label {
     uint32_t key, older;
 };
 
-/* Its strings belong to the trace. Times are the log's own. */
+/* Zero it; `window_name` may be set. Its strings belong to the trace. Times are the log's own. */
 struct ghc_log {
+    const char *window_name; /* a user event whose uses are `windows`, and which then has no lane */
+    bool keys_only;          /* the trace is to have the keys' lanes alone, however many */
+
     VEC(struct ghc_key) keys; /* the first is GC */
     VEC(struct ghc_label) labels;
-    struct span range;        /* from the first capability's creation to the last event; NO_TIME if empty */
-    VEC(struct span) windows; /* the uses of the options' window key, which then has no lane */
+    struct span range; /* from the first capability's creation to the last event; NO_TIME if empty */
+    VEC(struct span) windows;
 
     struct dict key_ids;
     keyed_vec changes; /* the events that open, close or name a key */

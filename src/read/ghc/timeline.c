@@ -1,9 +1,10 @@
 /* timeline.c - a GHC eventlog as a trace. What each capability does is drawn as its blocks arrive; the
  * summary lanes need all events in order of time, so they follow at the end. */
+#include "read/ghc/timeline.h"
+
 #include "base/bytes.h"
 #include "base/text.h"
 #include "base/units.h"
-#include "read/ghc/keys.h"
 
 /* An interval that has begun; its kind is NO_ID when none has. */
 struct open {
@@ -24,7 +25,7 @@ struct timeline {
     struct builder *builder;
     struct ghc_decoder decoder;
     struct ghc_log *log;
-    bool keys_only;
+
     uint32_t group, gc_kind, idle_kind;
     VEC(struct cap) caps;
     uint32_t concurrent_lane, mark_lane, heap_size, heap_live; /* NO_ID until needed */
@@ -33,7 +34,7 @@ struct timeline {
 };
 
 static uint32_t kind_named(struct timeline *timeline, const char *name, enum class class) {
-    return builder_kind(timeline->builder, name, strlen(name), class);
+    return builder_kind(timeline->builder, name, strlen(name), (struct meaning){.class = class});
 }
 
 static struct cap *cap_numbered(struct timeline *timeline, unsigned number) {
@@ -127,7 +128,7 @@ static void visit(void *context, const struct ghc_event *event) {
     bool message = event->type == GHC_USER_MESSAGE || event->type == GHC_USER_MARKER;
     if (message || event->type == GHC_THREAD_LABEL)
         timeline->invalid_texts += !is_utf8(slice_from(event->payload, message ? 0 : 4));
-    if (timeline->keys_only) return;
+    if (timeline->log->keys_only) return;
     if (event->type == GHC_CAP_CREATE) cap_numbered(timeline, load_be16(event->payload.at));
     struct cap *cap = cap_numbered(timeline, event->cap);
     if (cap) visit_cap(timeline, cap, event, key);
@@ -160,14 +161,12 @@ static void conclude(struct timeline *timeline, const char *file) {
     ghc_log_summarise(timeline->log, timeline->load, file, span);
 }
 
-static bool read_log(struct load *load) {
+bool ghc_read_into(struct load *load, void *log) {
     struct source *source = load_open(load, load->inputs.at);
     if (!source) return false;
-    struct ghc_log own, *log = load->options->ghc_log ? load->options->ghc_log : &own;
-    struct timeline timeline = {load,
-                                &load->builder,
+    struct timeline timeline = {.load = load,
+                                .builder = &load->builder,
                                 .log = log,
-                                .keys_only = log != &own,
                                 .concurrent_lane = NO_ID,
                                 .mark_lane = NO_ID,
                                 .heap_size = NO_ID,
@@ -180,8 +179,15 @@ static bool read_log(struct load *load) {
     bool read = ghc_log_init(log, load) && ghc_decode(&timeline.decoder, load, source);
     if (read) conclude(&timeline, source->name);
     vec_free(&timeline.caps);
-    if (log == &own) ghc_log_free(log);
+
     load_close(load, source);
+    return read;
+}
+
+static bool read_log(struct load *load) {
+    struct ghc_log log = {.keys_only = false};
+    bool read = ghc_read_into(load, &log);
+    ghc_log_free(&log);
     return read;
 }
 
@@ -190,4 +196,4 @@ static bool sniff(const char *bytes, size_t size) {
     return text_starts(bytes, "hdrb");
 }
 
-const struct format GHC = {"ghc", sniff, read_log, false};
+const struct format GHC = {.name = "ghc", .sniff = sniff, .read = read_log};

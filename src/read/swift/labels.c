@@ -4,7 +4,7 @@
 
 #include "base/assets.h"
 #include "base/text.h"
-#include "read/lines.h"
+#include "read/io/lines.h"
 
 static const char *const TABLES[] = {"type", "subtype"};
 
@@ -27,11 +27,11 @@ static struct slice built_in(const char *release, int table) {
     return found;
 }
 
-bool swift_release_exists(const char *release) {
-    return built_in(release, LABEL_TYPE).at;
+bool release_exists(const char *name) {
+    return built_in(name, LABEL_TYPE).at;
 }
 
-void swift_release_names(char *buffer, size_t size) {
+void release_names(char *buffer, size_t size) {
     struct slice text = slice_of(asset_swift_task_names_txt), line, fields[2];
     *buffer = '\0';
     while (slice_next_line(&text, &line))
@@ -49,7 +49,7 @@ static bool read_beside(const char **names, struct load *load, const char *dump_
                  dump_path, TABLES[table], ENDINGS[i]);
         lines.source = source_open(path, &ignored);
     }
-    struct complaints complaints = {&load->builder, path, "line", 0, 0};
+    struct complaints complaints = complaints_in(&load->builder, path, "line");
     bool any = false;
     for (struct slice line, fields[2]; lines.source && lines.source->regular && lines_next(&lines, &line);) {
         size_t count = slice_split(line, fields, 2);
@@ -63,9 +63,7 @@ static bool read_beside(const char **names, struct load *load, const char *dump_
         any |= good;
     }
     complaints_end(&complaints);
-    if (any)
-        builder_check(&load->builder,
-                      vec_push(&load->builder.annex->files, builder_text(&load->builder, "%s", path)));
+    if (any) builder_file(&load->builder, path);
     load_close(load, lines.source);
     return any;
 }

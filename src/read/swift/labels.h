@@ -15,8 +15,4 @@ struct labels {
  * the newest release. False if the options name an unknown one. */
 bool labels_find(struct labels *labels, struct load *load, const char *dump_path);
 
-bool swift_release_exists(const char *release);
-/* The known releases, with commas between. */
-void swift_release_names(char *buffer, size_t size);
-
 #endif

@@ -1,12 +1,13 @@
-/* messages.c - pairs the rows of the MPI-use reports into messages, and ties their ends to tasks. */
+#include "read/swift/messages.h"
+
 #include <inttypes.h>
 
+#include "base/sort.h"
 #include "base/text.h"
 #include "base/threads.h"
 #include "base/units.h"
-#include "read/matcher.h"
-#include "read/strays.h"
-#include "read/swift/run.h"
+#include "builder/matcher.h"
+#include "builder/unmatched.h"
 
 /* In each matcher, item i is request i. */
 struct matching {
@@ -130,28 +131,27 @@ static const char *likely_cause(const struct matching *matching, size_t index) {
 
 static void add_messages(struct matching *matching) {
     struct swift_run *run = matching->run;
-    struct strays strays = {.builder = run->builder};
+    struct unmatched_set unmatched = {.builder = run->builder};
     for (size_t i = 0; i < run->requests.count && !run->builder->stopped; i++) {
         const struct mpiuse_row *row = &run->requests.at[i];
         struct mpiuse_key key = mpiuse_key(row);
         uint32_t partner = matching->messages.partner.at[i];
         if (row->posted && matching->requests.partner.at[i] == NO_ID)
-            strays_add(&strays, STRAY_PENDING, key.from, key.to, row->bytes,
-                       swift_find_rank(run, row->rank)->report->cut ? "the report is cut or damaged"
-                                                                    : "the run hung or was stopped there");
+            unmatched_add(&unmatched, UNMATCHED_PENDING, key.from, key.to, row->bytes,
+                          swift_find_rank(run, row->rank)->report->cut ? "the report is cut or damaged"
+                                                                       : "the run hung or was stopped there");
         if (!mpiuse_is_message_end(row->send, row->posted)) continue;
         if (partner == NO_ID) {
-            strays_add(&strays, row->send ? STRAY_SEND : STRAY_RECEIVE, key.from, key.to, row->bytes,
-                       likely_cause(matching, i));
+            unmatched_add(&unmatched, row->send ? UNMATCHED_SEND : UNMATCHED_RECEIVE, key.from, key.to,
+                          row->bytes, likely_cause(matching, i));
         } else if (row->send) {
             struct message message = {
                 .send = end_of(matching, i), .bytes = row->bytes, .tag = row->tag, .name = row->name};
             message.receive = end_of(matching, partner);
-            if (!run->builder->stopped)
-                builder_check(run->builder, vec_push(&run->builder->annex->messages, message));
+            builder_message(run->builder, message);
         }
     }
-    strays_end(&strays);
+    unmatched_end(&unmatched);
 }
 
 /* Every completion is followed by its task, of which a dump keeps at least the last run. */
@@ -172,7 +172,7 @@ static void check_tasks(const struct matching *matching) {
                  "%s: it lacks the tasks of %s completed request%s, the first on rank %" PRId64
                  ", so it may be cut, or not belong with the reports or the task names",
                  run->task_file, format_count(missing).text, plural(missing), rank);
-    run->builder->trace->incomplete = true;
+    run->builder->trace->about.incomplete = true;
 }
 
 /* Reports have no tick rate; a rank without one borrows the run's or another rank's. */
@@ -190,11 +190,12 @@ static void share_tick_rate(struct swift_run *run) {
                      "no task dump gives the step start of rank %" PRId64
                      ", so its messages are placed only roughly against the threads",
                      adrift->number);
-    run->builder->trace->timeless = !hz;
-    if (!hz)
-        builder_note(
-            run->builder,
-            "MPI-use reports have no tick rate, so there are no times: give --cpufreq HZ, or add a task or threadpool dump of the run");
+    if (hz) return;
+    run->builder->trace->timeless =
+        "MPI-use reports have no tick rate: give --cpufreq HZ, or add a task or threadpool dump of the run.";
+    builder_note(
+        run->builder,
+        "MPI-use reports have no tick rate, so there are no times: give --cpufreq HZ, or add a task or threadpool dump of the run");
 }
 
 void swift_match(struct swift_run *run) {

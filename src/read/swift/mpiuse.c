@@ -1,6 +1,7 @@
 #include "read/swift/mpiuse.h"
 
-#include "read/swift/run.h"
+#include "base/bounds.h"
+#include "read/io/lines.h"
 
 /* The fast path, for rows as SWIFT writes them; false for any other. */
 static bool scan_row(struct slice text, struct slice *fields) {

@@ -2,7 +2,7 @@
 #ifndef LANEVIEW_READ_SWIFT_MPIUSE_H
 #define LANEVIEW_READ_SWIFT_MPIUSE_H
 
-#include "read/scan.h"
+#include "base/scan.h"
 
 enum mpiuse_field {
     MPIUSE_STIC, /* ticks since the rank's step start */
@@ -31,7 +31,7 @@ struct mpiuse_line {
     bool scanned; /* by the fast path, so it is all printable ASCII */
 };
 
-/* Parses a line that is neither blank nor a comment, and is padded by SOURCE_PADDING. Returns why it is no
+/* Parses a line that is neither blank nor a comment, and is padded by TEXT_PADDING. Returns why it is no
  * row, or NULL. */
 const char *mpiuse_parse(struct slice text, struct mpiuse_line *line);
 /* A tick just before the step's start is written as a huge unsigned number. */

@@ -1,16 +1,16 @@
-/* pool.c - threadpool dumps: "name thread chunk tic toc" under two comment lines. */
+#include "read/swift/pool.h"
+
 #include <inttypes.h>
 
+#include "base/scan.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "read/pieces.h"
-#include "read/scan.h"
-#include "read/swift/run.h"
 
 enum { FIELD_SIZE = FIELD_EXTRA + 1, POOL_FIELDS, POOL_ORDER = 2 * MAX_THREADS };
 
-static const struct schema CHUNKS = {2, {{"", COLUMN_FRACTION}, {"chunk size", COLUMN_NUMBER}}};
-static const struct schema CALLS = {2, {{"", COLUMN_FRACTION}, {"elements", COLUMN_NUMBER}}};
+static const struct schema CHUNKS = {2, {{"", COLUMN_PRIVATE}, {"chunk size", COLUMN_NUMBER}}};
+static const struct schema CALLS = {2, {{"", COLUMN_PRIVATE}, {"elements", COLUMN_NUMBER}}};
 
 /* Problems that are no fault, told apart by their address. */
 static const char NOT_A_ROW[] = "blank or comment", ANOTHER_HEADER[] = "header";
@@ -126,7 +126,7 @@ static uint32_t kind_named(struct pool *pool, struct slice name) {
         if (!suffix) shown[size++] = *rest.at;
         rest = slice_from(rest, suffix ? strlen("_mapper") : 1);
     }
-    uint32_t id = builder_kind(builder, shown, size, CLASS_WORK);
+    uint32_t id = builder_kind(builder, shown, size, (struct meaning){.class = CLASS_WORK});
     if (id != NO_ID && builder_check(builder, vec_extend(&pool->elements, (size_t)id + 1))) *kind = id + 1;
     return *kind - 1;
 }
@@ -267,10 +267,10 @@ static void check_against_step(const struct pool *pool, int64_t hz) {
     if (!rank->has_step || !pool->rows) return;
     struct span step = builder->trace->groups.at[rank->group].stated;
     bool meets = false;
+    struct interval last;
     vec_each (lane, &pool->lanes)
-        meets |= *lane && builder->stackers.at[*lane - 1].placed &&
-                 builder->stackers.at[*lane - 1].rows.at[0].end_ns >= step.start_ns &&
-                 builder->stackers.at[*lane - 1].last_start_ns <= step.end_ns + span_ns(step);
+        meets |= *lane && builder_lane_so_far(builder, *lane - 1, &last) && last.span.end_ns >= step.start_ns &&
+                 last.span.start_ns <= step.end_ns + span_ns(step);
     if (hz != rank->clock.hz || !meets)
         builder_warn(builder, "%s: its %s, so it may be from another run or step", pool->complaints.file,
                      meets ? "tick rate differs from the task dump's"
@@ -293,12 +293,12 @@ static void check_elements(const struct pool *pool, int64_t last_line) {
                  "%s: line %" PRId64
                  ": the file ends with chunks of %.200s missing from its calls, so it may be cut",
                  pool->complaints.file, last_line, short_of_chunks);
-    builder->trace->incomplete = true;
+    builder->trace->about.incomplete = true;
 }
 
 bool swift_read_pool(struct swift_run *run, struct source *source, int64_t rank_number) {
     struct lines lines = {.source = source};
-    struct pool pool = {.run = run, .complaints = {run->builder, source->name, "line", 0, 0}};
+    struct pool pool = {.run = run, .complaints = complaints_in(run->builder, source->name, "line")};
     struct error *error = &run->load->error;
     if (!read_header(&pool, &lines)) return false;
     if (!(pool.rank = swift_rank(run, rank_number))) return OUT_OF_MEMORY(error);
@@ -335,8 +335,6 @@ static bool is_header_or_row(struct slice line) {
                            : is_row(line);
 }
 
-static bool sniff(const char *bytes, size_t size) {
+bool swift_sniff_pool(const char *bytes, size_t size) {
     return first_lines_have(bytes, size, is_header_or_row);
 }
-
-const struct format SWIFT_THREADPOOL = {"swift-threadpool", sniff, swift_read, true};

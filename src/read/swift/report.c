@@ -1,8 +1,8 @@
-/* report.c - reads the MPI-use reports into the requests of a run. */
+#include "read/swift/report.h"
+
 #include <inttypes.h>
 
 #include "base/units.h"
-#include "read/swift/run.h"
 
 struct report {
     struct swift_run *run;
@@ -62,7 +62,7 @@ static void read_comment(struct report *report, struct slice line, int64_t numbe
 
 bool swift_read_report(struct swift_run *run, struct source *source, bool named) {
     struct lines lines = {.source = source};
-    struct report report = {run, {run->builder, source->name, "line", 0, 0}, .rank = -1};
+    struct report report = {run, complaints_in(run->builder, source->name, "line"), .rank = -1};
     size_t first = run->requests.count;
     for (struct slice line; lines_next(&lines, &line);) {
         line = slice_trim(line);
@@ -92,7 +92,7 @@ bool swift_read_report(struct swift_run *run, struct source *source, bool named)
         builder_warn(run->builder,
                      "%s: line %" PRId64 ": the report ends without its closing lines, so it may be cut",
                      source->name, lines.number);
-    run->builder->trace->incomplete |= !closed;
+    run->builder->trace->about.incomplete |= !closed;
     struct swift_report read = {source->name, first, run->requests.count - first, named,
                                 !closed || report.complaints.count};
     builder_check(run->builder, vec_push(&run->reports, read));
@@ -171,8 +171,6 @@ static bool is_heading_or_row(struct slice line) {
     return slice_split(line, fields, 3) > 3 && slice_is(fields[1], "stic") && slice_is(fields[2], "etic");
 }
 
-static bool sniff(const char *bytes, size_t size) {
+bool swift_sniff_report(const char *bytes, size_t size) {
     return first_lines_have(bytes, size, is_heading_or_row);
 }
-
-const struct format SWIFT_MPIUSE = {"swift-mpiuse", sniff, swift_read, true};

@@ -1,8 +1,10 @@
-/* steps.c - chooses a step of a run, and the files that belong to it. */
+#include "read/swift/steps.h"
+
 #include <inttypes.h>
 
 #include "base/text.h"
-#include "read/swift/run.h"
+#include "read/swift/pool.h"
+#include "read/swift/tasks.h"
 
 int64_t swift_number_in_name(const struct input *input, const char *word) {
     const char *at = strstr(path_name(input->path), word);
@@ -21,7 +23,7 @@ static int64_t list_steps(struct load *load) {
         int64_t step = swift_number_in_name(input, "-step");
         if (step < 0) continue;
         builder_check(&load->builder, vec_push(steps, step));
-        if (input->format != &SWIFT_MPIUSE && (first < 0 || step < first)) first = step;
+        if (input->format->variant != FILE_REPORT && (first < 0 || step < first)) first = step;
     }
     vec_sort(steps, compare_steps);
     size_t kept = 0;
@@ -47,7 +49,7 @@ static void borrow_tick_rate(struct swift_run *run, const struct input *dump) {
     struct lines lines = {.source = dump->source ? NULL : source_open(dump->path, &ignored)};
     for (struct slice line;
          lines.source && !run->tick_hz && lines.number < FIRST_LINES && lines_next(&lines, &line);) {
-        int64_t hz = dump->format == &SWIFT_TASKS ? swift_tasks_tick_hz(line) : swift_pool_tick_hz(line);
+        int64_t hz = dump->format->variant == FILE_TASKS ? swift_tasks_tick_hz(line) : swift_pool_tick_hz(line);
         if (hz >= LEAST_TICK_HZ) run->tick_hz = hz;
     }
     source_close(lines.source);
@@ -67,7 +69,7 @@ static bool fits_any_step(struct load *load, const struct input *input) {
                      input->path);
         return false;
     }
-    if (input->format == &SWIFT_MPIUSE || load->builder.trace->steps.count == 1 ||
+    if (input->format->variant == FILE_REPORT || load->builder.trace->steps.count == 1 ||
         (load->options->has_step && !input->found))
         return true;
     builder_warn(&load->builder,
@@ -84,12 +86,12 @@ static bool keep_step(struct swift_run *run, int64_t step) {
     for (int named = 1; named >= 0; named--)
         vec_each (input, &load->inputs) {
             if (named ? !names_step(input, step) : !fits_any_step(load, input)) continue;
-            has_dump |= input->format != &SWIFT_MPIUSE;
+            has_dump |= input->format->variant != FILE_REPORT;
             kept.at[kept.count++] = *input;
             input->source = NULL;
         }
     vec_each (input, &load->inputs) {
-        if (!has_dump && !run->tick_hz && input->format != &SWIFT_MPIUSE) borrow_tick_rate(run, input);
+        if (!has_dump && !run->tick_hz && input->format->variant != FILE_REPORT) borrow_tick_rate(run, input);
         source_close(input->source);
     }
     vec_free(&load->inputs);
@@ -101,7 +103,7 @@ bool swift_choose_step(struct swift_run *run) {
     struct load *load = run->load;
     run->tick_hz = load->options->tick_hz;
     vec_each (input, &load->inputs)
-        run->one_step |= input->format != &SWIFT_MPIUSE;
+        run->one_step |= input->format->variant != FILE_REPORT;
     struct trace *trace = load->builder.trace;
     int64_t first = list_steps(load);
     if (!trace->steps.count) return true;
@@ -115,12 +117,12 @@ bool swift_choose_step(struct swift_run *run) {
     char others[400];
     name_steps(&trace->steps, trace->step, others, sizeof others);
     if (!bsearch(&trace->step, trace->steps.at, trace->steps.count, sizeof trace->step, compare_steps))
-        return FAIL(&load->error, "%s has no step %" PRId64 "; its steps are %s", trace->title, trace->step,
-                    others);
+        return FAIL(&load->error, "%s has no step %" PRId64 "; its steps are %s", trace->about.title,
+                    trace->step, others);
     if (*others && !load->options->has_step && !load->options->all_steps)
         builder_note(&load->builder, "this is step %" PRId64 "; --step chooses another: %s", trace->step,
                      others);
     if (*others || load->inputs.at[0].found)
-        trace->title = builder_text(&load->builder, "%s, step %" PRId64, trace->title, trace->step);
+        trace->about.title = builder_text(&load->builder, "%s, step %" PRId64, trace->about.title, trace->step);
     return keep_step(run, trace->step);
 }

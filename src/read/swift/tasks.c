@@ -1,13 +1,12 @@
-/* tasks.c - task dumps: lines of 11 integers for one process or 13 with MPI, each rank under a header row.
- * Releases 0.4 and 0.5 lack the last field of a task. */
+#include "read/swift/tasks.h"
+
 #include <inttypes.h>
 
+#include "base/scan.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "read/pieces.h"
-#include "read/scan.h"
 #include "read/swift/labels.h"
-#include "read/swift/run.h"
 
 /* The fields of an MPI row; other layouts are brought into this one. LAST is a direction, or a header's tick
  * rate. */
@@ -30,7 +29,7 @@ enum {
 enum { DIRECTIONS = 13, CACHED_TYPES = 128, CACHED_SUBTYPES = 64 };
 
 static const struct schema TASKS = {7,
-                                    {{"", COLUMN_FRACTION},
+                                    {{"", COLUMN_PRIVATE},
                                      {"gas particles", COLUMN_OPTIONAL},
                                      {"gas particles, second cell", COLUMN_OPTIONAL},
                                      {"gravity particles", COLUMN_OPTIONAL},
@@ -117,8 +116,9 @@ static uint32_t kind_of(struct tasks *tasks, int64_t type, int64_t subtype) {
     bool transfer = !strcmp(name, "send") || !strcmp(name, "recv");
     if (!second || strcmp(second, "none"))
         text_append(name, sizeof name, "/%s", second ? second : subtype_number.text);
-    *cached =
-        builder_kind(tasks->run->builder, name, strlen(name), transfer ? CLASS_COMMUNICATION : CLASS_WORK) + 1;
+    *cached = builder_kind(tasks->run->builder, name, strlen(name),
+                           (struct meaning){.class = transfer ? CLASS_COMMUNICATION : CLASS_WORK}) +
+              1;
     return *cached - 1;
 }
 
@@ -278,7 +278,7 @@ bool swift_read_tasks(struct swift_run *run, struct source *source) {
     struct tasks *tasks = calloc(1, sizeof *tasks);
     if (!builder_check(run->builder, tasks)) return OUT_OF_MEMORY(&run->load->error);
     tasks->run = run;
-    tasks->complaints = (struct complaints){run->builder, source->name, "line", 0, 0};
+    tasks->complaints = complaints_in(run->builder, source->name, "line");
     bool read = read_rows(tasks, source);
     if (read) run->task_file = source->name;
     run->guessed_names = tasks->labels.guessed;
@@ -301,8 +301,6 @@ static bool is_row(struct slice line) {
            (uint64_t)fields[TIC] <= (uint64_t)fields[TOC] && (uint64_t)fields[ALONE] <= 1;
 }
 
-static bool sniff(const char *bytes, size_t size) {
+bool swift_sniff_tasks(const char *bytes, size_t size) {
     return first_lines_have(bytes, size, is_row);
 }
-
-const struct format SWIFT_TASKS = {"swift-tasks", sniff, swift_read, true};

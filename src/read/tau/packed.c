@@ -108,7 +108,7 @@ static void read_tables(struct packed_file *file) {
     for (uint32_t left = take_count(file, "metrics"); left && going(file); left--) {
         struct slice name = take_text(file);
         const char *kept = builder_text(tau->builder, "%.*s", (int)name.size, name.at);
-        builder_check(tau->builder, vec_push(&tau->profile->metrics, kept));
+        builder_check(tau->builder, vec_push(&tau->profile->metrics, (struct metric){.name = kept}));
         if (tau->profile->metrics.count > MAX_METRICS)
             error_set(&file->problem, "byte %" PRId64 ": the count of metrics (%u) is past the limit of 1,024",
                       file->count_at, file->count);
@@ -178,7 +178,7 @@ static bool read_file(struct packed_file *file) {
         return FAIL(&tau->load->error, "%s: %s", file->source->name, file->problem.text);
     builder_warn(tau->builder, "%s: %s; %zu of %u threads were read", file->source->name, file->problem.text,
                  tau->profile->threads.count, threads);
-    tau->builder->trace->incomplete = true;
+    tau->builder->trace->about.incomplete = true;
     return true;
 }
 
@@ -195,4 +195,4 @@ static bool sniff(const char *bytes, size_t size) {
     return size >= 6 && !memcmp(bytes, "\0P\0P\0K", 6);
 }
 
-const struct format TAU_PACKED = {"tau-packed", sniff, read_packed, false};
+const struct format TAU_PACKED = {.name = "tau-packed", .sniff = sniff, .read = read_packed};

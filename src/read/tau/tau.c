@@ -1,16 +1,44 @@
 #include "read/tau/tau.h"
 
-#include <math.h>
+#include <strings.h>
 
 #include "base/text.h"
 #include "base/units.h"
 
-static const struct schema BARS = {1, {{"calls", COLUMN_NUMBER}}};
+/* The best first. */
+static const char *const WALL_CLOCKS[] = {"TIME", "GET_TIME_OF_DAY", "P_WALL_CLOCK_TIME", "LINUX_TIMERS"};
 
 bool tau_begin(struct tau *tau, struct load *load) {
-    *tau = (struct tau){load, &load->builder, .profile = calloc(1, sizeof(struct profile))};
-    load->builder.annex->profile = tau->profile;
-    return builder_check(tau->builder, tau->profile);
+    *tau = (struct tau){.load = load, .builder = &load->builder, .profile = load->profile = profile_create()};
+    if (!tau->profile) return builder_check(tau->builder, false);
+    tau->profile->no_iterations_hint = "no timer is named \"loop [n]\"; --iteration chooses others";
+    tau->profile->short_paths_hint =
+        "call paths are off or too short to tie MPI calls to it; raise TAU_CALLPATH_DEPTH";
+    return true;
+}
+
+static bool is_start_up(const char *name) {
+    static const char *const NAMES[] = {"MPI_Init", "MPI_Init_thread", "MPI_Finalize"};
+    size_t length = strcspn(name, "( ");
+    for (size_t i = 0; i < COUNT_OF(NAMES); i++)
+        if (strlen(NAMES[i]) == length && !strncmp(name, NAMES[i], length)) return true;
+    return false;
+}
+
+static bool is_loop(const char *name) {
+    if (!text_starts(name, "loop [")) return false;
+    size_t digits = strspn(name += strlen("loop ["), "0123456789");
+    return digits && !strcmp(name + digits, "]");
+}
+
+static struct timer timer_named(const char *name) {
+    const char *last = name;
+    for (const char *arrow; (arrow = strstr(last, CALL_PATH_ARROW));)
+        last = arrow + strlen(CALL_PATH_ARROW);
+    return (struct timer){.path = last != name,
+                          .communication = text_starts(last, "MPI_") || !strcmp(last, "MPI Collective Sync"),
+                          .start_up = last == name && is_start_up(name),
+                          .iteration = is_loop(name)};
 }
 
 uint32_t tau_timer(struct tau *tau, struct slice name) {
@@ -21,8 +49,10 @@ uint32_t tau_timer(struct tau *tau, struct slice name) {
         if (name.at[i] && (name.at[i] != ' ' || name.at[i - 1] != ' ')) clean[size++] = name.at[i];
     clean[size] = '\0';
     struct timer *timer = dict_value(&tau->timer_ids, &tau->profile->timers, clean, size);
-    if (timer && !timer->name)
-        *timer = (struct timer){trace_keep(tau->builder->trace, clean), strstr(clean, " => "), false};
+    if (timer && !timer->name) {
+        *timer = timer_named(clean);
+        timer->name = about_keep(&tau->builder->trace->about, clean);
+    }
     if (timer && timer->name) return (uint32_t)(timer - tau->profile->timers.at);
     if (timer) timer->name = "?";
     builder_check(tau->builder, false);
@@ -95,10 +125,10 @@ static void check_ranks(struct tau *tau) {
         expected = max64(expected, (int64_t)thread->node + 1);
     }
     if (!missing) return;
-    builder_warn(tau->builder, "%s: rank %s (profile.%s.0.0) is missing%s", tau->builder->trace->title,
+    builder_warn(tau->builder, "%s: rank %s (profile.%s.0.0) is missing%s", tau->builder->trace->about.title,
                  format_count(first_missing).text, label_printf("%lld", (long long)first_missing).text,
                  missing > 1 ? label_printf(", and %s more", format_count(missing - 1).text).text : "");
-    tau->builder->trace->incomplete = true;
+    tau->builder->trace->about.incomplete = true;
 }
 
 static void check_threads(struct tau *tau) {
@@ -114,82 +144,51 @@ static void check_threads(struct tau *tau) {
     }
     if (!missing) return;
     builder_warn(tau->builder, "%s: a thread of rank %d (profile.%d.%d.%d) is missing%s",
-                 tau->builder->trace->title, first_missing.node, first_missing.node, first_missing.context,
-                 first_missing.thread,
+                 tau->builder->trace->about.title, first_missing.node, first_missing.node,
+                 first_missing.context, first_missing.thread,
                  missing > 1 ? label_printf(", and %s more", format_count(missing - 1).text).text : "");
-    tau->builder->trace->incomplete = true;
+    tau->builder->trace->about.incomplete = true;
+}
+
+/* Ignores case; NO_ID if there is none. */
+static uint32_t find_metric(const struct profile *profile, const char *name) {
+    for (uint32_t i = 0; i < profile->metrics.count; i++)
+        if (!strcasecmp(profile->metrics.at[i].name, name)) return i;
+    return NO_ID;
+}
+
+/* Returns the wall clock, or NO_ID. */
+static uint32_t classify_metrics(struct profile *profile) {
+    uint32_t wall_clock = NO_ID;
+    vec_each (metric, &profile->metrics) {
+        if (!strcasecmp(metric->name, "PAPI_TOT_INS")) metric->type = METRIC_INSTRUCTIONS;
+        if (!strcasecmp(metric->name, "CPU_TIME")) metric->type = METRIC_TIME;
+        for (size_t i = 0; i < COUNT_OF(WALL_CLOCKS); i++)
+            if (!strcasecmp(metric->name, WALL_CLOCKS[i])) metric->type = METRIC_TIME;
+    }
+    for (size_t i = 0; wall_clock == NO_ID && i < COUNT_OF(WALL_CLOCKS); i++)
+        wall_clock = find_metric(profile, WALL_CLOCKS[i]);
+    if (wall_clock != NO_ID) profile->metrics.at[wall_clock].wall_clock = true;
+    return wall_clock;
 }
 
 bool tau_choose_metric(struct tau *tau) {
     struct profile *profile = tau->profile;
     const char *wanted = tau->load->options->metric;
-    uint32_t metric = wanted ? profile_find_metric(profile, wanted) : profile_time_metric(profile);
+    uint32_t wall_clock = classify_metrics(profile),
+             metric = wanted ? find_metric(profile, wanted) : wall_clock;
     profile->metric = metric == NO_ID ? 0 : metric;
     if (!wanted || metric != NO_ID) return true;
     char names[700] = "";
-    vec_each (name, &profile->metrics)
-        text_append(names, sizeof names, "%s%s", *names ? ", " : "", *name);
-    return FAIL(&tau->load->error, "%s has no metric %s; it has %s", tau->builder->trace->title, wanted, names);
-}
-
-static int64_t bar_length(const struct tau *tau, double value) {
-    return (int64_t)fmin(round(value * (tau->builder->trace->unitless ? 1 : 1000)), (double)MAX_TIME_NS);
-}
-
-static void lay_out_thread(struct tau *tau, const struct profile_thread *thread, uint32_t group,
-                           const int64_t *totals, keyed_vec *order) {
-    const struct profile *profile = tau->profile;
-    uint32_t lane = builder_lane(tau->builder, group, profile_thread_name(thread).text, 0, ROLE_THREAD, &BARS);
-    order->count = 0;
-    vec_each (entry, &thread->entries)
-        if (profile_counts(profile, entry))
-            builder_check(
-                tau->builder,
-                vec_push(order, (struct keyed){-totals[entry->timer], (uint64_t)(entry - thread->entries.at)}));
-    heap_build(order);
-    for (int64_t at = 0; order->count; heap_pop(order)) {
-        const struct entry *entry = &thread->entries.at[order->at[0].value];
-        const char *timer = profile->timers.at[entry->timer].name;
-        int64_t length =
-            min64(bar_length(tau, profile_amounts(profile, thread, entry, profile->metric).exclusive),
-                  MAX_TIME_NS - at);
-        uint32_t kind = builder_kind(tau->builder, timer, strlen(timer),
-                                     timer_is_mpi(timer) ? CLASS_COMMUNICATION : CLASS_WORK);
-        builder_add(tau->builder, lane,
-                    (int64_t[MAX_FIELDS]){at, length, kind, (int64_t)fmin(entry->calls, 1e18)});
-        at += length;
-    }
-}
-
-/* Lane i has the bar of thread i, stacked by timer: the largest over all threads first. */
-static void lay_out(struct tau *tau) {
-    const struct profile *profile = tau->profile;
-    const char *metric = profile->metrics.at[profile->metric];
-    struct trace *trace = tau->builder->trace;
-    trace->unitless = !metric_is_time(metric);
-    trace->axis = builder_text(tau->builder, "accumulated %s, not a timeline",
-                               profile->metric == profile_time_metric(profile) ? "time" : metric);
-    int64_t *totals = allocate(profile->timers.count, sizeof *totals);
-    if (!totals) {
-        builder_check(tau->builder, false);
-        return;
-    }
-    vec_each (thread, &profile->threads)
-        vec_each (entry, &thread->entries)
-            totals[entry->timer] =
-                sum64(totals[entry->timer],
-                      bar_length(tau, profile_amounts(profile, thread, entry, profile->metric).exclusive));
-    uint32_t group = builder_group(tau->builder, "threads", 0, true);
-    keyed_vec order = {0};
-    vec_each (thread, &profile->threads)
-        lay_out_thread(tau, thread, group, totals, &order);
-    vec_free(&order);
-    free(totals);
+    vec_each (known, &profile->metrics)
+        text_append(names, sizeof names, "%s%s", *names ? ", " : "", known->name);
+    return FAIL(&tau->load->error, "%s has no metric %s; it has %s", tau->builder->trace->about.title, wanted,
+                names);
 }
 
 bool tau_end(struct tau *tau, bool read) {
     if (read && (!tau->profile->threads.count || !tau->profile->metrics.count))
-        read = FAIL(&tau->load->error, "%s: the profile has no threads", tau->builder->trace->title);
+        read = FAIL(&tau->load->error, "%s: the profile has no threads", tau->builder->trace->about.title);
     read = read && tau_choose_metric(tau);
     if (read) {
         tau->profile->user_events += tau->event_ids.count;
@@ -198,8 +197,7 @@ bool tau_end(struct tau *tau, bool read) {
         check_threads(tau);
         if (tau->bad_values)
             builder_warn(tau->builder, "%s: values that are negative or no numbers were taken as 0: %s",
-                         tau->builder->trace->title, format_count(tau->bad_values).text);
-        lay_out(tau);
+                         tau->builder->trace->about.title, format_count(tau->bad_values).text);
     }
     dict_free(&tau->timer_ids);
     dict_free(&tau->event_ids);

@@ -3,7 +3,7 @@
 #define LANEVIEW_READ_TAU_TAU_H
 
 #include "model/profile.h"
-#include "read/lines.h"
+#include "read/io/lines.h"
 #include "read/reader.h"
 
 enum { MAX_METRICS = 1024 };
@@ -35,7 +35,7 @@ void tau_add(struct tau *tau, uint32_t timer, double calls, size_t first_metric,
 /* Sets the profile's `metric`. False if the options ask for one that it lacks. */
 bool tau_choose_metric(struct tau *tau);
 
-/* Checks the profile and lays it out as lanes, if it was `read`; frees the rest either way. */
+/* Checks the profile, if it was `read`; frees the rest either way. */
 bool tau_end(struct tau *tau, bool read);
 
 #endif

@@ -81,7 +81,7 @@ static void name_metric(struct text_file *file, struct slice line) {
         name = slice_of(slice_after(line, "hw_counters").at ? "Hardware Counter" : "Time");
     }
     name = slice_trim(name);
-    file->tau->profile->metrics.at[file->metric] =
+    file->tau->profile->metrics.at[file->metric].name =
         builder_text(file->tau->builder, "%.*s", (int)min_size(name.size, 200), name.at);
 }
 
@@ -108,7 +108,7 @@ static void read_lines(struct text_file *file) {
         builder_warn(
             builder, "%s: line %" PRId64 ": the file counts %" PRId64 " timers but holds %" PRId64 "%s",
             file->complaints.file, file->lines.number, stated, timers, ended ? "" : ", and is cut short");
-        builder->trace->incomplete = true;
+        builder->trace->about.incomplete = true;
     }
     for (bool events = false; next_line(file, &line) && !builder->stopped;) {
         if (is_first_line(line)) {
@@ -138,8 +138,8 @@ static bool identify(const char *path, int32_t identity[3]) {
 /* The files of one metric share a folder. */
 static uint32_t metric_of(struct tau *tau, struct dict *folders, const char *path) {
     uint32_t metric = dict_add(folders, path, (size_t)(path_name(path) - path));
-    bool good =
-        metric != NO_ID && (metric < tau->profile->metrics.count || vec_push(&tau->profile->metrics, "?"));
+    bool good = metric != NO_ID && (metric < tau->profile->metrics.count ||
+                                    vec_push(&tau->profile->metrics, (struct metric){.name = "?"}));
     return builder_check(tau->builder, good) ? metric : NO_ID;
 }
 
@@ -178,7 +178,7 @@ static bool read_file(struct tau *tau, struct input *input, size_t metric, struc
         tau_select_thread(tau, identity[0], identity[1], identity[2]))
         read_lines(&(struct text_file){tau,
                                        {.source = source},
-                                       {tau->builder, source->name, "line", 0, 0},
+                                       complaints_in(tau->builder, source->name, "line"),
                                        metric,
                                        !tau->thread->entries.count});
     load_close(tau->load, source);
@@ -188,7 +188,7 @@ static bool read_file(struct tau *tau, struct input *input, size_t metric, struc
 /* A thread that lacks the metric to show would pass for idle, so all of it is left out. */
 static void check_metrics(struct tau *tau, const struct dict *seen) {
     struct profile *profile = tau->profile;
-    struct complaints missing = {tau->builder, tau->builder->trace->title, "rank", 0, 0};
+    struct complaints missing = complaints_in(tau->builder, tau->builder->trace->about.title, "rank");
     size_t kept = 0;
     vec_each (thread, &profile->threads) {
         bool usable = true;
@@ -197,7 +197,7 @@ static void check_metrics(struct tau *tau, const struct dict *seen) {
             if (dict_find(seen, identity, sizeof identity) != NO_ID) continue;
             complain(&missing, thread->node,
                      builder_text(tau->builder, "profile.%d.%d.%d is missing for the metric %s", thread->node,
-                                  thread->context, thread->thread, profile->metrics.at[metric]));
+                                  thread->context, thread->thread, profile->metrics.at[metric].name));
             usable &= metric != profile->metric;
         }
         if (usable) {
@@ -223,7 +223,8 @@ static bool read_texts(struct load *load) {
     }
     read = read && builder_check(tau.builder, vec_extend(&set.tags, set.folders.count));
     if (read && set.folders.count > MAX_METRICS)
-        read = FAIL(&load->error, "%s has more metrics than the limit of 1,024", load->builder.trace->title);
+        read =
+            FAIL(&load->error, "%s has more metrics than the limit of 1,024", load->builder.trace->about.title);
     for (size_t i = 0; read && i < load->inputs.count && load_pulse(load); i++) {
         struct input *input = &load->inputs.at[i];
         if (finals && input->found && text_starts(path_name(input->path), "dump."))
@@ -238,8 +239,13 @@ static bool read_texts(struct load *load) {
     return tau_end(&tau, read);
 }
 
+static bool claims_name(const char *name) {
+    return text_starts(name, "profile.") && is_digit(name[strlen("profile.")]);
+}
+
 static bool sniff(const char *bytes, size_t size) {
     return first_lines_have(bytes, size, is_first_line);
 }
 
-const struct format TAU_TEXT = {"tau-text", sniff, read_texts, true};
+const struct format TAU_TEXT = {
+    .name = "tau-text", .sniff = sniff, .read = read_texts, .claims_name = claims_name, .several = true};

@@ -1,0 +1,41 @@
+/* findings.h - where thread time was lost, and why. Each idle nanosecond of the capacity is charged at most
+ * once, so the findings and the remainder add up to the non-useful time. docs/analyses.md has the rules. */
+#ifndef LANEVIEW_ANALYSIS_CAUSES_FINDINGS_H
+#define LANEVIEW_ANALYSIS_CAUSES_FINDINGS_H
+
+#include "analysis/totals/totals.h"
+
+enum finding_type {
+    FINDING_STRAGGLER,
+    FINDING_SERIAL,
+    FINDING_GAP,
+    FINDING_GRANULARITY,
+    FINDING_LATE_SENDER,
+    FINDING_COLLECTIVE_WAIT,
+    FINDING_RUNTIME,
+    FINDING_TYPES,
+};
+
+extern const char *const FINDING_NAMES[FINDING_TYPES];
+
+struct finding {
+    enum finding_type type;
+    char text[900];
+    const char *subject; /* the kind or message that it is about; NULL for a gap */
+    int64_t lost_ns;
+    int64_t count;    /* of the episodes that it stands for */
+    struct span span; /* the worst of them */
+    id_vec lanes;     /* the one to blame first */
+};
+
+struct findings {
+    VEC(struct finding) list; /* largest loss first */
+    int64_t capacity_ns, useful_ns, lost_ns, remainder_ns;
+};
+
+/* For the range of the totals. False when out of memory or cancelled; free it either way. */
+bool findings_compute(struct findings *findings, const struct trace *trace, const struct totals *totals,
+                      const atomic_bool *cancel);
+void findings_free(struct findings *findings);
+
+#endif

@@ -1,0 +1,57 @@
+/* losses.h - the episodes of lost time that findings are made of, gathered by what they have in common. */
+#ifndef LANEVIEW_ANALYSIS_CAUSES_LOSSES_H
+#define LANEVIEW_ANALYSIS_CAUSES_LOSSES_H
+
+#include "analysis/causes/findings.h"
+#include "model/messages.h"
+
+struct episode {
+    struct span span;
+    int64_t lost_ns;
+    uint32_t lane;              /* to blame; NO_ID for a gap */
+    uint32_t other;             /* the lane that waited, or NO_ID */
+    uint32_t group;             /* NO_ID if it concerns the whole trace */
+    uint32_t waiters;           /* of a collective */
+    bool mixed;                 /* other kinds took over a tenth of it */
+    int64_t intervals, work_ns; /* of a granular stretch */
+};
+
+/* Episodes with equal symptoms are repeats of each other. */
+struct symptom {
+    uint32_t type;                    /* an enum finding_type */
+    uint32_t kind, second_kind, text; /* NO_ID where they do not apply; the text is a name of the trace's */
+    uint32_t from, to;                /* groups, or lanes where there is one group */
+};
+
+#define SYMPTOM(type, kind) ((struct symptom){type, kind, NO_ID, NO_ID, NO_ID, NO_ID})
+
+enum { WORST_KEPT = 3 };
+
+/* All episodes of one symptom. */
+struct loss {
+    struct symptom symptom;
+    int64_t count, lost_ns, intervals, work_ns;
+    struct episode worst[WORST_KEPT];
+};
+
+struct losses {
+    const struct trace *trace;
+    struct span range;
+    const atomic_bool *cancel;
+    struct dict symptoms;
+    VEC(struct loss) list;
+    bool failed;
+};
+
+void losses_add(struct losses *losses, struct symptom symptom, struct episode episode);
+
+/* Charges the time in which threads do nothing, or the runtime has them. */
+void losses_add_idle_time(struct losses *losses);
+/* Charges the time that threads spend in communication calls, waiting for a partner. */
+void losses_add_waits(struct losses *losses);
+
+/* Writes the finding's text. */
+void finding_tell(struct finding *finding, const struct loss *loss, const struct trace *trace,
+                  const struct totals *totals);
+
+#endif

@@ -1,0 +1,53 @@
+#include "analysis/totals/occurrences.h"
+
+#include "model/intervals.h"
+#include "model/walk.h"
+
+static int compare_starts(const void *a, const void *b) {
+    const struct occurrence *first = a, *second = b;
+    return first->span.start_ns != second->span.start_ns
+               ? compare64(first->span.start_ns, second->span.start_ns)
+               : compare64(first->number, second->number);
+}
+
+bool occurrences_add_lane(struct occurrences *occurrences, uint32_t id, struct span range) {
+    const struct lane *lane = &occurrences->trace->lanes.at[id];
+    size_t first = occurrences->list.count, kept = first;
+    bool whole = vec_extend(&occurrences->numbers, occurrences->trace->kinds.count);
+    for (uint32_t row = 0; row < lane->row_count; row++) {
+        struct cursor cursor = {.trace = occurrences->trace, .lane = id, .row = row};
+        for (struct interval interval; whole && cursor_take(&cursor, range.end_ns, &interval);)
+            whole = !flag_at(&occurrences->wanted, interval.kind) ||
+                    vec_push(&occurrences->list, (struct occurrence){interval.span, id, interval.kind,
+                                                                     (int64_t)occurrences->list.count});
+    }
+    if (!whole || occurrences->list.count == first) return whole;
+    struct occurrence *found = occurrences->list.at;
+    qsort(found + first, occurrences->list.count - first, sizeof *found, compare_starts);
+    for (size_t i = first; i < occurrences->list.count; i++)
+        found[i].number = ++occurrences->numbers.at[found[i].kind];
+    for (size_t i = first; i < occurrences->list.count; i++) {
+        occurrences->numbers.at[found[i].kind] = 0;
+        if (found[i].span.end_ns <= range.start_ns && found[i].span.start_ns < range.start_ns) continue;
+        found[i].span = span_clip(found[i].span, range);
+        found[kept++] = found[i];
+    }
+    occurrences->list.count = kept;
+    return true;
+}
+
+void occurrences_free(struct occurrences *occurrences) {
+    vec_free(&occurrences->wanted);
+    vec_free(&occurrences->list);
+    vec_free(&occurrences->numbers);
+}
+
+int64_t lane_class_ns(const struct trace *trace, uint32_t lane, enum class class, struct span window) {
+    struct walk walk;
+    if (!walk_start(&walk, trace, lane, window)) return -1;
+    int64_t sum_ns = 0;
+    for (struct interval piece; walk_next(&walk, &piece);)
+        if (trace->kinds.at[piece.kind].class == class) sum_ns += span_ns(piece.span);
+    walk_end(&walk);
+    return sum_ns;
+}

@@ -1,0 +1,123 @@
+#include "analysis/totals/totals.h"
+
+#include <math.h>
+
+struct counting {
+    struct totals *totals;
+    const struct trace *trace;
+    const atomic_bool *cancel;
+    struct kind_totals *kinds; /* a table for each worker, a cache line apart */
+    size_t stride;
+    atomic_bool failed;
+};
+
+static void count_lane(void *context, size_t index, unsigned worker) {
+    struct counting *counting = context;
+    const struct trace *trace = counting->trace;
+    uint32_t id = trace->lane_order.at[index];
+    struct span own = trace->groups.at[trace->lanes.at[id].group].span, range = counting->totals->range;
+    struct lane_totals sums = {.span = trace->clocks == CLOCKS_STEP && span_exists(own) ? span_clip(own, range)
+                                                                                        : range};
+    if (!lane_sum(trace, id, range, &sums, counting->kinds + worker * counting->stride, counting->cancel))
+        counting->failed = true;
+    counting->totals->lanes.at[id] = sums;
+}
+
+static int compare_kinds(const void *a, const void *b, void *context) {
+    const struct counting *counting = context;
+    const struct keyed *first = a, *second = b;
+    const struct kind_totals *kinds = counting->totals->kinds.at;
+    int order = compare64(!kinds[first->value].by_role[ROLE_THREAD].count,
+                          !kinds[second->value].by_role[ROLE_THREAD].count);
+    if (!order) order = compare64(second->key, first->key);
+    return order ? order
+                 : strcmp(counting->trace->kinds.at[first->value].name,
+                          counting->trace->kinds.at[second->value].name);
+}
+
+bool totals_compute(struct totals *totals, const struct trace *trace, struct span range,
+                    const atomic_bool *cancel) {
+    enum { MANY_KINDS = 65536, MANY_INTERVALS = 200000 };
+    *totals = (struct totals){.range = range};
+    size_t kinds = trace->kinds.count;
+    unsigned workers = kinds > MANY_KINDS || trace->count < MANY_INTERVALS ? 1 : core_count();
+    struct counting counting = {.totals = totals,
+                                .trace = trace,
+                                .cancel = cancel,
+                                .kinds = allocate(workers * (kinds + 1), sizeof(struct kind_totals)),
+                                .stride = kinds + 1};
+    bool ready = counting.kinds && vec_extend(&totals->kinds, kinds) &&
+                 vec_extend(&totals->lanes, trace->lanes.count) && vec_reserve(&totals->ranking, kinds + 1);
+    if (ready) parallel_for(trace->lane_order.count, workers, count_lane, &counting);
+    for (uint32_t id = 0; ready && id < kinds; id++) {
+        struct kind_totals *kind = &totals->kinds.at[id];
+        for (const struct kind_totals *part = counting.kinds + id;
+             part < counting.kinds + workers * counting.stride; part += counting.stride) {
+            sum_merge(&kind->by_role[ROLE_THREAD], part->by_role[ROLE_THREAD]);
+            sum_merge(&kind->by_role[ROLE_SUMMARY], part->by_role[ROLE_SUMMARY]);
+            kind->self_ns = sum64(kind->self_ns, part->self_ns);
+            kind->helper_ns = sum64(kind->helper_ns, part->helper_ns);
+        }
+        struct sum sum = totals_of_kind(totals, id);
+        if (sum.count) totals->ranking.at[totals->ranking.count++] = (struct keyed){sum.total_ns, id};
+    }
+    if (ready)
+        qsort_r(totals->ranking.at, totals->ranking.count, sizeof(struct keyed), compare_kinds, &counting);
+    free(counting.kinds);
+    return ready && !counting.failed && !cancelled(cancel);
+}
+
+void totals_free(struct totals *totals) {
+    vec_free(&totals->kinds);
+    vec_free(&totals->lanes);
+    vec_free(&totals->ranking);
+}
+
+int64_t totals_class_ns(const struct totals *totals, const struct trace *trace, enum class class) {
+    int64_t sum_ns = 0;
+    for (size_t id = 0; id < min_size(totals->lanes.count, trace->lanes.count); id++)
+        if (lane_works(&trace->lanes.at[id])) sum_ns = sum64(sum_ns, totals->lanes.at[id].class_ns[class]);
+    return sum_ns;
+}
+
+int64_t totals_capacity_ns(const struct totals *totals, const struct trace *trace) {
+    return product64(trace_capacity(trace), span_ns(totals->range));
+}
+
+double totals_utilisation(const struct totals *totals, const struct trace *trace) {
+    int64_t capacity_ns = totals_capacity_ns(totals, trace);
+    int64_t busy_ns =
+        sum64(totals_class_ns(totals, trace, CLASS_WORK), totals_class_ns(totals, trace, CLASS_OVERHEAD));
+    return capacity_ns ? (double)busy_ns / (double)capacity_ns : NAN;
+}
+
+/* The cursor has just passed the interval. */
+static void keep_if_long(struct histogram *histogram, struct cursor cursor) {
+    struct item item;
+    if (!cursor_previous(&cursor) || !cursor_item(&cursor, &item)) return;
+    size_t at = min_size(histogram->longest_count, LONGEST_KEPT - 1);
+    for (; at > 0 && span_ns(histogram->longest[at - 1].span) < span_ns(item.span); at--)
+        histogram->longest[at] = histogram->longest[at - 1];
+    histogram->longest[at] = item;
+    histogram->longest_count += histogram->longest_count < LONGEST_KEPT;
+}
+
+void histogram_compute(struct histogram *histogram, const struct trace *trace, struct span range, uint32_t kind,
+                       enum role role, const atomic_bool *cancel) {
+    *histogram = (struct histogram){.longest_count = 0};
+    vec_each (id, &trace->lane_order) {
+        const struct lane *lane = &trace->lanes.at[*id];
+        for (uint32_t row = 0; lane->role == role && row < lane->row_count; row++) {
+            struct cursor cursor = cursor_seek(trace, *id, row, range.start_ns);
+            for (struct interval interval;
+                 cursor_take(&cursor, range.end_ns, &interval) && !cancelled(cancel);) {
+                if (interval.kind != kind) continue;
+                int64_t duration_ns = span_ns(interval.span);
+                histogram->bins[duration_ns ? 64 - __builtin_clzll((uint64_t)duration_ns) : 0]++;
+                if (histogram->longest_count < LONGEST_KEPT ||
+                    duration_ns > span_ns(histogram->longest[LONGEST_KEPT - 1].span))
+                    keep_if_long(histogram, cursor);
+            }
+        }
+    }
+}

@@ -1,0 +1,78 @@
+#include "base/json.h"
+
+#include <ctype.h>
+
+#include "base/text.h"
+#include "base/units.h"
+
+bool json_pass_nested(const char **at) {
+    size_t depth = 0;
+    for (const char *next = *at;; next++) {
+        if (*next == '"') next = json_string_end(next + 1);
+        depth += *next == '{' || *next == '[';
+        bool closed = (*next == '}' || *next == ']') && !--depth;
+        if (!closed && *next) continue;
+        *at = next + closed;
+        return closed;
+    }
+}
+
+bool json_next_member(const char **at, struct slice *key, struct slice *value) {
+    *at = json_skip(*at + (**at == '{'));
+    return json_key(at, key) && json_value(at, value);
+}
+
+struct slice json_member(struct slice object, const char *name) {
+    struct slice key, value;
+    for (const char *at = object.at; object.size && *object.at == '{' && json_next_member(&at, &key, &value);)
+        if (slice_is(key, name)) return value;
+    return (struct slice){0};
+}
+
+/* Takes a \uXXXX from the front of the text. */
+static bool take_unit(struct slice *text, uint32_t *unit) {
+    if (text->size < 6 || !slice_starts(*text, "\\u")) return false;
+    char digits[5] = {0};
+    memcpy(digits, text->at + 2, 4);
+    if (strspn(digits, "0123456789abcdefABCDEF") != 4) return false;
+    *unit = (uint32_t)strtoul(digits, NULL, 16);
+    *text = slice_from(*text, 6);
+    return true;
+}
+
+struct slice json_decode(struct slice text, char *buffer, size_t size) {
+    if (!text.size || !memchr(text.at, '\\', text.size)) return text;
+    static const char LETTERS[] = "bfnrt", MEANINGS[] = "\b\f\n\r\t";
+    size_t used = 0;
+    while (text.size && used + 4 <= size) {
+        uint32_t unit, low;
+        if (take_unit(&text, &unit)) {
+            struct slice rest = text;
+            if (unit >> 10 == 0xD800 >> 10 && take_unit(&rest, &low) && low >> 10 == 0xDC00 >> 10) {
+                unit = 0x10000 + ((unit & 0x3FF) << 10 | (low & 0x3FF));
+                text = rest;
+            }
+            used += text_encode(unit ? unit : 0x2400, buffer + used); /* a NUL would end the name */
+            continue;
+        }
+        bool escaped = *text.at == '\\' && text.size > 1;
+        const char *letter = escaped ? strchr(LETTERS, text.at[1]) : NULL;
+        buffer[used++] = *(letter ? MEANINGS + (letter - LETTERS) : text.at + escaped);
+        text = slice_from(text, 1 + (size_t)escaped);
+    }
+    return (struct slice){buffer, used};
+}
+
+bool json_number(struct slice value, int scale, int64_t *number) {
+    value = json_unquote(value);
+    /* The usual time: whole microseconds, and perhaps three decimals. */
+    size_t whole = value.size && scale == 3 ? scan_count_digits(value.at) : 0;
+    bool decimals = whole && whole + 4 == value.size && value.at[whole] == '.' &&
+                    scan_count_digits8(value.at + whole + 1) == 3;
+    if (whole && (whole < 16 || (whole == 16 && *value.at < '9')) && (decimals || whole == value.size)) {
+        *number = (int64_t)(scan_digits(value.at, whole) * 1000 +
+                            (decimals ? scan_digits8(value.at + whole + 1, 3) : 0));
+        return true;
+    }
+    return value.size && parse_decimal(value.at, scale, number) == value.at + value.size;
+}

@@ -1,0 +1,216 @@
+#include "builder/builder.h"
+
+#include <stdarg.h>
+
+#include "base/text.h"
+#include "builder/stacker.h"
+#include "model/storage.h"
+
+#ifndef RESERVE_BYTES /* the fuzzer, which makes a builder for each input, takes less */
+#define RESERVE_BYTES (48 << 20)
+#endif
+
+#define FORMAT_INTO(buffer, format)                                                                            \
+    do {                                                                                                       \
+        va_list arguments;                                                                                     \
+        va_start(arguments, format);                                                                           \
+        vsnprintf(buffer, sizeof(buffer), format, arguments);                                                  \
+        va_end(arguments);                                                                                     \
+    } while (0)
+
+bool builder_init(struct builder *builder) {
+    /* The reserve is never touched, so it takes address space only. */
+    *builder = (struct builder){.trace = trace_create(), .reserve = malloc(RESERVE_BYTES)};
+    if (builder->trace && builder->reserve) return true;
+    builder_free(builder);
+    return false;
+}
+
+void builder_free(struct builder *builder) {
+    vec_each (stacker, &builder->stackers)
+        stacker_free(stacker);
+    vec_free(&builder->stackers);
+    vec_free(&builder->kind_of_name);
+    trace_release(builder->trace);
+
+    free(builder->reserve);
+    *builder = (struct builder){0};
+}
+
+uint32_t builder_name(struct builder *builder, const char *text, size_t size) {
+    builder->long_names += size > MAX_NAME_BYTES;
+    uint32_t id =
+        dict_add(&builder->trace->about.names->dict, text, strnlen(text, min_size(size, MAX_NAME_BYTES)));
+    builder_check(builder, id != NO_ID);
+    return id;
+}
+
+static const char *keep(struct builder *builder, const char *text) {
+    const char *kept = about_keep(&builder->trace->about, text);
+    return builder_check(builder, kept) ? kept : "?";
+}
+
+const char *builder_text(struct builder *builder, const char *format, ...) {
+    char text[MAX_NAME_BYTES];
+    FORMAT_INTO(text, format);
+    return keep(builder, text);
+}
+
+uint32_t builder_kind(struct builder *builder, const char *name, size_t size, struct meaning meaning) {
+    struct trace *trace = builder->trace;
+    uint32_t id = builder_name(builder, name, size);
+    if (id == NO_ID || !builder_check(builder, vec_extend(&builder->kind_of_name, (size_t)id + 1)))
+        return NO_ID;
+    if (!builder->kind_of_name.at[id]) {
+        if (trace->kinds.count == MAX_KINDS)
+            return builder_stop(builder, "the trace has more than 1,048,576 different names, the limit");
+        if (!builder_check(builder, vec_push(&trace->kinds, (struct kind){.name = trace_name(trace, id),
+                                                                          .class = meaning.class,
+                                                                          .part = meaning.part})))
+            return NO_ID;
+        builder->kind_of_name.at[id] = (uint32_t)trace->kinds.count;
+    }
+    return builder->kind_of_name.at[id] - 1;
+}
+
+uint32_t builder_known_kind(const struct builder *builder, const char *name, size_t size) {
+    uint32_t id = dict_find(&builder->trace->about.names->dict, name, size);
+    return id < builder->kind_of_name.count ? builder->kind_of_name.at[id] - 1 : NO_ID;
+}
+
+uint32_t builder_group(struct builder *builder, const char *name, int64_t order, bool process) {
+    struct trace *trace = builder->trace;
+    if (trace->groups.count == MAX_LANES)
+        return builder_stop(builder, "the trace has more than 262,144 processes, the limit");
+    struct group group = {.name = keep(builder, name),
+                          .order = order,
+                          .number = order,
+                          .process = process,
+                          .stated = NO_TIME,
+                          .lowest_ns = INT64_MIN,
+                          .highest_ns = INT64_MAX};
+    return builder_check(builder, vec_push(&trace->groups, group)) ? (uint32_t)trace->groups.count - 1 : NO_ID;
+}
+
+uint32_t builder_lane(struct builder *builder, uint32_t group, const char *name, int64_t order, enum role role,
+                      const struct schema *schema) {
+    static const struct schema PLAIN = {0};
+    struct trace *trace = builder->trace;
+    size_t id = trace->lanes.count;
+    if (group == NO_ID) return NO_ID;
+    if (id == MAX_LANES) return builder_stop(builder, "the trace has more than 262,144 lanes, the limit");
+    struct lane lane = {.name = keep(builder, name),
+                        .schema = schema ? schema : &PLAIN,
+                        .group = group,
+                        .order = order,
+                        .role = role,
+                        .slot = NO_ID};
+    if (!builder_check(builder, vec_reserve(&builder->stackers, id + 1) &&
+                                    vec_extend(&trace->storage->lanes, id + 1) &&
+                                    vec_push(&trace->lanes, lane)))
+        return NO_ID;
+    stacker_init(&builder->stackers.at[builder->stackers.count++], FIELD_EXTRA + lane.schema->count);
+    return (uint32_t)id;
+}
+
+void builder_add(struct builder *builder, uint32_t lane, const int64_t *record) {
+    if (lane == NO_ID || record[FIELD_KIND] == NO_ID) return;
+    if (stacker_add(&builder->stackers.at[lane], record))
+        builder->added++;
+    else
+        builder_check(builder, false);
+}
+
+int64_t builder_lane_so_far(const struct builder *builder, uint32_t lane, struct interval *last) {
+    const struct stacker *stacker = &builder->stackers.at[lane];
+    return stacker_last(stacker, last) ? stacker->placed + (int64_t)stacker->late.count : 0;
+}
+
+void builder_sift(struct builder *builder, uint32_t lane, bool (*keep_record)(const int64_t *)) {
+    if (lane != NO_ID) builder_check(builder, stacker_rebuild(&builder->stackers.at[lane], keep_record));
+}
+
+void builder_cover(struct builder *builder, uint32_t group, int64_t time_ns) {
+    if (group == NO_ID) return;
+    struct span *stated = &builder->trace->groups.at[group].stated;
+    *stated = span_union(*stated, (struct span){time_ns, time_ns});
+}
+
+static struct events *events_of(const struct builder *builder) {
+    return &builder->trace->storage->events;
+}
+
+void builder_mark(struct builder *builder, uint32_t lane, int64_t time_ns, uint32_t name) {
+    if (lane == NO_ID || name == NO_ID) return;
+    builder_cover(builder, builder->trace->lanes.at[lane].group, time_ns);
+    builder_check(builder, vec_extend(&events_of(builder)->marks, (size_t)lane + 1) &&
+                               vec_push(&events_of(builder)->marks.at[lane], (struct keyed){time_ns, name}));
+}
+
+uint32_t builder_counter(struct builder *builder, uint32_t group, const char *name, bool bytes) {
+    if (group == NO_ID) return NO_ID;
+    struct stored_counter counter = {.counter = {.name = keep(builder, name), .group = group, .bytes = bytes}};
+    return builder_check(builder, vec_push(&events_of(builder)->counters, counter))
+               ? (uint32_t)events_of(builder)->counters.count - 1
+               : NO_ID;
+}
+
+void builder_sample(struct builder *builder, uint32_t counter, int64_t time_ns, double value) {
+    if (counter == NO_ID) return;
+    struct stored_counter *stored = &events_of(builder)->counters.at[counter];
+    builder_cover(builder, stored->counter.group, time_ns);
+    builder_check(builder, vec_push(&stored->samples, (struct keyed){time_ns, load64(&value)}));
+}
+
+void builder_message(struct builder *builder, struct message message) {
+    if (message.send.lane != NO_ID && message.receive.lane != NO_ID && message.name != NO_ID)
+        builder_check(builder, vec_push(&events_of(builder)->messages, message));
+}
+
+void builder_unanswered(struct builder *builder, struct unanswered unanswered) {
+    builder_check(builder, vec_push(&events_of(builder)->unanswered, unanswered));
+}
+
+void builder_participation(struct builder *builder, struct participation participation) {
+    struct events *events = events_of(builder);
+    if (builder_check(builder,
+                      participation.operation != NO_ID && vec_push(&events->participations, participation)) &&
+        participation.operation >= events->collective_count)
+        events->collective_count = participation.operation + 1;
+}
+
+void builder_file(struct builder *builder, const char *path) {
+    const char *kept = keep(builder, path);
+    builder_check(builder, vec_push(&builder->trace->about.files, kept));
+}
+
+void builder_tally(struct builder *builder, const char *scope, const char *name, int64_t value) {
+    struct tally tally = {keep(builder, scope), keep(builder, name), value};
+    builder_check(builder, vec_push(&builder->trace->tallies, tally));
+}
+
+void builder_fact(struct builder *builder, const char *name, const char *format, ...) {
+    char text[1024];
+    FORMAT_INTO(text, format);
+    struct fact fact = {keep(builder, name), keep(builder, text)};
+    vec_each (known, &builder->trace->facts) {
+        if (known->name != fact.name) continue;
+        *known = fact;
+        return;
+    }
+    builder_check(builder, vec_push(&builder->trace->facts, fact));
+}
+
+void builder_warn(struct builder *builder, const char *format, ...) {
+    char text[2048];
+    FORMAT_INTO(text, format);
+    const char *kept = keep(builder, text);
+    builder_check(builder, vec_push(&builder->trace->about.warnings, kept));
+}
+
+void builder_note(struct builder *builder, const char *format, ...) {
+    char text[2048];
+    FORMAT_INTO(text, format);
+    const char *kept = keep(builder, text);
+    builder_check(builder, vec_push(&builder->trace->about.notes, kept));
+}

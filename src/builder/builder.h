@@ -1,0 +1,83 @@
+/* builder.h - what readers fill, and snapshots are taken of. One thread at a time. Times are the reader's own.
+ *
+ * When memory runs out or a limit is reached, `stopped` says why, and functions that make something return
+ * NO_ID or NULL. Every function accepts those in turn, so a reader need only stop when it next looks. */
+#ifndef LANEVIEW_BUILDER_BUILDER_H
+#define LANEVIEW_BUILDER_BUILDER_H
+
+#include "base/bounds.h"
+#include "model/collectives.h"
+#include "model/messages.h"
+#include "model/profile.h"
+
+struct stacker;
+
+struct builder {
+    struct trace *trace; /* readers set its lanes', groups' and own plain fields directly */
+
+    VEC(struct stacker) stackers; /* one for each lane */
+    id_vec kind_of_name;          /* 1 + the kind, for each name */
+    const char *stopped;
+    void *reserve; /* freed when memory runs out, so that what was read can still be shown */
+    int64_t added, long_names;
+};
+
+bool builder_init(struct builder *builder);
+void builder_free(struct builder *builder);
+
+/* Keeps the first reason that it is given. Returns NO_ID. */
+static inline uint32_t builder_stop(struct builder *builder, const char *why) {
+    if (!builder->stopped) builder->stopped = why;
+    return NO_ID;
+}
+
+/* Notes that memory has run out unless `succeeded`, which it returns. */
+static inline bool builder_check(struct builder *builder, bool succeeded) {
+    if (!succeeded) builder_stop(builder, "memory ran out");
+    return succeeded;
+}
+
+/* The id of a name, cut to MAX_NAME_BYTES or at a NUL. */
+uint32_t builder_name(struct builder *builder, const char *text, size_t size);
+/* A string that lives as long as the trace; never NULL. */
+const char *builder_text(struct builder *builder, const char *format, ...) PRINTF_LIKE(2);
+
+/* The kind of that name; the meaning counts only when it is new. */
+uint32_t builder_kind(struct builder *builder, const char *name, size_t size, struct meaning meaning);
+/* The kind of that name if there is one, which is quick to ask; else NO_ID. */
+uint32_t builder_known_kind(const struct builder *builder, const char *name, size_t size);
+uint32_t builder_group(struct builder *builder, const char *name, int64_t order, bool process);
+/* A NULL schema has no columns. Lanes of equal order keep the order in which they were made. */
+uint32_t builder_lane(struct builder *builder, uint32_t group, const char *name, int64_t order, enum role role,
+                      const struct schema *schema);
+
+/* The record's start must be within MAX_TIME_NS of 0 and its duration 0 to 2 × MAX_TIME_NS. */
+void builder_add(struct builder *builder, uint32_t lane, const int64_t *record);
+
+/* How many intervals the lane has been given; and in `last`, if any, the latest of those that came in order. */
+int64_t builder_lane_so_far(const struct builder *builder, uint32_t lane, struct interval *last);
+
+static inline bool time_in_range(int64_t time_ns) {
+    return time_ns >= -MAX_TIME_NS && time_ns <= MAX_TIME_NS;
+}
+
+/* Takes back the lane's intervals that `keep` rejects. */
+void builder_sift(struct builder *builder, uint32_t lane, bool (*keep)(const int64_t *record));
+/* Makes the time a part of the group's span. */
+void builder_cover(struct builder *builder, uint32_t group, int64_t time_ns);
+void builder_mark(struct builder *builder, uint32_t lane, int64_t time_ns, uint32_t name);
+uint32_t builder_counter(struct builder *builder, uint32_t group, const char *name, bool bytes);
+void builder_sample(struct builder *builder, uint32_t counter, int64_t time_ns, double value);
+void builder_message(struct builder *builder, struct message message);
+void builder_unanswered(struct builder *builder, struct unanswered unanswered);
+void builder_participation(struct builder *builder, struct participation participation);
+
+/* Notes a file that was opened, so that no output replaces it. */
+void builder_file(struct builder *builder, const char *path);
+void builder_tally(struct builder *builder, const char *scope, const char *name, int64_t value);
+/* Sets the fact of that name. */
+void builder_fact(struct builder *builder, const char *name, const char *format, ...) PRINTF_LIKE(3);
+void builder_warn(struct builder *builder, const char *format, ...) PRINTF_LIKE(2);
+void builder_note(struct builder *builder, const char *format, ...) PRINTF_LIKE(2);
+
+#endif

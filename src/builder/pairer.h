@@ -1,0 +1,36 @@
+/* pairer.h - makes one lane's intervals from its begin and end events, which come in order of time. */
+#ifndef LANEVIEW_BUILDER_PAIRER_H
+#define LANEVIEW_BUILDER_PAIRER_H
+
+#include "builder/builder.h"
+
+/* The lane's schema must start with this column. The next, if there is one, takes the detail. */
+enum { PAIRER_FIELD_ORIGIN = FIELD_EXTRA };
+
+/* Its values. It is a COLUMN_FLAG, which shows only if it is above 0. */
+enum { ORIGIN_PAIRED = -1, ORIGIN_WHOLE = 0, ORIGIN_UNFINISHED = 1 };
+
+struct pairer_span {
+    int64_t start_ns, end_ns, detail;
+    uint32_t kind;
+    int32_t origin;
+};
+
+/* Zero it and set `builder` and `lane`. */
+struct pairer {
+    struct builder *builder;
+    uint32_t lane;
+    VEC(struct pairer_span) open;
+    VEC(struct pairer_span) twins; /* just closed, all of one extent: they must be added outermost first */
+    int64_t stray_ends, unclosed;
+};
+
+void pairer_begin(struct pairer *pairer, int64_t time_ns, uint32_t kind, int64_t detail);
+/* The innermost open span of that kind, or of any kind for NO_ID; NULL if there is none. */
+struct pairer_span *pairer_find(const struct pairer *pairer, uint32_t kind);
+/* Closes that span. */
+void pairer_end(struct pairer *pairer, int64_t time_ns, uint32_t kind);
+/* Closes what is still open as unfinished, and frees the pairer's memory. */
+void pairer_finish(struct pairer *pairer, int64_t time_ns);
+
+#endif

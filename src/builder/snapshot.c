@@ -1,0 +1,164 @@
+#include "builder/snapshot.h"
+
+#include <math.h>
+
+#include "base/text.h"
+#include "base/threads.h"
+#include "builder/stacker.h"
+#include "model/storage.h"
+
+struct publication {
+    struct builder *builder;
+    bool thorough, last;
+    atomic_bool failed;
+};
+
+static void publish_lane(void *context, size_t id, unsigned worker) {
+    (void)worker;
+    struct publication *publication = context;
+    struct stacker *stacker = &publication->builder->stackers.at[id];
+    struct trace *trace = publication->builder->trace;
+    struct stored_lane *lane = &trace->storage->lanes.at[id];
+    bool due = publication->thorough || (int64_t)stacker->late.count >= stacker->placed;
+    /* A lane that cannot be rebuilt keeps its waiting intervals, which the end of the load counts. */
+    if (stacker->late.count && due) stacker_rebuild(stacker, NULL);
+    trace->lanes.at[id].crossed = stacker->crossed;
+    while (lane->rows.count > stacker->rows.count)
+        row_release(lane->rows.at[--lane->rows.count]);
+    for (size_t i = 0; i < stacker->rows.count; i++) {
+        struct stacker_row *source = &stacker->rows.at[i];
+        if (!source->changed) continue;
+        struct row *row = vec_reserve(&lane->rows, i + 1) ? row_create(&source->list) : NULL;
+        if (!row) {
+            publication->failed = true;
+            return;
+        }
+        if (i < lane->rows.count)
+            row_release(lane->rows.at[i]);
+        else
+            lane->rows.count++;
+        lane->rows.at[i] = row;
+        source->changed = false;
+        if (publication->last) record_list_free(&source->list);
+    }
+}
+
+/* A name stands alone where the trace gave it and no other lane has it, or where there is one process. */
+static bool give_titles(struct trace *trace) {
+    size_t processes = 0;
+    vec_each (group, &trace->groups)
+        processes += group->process;
+    struct dict names = {0}, titles = {0};
+    id_vec name_uses = {0}, title_uses = {0};
+    bool given = true;
+    for (size_t i = 0; given && i < trace->lanes.count; i++) {
+        const char *name = trace->lanes.at[i].name;
+        uint32_t *uses = dict_value(&names, &name_uses, name, strlen(name));
+        if ((given = uses)) ++*uses;
+    }
+    for (size_t i = 0; given && i < trace->lanes.count; i++) {
+        struct lane *lane = &trace->lanes.at[i];
+        const struct group *group = &trace->groups.at[lane->group];
+        bool alone = processes < 2 || !group->process ||
+                     (lane->named && name_uses.at[dict_find(&names, lane->name, strlen(lane->name))] == 1);
+        char title[1024];
+        snprintf(title, sizeof title, "%.400s%s%.600s", alone ? "" : group->name, alone ? "" : ", ",
+                 lane->name);
+        uint32_t *uses = dict_value(&titles, &title_uses, title, strlen(title));
+        if (uses && ++*uses > 1) text_append(title, sizeof title, " #%u", *uses);
+        given = uses && (lane->title = about_keep(&trace->about, title));
+    }
+    dict_free(&names);
+    dict_free(&titles);
+    vec_free(&name_uses);
+    vec_free(&title_uses);
+    return given;
+}
+
+static bool publish(struct builder *builder, bool thorough, bool last) {
+    enum { WORTH_THREADS = 100000 };
+    struct publication publication = {builder, thorough, last, false};
+    parallel_for(builder->stackers.count, builder->added > WORTH_THREADS ? core_count() : 1, publish_lane,
+                 &publication);
+    return !publication.failed;
+}
+
+static struct trace *settled_copy(struct builder *builder) {
+    struct trace *trace = give_titles(builder->trace) ? trace_copy(builder->trace) : NULL;
+    if (trace && trace_settle(trace)) return trace;
+    trace_release(trace);
+    return NULL;
+}
+
+struct trace *builder_snapshot(struct builder *builder, bool thorough) {
+    struct trace *trace = publish(builder, thorough, false) ? settled_copy(builder) : NULL;
+    builder_check(builder, trace);
+    return trace;
+}
+
+static void warn_of_losses(struct builder *builder) {
+    int64_t too_deep = 0, unsorted = 0;
+    const char *deep_lane = NULL;
+    for (size_t i = 0; i < builder->stackers.count; i++) {
+        too_deep += builder->stackers.at[i].too_deep;
+        unsorted += (int64_t)builder->stackers.at[i].late.count;
+        if (too_deep && !deep_lane) deep_lane = builder->trace->lanes.at[i].name;
+    }
+    if (too_deep)
+        builder_warn(
+            builder,
+            "%s: nesting or overlap is deeper than the limit of %d rows, first on lane '%s'; left out: %s interval%s",
+            builder->trace->about.title, MAX_ROWS, deep_lane, format_count(too_deep).text, plural(too_deep));
+    if (unsorted)
+        builder_warn(builder, "memory ran out while sorting; left out: %s interval%s",
+                     format_count(unsorted).text, plural(unsorted));
+    if (builder->long_names)
+        builder_warn(builder, "%s: names longer than the limit of %d bytes were cut to it",
+                     builder->trace->about.title, MAX_NAME_BYTES);
+    builder->trace->about.incomplete |= too_deep || unsorted;
+}
+
+static bool index_counter(struct stored_counter *stored) {
+    struct counter *counter = &stored->counter;
+    if (!sort_keyed(stored->samples.at, stored->samples.count) ||
+        !vec_extend(&stored->peaks, stored->samples.count / PEAK_STRIDE + 1)) {
+        stored->samples.count = 0;
+        return false;
+    }
+    counter->sample_count = stored->samples.count;
+    for (size_t i = 0; i < stored->samples.count; i++) {
+        double value = sample_value(stored->samples.at[i]), *peak = &stored->peaks.at[i / PEAK_STRIDE];
+        *peak = i % PEAK_STRIDE ? fmax(*peak, value) : value;
+        counter->low = i ? fmin(counter->low, value) : value;
+        counter->high = i ? fmax(counter->high, value) : value;
+    }
+    return true;
+}
+
+/* False if memory ran out, so that some are left out. */
+static bool sort_events(struct events *events) {
+    bool whole = true;
+    vec_each (marks, &events->marks) {
+        if (sort_keyed(marks->at, marks->count)) continue;
+        marks->count = 0;
+        whole = false;
+    }
+    vec_each (counter, &events->counters)
+        whole &= index_counter(counter);
+    return whole;
+}
+
+struct trace *builder_finish(struct builder *builder) {
+    free(builder->reserve);
+    builder->reserve = NULL;
+    bool stopped_before = builder->stopped;
+    if (!publish(builder, true, true)) return NULL;
+    struct events *events = &builder->trace->storage->events;
+    if (!sort_events(events)) builder_warn(builder, "memory ran out; marks or counters were left out");
+    warn_of_losses(builder);
+    struct trace *trace = builder->stopped && !stopped_before ? NULL : settled_copy(builder);
+    if (!trace) return NULL;
+    trace->storage->events = *events;
+    *events = (struct events){0};
+    return trace;
+}

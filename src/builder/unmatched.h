@@ -1,0 +1,18 @@
+/* unmatched.h - gathers sends and receives without a partner by ranks and cause, and warns of them. */
+#ifndef LANEVIEW_BUILDER_UNMATCHED_H
+#define LANEVIEW_BUILDER_UNMATCHED_H
+
+#include "builder/builder.h"
+
+/* Zero it and set `builder`. */
+struct unmatched_set {
+    struct builder *builder;
+    struct dict keys;
+};
+
+/* The cause is told apart by its address, and must outlive the trace. */
+void unmatched_add(struct unmatched_set *set, enum unmatched_type type, int64_t from, int64_t to, int64_t bytes,
+                   const char *cause);
+void unmatched_end(struct unmatched_set *set);
+
+#endif

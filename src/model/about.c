@@ -1,0 +1,44 @@
+#include "model/about.h"
+
+bool about_init(struct about *about) {
+    *about = (struct about){.format = "", .title = "", .names = calloc(1, sizeof(struct names))};
+    if (about->names) atomic_init(&about->names->references, 1);
+    return about->names;
+}
+
+bool about_copy(struct about *copy, const struct about *about) {
+    *copy = *about;
+    copy->names->references++;
+    bool whole = vec_copy(&copy->files, &about->files);
+    whole &= vec_copy(&copy->warnings, &about->warnings);
+    whole &= vec_copy(&copy->notes, &about->notes);
+    return whole;
+}
+
+void about_free(struct about *about) {
+    vec_free(&about->files);
+    vec_free(&about->warnings);
+    vec_free(&about->notes);
+    if (about->names && atomic_fetch_sub(&about->names->references, 1) == 1) {
+        dict_free(&about->names->dict);
+        free(about->names);
+    }
+    about->names = NULL;
+}
+
+const char *about_keep(struct about *about, const char *text) {
+    return dict_keep(&about->names->dict, text);
+}
+
+static bool add_text(struct about *about, text_vec *list, const char *text) {
+    const char *kept = about_keep(about, text);
+    return kept && vec_push(list, kept);
+}
+
+bool about_warn(struct about *about, const char *text) {
+    return add_text(about, &about->warnings, text);
+}
+
+bool about_note(struct about *about, const char *text) {
+    return add_text(about, &about->notes, text);
+}

@@ -1,0 +1,35 @@
+/* about.h - what a trace and a profile both say of themselves: where they came from, and what was wrong. */
+#ifndef LANEVIEW_MODEL_ABOUT_H
+#define LANEVIEW_MODEL_ABOUT_H
+
+#include <stdatomic.h>
+
+#include "base/dict.h"
+
+/* The strings of one load, shared by all that is made of it. */
+struct names {
+    atomic_uint references;
+    struct dict dict;
+};
+
+struct about {
+    const char *format, *title;
+    text_vec files;    /* all that were opened */
+    text_vec warnings; /* something was lost, guessed or is wrong */
+    text_vec notes;    /* something was chosen or applied */
+    bool incomplete;   /* a part of the input was lost */
+    struct names *names;
+};
+
+/* These two are false when out of memory. Free the result either way. */
+bool about_init(struct about *about);
+bool about_copy(struct about *copy, const struct about *about);
+void about_free(struct about *about);
+
+/* Keeps a string for as long as the names. Not while a load adds to them; NULL when out of memory. */
+const char *about_keep(struct about *about, const char *text);
+/* These add such a copy. False when out of memory. */
+bool about_warn(struct about *about, const char *text);
+bool about_note(struct about *about, const char *text);
+
+#endif

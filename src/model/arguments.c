@@ -1,0 +1,82 @@
+#include "model/arguments.h"
+
+#include <inttypes.h>
+
+#include "base/bounds.h"
+#include "base/json.h"
+#include "base/text.h"
+
+/* A COLUMN_MEMBERS, in braces and padded for the scanner. */
+struct object {
+    bool cut;
+    char text[MAX_ARGS_BYTES + 8 + TEXT_PADDING];
+};
+
+struct string {
+    char text[MAX_ARGS_BYTES + 16];
+};
+
+static void copy(struct string *string, struct slice text) {
+    snprintf(string->text, sizeof string->text, "%.*s", (int)text.size, text.at);
+}
+
+static void decode(struct string *string, struct slice text) {
+    char decoded[sizeof string->text - 1];
+    copy(string, json_decode(text, decoded, sizeof decoded));
+}
+
+/* Whether it is a number, true, false or null as JSON spells them. */
+static bool is_literal(struct slice value) {
+    if (slice_is(value, "true") || slice_is(value, "false") || slice_is(value, "null")) return true;
+    const char *at = value.at + (*value.at == '-');
+    size_t digits = scan_count_digits(at);
+    if (!digits || (*at == '0' && digits > 1)) return false;
+    at += digits;
+    if (*at == '.' && is_digit(at[1])) at += 1 + scan_count_digits(at + 1);
+    size_t lead = *at != 'e' && *at != 'E' ? 0 : at[1] == '-' || at[1] == '+' ? 2 : 1;
+    if (lead && is_digit(at[lead])) at += lead + scan_count_digits(at + lead);
+    return at == value.at + value.size;
+}
+
+static bool next_whole_member(const struct object *object, const char **at, struct slice *key,
+                              struct slice *value) {
+    return json_next_member(at, key, value) && (!object->cut || strcmp(*at, "}"));
+}
+
+static bool comes_again(const struct object *object, const char *at, struct slice wanted) {
+    struct slice key, value;
+    while (next_whole_member(object, &at, &key, &value))
+        if (slice_equal(key, wanted)) return true;
+    return false;
+}
+
+static void visit_members(const char *members, void (*visit)(void *, struct argument), void *context) {
+    struct object object = {strlen(members) > MAX_ARGS_BYTES, ""};
+    snprintf(object.text, sizeof object.text - TEXT_PADDING, "{%s}", members);
+    struct slice key, value;
+    const char *at = object.text;
+    while (next_whole_member(&object, &at, &key, &value)) {
+        if (comes_again(&object, at, key)) continue;
+        struct string name, spelt;
+        decode(&name, key);
+        (*value.at == '"' ? decode : copy)(&spelt, json_unquote(value));
+        visit(context, (struct argument){name.text, spelt.text, is_literal(value)});
+    }
+    if (object.cut || *at != '}') visit(context, (struct argument){"...", "the rest was not kept", false});
+}
+
+void arguments_visit(const struct trace *trace, const struct item *item, void (*visit)(void *, struct argument),
+                     void *context) {
+    const struct schema *schema = trace->lanes.at[item->lane].schema;
+    for (size_t i = 0; i < schema->count; i++) {
+        struct column column = schema->columns[i];
+        int64_t value = item->values[i];
+        if (!column_applies(column.type, value)) continue;
+        if (column.type == COLUMN_MEMBERS)
+            visit_members(trace_name(trace, (uint32_t)value - 1), visit, context);
+        else if (column_is_text(column.type))
+            visit(context, (struct argument){column.label, trace_name(trace, (uint32_t)value - 1), false});
+        else
+            visit(context, (struct argument){column.label, label_printf("%" PRId64, value).text, true});
+    }
+}

@@ -1,0 +1,72 @@
+/* storage.h - what lies behind a trace's seal. For model/ and builder/ alone.
+ *
+ * Times are stored as the reader gave them. Time zero and a group's clock offset are one shift, which the
+ * model adds to every answer, so that neither can make it rewrite a block. */
+#ifndef LANEVIEW_MODEL_STORAGE_H
+#define LANEVIEW_MODEL_STORAGE_H
+
+#include "base/sort.h"
+#include "model/collectives.h"
+#include "model/counters.h"
+#include "model/messages.h"
+#include "store/row.h"
+
+struct stored_lane {
+    VEC(struct row *) rows;
+    /* Where a filter took kinds from a lane that nests, the lane as it was: the time of a hidden interval must
+     * not fall to the one around it. */
+    const struct stored_lane *unfiltered;
+};
+
+enum { PEAK_STRIDE = 64 };
+
+struct stored_counter {
+    struct counter counter;
+    keyed_vec samples; /* the time, and the bits of the value */
+    VEC(double) peaks; /* the greatest of every PEAK_STRIDE samples */
+};
+
+static inline double sample_value(struct keyed sample) {
+    double value;
+    memcpy(&value, &sample.value, sizeof value);
+    return value;
+}
+
+/* All that has a time but is no interval. */
+struct events {
+    VEC(struct message) messages;
+    VEC(struct unanswered) unanswered;
+    VEC(struct participation) participations;
+    uint32_t collective_count;
+    VEC(keyed_vec) marks; /* for each lane: the time, and the id of a name */
+    VEC(struct stored_counter) counters;
+};
+
+struct storage {
+    atomic_uint references;
+    VEC(struct stored_lane) lanes;
+    struct events events;
+    struct trace *parent; /* that it was filtered from, and that owns the events; or NULL */
+};
+
+static inline int64_t group_shift_ns(const struct trace *trace, uint32_t group) {
+    return trace->groups.at[group].offset_ns - trace->zero_ns;
+}
+
+static inline int64_t lane_shift_ns(const struct trace *trace, uint32_t lane) {
+    return group_shift_ns(trace, trace->lanes.at[lane].group);
+}
+
+static inline const struct row *stored_row(const struct trace *trace, uint32_t lane, uint32_t row) {
+    return trace->storage->lanes.at[lane].rows.at[row];
+}
+
+/* These two are NULL when out of memory. A copy shares the rows, has no events, and is the caller's to change.
+ */
+struct trace *trace_create(void);
+struct trace *trace_copy(const struct trace *trace);
+
+/* Works out counts, order, capacity, time zero and the extent after a change. False when out of memory. */
+bool trace_settle(struct trace *trace);
+
+#endif

@@ -1,0 +1,44 @@
+/* sums.h - how much time one lane gives to each kind and class, and what it leaves uncovered. */
+#ifndef LANEVIEW_MODEL_SUMS_H
+#define LANEVIEW_MODEL_SUMS_H
+
+#include "base/threads.h"
+#include "model/trace.h"
+
+struct sum {
+    int64_t count, total_ns, min_ns, max_ns;
+};
+
+static inline void sum_add(struct sum *sum, int64_t ns) {
+    if (!sum->count++ || ns < sum->min_ns) sum->min_ns = ns;
+    sum->max_ns = max64(sum->max_ns, ns);
+    sum->total_ns = sum64(sum->total_ns, ns);
+}
+
+void sum_merge(struct sum *sum, struct sum other);
+
+struct kind_totals {
+    struct sum by_role[2]; /* inclusive, and clipped to the range */
+    int64_t self_ns;       /* on thread lanes, where it is the innermost */
+    int64_t helper_ns;     /* the part of that on lanes outside the capacity */
+};
+
+struct lane_totals {
+    int64_t count;
+    int64_t class_ns[CLASS_COUNT]; /* by the innermost interval */
+    int64_t covered_ns;            /* the union of its intervals */
+    struct span span;              /* what dead time is measured in */
+    int64_t before_ns, after_ns;
+    struct sum between;
+};
+
+static inline int64_t lane_busy_ns(const struct lane_totals *lane) {
+    return lane->class_ns[CLASS_WORK] + lane->class_ns[CLASS_OVERHEAD];
+}
+
+/* Linear in the lane's intervals in the window. It fills in `sums`, whose `span` must be set, and adds to
+ * `kinds`, which has an entry for each. False when out of memory or cancelled. */
+bool lane_sum(const struct trace *trace, uint32_t lane, struct span window, struct lane_totals *sums,
+              struct kind_totals *kinds, const atomic_bool *cancel);
+
+#endif

@@ -1,0 +1,10 @@
+/* late.h - the events of a Chrome trace that mean something only together with others. */
+#ifndef LANEVIEW_READ_CHROME_LATE_H
+#define LANEVIEW_READ_CHROME_LATE_H
+
+#include "read/chrome/state.h"
+
+/* Makes marks, async spans and messages of them. */
+void chrome_join_late(struct chrome *chrome);
+
+#endif

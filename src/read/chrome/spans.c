@@ -1,0 +1,46 @@
+#include "read/chrome/spans.h"
+
+enum { EVENT_TIME, EVENT_BEGINS, EVENT_KIND, EVENT_ARGS, EVENT_FIELDS };
+
+static void pair(void *context, const int64_t *event) {
+    struct chrome_thread *thread = context;
+    uint32_t kind = (uint32_t)event[EVENT_KIND], args = (uint32_t)event[EVENT_ARGS];
+    if (event[EVENT_BEGINS]) {
+        pairer_begin(&thread->pairer, event[EVENT_TIME], kind, args);
+        return;
+    }
+    struct pairer_span *span = args ? pairer_find(&thread->pairer, kind) : NULL;
+    if (span) span->detail = chrome_join_args(thread->chrome, (uint32_t)span->detail, args);
+    pairer_end(&thread->pairer, event[EVENT_TIME], kind);
+}
+
+void chrome_begin_or_end(struct chrome *chrome, uint32_t id, bool begin, int64_t time_ns, uint32_t kind,
+                         uint32_t args) {
+    struct chrome_thread *thread = &chrome->threads.at[id];
+    int64_t event[EVENT_FIELDS] = {time_ns, begin, kind, args};
+    if (begin) thread->pairer.lane = chrome_lane(chrome, id);
+    thread->chrome = chrome;
+    thread->pairer.builder = chrome->builder;
+    thread->events.fields = EVENT_FIELDS;
+    thread->disordered |= time_ns < thread->last_ns;
+    thread->last_ns = time_ns;
+    builder_check(chrome->builder, record_list_add(&thread->events, event));
+    if (!thread->disordered) pair(thread, event);
+}
+
+static bool was_whole(const int64_t *record) {
+    return record[PAIRER_FIELD_ORIGIN] == ORIGIN_WHOLE;
+}
+
+void chrome_finish_thread(struct chrome *chrome, struct chrome_thread *thread) {
+    if (thread->disordered && thread->lane != NO_ID) {
+        pairer_finish(&thread->pairer, chrome->span.end_ns);
+        thread->pairer = (struct pairer){.builder = chrome->builder, .lane = thread->lane};
+        builder_sift(chrome->builder, thread->lane, was_whole);
+        builder_check(chrome->builder, record_list_visit_sorted(&thread->events, pair, thread));
+    }
+    pairer_finish(&thread->pairer, chrome->span.end_ns);
+    chrome->stray_ends += thread->lane == NO_ID ? (int64_t)thread->events.count : thread->pairer.stray_ends;
+    chrome->unclosed += thread->pairer.unclosed;
+    record_list_free(&thread->events);
+}

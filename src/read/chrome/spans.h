@@ -1,0 +1,13 @@
+/* spans.h - a thread's begins and ends, which may come in any order, as spans. */
+#ifndef LANEVIEW_READ_CHROME_SPANS_H
+#define LANEVIEW_READ_CHROME_SPANS_H
+
+#include "read/chrome/state.h"
+
+/* An end's kind is NO_ID if it has no name. */
+void chrome_begin_or_end(struct chrome *chrome, uint32_t id, bool begin, int64_t time_ns, uint32_t kind,
+                         uint32_t args);
+/* Once all events are read. */
+void chrome_finish_thread(struct chrome *chrome, struct chrome_thread *thread);
+
+#endif

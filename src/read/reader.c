@@ -1,0 +1,95 @@
+#include "read/reader.h"
+
+#include <inttypes.h>
+
+#include "base/memory.h"
+#include "builder/snapshot.h"
+
+enum { CHECK_NS = 20000000, SNAPSHOT_NS = 60000000, LISTED_COMPLAINTS = 10 };
+
+static void report_progress(const struct load *load, const struct source *source) {
+    int64_t total_bytes = 0;
+    vec_each (input, &load->inputs)
+        total_bytes += input->size;
+    load->observer->progress(load->observer->context, load->closed_bytes + (source ? source->file_bytes : 0),
+                             total_bytes);
+}
+
+static void take_snapshot(struct load *load, int64_t now_ns, bool stalled) {
+    /* When a pipe falls silent, all that has come is shown, once, even if lanes must be sorted for it. */
+    int64_t state = load->builder.added * 2 + stalled;
+    if (!load->builder.added || state <= load->shown || now_ns < load->next_snapshot_ns) return;
+    struct trace *trace = builder_snapshot(&load->builder, stalled);
+    if (!trace) return;
+    trace_release(load->recent[0]);
+    memmove(load->recent, load->recent + 1, sizeof load->recent - sizeof(struct trace *));
+    load->recent[COUNT_OF(load->recent) - 1] = trace_retain(trace);
+    load->observer->snapshot(load->observer->context, trace);
+    load->shown = state;
+    int64_t spent_ns = monotonic_ns() - now_ns;
+    load->next_snapshot_ns = now_ns + max64(SNAPSHOT_NS, spent_ns * 8);
+}
+
+static bool pulse(void *context, struct source *source, bool stalled) {
+    struct load *load = context;
+    int64_t now_ns = monotonic_ns();
+    if (cancelled(load->observer->cancel)) return false;
+    bool snapshot_due = load->observer->snapshot && now_ns >= load->next_snapshot_ns;
+    if (now_ns < load->next_check_ns && !snapshot_due) return true;
+
+    pthread_mutex_lock(&load->lock);
+    if (now_ns >= load->next_check_ns) {
+        load->next_check_ns = now_ns + CHECK_NS;
+        builder_check(&load->builder, memory_resident_bytes() <= load->memory_bytes);
+        if (load->observer->progress) report_progress(load, source);
+    }
+    if (snapshot_due && !load->builder.stopped) take_snapshot(load, now_ns, stalled);
+    bool going = !load->builder.stopped;
+    pthread_mutex_unlock(&load->lock);
+    return going;
+}
+
+bool load_pulse(struct load *load) {
+    return pulse(load, NULL, false) && !load->builder.stopped;
+}
+
+struct source *load_open(struct load *load, struct input *input) {
+    struct source *source = input->source ? input->source : source_open(input->path, &load->error);
+    input->source = NULL;
+    if (!source) return NULL;
+    source->pulse = pulse;
+    source->pulse_context = load;
+    return source;
+}
+
+void load_close(struct load *load, struct source *source) {
+    if (!source) return;
+    if (*source->damage) {
+        load->damage = builder_text(&load->builder, "%s: byte %" PRId64 ": %s", source->name,
+                                    source->file_bytes, source->damage);
+        builder_warn(&load->builder, "%s; anything after it is lost", load->damage);
+        load->builder.trace->about.incomplete = true;
+    }
+    load->closed_bytes += source->file_bytes;
+    source_close(source);
+}
+
+void load_demote_error(struct load *load) {
+    builder_warn(&load->builder, "%s (left out)", load->error.text);
+    load->builder.trace->about.incomplete = true;
+}
+
+void complain(struct complaints *complaints, int64_t place, const char *cause) {
+    complaints->last = place;
+    complaints->builder->trace->about.incomplete = true;
+    if (++complaints->count <= LISTED_COMPLAINTS)
+        builder_warn(complaints->builder, "%s: %s %" PRId64 ": %s; left out", complaints->file,
+                     complaints->unit, place, cause);
+}
+
+void complaints_end(struct complaints *complaints) {
+    if (complaints->count <= LISTED_COMPLAINTS) return;
+    builder_warn(complaints->builder, "%s: %s more like these, the last at %s %" PRId64 "; %s left out in all",
+                 complaints->file, format_count(complaints->count - LISTED_COMPLAINTS).text, complaints->unit,
+                 complaints->last, format_count(complaints->count).text);
+}

@@ -1,0 +1,15 @@
+/* record.h - an interval as readers hand it over and rows store it: an array of integers. */
+#ifndef LANEVIEW_STORE_RECORD_H
+#define LANEVIEW_STORE_RECORD_H
+
+#include "base/core.h"
+
+/* A lane's schema says what the fields from FIELD_EXTRA on mean. */
+enum { FIELD_START, FIELD_DURATION, FIELD_KIND, FIELD_EXTRA, MAX_FIELDS = 12 };
+
+struct interval {
+    struct span span;
+    uint32_t kind;
+};
+
+#endif

@@ -1,0 +1,102 @@
+/* actions.h - all that the user can do, and the keys for it. One table serves the input and the help. */
+#ifndef LANEVIEW_VIEW_COMMON_ACTIONS_H
+#define LANEVIEW_VIEW_COMMON_ACTIONS_H
+
+#include "base/core.h"
+
+enum action {
+    ACTION_NONE,
+    ACTION_PAN_LEFT,
+    ACTION_PAN_RIGHT,
+    ACTION_ZOOM_IN,
+    ACTION_ZOOM_OUT,
+    ACTION_FIT,
+    ACTION_FIT_SELECTION,
+    ACTION_BACK,
+    ACTION_FORWARD,
+    ACTION_SCROLL_UP,
+    ACTION_SCROLL_DOWN,
+    ACTION_PAGE_UP,
+    ACTION_PAGE_DOWN,
+    ACTION_TALLER,
+    ACTION_FLATTER,
+    ACTION_PREVIOUS,
+    ACTION_NEXT,
+    ACTION_ABOVE,
+    ACTION_BELOW,
+    ACTION_FOLLOW,
+    ACTION_SELECT_RANGE,
+    ACTION_MOTION,
+    ACTION_SEARCH,
+    ACTION_NEXT_HIT,
+    ACTION_PREVIOUS_HIT,
+    ACTION_CLEAR,
+    ACTION_COLLAPSE,
+    ACTION_FOLD,
+    ACTION_SORT_LANES,
+    ACTION_HEAT,
+    ACTION_ARROWS,
+    ACTION_THEME,
+    ACTION_HELP,
+    ACTION_WARNINGS,
+    ACTION_PANEL,
+    ACTION_NEXT_TAB,
+    ACTION_ROW_DOWN,
+    ACTION_ROW_UP,
+    ACTION_OPEN_ROW,
+    ACTION_HIDE_ROW,
+    ACTION_UNHIDE,
+    ACTION_NEXT_ORDER,
+    ACTION_LONGEST,
+    /* For clicks, with a target: */
+    ACTION_TAB,
+    ACTION_ORDER,
+    ACTION_CLICK_ROW,
+    ACTION_CLICK_SWATCH,
+    ACTION_CLICK_LONGEST,
+    ACTION_CLICK_GROUP,
+    ACTION_CLICK_LANE,
+    /* The view cannot do these by itself, and hands them to the window: */
+    ACTION_PRINT_READOUT,
+    ACTION_LIST,
+    ACTION_SAVE,
+    ACTION_COPY,
+    ACTION_RELOAD,
+    ACTION_PREVIOUS_STEP,
+    ACTION_NEXT_STEP,
+    ACTION_QUIT,
+    ACTION_COUNT,
+};
+
+/* A key is the character that it types, or one of these; plus modifiers. */
+enum key {
+    KEY_LEFT = 0x200000,
+    KEY_RIGHT,
+    KEY_UP,
+    KEY_DOWN,
+    KEY_PAGE_UP,
+    KEY_PAGE_DOWN,
+    KEY_HOME,
+    KEY_BACKSPACE,
+    KEY_ESCAPE,
+    KEY_ENTER,
+    KEY_TAB,
+    KEY_SHIFT = 0x1000000,
+    KEY_CTRL = 0x2000000,
+};
+
+/* A line of the help. One without keys is a heading. */
+struct binding {
+    const char *keys, *meaning;
+    struct {
+        uint32_t key;
+        enum action action;
+    } map[6];
+};
+
+extern const struct binding BINDINGS[];
+extern const size_t BINDING_COUNT;
+
+enum action action_of_key(uint32_t key);
+
+#endif

@@ -1,0 +1,20 @@
+/* asking.h - which questions a frame asks of its document, and how urgently. */
+#ifndef LANEVIEW_VIEW_DOCUMENT_ASKING_H
+#define LANEVIEW_VIEW_DOCUMENT_ASKING_H
+
+#include "view/document/document.h"
+
+/* What the parts of a view would like to know. */
+struct interest {
+    struct span seen;
+    struct grid series, heat; /* of what is seen; a bucket_ns of 0 leaves that out */
+    bool overview, messages, findings;
+    bool moving; /* the view is, so slow figures of it may wait */
+};
+
+/* Brings `shown` and the matches up to date, as far as they are known. It comes first, since the layout depends
+ * on them. */
+void document_ask_filters(struct document *document);
+void document_ask_figures(struct document *document, struct interest interest);
+
+#endif

@@ -1,0 +1,113 @@
+/* document.h - what a view is of: a trace, what is hidden, highlighted and selected in it, and the questions
+ * about it that are answered in the background. It knows nothing of pixels. One thread only. */
+#ifndef LANEVIEW_VIEW_DOCUMENT_DOCUMENT_H
+#define LANEVIEW_VIEW_DOCUMENT_DOCUMENT_H
+
+#include "draw/colours.h"
+#include "draw/list.h"
+#include "model/recording.h"
+#include "view/document/questions.h"
+#include "view/document/selection.h"
+
+/* What stands out while the rest is dimmed: the kinds that a search matches, or else one kind. */
+struct highlight {
+    char search[256];
+    uint32_t kind;         /* or NO_ID */
+    uint32_t next_longest; /* which of that kind's longest intervals to go to next */
+    bool_vec dimmed;       /* for each kind; empty if nothing is highlighted */
+    uint32_t revision;     /* rises when that changes */
+};
+
+struct hiding {
+    bool_vec lanes, kinds;
+    uint32_t revision; /* raise it when they change */
+};
+
+struct tint {
+    const char *name;
+    uint32_t colour;
+};
+
+struct document {
+    struct trace *source;      /* as loaded; NULL before anything has come */
+    const struct trace *shown; /* without what is hidden */
+    struct profile *profile;   /* set if `source` is the chart of one */
+
+    const char *name; /* until the trace has a title */
+    bool loading;
+    int64_t done_bytes, total_bytes;
+    struct error failure; /* empty if there is none */
+
+    struct hiding hiding;
+    struct highlight highlight;
+    struct selection selection;
+    struct span range; /* NO_TIME if none is selected */
+    struct {
+        struct span span; /* NO_TIME if none is pointed out */
+        id_vec lanes;
+    } finding;
+
+    struct questions questions;
+    VEC(struct tint) tints; /* for each kind */
+};
+
+void document_init(struct document *document);
+void document_free(struct document *document);
+
+/* Takes over a recording that has a trace: the first, or a later snapshot of the same load. */
+void document_open(struct document *document, struct recording recording);
+/* Forgets the trace, and all that refers to it by id. */
+void document_close(struct document *document);
+
+/* Hides the lanes and kinds that do not match. */
+void document_keep_matching(struct document *document, const struct pattern *lanes,
+                            const struct pattern *kinds);
+/* Call after changing the highlight's search or kind. */
+void document_rehighlight(struct document *document);
+
+static inline bool document_highlights(const struct document *document) {
+    return *document->highlight.search || document->highlight.kind != NO_ID;
+}
+
+/* The latest answer on the topic, or NULL. */
+static inline const struct answer *document_answer(const struct document *document, enum topic topic) {
+    return questions_answer(&document->questions, topic);
+}
+
+/* The same, but only if it answers the question last asked. */
+static inline const struct answer *document_current_answer(const struct document *document, enum topic topic) {
+    return questions_current(&document->questions, topic) ? document_answer(document, topic) : NULL;
+}
+
+/* The trace with only what is highlighted, or NULL. */
+const struct trace *document_matches(const struct document *document);
+
+/* The selected range, or else the part of the run that is seen. */
+static inline struct span document_focus(const struct document *document, struct span seen) {
+    return span_clip(span_exists(document->range) ? document->range : seen, trace_span(document->shown));
+}
+
+enum { SMALL_TRACE = 300000 }; /* intervals, of which any question is answered within a frame */
+
+static inline bool document_is_large(const struct document *document) {
+    return document->shown && document->shown->count > SMALL_TRACE;
+}
+
+/* Whether its axis counts something other than time. */
+static inline bool document_counts(const struct document *document) {
+    return document->profile && !profile_is_timed(document->profile);
+}
+
+/* A length on that axis, in its unit. */
+struct label document_amount(const struct document *document, int64_t amount);
+/* The size of what is shown, in one line. */
+void document_headline(const struct document *document, const char *separator, char *text, size_t size);
+
+/* The kind's colour, dimmed if something else is highlighted. */
+static inline uint32_t document_colour(const struct document *document, const struct theme *theme,
+                                       uint32_t kind) {
+    uint32_t colour = kind < document->tints.count ? document->tints.at[kind].colour : theme->neutral;
+    return flag_at(&document->highlight.dimmed, kind) ? colour_mix(theme->chart, colour, 0.22F) : colour;
+}
+
+#endif

@@ -1,0 +1,87 @@
+/* questions.h - the figures that the window shows but that cost time in proportion to the intervals. Each is
+ * worked out by a background job, which is cancelled as soon as the question changes. Until a new answer is
+ * ready the old one stays, with the question that it answers. */
+#ifndef LANEVIEW_VIEW_DOCUMENT_QUESTIONS_H
+#define LANEVIEW_VIEW_DOCUMENT_QUESTIONS_H
+
+#include "analysis/balance/balance.h"
+#include "analysis/causes/findings.h"
+#include "analysis/messages.h"
+#include "analysis/totals/buckets.h"
+
+enum topic {
+    TOPIC_SHOWN,   /* the trace without hidden lanes and kinds */
+    TOPIC_MATCHES, /* the trace with only what is searched for or highlighted */
+    TOPIC_WHOLE,   /* totals and busy threads of the whole run; a profile's balance */
+    TOPIC_VIEW,    /* totals, busy threads, heat and messages of the view or selection */
+    TOPIC_HISTOGRAM,
+    TOPIC_FINDINGS,
+    TOPIC_COUNT,
+};
+
+struct question {
+    const struct trace *trace;     /* NULL asks nothing */
+    const struct profile *profile; /* that the trace is a chart of; it must outlive the question */
+    struct span range;
+    struct grid series, heat; /* a bucket_ns of 0 leaves that out */
+    bool messages;
+    uint32_t kind;
+    uint32_t revision; /* stands for the flags below, which are copied when a job starts */
+    const bool_vec *hidden_lanes, *hidden_kinds;
+};
+
+struct answer {
+    struct question question; /* holds a reference to its trace */
+    struct trace *filtered;
+    struct totals totals;
+    struct useful_times figures;
+    struct series series;
+    struct heat heat;
+    struct messages messages;
+    struct histogram histogram;
+    struct findings findings;
+    struct balance balance;
+    bool valid;
+};
+
+/* The job on one topic, and its answers. */
+struct topic_state {
+    enum topic topic;
+    struct job job;
+    struct answer ready, pending;
+    bool_vec hidden_lanes, hidden_kinds;
+    bool current; /* `ready` answers the last question asked */
+};
+
+/* Zero it, and set `waker` unless every answer is to be waited for. */
+struct questions {
+    struct waker waker;
+    struct topic_state topics[TOPIC_COUNT];
+    uint32_t revision; /* rises with each new answer */
+};
+
+enum urgency {
+    ASK_LATER,  /* start nothing now */
+    ASK_GENTLY, /* let a job on an older question finish first */
+    ASK_NOW,
+    ASK_AND_WAIT, /* for a few milliseconds: the job should be quick */
+};
+
+void questions_ask(struct questions *questions, enum topic topic, struct question question,
+                   enum urgency urgency);
+void questions_free(struct questions *questions);
+
+/* The latest answer, or NULL. */
+static inline const struct answer *questions_answer(const struct questions *questions, enum topic topic) {
+    return questions->topics[topic].ready.valid ? &questions->topics[topic].ready : NULL;
+}
+
+static inline bool questions_current(const struct questions *questions, enum topic topic) {
+    return questions->topics[topic].current;
+}
+
+static inline bool questions_working(const struct questions *questions, enum topic topic) {
+    return questions->topics[topic].job.started;
+}
+
+#endif

@@ -1,0 +1,146 @@
+#include "view/document/readout.h"
+
+#include "base/text.h"
+#include "model/listing.h"
+
+static struct label readout_time(const struct trace *trace, bool counts, const struct item *item, bool end) {
+    int64_t time_ns = end ? item->span.end_ns : item->span.start_ns;
+    if (trace->time_writer.write) return trace->time_writer.write(&trace->time_writer, item, end);
+    return counts ? format_count(time_ns) : format_ms(time_ns, 3);
+}
+
+static void readout_of_item(const struct trace *trace, bool counts, const struct item *item,
+                            char text[READOUT_BYTES]) {
+    snprintf(text, READOUT_BYTES, "%.1000s,  tic/toc =  %s / %s", trace->kinds.at[item->kind].name,
+             readout_time(trace, counts, item, false).text, readout_time(trace, counts, item, true).text);
+}
+
+static void describe_ends(const struct trace *trace, const struct message *message, char *text, size_t size) {
+    bool apart = message->send.group != message->receive.group;
+    text_append(text, size, "%.200s → %.200s",
+                apart ? trace->groups.at[message->send.group].name : trace->lanes.at[message->send.lane].title,
+                apart ? trace->groups.at[message->receive.group].name
+                      : trace->lanes.at[message->receive.lane].title);
+}
+
+static void describe_payload(const struct message *message, const char *separator, char *text, size_t size) {
+    if (message->tag >= 0)
+        text_append(text, size, "%stag %lld", *text ? separator : "", (long long)message->tag);
+    if (message->bytes >= 0)
+        text_append(text, size, "%s%s bytes", *text ? separator : "", format_count(message->bytes).text);
+}
+
+void readout_of_selection(const struct document *document, char text[READOUT_BYTES]) {
+    const struct trace *trace = document->shown;
+    const struct selection *selection = &document->selection;
+    *text = '\0';
+    switch (selection->type) {
+    case SELECTED_NOTHING: break;
+    case SELECTED_MISS: snprintf(text, READOUT_BYTES, "none"); break;
+    case SELECTED_ITEM: readout_of_item(trace, document_counts(document), &selection->item, text); break;
+    case SELECTED_MARK:
+        snprintf(text, READOUT_BYTES, "%.1000s,  at %s", trace_name(trace, selection->mark.name),
+                 format_ms(selection_span(selection, trace).start_ns, 3).text);
+        break;
+    case SELECTED_SAMPLE:
+        snprintf(text, READOUT_BYTES, "%.1000s = %.15g,  at %s", counter_at(trace, selection->counter)->name,
+                 selection->sample.value, format_ms(selection_span(selection, trace).start_ns, 3).text);
+        break;
+    case SELECTED_MESSAGE: {
+        struct message message = message_at(trace, selection->message);
+        snprintf(text, READOUT_BYTES, "%.400s,  ", trace_name(trace, message.name));
+        describe_ends(trace, &message, text, READOUT_BYTES);
+        describe_payload(&message, ",  ", text, READOUT_BYTES);
+        text_append(text, READOUT_BYTES, ",  delay %s", format_exact(span_ns(message_span(message))).text);
+    }
+    }
+}
+
+static struct label bare_ms(int64_t time_ns) {
+    struct label label = format_ms(time_ns, 6);
+    for (size_t end = strlen(label.text); label.text[end - 1] == '0' && label.text[end - 2] != '.';)
+        label.text[--end] = '\0';
+    return label;
+}
+
+bool readout_list(FILE *out, const struct trace *trace, bool counts, struct span span,
+                  const atomic_bool *cancel) {
+    struct listing listing;
+    if (!listing_start(&listing, trace, span)) return false;
+    fprintf(out, "\nTasks in time range: %s -> %s\n", bare_ms(span.start_ns).text, bare_ms(span.end_ns).text);
+    for (struct item item; !cancelled(cancel) && !ferror(out) && listing_next(&listing, &item);) {
+        char text[READOUT_BYTES];
+        readout_of_item(trace, counts, &item, text);
+        flockfile(out);
+        text_print(out, text);
+        fputc('\n', out);
+        funlockfile(out);
+    }
+    fputc('\n', out);
+    fflush(out);
+    listing_end(&listing);
+    return true;
+}
+
+static char *add_line(struct details *details) {
+    char *line = details->lines[details->count < DETAIL_LINES ? details->count++ : DETAIL_LINES - 1];
+    *line = '\0';
+    return line;
+}
+
+#define ADD_LINE(details, ...) snprintf(add_line(details), READOUT_BYTES, __VA_ARGS__)
+
+static void describe_item(const struct document *document, const struct item *item, struct details *details) {
+    const struct trace *trace = document->shown;
+    const struct lane *lane = &trace->lanes.at[item->lane];
+    ADD_LINE(details, "%.1000s", trace->kinds.at[item->kind].name);
+    ADD_LINE(details, "%s" DOT "%.1000s",
+             (document_counts(document) ? format_count : format_exact)(span_ns(item->span)).text, lane->title);
+    for (size_t i = 0; i < lane->schema->count; i++) {
+        struct column column = lane->schema->columns[i];
+        int64_t value = item->values[i];
+        if (!column_applies(column.type, value)) continue;
+        if (column.type == COLUMN_FLAG)
+            ADD_LINE(details, "%s", column.label);
+        else
+            ADD_LINE(details, "%s: %.1100s", column.label,
+                     column_is_text(column.type) ? trace_name(trace, (uint32_t)value - 1)
+                                                 : format_count(value).text);
+    }
+    const struct answer *whole = document_current_answer(document, TOPIC_WHOLE);
+    struct sum all = whole ? whole->totals.kinds.at[item->kind].by_role[lane->role] : (struct sum){0};
+    if (all.count < 2 || !all.total_ns) return;
+    double factor = (double)span_ns(item->span) * (double)all.count / (double)all.total_ns;
+    ADD_LINE(details, "%.*f × the mean of its %s %s",
+             factor < 0.1  ? 3
+             : factor < 10 ? 1
+                           : 0,
+             factor, format_count(all.count).text, document->profile ? "threads" : "intervals");
+}
+
+void selection_details(const struct document *document, struct details *details) {
+    const struct trace *trace = document->shown;
+    const struct selection *selection = &document->selection;
+    details->count = 0;
+    if (selection->type == SELECTED_ITEM) describe_item(document, &selection->item, details);
+    if (selection->type == SELECTED_MARK) {
+        ADD_LINE(details, "%.1000s", trace_name(trace, selection->mark.name));
+        ADD_LINE(details, "mark at %s" DOT "%.1000s",
+                 format_exact(selection_span(selection, trace).start_ns).text,
+                 trace->lanes.at[selection->mark.lane].title);
+    }
+    if (selection->type == SELECTED_SAMPLE) {
+        ADD_LINE(details, "%.1000s", counter_at(trace, selection->counter)->name);
+        ADD_LINE(details, "%.15g%s from %s", selection->sample.value,
+                 counter_at(trace, selection->counter)->bytes ? " bytes" : "",
+                 format_exact(selection_span(selection, trace).start_ns).text);
+    }
+    if (selection->type == SELECTED_MESSAGE) {
+        struct message message = message_at(trace, selection->message);
+        ADD_LINE(details, "message %.1000s", trace_name(trace, message.name));
+        describe_ends(trace, &message, add_line(details), READOUT_BYTES);
+        ADD_LINE(details, "delay %s", format_exact(span_ns(message_span(message))).text);
+        describe_payload(&message, DOT, details->lines[details->count - 1], READOUT_BYTES);
+        ADD_LINE(details, "G goes to its other end");
+    }
+}

@@ -1,0 +1,33 @@
+/* selection.h - what the user has picked. */
+#ifndef LANEVIEW_VIEW_DOCUMENT_SELECTION_H
+#define LANEVIEW_VIEW_DOCUMENT_SELECTION_H
+
+#include "model/counters.h"
+#include "model/intervals.h"
+#include "model/marks.h"
+#include "model/messages.h"
+
+struct selection {
+    enum {
+        SELECTED_NOTHING,
+        SELECTED_MISS,
+        SELECTED_ITEM,
+        SELECTED_MESSAGE,
+        SELECTED_MARK,
+        SELECTED_SAMPLE
+    } type;
+    union {
+        struct item item;
+        uint32_t message;
+        struct mark mark;
+        struct {
+            uint32_t counter;
+            struct sample sample;
+        };
+    };
+};
+
+/* NO_TIME if nothing with a time is selected. */
+struct span selection_span(const struct selection *selection, const struct trace *trace);
+
+#endif

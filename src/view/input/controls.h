@@ -1,0 +1,39 @@
+/* controls.h - the state of the keys and the pointer, and the parts of a view that they act on. */
+#ifndef LANEVIEW_VIEW_INPUT_CONTROLS_H
+#define LANEVIEW_VIEW_INPUT_CONTROLS_H
+
+#include "view/panels/panel.h"
+#include "view/panels/sheet.h"
+
+struct drag {
+    enum { DRAG_NONE, DRAG_PENDING, DRAG_PAN, DRAG_RANGE, DRAG_BOX, DRAG_OVERVIEW, DRAG_SCROLLBAR } type;
+    int x, y;
+    struct span span; /* the view's when it began, */
+    double scroll_px; /* and its scroll */
+};
+
+struct controls {
+    struct document *document;
+    struct timeline *timeline;
+    struct panel *panel;
+    struct sheet *sheet;
+    const struct theme **theme;
+
+    struct pointer pointer;
+    struct drag drag;
+    hotspot_vec hotspots;    /* as of the last frame */
+    enum action last_action; /* its repeats are one step of the view's history */
+    bool motion;             /* the selection follows the pointer */
+    bool typing;             /* in the search field */
+    bool awaits_hits;        /* to go to the first, once they are known */
+    struct error notice;     /* an answer to the last input; empty if there is none */
+};
+
+/* The index of the hotspot under the pointer, or -1. */
+static inline int controls_hovered(const struct controls *controls) {
+    for (size_t i = controls->hotspots.count; i-- > 0;)
+        if (box_holds(controls->hotspots.at[i].box, controls->pointer.x, controls->pointer.y)) return (int)i;
+    return -1;
+}
+
+#endif

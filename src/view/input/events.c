@@ -1,0 +1,202 @@
+#include "view/input/events.h"
+
+#include <math.h>
+
+#include "base/text.h"
+#include "view/input/perform.h"
+#include "view/timeline/pick.h"
+
+enum { CLICK_PX = 4 };
+
+static void type_in_search(struct controls *controls, uint32_t key) {
+    size_t length = strlen(controls->document->highlight.search);
+    uint32_t plain = key & ~(uint32_t)KEY_SHIFT;
+    if (plain == KEY_ENTER) {
+        controls->typing = false;
+        controls->document->selection.type = SELECTED_NOTHING;
+        controls->awaits_hits = length;
+        return;
+    }
+    if (plain == KEY_ESCAPE || key == (KEY_CTRL | 'u')) {
+        controls->typing = plain != KEY_ESCAPE;
+        length = 0;
+    } else if (plain == KEY_BACKSPACE) {
+        while (length && (controls->document->highlight.search[--length] & 0xC0) == 0x80)
+            continue;
+    } else if (plain < KEY_LEFT && length + 5 < sizeof controls->document->highlight.search) {
+        length += text_encode(key & KEY_SHIFT && plain >= 'a' && plain <= 'z' ? plain - 'a' + 'A' : plain,
+                              controls->document->highlight.search + length);
+    }
+    controls->document->highlight.search[length] = '\0';
+    controls->document->highlight.kind = NO_ID;
+    document_rehighlight(controls->document);
+}
+
+static enum action press_key(struct controls *controls, uint32_t key) {
+    enum action action = action_of_key(key);
+    if (controls->typing && !(key & KEY_CTRL && action != ACTION_NONE)) {
+        type_in_search(controls, key);
+        return ACTION_NONE;
+    }
+    return controls->sheet->type == SHEET_NONE ? controls_perform(controls, action, 0)
+                                               : controls_perform_on_sheet(controls, action);
+}
+
+/* The chart with the ruler and the busy track above it. */
+static bool over_time(const struct layout *layout, int x, int y) {
+    return box_holds(layout->chart, x, y) || box_holds(layout->ruler, x, y) || box_holds(layout->busy, x, y);
+}
+
+static void drag_to(struct controls *controls, int x, int y) {
+    struct drag *drag = &controls->drag;
+    const struct layout *layout = &controls->timeline->layout;
+    bool starting = drag->type == DRAG_PENDING;
+    if (starting && abs(x - drag->x) + abs(y - drag->y) <= CLICK_PX) return;
+    if (starting) drag->type = DRAG_PAN;
+    int64_t from_ns = x_to_time(drag->span, layout->chart, drag->x),
+            to_ns = x_to_time(drag->span, layout->chart, x);
+    switch (drag->type) {
+    case DRAG_PAN:
+        viewport_show(&controls->timeline->viewport, span_shift(drag->span, from_ns - to_ns), starting);
+        controls->timeline->scroll_px = drag->scroll_px - (y - drag->y);
+        break;
+    case DRAG_RANGE:
+        controls->document->range = abs(x - drag->x) > CLICK_PX
+                                        ? span_clip((struct span){min64(from_ns, to_ns), max64(from_ns, to_ns)},
+                                                    trace_span(controls->document->shown))
+                                        : NO_TIME;
+        break;
+    case DRAG_OVERVIEW: {
+        struct span all = trace_span(controls->document->shown);
+        viewport_show(&controls->timeline->viewport,
+                      span_shift(drag->span, x_to_time(all, layout->overview, x) -
+                                                 x_to_time(all, layout->overview, drag->x)),
+                      false);
+        break;
+    }
+    case DRAG_SCROLLBAR:
+        controls->timeline->scroll_px =
+            (y - layout->chart.y) * layout->content_px / max_int(layout->chart.height, 1) -
+            layout->chart.height / 2.0;
+        break;
+    default: break;
+    }
+}
+
+/* A press beside the overview's frame brings the frame there; where all is in view, it zooms in first. */
+static void grab_overview(struct controls *controls, int x) {
+    struct span seen = controls->timeline->viewport.span;
+    int64_t time_ns = x_to_time(trace_span(controls->document->shown), controls->timeline->layout.overview, x);
+    bool all_in_view = span_ns(seen) >= controls->document->shown->extent_ns;
+    int64_t length_ns = all_in_view ? controls->document->shown->extent_ns / 5 : span_ns(seen);
+    if (all_in_view || time_ns < seen.start_ns || time_ns > seen.end_ns)
+        seen = (struct span){time_ns - length_ns / 2, time_ns + (length_ns + 1) / 2};
+    viewport_show(&controls->timeline->viewport, seen, true);
+    controls->drag.type = DRAG_OVERVIEW;
+    controls->drag.span = controls->timeline->viewport.span;
+}
+
+static enum action press(struct controls *controls, struct event event) {
+    const struct layout *layout = &controls->timeline->layout;
+    controls->typing = false;
+    if (controls->sheet->type != SHEET_NONE) {
+        controls->sheet->type = SHEET_NONE;
+        return ACTION_NONE;
+    }
+    int hovered = event.right_button || event.modifiers & KEY_SHIFT ? -1 : controls_hovered(controls);
+    if (hovered >= 0)
+        return controls_perform(controls, controls->hotspots.at[hovered].action,
+                                controls->hotspots.at[hovered].target);
+    if (!controls->document->shown) return ACTION_NONE;
+    controls->drag = (struct drag){.x = event.x,
+                                   .y = event.y,
+                                   .span = controls->timeline->viewport.span,
+                                   .scroll_px = controls->timeline->scroll_px};
+    controls->last_action = ACTION_NONE;
+    struct box scroll_bar = {box_right(layout->chart), layout->chart.y,
+                             (int)(12 * controls->timeline->layout.scale), layout->chart.height};
+    if (over_time(layout, event.x, event.y))
+        controls->drag.type = event.right_button            ? DRAG_BOX
+                              : event.modifiers & KEY_SHIFT ? DRAG_RANGE
+                                                            : DRAG_PENDING;
+    else if (box_holds(layout->overview, event.x, event.y))
+        grab_overview(controls, event.x);
+    else if (box_holds(scroll_bar, event.x, event.y))
+        controls->drag.type = DRAG_SCROLLBAR;
+    else
+        controls->document->selection.type = SELECTED_NOTHING;
+    if (controls->drag.type == DRAG_SCROLLBAR) drag_to(controls, event.x, event.y);
+    return ACTION_NONE;
+}
+
+static void zoom_to_box(struct controls *controls, int x, int y) {
+    const struct drag *drag = &controls->drag;
+    struct box chart = controls->timeline->layout.chart;
+    if (abs(x - drag->x) <= CLICK_PX) return;
+    viewport_show(&controls->timeline->viewport,
+                  (struct span){x_to_time(drag->span, chart, min_int(x, drag->x)),
+                                x_to_time(drag->span, chart, max_int(x, drag->x))},
+                  true);
+    /* Lanes that are tall enough already stay as they are, and so do all for a flat box. */
+    int top = max_int(min_int(y, drag->y), chart.y), height = abs(y - drag->y);
+    double readable_px = 28 * (double)controls->timeline->layout.scale;
+    if (height < 4 * CLICK_PX || controls->timeline->layout.row_px >= readable_px / 2) return;
+    timeline_scale_rows(controls->timeline,
+                        fmin((double)chart.height / height, readable_px / controls->timeline->layout.row_px),
+                        top);
+    controls->timeline->scroll_px += top - chart.y;
+}
+
+static enum action release(struct controls *controls, struct event event) {
+    bool click = controls->drag.type == DRAG_PENDING;
+    if (controls->drag.type == DRAG_BOX) zoom_to_box(controls, event.x, event.y);
+    controls->drag.type = DRAG_NONE;
+    if (!click) return ACTION_NONE;
+    controls->document->selection = timeline_pick(controls->timeline, controls->drag.x, controls->drag.y);
+    return controls->document->selection.type == SELECTED_NOTHING ? ACTION_NONE : ACTION_PRINT_READOUT;
+}
+
+static void turn_wheel(struct controls *controls, struct event event) {
+    const struct layout *layout = &controls->timeline->layout;
+    int notches = (int)lround(event.wheel_y);
+    double sideways = event.wheel_x - (event.modifiers & KEY_SHIFT ? event.wheel_y : 0);
+    if (controls->sheet->type != SHEET_NONE) {
+        controls->sheet->first -= notches;
+    } else if (box_holds(controls->panel->layout.area, event.x, event.y)) {
+        controls->panel->first -= notches * (TABS[controls->panel->tab].has_paragraphs ? 1 : 3);
+    } else if (event.modifiers & KEY_CTRL) {
+        timeline_scale_rows(controls->timeline, pow(1.25, event.wheel_y), event.y);
+    } else if (box_holds(layout->labels, event.x, event.y)) {
+        controls->timeline->scroll_px -= event.wheel_y * 60 * controls->timeline->layout.scale;
+    } else if (sideways != 0) {
+        viewport_pan(&controls->timeline->viewport, sideways / 12, controls->last_action != ACTION_PAN_RIGHT);
+        controls->last_action = ACTION_PAN_RIGHT;
+    } else {
+        double anchor =
+            over_time(layout, event.x, event.y) ? (event.x + 0.5 - layout->chart.x) / layout->chart.width : 0.5;
+        viewport_zoom(&controls->timeline->viewport, pow(1.3, -event.wheel_y), anchor,
+                      controls->last_action != ACTION_ZOOM_IN);
+        controls->last_action = ACTION_ZOOM_IN;
+    }
+}
+
+enum action controls_take(struct controls *controls, struct event event) {
+    if (event.type != EVENT_MOVE && event.type != EVENT_LEAVE && event.type != EVENT_RELEASE)
+        *controls->notice.text = '\0';
+    if (event.type == EVENT_KEY) return press_key(controls, event.key);
+    controls->pointer.x = event.type == EVENT_LEAVE ? -1 : event.x;
+    controls->pointer.y = event.type == EVENT_LEAVE ? -1 : event.y;
+    if (event.type == EVENT_PRESS) return press(controls, event);
+    if (!controls->document->shown) return ACTION_NONE;
+    if (event.type == EVENT_RELEASE) return release(controls, event);
+    if (event.type == EVENT_WHEEL) {
+        turn_wheel(controls, event);
+    } else if (controls->drag.type != DRAG_NONE) {
+        if (event.type == EVENT_MOVE) drag_to(controls, event.x, event.y);
+    } else if (controls->motion && controls->sheet->type == SHEET_NONE) {
+        *controls->notice.text = '\0';
+        controls->document->selection =
+            timeline_pick(controls->timeline, controls->pointer.x, controls->pointer.y);
+    }
+    return ACTION_NONE;
+}

@@ -1,0 +1,368 @@
+#include "view/input/perform.h"
+
+#include <math.h>
+
+#include "view/timeline/navigate.h"
+
+#define PAN_SHARE 0.1
+#define ZOOM_FACTOR 1.5
+
+struct request {
+    int direction; /* -1 or 1, for an action that is one of a pair */
+    uint32_t target;
+    bool repeated; /* the last action was the same */
+};
+
+static double zoom_factor(int direction) {
+    return direction > 0 ? ZOOM_FACTOR : 1 / ZOOM_FACTOR;
+}
+
+static void pan(struct controls *controls, struct request request) {
+    viewport_pan(&controls->timeline->viewport, request.direction * PAN_SHARE, !request.repeated);
+}
+
+static void zoom(struct controls *controls, struct request request) {
+    struct box chart = controls->timeline->layout.chart;
+    int x = controls->pointer.x;
+    double anchor = x >= chart.x && x < box_right(chart) ? (x + 0.5 - chart.x) / chart.width : 0.5;
+    viewport_zoom(&controls->timeline->viewport, zoom_factor(request.direction), anchor, !request.repeated);
+}
+
+static void fit(struct controls *controls, struct request request) {
+    (void)request;
+    viewport_fit(&controls->timeline->viewport);
+    controls->timeline->wanted_row_px = controls->timeline->scroll_px = 0;
+}
+
+static void fit_selection(struct controls *controls, struct request request) {
+    (void)request;
+    const struct document *document = controls->document;
+    struct span chosen =
+        span_exists(document->range) ? document->range : selection_span(&document->selection, document->shown);
+    if (span_exists(chosen)) viewport_frame(&controls->timeline->viewport, chosen, 0.1);
+}
+
+static void travel(struct controls *controls, struct request request) {
+    viewport_travel(&controls->timeline->viewport, request.direction);
+}
+
+static void scroll(struct controls *controls, struct request request) {
+    const struct layout *layout = &controls->timeline->layout;
+    controls->timeline->scroll_px += request.direction * fmax(layout->row_px, 24 * layout->scale);
+}
+
+static void page(struct controls *controls, struct request request) {
+    controls->timeline->scroll_px += request.direction * controls->timeline->layout.chart.height * 0.9;
+}
+
+static void scale_rows(struct controls *controls, struct request request) {
+    timeline_scale_rows(controls->timeline, zoom_factor(request.direction), controls->timeline->layout.chart.y);
+}
+
+static void step_along(struct controls *controls, struct request request) {
+    select_neighbour(controls->timeline, &controls->document->selection, request.direction);
+}
+
+static void step_across(struct controls *controls, struct request request) {
+    select_row_beside(controls->timeline, &controls->document->selection, request.direction);
+}
+
+static void follow(struct controls *controls, struct request request) {
+    (void)request;
+    if (!select_other_end(controls->timeline, &controls->document->selection))
+        error_set(&controls->notice, "Select a message, or an interval that sends or receives one");
+}
+
+static void go_to_hit(struct controls *controls, struct request request) {
+    bool known = document_matches(controls->document);
+    controls->awaits_hits = !known && document_highlights(controls->document);
+    if (known) select_hit(controls->timeline, &controls->document->selection, request.direction);
+}
+
+static void select_range(struct controls *controls, struct request request) {
+    (void)request;
+    controls->document->range =
+        span_clip(controls->timeline->viewport.span, trace_span(controls->document->shown));
+}
+
+/* Esc takes back one thing at a time. */
+static void clear(struct controls *controls, struct request request) {
+    (void)request;
+    struct document *document = controls->document;
+    if (document->selection.type != SELECTED_NOTHING || span_exists(document->finding.span) ||
+        span_exists(document->range)) {
+        document->selection.type = SELECTED_NOTHING;
+        document->finding.span = document->range = NO_TIME;
+        return;
+    }
+    *document->highlight.search = '\0';
+    document->highlight.kind = NO_ID;
+    controls->panel->cursor = -1;
+    document_rehighlight(document);
+}
+
+/* For the selected lane's group, or else for all: collapses them unless all are collapsed. */
+static void collapse(struct controls *controls, struct request request) {
+    (void)request;
+    struct timeline *timeline = controls->timeline;
+    const struct trace *trace = controls->document->shown;
+    const struct selection *selection = &controls->document->selection;
+    bool any_open = false;
+    if (trace->group_order.count < 2 || timeline->layout.titled) return;
+    vec_each (id, &trace->group_order)
+        any_open |= !timeline_collapsed(timeline, *id);
+    if (selection->type == SELECTED_ITEM)
+        flag_toggle(&timeline->flipped_groups, trace->lanes.at[selection->item.lane].group);
+    else
+        vec_each (id, &trace->group_order)
+            if (timeline_collapsed(timeline, *id) != any_open) flag_toggle(&timeline->flipped_groups, *id);
+}
+
+static void fold(struct controls *controls, struct request request) {
+    (void)request;
+    const struct document *document = controls->document;
+    bool_vec *folded = &controls->timeline->folded_lanes;
+    bool any_folded = flag_any(folded);
+    if (document->selection.type == SELECTED_ITEM)
+        flag_toggle(folded, document->selection.item.lane);
+    else if (vec_extend(folded, document->shown->lanes.count))
+        vec_each (lane, folded)
+            *lane = !any_folded;
+}
+
+static void click_group(struct controls *controls, struct request request) {
+    flag_toggle(&controls->timeline->flipped_groups, request.target);
+}
+
+static void click_lane(struct controls *controls, struct request request) {
+    flag_toggle(&controls->timeline->folded_lanes, request.target);
+}
+
+/* The Lanes tab and the chart are sorted alike. */
+static const struct {
+    const char *name;
+    enum panel_column column;
+} ORDERS[LANE_ORDERS] = {[LANES_BY_ID] = {"id", UNSORTED},
+                         [LANES_BY_NAME] = {"name", BY_NAME_COLUMN},
+                         [LANES_BY_BUSY] = {"busy time", BY_FIRST_VALUE}};
+
+static void order_lanes(struct controls *controls, enum lane_order order) {
+    controls->timeline->lane_order = order;
+    panel_set_order(controls->panel, TAB_LANES, ORDERS[order].column);
+    error_set(&controls->notice, "Lanes are sorted by %s", ORDERS[order].name);
+}
+
+static void sort_lanes(struct controls *controls, struct request request) {
+    (void)request;
+    order_lanes(controls, (controls->timeline->lane_order + 1) % LANE_ORDERS);
+}
+
+static void toggle_arrows(struct controls *controls, struct request request) {
+    (void)request;
+    controls->timeline->arrows_off = !controls->timeline->arrows_off;
+}
+
+static void toggle_heat(struct controls *controls, struct request request) {
+    (void)request;
+    if (controls->document->profile)
+        error_set(&controls->notice, "A profile has no timeline to divide into buckets");
+    else
+        controls->timeline->heat = !controls->timeline->heat;
+}
+
+static void toggle_theme(struct controls *controls, struct request request) {
+    (void)request;
+    *controls->theme = *controls->theme == &DARK_THEME ? &LIGHT_THEME : &DARK_THEME;
+}
+
+static void toggle_panel(struct controls *controls, struct request request) {
+    (void)request;
+    controls->panel->hidden = !controls->panel->hidden;
+}
+
+static void toggle_motion(struct controls *controls, struct request request) {
+    (void)request;
+    controls->motion = !controls->motion;
+    error_set(&controls->notice, "The readout follows %s", controls->motion ? "the pointer" : "clicks");
+}
+
+static void start_search(struct controls *controls, struct request request) {
+    (void)request;
+    controls->typing = true;
+}
+
+static void open_help(struct controls *controls, struct request request) {
+    (void)request;
+    *controls->sheet = (struct sheet){.type = SHEET_HELP};
+}
+
+static void open_warnings(struct controls *controls, struct request request) {
+    (void)request;
+    *controls->sheet = (struct sheet){.type = SHEET_WARNINGS};
+}
+
+static void click_tab(struct controls *controls, struct request request) {
+    panel_choose_tab(controls->panel, (enum tab_id)request.target);
+}
+
+static void next_tab(struct controls *controls, struct request request) {
+    (void)request;
+    panel_choose_tab(controls->panel, (controls->panel->tab + 1) % TAB_COUNT);
+}
+
+static void move_cursor(struct controls *controls, struct request request) {
+    panel_move_cursor(controls->panel, request.direction);
+}
+
+static void open_row(struct controls *controls, struct request request) {
+    (void)request;
+    struct panel *panel = controls->panel;
+    panel->cursor = max_int(panel->cursor, 0);
+    if (panel_chosen(panel) != NO_ID)
+        TABS[panel->tab].open(controls->document, controls->timeline, panel_chosen(panel));
+}
+
+static void hide_row(struct controls *controls, struct request request) {
+    (void)request;
+    struct panel *panel = controls->panel;
+    struct document *document = controls->document;
+    panel->cursor = max_int(panel->cursor, 0);
+    if (panel_chosen(panel) == NO_ID || !TABS[panel->tab].hidden_flags) return;
+    flag_toggle(TABS[panel->tab].hidden_flags(&document->hiding), panel_chosen(panel));
+    document->selection.type = SELECTED_NOTHING;
+    document->hiding.revision++;
+    error_set(&controls->notice, "Hidden rows are listed last; Shift+H shows all again");
+}
+
+static void click_row(struct controls *controls, struct request request) {
+    controls->panel->cursor = (int)request.target;
+    open_row(controls, request);
+}
+
+static void click_swatch(struct controls *controls, struct request request) {
+    controls->panel->cursor = (int)request.target;
+    hide_row(controls, request);
+}
+
+static void unhide(struct controls *controls, struct request request) {
+    (void)request;
+    struct hiding *hiding = &controls->document->hiding;
+    hiding->kinds.count = hiding->lanes.count = 0;
+    hiding->revision++;
+}
+
+static void click_heading(struct controls *controls, struct request request) {
+    struct panel *panel = controls->panel;
+    enum panel_column column = (enum panel_column)request.target;
+    for (enum lane_order order = 0; TABS[panel->tab].orders_lanes && order < LANE_ORDERS; order++)
+        if (ORDERS[order].column == column) order_lanes(controls, order);
+    panel_set_order(panel, panel->tab, column);
+}
+
+static void next_order(struct controls *controls, struct request request) {
+    request.target = (uint32_t)(controls->panel->order[controls->panel->tab] + 1) % PANEL_COLUMNS;
+    click_heading(controls, request);
+}
+
+static void click_longest(struct controls *controls, struct request request) {
+    struct document *document = controls->document;
+    const struct answer *answer = document_answer(document, TOPIC_HISTOGRAM);
+    if (!answer || !answer->histogram.longest_count) return;
+    select_item(controls->timeline, &document->selection,
+                answer->histogram.longest[request.target % answer->histogram.longest_count]);
+    document->highlight.next_longest = request.target + 1;
+}
+
+static void next_longest(struct controls *controls, struct request request) {
+    request.target = controls->document->highlight.next_longest;
+    click_longest(controls, request);
+}
+
+/* An action without a row is the window's to do. */
+static const struct handler {
+    void (*perform)(struct controls *controls, struct request request);
+    enum {
+        NEEDS_NOTHING,
+        NEEDS_TRACE,
+        NEEDS_PANEL
+    } needs; /* the panel needs a trace too, and is opened for it */
+    int direction;
+    bool scrolls_sheet;
+} HANDLERS[ACTION_COUNT] = {
+    [ACTION_PAN_LEFT] = {pan, NEEDS_TRACE, .direction = -1},
+    [ACTION_PAN_RIGHT] = {pan, NEEDS_TRACE, .direction = 1},
+    [ACTION_ZOOM_IN] = {zoom, NEEDS_TRACE, .direction = -1},
+    [ACTION_ZOOM_OUT] = {zoom, NEEDS_TRACE, .direction = 1},
+    [ACTION_FIT] = {fit, NEEDS_TRACE},
+    [ACTION_FIT_SELECTION] = {fit_selection, NEEDS_TRACE},
+    [ACTION_BACK] = {travel, NEEDS_TRACE, .direction = -1},
+    [ACTION_FORWARD] = {travel, NEEDS_TRACE, .direction = 1},
+    [ACTION_SCROLL_UP] = {scroll, NEEDS_TRACE, .direction = -1, .scrolls_sheet = true},
+    [ACTION_SCROLL_DOWN] = {scroll, NEEDS_TRACE, .direction = 1, .scrolls_sheet = true},
+    [ACTION_PAGE_UP] = {page, NEEDS_TRACE, .direction = -1, .scrolls_sheet = true},
+    [ACTION_PAGE_DOWN] = {page, NEEDS_TRACE, .direction = 1, .scrolls_sheet = true},
+    [ACTION_TALLER] = {scale_rows, NEEDS_TRACE, .direction = 1},
+    [ACTION_FLATTER] = {scale_rows, NEEDS_TRACE, .direction = -1},
+    [ACTION_PREVIOUS] = {step_along, NEEDS_TRACE, .direction = -1},
+    [ACTION_NEXT] = {step_along, NEEDS_TRACE, .direction = 1},
+    [ACTION_ABOVE] = {step_across, NEEDS_TRACE, .direction = -1},
+    [ACTION_BELOW] = {step_across, NEEDS_TRACE, .direction = 1},
+    [ACTION_FOLLOW] = {follow, NEEDS_TRACE},
+    [ACTION_SELECT_RANGE] = {select_range, NEEDS_TRACE},
+    [ACTION_MOTION] = {toggle_motion, NEEDS_NOTHING},
+    [ACTION_SEARCH] = {start_search, NEEDS_NOTHING},
+    [ACTION_NEXT_HIT] = {go_to_hit, NEEDS_TRACE, .direction = 1},
+    [ACTION_PREVIOUS_HIT] = {go_to_hit, NEEDS_TRACE, .direction = -1},
+    [ACTION_CLEAR] = {clear, NEEDS_TRACE},
+    [ACTION_COLLAPSE] = {collapse, NEEDS_TRACE},
+    [ACTION_FOLD] = {fold, NEEDS_TRACE},
+    [ACTION_SORT_LANES] = {sort_lanes, NEEDS_TRACE},
+    [ACTION_HEAT] = {toggle_heat, NEEDS_TRACE},
+    [ACTION_ARROWS] = {toggle_arrows, NEEDS_TRACE},
+    [ACTION_THEME] = {toggle_theme, NEEDS_NOTHING},
+    [ACTION_HELP] = {open_help, NEEDS_NOTHING},
+    [ACTION_WARNINGS] = {open_warnings, NEEDS_NOTHING},
+    [ACTION_PANEL] = {toggle_panel, NEEDS_NOTHING},
+    [ACTION_NEXT_TAB] = {next_tab, NEEDS_PANEL},
+    [ACTION_ROW_DOWN] = {move_cursor, NEEDS_PANEL, .direction = 1},
+    [ACTION_ROW_UP] = {move_cursor, NEEDS_PANEL, .direction = -1},
+    [ACTION_OPEN_ROW] = {open_row, NEEDS_PANEL},
+    [ACTION_HIDE_ROW] = {hide_row, NEEDS_PANEL},
+    [ACTION_UNHIDE] = {unhide, NEEDS_PANEL},
+    [ACTION_NEXT_ORDER] = {next_order, NEEDS_PANEL},
+    [ACTION_LONGEST] = {next_longest, NEEDS_PANEL},
+    [ACTION_TAB] = {click_tab, NEEDS_PANEL},
+    [ACTION_ORDER] = {click_heading, NEEDS_PANEL},
+    [ACTION_CLICK_ROW] = {click_row, NEEDS_PANEL},
+    [ACTION_CLICK_SWATCH] = {click_swatch, NEEDS_PANEL},
+    [ACTION_CLICK_LONGEST] = {click_longest, NEEDS_PANEL},
+    [ACTION_CLICK_GROUP] = {click_group, NEEDS_TRACE},
+    [ACTION_CLICK_LANE] = {click_lane, NEEDS_TRACE},
+};
+
+enum action controls_perform(struct controls *controls, enum action action, uint32_t target) {
+    const struct handler *handler = &HANDLERS[action];
+    struct request request = {handler->direction, target, action == controls->last_action};
+    if (action != ACTION_NONE) controls->last_action = action;
+    if (!handler->perform) return action;
+    if (handler->needs != NEEDS_NOTHING && !controls->document->shown) return ACTION_NONE;
+    if (handler->needs == NEEDS_PANEL) {
+        controls->panel->hidden = false;
+        panel_list(controls->panel);
+    }
+    handler->perform(controls, request);
+    return ACTION_NONE;
+}
+
+enum action controls_perform_on_sheet(struct controls *controls, enum action action) {
+    if (HANDLERS[action].scrolls_sheet)
+        controls->sheet->first += HANDLERS[action].direction;
+    else
+        controls->sheet->type = SHEET_NONE;
+    return action == ACTION_QUIT ? action : ACTION_NONE;
+}
+
+void controls_resume(struct controls *controls) {
+    if (controls->awaits_hits && document_matches(controls->document))
+        go_to_hit(controls, (struct request){.direction = 1});
+}

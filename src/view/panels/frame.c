@@ -1,0 +1,199 @@
+#include "view/panels/frame.h"
+
+#include "base/text.h"
+#include "view/document/readout.h"
+
+static void draw_button(const struct canvas *canvas, struct box *bar, const char *label, enum action action,
+                        bool lit) {
+    struct draw_list *list = canvas->list;
+    struct box box = box_inset(box_cut_right(bar, draw_measure(list, FONT_BODY, label) + PX(22)), 0, PX(5));
+    bool hovered = canvas_hotspot(canvas, box, action, 0);
+    if (hovered) draw_rect(list, box, canvas->theme->raised);
+    draw_text(list, box, FONT_BODY, ALIGN_CENTRE, hovered || lit ? canvas->theme->text : canvas->theme->dim,
+              label);
+}
+
+static void draw_search(const struct frame *frame, const struct canvas *canvas, struct box box) {
+    struct draw_list *list = canvas->list;
+    const struct theme *theme = canvas->theme;
+    const struct trace *matches = document_matches(frame->document);
+    canvas_hotspot(canvas, box, ACTION_SEARCH, 0);
+    draw_rect(list, box, theme->chart);
+    draw_frame(list, box, 1, frame->typing ? theme->accent : theme->rule);
+    box = box_inset(box, PX(9), 0);
+    if (*frame->document->highlight.search) {
+        struct label hits =
+            matches ? label_printf("%s hit%s", format_count(matches->count).text, plural(matches->count))
+                    : label_printf("…");
+        box.width -= draw_text(list, box, FONT_SMALL, ALIGN_RIGHT,
+                               matches && !matches->count ? theme->warning : theme->dim, hits.text) +
+                     PX(8);
+    }
+    bool filled = *frame->document->highlight.search || frame->typing;
+    int width = draw_text(list, box, FONT_BODY, ALIGN_LEFT, filled ? theme->text : theme->dim,
+                          filled ? frame->document->highlight.search : "/  search");
+    if (frame->typing)
+        draw_rect(list, (struct box){box.x + width + 1, box.y + PX(5), PX(1), box.height - PX(10)},
+                  theme->text);
+}
+
+static void draw_title(const struct frame *frame, const struct canvas *canvas) {
+    struct draw_list *list = canvas->list;
+    const struct trace *trace = frame->document->shown;
+    struct box bar = frame->title;
+    draw_rect(list, bar, canvas->theme->panel);
+    if (frame->document->loading && frame->document->total_bytes) {
+        struct box done = {0, box_bottom(bar) - PX(3),
+                           (int)(bar.width * min64(frame->document->done_bytes, frame->document->total_bytes) /
+                                 frame->document->total_bytes),
+                           PX(3)};
+        draw_rect(list, done, canvas->theme->accent);
+    } else if (frame->document
+                   ->loading) { /* a pipe has no known end, so a piece of the bar moves as data comes */
+        int64_t sweep = (frame->document->done_bytes / 4096 + (trace ? trace->count / 16 : 0)) % 80;
+        draw_rect(list,
+                  (struct box){(int)(bar.width * sweep / 100), box_bottom(bar) - PX(3), bar.width / 5, PX(3)},
+                  canvas->theme->accent);
+    }
+    bar = box_inset(bar, PX(14), 0);
+    if (canvas->purpose == FOR_WINDOW) {
+        draw_button(canvas, &bar, "?  Help", ACTION_HELP, frame->help_open);
+        if (bar.width > PX(700)) {
+            draw_button(canvas, &bar, "Save", ACTION_SAVE, false);
+            if (trace && message_count(trace))
+                draw_button(canvas, &bar, "Messages", ACTION_ARROWS, !frame->timeline->arrows_off);
+            draw_button(canvas, &bar, "Back", ACTION_BACK, false);
+            draw_button(canvas, &bar, "Fit", ACTION_FIT, false);
+        }
+        box_cut_right(&bar, PX(10));
+        draw_search(frame, canvas, box_inset(box_cut_right(&bar, min_int(PX(270), bar.width / 3)), 0, PX(6)));
+        box_cut_right(&bar, PX(16));
+    }
+    struct box name = {bar.x, bar.y, bar.width * 3 / 5, bar.height};
+    box_cut_left(&bar, draw_text(list, name, FONT_BOLD, ALIGN_LEFT, canvas->theme->text,
+                                 trace ? trace->about.title : frame->document->name) +
+                           PX(22));
+    char headline[256] = "";
+    if (trace) document_headline(frame->document, DOT, headline, sizeof headline);
+    draw_text(list, bar, FONT_BODY, ALIGN_LEFT, canvas->theme->dim, headline);
+}
+
+static void describe_view(const struct frame *frame, char *text, size_t size) {
+    const struct trace *trace = frame->document->shown;
+    struct span span = span_clip(frame->timeline->viewport.span, (struct span){0, INT64_MAX});
+    const struct profile *profile = frame->document->profile;
+    const struct heat *heat = timeline_heat(frame->timeline);
+    if (frame->document->loading)
+        text_append(text, size, "loading, %s%s%s" DOT, format_bytes(frame->document->done_bytes).text,
+                    frame->document->total_bytes ? " of " : "",
+                    frame->document->total_bytes ? format_bytes(frame->document->total_bytes).text : "");
+    if (!trace) return;
+    if (heat)
+        text_append(text, size, "buckets of %s, stronger where fuller" DOT,
+                    format_exact(heat->grid.bucket_ns).text);
+    if (frame->timeline->layout.arrow_stride > 1)
+        text_append(text, size, "1 message in %s drawn" DOT,
+                    format_count(frame->timeline->layout.arrow_stride).text);
+    int64_t step_ns = 1;
+    while (step_ns <= span_ns(span) / 10000)
+        step_ns *= 10;
+    if (span.end_ns > trace->extent_ns && span.start_ns < trace->extent_ns) span.end_ns = trace->extent_ns;
+    if (profile)
+        text_append(text, size, "accumulated %s, not a timeline" DOT,
+                    profile->metrics.at[profile->metric].wall_clock
+                        ? "time"
+                        : profile->metrics.at[profile->metric].name);
+    else
+        text_append(text, size, "view %s to %s" DOT, format_time(span.start_ns, span.end_ns, step_ns).text,
+                    format_time(span.end_ns, span.end_ns, step_ns).text);
+}
+
+/* The readout, or else the most pressing thing there is to say. Returns its colour. */
+static uint32_t compose_status(const struct frame *frame, const struct canvas *canvas,
+                               char text[READOUT_BYTES]) {
+    const struct trace *trace = frame->document->shown;
+    const struct answer *answer = document_current_answer(frame->document, TOPIC_VIEW);
+    *text = '\0';
+    if (*frame->notice) return snprintf(text, READOUT_BYTES, "%s", frame->notice), canvas->theme->text;
+    if (!trace) return 0;
+    readout_of_selection(frame->document, text);
+    if (span_exists(frame->document->range) && canvas->purpose != FOR_FIGURE) {
+        text_append(text, READOUT_BYTES, "%srange %s", *text ? DOT : "",
+                    document_amount(frame->document,
+                                    span_ns(document_focus(frame->document, frame->timeline->viewport.span)))
+                        .text);
+        if (answer)
+            text_append(text, READOUT_BYTES, DOT "utilisation %s" DOT "load balance%s %s",
+                        format_percent(totals_utilisation(&answer->totals, trace)).text,
+                        balance_is_by_rank(trace) ? " of ranks" : "",
+                        format_percent(efficiency_of(answer->figures).load_balance).text);
+    }
+    if (*text) return canvas->theme->text;
+    const text_vec *said = trace->about.warnings.count ? &trace->about.warnings : &trace->about.notes;
+    if (said->count)
+        snprintf(text, READOUT_BYTES, "%s", said->at[0]);
+    else if (canvas->purpose == FOR_WINDOW)
+        snprintf(text, READOUT_BYTES, "%s a bar to read it out. The Findings tab says where the time went.",
+                 frame->motion ? "Point at" : "Click");
+    return trace->about.warnings.count ? canvas->theme->warning : canvas->theme->dim;
+}
+
+static void draw_status(const struct frame *frame, const struct canvas *canvas) {
+    struct draw_list *list = canvas->list;
+    struct box bar = frame->status;
+    if (!bar.height) return;
+    draw_rect(list, bar, canvas->theme->panel);
+    draw_rect(list, (struct box){bar.x, bar.y, bar.width, 1}, canvas->theme->rule);
+    bar = box_inset(bar, PX(14), 0);
+    int64_t warnings = frame->document->shown ? (int64_t)frame->document->shown->about.warnings.count : 0;
+    struct label count = warnings ? label_printf("%s warning%s", format_count(warnings).text, plural(warnings))
+                                  : label_printf(*frame->document->failure.text ? "error" : "no warnings");
+    struct box button = box_cut_right(&bar, draw_measure(list, FONT_BODY, count.text));
+    bool hovered = canvas_hotspot(canvas, button, ACTION_WARNINGS, 0);
+    draw_text(list, button, FONT_BODY, ALIGN_RIGHT,
+              warnings || *frame->document->failure.text ? canvas->theme->warning
+              : hovered                                  ? canvas->theme->text
+                                                         : canvas->theme->dim,
+              count.text);
+    char place[300] = "", text[READOUT_BYTES];
+    describe_view(frame, place, sizeof place);
+    uint32_t colour = compose_status(frame, canvas, text);
+    int needed = colour == canvas->theme->text ? draw_measure(list, FONT_BODY, text) : 0;
+    if (needed + draw_measure(list, FONT_BODY, place) < bar.width)
+        bar.width -= draw_text(list, bar, FONT_BODY, ALIGN_RIGHT, canvas->theme->dim, place);
+    bar.width -= PX(20);
+    draw_text(list, bar, FONT_BODY, ALIGN_LEFT, colour, text);
+}
+
+/* NULL if there is a chart. */
+static const char *why_no_chart(const struct document *document) {
+    const struct trace *trace = document->shown;
+    if (*document->failure.text) return document->failure.text;
+    if (!trace)
+        return document->loading ? "Waiting for the first rows…"
+                                 : "Drop a trace, or the folder of a run, on this window.";
+    if (trace->timeless) return trace->timeless;
+    return trace->count || message_count(trace) || trace->extent_ns ? NULL : "There are no intervals to show.";
+}
+
+static void draw_placeholder(const struct frame *frame, const struct canvas *canvas) {
+    struct draw_list *list = canvas->list;
+    const char *text = why_no_chart(frame->document);
+    if (!text) return;
+    struct box box = frame->timeline->layout.chart;
+    box = box_inset(box, max_int(box.width - PX(640), 0) / 2, box.height / 3);
+    if (*frame->document->failure.text)
+        draw_text(list, box_cut_top(&box, PX(30)), FONT_BOLD, ALIGN_LEFT, canvas->theme->warning,
+                  "This cannot be shown");
+    box.height += frame->timeline->layout.chart.height / 3;
+    box_cut_top(&box, draw_paragraph(list, box, FONT_BODY, canvas->theme->text, text) + PX(10));
+    if (*frame->document->failure.text)
+        draw_paragraph(list, box, FONT_BODY, canvas->theme->dim,
+                       "Drop another file on the window, press R to try again, or Q to quit.");
+}
+
+void frame_draw(const struct frame *frame, const struct canvas *canvas) {
+    draw_placeholder(frame, canvas);
+    if (frame->title.height) draw_title(frame, canvas);
+    draw_status(frame, canvas);
+}

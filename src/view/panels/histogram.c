@@ -1,0 +1,54 @@
+#include "view/panels/histogram.h"
+
+enum { DURATION_PX = 70 };
+
+static void draw_bins(const struct document *document, const struct canvas *canvas, struct box box,
+                      const struct histogram *histogram, uint32_t colour) {
+    struct draw_list *list = canvas->list;
+    int first = 0, last = HISTOGRAM_BINS - 2;
+    int64_t most = 1;
+    while (first < last && !histogram->bins[first])
+        first++;
+    while (last > first && !histogram->bins[last])
+        last--;
+    for (int bin = first; bin <= last; bin++)
+        most = max64(most, histogram->bins[bin]);
+    struct box axis = box_cut_bottom(&box, PX(18));
+    draw_text(list, axis, FONT_SMALL, ALIGN_LEFT, canvas->theme->dim,
+              document_amount(document, first ? INT64_C(1) << (first - 1) : 0).text);
+    draw_text(list, axis, FONT_SMALL, ALIGN_CENTRE, canvas->theme->faint, "durations, log scale");
+    draw_text(list, axis, FONT_SMALL, ALIGN_RIGHT, canvas->theme->dim,
+              document_amount(document, INT64_C(1) << last).text);
+    for (int bin = first; bin <= last; bin++) {
+        struct box bar = box_cut_left(&box, box.width / (last - bin + 1));
+        bar.width -= PX(2);
+        draw_rect(list,
+                  box_cut_bottom(&bar, histogram->bins[bin]
+                                           ? max_int((int)(bar.height * histogram->bins[bin] / most), PX(2))
+                                           : 0),
+                  colour);
+    }
+}
+
+void histogram_draw(const struct document *document, const struct canvas *canvas, struct box box) {
+    struct draw_list *list = canvas->list;
+    const struct answer *answer = document_answer(document, TOPIC_HISTOGRAM);
+    draw_rect(list, box_cut_top(&box, 1), canvas->theme->rule);
+    draw_text(list, box_cut_top(&box, PX(30)), FONT_BOLD, ALIGN_LEFT, canvas->theme->text,
+              document->shown->kinds.at[document->highlight.kind].name);
+    if (!answer || answer->question.kind != document->highlight.kind) return;
+    draw_bins(document, canvas, box_cut_top(&box, PX(76)), &answer->histogram,
+              document_colour(document, canvas->theme, document->highlight.kind));
+    draw_text(list, box_cut_top(&box, PX(24)), FONT_SMALL, ALIGN_LEFT, canvas->theme->dim,
+              span_exists(document->range) ? "longest in the range" : "longest in the run");
+    for (uint32_t i = 0; i < answer->histogram.longest_count && box.height >= PX(20); i++) {
+        const struct item *item = &answer->histogram.longest[i];
+        struct box row = box_cut_top(&box, PX(20));
+        if (canvas_hotspot(canvas, row, ACTION_CLICK_LONGEST, i))
+            draw_rect(list, box_inset(row, -PX(8), 0), canvas->theme->raised);
+        draw_text(list, box_cut_right(&row, PX(DURATION_PX)), FONT_SMALL, ALIGN_RIGHT, canvas->theme->text,
+                  document_amount(document, span_ns(item->span)).text);
+        draw_text(list, row, FONT_SMALL, ALIGN_LEFT, canvas->theme->text,
+                  document->shown->lanes.at[item->lane].title);
+    }
+}

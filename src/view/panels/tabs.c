@@ -1,0 +1,190 @@
+#include "view/panels/tabs.h"
+
+#include "base/text.h"
+#include "view/timeline/navigate.h"
+
+static bool list_kinds(const struct document *document, const struct answer *answer, id_vec *ids) {
+    const bool_vec *hidden = &document->hiding.kinds;
+    bool whole = true;
+    vec_each (kind, &answer->totals.ranking)
+        whole = whole && (flag_at(hidden, kind->value) || vec_push(ids, (uint32_t)kind->value));
+    for (uint32_t id = 0; id < hidden->count; id++)
+        whole = whole && (!hidden->at[id] || vec_push(ids, id));
+    return whole;
+}
+
+static struct panel_row describe_kind(const struct document *document, const struct answer *answer,
+                                      uint32_t id) {
+    struct sum sum = totals_of_kind(&answer->totals, id);
+    return (struct panel_row){.name = document->shown->kinds.at[id].name,
+                              .values = {sum.total_ns, sum.count},
+                              .colour = id < document->tints.count ? document->tints.at[id].colour : 0,
+                              .hidden = flag_at(&document->hiding.kinds, id),
+                              .summary = sum.count && !answer->totals.kinds.at[id].by_role[ROLE_THREAD].count};
+}
+
+static void highlight_kind(struct document *document, struct timeline *timeline, uint32_t id) {
+    (void)timeline;
+    struct highlight *highlight = &document->highlight;
+    highlight->kind = highlight->kind == id ? NO_ID : id;
+    highlight->next_longest = 0;
+    *highlight->search = '\0';
+    document_rehighlight(document);
+}
+
+static bool_vec *hidden_kinds(struct hiding *hiding) {
+    return &hiding->kinds;
+}
+
+static bool list_lanes(const struct document *document, const struct answer *answer, id_vec *ids) {
+    (void)answer;
+    return vec_append(ids, document->source->lane_order.at, document->source->lane_order.count);
+}
+
+static struct panel_row describe_lane(const struct document *document, const struct answer *answer,
+                                      uint32_t id) {
+    const struct lane *lane = &document->shown->lanes.at[id];
+    struct lane_totals sums =
+        id < answer->totals.lanes.count ? answer->totals.lanes.at[id] : (struct lane_totals){0};
+    return (struct panel_row){.name = lane->title,
+                              .values = {lane_busy_ns(&sums), sums.count},
+                              .hidden = flag_at(&document->hiding.lanes, id),
+                              .summary = lane->role == ROLE_SUMMARY};
+}
+
+static void summarise_lanes(const struct document *document, const struct answer *answer, char *text,
+                            size_t size) {
+    if (answer)
+        snprintf(text, size, "utilisation %s, load balance%s %s",
+                 format_percent(totals_utilisation(&answer->totals, document->shown)).text,
+                 balance_is_by_rank(document->shown) ? " of ranks" : "",
+                 format_percent(efficiency_of(answer->figures).load_balance).text);
+}
+
+static void open_lane(struct document *document, struct timeline *timeline, uint32_t id) {
+    if (!document->shown->lanes.at[id].hidden) select_in_lane(timeline, &document->selection, id);
+}
+
+static bool_vec *hidden_lanes(struct hiding *hiding) {
+    return &hiding->lanes;
+}
+
+static bool list_findings(const struct document *document, const struct answer *answer, id_vec *ids) {
+    (void)document;
+    bool whole = true;
+    for (uint32_t id = 0; id < answer->findings.list.count; id++)
+        whole = whole && vec_push(ids, id);
+    return whole;
+}
+
+static struct panel_row describe_finding(const struct document *document, const struct answer *answer,
+                                         uint32_t id) {
+    (void)document;
+    const struct finding *finding = &answer->findings.list.at[id];
+    return (struct panel_row){.own_name = label_printf("%s%s%.40s", FINDING_NAMES[finding->type],
+                                                       finding->subject ? ": " : "",
+                                                       finding->subject ? finding->subject : ""),
+                              .values = {finding->lost_ns, finding->count},
+                              .alerts = true,
+                              .paragraph = finding->text,
+                              .span = finding->span};
+}
+
+static void summarise_findings(const struct document *document, const struct answer *answer, char *text,
+                               size_t size) {
+    const struct answer *whole = document_answer(document, TOPIC_WHOLE);
+    if (document->profile && whole)
+        balance_verdict(&whole->balance, text, size);
+    else if (answer)
+        snprintf(text, size, "%s of the thread time is not useful. %s",
+                 format_percent((double)answer->findings.lost_ns / (double)answer->findings.capacity_ns).text,
+                 answer->findings.list.count ? "Click a finding to see its worst case."
+                                             : "No cause stands out.");
+    else if (document->loading)
+        snprintf(text, size, "Findings follow when the load has ended.");
+}
+
+static void open_finding(struct document *document, struct timeline *timeline, uint32_t id) {
+    const struct finding *finding = &document_answer(document, TOPIC_FINDINGS)->findings.list.at[id];
+    show_finding(timeline, document, finding);
+    select_in_finding(document, finding);
+}
+
+static bool list_messages(const struct document *document, const struct answer *answer, id_vec *ids) {
+    (void)document;
+    return vec_append(ids, answer->messages.slowest.at, answer->messages.slowest.count);
+}
+
+static struct panel_row describe_message(const struct document *document, const struct answer *answer,
+                                         uint32_t id) {
+    (void)answer;
+    const struct trace *trace = document->shown;
+    struct message message = message_at(trace, id);
+    return (struct panel_row){
+        .own_name = label_printf("%lld → %lld  %.30s", (long long)trace->groups.at[message.send.group].number,
+                                 (long long)trace->groups.at[message.receive.group].number,
+                                 trace_name(trace, message.name)),
+        .values = {span_ns(message_span(message)), max64(message.bytes, 0)}};
+}
+
+static void summarise_messages(const struct document *document, const struct answer *answer, char *text,
+                               size_t size) {
+    (void)document;
+    if (!answer) return;
+    const struct traffic *all = &answer->messages.all;
+    if (!all->count)
+        snprintf(text, size, "No messages here.");
+    else
+        snprintf(text, size, "%s message%s, %s, median delay %s", format_count(all->count).text,
+                 plural(all->count), format_bytes(all->bytes).text, format_duration(all->median_ns).text);
+}
+
+static void open_message(struct document *document, struct timeline *timeline, uint32_t id) {
+    select_message(timeline, &document->selection, id);
+}
+
+const struct tab TABS[TAB_COUNT] = {
+    [TAB_KINDS] = {.name = "Kinds",
+                   .scope = "in view",
+                   .headings = {"total", "count"},
+                   .second_heading_of_profile = "threads",
+                   .topic = TOPIC_VIEW,
+                   .first_order = BY_FIRST_VALUE,
+                   .comes_ranked = true,
+                   .has_histogram = true,
+                   .list = list_kinds,
+                   .describe = describe_kind,
+                   .open = highlight_kind,
+                   .hidden_flags = hidden_kinds},
+    [TAB_LANES] = {.name = "Lanes",
+                   .scope = "in view",
+                   .headings = {"busy", "count"},
+                   .topic = TOPIC_VIEW,
+                   .first_order = UNSORTED,
+                   .orders_lanes = true,
+                   .list = list_lanes,
+                   .describe = describe_lane,
+                   .summarise = summarise_lanes,
+                   .open = open_lane,
+                   .hidden_flags = hidden_lanes},
+    [TAB_FINDINGS] = {.name = "Findings",
+                      .scope = "whole run",
+                      .headings = {"lost", "cases"},
+                      .topic = TOPIC_FINDINGS,
+                      .first_order = BY_FIRST_VALUE,
+                      .has_paragraphs = true,
+                      .list = list_findings,
+                      .describe = describe_finding,
+                      .summarise = summarise_findings,
+                      .open = open_finding},
+    [TAB_MESSAGES] = {.name = "Messages",
+                      .scope = "slowest in view",
+                      .headings = {"delay", "bytes"},
+                      .topic = TOPIC_VIEW,
+                      .first_order = BY_FIRST_VALUE,
+                      .needs_messages = true,
+                      .list = list_messages,
+                      .describe = describe_message,
+                      .summarise = summarise_messages,
+                      .open = open_message},
+};

@@ -1,0 +1,45 @@
+/* tabs.h - what each tab of the side panel lists, and what its rows do. A tab is one row of TABS. */
+#ifndef LANEVIEW_VIEW_PANELS_TABS_H
+#define LANEVIEW_VIEW_PANELS_TABS_H
+
+#include "view/timeline/timeline.h"
+
+enum tab_id { TAB_KINDS, TAB_LANES, TAB_FINDINGS, TAB_MESSAGES, TAB_COUNT };
+
+enum panel_column { UNSORTED = -1, BY_NAME_COLUMN, BY_FIRST_VALUE, BY_SECOND_VALUE, PANEL_COLUMNS };
+
+struct panel_row {
+    const char *name; /* NULL if it is `own_name` */
+    struct label own_name;
+    int64_t values[2];
+    uint32_t colour; /* 0 for the theme's */
+    bool alerts, hidden, summary;
+    const char *paragraph; /* under the row, or NULL; */
+    struct span span;      /* it is brighter while this is in view */
+};
+
+static inline const char *panel_row_name(const struct panel_row *row) {
+    return row->name ? row->name : row->own_name.text;
+}
+
+struct tab {
+    const char *name, *scope;
+    const char *headings[2], *second_heading_of_profile;
+    enum topic topic;
+    enum panel_column first_order;
+    bool comes_ranked; /* `list` gives the rows by their first value */
+    bool needs_messages, has_paragraphs, has_histogram, orders_lanes;
+
+    /* False when out of memory. */
+    bool (*list)(const struct document *document, const struct answer *answer, id_vec *ids);
+    struct panel_row (*describe)(const struct document *document, const struct answer *answer, uint32_t id);
+    /* May replace the words above the table. The answer may be NULL, and so may this. */
+    void (*summarise)(const struct document *document, const struct answer *answer, char *text, size_t size);
+    void (*open)(struct document *document, struct timeline *timeline, uint32_t id);
+    /* NULL if its rows cannot be hidden. */
+    bool_vec *(*hidden_flags)(struct hiding *hiding);
+};
+
+extern const struct tab TABS[TAB_COUNT];
+
+#endif

@@ -1,0 +1,197 @@
+#include "view/timeline/bars.h"
+
+#include <math.h>
+
+#include "model/cells.h"
+#include "view/timeline/tracks.h"
+
+enum { LOWEST_GAUGE_PX = 4, NAMED_BAR_PX = 13, QUICK_ROWS = 160 };
+
+struct sampling {
+    const struct timeline *timeline;
+    const struct canvas *canvas;
+    struct cell *scratch; /* three rows of cells for each worker */
+    size_t first_texel_row;
+    double blur_px;
+    const struct trace *matches;
+    const struct heat *heat;
+    struct wide_bar *wide; /* for each strip, `wide_room` of them, ended by one of no width */
+    size_t wide_room;
+};
+
+/* Returns the number of lanes that the cells are a sum of. */
+static int sample(const struct sampling *sampling, const struct trace *trace, const struct strip *strip,
+                  struct cells *cells) {
+    const struct timeline *timeline = sampling->timeline;
+    int lanes = 0;
+    memset(cells->at, 0, (size_t)cells->count * sizeof *cells->at);
+    for (size_t i = 0; i < strip->count; i++) {
+        uint32_t id = timeline->layout.order.at[strip->first + i];
+        const struct lane *lane = &trace->lanes.at[id];
+        struct span window = timeline->viewport.span;
+        if (strip->type == STRIP_HEADER && lane->role != ROLE_THREAD) continue;
+        lanes++;
+        if (strip->type != STRIP_ROW)
+            cells_add_folded(cells, trace, id, window, cells->at + cells->count);
+        else if (strip->row < lane->row_count)
+            cells_add_row(cells, trace, id, strip->row, window);
+    }
+    return lanes;
+}
+
+static void shade(const struct timeline *timeline, const struct canvas *canvas, const struct cells *cells,
+                  int lanes, int height_px, int least_px, uint32_t *texels) {
+    float per_lane = 1.0F / (float)max_int(lanes, 1);
+    for (int x = 0; x < cells->count; x++) {
+        const struct cell *cell = &cells->at[x];
+        if (!cell->flags) continue;
+        uint32_t colour = document_colour(timeline->document, canvas->theme, cell->kind);
+        float share = cell->flags & CELL_SOLID || cell->cover * per_lane > 1 ? 1 : cell->cover * per_lane;
+        if (cell->flags & CELL_SEAM) colour = colour_mix(colour, canvas->theme->chart, 0.55F);
+        if (height_px >= LOWEST_GAUGE_PX)
+            texels[x] = texel_of(colour, max_int((int)(share * (float)height_px + 0.5F), least_px));
+        else
+            texels[x] = texel_of(
+                colour_mix(canvas->theme->chart, colour, (float)max_int((int)(share * 16 + 0.5F), 3) / 16),
+                height_px);
+    }
+}
+
+static void shade_heat(const struct sampling *sampling, const struct strip *strip, uint32_t *texels) {
+    const struct timeline *timeline = sampling->timeline;
+    const struct canvas *canvas = sampling->canvas;
+    const struct heat *heat = sampling->heat;
+    struct box box = strip->box;
+    int64_t buckets = grid_count(heat->grid);
+    bool apart = (double)heat->grid.bucket_ns * box.width / (double)span_ns(timeline->viewport.span) >= 5;
+    for (int x = 0; x < box.width; x++) {
+        int64_t from_ns = x_to_time(timeline->viewport.span, box, box.x + x),
+                to_ns = x_to_time(timeline->viewport.span, box, box.x + x + 1);
+        if (to_ns <= heat->grid.range.start_ns || from_ns >= heat->grid.range.end_ns) continue;
+        int64_t first = max64(from_ns - heat->grid.range.start_ns, 0) / heat->grid.bucket_ns,
+                last = min64((to_ns - heat->grid.range.start_ns) / heat->grid.bucket_ns, buckets - 1);
+        if (apart && first != last) continue;
+        struct heat_cell strongest = {0, 0};
+        float sum = 0;
+        for (size_t i = 0; i < strip->count; i++) {
+            uint32_t lane = timeline->layout.order.at[strip->first + i];
+            for (int64_t bucket = first; lane < heat->lanes.count && heat->lanes.at[lane] && bucket <= last;
+                 bucket++) {
+                struct heat_cell cell = heat->lanes.at[lane][bucket];
+                sum += cell.share;
+                if (cell.share > strongest.share) strongest = cell;
+            }
+        }
+        if (!(sum > 0)) continue;
+        uint32_t colour = heat->by_class ? colour_of_name(CLASS_NAMES[strongest.kind])
+                                         : document_colour(timeline->document, canvas->theme, strongest.kind);
+        float share = roundf(32 * sum / (float)strip->count / (float)(last - first + 1)) / 32;
+        texels[x] = texel_of(colour_mix(canvas->theme->chart, colour, heat_strength(share)),
+                             min_int(box.height, TALLEST_CELL_PX));
+    }
+}
+
+static void fill_strip(void *context, size_t index, unsigned worker) {
+    const struct sampling *sampling = context;
+    const struct timeline *timeline = sampling->timeline;
+    const struct strip *strip = &timeline->layout.strips.at[index];
+    uint32_t *texels = draw_texels(sampling->canvas->list, sampling->first_texel_row + index);
+    int width = strip->box.width, height = min_int(strip->box.height, TALLEST_CELL_PX);
+    if (strip->type == STRIP_COUNTER) tracks_draw_counter(timeline, sampling->canvas->theme, strip, texels);
+    if (!strip->count) return;
+    if (timeline->heat) {
+        if (sampling->heat) shade_heat(sampling, strip, texels);
+        return;
+    }
+    struct cells cells = {.at = sampling->scratch + (size_t)worker * 3 * (size_t)width,
+                          .count = width,
+                          .blur_px = sampling->blur_px,
+                          .snap = strip->type == STRIP_ROW};
+    if (height >= draw_px(sampling->canvas->list, NAMED_BAR_PX))
+        cells.wide = sampling->wide + index * sampling->wide_room;
+    int least_px = height >= 16 ? draw_px(sampling->canvas->list, 2) : 1;
+    shade(timeline, sampling->canvas, &cells, sample(sampling, timeline_trace(timeline), strip, &cells), height,
+          least_px, texels);
+    /* Hits go on top, so that a rare one shows even where another kind has most of the column. */
+    cells.wide = NULL;
+    if (sampling->matches)
+        shade(timeline, sampling->canvas, &cells, sample(sampling, sampling->matches, strip, &cells), height,
+              max_int(least_px, height / 4), texels);
+}
+
+static void draw_names(const struct sampling *sampling, size_t index) {
+    const struct timeline *timeline = sampling->timeline;
+    const struct canvas *canvas = sampling->canvas;
+    struct draw_list *list = canvas->list;
+    struct box strip = timeline->layout.strips.at[index].box;
+    for (const struct wide_bar *bar = sampling->wide + index * sampling->wide_room; bar->right_px; bar++) {
+        struct box box =
+            box_inset((struct box){strip.x + bar->left_px, strip.y, bar->right_px - bar->left_px, strip.height},
+                      PX(5), 0);
+        const char *name = timeline_trace(timeline)->kinds.at[bar->kind].name;
+        uint32_t ink = flag_at(&timeline->document->highlight.dimmed, bar->kind)
+                           ? canvas->theme->faint
+                           : colour_of_ink(document_colour(timeline->document, canvas->theme, bar->kind));
+        if (box.width >= min_int(draw_measure(list, FONT_SMALL, name), PX(70)))
+            draw_text(list, box, FONT_SMALL, ALIGN_LEFT, ink, name);
+    }
+}
+
+static void draw_marks(const struct timeline *timeline, const struct canvas *canvas,
+                       const struct strip *strip) {
+    struct draw_list *list = canvas->list;
+    const struct trace *trace = timeline_trace(timeline);
+    if (strip->lane == NO_ID || strip->row || strip->box.height < LOWEST_GAUGE_PX) return;
+    struct span window = timeline->viewport.span;
+    float half = (float)PX(4), top = (float)strip->box.y;
+    for (size_t i = mark_seek(trace, strip->lane, window.start_ns); i < mark_count(trace, strip->lane);) {
+        int64_t time_ns = mark_at(trace, strip->lane, i).time_ns;
+        if (time_ns > window.end_ns) break;
+        float x = (float)time_to_x(window, strip->box, time_ns);
+        draw_triangle(list, (struct point){x - half, top}, (struct point){x + half, top},
+                      (struct point){x, top + half * 1.5F}, canvas->theme->text);
+        i = mark_seek(trace, strip->lane, max64(x_to_time(window, strip->box, x + half), time_ns + 1));
+    }
+}
+
+/* Exact when still. In motion, a large trace may shift activity by a column, and by more where so many
+ * rows are in view, or drawn twice for a search, that a frame would be slow. */
+static double choose_blur(const struct timeline *timeline) {
+    if (!timeline->moving || !document_is_large(timeline->document)) return 0;
+    size_t rows = 0;
+    vec_each (strip, &timeline->layout.strips)
+        rows += strip->count;
+    return fmax(1, (double)rows / QUICK_ROWS) * (document_matches(timeline->document) ? 2 : 1);
+}
+
+void bars_draw(const struct timeline *timeline, const struct canvas *canvas) {
+    struct draw_list *list = canvas->list;
+    const struct layout *layout = &timeline->layout;
+
+    size_t width = (size_t)layout->chart.width, count = layout->strips.count;
+    if (!width || !count) return;
+    unsigned workers = document_is_large(timeline->document) ? core_count() : 1;
+    struct sampling sampling = {.timeline = timeline,
+                                .canvas = canvas,
+                                .scratch = malloc(workers * 3 * width * sizeof(struct cell)),
+                                .first_texel_row = list->texels.count / width,
+                                .blur_px = choose_blur(timeline),
+                                .matches = document_matches(timeline->document),
+                                .heat = timeline_heat(timeline),
+                                .wide_room = width / WIDE_BAR_PX + 2};
+    sampling.wide = allocate(count * sampling.wide_room, sizeof *sampling.wide);
+    list->failed |= !sampling.wide || !sampling.scratch;
+    vec_each (strip, &layout->strips)
+        if (strip->type == STRIP_HEADER) draw_rect(list, strip->box, canvas->theme->panel);
+    vec_each (strip, &layout->strips)
+        draw_cells(list, strip->type == STRIP_HEADER && !strip->count
+                             ? (struct box){strip->box.x, strip->box.y, strip->box.width, 0}
+                             : strip->box);
+    if (!list->failed) parallel_for(count, workers, fill_strip, &sampling);
+    for (size_t i = 0; i < count && sampling.wide && !list->failed; i++) {
+        draw_names(&sampling, i);
+        draw_marks(timeline, canvas, &layout->strips.at[i]);
+    }
+    free(sampling.wide);
+    free(sampling.scratch);
+}

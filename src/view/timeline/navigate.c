@@ -1,0 +1,159 @@
+#include "view/timeline/navigate.h"
+
+#include "view/document/neighbours.h"
+
+/* Scrolls and expands so that the lane is in view. */
+static void reveal_lane(struct timeline *timeline, uint32_t lane) {
+    uint32_t group = timeline_trace(timeline)->lanes.at[lane].group;
+    if (timeline_collapsed(timeline, group)) flag_toggle(&timeline->flipped_groups, group);
+    timeline->lane_to_reveal = lane;
+}
+
+enum reveal { PAN_ONLY, PAN_OR_ZOOM };
+
+/* Pans to the span if it is out of view, and may zoom if it would be hard to see. */
+static void reveal_span(struct viewport *viewport, struct span span, enum reveal reveal) {
+    struct span seen = viewport->span;
+    int64_t length_ns = span_ns(seen), middle_ns = span.start_ns + min64(span_ns(span), length_ns) / 2;
+    if (reveal == PAN_OR_ZOOM && (span_ns(span) < length_ns / 200 || span_ns(span) > length_ns))
+        viewport_frame(viewport, span, 2);
+    else if (span.end_ns <= seen.start_ns || span.start_ns >= seen.end_ns)
+        viewport_show(viewport, (struct span){middle_ns - length_ns / 2, middle_ns + (length_ns + 1) / 2},
+                      true);
+}
+
+static void go_to(struct timeline *timeline, struct selection *selection, struct item item,
+                  enum reveal reveal) {
+    *selection = (struct selection){SELECTED_ITEM, .item = item};
+    reveal_lane(timeline, item.lane);
+    reveal_span(&timeline->viewport, item.span, reveal);
+}
+
+void select_item(struct timeline *timeline, struct selection *selection, struct item item) {
+    go_to(timeline, selection, item, PAN_OR_ZOOM);
+}
+
+void select_message(struct timeline *timeline, struct selection *selection, uint32_t message) {
+    const struct trace *trace = timeline_trace(timeline);
+    *selection = (struct selection){SELECTED_MESSAGE, .message = message};
+    reveal_lane(timeline, message_at(trace, message).receive.lane);
+    reveal_span(&timeline->viewport, selection_span(selection, trace), PAN_OR_ZOOM);
+}
+
+void select_in_lane(struct timeline *timeline, struct selection *selection, uint32_t lane) {
+    struct span seen = timeline->viewport.span;
+    struct item item;
+    reveal_lane(timeline, lane);
+    if (item_near(timeline_trace(timeline), lane, 0, seen.start_ns + span_ns(seen) / 2, span_ns(seen) / 2,
+                  &item))
+        *selection = (struct selection){SELECTED_ITEM, .item = item};
+}
+
+/* Steps go from the selected interval, or else from the edge of the view that lies behind. */
+static struct item starting_point(const struct timeline *timeline, const struct selection *selection,
+                                  int direction) {
+    struct span seen = timeline->viewport.span;
+    if (selection->type == SELECTED_ITEM) return selection->item;
+    return item_edge(direction > 0 ? seen.start_ns : seen.end_ns, direction);
+}
+
+void select_neighbour(struct timeline *timeline, struct selection *selection, int direction) {
+    struct item from = starting_point(timeline, selection, direction), item;
+    if ((selection->type == SELECTED_ITEM ? neighbour_in_row : neighbour_in_trace)(timeline_trace(timeline),
+                                                                                   &from, direction, &item))
+        go_to(timeline, selection, item, PAN_ONLY);
+}
+
+/* A row as it is shown: of the lane at that place in the layout's order. */
+struct shown_row {
+    size_t place;
+    uint32_t row;
+};
+
+/* Moves a row down or up, into the next lane if need be. False past the last or the first. */
+static bool move_row(const struct timeline *timeline, struct shown_row *at, int direction) {
+    const id_vec *order = &timeline->layout.order;
+    const struct lane *lanes = timeline_trace(timeline)->lanes.at;
+    at->row += (uint32_t)direction;
+    while (at->place < order->count && at->row >= lanes[order->at[at->place]].row_count) {
+        at->place += (size_t)direction;
+        if (at->place < order->count) at->row = direction > 0 ? 0 : lanes[order->at[at->place]].row_count - 1;
+    }
+    return at->place < order->count;
+}
+
+void select_row_beside(struct timeline *timeline, struct selection *selection, int direction) {
+    if (selection->type != SELECTED_ITEM) {
+        select_neighbour(timeline, selection, 1);
+        return;
+    }
+    const id_vec *order = &timeline->layout.order;
+    struct span seen = span_clip(selection->item.span, timeline->viewport.span);
+    struct shown_row at = {0, selection->item.row};
+    while (at.place < order->count && order->at[at.place] != selection->item.lane)
+        at.place++;
+    for (struct item item; move_row(timeline, &at, direction);) {
+        if (!item_near(timeline_trace(timeline), order->at[at.place], at.row, seen.start_ns + span_ns(seen) / 2,
+                       INT64_MAX - 1, &item))
+            continue;
+        go_to(timeline, selection, item, PAN_ONLY);
+        return;
+    }
+}
+
+void select_hit(struct timeline *timeline, struct selection *selection, int direction) {
+    const struct trace *matches = document_matches(timeline->document);
+    struct item from = starting_point(timeline, selection, direction),
+                wrapped = item_edge(direction > 0 ? 0 : matches->extent_ns, direction), item;
+    if (neighbour_in_trace(matches, &from, direction, &item) ||
+        neighbour_in_trace(matches, &wrapped, direction, &item))
+        go_to(timeline, selection, item, PAN_OR_ZOOM);
+}
+
+static bool handles(const struct item *item, struct message_end end) {
+    return item->lane == end.lane && end.anchor_ns >= item->span.start_ns && end.anchor_ns <= item->span.end_ns;
+}
+
+static bool find_other_end(const struct trace *trace, const struct selection *selection,
+                           struct message_end *end) {
+    if (selection->type == SELECTED_MESSAGE) {
+        *end = message_at(trace, selection->message).receive;
+        return true;
+    }
+    for (size_t i = 0; selection->type == SELECTED_ITEM && i < message_count(trace); i++) {
+        struct message message = message_at(trace, i);
+        bool sends = handles(&selection->item, message.send);
+        *end = sends ? message.receive : message.send;
+        if (sends || handles(&selection->item, message.receive)) return true;
+    }
+    return false;
+}
+
+bool select_other_end(struct timeline *timeline, struct selection *selection) {
+    struct message_end end;
+    struct item item;
+    if (!find_other_end(timeline_trace(timeline), selection, &end)) return false;
+    if (item_at(timeline_trace(timeline), end.lane, end.anchor_ns, &item))
+        go_to(timeline, selection, item, PAN_ONLY);
+    else
+        reveal_span(&timeline->viewport, (struct span){end.anchor_ns, end.anchor_ns}, PAN_ONLY);
+    return true;
+}
+
+void show_finding(struct timeline *timeline, struct document *document, const struct finding *finding) {
+    document->finding.span = finding->span;
+    document->finding.lanes.count = 0;
+    document->selection.type = SELECTED_NOTHING;
+    viewport_frame(&timeline->viewport, finding->span, 0.6);
+    if (finding->lanes.count && vec_append(&document->finding.lanes, finding->lanes.at, finding->lanes.count))
+        reveal_lane(timeline, finding->lanes.at[0]);
+}
+
+void select_in_finding(struct document *document, const struct finding *finding) {
+    if (!finding->lanes.count || finding->type == FINDING_GAP || finding->type == FINDING_GRANULARITY) return;
+    uint32_t lane = finding->lanes.at[finding->lanes.count == 2]; /* of two, the second is the one that waits */
+    int64_t time_ns = finding->type == FINDING_STRAGGLER ? finding->span.end_ns - 1
+                                                         : finding->span.start_ns + span_ns(finding->span) / 2;
+    if (item_at(document->shown, lane, time_ns, &document->selection.item))
+        document->selection.type = SELECTED_ITEM;
+}

@@ -1,0 +1,26 @@
+/* navigate.h - ways from one selection to the next. Each changes the selection, and moves the timeline so that
+ * it is in view. A direction is 1 or -1. */
+#ifndef LANEVIEW_VIEW_TIMELINE_NAVIGATE_H
+#define LANEVIEW_VIEW_TIMELINE_NAVIGATE_H
+
+#include "view/timeline/timeline.h"
+
+void select_item(struct timeline *timeline, struct selection *selection, struct item item);
+void select_message(struct timeline *timeline, struct selection *selection, uint32_t message);
+/* The lane's interval nearest to the middle of the view. */
+void select_in_lane(struct timeline *timeline, struct selection *selection, uint32_t lane);
+
+void select_neighbour(struct timeline *timeline, struct selection *selection, int direction);
+void select_row_beside(struct timeline *timeline, struct selection *selection, int direction);
+/* Among the document's matches, which must be known; it wraps around. */
+void select_hit(struct timeline *timeline, struct selection *selection, int direction);
+/* From an arrow to its receiver; from either end's interval to the other's. False if there is no such message.
+ */
+bool select_other_end(struct timeline *timeline, struct selection *selection);
+
+/* Goes to the finding's worst case and points it out. */
+void show_finding(struct timeline *timeline, struct document *document, const struct finding *finding);
+/* Selects the interval that it is about, if there is one. */
+void select_in_finding(struct document *document, const struct finding *finding);
+
+#endif

@@ -1,0 +1,110 @@
+#include "view/timeline/overlays.h"
+
+#include <math.h>
+
+#include "base/text.h"
+#include "view/document/readout.h"
+#include "view/timeline/layout.h"
+
+static struct box span_box(const struct timeline *timeline, struct box area, struct span span) {
+    return span_to_box(timeline->viewport.span, area, span, 8);
+}
+
+static void draw_band(const struct timeline *timeline, const struct canvas *canvas, struct span span,
+                      uint32_t colour) {
+    struct draw_list *list = canvas->list;
+    struct box band = span_box(timeline, timeline->layout.chart, span);
+    draw_rect(list, band, colour_fade(colour, 0x24));
+    draw_rect(list, (struct box){band.x, band.y, 1, band.height}, colour);
+    draw_rect(list, (struct box){box_right(band), band.y, 1, band.height}, colour);
+}
+
+static void draw_finding(const struct timeline *timeline, const struct canvas *canvas) {
+    struct draw_list *list = canvas->list;
+    enum { FEW_LANES = 2 };
+    draw_band(timeline, canvas, timeline->document->finding.span, canvas->theme->warning);
+    for (size_t i = 0;
+         timeline->document->finding.lanes.count <= FEW_LANES && i < timeline->document->finding.lanes.count;
+         i++) {
+        uint32_t lane = timeline->document->finding.lanes.at[i];
+        size_t rows = timeline_trace(timeline)->lanes.at[lane].row_count;
+        const struct strip *first = layout_strip_of(&timeline->layout, lane, 0),
+                           *last = layout_strip_of(&timeline->layout, lane, rows ? (uint32_t)rows - 1 : 0);
+        if (!first) continue;
+        struct box box = span_box(timeline, first->box, timeline->document->finding.span);
+        if (last) box.height = box_bottom(last->box) - box.y;
+        draw_frame(list, box_inset(box, -1, -1), PX(2), canvas->theme->warning);
+    }
+}
+
+/* Where the selection is drawn; of no height if it is out of view. */
+static struct box selection_box(const struct timeline *timeline) {
+    const struct selection *selection = &timeline->document->selection;
+    const struct strip *strip = NULL;
+    struct span span = selection_span(selection, timeline_trace(timeline));
+    if (!span_exists(span) || span.end_ns < timeline->viewport.span.start_ns ||
+        span.start_ns > timeline->viewport.span.end_ns)
+        return (struct box){0};
+    if (selection->type == SELECTED_MESSAGE) {
+        strip = layout_strip_of(&timeline->layout,
+                                message_at(timeline_trace(timeline), selection->message).receive.lane, 0);
+    } else if (selection->type == SELECTED_SAMPLE) {
+        vec_each (counter, &timeline->layout.strips)
+            if (counter->type == STRIP_COUNTER && counter->counter == selection->counter) strip = counter;
+    } else if (selection->type == SELECTED_MARK) {
+        strip = layout_strip_of(&timeline->layout, selection->mark.lane, 0);
+    } else {
+        strip = layout_strip_of(&timeline->layout, selection->item.lane, selection->item.row);
+    }
+    return strip ? span_box(timeline, strip->box, span) : (struct box){0};
+}
+
+void overlays_draw(const struct timeline *timeline, const struct canvas *canvas, const struct box *zoom_box) {
+    struct draw_list *list = canvas->list;
+    if (span_exists(timeline->document->finding.span)) draw_finding(timeline, canvas);
+    if (span_exists(timeline->document->range) && canvas->purpose != FOR_FIGURE)
+        draw_band(timeline, canvas, timeline->document->range, canvas->theme->accent);
+    struct box chosen = selection_box(timeline);
+    if (chosen.height && timeline->document->selection.type != SELECTED_MESSAGE)
+        draw_frame(list,
+                   box_inset(chosen, chosen.width < PX(6) ? -PX(2) : 0, chosen.height < PX(6) ? -PX(2) : 0),
+                   chosen.height < PX(16) ? PX(1) : PX(2), canvas->theme->text);
+    if (!zoom_box) return;
+    draw_rect(list, *zoom_box, colour_fade(canvas->theme->accent, 0x30));
+    draw_frame(list, *zoom_box, 1, canvas->theme->accent);
+}
+
+/* Below the bar if there is room, else above it. */
+static struct box place_tooltip(const struct timeline *timeline, const struct canvas *canvas, struct box bar,
+                                int width, int height, int bottom_y) {
+    struct draw_list *list = canvas->list;
+    int x = box_holds(box_inset(bar, -PX(4), -PX(4)), canvas->pointer.x, canvas->pointer.y)
+                ? canvas->pointer.x
+                : max_int(bar.x, timeline->layout.chart.x) + min_int(bar.width, PX(24));
+    int y = box_bottom(bar) + PX(8);
+    if (y + height > bottom_y) y = max_int(bar.y - PX(8) - height, 0);
+    return (struct box){max_int(min_int(x + PX(8), box_right(timeline->layout.chart) - width), 0), y, width,
+                        height};
+}
+
+void tooltip_draw(const struct timeline *timeline, const struct canvas *canvas, int bottom_y) {
+    struct draw_list *list = canvas->list;
+    struct box bar = selection_box(timeline);
+    if (!bar.height) return;
+    struct details details;
+    selection_details(timeline->document, &details);
+    int width = 0, height = 0, limit = min_int(PX(460), list->width - PX(40)), heights[DETAIL_LINES];
+    for (size_t i = 0; i < details.count; i++)
+        width = max_int(width, min_int(draw_measure(list, i ? FONT_BODY : FONT_BOLD, details.lines[i]), limit));
+    for (size_t i = 0; i < details.count; i++)
+        height += heights[i] = draw_paragraph_height(list, (struct box){0, 0, width, PX(76)},
+                                                     i ? FONT_BODY : FONT_BOLD, details.lines[i]) +
+                               PX(2);
+    struct box box = place_tooltip(timeline, canvas, bar, width + PX(24), height + PX(14), bottom_y);
+    draw_rect(list, box, canvas->theme->raised);
+    draw_frame(list, box, 1, canvas->theme->rule);
+    box = box_inset(box, PX(12), PX(7));
+    for (size_t i = 0; i < details.count; i++)
+        draw_paragraph(list, box_cut_top(&box, heights[i]), i ? FONT_BODY : FONT_BOLD,
+                       i < 2 ? canvas->theme->text : canvas->theme->dim, details.lines[i]);
+}

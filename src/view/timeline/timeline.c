@@ -1,0 +1,60 @@
+#include "view/timeline/timeline.h"
+
+#include <math.h>
+
+enum { HEAT_CELL_PX = 10 };
+
+void timeline_init(struct timeline *timeline, const struct document *document) {
+    *timeline = (struct timeline){.document = document, .layout.scale = 1};
+    timeline_reset(timeline, false);
+}
+
+void timeline_free(struct timeline *timeline) {
+    vec_free(&timeline->flipped_groups);
+    vec_free(&timeline->folded_lanes);
+    vec_free(&timeline->layout.order);
+    vec_free(&timeline->layout.strips);
+    vec_free(&timeline->layout.lane_y);
+    vec_free(&timeline->layout.arrows);
+}
+
+void timeline_reset(struct timeline *timeline, bool keep_place) {
+    timeline->lane_to_reveal = NO_ID;
+    timeline->layout.strips.count = timeline->layout.arrows.count = timeline->layout.order.count = 0;
+    if (keep_place) return;
+    timeline->viewport = (struct viewport){.count = 0};
+    viewport_set_extent(&timeline->viewport, 0);
+    timeline->scroll_px = timeline->wanted_row_px = 0;
+    timeline->flipped_groups.count = timeline->folded_lanes.count = 0;
+}
+
+void timeline_scale_rows(struct timeline *timeline, double factor, int anchor_y) {
+    const struct layout *layout = &timeline->layout;
+    if (!(layout->row_px > 0)) return;
+    double row_px = fmin(layout->row_px * factor, TALLEST_CELL_PX), anchor_px = anchor_y - layout->chart.y;
+    timeline->scroll_px = (timeline->scroll_px + anchor_px) * row_px / layout->row_px - anchor_px;
+    /* Lanes get no lower than it takes for all to fit, unless they already do. */
+    bool all_fit = layout->content_px <= layout->chart.height;
+    timeline->wanted_row_px = factor < 1 && all_fit ? fmax(row_px, fmin(layout->row_px, 2)) : row_px;
+}
+
+struct interest timeline_interest(const struct timeline *timeline) {
+    const struct layout *layout = &timeline->layout;
+    struct span all = trace_span(timeline_trace(timeline)), seen = span_clip(timeline->viewport.span, all);
+    struct interest interest = {.seen = seen, .moving = timeline->moving};
+    if (!span_ns(seen)) return interest;
+    int64_t column_ns = max64(span_ns(timeline->viewport.span) / max_int(layout->chart.width, 1), 1);
+    if (layout->busy.height) interest.series = (struct grid){seen, column_ns};
+    if (timeline->heat && !timeline->fixed_heat) {
+        int64_t bucket_ns = round_step(product64(column_ns, (int64_t)(HEAT_CELL_PX * layout->scale)));
+        int64_t end_ns = min64(sum64(seen.end_ns / bucket_ns * bucket_ns, bucket_ns), all.end_ns);
+        interest.heat = (struct grid){{seen.start_ns / bucket_ns * bucket_ns, end_ns}, bucket_ns};
+    }
+    return interest;
+}
+
+const struct heat *timeline_heat(const struct timeline *timeline) {
+    const struct answer *answer = document_answer(timeline->document, TOPIC_VIEW);
+    if (timeline->fixed_heat) return timeline->fixed_heat;
+    return timeline->heat && answer && answer->heat.grid.bucket_ns ? &answer->heat : NULL;
+}

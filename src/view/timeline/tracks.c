@@ -1,0 +1,133 @@
+#include "view/timeline/tracks.h"
+
+#include <math.h>
+
+#include "view/figures/efficiency.h"
+
+/* The mean of the series over a column, for each layer. False if the series does not reach there. */
+static bool read_column(const struct series *series, struct span column, float layers[SERIES_LAYERS]) {
+    struct grid grid = series->grid;
+    if (!grid.bucket_ns || column.end_ns <= grid.range.start_ns || column.start_ns >= grid.range.end_ns)
+        return false;
+    column = span_shift(span_clip(column, grid.range), -grid.range.start_ns);
+    int64_t first = column.start_ns / grid.bucket_ns, last = max64((column.end_ns - 1) / grid.bucket_ns, first);
+    memset(layers, 0, SERIES_LAYERS * sizeof *layers);
+    for (int64_t bucket = first; bucket <= last; bucket++) {
+        int64_t inside_ns =
+            span_ns(span_clip((struct span){bucket * grid.bucket_ns, (bucket + 1) * grid.bucket_ns}, column));
+        float weight = first == last ? 1 : (float)inside_ns / (float)span_ns(column);
+        for (size_t layer = 0; layer < SERIES_LAYERS; layer++)
+            layers[layer] += series->threads.at[bucket * SERIES_LAYERS + (int64_t)layer] * weight;
+    }
+    return true;
+}
+
+static struct span column_at(struct span span, struct box box, int x) {
+    int64_t start_ns = x_to_time(span, box, box.x + x);
+    return (struct span){start_ns, max64(x_to_time(span, box, box.x + x + 1), start_ns + 1)};
+}
+
+static int gauge_px(double share, int height) {
+    return share > 0 ? clamp_int((int)(fmin(share, 1) * height + 0.5), 1, min_int(height, TALLEST_CELL_PX)) : 0;
+}
+
+static void draw_track_label(const struct canvas *canvas, struct box track, const char *name) {
+    struct draw_list *list = canvas->list;
+    draw_text(list, (struct box){PX(14), track.y, track.x - PX(18), track.height}, FONT_SMALL, ALIGN_LEFT,
+              canvas->theme->dim, name);
+}
+
+static void draw_overview(const struct timeline *timeline, const struct canvas *canvas,
+                          const struct answer *whole) {
+    struct draw_list *list = canvas->list;
+    struct box box = box_inset(timeline->layout.overview, 0, PX(6));
+    struct span all = {0, max64(timeline_trace(timeline)->extent_ns, 1)};
+    double capacity = (double)max64(trace_capacity(timeline_trace(timeline)), 1);
+    draw_track_label(canvas, box, "whole run");
+    draw_rect(list, box, canvas->theme->panel);
+    uint32_t *texels = whole ? draw_cells(list, box) : NULL;
+    for (int x = 0; texels && x < box.width; x++) {
+        float layers[SERIES_LAYERS], threads = 0;
+        if (!read_column(&whole->series, column_at(all, box, x), layers)) continue;
+        for (size_t layer = 0; layer < SERIES_LAYERS; layer++)
+            threads += layers[layer];
+        texels[x] = texel_of(canvas->theme->neutral, gauge_px(threads / capacity, box.height - 2));
+    }
+    if (span_exists(timeline->document->range))
+        draw_rect(list, span_to_box(all, box, timeline->document->range, 0),
+                  colour_fade(canvas->theme->accent, 0x50));
+    struct box window = span_to_box(all, box, timeline->viewport.span, 0);
+    draw_frame(list, box_inset(window, window.width < 3 ? -1 : 0, 0), PX(1), canvas->theme->text);
+}
+
+/* The layers are strips over each other, the tallest first. */
+static void draw_busy(const struct timeline *timeline, const struct canvas *canvas,
+                      const struct answer *whole) {
+    struct draw_list *list = canvas->list;
+    const struct answer *near = document_answer(timeline->document, TOPIC_VIEW);
+    struct box box = box_inset(timeline->layout.busy, 0, PX(3)), labels = box;
+    int64_t capacity = max64(trace_capacity(timeline_trace(timeline)), 1);
+    draw_track_label(canvas, box_cut_top(&labels, labels.height / 2 + PX(2)), "busy threads");
+    draw_text(list, (struct box){PX(14), labels.y, labels.x - PX(18), PX(14)}, FONT_SMALL, ALIGN_LEFT,
+              canvas->theme->faint,
+              label_printf("of %s", format_count(trace_capacity(timeline_trace(timeline))).text).text);
+    size_t first_row = list->texel_width ? list->texels.count / (size_t)list->texel_width : 0;
+    for (size_t layer = 0; layer < SERIES_LAYERS; layer++)
+        if (!draw_cells(list, box)) return;
+    int tallest[SERIES_LAYERS] = {0};
+    for (int x = 0; x < box.width; x++) {
+        float layers[SERIES_LAYERS], threads = 0;
+        struct span column = column_at(timeline->viewport.span, box, x);
+        /* The last view's series serves until this one's is ready, unless the whole run's is finer. */
+        bool near_serves = near && (!whole || near->question.trace == whole->question.trace) &&
+                           read_column(&near->series, column, layers);
+        if (!near_serves && !(whole && read_column(&whole->series, column, layers))) continue;
+        const struct series *series = near_serves ? &near->series : &whole->series;
+        for (size_t layer = 0; layer < SERIES_LAYERS; layer++) {
+            int below_px = gauge_px(threads / (double)capacity, box.height),
+                height_px = gauge_px((threads += layers[layer]) / (double)capacity, box.height);
+            if (height_px == below_px) continue;
+            draw_texels(list, first_row + SERIES_LAYERS - 1 - layer)[x] =
+                texel_of(document_colour(timeline->document, canvas->theme,
+                                         layer + 1 < SERIES_LAYERS ? series->kinds[layer] : NO_ID),
+                         height_px);
+            tallest[layer] = max_int(tallest[layer], height_px);
+        }
+    }
+    for (size_t layer = 0; layer < SERIES_LAYERS; layer++) { /* spares the painter the empty rows */
+        struct box *strip = &list->commands.at[list->commands.count - 1 - layer].box;
+        *strip = box_cut_bottom(strip, tallest[layer]);
+    }
+}
+
+void tracks_draw(const struct timeline *timeline, const struct canvas *canvas) {
+    struct draw_list *list = canvas->list;
+    const struct answer *whole = document_answer(timeline->document, TOPIC_WHOLE);
+    if (timeline->layout.overview.height) draw_overview(timeline, canvas, whole);
+    if (timeline->layout.busy.height) draw_busy(timeline, canvas, whole);
+    struct box iterations = timeline->layout.iterations;
+    if (iterations.height && whole)
+        chart_iterations(list, canvas->theme,
+                         (struct box){0, iterations.y, box_right(iterations), iterations.height},
+                         &whole->balance);
+}
+
+/* A value holds until the next sample. A column shows the greatest that it had. */
+void tracks_draw_counter(const struct timeline *timeline, const struct theme *theme, const struct strip *strip,
+                         uint32_t *texels) {
+    const struct trace *trace = timeline_trace(timeline);
+    const struct counter *counter = counter_at(trace, strip->counter);
+    double low = fmin(counter->low, 0), range = counter->high - low;
+    uint32_t colour = colour_mix(theme->chart, colour_of_name(counter->name), 0.75F);
+    for (int x = 0; x < strip->box.width; x++) {
+        struct span column = column_at(timeline->viewport.span, strip->box, x);
+        size_t first = counter_seek(trace, strip->counter, column.start_ns + 1),
+               end = counter_seek(trace, strip->counter, column.end_ns);
+        if (!end || column.start_ns > timeline_trace(timeline)->extent_ns) continue;
+        texels[x] = texel_of(
+            colour,
+            max_int(gauge_px((counter_peak(trace, strip->counter, first - (first > 0), end) - low) / range,
+                             strip->box.height),
+                    1));
+    }
+}

@@ -1,0 +1,96 @@
+#include "view/timeline/viewport.h"
+
+#include <math.h>
+
+static struct span with_margin(struct span span, double margin) {
+    int64_t missing_ns = max64(SHORTEST_VIEW_NS - span_ns(span), 0),
+            margin_ns = (int64_t)fmin((double)span_ns(span) * margin, 0x1p58);
+    return (struct span){span.start_ns - margin_ns - missing_ns / 2,
+                         span.end_ns + margin_ns + (missing_ns + 1) / 2};
+}
+
+static struct span home_view(const struct viewport *viewport) {
+    struct span home = viewport->home;
+    return with_margin(
+        (struct span){home.start_ns, home.end_ns ? home.end_ns : max64(viewport->extent_ns, home.start_ns)},
+        0.01);
+}
+
+void viewport_set_extent(struct viewport *viewport, int64_t extent_ns) {
+    viewport->extent_ns = extent_ns;
+    if (!viewport->count) {
+        viewport->count = 1;
+        viewport->following = true;
+    }
+    if (viewport->following) viewport->history[viewport->place] = viewport->span = home_view(viewport);
+}
+
+int64_t viewport_set_zero(struct viewport *viewport, int64_t zero_ns) {
+    int64_t by_ns = viewport->has_zero ? viewport->zero_ns - zero_ns : 0;
+    viewport->has_zero = true;
+    viewport->zero_ns = zero_ns;
+    viewport->span = span_shift(viewport->span, by_ns);
+    for (int i = 0; i < viewport->count; i++)
+        viewport->history[i] = span_shift(viewport->history[i], by_ns);
+    return by_ns;
+}
+
+static void record(struct viewport *viewport, struct span span, bool new_step) {
+    if (new_step && !span_equal(span, viewport->span)) {
+        if (viewport->place == VIEWS_KEPT - 1)
+            memmove(viewport->history, viewport->history + 1, (size_t)viewport->place-- * sizeof span);
+        viewport->count = ++viewport->place + 1;
+    }
+    viewport->history[viewport->place] = viewport->span = span;
+}
+
+static int64_t longest_view_ns(const struct viewport *viewport) {
+    return clamp64(max64(viewport->extent_ns, span_ns(home_view(viewport))) / 2 * 3,
+                   2 * (int64_t)SHORTEST_VIEW_NS, INT64_C(1) << 61);
+}
+
+void viewport_show(struct viewport *viewport, struct span span, bool new_step) {
+    int64_t length_ns = clamp64(span_ns(span), SHORTEST_VIEW_NS, longest_view_ns(viewport));
+    int64_t start_ns = clamp64(span.start_ns, -(length_ns - length_ns / 10),
+                               max64(viewport->extent_ns, viewport->home.end_ns) - length_ns / 10);
+    viewport->following = false;
+    record(viewport, (struct span){start_ns, start_ns + length_ns}, new_step);
+}
+
+void viewport_frame(struct viewport *viewport, struct span span, double margin) {
+    struct span framed = with_margin(span, margin),
+                all = with_margin((struct span){0, viewport->extent_ns}, 0.01);
+    viewport_show(viewport, span_clip(framed, span_union(all, span)), true);
+}
+
+void viewport_fit(struct viewport *viewport) {
+    viewport->home = (struct span){0, 0};
+    viewport->following = true;
+    record(viewport, home_view(viewport), true);
+}
+
+void viewport_pan(struct viewport *viewport, double share, bool new_step) {
+    int64_t by_ns = llround((double)span_ns(viewport->span) * fmax(-1, fmin(share, 1)));
+    viewport_show(viewport, span_shift(viewport->span, by_ns), new_step);
+}
+
+void viewport_zoom(struct viewport *viewport, double factor, double anchor, bool new_step) {
+    int64_t before_ns = span_ns(viewport->span);
+    int64_t length_ns =
+        max64(llround(fmin((double)before_ns * factor, (double)longest_view_ns(viewport))), SHORTEST_VIEW_NS);
+    int64_t start_ns = viewport->span.start_ns + llround((double)(before_ns - length_ns) * anchor);
+    viewport_show(viewport, (struct span){start_ns, start_ns + length_ns}, new_step);
+}
+
+void viewport_travel(struct viewport *viewport, int direction) {
+    if (viewport->place + direction < 0 || viewport->place + direction >= viewport->count) return;
+    viewport->span = viewport->history[viewport->place += direction];
+    viewport->following = false;
+}
+
+struct box span_to_box(struct span view, struct box box, struct span span, int beyond_px) {
+    double low = box.x - beyond_px, high = box_right(box) + beyond_px;
+    int left = (int)lround(fmax(low, fmin(time_to_x(view, box, span.start_ns), high)));
+    int right = (int)lround(fmax(low, fmin(time_to_x(view, box, span.end_ns), high)));
+    return (struct box){left, box.y, max_int(right - left, 1), box.height};
+}

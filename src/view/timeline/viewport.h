@@ -1,0 +1,53 @@
+/* viewport.h - the stretch of time in view, and the way back through earlier ones. */
+#ifndef LANEVIEW_VIEW_TIMELINE_VIEWPORT_H
+#define LANEVIEW_VIEW_TIMELINE_VIEWPORT_H
+
+#include "draw/list.h"
+
+enum { SHORTEST_VIEW_NS = 20, VIEWS_KEPT = 64 };
+
+struct viewport {
+    struct span span;
+    int64_t extent_ns;
+    bool has_zero;
+    int64_t zero_ns;  /* of the trace that its times count from; it outlives a reload */
+    struct span home; /* the first view; with an end of 0 it reaches to the end of the data */
+    bool following;   /* it shows all the data as that grows, until the user moves it */
+    struct span history[VIEWS_KEPT];
+    int place, count; /* the present view's, and how many there are */
+};
+
+void viewport_set_extent(struct viewport *viewport, int64_t extent_ns);
+
+/* Call with each snapshot. An earlier row moves time zero, and what the user is looking at must stay where it
+ * is. Returns what that has added to every time. */
+int64_t viewport_set_zero(struct viewport *viewport, int64_t zero_ns);
+
+/* Shows the span, kept within reach of the data. A new step can be gone back from; otherwise it
+ * replaces the present one, as the parts of a drag do. */
+void viewport_show(struct viewport *viewport, struct span span, bool new_step);
+/* The span with a margin of that share of its length on both sides. */
+void viewport_frame(struct viewport *viewport, struct span span, double margin);
+void viewport_fit(struct viewport *viewport);
+void viewport_pan(struct viewport *viewport, double share, bool new_step);
+/* A factor below 1 zooms in. `anchor` is the share of the width that stays in place. */
+void viewport_zoom(struct viewport *viewport, double factor, double anchor, bool new_step);
+/* -1 goes back and 1 forward. */
+void viewport_travel(struct viewport *viewport, int direction);
+
+/* The view's start is subtracted as an integer, so these stay exact far from time zero. */
+static inline double time_to_x(struct span view, struct box box, int64_t time_ns) {
+    return box.x + (double)(time_ns - view.start_ns) * box.width / (double)span_ns(view);
+}
+
+static inline int64_t x_to_time(struct span view, struct box box, double x) {
+    double offset_ns = (x - box.x) * (double)span_ns(view) / max_int(box.width, 1), limit_ns = 0x1p61;
+    return view.start_ns + (int64_t)(offset_ns < -limit_ns  ? -limit_ns
+                                     : offset_ns > limit_ns ? limit_ns
+                                                            : offset_ns);
+}
+
+/* The part of the box that the span takes: at least a pixel wide, and at most `beyond_px` outside it. */
+struct box span_to_box(struct span view, struct box box, struct span span, int beyond_px);
+
+#endif
