@@ -32,7 +32,7 @@ LINK = $(CC) -pthread $(CFLAGS) $(INSTRUMENT) $(LDFLAGS)
 
 SOURCES := $(foreach folder,$(FOLDERS),$(wildcard src/$(folder)/*.c))
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/assets.o
-EMBEDDED := assets/colours.tsv assets/swift-task-names.txt assets/report.css $(wildcard shaders/*)
+EMBEDDED := assets/colours.tsv assets/meanings.tsv assets/swift-task-names.txt assets/report.css $(wildcard shaders/*)
 EXAMPLE := assets/threadpool_info-step5.dat
 SUBMAKE := $(MAKE) --no-print-directory -j$(shell nproc)
 

@@ -75,6 +75,11 @@ class Case(unittest.TestCase):
         self.assertEqual(result.returncode, status, f"{arguments}: {result.stderr}")
         return result
 
+    def run_limited(self, *arguments, preexec_fn):
+        """What the plain program says on standard error, whether it succeeds or not."""
+        command = [LANEVIEW, *map(str, arguments)]
+        return subprocess.run(command, capture_output=True, text=True, timeout=120, preexec_fn=preexec_fn).stderr
+
     def json(self, *arguments, **options):
         return json.loads(self.call(*arguments, "--json", **options).stdout)
 

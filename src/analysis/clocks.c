@@ -49,7 +49,7 @@ static bool gather(struct problem *problem) {
                  moment = (uint32_t)problem->groups + participation.operation;
         whole =
             whole &&
-            (!participation.synchronises ||
+            (participation.flow != FLOW_ALL_TO_ALL ||
              (vec_push(&problem->constraints,
                        (struct constraint){moment, group, -participation.span.start_ns}) &&
               vec_push(&problem->constraints, (struct constraint){group, moment, participation.span.end_ns})));
@@ -129,7 +129,8 @@ static int64_t estimate_from_exits(const struct problem *problem, int64_t *offse
         problem->trial[i] = UNBOUNDED;
     for (size_t i = 0; i < participation_count(trace); i++) {
         struct participation participation = participation_at(trace, i);
-        if (participation.synchronises && trace->lanes.at[participation.lane].group == problem->reference)
+        if (participation.flow == FLOW_ALL_TO_ALL && participation.blocking &&
+            trace->lanes.at[participation.lane].group == problem->reference)
             exits[participation.operation] = participation.span.end_ns;
     }
     keyed_vec differences = {0};
@@ -223,9 +224,7 @@ static bool apply(struct problem *problem, const char *how, bool chosen_by_user)
             text, sizeof text,
             "clocks: the ranks' clocks were moved by up to %s to align them by %s; --align raw leaves them as recorded",
             format_duration(largest_ns).text, how);
-    /* Skew is normal between SWIFT's hosts; a recorder that should have removed it deserves a warning. */
-    bool skewed = how && !chosen_by_user && trace->clocks == CLOCKS_UNRELATED;
-    if (!(skewed ? about_warn : about_note)(&trace->about, text)) return false;
+    if (!about_note(&trace->about, text)) return false;
     snprintf(text, sizeof text, "clocks: %s of %s messages arrive before they leave; %s",
              format_count(negative).text, format_count((int64_t)message_count(trace)).text,
              chosen_by_user
@@ -235,7 +234,9 @@ static bool apply(struct problem *problem, const char *how, bool chosen_by_user)
 }
 
 bool clocks_align(struct trace *trace, enum alignment alignment) {
-    if (trace->clocks == CLOCKS_SHARED || trace->groups.count < 2 || trace->timeless) return true;
+    if (trace->clocks == CLOCKS_SHARED || trace->groups.count < 2 || trace->timeless)
+        return alignment == ALIGN_AUTO ||
+               about_note(&trace->about, "--align was ignored: this input has only one clock");
     struct problem problem = {
         .trace = trace, .groups = trace->groups.count, .nodes = trace->groups.count + collective_count(trace)};
     for (uint32_t i = 0; i < problem.groups; i++)

@@ -32,12 +32,13 @@ static int compare_subtypes(const void *a, const void *b) {
 }
 
 bool messages_compute(struct messages *messages, const struct trace *trace, struct span range) {
-    *messages = (struct messages){.negative = 0};
+    *messages = (struct messages){.whole = span_equal(range, trace_span(trace))};
     vec_each (unmatched, &trace->unmatched)
         messages->unmatched[unmatched->type] += unmatched->count;
     keyed_vec delays = {0};
-    bool whole = vec_reserve(&delays, message_count(trace));
-    for (size_t i = 0; whole && i < message_count(trace); i++)
+    size_t count = message_count(trace);
+    bool whole = vec_reserve(&delays, count);
+    for (size_t i = 0; whole && i < count; i++)
         if (message_in_range(trace, i, range))
             delays.at[delays.count++] = (struct keyed){span_ns(message_span(message_at(trace, i))), i};
     whole = whole && sort_keyed(delays.at, delays.count);

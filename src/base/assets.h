@@ -3,6 +3,7 @@
 #define LANEVIEW_BASE_ASSETS_H
 
 extern const char asset_colours_tsv[];
+extern const char asset_meanings_tsv[];
 extern const char asset_swift_task_names_txt[];
 extern const char asset_report_css[];
 extern const char asset_quad_vert[];

@@ -61,6 +61,10 @@ static inline int64_t span_ns(struct span span) {
     return span.end_ns - span.start_ns;
 }
 
+static inline bool span_holds(struct span span, int64_t time_ns) {
+    return time_ns >= span.start_ns && time_ns <= span.end_ns;
+}
+
 static inline bool span_equal(struct span a, struct span b) {
     return a.start_ns == b.start_ns && a.end_ns == b.end_ns;
 }

@@ -1,6 +1,7 @@
 #include "base/json.h"
 
 #include <ctype.h>
+#include <math.h>
 
 #include "base/text.h"
 #include "base/units.h"
@@ -17,9 +18,19 @@ bool json_pass_nested(const char **at) {
     }
 }
 
+bool json_take_decimals(const char **at, struct slice *value) {
+    const char *end = value->at + value->size;
+    if (!value->size || !is_digit(end[-1]) || *end != ',' || !is_digit(end[1])) return false;
+    value->size += 1 + scan_count_digits(end + 1);
+    *at = value->at + value->size;
+    return true;
+}
+
 bool json_next_member(const char **at, struct slice *key, struct slice *value) {
     *at = json_skip(*at + (**at == '{'));
-    return json_key(at, key) && json_value(at, value);
+    if (!json_key(at, key) || !json_value(at, value)) return false;
+    json_take_decimals(at, value);
+    return true;
 }
 
 struct slice json_member(struct slice object, const char *name) {
@@ -40,8 +51,19 @@ static bool take_unit(struct slice *text, uint32_t *unit) {
     return true;
 }
 
+bool json_has_raw_backslash(struct slice text) {
+    for (const char *at; text.size && (at = memchr(text.at, '\\', text.size));) {
+        uint32_t unit;
+        text = slice_from(text, (size_t)(at - text.at));
+        if (take_unit(&text, &unit)) continue;
+        if (text.size < 2 || !strchr("bfnrt\"\\/", text.at[1])) return true;
+        text = slice_from(text, 2);
+    }
+    return false;
+}
+
 struct slice json_decode(struct slice text, char *buffer, size_t size) {
-    if (!text.size || !memchr(text.at, '\\', text.size)) return text;
+    if (!text.size || !memchr(text.at, '\\', text.size) || json_has_raw_backslash(text)) return text;
     static const char LETTERS[] = "bfnrt", MEANINGS[] = "\b\f\n\r\t";
     size_t used = 0;
     while (text.size && used + 4 <= size) {
@@ -63,8 +85,27 @@ struct slice json_decode(struct slice text, char *buffer, size_t size) {
     return (struct slice){buffer, used};
 }
 
-bool json_number(struct slice value, int scale, int64_t *number) {
-    value = json_unquote(value);
+enum { NUMBER_BYTES = 64 };
+
+/* The value without quotes; one with a decimal comma as a copy that has a point. */
+static struct slice numeral_of(struct slice value, char copy[NUMBER_BYTES + TEXT_PADDING]) {
+    const char *comma = value.size && *value.at != '"' ? memchr(value.at, ',', value.size) : NULL;
+    if (!comma || value.size >= NUMBER_BYTES) return json_unquote(value);
+    memset(copy, 0, NUMBER_BYTES + TEXT_PADDING);
+    memcpy(copy, value.at, value.size);
+    copy[comma - value.at] = '.';
+    return (struct slice){copy, value.size};
+}
+
+bool json_real(struct slice value, double *number) {
+    char copy[NUMBER_BYTES + TEXT_PADDING], *end;
+    value = numeral_of(value, copy);
+    *number = strtod(value.at, &end);
+    return end != value.at && isfinite(*number);
+}
+
+bool json_number(struct slice written, int scale, int64_t *number) {
+    struct slice value = json_unquote(written);
     /* The usual time: whole microseconds, and perhaps three decimals. */
     size_t whole = value.size && scale == 3 ? scan_count_digits(value.at) : 0;
     bool decimals = whole && whole + 4 == value.size && value.at[whole] == '.' &&
@@ -74,5 +115,7 @@ bool json_number(struct slice value, int scale, int64_t *number) {
                             (decimals ? scan_digits8(value.at + whole + 1, 3) : 0));
         return true;
     }
+    char copy[NUMBER_BYTES + TEXT_PADDING];
+    value = numeral_of(written, copy);
     return value.size && parse_decimal(value.at, scale, number) == value.at + value.size;
 }

@@ -80,4 +80,12 @@ struct slice json_decode(struct slice text, char *buffer, size_t size);
 /* A number, quoted or not, times 10^scale. */
 bool json_number(struct slice value, int scale, int64_t *number);
 
+/* Where a comma and digits follow the number just read, as some locales write decimals, adds them to it. */
+bool json_take_decimals(const char **at, struct slice *value);
+/* False if it is no finite number. */
+bool json_real(struct slice value, double *number);
+/* Whether a backslash in the text begins no escape, as in a Windows path. json_decode leaves such text as it
+ * is. */
+bool json_has_raw_backslash(struct slice text);
+
 #endif

@@ -6,6 +6,8 @@
 struct pattern {
     pcre2_code *code;
     pcre2_match_data *match;
+    int failure; /* of the library */
+    char text[];
 };
 
 struct pattern *pattern_create(const char *expression, unsigned flags, struct error *error) {
@@ -13,25 +15,25 @@ struct pattern *pattern_create(const char *expression, unsigned flags, struct er
                        (flags & PATTERN_LITERAL ? PCRE2_LITERAL : 0);
     int code;
     size_t offset;
-    struct pattern made = {
-        pcre2_compile((PCRE2_SPTR)expression, PCRE2_ZERO_TERMINATED, options, &code, &offset, NULL), NULL};
-    if (!made.code) {
+    pcre2_code *compiled =
+        pcre2_compile((PCRE2_SPTR)expression, PCRE2_ZERO_TERMINATED, options, &code, &offset, NULL);
+    if (!compiled) {
         PCRE2_UCHAR reason[200];
         pcre2_get_error_message(code, reason, sizeof reason);
         error_set(error, "'%s' is not a regular expression: %s, at character %zu", expression, (char *)reason,
                   offset);
         return NULL;
     }
-    made.match = pcre2_match_data_create(1, NULL);
-    struct pattern *pattern = made.match ? malloc(sizeof *pattern) : NULL;
-    if (pattern) {
-        *pattern = made;
-    } else {
-        pcre2_match_data_free(made.match);
-        pcre2_code_free(made.code);
-        error_set(error, "out of memory");
+    struct pattern *pattern = calloc(1, sizeof *pattern + strlen(expression) + 1);
+    if (pattern && (pattern->match = pcre2_match_data_create(1, NULL))) {
+        pattern->code = compiled;
+        memcpy(pattern->text, expression, strlen(expression) + 1);
+        return pattern;
     }
-    return pattern;
+    free(pattern);
+    pcre2_code_free(compiled);
+    error_set(error, "out of memory");
+    return NULL;
 }
 
 void pattern_free(struct pattern *pattern) {
@@ -42,6 +44,23 @@ void pattern_free(struct pattern *pattern) {
 }
 
 bool pattern_matches(const struct pattern *pattern, const char *text) {
-    return !pattern ||
-           pcre2_match(pattern->code, (PCRE2_SPTR)text, PCRE2_ZERO_TERMINATED, 0, 0, pattern->match, NULL) >= 0;
+    if (!pattern || pattern->failure) return !pattern;
+    int result =
+        pcre2_match(pattern->code, (PCRE2_SPTR)text, PCRE2_ZERO_TERMINATED, 0, 0, pattern->match, NULL);
+    if (result < PCRE2_ERROR_NOMATCH)
+        ((struct pattern *)pattern)->failure = result; /* no part of what it means */
+    return result >= 0;
+}
+
+bool pattern_check(const struct pattern *pattern, struct error *error) {
+    if (!pattern || !pattern->failure) return true;
+    if (pattern->failure == PCRE2_ERROR_NOMEMORY) return OUT_OF_MEMORY(error);
+    return FAIL(
+        error,
+        "the pattern '%s' is too costly to match on these names; avoid a repeat inside a repeat, as in (a+)+",
+        pattern->text);
+}
+
+const char *pattern_text(const struct pattern *pattern) {
+    return pattern->text;
 }

@@ -11,7 +11,12 @@ enum { PATTERN_ANY_CASE = 1, PATTERN_LITERAL = 2 };
 struct pattern *pattern_create(const char *expression, unsigned flags, struct error *error);
 void pattern_free(struct pattern *pattern);
 
-/* A NULL pattern matches everything. */
+/* A NULL pattern matches everything. One that has proved too costly matches nothing more, so check it
+ * afterwards. */
 bool pattern_matches(const struct pattern *pattern, const char *text);
+/* False if it has, so that its answers are not to be trusted. */
+bool pattern_check(const struct pattern *pattern, struct error *error);
+
+const char *pattern_text(const struct pattern *pattern);
 
 #endif

@@ -98,6 +98,15 @@ void heap_sink(keyed_vec *heap) {
     sink_from(heap, 0);
 }
 
+bool heap_push(keyed_vec *heap, struct keyed item) {
+    if (!vec_push(heap, item)) return false;
+    size_t at = heap->count - 1;
+    for (; at && precedes(item, heap->at[(at - 1) / 2]); at = (at - 1) / 2)
+        heap->at[at] = heap->at[(at - 1) / 2];
+    heap->at[at] = item;
+    return true;
+}
+
 void heap_pop(keyed_vec *heap) {
     heap->at[0] = heap->at[--heap->count];
     sink_from(heap, 0);

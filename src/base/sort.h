@@ -21,6 +21,8 @@ size_t search_keyed(const struct keyed *items, size_t count, int64_t key);
 void heap_build(keyed_vec *heap);
 /* Call after raising the key at index 0. */
 void heap_sink(keyed_vec *heap);
+/* False when out of memory. */
+bool heap_push(keyed_vec *heap, struct keyed item);
 void heap_pop(keyed_vec *heap);
 
 #endif

@@ -56,6 +56,29 @@ const char *builder_text(struct builder *builder, const char *format, ...) {
     return keep(builder, text);
 }
 
+uint32_t builder_members(struct builder *builder, const char *members, size_t size) {
+    enum { OVERHEAD_BYTES = 64 }; /* of the dict, for each text */
+    if (builder->members_bytes > MAX_ALL_ARGS_BYTES) {
+        builder->members_dropped++;
+        return 0;
+    }
+    char text[MAX_ARGS_BYTES + 4];
+    size_t kept = min_size(size, MAX_ARGS_BYTES), known = builder->trace->about.names->dict.count;
+    memcpy(text, members, kept);
+    if (kept < size) memcpy(text + kept, "...", 4);
+    uint32_t name = builder_name(builder, text, kept < size ? kept + 3 : kept);
+    if (name == known) builder->members_bytes += (int64_t)kept + OVERHEAD_BYTES;
+    return name + 1;
+}
+
+uint32_t builder_join_members(struct builder *builder, uint32_t first, uint32_t second) {
+    if (!first || !second || first == second) return first ? first : second;
+    char both[2 * MAX_ARGS_BYTES + 16];
+    snprintf(both, sizeof both, "%s,%s", trace_name(builder->trace, first - 1),
+             trace_name(builder->trace, second - 1));
+    return builder_members(builder, both, strlen(both));
+}
+
 uint32_t builder_kind(struct builder *builder, const char *name, size_t size, struct meaning meaning) {
     struct trace *trace = builder->trace;
     uint32_t id = builder_name(builder, name, size);
@@ -64,9 +87,8 @@ uint32_t builder_kind(struct builder *builder, const char *name, size_t size, st
     if (!builder->kind_of_name.at[id]) {
         if (trace->kinds.count == MAX_KINDS)
             return builder_stop(builder, "the trace has more than 1,048,576 different names, the limit");
-        if (!builder_check(builder, vec_push(&trace->kinds, (struct kind){.name = trace_name(trace, id),
-                                                                          .class = meaning.class,
-                                                                          .part = meaning.part})))
+        if (!builder_check(builder, vec_push(&trace->kinds,
+                                             (struct kind){.name = trace_name(trace, id), .meaning = meaning})))
             return NO_ID;
         builder->kind_of_name.at[id] = (uint32_t)trace->kinds.count;
     }
@@ -86,6 +108,7 @@ uint32_t builder_group(struct builder *builder, const char *name, int64_t order,
                           .order = order,
                           .number = order,
                           .process = process,
+                          .party = (uint32_t)trace->groups.count,
                           .stated = NO_TIME,
                           .lowest_ns = INT64_MIN,
                           .highest_ns = INT64_MAX};
@@ -104,7 +127,8 @@ uint32_t builder_lane(struct builder *builder, uint32_t group, const char *name,
                         .group = group,
                         .order = order,
                         .role = role,
-                        .slot = NO_ID};
+                        .slot = NO_ID,
+                        .stated = NO_TIME};
     if (!builder_check(builder, vec_reserve(&builder->stackers, id + 1) &&
                                     vec_extend(&trace->storage->lanes, id + 1) &&
                                     vec_push(&trace->lanes, lane)))
@@ -126,8 +150,18 @@ int64_t builder_lane_so_far(const struct builder *builder, uint32_t lane, struct
     return stacker_last(stacker, last) ? stacker->placed + (int64_t)stacker->late.count : 0;
 }
 
-void builder_sift(struct builder *builder, uint32_t lane, bool (*keep_record)(const int64_t *)) {
-    if (lane != NO_ID) builder_check(builder, stacker_rebuild(&builder->stackers.at[lane], keep_record));
+void builder_sift(struct builder *builder, uint32_t lane, struct sieve sieve) {
+    if (lane == NO_ID) return;
+    struct stacker *stacker = &builder->stackers.at[lane];
+    builder->added -= stacker->placed + (int64_t)stacker->late.count;
+    builder_check(builder, stacker_rebuild(stacker, sieve));
+    builder->added += stacker->placed + (int64_t)stacker->late.count;
+}
+
+void builder_alive(struct builder *builder, uint32_t lane, int64_t time_ns) {
+    if (lane == NO_ID) return;
+    struct span *stated = &builder->trace->lanes.at[lane].stated;
+    *stated = span_union(*stated, (struct span){time_ns, time_ns});
 }
 
 void builder_cover(struct builder *builder, uint32_t group, int64_t time_ns) {
@@ -138,6 +172,28 @@ void builder_cover(struct builder *builder, uint32_t group, int64_t time_ns) {
 
 static struct events *events_of(const struct builder *builder) {
     return &builder->trace->storage->events;
+}
+
+static bool begins_in(const void *span, const int64_t *record) {
+    return span_holds(*(const struct span *)span, record[FIELD_START]);
+}
+
+void builder_confine(struct builder *builder, uint32_t first, struct span span) {
+    struct trace *trace = builder->trace;
+    for (uint32_t id = 0; id < trace->lanes.count; id++)
+        if (trace->lanes.at[id].group >= first) builder_sift(builder, id, (struct sieve){begins_in, &span});
+    for (uint32_t id = first; id < trace->groups.count; id++)
+        trace->groups.at[id].stated = NO_TIME;
+    vec_each (stored, &events_of(builder)->counters) {
+        if (stored->counter.group < first) continue;
+        size_t kept = 0;
+        vec_each (sample, &stored->samples) {
+            if (!span_holds(span, sample->key)) continue;
+            builder_cover(builder, stored->counter.group, sample->key);
+            stored->samples.at[kept++] = *sample;
+        }
+        stored->samples.count = kept;
+    }
 }
 
 void builder_mark(struct builder *builder, uint32_t lane, int64_t time_ns, uint32_t name) {
@@ -165,6 +221,19 @@ void builder_sample(struct builder *builder, uint32_t counter, int64_t time_ns, 
 void builder_message(struct builder *builder, struct message message) {
     if (message.send.lane != NO_ID && message.receive.lane != NO_ID && message.name != NO_ID)
         builder_check(builder, vec_push(&events_of(builder)->messages, message));
+}
+
+void builder_sync(struct builder *builder, struct sync sync) {
+    if (sync.lane != NO_ID) builder_check(builder, vec_push(&events_of(builder)->syncs, sync));
+}
+
+void builder_unrecorded(struct builder *builder, uint32_t group, struct span span) {
+    struct events *events = events_of(builder);
+    if (group == NO_ID || !builder_check(builder, vec_extend(&events->unrecorded, (size_t)group + 1))) return;
+    keyed_vec *stretches = &events->unrecorded.at[group];
+    if (stretches->count) span.start_ns = max64(span.start_ns, vec_last(stretches).key);
+    if (span_ns(span) > 0)
+        builder_check(builder, vec_push(stretches, (struct keyed){span.end_ns, (uint64_t)span.start_ns}));
 }
 
 void builder_unanswered(struct builder *builder, struct unanswered unanswered) {

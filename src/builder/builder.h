@@ -9,6 +9,7 @@
 #include "model/collectives.h"
 #include "model/messages.h"
 #include "model/profile.h"
+#include "model/syncs.h"
 
 struct stacker;
 
@@ -17,9 +18,10 @@ struct builder {
 
     VEC(struct stacker) stackers; /* one for each lane */
     id_vec kind_of_name;          /* 1 + the kind, for each name */
+    bool threads_come_and_go;     /* set by a reader whose format states no pool of threads: see seating.h */
     const char *stopped;
     void *reserve; /* freed when memory runs out, so that what was read can still be shown */
-    int64_t added, long_names;
+    int64_t added, long_names, members_bytes, members_dropped;
 };
 
 bool builder_init(struct builder *builder);
@@ -42,6 +44,11 @@ uint32_t builder_name(struct builder *builder, const char *text, size_t size);
 /* A string that lives as long as the trace; never NULL. */
 const char *builder_text(struct builder *builder, const char *format, ...) PRINTF_LIKE(2);
 
+/* The members of a JSON object as the value of a COLUMN_MEMBERS, within the limits for args. */
+uint32_t builder_members(struct builder *builder, const char *members, size_t size);
+/* One such value followed by another. */
+uint32_t builder_join_members(struct builder *builder, uint32_t first, uint32_t second);
+
 /* The kind of that name; the meaning counts only when it is new. */
 uint32_t builder_kind(struct builder *builder, const char *name, size_t size, struct meaning meaning);
 /* The kind of that name if there is one, which is quick to ask; else NO_ID. */
@@ -61,14 +68,22 @@ static inline bool time_in_range(int64_t time_ns) {
     return time_ns >= -MAX_TIME_NS && time_ns <= MAX_TIME_NS;
 }
 
-/* Takes back the lane's intervals that `keep` rejects. */
-void builder_sift(struct builder *builder, uint32_t lane, bool (*keep)(const int64_t *record));
+/* Takes back the lane's intervals that the sieve does not keep. */
+void builder_sift(struct builder *builder, uint32_t lane, struct sieve sieve);
+/* Takes back the intervals and samples that begin outside the span, in the groups from `first` on. */
+void builder_confine(struct builder *builder, uint32_t first, struct span span);
+/* Makes the time a part of the lane's life. */
+void builder_alive(struct builder *builder, uint32_t lane, int64_t time_ns);
 /* Makes the time a part of the group's span. */
 void builder_cover(struct builder *builder, uint32_t group, int64_t time_ns);
 void builder_mark(struct builder *builder, uint32_t lane, int64_t time_ns, uint32_t name);
 uint32_t builder_counter(struct builder *builder, uint32_t group, const char *name, bool bytes);
 void builder_sample(struct builder *builder, uint32_t counter, int64_t time_ns, double value);
 void builder_message(struct builder *builder, struct message message);
+void builder_sync(struct builder *builder, struct sync sync);
+/* A group's stretches must come in order. They may reach to ±ENDLESS_NS. */
+void builder_unrecorded(struct builder *builder, uint32_t group, struct span span);
+#define ENDLESS_NS (4 * MAX_TIME_NS)
 void builder_unanswered(struct builder *builder, struct unanswered unanswered);
 void builder_participation(struct builder *builder, struct participation participation);
 

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "base/threads.h"
+#include "builder/seating.h"
 #include "builder/stacker.h"
 #include "model/storage.h"
 
@@ -21,7 +22,7 @@ static void publish_lane(void *context, size_t id, unsigned worker) {
     struct stored_lane *lane = &trace->storage->lanes.at[id];
     bool due = publication->thorough || (int64_t)stacker->late.count >= stacker->placed;
     /* A lane that cannot be rebuilt keeps its waiting intervals, which the end of the load counts. */
-    if (stacker->late.count && due) stacker_rebuild(stacker, NULL);
+    if (stacker->late.count && due) stacker_rebuild(stacker, (struct sieve){0});
     trace->lanes.at[id].crossed = stacker->crossed;
     while (lane->rows.count > stacker->rows.count)
         row_release(lane->rows.at[--lane->rows.count]);
@@ -115,6 +116,9 @@ static void warn_of_losses(struct builder *builder) {
     if (builder->long_names)
         builder_warn(builder, "%s: names longer than the limit of %d bytes were cut to it",
                      builder->trace->about.title, MAX_NAME_BYTES);
+    if (builder->members_dropped)
+        builder_note(builder, "args are kept up to 32 MiB in all; spans without theirs: %s",
+                     format_count(builder->members_dropped).text);
     builder->trace->about.incomplete |= too_deep || unsorted;
 }
 
@@ -157,6 +161,10 @@ struct trace *builder_finish(struct builder *builder) {
     if (!sort_events(events)) builder_warn(builder, "memory ran out; marks or counters were left out");
     warn_of_losses(builder);
     struct trace *trace = builder->stopped && !stopped_before ? NULL : settled_copy(builder);
+    if (trace && builder->threads_come_and_go && !seating_arrange(trace)) {
+        trace_release(trace);
+        return NULL;
+    }
     if (!trace) return NULL;
     trace->storage->events = *events;
     *events = (struct events){0};

@@ -97,14 +97,15 @@ static bool sort_records(const int64_t *records, struct keyed *order, size_t cou
     return true;
 }
 
-bool stacker_rebuild(struct stacker *stacker, bool (*keep)(const int64_t *)) {
+bool stacker_rebuild(struct stacker *stacker, struct sieve sieve) {
     enum { LOOK_AHEAD = 16 };
     size_t fields = stacker->late.fields, room = (size_t)stacker->placed + stacker->late.count + 1, count = 0;
     int64_t *records = malloc(room * fields * sizeof *records);
     struct keyed *order = malloc(room * sizeof *order);
     bool rebuilt = records && order;
     for (size_t at = 0, end = rebuilt ? unpack(stacker, records) : 0; at < end; at += fields)
-        if (!keep || keep(records + at)) order[count++] = (struct keyed){records[at + FIELD_START], at};
+        if (!sieve.keep || sieve.keep(sieve.context, records + at))
+            order[count++] = (struct keyed){records[at + FIELD_START], at};
     rebuilt = rebuilt && sort_records(records, order, count);
 
     struct stacker next;

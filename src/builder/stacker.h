@@ -51,8 +51,8 @@ static inline bool stacker_add(struct stacker *stacker, const int64_t *record) {
 /* The placed interval that starts last. False if there is none. */
 bool stacker_last(const struct stacker *stacker, struct interval *last);
 
-/* Places every interval anew, the waiting ones too, but for those that `keep` (if not NULL) rejects.
+/* Places every interval anew, the waiting ones too, but for those that the sieve rejects.
  * Linear in their number. False when out of memory, with the stacker as it was. */
-bool stacker_rebuild(struct stacker *stacker, bool (*keep)(const int64_t *record));
+bool stacker_rebuild(struct stacker *stacker, struct sieve sieve);
 
 #endif

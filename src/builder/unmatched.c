@@ -27,8 +27,9 @@ void unmatched_end(struct unmatched_set *set) {
         sum->count += entry->count;
     }
     for (const struct unmatched *sum = sums; sum <= sums + LISTED && sum->count; sum++)
-        builder_warn(set->builder, "%s %s%s%s: %s", format_count(sum->count).text,
-                     sum == sums + LISTED ? "more unmatched request" : WHAT[sum->type], plural(sum->count),
-                     sum->type == UNMATCHED_PENDING ? " never completed" : "", sum->cause);
+        (sum->cause == set->routine ? builder_note : builder_warn)(
+            set->builder, "%s %s%s%s: %s", format_count(sum->count).text,
+            sum == sums + LISTED ? "more unmatched request" : WHAT[sum->type], plural(sum->count),
+            sum->type == UNMATCHED_PENDING ? " never completed" : "", sum->cause);
     dict_free(&set->keys);
 }

@@ -8,6 +8,7 @@
 struct unmatched_set {
     struct builder *builder;
     struct dict keys;
+    const char *routine; /* a cause that is no fault of the trace, and gets a note in place of a warning */
 };
 
 /* The cause is told apart by its address, and must outlive the trace. */

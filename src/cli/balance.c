@@ -26,7 +26,8 @@ static bool analyse(struct session *session, struct error *error) {
     bool done = profile ? balance_of_profile(&balance, profile, options->iteration)
                         : session_count(session, error) &&
                               balance_of_trace(&balance, session->trace, &session->totals, options->iteration);
-    done = done ? tell(session, &balance, error) : OUT_OF_MEMORY(error);
+    done = done ? pattern_check(options->iteration, error) && tell(session, &balance, error)
+                : OUT_OF_MEMORY(error);
     balance_free(&balance);
     return done;
 }

@@ -16,7 +16,7 @@ static bool tell(struct session *session, const struct findings *findings, struc
 
 static bool explain(struct session *session, struct error *error) {
     struct findings findings;
-    if (!session_count(session, error)) return false;
+    if (!session_take_all(session, error) || !session_count(session, error)) return false;
     bool done = findings_compute(&findings, session->trace, &session->totals, NULL)
                     ? tell(session, &findings, error)
                     : OUT_OF_MEMORY(error);

@@ -21,6 +21,7 @@ enum option_id {
     OPT_TO,
     OPT_LANES,
     OPT_KINDS,
+    OPT_CLASS,
     OPT_JSON,
     OPT_CSV,
     OPT_TABLE,
@@ -75,6 +76,7 @@ static const struct spec {
     {"to", OPT_TO, "T", ALL, "end here"},
     {"lanes", OPT_LANES, "REGEX", ALL, "only lanes whose name matches"},
     {"kinds", OPT_KINDS, "REGEX", ALL & ~(MESSAGES | EXPLAIN), "only kinds whose name matches"},
+    {"class", OPT_CLASS, "REGEX=CLASS", ALL, "those kinds are work, overhead, wait or communication"},
     {"step", OPT_STEP, "N", ALL, "SWIFT: the step to open"},
     {"align", OPT_ALIGN, "HOW", ALL, "ranks' clocks: auto, step (their step starts) or raw"},
     {"cpufreq", OPT_CPUFREQ, "HZ", ALL, "SWIFT: the tick rate, in place of any that the files give"},
@@ -133,6 +135,31 @@ static bool parse_pattern(const char *text, struct pattern **pattern, struct err
     return (*pattern = pattern_create(text, 0, error));
 }
 
+/* Of REGEX=VALUE, in which the last = ends the pattern. */
+static bool parse_assignment(const char *text, struct pattern **pattern, const char **value,
+                             struct error *error) {
+    const char *sign = strrchr(text, '=');
+    if (!sign) return FAIL(error, "expected a pattern, = and a value");
+    char *expression = strndup(text, (size_t)(sign - text));
+    *value = sign + 1;
+    bool parsed = expression ? parse_pattern(expression, pattern, error) : OUT_OF_MEMORY(error);
+    free(expression);
+    return parsed;
+}
+
+static bool parse_class(const char *text, struct load_options *load, struct error *error) {
+    struct class_rule *rules = realloc(load->classes, (load->class_count + 1) * sizeof *rules);
+    if (!rules) return OUT_OF_MEMORY(error);
+    load->classes = rules;
+    struct class_rule *rule = memset(&rules[load->class_count++], 0, sizeof *rule);
+    const char *name;
+    if (!parse_assignment(text, &rule->pattern, &name, error)) return false;
+    while (rule->class < CLASS_COUNT && strcasecmp(name, CLASS_NAMES[rule->class]))
+        rule->class ++;
+    return rule->class < CLASS_COUNT ||
+           FAIL(error, "expected work, overhead, wait or communication after the last =");
+}
+
 static bool take_reading_option(struct options *options, int id, const char *text, struct error *error) {
     static const char A_TIME[] = "expected a time such as 1.5s, 20ms, 300us or 7ns";
     struct load_options *load = &options->load;
@@ -148,6 +175,7 @@ static bool take_reading_option(struct options *options, int id, const char *tex
         return (parse_time(text, &options->bucket_ns) && options->bucket_ns > 0) || FAIL(error, A_TIME);
     case OPT_LANES: return parse_pattern(text, &options->lanes, error);
     case OPT_KINDS: return parse_pattern(text, &options->kinds, error);
+    case OPT_CLASS: return parse_class(text, load, error);
     case OPT_ITERATION: return parse_pattern(text, &options->iteration, error);
     case OPT_STEP:
         return (load->has_step = parse_integer(text, 0, INT64_MAX, &load->step)) ||
@@ -275,6 +303,9 @@ void options_free(struct options *options) {
     pattern_free(options->lanes);
     pattern_free(options->kinds);
     pattern_free(options->iteration);
+    for (size_t i = 0; i < options->load.class_count; i++)
+        pattern_free(options->load.classes[i].pattern);
+    free(options->load.classes);
 }
 
 struct span options_home(const struct options *options) {

@@ -53,7 +53,7 @@ static bool load_and_tell(const struct load_options *load, enum alignment alignm
 
 struct trace *session_load_trace(const struct load_options *load, struct error *error) {
     struct recording recording;
-    return load_and_tell(load, ALIGN_RAW, false, &recording, error) ? recording.trace : NULL;
+    return load_and_tell(load, ALIGN_AUTO, false, &recording, error) ? recording.trace : NULL;
 }
 
 bool session_spares(const char *input, const char *output, struct error *error) {
@@ -68,6 +68,8 @@ bool session_spares_input(const struct about *about, const char *output, struct 
 }
 
 static bool warn_if_unmatched(struct session *session, bool any_lane, bool any_kind, struct error *error) {
+    if (!pattern_check(session->options->lanes, error) || !pattern_check(session->options->kinds, error))
+        return false;
     if (session->options->lanes && !any_lane) return session_warn(session, "no lane matches --lanes", error);
     return !session->options->kinds || any_kind || session_warn(session, "no kind matches --kinds", error);
 }
@@ -157,6 +159,22 @@ enum status session_run(const struct options *options, enum needs needs,
     bool warned = session_about(&session) && session_about(&session)->warnings.count;
     session_close(&session);
     return session.misused ? STATUS_USAGE : !done || (options->strict && warned) ? STATUS_FAILED : STATUS_OK;
+}
+
+bool session_take_all(struct session *session, struct error *error) {
+    static const char NOTE[] = "--lanes changes no diagnosis, so this is of all lanes";
+    struct trace *part = session->trace;
+    if (trace_unfiltered(part) == part) return true;
+    bool_vec none = {0};
+    struct trace *all = trace_filter(trace_unfiltered(part), &none, &none, NULL);
+    if (!all) return OUT_OF_MEMORY(error);
+    all->about.warnings.count = 0;
+    bool whole = vec_append(&all->about.warnings, part->about.warnings.at, part->about.warnings.count) &&
+                 about_note(&all->about, NOTE);
+    say("note: %s", NOTE);
+    session->trace = all;
+    trace_release(part);
+    return whole || OUT_OF_MEMORY(error);
 }
 
 bool session_count(struct session *session, struct error *error) {

@@ -52,6 +52,8 @@ bool session_warn(struct session *session, const char *warning, struct error *er
 bool session_spares(const char *input, const char *output, struct error *error);
 bool session_spares_input(const struct about *about, const char *output, struct error *error);
 
+/* Takes back --lanes, with a note: what is left out would be missing from a diagnosis. */
+bool session_take_all(struct session *session, struct error *error);
 bool session_count(struct session *session, struct error *error);
 
 /* Between these, write to session->report. */

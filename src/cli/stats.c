@@ -1,6 +1,7 @@
 /* stats.c - laneview stats: totals of one trace, or a line for each step of a run. */
 #include "base/text.h"
 #include "cli/session.h"
+#include "read/catalogue.h"
 #include "report/reports.h"
 
 static bool report_on_profile(struct session *session, struct error *error) {
@@ -9,6 +10,7 @@ static bool report_on_profile(struct session *session, struct error *error) {
     struct profile_totals totals;
     bool begun = (profile_totals_compute(&totals, session->profile, options->lanes, options->kinds) ||
                   OUT_OF_MEMORY(error)) &&
+                 pattern_check(options->lanes, error) && pattern_check(options->kinds, error) &&
                  session_begin_report(session, options->load.all_steps ? "steps" : "timers", error);
     if (begun && options->load.all_steps) {
         report_steps_begin(report, &session->profile->about);
@@ -35,6 +37,7 @@ static bool report_step_numbered(struct session *session, int64_t step) {
     struct error error;
     options.load.has_step = true;
     options.load.step = step;
+    options.output = NULL; /* the first load has checked it against every input */
     bool read = session_open(&other, ANY_INPUT, &error) && session_count(&other, &error), kept = true;
     if (read) {
         report_step(&session->report, other.trace, &other.totals);
@@ -69,5 +72,10 @@ static bool report(struct session *session, struct error *error) {
 }
 
 enum status command_stats(const struct options *options) {
-    return session_run(options, ANY_INPUT, report);
+    struct catalogue catalogue = {.stepless = 0};
+    struct options own = *options;
+    if (own.load.all_steps) own.load.catalogue = &catalogue;
+    enum status status = session_run(&own, ANY_INPUT, report);
+    catalogue_free(&catalogue);
+    return status;
 }

@@ -55,14 +55,23 @@ static void visit_members(const char *members, void (*visit)(void *, struct argu
     snprintf(object.text, sizeof object.text - TEXT_PADDING, "{%s}", members);
     struct slice key, value;
     const char *at = object.text;
-    while (next_whole_member(&object, &at, &key, &value)) {
+    const char *rest = at + 1;
+    struct string name, spelt;
+    for (; next_whole_member(&object, &at, &key, &value); rest = at) {
         if (comes_again(&object, at, key)) continue;
-        struct string name, spelt;
         decode(&name, key);
         (*value.at == '"' ? decode : copy)(&spelt, json_unquote(value));
         visit(context, (struct argument){name.text, spelt.text, is_literal(value)});
     }
-    if (object.cut || *at != '}') visit(context, (struct argument){"...", "the rest was not kept", false});
+    bool unread = *at != '}';
+    rest = json_skip(rest);
+    if (object.cut && json_key(&rest, &key) && strlen(rest) > strlen("\"...}")) {
+        decode(&name, key);
+        (*rest == '"' ? decode : copy)(&spelt,
+                                       slice_from((struct slice){rest, strlen(rest) - 1}, *rest == '"'));
+        visit(context, (struct argument){name.text, spelt.text, false});
+    }
+    if (object.cut || unread) visit(context, (struct argument){"...", "the rest was not kept", false});
 }
 
 void arguments_visit(const struct trace *trace, const struct item *item, void (*visit)(void *, struct argument),

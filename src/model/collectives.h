@@ -4,12 +4,22 @@
 
 #include "model/trace.h"
 
-/* One lane's part in a collective operation. */
+/* Whose entering lets whom leave. */
+enum flow {
+    FLOW_ALL_TO_ALL,
+    FLOW_FROM_ROOT,
+    FLOW_TO_ROOT,
+    FLOW_UNKNOWN,
+};
+
+/* One process's part in a collective operation. */
 struct participation {
-    struct span span;
-    uint32_t operation; /* the same for all who took part; operations are numbered from 0 */
-    uint32_t lane;
-    bool synchronises; /* nobody can leave before everybody has entered */
+    struct span span;    /* from entering or posting it to its completion */
+    uint32_t operation;  /* the same for all who took part; operations are numbered from 0 */
+    uint32_t lane;       /* on which it completed, */
+    uint32_t entry_lane; /* and on which it was entered */
+    enum flow flow;
+    bool root, blocking;
 };
 
 uint32_t collective_count(const struct trace *trace);

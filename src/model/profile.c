@@ -42,3 +42,9 @@ struct label profile_thread_name(const struct profile_thread *thread) {
     return thread->thread ? label_printf("rank %d, thread %d", thread->node, thread->thread)
                           : label_printf("rank %d", thread->node);
 }
+
+const char *timer_last_element(const char *name) {
+    for (const char *arrow; (arrow = strstr(name, CALL_PATH_ARROW));)
+        name = arrow + strlen(CALL_PATH_ARROW);
+    return name;
+}

@@ -16,6 +16,9 @@ struct timer {
     bool iteration;     /* it is one, unless the user names others */
 };
 
+/* Of a call path; any other name is its own. */
+const char *timer_last_element(const char *name);
+
 struct metric {
     const char *name;
     enum { METRIC_COUNT, METRIC_INSTRUCTIONS, METRIC_TIME } type; /* a time is in microseconds */

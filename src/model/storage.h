@@ -9,6 +9,7 @@
 #include "model/collectives.h"
 #include "model/counters.h"
 #include "model/messages.h"
+#include "model/syncs.h"
 #include "store/row.h"
 
 struct stored_lane {
@@ -40,6 +41,8 @@ struct events {
     uint32_t collective_count;
     VEC(keyed_vec) marks; /* for each lane: the time, and the id of a name */
     VEC(struct stored_counter) counters;
+    VEC(struct sync) syncs;
+    VEC(keyed_vec) unrecorded; /* for each group, apart and in order: the end, and the start */
 };
 
 struct storage {

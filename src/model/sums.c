@@ -1,14 +1,14 @@
 #include "model/sums.h"
 
+#include "model/descent.h"
 #include "model/storage.h"
-#include "model/walk.h"
 
 struct summing {
     const struct trace *trace;
     const struct lane *lane;
     int64_t shift_ns;
     struct lane_totals *sums;
-    struct kind_totals *kinds;
+    struct kind_tally *kinds;
     const atomic_bool *cancel;
     struct span covered; /* from the start of the first stretch so far to the end of the last */
 };
@@ -30,18 +30,21 @@ static inline void add_stretch(struct summing *summing, struct span span, bool c
 }
 
 static inline void add_self(const struct summing *summing, uint32_t id, int64_t ns) {
-    struct kind_totals *kind = &summing->kinds[id];
-    summing->sums->class_ns[summing->trace->kinds.at[id].class] += ns;
+    struct kind_totals *kind = &summing->kinds[id].totals;
+    summing->sums->class_ns[summing->trace->kinds.at[id].meaning.class] += ns;
     if (summing->lane->role != ROLE_THREAD) return;
     kind->self_ns = sum64(kind->self_ns, ns);
     if (summing->lane->helper) kind->helper_ns = sum64(kind->helper_ns, ns);
 }
 
-/* Neighbours of one kind. In a lane of one row, all their time is their own. */
-static inline void add_run(const struct summing *summing, uint32_t kind, struct sum run) {
-    sum_merge(&summing->kinds[kind].by_role[summing->lane->role], run);
+/* Neighbours of one kind in a lane of one row, where all their time is their own. */
+static inline void add_run(const struct summing *summing, uint32_t id, struct sum run) {
+    struct kind_totals *kind = &summing->kinds[id].totals;
+    enum role role = summing->lane->role;
+    sum_merge(&kind->by_role[role], run);
+    kind->covered_ns[role] = sum64(kind->covered_ns[role], run.total_ns);
     summing->sums->count += run.count;
-    if (summing->lane->row_count == 1) add_self(summing, kind, run.total_ns);
+    add_self(summing, id, run.total_ns);
 }
 
 /* A block that lies wholly inside the window needs no clipping. This loop is most of the cost of totals. */
@@ -67,7 +70,7 @@ static void add_block(struct summing *summing, const struct block *block) {
         run.count += (int64_t)i;
         add_run(summing, (uint32_t)kind, run);
     }
-    if (summing->lane->row_count > 1) return;
+
     add_stretch(summing, span_shift(all, summing->shift_ns), true);
     sum_merge(&summing->sums->between, gaps);
 }
@@ -86,24 +89,41 @@ static void add_row(struct summing *summing, const struct row *row, struct span 
         }
         struct span span = span_clip(interval.span, window);
         add_run(summing, interval.kind, (struct sum){1, span_ns(span), span_ns(span), span_ns(span)});
-        if (summing->lane->row_count == 1) add_stretch(summing, span_shift(span, summing->shift_ns), true);
+        add_stretch(summing, span_shift(span, summing->shift_ns), true);
         place_next(&place);
     }
 }
 
-static bool add_innermost(struct summing *summing, uint32_t lane, struct span window) {
-    struct walk walk;
-    bool started = walk_start(&walk, summing->trace, lane, window);
-    for (struct interval piece; walk_next(&walk, &piece) && !cancelled(summing->cancel);) {
-        add_stretch(summing, piece.span, false);
-        add_self(summing, piece.kind, span_ns(piece.span));
+static void add_entered(const struct summing *summing, uint32_t lane, uint32_t id, struct span span) {
+    struct kind_tally *kind = &summing->kinds[id];
+    enum role role = summing->lane->role;
+    int64_t from_ns = kind->lane == lane + 1 ? max64(kind->until_ns, span.start_ns) : span.start_ns;
+    kind->lane = lane + 1;
+    kind->until_ns = max64(from_ns, span.end_ns);
+    kind->totals.covered_ns[role] = sum64(kind->totals.covered_ns[role], kind->until_ns - from_ns);
+    sum_add(&kind->totals.by_role[role], span_ns(span));
+    summing->sums->count++;
+}
+
+static bool add_nested(struct summing *summing, uint32_t lane, struct span window) {
+    struct descent *descent = descent_start(summing->trace, lane, window);
+    if (!descent) return false;
+    for (struct step step; descent_next(descent, &step) && !cancelled(summing->cancel);) {
+        struct interval interval = step.interval;
+        if (summing->trace->kinds.at[interval.kind].hidden) continue;
+        if (step.type == STEP_ENTER) {
+            add_entered(summing, lane, interval.kind, span_clip(interval.span, window));
+        } else {
+            add_stretch(summing, interval.span, false);
+            add_self(summing, interval.kind, span_ns(interval.span));
+        }
     }
-    walk_end(&walk);
-    return started;
+    descent_end(descent);
+    return true;
 }
 
 bool lane_sum(const struct trace *trace, uint32_t lane, struct span window, struct lane_totals *sums,
-              struct kind_totals *kinds, const atomic_bool *cancel) {
+              struct kind_tally *kinds, const atomic_bool *cancel) {
     struct summing summing = {.trace = trace,
                               .lane = &trace->lanes.at[lane],
                               .shift_ns = lane_shift_ns(trace, lane),
@@ -111,9 +131,9 @@ bool lane_sum(const struct trace *trace, uint32_t lane, struct span window, stru
                               .kinds = kinds,
                               .cancel = cancel,
                               .covered = NO_TIME};
-    for (uint32_t row = 0; row < summing.lane->row_count; row++)
-        add_row(&summing, stored_row(trace, lane, row), span_shift(window, -summing.shift_ns));
-    bool whole = summing.lane->row_count < 2 || add_innermost(&summing, lane, window);
+    if (summing.lane->row_count == 1)
+        add_row(&summing, stored_row(trace, lane, 0), span_shift(window, -summing.shift_ns));
+    bool whole = summing.lane->row_count < 2 || add_nested(&summing, lane, window);
     bool any = span_exists(summing.covered);
     sums->before_ns = (any ? summing.covered.start_ns : sums->span.end_ns) - sums->span.start_ns;
     sums->after_ns = any ? sums->span.end_ns - summing.covered.end_ns : 0;

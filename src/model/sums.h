@@ -21,6 +21,7 @@ struct kind_totals {
     struct sum by_role[2]; /* inclusive, and clipped to the range */
     int64_t self_ns;       /* on thread lanes, where it is the innermost */
     int64_t helper_ns;     /* the part of that on lanes outside the capacity */
+    int64_t covered_ns[2]; /* by role: the union of its intervals on each lane, so that recursion counts once */
 };
 
 struct lane_totals {
@@ -36,9 +37,16 @@ static inline int64_t lane_busy_ns(const struct lane_totals *lane) {
     return lane->class_ns[CLASS_WORK] + lane->class_ns[CLASS_OVERHEAD];
 }
 
+/* What one thread has summed of a kind so far. Start from zeros. */
+struct kind_tally {
+    struct kind_totals totals;
+    uint32_t lane;    /* 1 + the one that it was last seen on, */
+    int64_t until_ns; /* and how far it covers that */
+};
+
 /* Linear in the lane's intervals in the window. It fills in `sums`, whose `span` must be set, and adds to
  * `kinds`, which has an entry for each. False when out of memory or cancelled. */
 bool lane_sum(const struct trace *trace, uint32_t lane, struct span window, struct lane_totals *sums,
-              struct kind_totals *kinds, const atomic_bool *cancel);
+              struct kind_tally *kinds, const atomic_bool *cancel);
 
 #endif

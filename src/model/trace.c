@@ -1,8 +1,7 @@
 #include "model/trace.h"
 
 #include "model/storage.h"
-
-const char *const CLASS_NAMES[CLASS_COUNT] = {"work", "overhead", "wait", "communication"};
+#include "model/teams.h"
 
 struct trace *trace_create(void) {
     struct trace *trace = calloc(1, sizeof *trace);
@@ -28,6 +27,10 @@ static void events_free(struct events *events) {
         vec_free(&counter->samples);
         vec_free(&counter->peaks);
     }
+    vec_each (spans, &events->unrecorded)
+        vec_free(spans);
+    vec_free(&events->unrecorded);
+    vec_free(&events->syncs);
     vec_free(&events->messages);
     vec_free(&events->unanswered);
     vec_free(&events->participations);
@@ -60,6 +63,9 @@ void trace_release(struct trace *trace) {
     vec_free(&trace->steps);
     vec_free(&trace->group_order);
     vec_free(&trace->lane_order);
+    vec_free(&trace->teams);
+    vec_free(&trace->seats);
+    vec_free(&trace->seat_lanes);
     free(trace);
 }
 
@@ -91,6 +97,9 @@ struct trace *trace_copy(const struct trace *trace) {
     whole &= vec_copy(&copy->steps, &trace->steps);
     whole &= vec_copy(&copy->group_order, &trace->group_order);
     whole &= vec_copy(&copy->lane_order, &trace->lane_order);
+    whole &= vec_copy(&copy->teams, &trace->teams);
+    whole &= vec_copy(&copy->seats, &trace->seats);
+    whole &= vec_copy(&copy->seat_lanes, &trace->seat_lanes);
     if (whole && share_rows(copy->storage, trace->storage)) return copy;
     trace_release(copy);
     return NULL;
@@ -111,27 +120,6 @@ static int compare_lanes(const void *a, const void *b, void *context) {
     return order ? order : compare64(first - lanes, second - lanes);
 }
 
-static int compare_ids(const void *a, const void *b) {
-    return compare64(*(const uint32_t *)a, *(const uint32_t *)b);
-}
-
-static bool count_capacity(const struct trace *trace, struct group *group) {
-    id_vec slots = {0};
-    group->capacity = 0;
-    for (size_t i = 0; i < group->count; i++) {
-        const struct lane *lane = &trace->lanes.at[trace->lane_order.at[group->first + i]];
-        if (lane_works(lane) && !vec_push(&slots, lane->slot)) {
-            vec_free(&slots);
-            return false;
-        }
-    }
-    vec_sort(&slots, compare_ids);
-    for (size_t i = 0; i < slots.count; i++)
-        group->capacity += !i || slots.at[i] == NO_ID || slots.at[i] != slots.at[i - 1];
-    vec_free(&slots);
-    return true;
-}
-
 static bool settle_order(struct trace *trace) {
     id_vec *lanes = &trace->lane_order, *groups = &trace->group_order;
     if (!vec_reserve(lanes, trace->lanes.count + 1) || !vec_reserve(groups, trace->groups.count + 1))
@@ -148,10 +136,7 @@ static bool settle_order(struct trace *trace) {
         trace->groups.at[id].first = i;
         groups->at[groups->count++] = id;
     }
-    bool counted = true;
-    vec_each (group, &trace->groups)
-        counted &= count_capacity(trace, group);
-    return counted;
+    return true;
 }
 
 bool trace_settle(struct trace *trace) {
@@ -165,8 +150,9 @@ bool trace_settle(struct trace *trace) {
         lane->row_count = (uint32_t)trace->storage->lanes.at[id].rows.count;
         vec_each (row, &trace->storage->lanes.at[id].rows) {
             lane->count += (*row)->count;
-            group->span = span_union(group->span, row_span(*row));
+            lane->stated = span_union(lane->stated, row_span(*row));
         }
+        group->span = span_union(group->span, lane->stated);
         if (!lane->hidden) trace->count += lane->count;
     }
     struct span all = NO_TIME;
@@ -178,7 +164,11 @@ bool trace_settle(struct trace *trace) {
     trace->extent_ns = span_exists(all) ? span_ns(all) : 0;
     vec_each (group, &trace->groups)
         if (span_exists(group->span)) group->span = span_shift(group->span, group->offset_ns - trace->zero_ns);
-    return settle_order(trace);
+    for (uint32_t id = 0; id < trace->lanes.count; id++) {
+        struct lane *lane = &trace->lanes.at[id];
+        lane->life = span_exists(lane->stated) ? span_shift(lane->stated, lane_shift_ns(trace, id)) : NO_TIME;
+    }
+    return settle_order(trace) && teams_settle(trace);
 }
 
 bool trace_set_offsets(struct trace *trace, const int64_t *offsets_ns) {
@@ -198,4 +188,15 @@ int64_t trace_capacity(const struct trace *trace) {
     vec_each (group, &trace->groups)
         capacity += group->capacity;
     return capacity;
+}
+
+int64_t trace_opening_ns(const struct trace *trace) {
+    int64_t opening_ns = trace->extent_ns;
+    for (uint32_t group = 0; group < trace->groups.count; group++)
+        opening_ns = min64(opening_ns, group_shift_ns(trace, group));
+    return trace->opens_at_zero && opening_ns < trace->extent_ns ? max64(opening_ns, 0) : 0;
+}
+
+const struct trace *trace_unfiltered(const struct trace *trace) {
+    return trace->storage->parent ? trace_unfiltered(trace->storage->parent) : trace;
 }

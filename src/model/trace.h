@@ -7,29 +7,12 @@
 
 #include "base/units.h"
 #include "model/about.h"
+#include "model/meaning.h"
 #include "model/schema.h"
-
-enum class { CLASS_WORK, CLASS_OVERHEAD, CLASS_WAIT, CLASS_COMMUNICATION, CLASS_COUNT };
-
-extern const char *const CLASS_NAMES[CLASS_COUNT];
-
-/* What a kind does for the cooperation of lanes, beyond its class. */
-enum part {
-    PART_NONE,
-    PART_COLLECTIVE, /* nobody can leave it before everybody has entered */
-    PART_COMPLETION, /* waits for requests that were posted earlier */
-};
-
-/* What a reader says of a kind. Analyses go by this, and never by its name. */
-struct meaning {
-    enum class class;
-    enum part part;
-};
 
 struct kind {
     const char *name;
-    enum class class;
-    enum part part;
+    struct meaning meaning;
     bool hidden; /* left out by a filter */
 };
 
@@ -45,15 +28,20 @@ struct lane {
     uint32_t group;
     int64_t order;
     enum role role;
-    uint32_t slot; /* lanes of a group with the same slot take turns on one core; NO_ID for a core of its own */
-    bool named;    /* the trace gave the name, so it may stand without its group's */
-    bool helper;   /* a thread that does not count towards its group's capacity */
-    bool phases;   /* each interval is a parallel phase of the group */
-    bool crossed;  /* some intervals overlap without nesting */
-    bool hidden;   /* left out by a filter */
-    bool thinned;  /* it nests, and a filter took some of its intervals */
+    uint32_t slot; /* lanes of a party with the same slot take turns on one core; NO_ID for a core of its own */
+    struct span stated; /* in the reader's time: when the thread is known to have existed */
+    bool named;         /* the trace gave the name, so it may stand without its group's */
+    bool helper;        /* a thread that does not count towards its group's capacity */
+    bool phases;        /* each interval is a parallel phase of the group */
+    bool crossed;       /* some intervals overlap without nesting */
+    bool hidden;        /* left out by a filter */
+    bool thinned;       /* it nests, and a filter took some of its intervals */
+
+    /* Worked out by the model: */
     int64_t count; /* of intervals */
     uint32_t row_count;
+    struct span life; /* from its first sign of life to its last; NO_TIME if it gave none */
+    uint32_t seat;    /* NO_ID if it is no part of the capacity, hidden or not */
 };
 
 /* Offsets stay within this, so that a shifted time cannot overflow. */
@@ -62,9 +50,11 @@ struct lane {
 struct group {
     const char *name;
     int64_t order;
-    int64_t number;     /* a rank's, or a process id */
-    bool process;       /* a rank or process, as opposed to a mere heading */
-    bool collapsed;     /* at first */
+    int64_t number; /* a rank's, or a process id */
+    bool process;   /* a rank or process, as opposed to a mere heading */
+    bool collapsed; /* at first */
+    uint32_t
+        party; /* its own id; or that of an earlier process, which had ended before this one took its cores */
     struct span stated; /* in the reader's time: what belongs to it even where no interval is, such as a step */
     int64_t clock_ns;   /* what its own clock read at the reader's time 0 */
     int64_t offset_ns;  /* brings the reader's times into line with the other groups' */
@@ -72,8 +62,23 @@ struct group {
 
     /* Worked out by the model: */
     struct span span;    /* all that it holds; NO_TIME if nothing */
-    uint32_t capacity;   /* how many of its lanes can work at once */
+    uint32_t capacity;   /* the shown seats of its party; 0 in a group that is not the first of its party */
     size_t first, count; /* its lanes, as a part of lane_order */
+};
+
+/* A thread's worth of capacity: the lanes that take turns on one core. */
+struct seat {
+    uint32_t party, team;
+    size_t first, count; /* its lanes, as a part of seat_lanes, by the start of their lives */
+    bool in_turn;        /* their lives do not overlap */
+    bool shown;          /* a filter has left one of them */
+};
+
+/* Seats that share a job, so that one's idling is judged by what the others do. A party with several seats is a
+ * team; all parties of one seat are a team together. */
+struct team {
+    uint32_t group;        /* NO_ID if it has several parties, or is the only team */
+    uint32_t first, count; /* its seats */
 };
 
 /* What is known about the groups' clocks. */
@@ -124,10 +129,14 @@ struct trace {
     const char *timeless;        /* why only the counts and bytes of its messages are known; or NULL */
     const char *unrecorded_hint; /* what may have run where this trace shows nothing; or NULL */
     struct time_writer time_writer;
+    bool opens_at_zero; /* what matters begins at the readers' time 0, as a step does after start-up */
 
     /* Worked out by the model: */
     id_vec group_order, lane_order; /* as displayed, without hidden lanes and the groups that they empty */
-    int64_t zero_ns;                /* time zero, as a reader's time plus its group's offset */
+    VEC(struct team) teams;
+    VEC(struct seat) seats;
+    id_vec seat_lanes;
+    int64_t zero_ns; /* time zero, as a reader's time plus its group's offset */
     int64_t extent_ns;
     int64_t count; /* of intervals on lanes that are not hidden */
 
@@ -154,14 +163,20 @@ static inline bool lane_works(const struct lane *lane) {
     return lane->role == ROLE_THREAD && !lane->helper && !lane->hidden;
 }
 
-static inline bool class_busy(enum class class) {
-    return class == CLASS_WORK || class == CLASS_OVERHEAD;
-}
-
 /* The value of the fact of that name, or NULL. */
 const char *trace_fact(const struct trace *trace, const char *name);
 
-/* The sum of the groups' capacities. */
+/* How many threads exist at once: the shown seats. */
 int64_t trace_capacity(const struct trace *trace);
+
+/* Where a first view should begin. */
+int64_t trace_opening_ns(const struct trace *trace);
+
+/* The trace that a filter was applied to, or the trace itself. */
+const struct trace *trace_unfiltered(const struct trace *trace);
+
+static inline struct meaning kind_meaning(const struct trace *trace, uint32_t kind) {
+    return trace->kinds.at[kind].meaning;
+}
 
 #endif

@@ -1,5 +1,6 @@
 /* walk.h - what one lane is doing at each moment of a window: its rows flattened so that the innermost
- * interval wins. The pieces are in time order, do not overlap, are clipped to the window, and have a length. */
+ * interval wins (see descent.h). The pieces are in time order, do not overlap, are clipped to the window, and
+ * have a length. */
 #ifndef LANEVIEW_MODEL_WALK_H
 #define LANEVIEW_MODEL_WALK_H
 

@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 
 #include "base/text.h"
+#include "read/catalogue.h"
 #include "read/formats.h"
 
 static bool add_file(struct load *load, const char *path, int64_t size, bool found) {
@@ -168,7 +169,40 @@ static bool find_all(struct load *load, doubt_vec *doubts) {
     return choose_family(load);
 }
 
+static bool take_file(struct load *load, const struct catalogued *file) {
+    builder_file(&load->builder, file->path);
+    return vec_push(
+        &load->inputs,
+        (struct input){.path = file->path, .format = file->format, .size = file->size, .found = file->found});
+}
+
+/* The step's own files and those of no step; and one of another step, which tells the reader that there are
+ * several, and may lend its tick rate. */
+static bool take_from_catalogue(struct load *load, const struct catalogue *catalogue) {
+    const struct catalogued *files = catalogue->files.at;
+    size_t count = catalogue->files.count, first = catalogue->stepless, end = count;
+    int64_t step = load->options->step;
+    while (first < end) {
+        size_t middle = first + (end - first) / 2;
+        if (files[middle].step < step)
+            first = middle + 1;
+        else
+            end = middle;
+    }
+    bool whole = true;
+    for (; end < count && files[end].step == step; end++)
+        whole = whole && take_file(load, &files[end]);
+    for (size_t i = 0; i < catalogue->stepless; i++)
+        whole = whole && take_file(load, &files[i]);
+    size_t other = files[catalogue->dump].step != step ? catalogue->dump
+                   : first > catalogue->stepless       ? first - 1
+                                                       : end;
+    return (whole && (other == count || take_file(load, &files[other]))) || OUT_OF_MEMORY(&load->error);
+}
+
 bool inputs_find(struct load *load) {
+    const struct catalogue *catalogue = load->options->catalogue;
+    if (catalogue && catalogue->files.count) return take_from_catalogue(load, catalogue);
     doubt_vec doubts = {0};
     bool found = find_all(load, &doubts);
     vec_each (doubt, &doubts) {

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "builder/snapshot.h"
 #include "read/inputs.h"
+#include "read/meanings.h"
 
 static void name_trace(struct load *load) {
     const struct load_options *options = load->options;
@@ -54,6 +55,57 @@ static struct trace *finish(struct load *load, bool read) {
     return trace;
 }
 
+static void note_ignored_options(struct load *load) {
+    const struct load_options *options = load->options;
+    const struct {
+        const char *name;
+        bool given;
+        unsigned flag;
+    } OPTIONS[] = {{"--cpufreq", options->tick_hz, TAKES_TICKS},
+                   {"--swift-release", options->release, TAKES_TICKS},
+                   {"--start", options->start_prefix, TAKES_PREFIXES},
+                   {"--stop", options->stop_prefix, TAKES_PREFIXES},
+                   {"--metric", options->metric, TAKES_METRIC}};
+    for (size_t i = 0; i < COUNT_OF(OPTIONS); i++)
+        if (OPTIONS[i].given && !(load->inputs.at[0].format->takes & OPTIONS[i].flag))
+            builder_note(&load->builder, "%s was ignored: it does not apply to the format %s", OPTIONS[i].name,
+                         load->builder.trace->about.format);
+    if (options->has_step && !load->builder.trace->steps.count)
+        builder_warn(&load->builder, "--step was ignored: no file's name has a step");
+}
+
+static void overrule_timers(struct profile *profile, const struct load_options *options) {
+    vec_each (timer, &profile->timers) {
+        struct meaning meaning = {.class = timer->communication ? CLASS_COMMUNICATION : CLASS_WORK};
+        meaning_overrule(&meaning, timer_last_element(timer->name), options);
+        timer->communication = meaning.class != CLASS_WORK;
+    }
+}
+
+static bool matches_any(const struct load *load, const struct pattern *pattern) {
+    vec_each (kind, &load->builder.trace->kinds)
+        if (pattern_matches(pattern, kind->name)) return true;
+    for (size_t i = 0; load->profile && i < load->profile->timers.count; i++)
+        if (pattern_matches(pattern, timer_last_element(load->profile->timers.at[i].name))) return true;
+    return false;
+}
+
+/* A reader may have renamed its kinds, or changed their classes, since the last snapshot. */
+static bool apply_classes(struct load *load) {
+    const struct load_options *options = load->options;
+    load->overruled_kinds = 0;
+    load_overrule_kinds(load);
+    if (load->profile) overrule_timers(load->profile, options);
+    for (size_t i = 0; i < options->class_count; i++) {
+        bool used = matches_any(load, options->classes[i].pattern);
+        if (!pattern_check(options->classes[i].pattern, &load->error)) return false;
+        if (!used && !options->all_steps)
+            builder_warn(&load->builder, "no kind matches --class %s",
+                         pattern_text(options->classes[i].pattern));
+    }
+    return true;
+}
+
 /* A profile's reader has used the builder for its names and warnings alone. */
 static bool hand_over(struct load *load, struct trace *trace, struct recording *recording) {
     if (!trace || !load->profile) return (recording->trace = trace);
@@ -81,8 +133,8 @@ bool load_recording(const struct load_options *options, const struct load_observ
         read =
             options->read ? options->read(&load, options->read_context) : load.inputs.at[0].format->read(&load);
     }
-    if (read && options->has_step && !load.builder.trace->steps.count)
-        builder_warn(&load.builder, "--step was ignored: no file's name has a step");
+    if (read) note_ignored_options(&load);
+    read = read && apply_classes(&load);
     bool loaded = hand_over(&load, finish(&load, read), recording);
     if (!loaded) *error = load.error;
     vec_each (input, &load.inputs)

@@ -3,10 +3,18 @@
 #define LANEVIEW_READ_LOAD_H
 
 #include "base/error.h"
+#include "base/pattern.h"
 #include "base/threads.h"
 #include "model/recording.h"
 
 struct load;
+
+struct class_rule {
+    struct pattern *pattern; /* for the load alone, while it runs */
+    enum class class;
+};
+
+struct catalogue;
 
 struct load_options {
     const char *const *paths;
@@ -20,6 +28,13 @@ struct load_options {
     const char *start_prefix, *stop_prefix; /* GHC; NULL for the usual ones */
 
     const char *metric; /* TAU */
+
+    struct class_rule *classes; /* these overrule the readers; the last that matches counts */
+    size_t class_count;
+
+    /* If set, the first load lists the input's files in it, and later loads of its steps take them from there.
+     */
+    struct catalogue *catalogue;
 
     /* If set, this reads the files in place of their format's own reader. */
     bool (*read)(struct load *load, void *context);

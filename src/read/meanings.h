@@ -1,10 +1,17 @@
-/* meanings.h - what well-known functions mean, whichever recorder saw them. */
+/* meanings.h - what well-known calls and categories mean, by assets/meanings.tsv; and what the user says
+ * instead. */
 #ifndef LANEVIEW_READ_MEANINGS_H
 #define LANEVIEW_READ_MEANINGS_H
 
 #include "base/slice.h"
-#include "model/trace.h"
+#include "read/load.h"
 
+/* Work, from SOURCE_DEFAULT, for one that the table does not know. */
 struct meaning meaning_of_name(struct slice name);
+/* Of a list with commas between. */
+struct meaning meaning_of_categories(struct slice categories);
+
+/* Applies the last of the options' classes that matches the name, if any. */
+void meaning_overrule(struct meaning *meaning, const char *name, const struct load_options *options);
 
 #endif

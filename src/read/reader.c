@@ -4,6 +4,7 @@
 
 #include "base/memory.h"
 #include "builder/snapshot.h"
+#include "read/meanings.h"
 
 enum { CHECK_NS = 20000000, SNAPSHOT_NS = 60000000, LISTED_COMPLAINTS = 10 };
 
@@ -15,10 +16,18 @@ static void report_progress(const struct load *load, const struct source *source
                              total_bytes);
 }
 
+void load_overrule_kinds(struct load *load) {
+    for (; load->overruled_kinds < load->builder.trace->kinds.count; load->overruled_kinds++) {
+        struct kind *kind = &load->builder.trace->kinds.at[load->overruled_kinds];
+        meaning_overrule(&kind->meaning, kind->name, load->options);
+    }
+}
+
 static void take_snapshot(struct load *load, int64_t now_ns, bool stalled) {
     /* When a pipe falls silent, all that has come is shown, once, even if lanes must be sorted for it. */
     int64_t state = load->builder.added * 2 + stalled;
     if (!load->builder.added || state <= load->shown || now_ns < load->next_snapshot_ns) return;
+    load_overrule_kinds(load);
     struct trace *trace = builder_snapshot(&load->builder, stalled);
     if (!trace) return;
     trace_release(load->recent[0]);

@@ -18,7 +18,12 @@ struct format {
     bool (*claims_name)(const char *name);
     bool several; /* more than one such file can be open at once */
     bool yields;  /* such files lie about in many folders, and must not hide the run that they lie in */
-    int variant;  /* tells a reader's formats apart */
+    enum {
+        TAKES_TICKS = 1,
+        TAKES_PREFIXES = 2,
+        TAKES_METRIC = 4
+    } takes;     /* of the options for some formats only */
+    int variant; /* tells a reader's formats apart */
 };
 
 struct input {
@@ -39,7 +44,8 @@ struct load {
     /* A reader that uses the builder while another thread reads its source must hold this. */
     pthread_mutex_t lock;
 
-    const char *damage; /* why a source last ended early */
+    const char *damage;     /* why a source last ended early */
+    size_t overruled_kinds; /* those that the options' classes have been applied to */
     int64_t closed_bytes, memory_bytes;
     int64_t next_check_ns, next_snapshot_ns, shown;
     struct trace *recent[3]; /* held so that the loader, not the window, is the one to free them */
@@ -53,6 +59,9 @@ void load_close(struct load *load, struct source *source);
 /* Sources call this by themselves; a reader calls it in long work that reads nothing. It may take a
  * snapshot. False if the reader should stop. */
 bool load_pulse(struct load *load);
+
+/* Applies the options' classes to the kinds that are new. */
+void load_overrule_kinds(struct load *load);
 
 /* Turns load->error into a warning: one file of a set is lost, and the rest goes on. */
 void load_demote_error(struct load *load);

@@ -8,6 +8,7 @@
 #include "model/listing.h"
 #include "model/marks.h"
 #include "model/messages.h"
+#include "model/unrecorded.h"
 
 struct export {
     FILE *out;
@@ -63,10 +64,29 @@ static void write_lane(struct export *export, uint32_t id) {
         else
             fprintf(
                 export->out,
-                ",\"args\":{\"summary\":%s,\"helper\":%s,\"phases\":%s,\"named\":%s,\"heading\":%s,\"collapsed\":%s,\"slot\":%u}}",
+                ",\"args\":{\"summary\":%s,\"helper\":%s,\"phases\":%s,\"named\":%s,\"heading\":%s,\"collapsed\":%s,\"slot\":%u,\"party\":%u}}",
                 truth(lane->role == ROLE_SUMMARY), truth(lane->helper), truth(lane->phases), truth(lane->named),
-                truth(!group->process), truth(group->collapsed), lane->slot);
+                truth(!group->process), truth(group->collapsed), lane->slot, group->party);
         write_labels(export, "thread", lane->name, lane->group, tid, tid);
+    }
+}
+
+static void write_stretch(struct export *export, const char *name, uint32_t group, struct span span) {
+    begin_event(export, 'M', name, group, export->pids[group]);
+    write_time(export->out, "ts", span.start_ns);
+    write_time(export->out, "dur", span_ns(span));
+    fputs(",\"args\":{}}", export->out);
+}
+
+static void write_meanings(struct export *export, uint32_t group) {
+    vec_each (kind, &export->trace->kinds) {
+        if (kind->hidden || kind->meaning.source == SOURCE_DEFAULT) continue;
+        begin_event(export, 'M', "laneview_kind", group, export->pids[group]);
+        fputs(",\"args\":{\"name\":", export->out);
+        text_print_json(export->out, kind->name);
+        fprintf(export->out, ",\"class\":\"%s\",\"part\":\"%s\",\"source\":\"%s\"}}",
+                CLASS_NAMES[kind->meaning.class], PART_NAMES[kind->meaning.part],
+                CLASS_SOURCE_NAMES[kind->meaning.source]);
     }
 }
 
@@ -85,11 +105,12 @@ static void write_structure(struct export *export) {
         write_lane(export, *id);
     }
     if (!trace->group_order.count) return;
-    begin_event(export, 'M', "laneview_range", trace->group_order.at[0],
-                export->pids[trace->group_order.at[0]]);
-    write_time(export->out, "ts", export->range.start_ns);
-    write_time(export->out, "dur", span_ns(export->range));
-    fputs(",\"args\":{}}", export->out);
+    write_stretch(export, "laneview_range", trace->group_order.at[0], export->range);
+    write_meanings(export, trace->group_order.at[0]);
+    vec_each (id, &trace->group_order)
+        for (struct span hole = {0, export->range.start_ns};
+             unrecorded_after(trace, *id, hole.end_ns, &hole) && hole.start_ns < export->range.end_ns;)
+            write_stretch(export, "laneview_unrecorded", *id, span_clip(hole, export->range));
 }
 
 struct arguments {
@@ -116,7 +137,7 @@ static void write_item(struct export *export, const struct item *item) {
     FILE *out = export->out;
     begin_event(export, 'X', trace->kinds.at[item->kind].name, lane->group,
                 export->tids[item->lane] + (lane->crossed ? item->row : 0));
-    fprintf(out, ",\"cat\":\"laneview.%s\"", CLASS_NAMES[trace->kinds.at[item->kind].class]);
+    fprintf(out, ",\"cat\":\"laneview.%s\"", CLASS_NAMES[trace->kinds.at[item->kind].meaning.class]);
     write_time(out, "ts", span.start_ns);
     write_time(out, "dur", span_ns(span));
     struct arguments arguments = {out, false};
@@ -124,18 +145,34 @@ static void write_item(struct export *export, const struct item *item) {
     fputs(arguments.any ? "}}" : "}", out);
 }
 
-/* A flow must touch a span, so it is put on the one that handled it, with its true time as a difference. */
+static void write_anchor(struct export *export, char phase, const struct message_end *end, int64_t time_ns) {
+    begin_event(export, phase, "message", end->group, export->tids[end->lane]);
+    write_time(export->out, "ts", time_ns);
+    fputs(",\"cat\":\"laneview.anchor\"}", export->out);
+}
+
+/* Perfetto drops a flow that ends before it starts, or has an end outside all spans. So an end lies on the span
+ * that handled it where the order allows that, gets a span of no length where it has none, and gives its true
+ * times as differences. */
 static void write_flow_end(struct export *export, size_t index, const struct message *message,
-                           const struct message_end *end) {
-    int64_t anchor_ns = clamp64(end->anchor_ns, export->range.start_ns, export->range.end_ns);
-    begin_event(export, end == &message->send ? 's' : 'f', trace_name(export->trace, message->name), end->group,
-                export->tids[end->lane]);
-    write_time(export->out, "ts", anchor_ns);
+                           const struct message_end *end, int64_t time_ns) {
+    const struct trace *trace = export->trace;
+    struct item item;
+    bool inside =
+        item_at(trace, end->lane, time_ns, &item) && time_ns < min64(item.span.end_ns, export->range.end_ns);
+    if (!inside) write_anchor(export, 'B', end, time_ns);
+    begin_event(export, end == &message->send ? 's' : 'f', trace_name(trace, message->name), end->group,
+                export->tids[end->lane] + (inside && trace->lanes.at[end->lane].crossed ? item.row : 0));
+    write_time(export->out, "ts", time_ns);
     fprintf(export->out,
             ",\"cat\":\"message\",\"id\":%zu%s,\"args\":{\"bytes\":%" PRId64 ",\"tag\":%" PRId64
-            ",\"earlier_ns\":%" PRId64 "}}",
+            ",\"earlier_ns\":%" PRId64,
             index + 1, end == &message->send ? "" : ",\"bp\":\"e\"", message->bytes, message->tag,
-            anchor_ns - end->time_ns);
+            time_ns - end->time_ns);
+    int64_t handled_ns = clamp64(end->anchor_ns, export->range.start_ns, export->range.end_ns);
+    if (handled_ns != time_ns) fprintf(export->out, ",\"handled_earlier_ns\":%" PRId64, time_ns - handled_ns);
+    fputs("}}", export->out);
+    if (!inside) write_anchor(export, 'E', end, time_ns);
 }
 
 static bool in_range(const struct export *export, int64_t time_ns) {
@@ -148,8 +185,11 @@ static void write_messages(struct export *export) {
         if (!message_in_range(export->trace, i, export->range) || !in_range(export, message.send.time_ns) ||
             !in_range(export, message.receive.time_ns))
             continue;
-        write_flow_end(export, i, &message, &message.send);
-        write_flow_end(export, i, &message, &message.receive);
+        int64_t to_ns = max64(clamp64(message.receive.anchor_ns, export->range.start_ns, export->range.end_ns),
+                              message.send.time_ns);
+        int64_t from_ns = clamp64(message.send.anchor_ns, export->range.start_ns, export->range.end_ns);
+        write_flow_end(export, i, &message, &message.send, from_ns <= to_ns ? from_ns : message.send.time_ns);
+        write_flow_end(export, i, &message, &message.receive, to_ns);
     }
 }
 

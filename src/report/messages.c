@@ -88,7 +88,7 @@ static void report_unmatched(struct report *report, const struct trace *trace) {
     static const struct field FIELDS[] = {{"type", "what"},   {"from", "from"},   {"to", "to"},
                                           {"count", "count"}, {"bytes", "bytes"}, {"cause", "likely cause"}};
     static const char *const TYPES[] = {"send", "receive", "never completed"};
-    REPORT_TABLE(report, "unmatched", trace->unmatched.count ? "Unmatched" : NULL, FIELDS);
+    REPORT_TABLE(report, "unmatched", trace->unmatched.count ? "Unmatched, in the whole trace" : NULL, FIELDS);
     vec_each (unmatched, &trace->unmatched)
         REPORT_ROW(report, v_text(TYPES[unmatched->type]),
                    v_if(unmatched->from >= 0, v_number(unmatched->from)),
@@ -101,17 +101,20 @@ void report_messages(struct report *report, const struct trace *trace, const str
     static const struct field SUBTYPES[] = {{"subtype", "subtype"}, {NULL, NULL}, DELAY_FIELDS},
                               PAIRS[] = {{"from", "from"}, {"to", "to"}, DELAY_FIELDS};
     static const struct field ALL[] = {{NULL, NULL}, {NULL, NULL}, DELAY_FIELDS};
-    bool any = messages->all.count;
+    bool any = messages->all.count,
+         part = messages->all.count < (int64_t)message_count(trace) || !messages->whole;
     report_say(report, "%s: %s", trace->about.title,
                any || trace->unmatched.count ? "messages"
                : message_count(trace) ? "no message meets the range and has both ends on the chosen lanes"
                                       : "there are no messages");
     report_value(report, "matched", "matched", v_count(messages->all.count));
-    report_value(report, "unmatched_sends", "unmatched sends", v_count(messages->unmatched[UNMATCHED_SEND]));
-    report_value(report, "unmatched_receives", "unmatched receives",
+    report_value(report, "unmatched_sends", part ? "unmatched sends, whole trace" : "unmatched sends",
+                 v_count(messages->unmatched[UNMATCHED_SEND]));
+    report_value(report, "unmatched_receives", part ? "unmatched recvs, whole trace" : "unmatched receives",
                  v_count(messages->unmatched[UNMATCHED_RECEIVE]));
-    report_value(report, "never_completed", "requests never completed",
+    report_value(report, "never_completed", part ? "never completed, whole trace" : "requests never completed",
                  v_count(messages->unmatched[UNMATCHED_PENDING]));
+    report_value(report, "unmatched_scope", NULL, v_text("whole trace"));
     report_value(report, "bytes", "bytes of those matched", v_count(messages->all.bytes));
     report_value(report, "negative_delays", "negative delays",
                  v_if(!trace->timeless, v_count(messages->negative)));

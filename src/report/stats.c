@@ -2,8 +2,10 @@
 #include <math.h>
 
 #include "analysis/headline.h"
+#include "analysis/totals/dead_time.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "model/teams.h"
 #include "report/reports.h"
 
 static double share_of(int64_t part_ns, int64_t whole_ns) {
@@ -16,12 +18,16 @@ static struct value mean_of(struct sum sum) {
 
 static void report_kinds_of(struct report *report, const struct trace *trace, const struct totals *totals,
                             enum role role) {
-    static const struct field FIELDS[] = {{"name", "kind"},      {"class", "class"},  {"count", "count"},
-                                          {"total_ns", "total"}, {"self_ns", "self"}, {"share", "share"},
-                                          {"min_ns", "min"},     {"mean_ns", "mean"}, {"max_ns", "max"}};
+    static const struct field FIELDS[] = {
+        {"name", "kind"},          {"class", "class"},           {"count", "count"},
+        {"total_ns", "total"},     {"self_ns", "self"},          {"share", "share"},
+        {"min_ns", "min"},         {"mean_ns", "mean"},          {"max_ns", "max"},
+        {"covered_ns", "covered"}, {"class_source", "class by"}, {"part", NULL}};
     static const struct field SUMMARY_FIELDS[] = {
-        {"name", "kind"}, {"class", NULL},   {"count", "count"},  {"total_ns", "total"}, {NULL, NULL},
-        {NULL, NULL},     {"min_ns", "min"}, {"mean_ns", "mean"}, {"max_ns", "max"}};
+        {"name", "kind"},          {"class", NULL},        {"count", "count"},
+        {"total_ns", "total"},     {NULL, NULL},           {NULL, NULL},
+        {"min_ns", "min"},         {"mean_ns", "mean"},    {"max_ns", "max"},
+        {"covered_ns", "covered"}, {"class_source", NULL}, {"part", NULL}};
     bool any = false;
     vec_each (kind, &totals->kinds)
         any |= kind->by_role[role].count;
@@ -31,16 +37,19 @@ static void report_kinds_of(struct report *report, const struct trace *trace, co
         REPORT_TABLE(report, "summary_kinds",
                      any ? "Kinds on summary lanes, which repeat time that the threads hold" : NULL,
                      SUMMARY_FIELDS);
-    int64_t capacity_ns = totals_capacity_ns(totals, trace);
+    int64_t capacity_ns = totals_thread_ns(totals, trace);
     vec_each (entry, &totals->ranking) {
         const struct kind *kind = &trace->kinds.at[entry->value];
         struct sum sum = totals->kinds.at[entry->value].by_role[role];
         int64_t self_ns = totals->kinds.at[entry->value].self_ns;
         if (sum.count)
-            REPORT_ROW(report, v_text(kind->name), v_text(CLASS_NAMES[kind->class]), v_count(sum.count),
+            REPORT_ROW(report, v_text(kind->name), v_text(CLASS_NAMES[kind->meaning.class]), v_count(sum.count),
                        v_duration(sum.total_ns), v_duration(self_ns),
                        v_percent(share_of(self_ns - totals->kinds.at[entry->value].helper_ns, capacity_ns), 2),
-                       v_duration(sum.min_ns), mean_of(sum), v_duration(sum.max_ns));
+                       v_duration(sum.min_ns), mean_of(sum), v_duration(sum.max_ns),
+                       v_duration(totals->kinds.at[entry->value].covered_ns[role]),
+                       v_text(CLASS_SOURCE_NAMES[kind->meaning.source]),
+                       v_text(kind->meaning.part ? PART_NAMES[kind->meaning.part] : NULL));
     }
     report_table_end(report);
 }
@@ -67,7 +76,8 @@ static void report_lanes(struct report *report, const struct trace *trace, const
                                           {"dead_after_ns", "after"},
                                           {"gaps", NULL},
                                           {"gap_min_ns", NULL},
-                                          {"gap_max_ns", "longest gap"}};
+                                          {"gap_max_ns", "longest gap"},
+                                          {"team", NULL}};
     REPORT_TABLE(report, "lanes", "Lanes", FIELDS);
     vec_each (id, &trace->lane_order) {
         const struct lane *lane = &trace->lanes.at[*id];
@@ -82,7 +92,29 @@ static void report_lanes(struct report *report, const struct trace *trace, const
                    v_duration(sums->covered_ns), v_duration(span_ns(sums->span) - sums->covered_ns),
                    v_duration(sums->before_ns), v_duration(sums->between.total_ns), v_duration(sums->after_ns),
                    v_count(sums->between.count), v_if(sums->between.count, v_duration(sums->between.min_ns)),
-                   v_if(sums->between.count, v_duration(sums->between.max_ns)));
+                   v_if(sums->between.count, v_duration(sums->between.max_ns)),
+                   lane->seat == NO_ID ? v_none() : v_number(trace->seats.at[lane->seat].team));
+    }
+    report_table_end(report);
+}
+
+static void report_teams(struct report *report, const struct trace *trace) {
+    static const struct field FIELDS[] = {
+        {"team", NULL}, {"name", "team"}, {"lanes", "threads"}, {"capacity", "at once"}};
+    REPORT_TABLE(report, "teams", trace->teams.count > 1 ? "Teams" : NULL, FIELDS);
+    vec_each (team, &trace->teams) {
+        int64_t lanes = 0, capacity = 0;
+        for (const struct seat *seat = trace->seats.at + team->first;
+             seat < trace->seats.at + team->first + team->count; seat++) {
+            capacity += seat->shown;
+            for (size_t i = 0; i < seat->count; i++)
+                lanes += !trace->lanes.at[trace->seat_lanes.at[seat->first + i]].hidden;
+        }
+        const char *name = trace->teams.count > 1 ? "processes of one thread" : "all threads";
+        if (capacity)
+            REPORT_ROW(report, v_number(team - trace->teams.at),
+                       v_text(team->group == NO_ID ? name : trace->groups.at[team->group].name), v_count(lanes),
+                       v_count(capacity));
     }
     report_table_end(report);
 }
@@ -92,17 +124,12 @@ static void report_dead_time(struct report *report, const struct trace *trace, c
                                           {"share", "share"}, {"min_ns", "min"},  {"mean_ns", "mean"},
                                           {"max_ns", "max"}};
     static const char *const NAMES[] = {"before first", "between", "after last", "all"};
-    struct sum sums[COUNT_OF(NAMES)] = {{0}};
-    int64_t whole_ns = 0;
-    for (size_t id = 0; id < trace->lanes.count; id++) {
-        const struct lane_totals *lane = &totals->lanes.at[id];
-        if (!lane_works(&trace->lanes.at[id])) continue;
-        sum_add(&sums[0], lane->before_ns);
-        sum_merge(&sums[1], lane->between);
-        if (lane->count) sum_add(&sums[2], lane->after_ns);
-        whole_ns = sum64(whole_ns, span_ns(lane->span));
-    }
-    REPORT_TABLE(report, "dead_time", "Dead time of all threads, idle ones included", FIELDS);
+    struct dead_time dead;
+    report->failed |= !dead_time_compute(&dead, trace, totals);
+    struct sum sums[COUNT_OF(NAMES)] = {dead.before, dead.between, dead.after};
+    int64_t whole_ns = totals_thread_ns(totals, trace);
+    REPORT_TABLE(report, "dead_time",
+                 "Dead time of all threads, idle ones included (share is of the thread time)", FIELDS);
     for (size_t i = 0; i < COUNT_OF(NAMES); i++) {
         struct sum sum = sums[i];
         REPORT_ROW(report, v_text(NAMES[i]), v_count(sum.count), v_duration(sum.total_ns),
@@ -167,10 +194,16 @@ void report_stats(struct report *report, const struct trace *trace, const struct
     report_value(report, "from_ns", all ? NULL : "from (ms)", v_moment(totals->range.start_ns));
     report_value(report, "to_ns", all ? NULL : "to (ms)", v_moment(totals->range.end_ns));
     report_value(report, "capacity", "threads at once", v_count(trace_capacity(trace)));
+    int64_t unrecorded = totals_unrecorded_ns(totals, trace);
+    report_value(report, "unrecorded_ns", unrecorded ? "unrecorded, and left out" : NULL,
+                 v_duration(unrecorded));
+    report_value(report, "thread_time_ns", "thread time", v_duration(totals_thread_ns(totals, trace)));
+    report_value(report, "useful_ns", NULL, v_duration(totals_class_ns(totals, trace, CLASS_WORK)));
     report_value(report, "utilisation", "utilisation", v_percent(totals_utilisation(totals, trace), 1));
     report_facts(report, trace);
     report_kinds_of(report, trace, totals, ROLE_THREAD);
     report_lanes(report, trace, totals);
+    report_teams(report, trace);
     report_dead_time(report, trace, totals);
     report_kinds_of(report, trace, totals, ROLE_SUMMARY);
     report_tallies(report, trace);

@@ -7,6 +7,12 @@
 /* A lane's schema says what the fields from FIELD_EXTRA on mean. */
 enum { FIELD_START, FIELD_DURATION, FIELD_KIND, FIELD_EXTRA, MAX_FIELDS = 12 };
 
+/* Chooses records. A zeroed one keeps all. */
+struct sieve {
+    bool (*keep)(const void *context, const int64_t *record);
+    const void *context;
+};
+
 struct interval {
     struct span span;
     uint32_t kind;

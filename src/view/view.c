@@ -5,6 +5,7 @@
 #include "view/panels/panel_draw.h"
 #include "view/timeline/arrows.h"
 #include "view/timeline/bars.h"
+#include "view/timeline/hatching.h"
 #include "view/timeline/labels.h"
 #include "view/timeline/layout.h"
 #include "view/timeline/overlays.h"
@@ -43,6 +44,7 @@ void view_open(struct view *view, struct recording recording) {
     int64_t by_ns = viewport_set_zero(&view->timeline.viewport, recording.trace->zero_ns);
     view->controls.drag.span = span_shift(view->controls.drag.span, by_ns);
     if (span_exists(view->document.range)) view->document.range = span_shift(view->document.range, by_ns);
+    view->timeline.viewport.opening_ns = view->purpose == FOR_FIGURE ? 0 : trace_opening_ns(recording.trace);
     viewport_set_extent(&view->timeline.viewport, recording.trace->extent_ns);
     document_open(&view->document, recording);
 }
@@ -94,6 +96,7 @@ static void draw_timeline(const struct timeline *timeline, const struct drag *dr
     ruler_draw(timeline, canvas);
     tracks_draw(timeline, canvas);
     draw_clip(canvas->list, timeline->layout.chart);
+    hatching_draw(timeline, canvas);
     bars_draw(timeline, canvas);
     ruler_draw_ends(timeline, canvas);
     arrows_draw(timeline, canvas);

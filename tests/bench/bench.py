@@ -8,6 +8,7 @@ $LANEVIEW_SHARED (default ../shared); what is absent is skipped. $LANEVIEW_RELEA
 of an earlier release, with its `laneview` and `frames`, to take turns with. It needs a display: `make bench` uses Xvfb.
 """
 
+import json
 import os
 import shutil
 import signal
@@ -15,7 +16,7 @@ import statistics
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -184,6 +185,48 @@ def shapes() -> None:
     show("zstd: load / longer of zstd -t and plain", ours.seconds, max(test.seconds, plain.seconds), "s", 1.5)
 
 
+def written(name: str, events: Iterator[dict[str, str | int]]) -> Path:
+    path = DATA / name
+    if not path.exists():
+        path.write_text("[" + ",\n".join(map(json.dumps, events)) + "]")
+    return path
+
+
+def steps_folder(steps: int) -> Path:
+    folder = DATA / f"steps-{steps}"
+    folder.mkdir(exist_ok=True)
+    header = "# map_function thread_id chunk_size tic toc\n# {'num_threads': 2, 'cpufreq': 1000000000}\n"
+    for step in range(steps):
+        (folder / f"threadpool_info-step{step}.dat").write_text(header + "a 0 1 100 200\na 1 1 100 180\na -1 2 90 210\n")
+    return folder
+
+
+def short_threads(steps: int) -> Iterator[dict[str, str | int]]:
+    for step in range(steps):
+        yield dict(ph="X", name="step", pid=1, tid=1, ts=100 * step, dur=90)
+        for thread in range(4):
+            yield dict(ph="X", name="work", pid=1, tid=2 + 4 * step + thread, ts=100 * step + 5, dur=50 + thread)
+
+
+def deep_stacks(depth: int, stacks: int) -> Iterator[dict[str, str | int]]:
+    for stack in range(stacks):
+        for level in range(depth):
+            yield dict(ph="X", name=f"f{level % 7}", pid=1, tid=1, ts=3 * depth * stack + level, dur=2 * (depth - level))
+
+
+def growth() -> None:
+    jobs: dict[str, Callable[[int], Command]] = {
+        "stats --steps, 3,000 steps": lambda n: [LANEVIEW, "stats", "--steps", steps_folder(300 * n)],
+        "balance --iteration, 30,000 steps of new threads": lambda n: [
+            LANEVIEW, "balance", "--iteration", "step", "--csv", written(f"short-{n}.json", short_threads(3000 * n))
+        ],
+        "explain, stacks 1,000 deep": lambda n: [LANEVIEW, "explain", written(f"deep-{n}.json", deep_stacks(100 * n, 1000))],
+    }
+    for name, job in jobs.items():
+        small, large = race(job(1), job(10))
+        show(f"{name} / a tenth", large.seconds, small.seconds, "s", 12)
+
+
 def swift() -> None:
     if not present("the shared folder", SHARED.is_dir()):
         return
@@ -270,7 +313,7 @@ def otf2() -> None:
         show("the same / vite -e", ours.seconds, theirs.seconds, "s", faster=10)
 
 
-SECTIONS: list[Callable[[], None]] = [load, frames, release, shapes, swift, diderot, ghc, tau, chrome, otf2]
+SECTIONS: list[Callable[[], None]] = [load, frames, release, shapes, growth, swift, diderot, ghc, tau, chrome, otf2]
 
 if __name__ == "__main__":
     DATA.mkdir(exist_ok=True)

@@ -24,6 +24,7 @@ class Totals(Case):
         self.assertAlmostEqual(ns / 1e6, ms, delta=0.000051 + count**0.5 * 2e-6 + abs(ms) * 1e-6)
 
     def compare_kinds(self, stats, table):
+        table = {name.replace("(null)", "(unnamed function)"): figures for name, figures in table.items()}
         self.assertEqual({k["name"]: k["count"] for k in stats["kinds"]}, {n: f[0] for n, f in table.items()})
         for kind in stats["kinds"]:
             for key, ms in zip(("min_ns", "max_ns", "total_ns"), table[kind["name"]][1:]):
@@ -77,7 +78,7 @@ class Totals(Case):
                     self.assertEqual(len(found["intervals"]), readout != "none")
                     for row in found["intervals"]:
                         name, start, end = re.fullmatch(r"(.*),  tic/toc =  (\S+) / (\S+)", readout).groups()
-                        self.assertEqual(row["kind"], name)
+                        self.assertEqual(row["kind"], name.replace("(null)", "(unnamed function)"))
                         self.assertAlmostEqual(row["start_ns"], float(start) * 1e6, delta=501)
                         self.assertAlmostEqual(row["end_ns"], float(end) * 1e6, delta=501)
 

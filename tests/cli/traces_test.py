@@ -110,7 +110,7 @@ class Otf2(Case):
             truth = json.loads((DATA / f"otf2/expected/{name}.json").read_text())["true_clock_offsets_ns"]
             result = self.json("messages", DATA / "otf2" / name)
             self.assertEqual(result["negative_delays"], 0)
-            self.warns("exits from collectives", result)
+            self.assertIn("exits from collectives", " ".join(result["notes"]))
             for offset, true in zip(result["clock_offsets_ns"], truth, strict=True):
                 self.assertAlmostEqual(offset, true - truth[0], delta=200_000)
 
@@ -172,6 +172,7 @@ class Export(Case):
             path = self.tmp / name
             self.assertEqual(path.read_text().count('"s":'), 1)
             args = [event["args"] for event in json.loads(path.read_text())["traceEvents"] if event["ph"] == "X"]
+            self.assertRegex(args[1].pop("long"), r"^7{1000,}\.\.\.$")
             self.assertEqual(args, [whole, {"n": 1, "...": "the rest was not kept"}])
 
     def test_leaving_out_a_nested_kind_is_warned_of(self):

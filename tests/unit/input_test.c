@@ -199,6 +199,28 @@ TEST(kinds_and_lanes_are_highlighted_hidden_and_sorted) {
     assert_true(y_of(2) < y_of(1));
 }
 
+TEST(hiding_a_kind_changes_no_finding) {
+    open_view("tests/data/faults/chrome/fully-busy.json");
+    type("h");
+    assert_true(view.document.shown->count < view.document.source->count);
+    press(KEY_TAB);
+    assert_true(document_answer(&view.document, TOPIC_VIEW)->utilisation == 1);
+    press(KEY_TAB);
+    assert_int_equal(document_answer(&view.document, TOPIC_FINDINGS)->findings.lost_ns, 0);
+}
+
+TEST(a_run_opens_on_its_step_and_home_shows_all) {
+    open_view("tests/data/swift/blast-2threads");
+    struct interval rows[] = {{{-9000, -8000}, 0}, {{0, 1000}, 0}};
+    struct trace *trace = trace_of(&(interval_vec){rows, 2, 2}, 1, 1, 1);
+    trace->opens_at_zero = true;
+    view_reset(&view, false);
+    view_open(&view, (struct recording){trace});
+    assert_in_range(view.timeline.viewport.span.start_ns, 8900, 9000);
+    press(KEY_HOME);
+    assert_true(view.timeline.viewport.span.start_ns <= 0);
+}
+
 TEST(a_message_is_picked_and_followed_to_its_other_end) {
     open_view(RANKS);
     struct arrow arrow = view.timeline.layout.arrows.at[0];
@@ -251,6 +273,7 @@ SUITE(input_tests, VIEW_CASE(clicks_read_out_what_the_old_viewer_does),
       VIEW_CASE(the_view_follows_the_data_until_it_is_moved),
       VIEW_CASE(a_reload_keeps_the_view_although_time_zero_moves_while_it_loads),
       VIEW_CASE(search_visits_every_hit_once_and_wraps),
-      VIEW_CASE(kinds_and_lanes_are_highlighted_hidden_and_sorted),
+      VIEW_CASE(kinds_and_lanes_are_highlighted_hidden_and_sorted), VIEW_CASE(hiding_a_kind_changes_no_finding),
+      VIEW_CASE(a_run_opens_on_its_step_and_home_shows_all),
       VIEW_CASE(a_message_is_picked_and_followed_to_its_other_end),
       CASE(random_input_at_any_size_breaks_nothing))

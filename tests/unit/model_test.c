@@ -178,15 +178,44 @@ TEST(overlap_takes_as_few_rows_as_it_needs) {
     vec_free(&stairs);
 }
 
+TEST(there_are_as_many_seats_as_threads_at_once) {
+    enum { LENGTH = 300, THREADS = 40 };
+    for (int round = 0; round < 20; round++) {
+        seed((uint64_t)round);
+        struct builder builder;
+        int64_t alive[2 * LENGTH] = {0}, most = 0;
+        assert_true(builder_init(&builder));
+        builder.threads_come_and_go = true;
+        uint32_t group = builder_group(&builder, "", 0, true),
+                 kind = builder_kind(&builder, "a", 1, (struct meaning){0});
+        for (int thread = 0; thread < THREADS; thread++) {
+            int64_t record[MAX_FIELDS] = {below(LENGTH), 1 + below(60), kind};
+            builder_add(&builder, builder_lane(&builder, group, "", thread, ROLE_THREAD, NULL), record);
+            for (int64_t t = record[0]; t < record[0] + record[1]; t++)
+                most = max64(most, ++alive[t]);
+        }
+        struct trace *trace = builder_finish(&builder);
+        assert_int_equal(trace_capacity(trace), most);
+        vec_each (seat, &trace->seats)
+            assert_true(seat->in_turn);
+        trace_release(trace);
+        builder_free(&builder);
+    }
+}
+
 TEST(a_walk_gives_the_innermost_at_every_moment) {
     enum { LENGTH = 4000 };
-    for (int round = 0; round < 20; round++) {
+    for (int round = 0; round < 40; round++) {
         seed((uint64_t)round);
         interval_vec tree = {0};
         uint32_t expected[LENGTH], walked[LENGTH];
         memset(expected, 0xFF, sizeof expected);
         memset(walked, 0xFF, sizeof walked);
-        random_tree(&tree, (struct span){0, LENGTH}, 4, KINDS);
+        if (round % 2) random_tree(&tree, (struct span){0, LENGTH}, 4, KINDS);
+        /* Intervals that cross, by start: the latest to start is the innermost. */
+        for (int64_t start = 0; round % 2 == 0 && start < LENGTH; start += 1 + below(30))
+            assert_true(vec_push(
+                &tree, (struct interval){{start, start + below(below(8) ? 60 : 900)}, (uint32_t)below(KINDS)}));
         struct span window = {below(LENGTH / 2), LENGTH / 2 + below(LENGTH / 2)};
         vec_each (interval, &tree)
             for (int64_t t = max64(interval->span.start_ns, window.start_ns);
@@ -250,5 +279,6 @@ TEST(counter_peaks_equal_a_scan) {
 SUITE(model_tests, CASE(busy_time_is_exact), CASE(hit_test_finds_the_nearest),
       CASE(columns_have_the_exact_share_and_the_majority_kind),
       CASE(quick_columns_are_right_to_within_one_column), CASE(nesting_does_not_depend_on_the_order_of_input),
-      CASE(overlap_takes_as_few_rows_as_it_needs), CASE(a_walk_gives_the_innermost_at_every_moment),
-      CASE(a_filtered_trace_lists_just_the_kinds_kept), CASE(counter_peaks_equal_a_scan))
+      CASE(overlap_takes_as_few_rows_as_it_needs), CASE(there_are_as_many_seats_as_threads_at_once),
+      CASE(a_walk_gives_the_innermost_at_every_moment), CASE(a_filtered_trace_lists_just_the_kinds_kept),
+      CASE(counter_peaks_equal_a_scan))

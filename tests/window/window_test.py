@@ -175,7 +175,7 @@ class Gl(Basics, WindowCase):
     def test_both_renderers_paint_the_same_bars(self):
         pictures = []
         for self.renderer in ("gl", "software"):
-            self.open(DATA / "swift/cosmo-64threads/threadpool_info-step1.dat.zst")
+            self.open(DATA / "swift/cosmo-pinned")
             self.listing()  # by now the first frame is on the screen
             pictures.append([line[3 * CHART_LEFT : 3 * CHART_RIGHT] for line in self.screen()[180:660]])
             self.quits()

@@ -70,9 +70,6 @@ bool balance_of_trace(struct balance *balance, const struct trace *trace, const 
                       const struct pattern *iterations);
 void balance_free(struct balance *balance);
 
-/* Whether a trace's participants are its ranks, not its threads. */
-bool balance_is_by_rank(const struct trace *trace);
-
 /* The whole-range figures alone, which take no time. */
 struct useful_times useful_times_of(const struct trace *trace, const struct totals *totals);
 

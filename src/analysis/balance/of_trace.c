@@ -4,81 +4,88 @@
 #include "analysis/balance/balance.h"
 #include "analysis/totals/occurrences.h"
 #include "base/text.h"
+#include "model/teams.h"
+#include "model/unrecorded.h"
 
-/* Gathers the lanes' time into that of participants: a rank's is the mean over its capacity, and lanes that
- * take turns on one core are one thread. */
+/* A rank, or a seat where there is one process. */
+struct member {
+    uint32_t first_seat, capacity;
+    bool measured;
+    double useful_ns; /* the mean over its capacity */
+    double elapsed_ns;
+};
+
 struct participants {
     const struct trace *trace;
     bool by_rank;
-    struct member {
-        uint32_t lane; /* its first */
-        double useful_ns, elapsed_ns;
-    } * members;
-    uint32_t *member_of_lane; /* NO_ID for one that takes no part */
-    size_t count;
+    VEC(struct member) members;
+    id_vec member_of_seat;
+    id_vec measured; /* the members that have figures so far */
 };
 
 static void participants_free(struct participants *participants) {
-    free(participants->members);
-    free(participants->member_of_lane);
-}
-
-bool balance_is_by_rank(const struct trace *trace) {
-    size_t ranks = 0;
-    vec_each (group, &trace->groups)
-        ranks += group->capacity > 0;
-    return ranks > 1;
+    vec_free(&participants->members);
+    vec_free(&participants->member_of_seat);
+    vec_free(&participants->measured);
 }
 
 static bool participants_init(struct participants *participants, const struct trace *trace) {
-    *participants = (struct participants){.trace = trace,
-                                          .by_rank = balance_is_by_rank(trace),
-                                          .members = allocate(trace->lanes.count, sizeof(struct member)),
-                                          .member_of_lane = allocate(trace->lanes.count, sizeof(uint32_t))};
-    struct dict ids = {0};
-    bool whole = participants->members && participants->member_of_lane;
-    for (size_t i = 0; whole && i < trace->lanes.count; i++)
-        participants->member_of_lane[i] = NO_ID;
-    vec_each (id, &trace->lane_order) {
-        const struct lane *lane = &trace->lanes.at[*id];
-        if (!whole || !lane_works(lane)) continue;
-        uint32_t key[] = {lane->group, participants->by_rank ? 0 : lane->slot,
-                          !participants->by_rank && lane->slot == NO_ID ? *id : 0};
-        uint32_t member = participants->member_of_lane[*id] = dict_add(&ids, key, sizeof key);
-        whole = member != NO_ID;
-        if (member == participants->count) participants->members[participants->count++].lane = *id;
+    *participants = (struct participants){.trace = trace, .by_rank = trace_has_ranks(trace)};
+    for (uint32_t id = 0; id < trace->seats.count; id++) {
+        bool joins = participants->by_rank && id && trace->seats.at[id - 1].party == trace->seats.at[id].party;
+        if (!joins && !vec_push(&participants->members, (struct member){.first_seat = id})) return false;
+
+        vec_last(&participants->members).capacity += trace->seats.at[id].shown;
+        if (!vec_push(&participants->member_of_seat, (uint32_t)participants->members.count - 1)) return false;
     }
-    dict_free(&ids);
-    return whole;
+    return vec_reserve(&participants->measured, participants->members.count + 1);
 }
 
-static void participants_add(struct participants *participants, uint32_t lane, int64_t useful_ns,
+static void participants_add(struct participants *participants, uint32_t seat, int64_t useful_ns,
                              int64_t elapsed_ns) {
-    struct member *member = &participants->members[participants->member_of_lane[lane]];
-    member->useful_ns +=
-        (double)useful_ns /
-        (participants->by_rank
-             ? participants->trace->groups.at[participants->trace->lanes.at[lane].group].capacity
-             : 1);
+    uint32_t id = participants->member_of_seat.at[seat];
+    struct member *member = &participants->members.at[id];
+    if (!member->measured) participants->measured.at[participants->measured.count++] = id;
+    member->measured = true;
+    member->useful_ns += (double)useful_ns / member->capacity;
     member->elapsed_ns = fmax(member->elapsed_ns, (double)elapsed_ns);
 }
 
-/* The figures of those who took part, who then start from nothing again. */
-static struct useful_times participants_take(struct participants *participants, int64_t *count) {
+/* The figures of those who took part, each weighed by its capacity; they then start from nothing again. With
+ * `as_shares`, elapsed times differ only by what was recorded, so each member's share of its own is what
+ * counts. */
+static struct useful_times participants_take(struct participants *participants, bool as_shares,
+                                             int64_t *count) {
     struct useful_times figures = {.transfer = NAN};
-    for (struct member *member = participants->members; member < participants->members + participants->count;
-         member++) {
-        if (member->elapsed_ns > 0) useful_times_add(&figures, count, member->useful_ns, member->elapsed_ns);
+    double weights = 0;
+    vec_each (id, &participants->measured)
+        figures.max_elapsed = fmax(figures.max_elapsed, participants->members.at[*id].elapsed_ns);
+    vec_each (id, &participants->measured) {
+        struct member *member = &participants->members.at[*id];
+        if (member->elapsed_ns > 0) {
+            double scale = as_shares ? figures.max_elapsed / member->elapsed_ns : 1,
+                   weight = member->capacity / scale;
+            weights += weight;
+            figures.mean_useful += (member->useful_ns * scale - figures.mean_useful) * weight / weights;
+            figures.mean_elapsed += (member->elapsed_ns * scale - figures.mean_elapsed) * weight / weights;
+            figures.max_useful = fmax(figures.max_useful, member->useful_ns * scale);
+            ++*count;
+        }
         member->useful_ns = member->elapsed_ns = 0;
+        member->measured = false;
     }
+    participants->measured.count = 0;
     return figures;
 }
 
 static void add_totals(struct participants *participants, const struct totals *totals) {
-    for (uint32_t id = 0; id < min_size(totals->lanes.count, participants->trace->lanes.count); id++)
-        if (participants->member_of_lane[id] != NO_ID)
-            participants_add(participants, id, totals->lanes.at[id].class_ns[CLASS_WORK],
-                             span_ns(totals->range));
+    const struct trace *trace = participants->trace;
+    vec_each (id, &trace->lane_order) {
+        const struct lane *lane = &trace->lanes.at[*id];
+        if (lane_works(lane) && *id < totals->lanes.count)
+            participants_add(participants, lane->seat, totals->lanes.at[*id].class_ns[CLASS_WORK],
+                             totals->recorded_ns.at[trace->groups.at[lane->group].party]);
+    }
 }
 
 struct useful_times useful_times_of(const struct trace *trace, const struct totals *totals) {
@@ -86,7 +93,7 @@ struct useful_times useful_times_of(const struct trace *trace, const struct tota
     struct useful_times figures = {.transfer = NAN};
     if (participants_init(&participants, trace)) {
         add_totals(&participants, totals);
-        figures = participants_take(&participants, &(int64_t){0});
+        figures = participants_take(&participants, true, &(int64_t){0});
     }
     participants_free(&participants);
     return figures;
@@ -97,7 +104,8 @@ struct iterating {
     const struct trace *trace;
     struct participants participants;
     struct occurrences occurrences;
-    bool_vec has_own; /* for each lane; all false between calls of measure_group */
+    id_vec first_seats; /* for each party, 1 + its first */
+    bool_vec has_own;   /* for each seat; all false between calls of measure_party */
     bool failed;
 };
 
@@ -117,9 +125,12 @@ static bool find_occurrences(struct iterating *iterating, struct span range, con
     for (uint32_t id = 0; id < trace->lanes.count; id++)
         if (trace->lanes.at[id].phases) iterating->failed |= !occurrences_add_lane(found, id, range);
     if (!pattern || found->list.count) return true;
-    for (enum role role = ROLE_THREAD; role <= ROLE_SUMMARY && !found->list.count; role++)
+    for (uint32_t seat = 0; seat < trace->seats.count; seat++)
+        iterating->failed |= !occurrences_add_seat(found, seat, range);
+    for (enum role role = ROLE_THREAD; role <= ROLE_SUMMARY && (role == ROLE_THREAD || !found->list.count);
+         role++)
         vec_each (id, &trace->lane_order)
-            if (trace->lanes.at[*id].role == role)
+            if (trace->lanes.at[*id].role == role && trace->lanes.at[*id].seat == NO_ID)
                 iterating->failed |= !occurrences_add_lane(found, *id, range);
     return false;
 }
@@ -149,56 +160,65 @@ static void add_phase(struct iterating *iterating, const struct occurrence *phas
     add_iteration(iterating, phase, iterating->participants.by_rank ? group->name : "", iteration);
 }
 
-static void measure(struct iterating *iterating, uint32_t lane, struct span span) {
-    if (lane_works(&iterating->trace->lanes.at[lane]))
-        participants_add(&iterating->participants, lane, useful_ns(iterating, lane, span), span_ns(span));
+static void measure_seat(struct iterating *iterating, uint32_t seat, struct span span) {
+    const struct trace *trace = iterating->trace;
+    size_t count;
+    const uint32_t *lanes = seat_lanes_in(trace, seat, span, &count);
+    int64_t sum_ns = 0;
+    for (size_t i = 0; i < count; i++)
+        if (!trace->lanes.at[lanes[i]].hidden) sum_ns += useful_ns(iterating, lanes[i], span);
+    if (trace->seats.at[seat].shown)
+        participants_add(&iterating->participants, seat, sum_ns,
+                         span_ns(span) - unrecorded_ns(trace, trace->seats.at[seat].party, span));
 }
 
-/* Of one group's occurrences, each measures its own lane, and the first the lanes that have none. */
-static void measure_group(struct iterating *iterating, const struct occurrence *first,
+static uint32_t party_of(const struct trace *trace, const struct occurrence *occurrence) {
+    return trace->groups.at[trace->lanes.at[occurrence->lane].group].party;
+}
+
+/* Of one party's occurrences, each measures its own lane, and the first the seats that have none. */
+static void measure_party(struct iterating *iterating, const struct occurrence *first,
                           const struct occurrence *end) {
     const struct trace *trace = iterating->trace;
-    const struct group *group = &trace->groups.at[trace->lanes.at[first->lane].group];
-    for (const struct occurrence *occurrence = first; occurrence < end; occurrence++) {
-        measure(iterating, occurrence->lane, occurrence->span);
-        iterating->has_own.at[occurrence->lane] = true;
+    uint32_t party = party_of(trace, first);
+    for (const struct occurrence *own = first; own < end; own++) {
+        uint32_t seat = trace->lanes.at[own->lane].seat;
+        if (seat == NO_ID) continue;
+        participants_add(&iterating->participants, seat, useful_ns(iterating, own->lane, own->span),
+                         span_ns(own->span));
+        iterating->has_own.at[seat] = true;
     }
-    for (size_t i = 0; i < group->count; i++) {
-        uint32_t lane = trace->lane_order.at[group->first + i];
-        if (!iterating->has_own.at[lane]) measure(iterating, lane, first->span);
-        iterating->has_own.at[lane] = false;
+    for (uint32_t seat = iterating->first_seats.at[party] - 1;
+         seat < trace->seats.count && trace->seats.at[seat].party == party; seat++) {
+        if (!iterating->has_own.at[seat]) measure_seat(iterating, seat, first->span);
+        iterating->has_own.at[seat] = false;
     }
 }
 
-/* The n-th occurrences of a kind, sorted by group, make one iteration. A lone one stands for all lanes. */
+/* The n-th occurrences of a kind, sorted by party, make one iteration. A lone one stands for all lanes. */
 static void add_round(struct iterating *iterating, const struct occurrence *round, size_t count) {
     const struct trace *trace = iterating->trace;
     struct iteration iteration = {.span = NO_TIME};
     for (size_t i = 0; i < count; i++)
         iteration.span = span_union(iteration.span, round[i].span);
-    if (count == 1) {
-        vec_each (lane, &trace->lane_order)
-            measure(iterating, *lane, round->span);
-    } else {
-        for (size_t first = 0, end = 1; end <= count; end++) {
-            if (end < count &&
-                trace->lanes.at[round[end].lane].group == trace->lanes.at[round[first].lane].group)
-                continue;
-            measure_group(iterating, round + first, round + end);
-            first = end;
-        }
+    for (uint32_t seat = 0; count == 1 && seat < trace->seats.count; seat++)
+        measure_seat(iterating, seat, round->span);
+    for (size_t first = 0, end = 1; count > 1 && end <= count; end++) {
+        if (end < count && party_of(trace, &round[end]) == party_of(trace, &round[first])) continue;
+        measure_party(iterating, round + first, round + end);
+        first = end;
     }
-    iteration.figures = participants_take(&iterating->participants, &iteration.participants);
+    iteration.figures = participants_take(&iterating->participants, false, &iteration.participants);
     add_iteration(iterating, round, "", iteration);
 }
 
 static int compare_rounds(const void *a, const void *b, void *context) {
-    const struct lane *lanes = context;
+
     const struct occurrence *first = a, *second = b;
     if (first->kind != second->kind) return compare64(first->kind, second->kind);
     if (first->number != second->number) return compare64(first->number, second->number);
-    int by_group = compare64(lanes[first->lane].group, lanes[second->lane].group);
-    if (by_group) return by_group;
+    int by_party = compare64(party_of(context, first), party_of(context, second));
+    if (by_party) return by_party;
     return first->span.start_ns != second->span.start_ns
                ? compare64(first->span.start_ns, second->span.start_ns)
                : compare64(first->lane, second->lane);
@@ -215,7 +235,7 @@ static void add_iterations(struct iterating *iterating, struct span range, const
     bool phases = find_occurrences(iterating, range, pattern);
     struct occurrence *all = iterating->occurrences.list.at;
     size_t count = iterating->failed ? 0 : iterating->occurrences.list.count;
-    if (!phases && count) qsort_r(all, count, sizeof *all, compare_rounds, iterating->trace->lanes.at);
+    if (!phases && count) qsort_r(all, count, sizeof *all, compare_rounds, (void *)iterating->trace);
     for (size_t first = 0, end; first < count && !iterating->failed; first = end) {
         for (end = first + 1; !phases && end < count && all[end].kind == all[first].kind &&
                               all[end].number == all[first].number;)
@@ -237,25 +257,30 @@ bool balance_of_trace(struct balance *balance, const struct trace *trace, const 
     *balance = (struct balance){.unit = "thread", .iterated.transfer = NAN};
     struct iterating iterating = {.balance = balance, .trace = trace, .occurrences.trace = trace};
     struct participants *participants = &iterating.participants;
-    iterating.failed =
-        !participants_init(participants, trace) || !vec_extend(&iterating.has_own, trace->lanes.count);
+    iterating.failed = !participants_init(participants, trace) ||
+                       !vec_extend(&iterating.has_own, trace->seats.count + 1) ||
+                       !vec_extend(&iterating.first_seats, trace->groups.count + 1);
     if (!iterating.failed) {
         if (participants->by_rank) balance->unit = "rank";
-        if (!participants->count)
+        for (uint32_t seat = (uint32_t)trace->seats.count; seat > 0; seat--)
+            iterating.first_seats.at[trace->seats.at[seat - 1].party] = seat;
+        if (!trace_capacity(trace))
             balance->missing = "no thread lane that counts towards the capacity is there, or chosen";
         add_totals(participants, totals);
-        for (size_t i = 0; i < participants->count; i++) {
-            const struct lane *lane = &trace->lanes.at[participants->members[i].lane];
-            struct participant participant = {participants->by_rank ? trace->groups.at[lane->group].name
-                                                                    : lane->title,
-                                              participants->members[i].useful_ns};
-            iterating.failed |= !vec_push(&balance->participants, participant);
+        vec_each (id, &participants->measured) {
+            const struct member *member = &participants->members.at[*id];
+            const char *name = participants->by_rank
+                                   ? trace->groups.at[trace->seats.at[member->first_seat].party].name
+                                   : trace->lanes.at[seat_first_lane(trace, member->first_seat)].title;
+            iterating.failed |=
+                !vec_push(&balance->participants, (struct participant){name, member->useful_ns});
         }
-        balance->whole = participants_take(participants, &(int64_t){0});
+        balance->whole = participants_take(participants, true, &(int64_t){0});
         add_iterations(&iterating, totals->range, iterations);
     }
     participants_free(participants);
     occurrences_free(&iterating.occurrences);
     vec_free(&iterating.has_own);
+    vec_free(&iterating.first_seats);
     return !iterating.failed;
 }

@@ -43,7 +43,7 @@ static bool list_lanes(struct finding *finding, const struct trace *trace, const
         return worst->other == NO_ID || vec_push(&finding->lanes, worst->other);
     vec_each (id, &trace->lane_order) {
         const struct lane *lane = &trace->lanes.at[*id];
-        if (!lane_works(lane) || (worst->group != NO_ID && lane->group != worst->group)) continue;
+        if (!lane_works(lane) || trace->seats.at[lane->seat].team != worst->team) continue;
         bool affected = finding->type == FINDING_GAP || (*id != worst->lane && is_as_fine(trace, *id, worst));
         if (affected && !vec_push(&finding->lanes, *id)) return false;
     }
@@ -88,7 +88,7 @@ static bool rank(struct findings *findings, struct losses *losses, const struct 
 
 bool findings_compute(struct findings *findings, const struct trace *trace, const struct totals *totals,
                       const atomic_bool *cancel) {
-    *findings = (struct findings){.capacity_ns = totals_capacity_ns(totals, trace),
+    *findings = (struct findings){.capacity_ns = totals_thread_ns(totals, trace),
                                   .useful_ns = totals_class_ns(totals, trace, CLASS_WORK)};
     findings->lost_ns = max64(findings->capacity_ns - findings->useful_ns, 0);
     struct losses losses = {.trace = trace, .range = totals->range, .cancel = cancel};

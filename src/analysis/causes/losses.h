@@ -10,7 +10,7 @@ struct episode {
     int64_t lost_ns;
     uint32_t lane;              /* to blame; NO_ID for a gap */
     uint32_t other;             /* the lane that waited, or NO_ID */
-    uint32_t group;             /* NO_ID if it concerns the whole trace */
+    uint32_t team;              /* NO_ID for a wait for a partner */
     uint32_t waiters;           /* of a collective */
     bool mixed;                 /* other kinds took over a tenth of it */
     int64_t intervals, work_ns; /* of a granular stretch */

@@ -31,8 +31,7 @@ static const char *party_name(const struct teller *teller, uint32_t id) {
 }
 
 static int64_t team_size(const struct teller *teller) {
-    return teller->worst->group == NO_ID ? trace_capacity(teller->trace)
-                                         : teller->trace->groups.at[teller->worst->group].capacity;
+    return teller->trace->teams.at[teller->worst->team].count;
 }
 
 /* The longest interval of the kind that the lane has in the span. */
@@ -73,8 +72,9 @@ static void tell_straggler(const struct teller *teller) {
 static void tell_gap(const struct teller *teller) {
     const struct symptom *symptom = &teller->loss->symptom;
     const struct episode *worst = teller->worst;
-    TELL(teller, "no thread%s%.120s worked for %s", worst->group == NO_ID ? "" : " of ",
-         worst->group == NO_ID ? "" : teller->trace->groups.at[worst->group].name,
+    uint32_t group = teller->trace->teams.at[worst->team].group;
+    TELL(teller, "no thread%s%.120s worked for %s", group == NO_ID ? "" : " of ",
+         group == NO_ID ? "" : teller->trace->groups.at[group].name,
          format_duration(span_ns(worst->span)).text);
     if (symptom->kind != NO_ID && symptom->kind == symptom->second_kind) {
         TELL(teller, " between two stretches of %.150s", kind_name(teller, symptom->kind));
@@ -130,6 +130,10 @@ static void tell_episode(const struct teller *teller) {
         if (symptom->text != NO_ID)
             TELL(teller, "%.120s waited %s for %.120s", lane_name(teller, worst->lane), length.text,
                  trace_name(teller->trace, symptom->text));
+        else if (worst->lost_ns > span_ns(worst->span) &&
+                 kind_meaning(teller->trace, symptom->kind).class == CLASS_WAIT)
+            TELL(teller, "%.120s and others waited in %.120s for %s", lane_name(teller, worst->lane),
+                 kind_name(teller, symptom->kind), length.text);
         else if (worst->lost_ns <= span_ns(worst->span))
             TELL(teller, "%.120s spent %s in %.120s", lane_name(teller, worst->lane), length.text,
                  kind_name(teller, symptom->kind));
@@ -148,6 +152,8 @@ void finding_tell(struct finding *finding, const struct loss *loss, const struct
              format_count(loss->count).text, format_duration(loss->lost_ns).text);
     else
         TELL(teller, ", which loses %s of thread time", format_duration(loss->lost_ns).text);
+    if (loss->symptom.type == FINDING_RUNTIME && kind_meaning(trace, loss->symptom.kind).part == PART_TRACER)
+        TELL(teller, "; that is the tracer's own time, not the program's");
     if (loss->symptom.type == FINDING_GAP && teller->trace->unrecorded_hint)
         TELL(teller, "; %s", teller->trace->unrecorded_hint);
     TELL(teller, ".");

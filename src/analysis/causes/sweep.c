@@ -4,12 +4,17 @@
  * are granularity, and the sweep itself then has far fewer events than the trace has intervals. */
 #include "analysis/causes/losses.h"
 #include "base/bounds.h"
+#include "model/unrecorded.h"
 #include "model/walk.h"
 
 enum { LONGEST_TINY_GAP_NS = 100000, GRANULAR_INTERVALS = 8 };
 
+/* What a lane is at: a class, or else blocked by another thread, which is as good as idle. */
+enum { BLOCKED = CLASS_COUNT, STATES };
+
+/* A lane; or, without one, the unrecorded stretches of a party. */
 struct runner {
-    uint32_t lane;
+    uint32_t lane, party;
     struct walk walk;
     struct interval burst, ahead; /* `ahead` has no kind after the last piece */
     bool inside;
@@ -19,22 +24,22 @@ struct runner {
     uint32_t fine_kind;
     int64_t last_ns;              /* the length of the last piece */
     struct interval task;         /* the outermost interval that it was last found in */
-    struct runner *older, *newer; /* among those that are working, by start */
+    struct runner *older, *newer; /* among those in its state, by start */
 };
 
 struct sweep {
     struct losses *losses;
     const struct trace *trace;
-    uint32_t group;
+    uint32_t team;
     int64_t capacity, tiny_gap_ns;
     VEC(struct runner) runners;
     keyed_vec heap;
     keyed_vec arrivals; /* messages to this group by time of receipt, where receiving blocks no thread */
 
-    int64_t now_ns, counts[CLASS_COUNT];
-    int64_t *last_with;                /* for each n, when n or more threads last worked */
-    struct runner *newest, *collector; /* the last to start working, and the last to enter overhead */
-    uint32_t last_kind;                /* of the last to stop working */
+    int64_t now_ns, counts[STATES], unseen;
+    int64_t *last_with; /* for each n, when n or more threads last worked */
+    struct runner *newest[STATES];
+    uint32_t last_kind; /* of the last to stop working */
 
     bool open;
     struct symptom symptom;
@@ -44,7 +49,12 @@ struct sweep {
 };
 
 static enum class class_of(const struct sweep *sweep, uint32_t kind) {
-    return sweep->trace->kinds.at[kind].class;
+    return sweep->trace->kinds.at[kind].meaning.class;
+}
+
+static unsigned state_of(const struct sweep *sweep, uint32_t kind) {
+    struct meaning meaning = kind_meaning(sweep->trace, kind);
+    return meaning.class == CLASS_WAIT && meaning.part ? BLOCKED : meaning.class;
 }
 
 static void end_fine(struct sweep *sweep, struct runner *runner) {
@@ -70,7 +80,7 @@ static inline void note_gap(struct sweep *sweep, struct runner *runner, struct s
         *fine = (struct episode){.span.start_ns = gap.start_ns - runner->last_ns,
                                  .lane = runner->lane,
                                  .other = NO_ID,
-                                 .group = sweep->group};
+                                 .team = sweep->team};
         runner->fine_kind = runner->burst.kind;
     }
     fine->span.end_ns = gap.end_ns;
@@ -84,6 +94,15 @@ static inline void look_ahead(struct runner *runner) {
 }
 
 static bool next_burst(struct sweep *sweep, struct runner *runner) {
+    if (runner->lane == NO_ID) {
+        struct span *hole = &runner->burst.span, range = sweep->losses->range;
+        if (sweep->now_ns >= range.end_ns ||
+            !unrecorded_after(sweep->trace, runner->party, sweep->now_ns, hole) ||
+            hole->start_ns >= range.end_ns)
+            return false;
+        *hole = span_clip(*hole, range);
+        return true;
+    }
     if (runner->ahead.kind == NO_ID) return false;
     struct interval *burst = &runner->burst, *ahead = &runner->ahead;
     *burst = *ahead;
@@ -118,7 +137,7 @@ static void charge_late_message(struct sweep *sweep) {
     struct episode late = {{gap->span.start_ns, min64(flight.start_ns, gap->span.end_ns)},
                            .lane = message.send.lane,
                            .other = message.receive.lane,
-                           .group = sweep->group};
+                           .team = sweep->team};
     late.lost_ns = (int64_t)((int128)gap->lost_ns * span_ns(late.span) / span_ns(gap->span));
     losses_add(sweep->losses,
                (struct symptom){FINDING_LATE_SENDER, NO_ID, NO_ID, message.name, message.send.group,
@@ -132,7 +151,7 @@ static void close_episode(struct sweep *sweep) {
     if (!sweep->open) return;
     sweep->open = false;
     if (sweep->symptom.type == FINDING_GAP) {
-        sweep->symptom.second_kind = sweep->newest ? sweep->newest->burst.kind : NO_ID;
+        sweep->symptom.second_kind = sweep->newest[CLASS_WORK] ? sweep->newest[CLASS_WORK]->burst.kind : NO_ID;
         charge_late_message(sweep);
     }
     losses_add(sweep->losses, sweep->symptom, sweep->episode);
@@ -145,8 +164,8 @@ static struct interval task_of(const struct sweep *sweep, struct runner *runner,
         struct cursor cursor = cursor_seek(sweep->trace, runner->lane, row, time_ns);
         struct interval task;
         if (!cursor_take(&cursor, time_ns + 1, &task)) break;
-        if (row_interval_count(sweep->trace, runner->lane, row) > 1 ||
-            span_ns(task.span) < sweep->trace->extent_ns / 20 * 19)
+        if (kind_meaning(sweep->trace, task.kind).part) continue;
+        if (span_ns(task.span) < span_ns(sweep->trace->lanes.at[runner->lane].life) / 20 * 19)
             return runner->task = task;
     }
     return runner->burst;
@@ -156,7 +175,7 @@ static struct interval task_of(const struct sweep *sweep, struct runner *runner,
 static bool present_symptom(const struct sweep *sweep, int64_t time_ns, struct symptom *symptom,
                             uint32_t *lane) {
     int64_t working = sweep->counts[CLASS_WORK];
-    struct runner *culprit = working ? sweep->newest : sweep->counts[CLASS_OVERHEAD] ? sweep->collector : NULL;
+    struct runner *culprit = sweep->newest[working ? CLASS_WORK : CLASS_OVERHEAD];
     *lane = culprit ? culprit->lane : NO_ID;
     if (!culprit) {
         *symptom = SYMPTOM(FINDING_GAP, sweep->last_kind);
@@ -175,7 +194,7 @@ static bool present_symptom(const struct sweep *sweep, int64_t time_ns, struct s
 }
 
 static int64_t idle_threads(const struct sweep *sweep) {
-    int64_t idle = sweep->capacity;
+    int64_t idle = sweep->capacity - sweep->unseen;
     for (size_t i = 0; i < CLASS_COUNT; i++)
         idle -= sweep->counts[i];
     return idle;
@@ -192,7 +211,7 @@ static bool continues_episode(const struct sweep *sweep, struct symptom symptom,
 static void open_episode(struct sweep *sweep, struct symptom symptom, struct span stretch) {
     sweep->open = true;
     sweep->symptom = symptom;
-    sweep->episode = (struct episode){.span = stretch, .other = NO_ID, .group = sweep->group};
+    sweep->episode = (struct episode){.span = stretch, .other = NO_ID, .team = sweep->team};
     sweep->rivals_ns = sweep->lead_ns = 0;
 }
 
@@ -217,6 +236,13 @@ static void advance(struct sweep *sweep, int64_t until_ns) {
     struct symptom symptom;
     uint32_t lane;
     bool charged = idle > 0 && present_symptom(sweep, stretch.start_ns, &symptom, &lane);
+    const struct runner *blocked = sweep->newest[BLOCKED];
+    if (!charged && idle > 0 && blocked) {
+        symptom = SYMPTOM(FINDING_RUNTIME, blocked->burst.kind);
+        lane = blocked->lane;
+        idle = min64(idle, sweep->counts[BLOCKED]);
+        charged = true;
+    }
     if (!charged || !continues_episode(sweep, symptom, lane)) close_episode(sweep);
     if (!charged) return;
     if (!sweep->open) open_episode(sweep, symptom, stretch);
@@ -234,41 +260,39 @@ static void charge_runtime(struct sweep *sweep, const struct runner *runner) {
         item_at(sweep->trace, runner->lane, runner->burst.span.start_ns, &item))
         symptom.text = (uint32_t)item_column(sweep->trace, &item, COLUMN_CAUSE) - 1;
     losses_add(sweep->losses, symptom,
-               (struct episode){runner->burst.span, span_ns(runner->burst.span), runner->lane, NO_ID,
-                                .group = sweep->group});
+               (struct episode){runner->burst.span,
+                                span_ns(runner->burst.span) -
+                                    unrecorded_ns(sweep->trace, runner->party, runner->burst.span),
+                                runner->lane, NO_ID, .team = sweep->team});
 }
 
 static void enter(struct sweep *sweep, struct runner *runner) {
-    enum class class = class_of(sweep, runner->burst.kind);
-    sweep->counts[class]++;
-    if (class == CLASS_OVERHEAD) sweep->collector = runner;
-    if (class == CLASS_OVERHEAD || class == CLASS_WAIT) charge_runtime(sweep, runner);
-    if (class != CLASS_WORK) return;
-    runner->older = sweep->newest;
+    if (runner->lane == NO_ID) {
+        sweep->unseen += sweep->trace->groups.at[runner->party].capacity;
+        return;
+    }
+    unsigned state = state_of(sweep, runner->burst.kind);
+    sweep->counts[state]++;
+    if (state == CLASS_OVERHEAD || state == CLASS_WAIT) charge_runtime(sweep, runner);
+    runner->older = sweep->newest[state];
     runner->newer = NULL;
-    if (sweep->newest) sweep->newest->newer = runner;
-    sweep->newest = runner;
+    if (runner->older) runner->older->newer = runner;
+    sweep->newest[state] = runner;
 }
 
 static void leave(struct sweep *sweep, struct runner *runner) {
-    enum class class = class_of(sweep, runner->burst.kind);
-    if (class == CLASS_WORK) {
-        sweep->last_with[sweep->counts[class]] = sweep->now_ns;
+    if (runner->lane == NO_ID) {
+        sweep->unseen -= sweep->trace->groups.at[runner->party].capacity;
+        return;
+    }
+    unsigned state = state_of(sweep, runner->burst.kind);
+    if (state == CLASS_WORK) {
+        sweep->last_with[sweep->counts[state]] = sweep->now_ns;
         sweep->last_kind = runner->burst.kind;
-        if (runner->older) runner->older->newer = runner->newer;
-        if (runner->newer)
-            runner->newer->older = runner->older;
-        else
-            sweep->newest = runner->older;
     }
-    sweep->counts[class]--;
-    if (runner != sweep->collector) return;
-    sweep->collector = NULL;
-    for (size_t i = 0; sweep->counts[CLASS_OVERHEAD] && !sweep->collector && i < sweep->runners.count; i++) {
-        struct runner *other = &sweep->runners.at[i];
-        if (other != runner && other->inside && class_of(sweep, other->burst.kind) == CLASS_OVERHEAD)
-            sweep->collector = other;
-    }
+    if (runner->older) runner->older->newer = runner->newer;
+    *(runner->newer ? &runner->newer->older : &sweep->newest[state]) = runner->older;
+    sweep->counts[state]--;
 }
 
 static void run(struct sweep *sweep) {
@@ -293,22 +317,31 @@ static void run(struct sweep *sweep) {
     close_episode(sweep);
 }
 
-static bool add_runners(struct sweep *sweep, const uint32_t *lanes, size_t count) {
-    uint32_t phases = NO_ID;
-    for (size_t i = 0; i < count; i++) {
-        const struct lane *lane = &sweep->trace->lanes.at[lanes[i]];
-        if (lane->phases && lane->row_count) phases = lanes[i];
-        if (!lane_works(lane)) continue;
-        if (!vec_extend(&sweep->runners, sweep->runners.count + 1)) return false;
-        struct runner *runner = &vec_last(&sweep->runners);
-        runner->lane = lanes[i];
-        runner->phase_end_ns = INT64_MIN;
-        if (phases != NO_ID && sweep->trace->lanes.at[phases].group == lane->group)
-            runner->phase = cursor_seek(sweep->trace, phases, 0, sweep->now_ns);
-        if (!walk_start(&runner->walk, sweep->trace, lanes[i], sweep->losses->range)) return false;
+static bool add_runner(struct sweep *sweep, uint32_t lane, uint32_t party, uint32_t phases) {
+    if (!vec_extend(&sweep->runners, sweep->runners.count + 1)) return false;
+    struct runner *runner = &vec_last(&sweep->runners);
+    runner->lane = lane;
+    runner->party = party;
+    runner->phase_end_ns = INT64_MIN;
+    if (phases != NO_ID) runner->phase = cursor_seek(sweep->trace, phases, 0, sweep->now_ns);
+    if (lane != NO_ID) {
+        if (!walk_start(&runner->walk, sweep->trace, lane, sweep->losses->range)) return false;
         look_ahead(runner);
-        if (next_burst(sweep, runner) &&
-            !vec_push(&sweep->heap, (struct keyed){runner->burst.span.start_ns, sweep->runners.count - 1}))
+    }
+    return !next_burst(sweep, runner) ||
+           vec_push(&sweep->heap, (struct keyed){runner->burst.span.start_ns, sweep->runners.count - 1});
+}
+
+/* `phases` has for each lane the one that holds its parallel phases, or NO_ID. */
+static bool add_runners(struct sweep *sweep, const struct team *team, const uint32_t *phases) {
+    const struct trace *trace = sweep->trace;
+    for (const struct seat *seat = trace->seats.at + team->first;
+         seat < trace->seats.at + team->first + team->count; seat++) {
+        for (const uint32_t *lane = trace->seat_lanes.at + seat->first;
+             lane < trace->seat_lanes.at + seat->first + seat->count; lane++)
+            if (!add_runner(sweep, *lane, seat->party, phases[*lane])) return false;
+        if ((seat == trace->seats.at + team->first || seat[-1].party != seat->party) &&
+            !add_runner(sweep, NO_ID, seat->party, NO_ID))
             return false;
     }
     if (!(sweep->last_with = allocate(sweep->runners.count + 1, sizeof *sweep->last_with))) return false;
@@ -317,20 +350,19 @@ static bool add_runners(struct sweep *sweep, const uint32_t *lanes, size_t count
     return true;
 }
 
-static void sweep_lanes(struct losses *losses, uint32_t group, keyed_vec *arrivals) {
+static void sweep_team(struct losses *losses, const struct team *team, const uint32_t *phases,
+                       keyed_vec *arrivals) {
     const struct trace *trace = losses->trace;
-    const struct group *own = group == NO_ID ? NULL : &trace->groups.at[group];
+
     struct sweep sweep = {.losses = losses,
                           .trace = trace,
-                          .group = group,
-                          .capacity = own ? own->capacity : trace_capacity(trace),
+                          .team = (uint32_t)(team - trace->teams.at),
+                          .capacity = team->count,
                           .tiny_gap_ns = min64(LONGEST_TINY_GAP_NS, span_ns(losses->range) / 1000),
                           .now_ns = losses->range.start_ns,
                           .last_kind = NO_ID};
     if (arrivals) sweep.arrivals = *arrivals;
-    if (sort_keyed(sweep.arrivals.at, sweep.arrivals.count) &&
-        add_runners(&sweep, trace->lane_order.at + (own ? own->first : 0),
-                    own ? own->count : trace->lane_order.count))
+    if (sort_keyed(sweep.arrivals.at, sweep.arrivals.count) && add_runners(&sweep, team, phases))
         run(&sweep);
     else
         losses->failed = true;
@@ -343,27 +375,25 @@ static void sweep_lanes(struct losses *losses, uint32_t group, keyed_vec *arriva
 
 void losses_add_idle_time(struct losses *losses) {
     const struct trace *trace = losses->trace;
-    size_t working_groups = 0, threaded_groups = 0;
-    vec_each (group, &trace->groups) {
-        working_groups += group->capacity > 0;
-        threaded_groups += group->capacity > 1;
-    }
-    /* Processes of one thread each are each other's partners; a process with threads is a team of its own. */
-    if (working_groups < 2 || !threaded_groups) {
-        if (working_groups) sweep_lanes(losses, NO_ID, NULL);
-        return;
-    }
     keyed_vec *arrivals = allocate(trace->groups.count, sizeof *arrivals);
-    losses->failed |= !arrivals;
-    for (size_t i = 0; arrivals && i < message_count(trace); i++) {
+    uint32_t *phases = allocate(trace->lanes.count, sizeof *phases), latest = NO_ID;
+    bool ready = arrivals && phases;
+    for (size_t i = 0; ready && i < trace->lane_order.count; i++) {
+        uint32_t id = trace->lane_order.at[i];
+        if (trace->lanes.at[id].phases && trace->lanes.at[id].row_count) latest = id;
+        phases[id] =
+            latest != NO_ID && trace->lanes.at[latest].group == trace->lanes.at[id].group ? latest : NO_ID;
+    }
+    for (size_t i = 0; ready && trace->teams.count > 1 && i < message_count(trace); i++) {
         struct message message = message_at(trace, i);
         if (message.send.group != message.receive.group)
-            losses->failed |=
-                !vec_push(&arrivals[message.receive.group], (struct keyed){message_span(message).end_ns, i});
+            ready = vec_push(&arrivals[message.receive.group], (struct keyed){message_span(message).end_ns, i});
     }
-    for (uint32_t group = 0; arrivals && group < trace->groups.count; group++) {
-        if (trace->groups.at[group].capacity) sweep_lanes(losses, group, &arrivals[group]);
+    vec_each (team, &trace->teams)
+        if (ready) sweep_team(losses, team, phases, team->group == NO_ID ? NULL : &arrivals[team->group]);
+    losses->failed |= !ready;
+    for (size_t group = 0; arrivals && group < trace->groups.count; group++)
         vec_free(&arrivals[group]);
-    }
     free(arrivals);
+    free(phases);
 }

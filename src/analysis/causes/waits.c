@@ -30,7 +30,7 @@ static bool call_at(const struct trace *trace, uint32_t lane, int64_t time_ns, s
     /* An event at the very end of a call may touch whatever comes next. */
     for (int64_t back_ns = 0; back_ns <= 1; back_ns++)
         if (item_at(trace, lane, time_ns - back_ns, call) &&
-            trace->kinds.at[call->kind].class == CLASS_COMMUNICATION)
+            trace->kinds.at[call->kind].meaning.class == CLASS_COMMUNICATION)
             return true;
     return false;
 }
@@ -40,7 +40,7 @@ static void add_wait(struct waiting *waiting, struct symptom symptom, struct spa
     span = span_clip(span, waiting->losses->range);
     if (span_ns(span) > 0 && lane_works(&waiting->trace->lanes.at[lane]))
         waiting->losses->failed |= !vec_push(
-            &waiting->waits, (struct wait){symptom, {span, .lane = late, .other = lane, .group = NO_ID}});
+            &waiting->waits, (struct wait){symptom, {span, .lane = late, .other = lane, .team = NO_ID}});
 }
 
 /* From entering the receive call until the sender enters its send call. */
@@ -79,7 +79,7 @@ static void add_unanswered(struct waiting *waiting) {
         uint32_t lane = group->count ? trace->lane_order.at[group->first] : NO_ID;
         struct item call;
         if (lane == NO_ID || !call_at(trace, lane, sent_ns, &call) ||
-            trace->kinds.at[call.kind].part != PART_COMPLETION)
+            trace->kinds.at[call.kind].meaning.part != PART_COMPLETION)
             continue;
         struct symptom symptom = {FINDING_LATE_SENDER,  call.kind, NO_ID, NO_ID, party_of(trace, end.send.lane),
                                   party_of(trace, lane)};
@@ -95,7 +95,8 @@ static uint32_t infer_calls(struct waiting *waiting, call_vec *parts) {
     struct dict operations = {0};
     bool whole = vec_extend(&calls.wanted, trace->kinds.count), any = false;
     for (size_t kind = 0; kind < calls.wanted.count; kind++)
-        any |= calls.wanted.at[kind] = trace->kinds.at[kind].part == PART_COLLECTIVE;
+        any |= calls.wanted.at[kind] = trace->kinds.at[kind].meaning.class == CLASS_COMMUNICATION &&
+                                       trace->kinds.at[kind].meaning.part == PART_BARRIER;
     for (uint32_t id = 0; whole && any && id < trace->lanes.count && !cancelled(waiting->losses->cancel); id++)
         whole = !lane_works(&trace->lanes.at[id]) || occurrences_add_lane(&calls, id, trace_span(trace));
     vec_each (call, &calls.list) {
@@ -120,7 +121,8 @@ static void add_collectives(struct waiting *waiting) {
         struct participation recorded = participation_at(trace, i);
         struct call part = {recorded.span, recorded.operation, recorded.lane, NO_ID};
         struct item call;
-        if (call_at(trace, part.lane, part.span.start_ns + span_ns(part.span) / 2, &call))
+        if (call_at(trace, part.lane,
+                    recorded.blocking ? part.span.start_ns + span_ns(part.span) / 2 : part.span.end_ns, &call))
             part.kind = call.kind;
         waiting->losses->failed |= !vec_push(&parts, part);
     }

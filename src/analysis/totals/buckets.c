@@ -49,7 +49,7 @@ void buckets_free(struct buckets *buckets) {
 uint32_t *keys_by_class(const struct trace *trace) {
     uint32_t *keys = allocate(trace->kinds.count, sizeof *keys);
     for (size_t kind = 0; keys && kind < trace->kinds.count; kind++)
-        keys[kind] = trace->kinds.at[kind].class;
+        keys[kind] = trace->kinds.at[kind].meaning.class;
     return keys;
 }
 

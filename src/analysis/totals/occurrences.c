@@ -10,16 +10,18 @@ static int compare_starts(const void *a, const void *b) {
                : compare64(first->number, second->number);
 }
 
-bool occurrences_add_lane(struct occurrences *occurrences, uint32_t id, struct span range) {
-    const struct lane *lane = &occurrences->trace->lanes.at[id];
+static bool add_lanes(struct occurrences *occurrences, const uint32_t *lanes, size_t count, struct span range) {
     size_t first = occurrences->list.count, kept = first;
     bool whole = vec_extend(&occurrences->numbers, occurrences->trace->kinds.count);
-    for (uint32_t row = 0; row < lane->row_count; row++) {
-        struct cursor cursor = {.trace = occurrences->trace, .lane = id, .row = row};
-        for (struct interval interval; whole && cursor_take(&cursor, range.end_ns, &interval);)
-            whole = !flag_at(&occurrences->wanted, interval.kind) ||
-                    vec_push(&occurrences->list, (struct occurrence){interval.span, id, interval.kind,
-                                                                     (int64_t)occurrences->list.count});
+    for (const uint32_t *id = lanes; id < lanes + count; id++) {
+        const struct lane *lane = &occurrences->trace->lanes.at[*id];
+        for (uint32_t row = 0; row < lane->row_count && (!lane->hidden || lane->phases); row++) {
+            struct cursor cursor = {.trace = occurrences->trace, .lane = *id, .row = row};
+            for (struct interval interval; whole && cursor_take(&cursor, range.end_ns, &interval);)
+                whole = !flag_at(&occurrences->wanted, interval.kind) ||
+                        vec_push(&occurrences->list, (struct occurrence){interval.span, *id, interval.kind,
+                                                                         (int64_t)occurrences->list.count});
+        }
     }
     if (!whole || occurrences->list.count == first) return whole;
     struct occurrence *found = occurrences->list.at;
@@ -36,6 +38,19 @@ bool occurrences_add_lane(struct occurrences *occurrences, uint32_t id, struct s
     return true;
 }
 
+bool occurrences_add_lane(struct occurrences *occurrences, uint32_t lane, struct span range) {
+    return add_lanes(occurrences, &lane, 1, range);
+}
+
+bool occurrences_add_seat(struct occurrences *occurrences, uint32_t id, struct span range) {
+    const struct seat *seat = &occurrences->trace->seats.at[id];
+    size_t together = seat->in_turn ? seat->count : 1;
+    for (size_t i = 0; i < seat->count; i += together)
+        if (!add_lanes(occurrences, occurrences->trace->seat_lanes.at + seat->first + i, together, range))
+            return false;
+    return true;
+}
+
 void occurrences_free(struct occurrences *occurrences) {
     vec_free(&occurrences->wanted);
     vec_free(&occurrences->list);
@@ -47,7 +62,7 @@ int64_t lane_class_ns(const struct trace *trace, uint32_t lane, enum class class
     if (!walk_start(&walk, trace, lane, window)) return -1;
     int64_t sum_ns = 0;
     for (struct interval piece; walk_next(&walk, &piece);)
-        if (trace->kinds.at[piece.kind].class == class) sum_ns += span_ns(piece.span);
+        if (trace->kinds.at[piece.kind].meaning.class == class) sum_ns += span_ns(piece.span);
     walk_end(&walk);
     return sum_ns;
 }

@@ -21,6 +21,8 @@ struct occurrences {
 
 /* Adds those that overlap the range, clipped to it, by start. False when out of memory. */
 bool occurrences_add_lane(struct occurrences *occurrences, uint32_t lane, struct span range);
+/* The same for the shown lanes of a seat, which share one numbering where they follow each other. */
+bool occurrences_add_seat(struct occurrences *occurrences, uint32_t seat, struct span range);
 void occurrences_free(struct occurrences *occurrences);
 
 /* The time of a class on one lane within the window; -1 when out of memory. */

@@ -2,11 +2,14 @@
 
 #include <math.h>
 
+#include "analysis/totals/occurrences.h"
+#include "model/unrecorded.h"
+
 struct counting {
     struct totals *totals;
     const struct trace *trace;
     const atomic_bool *cancel;
-    struct kind_totals *kinds; /* a table for each worker, a cache line apart */
+    struct kind_tally *kinds; /* a table for each worker, a cache line apart */
     size_t stride;
     atomic_bool failed;
 };
@@ -20,6 +23,13 @@ static void count_lane(void *context, size_t index, unsigned worker) {
                                                                                         : range};
     if (!lane_sum(trace, id, range, &sums, counting->kinds + worker * counting->stride, counting->cancel))
         counting->failed = true;
+    /* A call that was open while recording was off may have done anything. */
+    for (struct span hole = {0, range.start_ns};
+         unrecorded_after(trace, trace->lanes.at[id].group, hole.end_ns, &hole) &&
+         hole.start_ns < range.end_ns;)
+        for (enum class class = CLASS_WORK; class < CLASS_COUNT; class ++)
+            if (sums.class_ns[class])
+                sums.class_ns[class] -= max64(lane_class_ns(trace, id, class, span_clip(hole, range)), 0);
     counting->totals->lanes.at[id] = sums;
 }
 
@@ -35,6 +45,15 @@ static int compare_kinds(const void *a, const void *b, void *context) {
                           counting->trace->kinds.at[second->value].name);
 }
 
+static void merge_kind(struct kind_totals *kind, const struct kind_totals *part) {
+    for (size_t role = 0; role < COUNT_OF(kind->by_role); role++) {
+        sum_merge(&kind->by_role[role], part->by_role[role]);
+        kind->covered_ns[role] = sum64(kind->covered_ns[role], part->covered_ns[role]);
+    }
+    kind->self_ns = sum64(kind->self_ns, part->self_ns);
+    kind->helper_ns = sum64(kind->helper_ns, part->helper_ns);
+}
+
 bool totals_compute(struct totals *totals, const struct trace *trace, struct span range,
                     const atomic_bool *cancel) {
     enum { MANY_KINDS = 65536, MANY_INTERVALS = 200000 };
@@ -44,20 +63,17 @@ bool totals_compute(struct totals *totals, const struct trace *trace, struct spa
     struct counting counting = {.totals = totals,
                                 .trace = trace,
                                 .cancel = cancel,
-                                .kinds = allocate(workers * (kinds + 1), sizeof(struct kind_totals)),
+                                .kinds = allocate(workers * (kinds + 1), sizeof(struct kind_tally)),
                                 .stride = kinds + 1};
     bool ready = counting.kinds && vec_extend(&totals->kinds, kinds) &&
                  vec_extend(&totals->lanes, trace->lanes.count) && vec_reserve(&totals->ranking, kinds + 1);
+    for (uint32_t group = 0; ready && group < trace->groups.count; group++)
+        ready = vec_push(&totals->recorded_ns, span_ns(range) - unrecorded_ns(trace, group, range));
     if (ready) parallel_for(trace->lane_order.count, workers, count_lane, &counting);
     for (uint32_t id = 0; ready && id < kinds; id++) {
         struct kind_totals *kind = &totals->kinds.at[id];
-        for (const struct kind_totals *part = counting.kinds + id;
-             part < counting.kinds + workers * counting.stride; part += counting.stride) {
-            sum_merge(&kind->by_role[ROLE_THREAD], part->by_role[ROLE_THREAD]);
-            sum_merge(&kind->by_role[ROLE_SUMMARY], part->by_role[ROLE_SUMMARY]);
-            kind->self_ns = sum64(kind->self_ns, part->self_ns);
-            kind->helper_ns = sum64(kind->helper_ns, part->helper_ns);
-        }
+        for (size_t worker = 0; worker < workers; worker++)
+            merge_kind(kind, &counting.kinds[worker * counting.stride + id].totals);
         struct sum sum = totals_of_kind(totals, id);
         if (sum.count) totals->ranking.at[totals->ranking.count++] = (struct keyed){sum.total_ns, id};
     }
@@ -71,6 +87,7 @@ void totals_free(struct totals *totals) {
     vec_free(&totals->kinds);
     vec_free(&totals->lanes);
     vec_free(&totals->ranking);
+    vec_free(&totals->recorded_ns);
 }
 
 int64_t totals_class_ns(const struct totals *totals, const struct trace *trace, enum class class) {
@@ -80,12 +97,23 @@ int64_t totals_class_ns(const struct totals *totals, const struct trace *trace, 
     return sum_ns;
 }
 
-int64_t totals_capacity_ns(const struct totals *totals, const struct trace *trace) {
-    return product64(trace_capacity(trace), span_ns(totals->range));
+int64_t totals_thread_ns(const struct totals *totals, const struct trace *trace) {
+    int64_t sum_ns = 0;
+    for (size_t group = 0; group < min_size(totals->recorded_ns.count, trace->groups.count); group++)
+        sum_ns = sum64(sum_ns, product64(trace->groups.at[group].capacity, totals->recorded_ns.at[group]));
+    return sum_ns;
+}
+
+int64_t totals_unrecorded_ns(const struct totals *totals, const struct trace *trace) {
+    int128 sum_ns = 0;
+    for (size_t group = 0; group < min_size(totals->recorded_ns.count, trace->groups.count); group++)
+        sum_ns +=
+            (int128)trace->groups.at[group].capacity * (span_ns(totals->range) - totals->recorded_ns.at[group]);
+    return (int64_t)(sum_ns / max64(trace_capacity(trace), 1));
 }
 
 double totals_utilisation(const struct totals *totals, const struct trace *trace) {
-    int64_t capacity_ns = totals_capacity_ns(totals, trace);
+    int64_t capacity_ns = totals_thread_ns(totals, trace);
     int64_t busy_ns =
         sum64(totals_class_ns(totals, trace, CLASS_WORK), totals_class_ns(totals, trace, CLASS_OVERHEAD));
     return capacity_ns ? (double)busy_ns / (double)capacity_ns : NAN;

@@ -11,7 +11,8 @@ struct totals {
     struct span range;
     VEC(struct kind_totals) kinds;
     VEC(struct lane_totals) lanes;
-    keyed_vec ranking; /* the kinds that occur, largest first; those of summary lanes alone come last */
+    int64_vec recorded_ns; /* for each group: the range without what is unrecorded */
+    keyed_vec ranking;     /* the kinds that occur, largest first; those of summary lanes alone come last */
 };
 
 /* False when out of memory or cancelled. Free it either way. */
@@ -26,10 +27,12 @@ static inline struct sum totals_of_kind(const struct totals *totals, uint32_t ki
     return sums[sums[ROLE_THREAD].count ? ROLE_THREAD : ROLE_SUMMARY];
 }
 
-/* The time of a class on the lanes that count, and the thread time that the range has to offer. */
+/* The time of a class on the lanes that count; and the thread time: the recorded time of all shown seats. */
 int64_t totals_class_ns(const struct totals *totals, const struct trace *trace, enum class class);
-int64_t totals_capacity_ns(const struct totals *totals, const struct trace *trace);
-/* Busy time over that; NaN if there is none. */
+int64_t totals_thread_ns(const struct totals *totals, const struct trace *trace);
+/* The time that is unrecorded, as a mean over the shown seats. */
+int64_t totals_unrecorded_ns(const struct totals *totals, const struct trace *trace);
+/* Busy time over the thread time; NaN if there is none. */
 double totals_utilisation(const struct totals *totals, const struct trace *trace);
 
 enum { HISTOGRAM_BINS = 64, LONGEST_KEPT = 6 };

@@ -124,6 +124,8 @@ static bool write_file(const struct settings *settings, struct ghc_rows *rows, e
                       ? ghc_write_timed_svg(output.file, rows, &settings->look)
                       : (product == TOTALS ? ghc_write_totals : ghc_write_timed_text)(output.file, rows));
     if (!whole) error_set(error, "cannot write %s: it would be too large", path);
+    vec_each (selector, &settings->scripts[product != TOTALS].selectors)
+        whole = whole && pattern_check(selector->pattern, error);
     if (!output_close(&output, whole, error)) return false;
     const char *script = settings->script_paths[product != TOTALS];
     fputs("Generated ", stdout);

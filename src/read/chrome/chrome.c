@@ -4,44 +4,17 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "read/chrome/events.h"
+#include "read/chrome/files.h"
 #include "read/chrome/late.h"
-#include "read/chrome/spans.h"
 #include "read/io/lines.h"
-
-/* uftrace files a thread's name under a process that has the thread's id. */
-static void borrow_names(struct chrome *chrome, size_t first_thread) {
-    for (size_t id = first_thread; id < chrome->threads.count; id++) {
-        struct chrome_thread *thread = &chrome->threads.at[id];
-        if (thread->name || thread->lane == NO_ID) continue;
-        char key[CHROME_KEY_BYTES];
-        uint32_t other = dict_find(&chrome->thread_ids, key,
-                                   chrome_key(key, chrome->file, slice_of(thread->tid), slice_of(thread->tid)));
-        if (other >= chrome->threads.count || chrome->threads.at[other].lane != NO_ID) continue;
-        thread->name = chrome->threads.at[other].name;
-        chrome_label(chrome, (uint32_t)id);
-    }
-}
-
-/* clang gives each of its sums a thread of its own, which is no thread that could have worked. */
-static void excuse_totals(struct chrome *chrome) {
-    struct builder *builder = chrome->builder;
-    for (uint32_t id = 0; id < builder->trace->lanes.count; id++) {
-        struct interval only;
-        if (builder_lane_so_far(builder, id, &only) == 1 &&
-            text_starts(builder->trace->kinds.at[only.kind].name, "Total ") &&
-            only.span.start_ns == -chrome->origin_ns)
-            builder->trace->lanes.at[id].helper = true;
-    }
-}
 
 static void conclude(struct chrome *chrome) {
     struct builder *builder = chrome->builder;
     const char *title = builder->trace->about.title;
-    vec_each (thread, &chrome->threads)
-        chrome_finish_thread(chrome, thread);
+
     if (!builder->stopped) chrome_join_late(chrome);
     unmatched_end(&chrome->unmatched);
-    excuse_totals(chrome);
+    builder->threads_come_and_go = !chrome->exported_files;
     /* A group is shown by its lanes, so one with counters alone needs one. */
     bool_vec has_lane = {0};
     vec_each (lane, &builder->trace->lanes)
@@ -50,10 +23,7 @@ static void conclude(struct chrome *chrome) {
         if (chrome->processes.at[id].group != NO_ID && !flag_at(&has_lane, chrome->processes.at[id].group))
             chrome_mark_lane(chrome, id);
     vec_free(&has_lane);
-    if (builder->trace->groups.count && span_exists(chrome->span)) {
-        builder_cover(builder, 0, chrome->span.start_ns);
-        builder_cover(builder, 0, chrome->span.end_ns);
-    }
+    chrome_apply_offsets(chrome, 0);
     builder_fact(builder, "instants", "%" PRId64, chrome->instants);
     builder_fact(builder, "stray_ends", "%" PRId64, chrome->stray_ends);
     builder_fact(builder, "unclosed_begins", "%" PRId64, chrome->unclosed);
@@ -67,31 +37,29 @@ static void conclude(struct chrome *chrome) {
     if (chrome->skipped)
         builder_warn(builder, "%s: events of a type (ph) that laneview does not show were skipped: %s", title,
                      format_count(chrome->skipped).text);
-    if (chrome->bound)
-        builder_warn(builder, "%s: flows given by bind_id are not drawn; spans that have one: %s", title,
-                     format_count(chrome->bound).text);
-    if (chrome->args_dropped)
-        builder_note(builder, "args are kept up to 32 MiB in all; spans without theirs: %s",
-                     format_count(chrome->args_dropped).text);
 }
 
 static bool read_files(struct load *load) {
-    struct chrome chrome = {.builder = &load->builder, .span = NO_TIME, .unmatched.builder = &load->builder};
+    struct chrome chrome = {.builder = &load->builder, .unmatched.builder = &load->builder};
     bool any = false;
     vec_each (input, &load->inputs) {
-        size_t first_thread = chrome.threads.count;
+        size_t first_thread = chrome.threads.count, first_process = chrome.processes.count;
+        struct chrome_file file = {.first_group = (uint32_t)chrome.builder->trace->groups.count};
+        struct chrome_visitor visitor = {chrome_visit, &chrome};
         struct source *source = load_open(load, input);
         bool read =
             source &&
-            (chrome_stream(chrome.builder, source, chrome_visit, &chrome) ||
+            (chrome_stream(chrome.builder, source, &visitor) ||
              FAIL(&load->error, "%s is JSON but not a trace: it is no array of events, and has no traceEvents",
                   source->name));
         if (!read && load->inputs.count > 1) load_demote_error(load);
         any |= read;
+        file.name = source ? builder_text(chrome.builder, "%s", source->name) : "";
+        file.base_ns = visitor.base_ns;
+        file.has_base = visitor.has_base;
         load_close(load, source);
-        borrow_names(&chrome, first_thread);
-        memset(chrome.recent, 0, sizeof chrome.recent);
-        chrome.file++;
+        chrome_end_file(&chrome, file, first_thread);
+        chrome_apply_offsets(&chrome, first_process);
     }
     conclude(&chrome);
     dict_free(&chrome.process_ids);
@@ -100,17 +68,25 @@ static bool read_files(struct load *load) {
     dict_free(&chrome.counter_ids);
     dict_free(&chrome.late_keys);
     vec_free(&chrome.processes);
-    vec_free(&chrome.threads);
+
     vec_free(&chrome.counters);
     vec_free(&chrome.late);
+    vec_free(&chrome.files);
+    vec_free(&chrome.parties);
+    vec_free(&chrome.meanings);
+    vec_free(&chrome.open_spans);
+    dict_free(&chrome.party_ids);
+    vec_each (thread, &chrome.threads)
+        record_list_free(&thread->events);
+    vec_free(&chrome.threads);
     if (load->builder.trace->lanes.count) return true;
-    return any && FAIL(&load->error, "%s is not a trace: it has no event that can be shown",
+    return any && FAIL(&load->error, "%s is a JSON trace with no events that can be shown",
                        load->builder.trace->about.title);
 }
 
 static bool opens_json(struct slice line) {
     const char *next = json_skip(line.at + 1);
-    return (*line.at == '[' && (*next == '{' || *next == ']')) || (*line.at == '{' && *next == '"');
+    return (*line.at == '[' && (*next == '{' || *next == ']' || !*next)) || (*line.at == '{' && *next == '"');
 }
 
 /* The text may follow a title line. */

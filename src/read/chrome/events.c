@@ -1,9 +1,8 @@
 #include "read/chrome/events.h"
 
-#include <math.h>
-
 #include "base/text.h"
 #include "base/units.h"
+#include "read/chrome/metadata.h"
 #include "read/chrome/spans.h"
 #include "read/meanings.h"
 
@@ -20,58 +19,25 @@ static uint32_t recent_thread(struct chrome *chrome, const struct chrome_event *
     return recent->thread;
 }
 
+static struct meaning meaning_of(struct chrome *chrome, struct slice name, struct slice categories) {
+    uint32_t id = builder_name(chrome->builder, name.at, min_size(name.size, MAX_NAME_BYTES));
+    if (id < chrome->meanings.count && chrome->meanings.at[id].given) return chrome->meanings.at[id].meaning;
+    struct meaning meaning = meaning_of_name(name);
+    /* An export that describes no kinds has the class as the category, and calls work what it did not know. */
+    for (enum class each = CLASS_WORK + 1; slice_starts(categories, "laneview.") && each < CLASS_COUNT; each++)
+        if (slice_is(slice_from(categories, strlen("laneview.")), CLASS_NAMES[each]) && meaning.class != each)
+            return (struct meaning){each, meaning.part, SOURCE_CATEGORY};
+    return meaning.source == SOURCE_DEFAULT ? meaning_of_categories(categories) : meaning;
+}
+
 static uint32_t kind_of(struct chrome *chrome, const struct chrome_event *event) {
     char buffer[MAX_NAME_BYTES + 8];
     struct slice name =
-        event->name.at ? json_decode(json_unquote(event->name), buffer, sizeof buffer) : slice_of("(no name)");
+        event->name.at ? chrome_decode(chrome, event->name, buffer, sizeof buffer) : slice_of("(no name)");
     uint32_t known = builder_known_kind(chrome->builder, name.at, name.size);
-    if (known != NO_ID) return known;
-    struct meaning meaning = meaning_of_name(name);
-    /* laneview's own exports give the class as the category. */
-    for (enum class each = CLASS_WORK; slice_starts(event->cat, "\"laneview.") && each < CLASS_COUNT; each++)
-        if (slice_is(slice_from(json_unquote(event->cat), strlen("laneview.")), CLASS_NAMES[each]))
-            meaning.class = each;
-    return builder_kind(chrome->builder, name.at, name.size, meaning);
-}
-
-static void add_metadata(struct chrome *chrome, uint32_t id, const struct chrome_event *event) {
-    struct chrome_thread *thread = &chrome->threads.at[id];
-    struct chrome_process *process = &chrome->processes.at[thread->process];
-    struct slice what = json_unquote(event->name), name = json_member(event->args, "name"),
-                 index = json_member(event->args, "sort_index");
-    if (slice_is(what, "process_name") && name.at) process->name = chrome_text(chrome, name);
-    if (slice_is(what, "thread_name") && name.at) thread->name = chrome_text(chrome, name);
-    if (slice_is(what, "process_sort_index")) process->sorted = json_number(index, 0, &process->sort_index);
-    if (slice_is(what, "thread_sort_index")) thread->sorted = json_number(index, 0, &thread->sort_index);
-    chrome_label(chrome, id);
-}
-
-static bool is_true(struct slice args, const char *name) {
-    return slice_is(json_member(args, name), "true");
-}
-
-/* What an export of laneview's says about a lane beyond what the format can. */
-static void add_own_lane(struct chrome *chrome, uint32_t id, const struct chrome_event *event) {
-    struct slice host = json_member(event->args, "row_of");
-    uint32_t owner = host.at ? chrome_thread(chrome, event->pid, host) : id;
-    uint32_t number = owner == NO_ID ? NO_ID : chrome_lane(chrome, owner);
-    if (number == NO_ID) return;
-    if (owner != id) {
-        if (chrome->threads.at[id].lane == NO_ID) chrome->threads.at[id].lane = number;
-        chrome->threads.at[id].guest = true;
-        return;
-    }
-    struct lane *lane = &chrome->builder->trace->lanes.at[number];
-    struct group *group = &chrome->builder->trace->groups.at[lane->group];
-    int64_t slot;
-    lane->role = is_true(event->args, "summary") ? ROLE_SUMMARY : ROLE_THREAD;
-    lane->helper = is_true(event->args, "helper");
-    lane->phases = is_true(event->args, "phases");
-    lane->named = is_true(event->args, "named");
-    if (json_number(json_member(event->args, "slot"), 0, &slot)) lane->slot = (uint32_t)slot;
-    group->process = !is_true(event->args, "heading");
-    group->collapsed = is_true(event->args, "collapsed");
-    chrome->threads.at[id].exported = true;
+    return known != NO_ID ? known
+                          : builder_kind(chrome->builder, name.at, name.size,
+                                         meaning_of(chrome, name, json_unquote(event->cat)));
 }
 
 static void add_counters(struct chrome *chrome, uint32_t thread, const struct chrome_event *event,
@@ -80,9 +46,8 @@ static void add_counters(struct chrome *chrome, uint32_t thread, const struct ch
     struct slice key, value, name = json_unquote(event->name);
     for (const char *at = event->args.at;
          at && *at && *event->args.at == '{' && json_next_member(&at, &key, &value);) {
-        char *end;
-        double number = strtod(json_unquote(value).at, &end);
-        if (end == json_unquote(value).at || !isfinite(number)) continue;
+        double number;
+        if (!json_real(value, &number)) continue;
         uint32_t series = event->id.at ? chrome_id(chrome, &chrome->series_ids, process, name, event->id) : 0;
         uint32_t id = chrome_id(chrome, &chrome->counter_ids, event->id.at ? ~series : process, name, key);
         if (id == chrome->counters.count) {
@@ -99,38 +64,98 @@ static void add_counters(struct chrome *chrome, uint32_t thread, const struct ch
     }
 }
 
-static void add_late(struct chrome *chrome, uint32_t thread, const struct chrome_event *event, char phase,
-                     int64_t time_ns) {
+/* What joins the event to others. An `id` is its process's own, or else the whole file's; an `id2` says which.
+ */
+static uint32_t key_of(struct chrome *chrome, const struct chrome_late *late, const struct chrome_event *event,
+                       bool local, uint32_t name) {
+    struct slice id = event->id, id2 = id.at ? (struct slice){0} : json_member(event->text, "id2");
+    if (id2.at) {
+        id = json_member(id2, "local");
+        local = id.at;
+        if (!local) id = json_member(id2, "global");
+    }
+    struct slice word = json_member(event->text, "scope");
+    uint32_t scope[] = {chrome->file, local ? chrome->threads.at[late->thread].process : NO_ID, late->category,
+                        word.at ? chrome_name(chrome, word) : NO_ID, late->phase == 'b' || late->phase == 'e'};
+    return chrome_id(chrome, &chrome->late_keys, name, json_unquote(id),
+                     (struct slice){(const char *)scope, sizeof scope});
+}
+
+static struct chrome_late late_of(struct chrome *chrome, uint32_t thread, const struct chrome_event *event,
+                                  char phase, int64_t time_ns) {
     struct chrome_late late = {
         .time_ns = time_ns, .anchor_ns = time_ns, .bytes = -1, .tag = -1, .thread = thread, .phase = phase};
     late.name = chrome_name(chrome, event->name);
     late.category = chrome_name(chrome, event->cat);
-    if (phase == 'b' || phase == 'e') {
-        late.args = chrome_args(chrome, event->args);
-        uint32_t scope[] = {chrome->threads.at[thread].process, late.category};
-        late.key = chrome_id(chrome, &chrome->late_keys, late.name, json_unquote(event->id),
-                             (struct slice){(const char *)scope, sizeof scope});
-    } else if (phase == 's' || phase == 't' || phase == 'f') {
-        uint32_t scope[] = {chrome->file, late.category};
-        int64_t lead_ns;
-        late.key = chrome_id(chrome, &chrome->late_keys, NO_ID, json_unquote(event->id),
-                             (struct slice){(const char *)scope, sizeof scope});
-        if (!json_number(json_member(event->args, "bytes"), 0, &late.bytes)) late.bytes = -1;
-        if (!json_number(json_member(event->args, "tag"), 0, &late.tag)) late.tag = -1;
-        if (json_number(json_member(event->args, "earlier_ns"), 0, &lead_ns) && time_in_range(lead_ns) &&
-            time_in_range(time_ns - lead_ns))
-            late.time_ns -= lead_ns;
-    }
+    return late;
+}
+
+static void add_late(struct chrome *chrome, struct chrome_late late) {
     if (!chrome->builder->stopped) builder_check(chrome->builder, vec_push(&chrome->late, late));
 }
 
-static const char *read_time(struct chrome *chrome, struct slice ts, int64_t duration_ns, int64_t *time_ns) {
-    if (!json_number(ts, 3, time_ns)) return "the event's ts is missing or not a usable number";
-    if (!span_exists(chrome->span)) chrome->origin_ns = *time_ns;
-    if (__builtin_sub_overflow(*time_ns, chrome->origin_ns, time_ns) || !time_in_range(*time_ns))
-        return "the event lies more than 18 years from the first";
-    chrome->span = span_union(chrome->span, (struct span){*time_ns, *time_ns + duration_ns});
-    return NULL;
+/* The older S and F are b and e with ids that hold across processes. */
+static void add_async(struct chrome *chrome, uint32_t thread, const struct chrome_event *event, char phase,
+                      int64_t time_ns) {
+    struct chrome_late late = late_of(chrome, thread, event, phase == 'b' || phase == 'S' ? 'b' : 'e', time_ns);
+    bool local = phase == late.phase;
+    late.args = chrome_args(chrome, event->args);
+    late.family = key_of(chrome, &late, event, local, NO_ID);
+    late.key = late.phase == 'e' && !json_unquote(event->name).size
+                   ? late.family
+                   : key_of(chrome, &late, event, local, late.name);
+    add_late(chrome, late);
+}
+
+/* An export's flow event lies where other viewers can use it, and says how far off that is. */
+static int64_t moved_back(struct slice args, const char *name, int64_t time_ns) {
+    int64_t lead_ns;
+    return json_number(json_member(args, name), 0, &lead_ns) && time_in_range(lead_ns) &&
+                   time_in_range(time_ns - lead_ns)
+               ? time_ns - lead_ns
+               : time_ns;
+}
+
+static void add_flow(struct chrome *chrome, uint32_t thread, const struct chrome_event *event, char phase,
+                     int64_t time_ns) {
+    struct chrome_late late = late_of(chrome, thread, event, phase, time_ns);
+    late.key = key_of(chrome, &late, event, false, late.name);
+    late.to_next = phase == 'f' && !slice_is(json_member(event->text, "bp"), "\"e\"");
+    if (!json_number(json_member(event->args, "bytes"), 0, &late.bytes)) late.bytes = -1;
+    if (!json_number(json_member(event->args, "tag"), 0, &late.tag)) late.tag = -1;
+    late.time_ns = moved_back(event->args, "earlier_ns", time_ns);
+    late.anchor_ns = moved_back(event->args, "handled_earlier_ns", time_ns);
+    add_late(chrome, late);
+}
+
+/* A span with a bind_id takes up a flow, passes one on, or both, at its start. */
+static void add_binding(struct chrome *chrome, uint32_t thread, const struct chrome_event *event,
+                        int64_t time_ns) {
+    bool in = slice_is(json_member(event->text, "flow_in"), "true"),
+         out = slice_is(json_member(event->text, "flow_out"), "true");
+    struct chrome_late late = late_of(chrome, thread, event, (char)(!out ? 'u' : in ? 't' : 's'), time_ns);
+    late.key = chrome_id(chrome, &chrome->late_keys, chrome->file,
+                         json_unquote(json_member(event->text, "bind_id")), slice_of("bound"));
+    if (in || out) add_late(chrome, late);
+}
+
+static void add_span(struct chrome *chrome, uint32_t thread, const struct chrome_event *event, char phase,
+                     struct span span) {
+    if (phase != 'X' && slice_is(event->cat, "\"laneview.anchor\"")) return;
+    uint32_t kind = phase != 'E' || json_unquote(event->name).size ? kind_of(chrome, event) : NO_ID;
+    uint32_t args = chrome_args(chrome, event->args), lane = phase == 'E' ? NO_ID : chrome_lane(chrome, thread);
+    int64_t record[MAX_FIELDS] = {span.start_ns, span_ns(span), kind, ORIGIN_WHOLE, args};
+    if (phase != 'X')
+        chrome_begin_or_end(chrome, thread, phase == 'B', span.start_ns, kind, args);
+    else if (event->dur.at)
+        builder_add(chrome->builder, lane, record);
+    else
+        builder_check(chrome->builder,
+                      vec_push(&chrome->open_spans, (struct chrome_open){span.start_ns, lane, kind, args}));
+    /* Bazel repeats the actions of its critical path on a thread of their own. */
+    if (lane != NO_ID && slice_is(event->cat, "\"critical path component\""))
+        chrome->builder->trace->lanes.at[lane].role = ROLE_SUMMARY;
+    if (event->bound) add_binding(chrome, thread, event, span.start_ns);
 }
 
 const char *chrome_visit(void *context, const struct chrome_event *event) {
@@ -139,37 +164,34 @@ const char *chrome_visit(void *context, const struct chrome_event *event) {
     if (!ph.at)
         return event->ts.at || event->name.at ? "the event has no ph"
                                               : NULL; /* {} pads the end of many arrays */
-    if (ph.size != 1 || !*ph.at || !strchr("XBEiIMbenstfC", *ph.at)) {
+    if (ph.size != 1 || !*ph.at || !strchr("XBEiIMbenstfCSTpFR", *ph.at)) {
         chrome->skipped++;
         return NULL;
     }
     char phase = *ph.at;
     uint32_t thread = recent_thread(chrome, event);
     if (thread == NO_ID) return NULL;
-    bool own_range = phase == 'M' && slice_is(event->name, "\"laneview_range\"");
-    if (phase == 'M' && !own_range) {
-        (slice_is(event->name, "\"laneview_lane\"") ? add_own_lane : add_metadata)(chrome, thread, event);
-        return NULL;
-    }
-    int64_t time_ns, duration_ns = 0;
-    if ((phase == 'X' || own_range) &&
-        (!json_number(event->dur, 3, &duration_ns) || duration_ns < 0 || duration_ns > MAX_TIME_NS))
-        return "the span's dur is missing, negative or more than 18 years";
-    const char *problem = read_time(chrome, event->ts, duration_ns, &time_ns);
-    if (problem || own_range) return problem;
-    chrome->bound += event->bound;
-    chrome->instants += phase == 'i' || phase == 'I';
-    if (phase == 'X') {
-        int64_t record[MAX_FIELDS] = {time_ns, duration_ns, kind_of(chrome, event), ORIGIN_WHOLE,
-                                      chrome_args(chrome, event->args)};
-        builder_add(chrome->builder, chrome_lane(chrome, thread), record);
-    } else if (phase == 'B' || phase == 'E') {
-        uint32_t kind = phase == 'B' || json_unquote(event->name).size ? kind_of(chrome, event) : NO_ID;
-        chrome_begin_or_end(chrome, thread, phase == 'B', time_ns, kind, chrome_args(chrome, event->args));
-    } else if (phase == 'C') {
-        add_counters(chrome, thread, event, time_ns);
-    } else {
-        add_late(chrome, thread, event, phase == 'I' ? (char)'i' : phase, time_ns);
+    if (phase == 'M') return chrome_metadata(chrome, thread, event);
+    struct span span;
+    const char *problem =
+        chrome_span_of(chrome, event->ts, phase == 'X' ? event->dur : (struct slice){0}, &span);
+    if (problem) return problem;
+    switch (phase) {
+    case 'X':
+    case 'B':
+    case 'E': add_span(chrome, thread, event, phase, span); break;
+    case 'C': add_counters(chrome, thread, event, span.start_ns); break;
+    case 'b':
+    case 'e':
+    case 'S':
+    case 'F': add_async(chrome, thread, event, phase, span.start_ns); break;
+    case 's':
+    case 't':
+    case 'f': add_flow(chrome, thread, event, phase, span.start_ns); break;
+    case 'n':
+    case 'T':
+    case 'p': add_late(chrome, late_of(chrome, thread, event, 'n', span.start_ns)); break;
+    default: chrome->instants++; add_late(chrome, late_of(chrome, thread, event, 'i', span.start_ns));
     }
     return NULL;
 }

@@ -1,14 +1,19 @@
 #include "read/chrome/late.h"
 
 #include "base/sort.h"
+#include "read/chrome/flows.h"
+#include "read/meanings.h"
+
+struct outer {
+    uint32_t of_key, of_family;
+};
 
 struct joining {
     struct chrome *chrome;
     struct dict lane_ids;
     id_vec lanes;  /* of async spans: 1 + one for each process and category */
-    id_vec newest; /* for each key, 1 + the innermost open async begin, or a flow's last event */
-    id_vec outer;  /* for each begin, 1 + the one around it */
-    id_vec uses;   /* for each key, its flow events */
+    id_vec newest; /* for each key and family, 1 + its latest begin; some may have been closed since */
+    VEC(struct outer) outer; /* for each begin, what it replaced there */
 };
 
 static uint32_t async_lane(struct joining *joining, const struct chrome_late *event) {
@@ -24,109 +29,71 @@ static uint32_t async_lane(struct joining *joining, const struct chrome_late *ev
     return *lane - 1;
 }
 
-static void close_async(struct joining *joining, uint32_t key, int64_t time_ns, int origin) {
+static void close_async(struct joining *joining, struct chrome_late *begin, int64_t time_ns, int origin) {
     struct builder *builder = joining->chrome->builder;
-    uint32_t index = joining->newest.at[key] - 1;
-    const struct chrome_late *begin = &joining->chrome->late.at[index];
     const char *name = trace_name(builder->trace, begin->name);
-    joining->newest.at[key] = joining->outer.at[index];
-    int64_t record[MAX_FIELDS] = {
-        begin->time_ns, time_ns - begin->time_ns,
-        builder_kind(builder, name, strlen(name), (struct meaning){.class = CLASS_WORK}), origin, begin->args};
+    uint32_t kind = builder_kind(builder, name, strlen(name), meaning_of_name(slice_of(name)));
+    int64_t record[MAX_FIELDS] = {begin->time_ns, max64(time_ns - begin->time_ns, 0), kind, origin,
+                                  begin->args};
     builder_add(builder, async_lane(joining, begin), record);
+    begin->done = true;
+}
+
+/* The innermost open begin that the end could close, or NULL. */
+static struct chrome_late *begin_for(struct joining *joining, const struct chrome_late *end) {
+    uint32_t *newest = &joining->newest.at[end->key];
+    while (*newest && joining->chrome->late.at[*newest - 1].done) {
+        struct outer outer = joining->outer.at[*newest - 1];
+        *newest = end->key == end->family ? outer.of_family : outer.of_key;
+    }
+    return *newest ? &joining->chrome->late.at[*newest - 1] : NULL;
 }
 
 static void join(struct joining *joining, uint32_t index) {
     struct chrome *chrome = joining->chrome;
     const struct chrome_late *event = &chrome->late.at[index];
-    switch (event->phase) {
-    case 'b':
-        joining->outer.at[index] = joining->newest.at[event->key];
-        joining->newest.at[event->key] = index + 1;
-        break;
-    case 'e':
-        if (joining->newest.at[event->key]) {
-            struct chrome_late *begin = &chrome->late.at[joining->newest.at[event->key] - 1];
-            begin->args = chrome_join_args(chrome, begin->args, event->args);
-            close_async(joining, event->key, event->time_ns, ORIGIN_PAIRED);
-        } else {
-            chrome->stray_ends++;
-        }
-        break;
-    case 'n': builder_mark(chrome->builder, async_lane(joining, event), event->time_ns, event->name); break;
-    case 'i':
-        builder_mark(chrome->builder, chrome_any_lane(chrome, event->thread), event->time_ns, event->name);
-        break;
-    default: break;
+    uint32_t *newest = joining->newest.at;
+    struct chrome_late *begin = event->phase == 'e' ? begin_for(joining, event) : NULL;
+    if (begin) {
+        begin->args = builder_join_members(chrome->builder, begin->args, event->args);
+        close_async(joining, begin, event->time_ns, ORIGIN_PAIRED);
+    } else if (event->phase == 'e') {
+        chrome->stray_ends++;
+    } else if (event->phase == 'b') {
+        joining->outer.at[index] = (struct outer){newest[event->key], newest[event->family]};
+        newest[event->key] = newest[event->family] = index + 1;
+    } else if (event->phase == 'n' || event->phase == 'i') {
+        builder_mark(chrome->builder,
+                     event->phase == 'n' ? async_lane(joining, event) : chrome_any_lane(chrome, event->thread),
+                     event->time_ns, event->name);
     }
-}
-
-static struct message_end end_of(struct chrome *chrome, const struct chrome_late *event) {
-    uint32_t lane = chrome_any_lane(chrome, event->thread);
-    return (struct message_end){event->time_ns, event->anchor_ns,
-                                chrome_group(chrome, chrome->threads.at[event->thread].process), lane};
-}
-
-static void add_lone_end(struct chrome *chrome, const struct chrome_late *event) {
-    if (event->phase != 't')
-        unmatched_add(&chrome->unmatched, event->phase == 's' ? UNMATCHED_SEND : UNMATCHED_RECEIVE, -1, -1,
-                      event->bytes, "no flow event with the same cat and id continues it");
-}
-
-/* Each event is linked to the last of its chain. A finish that comes first waits for its start if the two are
- * all that their id has: it may point at the beginning of a span that waited. */
-static void join_flow(struct joining *joining, uint32_t index) {
-    struct chrome *chrome = joining->chrome;
-    const struct chrome_late *event = &chrome->late.at[index];
-    uint32_t *newest = &joining->newest.at[event->key];
-    const struct chrome_late *last = *newest ? &chrome->late.at[*newest - 1] : NULL;
-    bool reversed = last && last->phase == 'f' && event->phase == 's' && joining->uses.at[event->key] == 2;
-    bool linked = reversed || (last && last->phase != 'f' && event->phase != 's');
-    if (linked) {
-        const struct chrome_late *from = reversed ? event : last, *to = reversed ? last : event;
-        struct message message = {end_of(chrome, from), end_of(chrome, to), from->bytes, from->tag, from->name};
-        builder_message(chrome->builder, message);
-    } else if (last) {
-        add_lone_end(chrome, last);
-    }
-    *newest = reversed || (linked && event->phase == 'f') ? 0 : index + 1;
-}
-
-static void close_key(struct joining *joining, uint32_t key) {
-    struct chrome *chrome = joining->chrome;
-    const struct chrome_late *open = &chrome->late.at[joining->newest.at[key] - 1];
-    if (open->phase != 'b')
-        add_lone_end(chrome, open);
-    else
-        for (; joining->newest.at[key]; chrome->unclosed++)
-            close_async(joining, key, chrome->span.end_ns, ORIGIN_UNFINISHED);
-}
-
-static bool is_flow(const struct chrome_late *event) {
-    return event->phase == 's' || event->phase == 't' || event->phase == 'f';
 }
 
 void chrome_join_late(struct chrome *chrome) {
     struct joining joining = {.chrome = chrome};
-    size_t count = chrome->late.count;
-    struct keyed *order = allocate(count, sizeof *order);
-    for (size_t i = 0; order && i < count; i++)
-        order[i] = (struct keyed){chrome->late.at[i].time_ns, i};
-    bool ready = order && sort_keyed(order, count) && vec_extend(&joining.newest, chrome->late_keys.count) &&
-                 vec_extend(&joining.outer, count);
-    if ((ready = ready && vec_extend(&joining.uses, chrome->late_keys.count))) {
-        vec_each (event, &chrome->late)
-            if (is_flow(event)) joining.uses.at[event->key]++;
-        for (size_t i = 0; i < count; i++)
-            (is_flow(&chrome->late.at[order[i].value]) ? join_flow : join)(&joining, (uint32_t)order[i].value);
-        for (uint32_t key = 0; key < joining.newest.count; key++)
-            if (joining.newest.at[key]) close_key(&joining, key);
+    keyed_vec order = {0};
+    bool ready = vec_reserve(&order, chrome->late.count + 1) &&
+                 vec_extend(&joining.newest, chrome->late_keys.count + 1) &&
+                 vec_extend(&joining.outer, chrome->late.count + 1);
+    for (size_t i = 0; ready && i < chrome->late.count; i++) {
+        const struct chrome_late *event = &chrome->late.at[i];
+        if (chrome->exported_files || span_holds(chrome_file_of(chrome, event->thread)->span, event->time_ns))
+            order.at[order.count++] = (struct keyed){event->time_ns, i};
     }
-    builder_check(chrome->builder, ready);
-    free(order);
+    if (builder_check(chrome->builder, ready && sort_keyed(order.at, order.count))) {
+        vec_each (entry, &order)
+            join(&joining, (uint32_t)entry->value);
+        vec_each (entry, &order) {
+            struct chrome_late *event = &chrome->late.at[entry->value];
+            if (event->phase != 'b' || event->done) continue;
+            close_async(&joining, event, chrome_file_of(chrome, event->thread)->span.end_ns, ORIGIN_UNFINISHED);
+            chrome->unclosed++;
+        }
+        chrome_join_flows(chrome, &order);
+    }
+    vec_free(&order);
     dict_free(&joining.lane_ids);
     vec_free(&joining.lanes);
     vec_free(&joining.newest);
     vec_free(&joining.outer);
-    vec_free(&joining.uses);
 }

@@ -10,7 +10,7 @@ static void pair(void *context, const int64_t *event) {
         return;
     }
     struct pairer_span *span = args ? pairer_find(&thread->pairer, kind) : NULL;
-    if (span) span->detail = chrome_join_args(thread->chrome, (uint32_t)span->detail, args);
+    if (span) span->detail = builder_join_members(thread->chrome->builder, (uint32_t)span->detail, args);
     pairer_end(&thread->pairer, event[EVENT_TIME], kind);
 }
 
@@ -28,18 +28,25 @@ void chrome_begin_or_end(struct chrome *chrome, uint32_t id, bool begin, int64_t
     if (!thread->disordered) pair(thread, event);
 }
 
-static bool was_whole(const int64_t *record) {
+static bool was_whole(const void *context, const int64_t *record) {
+    (void)context;
     return record[PAIRER_FIELD_ORIGIN] == ORIGIN_WHOLE;
 }
 
-void chrome_finish_thread(struct chrome *chrome, struct chrome_thread *thread) {
-    if (thread->disordered && thread->lane != NO_ID) {
-        pairer_finish(&thread->pairer, chrome->span.end_ns);
+static void pair_if_good(void *context, const int64_t *event) {
+    struct chrome_thread *thread = context;
+    if (span_holds(vec_last(&thread->chrome->files).span, event[EVENT_TIME])) pair(thread, event);
+}
+
+void chrome_finish_thread(struct chrome *chrome, struct chrome_thread *thread, bool has_strays) {
+    int64_t end_ns = vec_last(&chrome->files).span.end_ns;
+    if ((thread->disordered || has_strays) && thread->events.count && thread->lane != NO_ID) {
+        pairer_finish(&thread->pairer, end_ns);
         thread->pairer = (struct pairer){.builder = chrome->builder, .lane = thread->lane};
-        builder_sift(chrome->builder, thread->lane, was_whole);
-        builder_check(chrome->builder, record_list_visit_sorted(&thread->events, pair, thread));
+        builder_sift(chrome->builder, thread->lane, (struct sieve){was_whole, NULL});
+        builder_check(chrome->builder, record_list_visit_sorted(&thread->events, pair_if_good, thread));
     }
-    pairer_finish(&thread->pairer, chrome->span.end_ns);
+    pairer_finish(&thread->pairer, end_ns);
     chrome->stray_ends += thread->lane == NO_ID ? (int64_t)thread->events.count : thread->pairer.stray_ends;
     chrome->unclosed += thread->pairer.unclosed;
     record_list_free(&thread->events);

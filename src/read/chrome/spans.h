@@ -8,6 +8,6 @@
 void chrome_begin_or_end(struct chrome *chrome, uint32_t id, bool begin, int64_t time_ns, uint32_t kind,
                          uint32_t args);
 /* Once all events are read. */
-void chrome_finish_thread(struct chrome *chrome, struct chrome_thread *thread);
+void chrome_finish_thread(struct chrome *chrome, struct chrome_thread *thread, bool has_strays);
 
 #endif

@@ -22,9 +22,16 @@ uint32_t chrome_id(struct chrome *chrome, struct dict *dict, uint32_t number, st
     return id;
 }
 
+struct slice chrome_decode(struct chrome *chrome, struct slice value, char *buffer, size_t size) {
+    struct slice text = json_unquote(value);
+    if (!text.size || !memchr(text.at, '\\', text.size)) return text;
+    chrome->raw_backslashes |= json_has_raw_backslash(text);
+    return chrome->raw_backslashes ? text : json_decode(text, buffer, size);
+}
+
 uint32_t chrome_name(struct chrome *chrome, struct slice value) {
     char buffer[MAX_NAME_BYTES + 8];
-    struct slice text = value.at ? json_decode(json_unquote(value), buffer, sizeof buffer) : slice_of("");
+    struct slice text = value.at ? chrome_decode(chrome, value, buffer, sizeof buffer) : slice_of("");
     return builder_name(chrome->builder, text.at, text.size);
 }
 
@@ -42,9 +49,10 @@ uint32_t chrome_thread(struct chrome *chrome, struct slice pid, struct slice tid
     bool made =
         process != NO_ID &&
         (process < chrome->processes.count ||
-         vec_push(
-             &chrome->processes,
-             (struct chrome_process){.pid = chrome_text(chrome, pid), .group = NO_ID, .mark_lane = NO_ID})) &&
+         vec_push(&chrome->processes, (struct chrome_process){.pid = chrome_text(chrome, pid),
+                                                              .group = NO_ID,
+                                                              .file = chrome->file,
+                                                              .mark_lane = NO_ID})) &&
         vec_push(&chrome->threads,
                  (struct chrome_thread){
                      .tid = chrome_text(chrome, tid), .process = process, .lane = NO_ID, .last_ns = INT64_MIN});
@@ -52,29 +60,7 @@ uint32_t chrome_thread(struct chrome *chrome, struct slice pid, struct slice tid
 }
 
 uint32_t chrome_args(struct chrome *chrome, struct slice args) {
-    if (args.size <= 2 || *args.at != '{') return 0;
-    if (chrome->args_bytes > MAX_ALL_ARGS_BYTES) {
-        chrome->args_dropped++;
-        return 0;
-    }
-    enum { OVERHEAD_BYTES = 64 }; /* of the dict, for each text */
-    char text[MAX_ARGS_BYTES + 4];
-    size_t size = min_size(args.size - 2, MAX_ARGS_BYTES),
-           known = chrome->builder->trace->about.names->dict.count;
-    memcpy(text, args.at + 1, size);
-    for (size_t i = 0; size < args.size - 2 && i < 3; i++)
-        text[size + i] = '.';
-    uint32_t name = builder_name(chrome->builder, text, size < args.size - 2 ? size + 3 : size);
-    if (name == known) chrome->args_bytes += (int64_t)size + OVERHEAD_BYTES;
-    return name + 1;
-}
-
-uint32_t chrome_join_args(struct chrome *chrome, uint32_t first, uint32_t second) {
-    if (!first || !second || first == second) return first ? first : second;
-    const struct trace *trace = chrome->builder->trace;
-    char both[2 * MAX_ARGS_BYTES + 16];
-    snprintf(both, sizeof both, "{%s,%s}", trace_name(trace, first - 1), trace_name(trace, second - 1));
-    return chrome_args(chrome, slice_of(both));
+    return args.size <= 2 || *args.at != '{' ? 0 : builder_members(chrome->builder, args.at + 1, args.size - 2);
 }
 
 /* Ids that are numbers sort as numbers; the others follow in order of appearance. */

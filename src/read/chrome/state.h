@@ -5,12 +5,14 @@
 
 #include "builder/pairer.h"
 #include "builder/unmatched.h"
+#include "read/chrome/epochs.h"
 #include "read/chrome/stream.h"
 #include "store/record_list.h"
 
 struct chrome_process {
     const char *pid, *name;
-    uint32_t group;     /* NO_ID until it has something to show */
+    uint32_t group; /* NO_ID until it has something to show */
+    uint32_t file;
     uint32_t mark_lane; /* for instants of threads that have no lane */
     bool sorted;
     int64_t sort_index;
@@ -33,13 +35,45 @@ struct chrome_late {
     int64_t time_ns;
     int64_t anchor_ns, bytes, tag; /* of a flow */
     uint32_t thread, name, category, args;
-    uint32_t key; /* what it is joined to others by */
-    char phase;
+    uint32_t key;    /* what it is joined to others by */
+    uint32_t family; /* of an async event: the same without its name */
+    char phase;      /* b, e, n, i, s, t, f; or u, which takes up a flow without ending it */
+    bool to_next;    /* a flow's end that belongs to its thread's next span */
+    bool done;       /* closed, or linked */
+};
+
+/* An X without a dur. */
+struct chrome_open {
+    int64_t start_ns;
+    uint32_t lane, kind, args;
+};
+
+struct chrome_file {
+    const char *name;
+    struct span span; /* of its good stamps, in its own reader's time */
+    int128 origin_ns; /* the stamp at that time's 0 */
+    int64_t base_ns;
+    bool has_base;
+    uint32_t first_group;
+    int64_t offset_ns;
+};
+
+/* What an export of laneview's says of a kind. */
+struct chrome_meaning {
+    struct meaning meaning;
+    bool given;
 };
 
 struct chrome {
     struct builder *builder;
-    uint32_t file; /* ids in different files have nothing to do with each other */
+    uint32_t file;                 /* ids in different files have nothing to do with each other */
+    VEC(struct chrome_file) files; /* those that have been read */
+    struct epochs epochs;          /* of the present file, as are the next two */
+    bool exported, raw_backslashes;
+    struct dict party_ids;
+    id_vec parties;                      /* of exports: the first group of each */
+    VEC(struct chrome_meaning) meanings; /* for each name */
+
     struct dict process_ids, thread_ids, series_ids, counter_ids, late_keys;
     VEC(struct chrome_process) processes;
     VEC(struct chrome_thread) threads;
@@ -49,10 +83,10 @@ struct chrome {
     } recent[256]; /* spares most events the search for their thread */
     id_vec counters;
     VEC(struct chrome_late) late;
-    struct span span;
+    VEC(struct chrome_open) open_spans; /* of the present file */
     struct unmatched_set unmatched;
-    int64_t origin_ns, args_bytes;
-    int64_t args_dropped, bound, skipped, instants, stray_ends, unclosed;
+    int64_t exported_files;
+    int64_t skipped, instants, stray_ends, unclosed;
 };
 
 extern const struct schema CHROME_SPANS;
@@ -66,13 +100,26 @@ size_t chrome_key(char key[CHROME_KEY_BYTES], uint32_t number, struct slice firs
 uint32_t chrome_id(struct chrome *chrome, struct dict *dict, uint32_t number, struct slice first,
                    struct slice second);
 
-/* A JSON value, decoded, as one of the trace's names. */
+/* A JSON value's text. Once a file has shown that its writer does not escape backslashes, it is as written. */
+struct slice chrome_decode(struct chrome *chrome, struct slice value, char *buffer, size_t size);
+/* That text as one of the trace's names. */
 uint32_t chrome_name(struct chrome *chrome, struct slice value);
 const char *chrome_text(struct chrome *chrome, struct slice value);
 /* An event's args as the value of a COLUMN_MEMBERS. */
 uint32_t chrome_args(struct chrome *chrome, struct slice args);
-/* The args of a begin followed by those of its end, each a value of a COLUMN_MEMBERS. */
-uint32_t chrome_join_args(struct chrome *chrome, uint32_t first, uint32_t second);
+
+/* An event's time, with the duration if one is given. Returns what is wrong with them, or NULL. */
+static inline const char *chrome_span_of(struct chrome *chrome, struct slice ts, struct slice dur,
+                                         struct span *span) {
+    int64_t stamp_ns, duration_ns = 0;
+    if (dur.at && (!json_number(dur, 3, &duration_ns) || duration_ns < 0 || duration_ns > MAX_TIME_NS))
+        return "the span's dur is no number, negative or more than 18 years";
+    if (!json_number(ts, 3, &stamp_ns)) return "the event's ts is missing or not a usable number";
+    if (!epochs_place(&chrome->epochs, stamp_ns, duration_ns, &span->start_ns))
+        return "the event lies more than 18 years from the others";
+    span->end_ns = span->start_ns + duration_ns;
+    return NULL;
+}
 
 /* The thread with these ids, new if need be. */
 uint32_t chrome_thread(struct chrome *chrome, struct slice pid, struct slice tid);
@@ -83,5 +130,9 @@ uint32_t chrome_lane(struct chrome *chrome, uint32_t id);
 uint32_t chrome_mark_lane(struct chrome *chrome, uint32_t process);
 /* The thread's lane if it has spans, or else its process's lane for marks. */
 uint32_t chrome_any_lane(struct chrome *chrome, uint32_t id);
+
+static inline const struct chrome_file *chrome_file_of(const struct chrome *chrome, uint32_t thread) {
+    return &chrome->files.at[chrome->processes.at[chrome->threads.at[thread].process].file];
+}
 
 #endif

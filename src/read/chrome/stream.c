@@ -11,11 +11,10 @@ struct stream {
     struct source *source;
     struct complaints complaints;
     enum { OUTSIDE, IN_OBJECT, IN_EVENTS } place;
-    bool wrapped; /* the events are a member of an object */
+    int64_t objects; /* that are open around this place */
     bool found, cut_inside;
-    int64_t events;
-    const char *(*visit)(void *context, const struct chrome_event *event);
-    void *context;
+    int64_t events, with_commas;
+    struct chrome_visitor *visitor;
 };
 
 #define KEY(a, b, c, d) ((uint32_t)(a) | (uint32_t)(b) << 8 | (uint32_t)(c) << 16 | (uint32_t)(d) << 24)
@@ -25,8 +24,7 @@ static inline struct slice *field_for(struct chrome_event *event, struct slice k
     switch (load_le32(key.at) & UINT32_MAX >> (32 - 8 * key.size)) {
     case KEY('p', 'h', 0, 0): return &event->ph;
     case KEY('t', 's', 0, 0): return &event->ts;
-    case KEY('i', 'd', 0, 0):
-    case KEY('i', 'd', '2', 0): return &event->id;
+    case KEY('i', 'd', 0, 0): return &event->id;
     case KEY('c', 'a', 't', 0): return &event->cat;
     case KEY('d', 'u', 'r', 0): return &event->dur;
     case KEY('p', 'i', 'd', 0): return &event->pid;
@@ -55,23 +53,23 @@ static inline struct slice *known_key(const char **at, struct chrome_event *even
 }
 
 /* Moves past the object; on failure, to where it failed. */
-static bool parse_event(const char **text, struct chrome_event *event) {
+static bool parse_event(const char **text, struct chrome_event *event, bool *commas) {
     static const struct chrome_event EMPTY;
     *event = EMPTY;
     const char *at = json_skip(*text + 1);
-    for (struct slice key, value; *at != '}'; at = *at == ',' && at[1] == '"' ? at + 1 : json_skip(at)) {
+    for (struct slice key = {0}, value; *at != '}'; at = *at == ',' && at[1] == '"' ? at + 1 : json_skip(at)) {
         struct slice *field = known_key(&at, event);
         bool keyed = field;
-        if (!keyed && (keyed = json_key(&at, &key))) {
-            field = field_for(event, key);
-            event->bound |= slice_is(key, "bind_id");
-        }
+        if (!keyed && (keyed = json_key(&at, &key)) && !(field = field_for(event, key))) event->text.at = *text;
         if (!keyed || !json_value(&at, &value)) {
             *text = at;
             return false;
         }
+        if (*at == ',' && at[1] != '"') *commas |= json_take_decimals(&at, &value);
         if (field) *field = value;
+        event->bound |= !field && slice_is(key, "bind_id");
     }
+    if (event->text.at) event->text.size = (size_t)(at + 1 - *text);
     *text = at + 1;
     return true;
 }
@@ -112,12 +110,15 @@ static void read_event(struct stream *stream, const char *bytes, size_t size) {
     for (; bytes; bytes = more_text(stream, &size)) {
         struct chrome_event event;
         const char *end = bytes;
-        bool whole = parse_event(&end, &event);
+        bool commas = false;
+        bool whole = parse_event(&end, &event, &commas);
         size_t length = (size_t)(end - bytes);
         if (whole) {
-            const char *problem = length > MAX_EVENT_BYTES ? TOO_LONG : stream->visit(stream->context, &event);
+            const char *problem =
+                length > MAX_EVENT_BYTES ? TOO_LONG : stream->visitor->visit(stream->visitor->context, &event);
             if (problem) complain(&stream->complaints, stream->source->offset, problem);
             stream->events++;
+            stream->with_commas += commas;
             source_take(stream->source, length);
             return;
         }
@@ -148,6 +149,19 @@ static void pass_value(struct source *source) {
     }
 }
 
+/* PyTorch gives it in nanoseconds, and clang in microseconds. */
+static void read_base(struct stream *stream, struct slice key) {
+    enum { LONGEST = 64 };
+    bool micro = slice_is(key, "beginningOfTime");
+    if (!micro && !slice_is(key, "baseTimeNanoseconds")) return;
+    size_t size;
+    struct slice value;
+    const char *at = source_peek(stream->source, LONGEST, &size);
+    if (json_key(&at, &key) && json_value(&at, &value) &&
+        json_number(value, micro ? 3 : 0, &stream->visitor->base_ns))
+        stream->visitor->has_base = true;
+}
+
 static void read_member(struct stream *stream, const char *bytes, size_t size) {
     for (; bytes; bytes = more_text(stream, &size)) {
         const char *at = bytes;
@@ -158,12 +172,13 @@ static void read_member(struct stream *stream, const char *bytes, size_t size) {
             recover(stream, 1, "expected a key of the trace's object");
             return;
         }
-        bool events = slice_is(key, "traceEvents") && *at == '[';
-        source_take(stream->source, (size_t)(at - bytes) + events);
-        if (!events)
-            pass_value(stream->source);
-        else
-            stream->place = IN_EVENTS;
+        bool wanted = slice_is(key, "traceEvents"), events = wanted && *at == '[', inner = wanted && *at == '{';
+        size_t passed = (size_t)(at - bytes) + (events || inner);
+        read_base(stream, key);
+        source_take(stream->source, passed);
+        if (events) stream->place = IN_EVENTS;
+        if (!events && !inner) pass_value(stream->source);
+        stream->objects += inner;
         stream->found |= events;
         return;
     }
@@ -178,12 +193,13 @@ static void step(struct stream *stream, const char *bytes, size_t size) {
     } else if (stream->place == IN_OBJECT && next != '}') {
         read_member(stream, bytes, size);
     } else if (stream->place != OUTSIDE) {
-        stream->place = stream->place == IN_EVENTS && stream->wrapped ? IN_OBJECT : OUTSIDE;
+        stream->objects -= stream->place == IN_OBJECT;
+        stream->place = stream->objects ? IN_OBJECT : OUTSIDE;
         source_take(stream->source, 1);
     } else if (next == '[' || next == '{') {
-        stream->wrapped = next == '{';
-        stream->found |= !stream->wrapped;
-        stream->place = stream->wrapped ? IN_OBJECT : IN_EVENTS;
+        stream->objects = next == '{';
+        stream->found |= !stream->objects;
+        stream->place = stream->objects ? IN_OBJECT : IN_EVENTS;
         source_take(stream->source, 1);
     } else {
         int64_t offset = stream->source->offset;
@@ -194,12 +210,9 @@ static void step(struct stream *stream, const char *bytes, size_t size) {
     }
 }
 
-bool chrome_stream(struct builder *builder, struct source *source,
-                   const char *(*visit)(void *, const struct chrome_event *), void *context) {
-    struct stream stream = {.source = source,
-                            .complaints = complaints_in(builder, source->name, "byte"),
-                            .visit = visit,
-                            .context = context};
+bool chrome_stream(struct builder *builder, struct source *source, struct chrome_visitor *visitor) {
+    struct stream stream = {
+        .source = source, .complaints = complaints_in(builder, source->name, "byte"), .visitor = visitor};
     for (size_t size; !builder->stopped;) {
         const char *bytes = source_peek(source, 1, &size);
         if (!size) break;
@@ -208,7 +221,10 @@ bool chrome_stream(struct builder *builder, struct source *source,
         if (spare < size) step(&stream, bytes + spare, size - spare);
     }
     complaints_end(&stream.complaints);
-    builder->trace->about.incomplete |= stream.cut_inside || (stream.place != OUTSIDE && stream.wrapped);
+    builder->trace->about.incomplete |= stream.cut_inside || stream.objects;
+    if (stream.with_commas)
+        builder_note(builder, "%s: commas inside numbers were read as decimal points; events that have one: %s",
+                     source->name, format_count(stream.with_commas).text);
     if (stream.place != OUTSIDE && !source->stopped && !builder->stopped)
         builder_warn(builder, "%s: byte %" PRId64 ": the JSON is cut short after %s whole events%s",
                      source->name, source->offset, format_count(stream.events).text,

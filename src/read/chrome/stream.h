@@ -8,12 +8,19 @@
 /* Each field is as written, quotes included; `at` is NULL if the event lacks it. */
 struct chrome_event {
     struct slice ph, name, cat, ts, dur, pid, tid, id, args;
-    bool bound; /* it has a bind_id */
+    bool bound;        /* it has a bind_id */
+    struct slice text; /* all of it, if it has further members; for json_member */
 };
 
-/* Calls visit for each event, which returns why it left the event out, or NULL. Returns whether the text
- * had an array of events. */
-bool chrome_stream(struct builder *builder, struct source *source,
-                   const char *(*visit)(void *context, const struct chrome_event *event), void *context);
+struct chrome_visitor {
+    const char *(*visit)(void *context,
+                         const struct chrome_event *event); /* returns why it left the event out, or NULL */
+    void *context;
+    bool has_base;
+    int64_t base_ns; /* set to what the file says its times count from */
+};
+
+/* Visits each event. Returns whether the text had an array of events. */
+bool chrome_stream(struct builder *builder, struct source *source, struct chrome_visitor *visitor);
 
 #endif

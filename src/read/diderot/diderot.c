@@ -151,9 +151,12 @@ static void add_lanes(struct log *log) {
     static const char *const CAUSES[] = {
         [FOR_BLOCK] = "a block", [AT_GATE] = "the gate", [AT_BARRIER] = "the barrier"};
     struct builder *builder = log->builder;
-    builder_kind(builder, "Waiting", strlen("Waiting"), (struct meaning){.class = CLASS_WAIT});
-    builder_kind(builder, "Running", strlen("Running"), (struct meaning){.class = CLASS_WORK});
-    builder_kind(builder, "Other", strlen("Other"), (struct meaning){.class = CLASS_OVERHEAD});
+    builder_kind(builder, "Waiting", strlen("Waiting"),
+                 (struct meaning){.source = SOURCE_FORMAT, .class = CLASS_WAIT});
+    builder_kind(builder, "Running", strlen("Running"),
+                 (struct meaning){.source = SOURCE_FORMAT, .class = CLASS_WORK});
+    builder_kind(builder, "Other", strlen("Other"),
+                 (struct meaning){.source = SOURCE_FORMAT, .class = CLASS_OVERHEAD});
     for (int phase = FOR_BLOCK; phase <= AT_BARRIER; phase++)
         log->causes[phase] = builder_name(builder, CAUSES[phase], strlen(CAUSES[phase]));
     log->group = builder_group(builder, "threads", 0, true);
@@ -224,8 +227,8 @@ static bool read_buffers(struct log *log, struct error *error) {
     return true;
 }
 
-static bool keep_none(const int64_t *record) {
-    (void)record;
+static bool keep_none(const void *context, const int64_t *record) {
+    (void)context, (void)record;
     return false;
 }
 
@@ -236,7 +239,7 @@ static bool close_lane(struct log *log, struct worker *worker) {
                      "%s: byte %" PRId64
                      ": time steps backwards on lane %u; its events were put in order of time",
                      log->source->name, worker->backwards_at, worker->lane);
-        builder_sift(log->builder, worker->lane, keep_none);
+        builder_sift(log->builder, worker->lane, (struct sieve){keep_none, NULL});
         worker->phase = DEAD;
         builder_check(log->builder, record_list_visit_sorted(&worker->events, apply, worker));
     }
@@ -284,7 +287,7 @@ static void conclude(struct log *log) {
             file, open, log->workers.count);
     if (counts[BARRIER_WAIT] && !counts[GET_BLOCK] && !counts[GOT_BLOCK] &&
         builder->trace->kinds.count > DIDEROT_OTHER) {
-        builder->trace->kinds.at[DIDEROT_OTHER].class = CLASS_WORK;
+        builder->trace->kinds.at[DIDEROT_OTHER].meaning.class = CLASS_WORK;
         builder_note(
             builder,
             "this is a lock-step program, which logs most of its work as Other, so Other counts as work");

@@ -6,7 +6,7 @@
 #include "base/text.h"
 #include "base/units.h"
 
-enum { TYPE_IDS = 65536, VARIABLE = 0xFFFF, END_MARK = 0xFFFF, NO_TYPE = -1 };
+enum { TYPE_IDS = 65536, VARIABLE = 0xFFFF, END_MARK = 0xFFFF, NO_TYPE = -1, CLOCK_SLACK_NS = 1000000 };
 
 /* The least payload of each type that has a name here. Text types have a length of their own. */
 #define TEXT(size) size, true
@@ -95,6 +95,7 @@ struct log {
     struct source *source;
     struct complaints complaints;
     int64_t block_end; /* the offset at which the present block ends */
+    uint64_t block_closed_ns;
     unsigned cap;
     int64_t declared, events, unknown, longer;
     int32_t sizes[TYPE_IDS]; /* NO_TYPE if not declared */
@@ -149,12 +150,20 @@ static void take_event(struct log *log, struct ghc_event *event) {
     bool known = is_known(log, event->type) && event->payload.size >= KNOWN[event->type].least;
     if (event->type == GHC_BLOCK_MARKER && known) {
         log->block_end = log->source->offset + load_be32(event->payload.at);
+        log->block_closed_ns = load_be64(event->payload.at + 4);
         event->cap = log->cap = load_be16(event->payload.at + 12);
         log->decoder->visit(log->decoder->context, event);
         return;
     }
     if (event->time_ns < 0 || event->time_ns > MAX_TIME_NS) {
         complain(&log->complaints, log->source->offset, "the event's time is more than 18 years");
+        return;
+    }
+    /* A block is stamped when it is closed, and those of old runtimes that were never closed with 0. */
+    if (log->source->offset < log->block_end && log->block_closed_ns &&
+        (uint64_t)max64(event->time_ns - CLOCK_SLACK_NS, 0) > log->block_closed_ns) {
+        complain(&log->complaints, log->source->offset,
+                 "the event's time is later than the close of its block, so it is damaged");
         return;
     }
     log->events++;

@@ -135,7 +135,8 @@ uint32_t ghc_key_kind(struct ghc_log *log, struct builder *builder, uint32_t id)
         snprintf(name, sizeof name, "%s", key->label);
     return key->kind =
                builder_kind(builder, name, strlen(name),
-                            (struct meaning){.class = key->type == KEY_GC ? CLASS_OVERHEAD : CLASS_WORK});
+                            (struct meaning){.source = SOURCE_FORMAT,
+                                             .class = key->type == KEY_GC ? CLASS_OVERHEAD : CLASS_WORK});
 }
 
 int64_t ghc_reason_text(struct ghc_log *log, struct builder *builder, unsigned status) {

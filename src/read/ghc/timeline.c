@@ -34,7 +34,8 @@ struct timeline {
 };
 
 static uint32_t kind_named(struct timeline *timeline, const char *name, enum class class) {
-    return builder_kind(timeline->builder, name, strlen(name), (struct meaning){.class = class});
+    return builder_kind(timeline->builder, name, strlen(name),
+                        (struct meaning){.source = SOURCE_FORMAT, .class = class});
 }
 
 static struct cap *cap_numbered(struct timeline *timeline, unsigned number) {
@@ -196,4 +197,4 @@ static bool sniff(const char *bytes, size_t size) {
     return text_starts(bytes, "hdrb");
 }
 
-const struct format GHC = {.name = "ghc", .sniff = sniff, .read = read_log};
+const struct format GHC = {.name = "ghc", .takes = TAKES_PREFIXES, .sniff = sniff, .read = read_log};

@@ -7,6 +7,7 @@
 #include <unistd.h>
 #include <zlib.h>
 #include <zstd.h>
+#include <zstd_errors.h>
 
 #include "base/bounds.h"
 #include "base/text.h"
@@ -50,7 +51,15 @@ static size_t decode_zstd(struct source *source, struct decoder *decoder, void *
     ZSTD_inBuffer in = {decoder->input, decoder->size, decoder->taken};
     ZSTD_outBuffer out = {into, room, 0};
     size_t result = ZSTD_decompressStream(decoder->zstd, &out, &in);
-    if (ZSTD_isError(result))
+    ZSTD_ErrorCode code = ZSTD_getErrorCode(result);
+    if (code == ZSTD_error_memory_allocation)
+        end_with(source, "memory ran out", "");
+    else if (code == ZSTD_error_frameParameter_windowTooLarge)
+        end_with(
+            source,
+            "its zstd window is longer than the limit of 128 MiB; pipe `zstd -dc --long=31` into `laneview -`",
+            "");
+    else if (ZSTD_isError(result))
         end_with(source,
                  "the zstd data is damaged, so what was read may be wrong too: ", ZSTD_getErrorName(result));
     if (in.pos != decoder->taken || out.pos) decoder->inside = result != 0;
@@ -60,6 +69,9 @@ static size_t decode_zstd(struct source *source, struct decoder *decoder, void *
 
 static size_t decode_gzip(struct source *source, struct decoder *decoder, void *into, size_t room) {
     z_stream *stream = &decoder->gzip;
+    /* Tapes and some copying tools pad a file with zeros, and no member begins with one. */
+    while (!decoder->inside && decoder->taken < decoder->size && !decoder->input[decoder->taken])
+        decoder->taken++;
     stream->next_in = decoder->input + decoder->taken;
     stream->avail_in = (uInt)(decoder->size - decoder->taken);
     stream->next_out = into;
@@ -67,9 +79,11 @@ static size_t decode_gzip(struct source *source, struct decoder *decoder, void *
     int result = inflate(stream, Z_NO_FLUSH);
     if (result == Z_STREAM_END)
         inflateReset(stream);
+    else if (result == Z_MEM_ERROR)
+        end_with(source, "memory ran out", "");
     else if (result != Z_OK && result != Z_BUF_ERROR)
         end_with(source, "the gzip data is damaged, so what was read may be wrong too: ",
-                 stream->msg ? stream->msg : "out of memory");
+                 stream->msg ? stream->msg : "no reason given");
     if (result != Z_BUF_ERROR) decoder->inside = result != Z_STREAM_END;
     decoder->taken = decoder->size - stream->avail_in;
     return room - stream->avail_out;

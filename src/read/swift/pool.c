@@ -114,11 +114,13 @@ static size_t parse_lines(const void *context, const char **text, const char *en
     return (size_t)(line - (struct pool_line *)records);
 }
 
-/* A name is shown without any "_mapper". */
+/* A name is shown without any "_mapper". SWIFT prints a null pointer for a function that its program does not
+ * export. */
 static uint32_t kind_named(struct pool *pool, struct slice name) {
     struct builder *builder = pool->run->builder;
     uint32_t *kind = dict_value(&pool->names, &pool->kinds, name.at, name.size);
     if (!kind || *kind) return builder_check(builder, kind) ? *kind - 1 : NO_ID;
+    if (slice_is(name, "(null)")) name = slice_of("(unnamed function)");
     char shown[MAX_NAME_BYTES + 1];
     size_t size = 0;
     for (struct slice rest = name; rest.size && size < sizeof shown;) {
@@ -126,7 +128,8 @@ static uint32_t kind_named(struct pool *pool, struct slice name) {
         if (!suffix) shown[size++] = *rest.at;
         rest = slice_from(rest, suffix ? strlen("_mapper") : 1);
     }
-    uint32_t id = builder_kind(builder, shown, size, (struct meaning){.class = CLASS_WORK});
+    uint32_t id =
+        builder_kind(builder, shown, size, (struct meaning){.source = SOURCE_FORMAT, .class = CLASS_WORK});
     if (id != NO_ID && builder_check(builder, vec_extend(&pool->elements, (size_t)id + 1))) *kind = id + 1;
     return *kind - 1;
 }
@@ -141,6 +144,8 @@ static uint32_t add_lane(struct pool *pool, int32_t thread) {
     if (id == NO_ID) return NO_ID;
     builder->trace->lanes.at[id].slot = (uint32_t)thread;
     builder->trace->lanes.at[id].phases = thread < 0;
+    if (thread < 0 || (!thread && pool->declared == 1))
+        pool->rank->call_lane = id; /* a pool of one logs each call as its only chunk */
     pool->lanes.at[thread + 1] = id + 1;
     return id;
 }

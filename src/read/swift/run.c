@@ -15,7 +15,8 @@ struct swift_rank *swift_rank(struct swift_run *run, int64_t number) {
         *rank = (struct swift_rank){.number = number,
                                     .group = builder_group(run->builder, name, number, true),
                                     .least_tick = UINT64_MAX,
-                                    .message_lane = NO_ID};
+                                    .message_lane = NO_ID,
+                                    .call_lane = NO_ID};
     }
     return rank->group == NO_ID ? NULL : rank;
 }

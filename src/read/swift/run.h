@@ -22,6 +22,8 @@ struct swift_rank {
     int64_t step_etic; /* the step's start on the report's clock */
     id_vec task_lanes; /* 1 + the lane, for each thread id */
     uint32_t message_lane;
+    uint32_t call_lane; /* that has the threadpool's whole calls; NO_ID if none has */
+    struct span step;   /* if it has one */
 };
 
 /* A send or recv task, which a message end can be tied to. */

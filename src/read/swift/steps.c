@@ -2,7 +2,9 @@
 
 #include <inttypes.h>
 
+#include "base/sort.h"
 #include "base/text.h"
+#include "read/catalogue.h"
 #include "read/swift/pool.h"
 #include "read/swift/tasks.h"
 
@@ -31,6 +33,28 @@ static int64_t list_steps(struct load *load) {
         if (!kept || *step != steps->at[kept - 1]) steps->at[kept++] = *step;
     steps->count = kept;
     return first;
+}
+
+static void fill_catalogue(struct load *load, struct catalogue *catalogue) {
+    keyed_vec order = {0};
+    bool whole = true;
+    for (size_t i = 0; whole && i < load->inputs.count; i++)
+        whole = vec_push(&order, (struct keyed){swift_number_in_name(&load->inputs.at[i], "-step"), i});
+    if (builder_check(&load->builder, whole && sort_keyed(order.at, order.count) &&
+                                          vec_reserve(&catalogue->files, order.count + 1))) {
+        vec_each (entry, &order) {
+            const struct input *input = &load->inputs.at[entry->value];
+            if (entry->key < 0) catalogue->dump = ++catalogue->stepless;
+            if (entry->key >= 0 && input->format->variant != FILE_REPORT)
+                catalogue->dump = catalogue->files.count;
+            catalogue->files.at[catalogue->files.count++] = (struct catalogued){.step = entry->key,
+                                                                                .path = input->path,
+                                                                                .format = input->format,
+                                                                                .size = input->size,
+                                                                                .found = input->found};
+        }
+    }
+    vec_free(&order);
 }
 
 static void name_steps(const int64_vec *steps, int64_t except, char *text, size_t size) {
@@ -113,6 +137,8 @@ bool swift_choose_step(struct swift_run *run) {
         return true;
     }
     run->one_step = true;
+    if (load->options->catalogue && !load->options->catalogue->files.count)
+        fill_catalogue(load, load->options->catalogue);
     trace->step = load->options->has_step ? load->options->step : first >= 0 ? first : trace->steps.at[0];
     char others[400];
     name_steps(&trace->steps, trace->step, others, sizeof others);

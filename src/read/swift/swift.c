@@ -7,6 +7,7 @@
 #include "read/swift/report.h"
 #include "read/swift/steps.h"
 #include "read/swift/tasks.h"
+#include "read/swift/unseen.h"
 
 static bool read_file(struct swift_run *run, struct input *input, int64_t *unnamed_rank) {
     struct source *source = load_open(run->load, input);
@@ -93,6 +94,8 @@ static bool read_step(struct load *load) {
     if (!load->builder.stopped && load->inputs.at[0].found) check_pools(&run);
     if (!load->builder.stopped) swift_match(&run);
     if (!load->builder.stopped) settle_clocks(&run);
+    if (!load->builder.stopped) swift_mark_unseen(&run);
+    trace->opens_at_zero = run.task_file;
     vec_each (rank, &run.ranks)
         vec_free(&rank->task_lanes);
     dict_free(&run.rank_numbers);
@@ -114,6 +117,7 @@ const struct format SWIFT_THREADPOOL = {.name = "swift-threadpool",
                                         .read = read_step,
                                         .claims_name = claims_name,
                                         .several = true,
+                                        .takes = TAKES_TICKS,
                                         .variant = FILE_POOL};
 
 const struct format SWIFT_TASKS = {.name = "swift-tasks",
@@ -121,6 +125,7 @@ const struct format SWIFT_TASKS = {.name = "swift-tasks",
                                    .read = read_step,
                                    .claims_name = claims_name,
                                    .several = true,
+                                   .takes = TAKES_TICKS,
                                    .variant = FILE_TASKS};
 
 const struct format SWIFT_MPIUSE = {.name = "swift-mpiuse",
@@ -128,4 +133,5 @@ const struct format SWIFT_MPIUSE = {.name = "swift-mpiuse",
                                     .read = read_step,
                                     .claims_name = claims_name,
                                     .several = true,
+                                    .takes = TAKES_TICKS,
                                     .variant = FILE_REPORT};

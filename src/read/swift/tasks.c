@@ -51,6 +51,7 @@ struct tasks {
     struct complaints complaints;
     struct swift_rank *rank; /* that of the last row */
     struct tick_clock last_clock;
+    bool_vec transfers; /* for each kind, whether it sends or receives */
     int64_t rows, headers, unnamed, outside;
     uint32_t kinds[CACHED_TYPES][CACHED_SUBTYPES]; /* 1 + the kind */
     struct {
@@ -117,8 +118,10 @@ static uint32_t kind_of(struct tasks *tasks, int64_t type, int64_t subtype) {
     if (!second || strcmp(second, "none"))
         text_append(name, sizeof name, "/%s", second ? second : subtype_number.text);
     *cached = builder_kind(tasks->run->builder, name, strlen(name),
-                           (struct meaning){.class = transfer ? CLASS_COMMUNICATION : CLASS_WORK}) +
+                           (struct meaning){.source = SOURCE_FORMAT,
+                                            .class = transfer ? CLASS_COMMUNICATION : CLASS_WORK}) +
               1;
+    if (transfer && *cached) builder_check(tasks->run->builder, flag_set(&tasks->transfers, *cached - 1));
     return *cached - 1;
 }
 
@@ -149,6 +152,8 @@ static const char *commit_header(struct tasks *tasks, const int64_t *fields) {
     if ((uint64_t)fields[TIC] < rank->least_tick) rank->least_tick = (uint64_t)fields[TIC];
     builder_cover(builder, rank->group, record[FIELD_START]);
     builder_cover(builder, rank->group, record[FIELD_START] + record[FIELD_DURATION]);
+    struct span step = {record[FIELD_START], record[FIELD_START] + record[FIELD_DURATION]};
+    rank->step = rank->has_step ? span_union(rank->step, step) : step;
     rank->has_step = true;
     rank->step_ticks = (uint64_t)fields[TOC] - (uint64_t)fields[TIC];
     tasks->headers++;
@@ -172,8 +177,7 @@ static const char *commit_task(struct tasks *tasks, const int64_t *fields) {
         swift_set_origin(rank, (uint64_t)fields[TIC]);
     }
     uint32_t kind = kind_of(tasks, fields[TYPE], fields[SUBTYPE]);
-    bool transfer = kind != NO_ID && run->builder->trace->kinds.at[kind].class == CLASS_COMMUNICATION,
-         alone = fields[ALONE];
+    bool transfer = kind != NO_ID && flag_at(&tasks->transfers, kind), alone = fields[ALONE];
     int64_t record[MAX_FIELDS] = {[FIELD_KIND] = kind,
                                   [FIELD_EXTRA + 1] = fields[GAS_A],
                                   alone ? -1 : fields[GAS_B],
@@ -282,6 +286,7 @@ bool swift_read_tasks(struct swift_run *run, struct source *source) {
     bool read = read_rows(tasks, source);
     if (read) run->task_file = source->name;
     run->guessed_names = tasks->labels.guessed;
+    vec_free(&tasks->transfers);
     free(tasks);
     return read;
 }

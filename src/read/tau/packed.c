@@ -195,4 +195,5 @@ static bool sniff(const char *bytes, size_t size) {
     return size >= 6 && !memcmp(bytes, "\0P\0P\0K", 6);
 }
 
-const struct format TAU_PACKED = {.name = "tau-packed", .sniff = sniff, .read = read_packed};
+const struct format TAU_PACKED = {
+    .name = "tau-packed", .takes = TAKES_METRIC, .sniff = sniff, .read = read_packed};

@@ -32,9 +32,7 @@ static bool is_loop(const char *name) {
 }
 
 static struct timer timer_named(const char *name) {
-    const char *last = name;
-    for (const char *arrow; (arrow = strstr(last, CALL_PATH_ARROW));)
-        last = arrow + strlen(CALL_PATH_ARROW);
+    const char *last = timer_last_element(name);
     return (struct timer){.path = last != name,
                           .communication = text_starts(last, "MPI_") || !strcmp(last, "MPI Collective Sync"),
                           .start_up = last == name && is_start_up(name),

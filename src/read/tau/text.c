@@ -247,5 +247,9 @@ static bool sniff(const char *bytes, size_t size) {
     return first_lines_have(bytes, size, is_first_line);
 }
 
-const struct format TAU_TEXT = {
-    .name = "tau-text", .sniff = sniff, .read = read_texts, .claims_name = claims_name, .several = true};
+const struct format TAU_TEXT = {.name = "tau-text",
+                                .takes = TAKES_METRIC,
+                                .sniff = sniff,
+                                .read = read_texts,
+                                .claims_name = claims_name,
+                                .several = true};

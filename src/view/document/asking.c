@@ -19,7 +19,7 @@ static enum urgency urgency_of(const struct document *document, enum topic topic
 }
 
 static void ask(struct document *document, enum topic topic, bool wanted, struct question question) {
-    question.trace = wanted ? document->shown : NULL;
+    question.trace = !wanted ? NULL : topic == TOPIC_FINDINGS ? document->source : document->shown;
     questions_ask(&document->questions, topic, question, urgency_of(document, topic, question.range, false));
 }
 

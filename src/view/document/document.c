@@ -37,7 +37,9 @@ static void tint_kinds(struct document *document) {
     for (size_t kind = 0; kind < document->tints.count; kind++) {
         const char *name = trace->kinds.at[kind].name;
         if (document->tints.at[kind].name != name)
-            document->tints.at[kind] = (struct tint){name, colour_of_name(name)};
+            document->tints.at[kind] =
+                (struct tint){name, colour_of_name(name),
+                              !document->profile && meaning_blocks(kind_meaning(trace, (uint32_t)kind))};
     }
 }
 
@@ -67,6 +69,7 @@ static void dim_unmatched(struct highlight *highlight, const struct trace *trace
         highlight->dimmed.at[kind] =
             !(literal && pattern_matches(literal, name)) && !(expression && pattern_matches(expression, name));
     }
+    highlight->too_costly = !pattern_check(expression, &ignored);
     pattern_free(literal);
     pattern_free(expression);
 }
@@ -76,6 +79,7 @@ void document_rehighlight(struct document *document) {
     struct highlight *highlight = &document->highlight;
     highlight->dimmed.count = 0;
     highlight->revision++;
+    highlight->too_costly = false;
     if (!trace || !document_highlights(document) || !vec_extend(&highlight->dimmed, trace->kinds.count)) return;
     if (*highlight->search)
         dim_unmatched(highlight, trace);

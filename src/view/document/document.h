@@ -16,6 +16,7 @@ struct highlight {
     uint32_t next_longest; /* which of that kind's longest intervals to go to next */
     bool_vec dimmed;       /* for each kind; empty if nothing is highlighted */
     uint32_t revision;     /* rises when that changes */
+    bool too_costly;       /* the search was given up as a pattern */
 };
 
 struct hiding {
@@ -26,6 +27,7 @@ struct hiding {
 struct tint {
     const char *name;
     uint32_t colour;
+    bool waits;
 };
 
 struct document {
@@ -103,10 +105,19 @@ struct label document_amount(const struct document *document, int64_t amount);
 /* The size of what is shown, in one line. */
 void document_headline(const struct document *document, const char *separator, char *text, size_t size);
 
+/* Waits are greyish and close to the background, so that work stands out. */
+static inline uint32_t document_tint(const struct document *document, const struct theme *theme,
+                                     uint32_t kind) {
+    struct tint tint =
+        kind < document->tints.count ? document->tints.at[kind] : (struct tint){NULL, theme->neutral, false};
+    return tint.waits ? colour_mix(theme->chart, colour_mix(theme->neutral, tint.colour, 0.3F), 0.4F)
+                      : tint.colour;
+}
+
 /* The kind's colour, dimmed if something else is highlighted. */
 static inline uint32_t document_colour(const struct document *document, const struct theme *theme,
                                        uint32_t kind) {
-    uint32_t colour = kind < document->tints.count ? document->tints.at[kind].colour : theme->neutral;
+    uint32_t colour = document_tint(document, theme, kind);
     return flag_at(&document->highlight.dimmed, kind) ? colour_mix(theme->chart, colour, 0.22F) : colour;
 }
 

@@ -21,13 +21,26 @@ static bool filter(struct topic_state *state, struct answer *answer, const atomi
                 trace_filter(answer->question.trace, &state->hidden_lanes, &state->hidden_kinds, cancel));
 }
 
+static bool judge(struct answer *answer, const atomic_bool *cancel) {
+    const struct trace *whole = trace_unfiltered(answer->question.trace);
+    struct totals own = {.range = NO_TIME};
+    const struct totals *totals = whole == answer->question.trace ? &answer->totals : &own;
+    bool known = totals != &own || totals_compute(&own, whole, answer->question.range, cancel);
+    if (known) {
+        answer->utilisation = totals_utilisation(totals, whole);
+        answer->load_balance = efficiency_of(useful_times_of(whole, totals)).load_balance;
+    }
+    totals_free(&own);
+    return known;
+}
+
 static bool sum_up(struct topic_state *state, struct answer *answer, const atomic_bool *cancel) {
     (void)state;
     const struct question *question = &answer->question;
     const struct trace *trace = question->trace;
     if (!totals_compute(&answer->totals, trace, question->range, cancel)) return false;
-    answer->figures = useful_times_of(trace, &answer->totals);
-    return (!question->series.bucket_ns ||
+    return judge(answer, cancel) &&
+           (!question->series.bucket_ns ||
             series_compute(&answer->series, trace, question->series, &answer->totals, cancel)) &&
            (!question->heat.bucket_ns || heat_compute(&answer->heat, trace, question->heat, false, cancel)) &&
            (!question->messages || messages_compute(&answer->messages, trace, question->range)) &&

@@ -34,7 +34,7 @@ struct answer {
     struct question question; /* holds a reference to its trace */
     struct trace *filtered;
     struct totals totals;
-    struct useful_times figures;
+    double utilisation, load_balance; /* with what is hidden, since hiding changes no diagnosis */
     struct series series;
     struct heat heat;
     struct messages messages;

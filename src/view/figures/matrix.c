@@ -74,7 +74,8 @@ void chart_matrix(struct draw_list *list, const struct theme *theme, const struc
              plural(messages->all.count), format_bytes(messages->all.bytes).text);
     int64_t unmatched = messages->unmatched[UNMATCHED_SEND] + messages->unmatched[UNMATCHED_RECEIVE];
     if (unmatched)
-        text_append(words, sizeof words, "  ·  %s unmatched, not shown", format_count(unmatched).text);
+        text_append(words, sizeof words, "  ·  %s unmatched in the whole trace, not shown",
+                    format_count(unmatched).text);
     struct box box = box_inset(draw_heading(list, theme, trace->about.title, words), PX(130), PX(40));
     id_vec groups = {0};
     uint32_t *places = allocate(trace->groups.count, sizeof *places);

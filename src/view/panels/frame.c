@@ -1,6 +1,7 @@
 #include "view/panels/frame.h"
 
 #include "base/text.h"
+#include "model/teams.h"
 #include "view/document/readout.h"
 
 static void draw_button(const struct canvas *canvas, struct box *bar, const char *label, enum action action,
@@ -22,12 +23,15 @@ static void draw_search(const struct frame *frame, const struct canvas *canvas, 
     draw_frame(list, box, 1, frame->typing ? theme->accent : theme->rule);
     box = box_inset(box, PX(9), 0);
     if (*frame->document->highlight.search) {
+        bool costly = frame->document->highlight.too_costly;
         struct label hits =
-            matches ? label_printf("%s hit%s", format_count(matches->count).text, plural(matches->count))
-                    : label_printf("…");
-        box.width -= draw_text(list, box, FONT_SMALL, ALIGN_RIGHT,
-                               matches && !matches->count ? theme->warning : theme->dim, hits.text) +
-                     PX(8);
+            costly    ? label_printf("too costly")
+            : matches ? label_printf("%s hit%s", format_count(matches->count).text, plural(matches->count))
+                      : label_printf("…");
+        box.width -=
+            draw_text(list, box, FONT_SMALL, ALIGN_RIGHT,
+                      costly || (matches && !matches->count) ? theme->warning : theme->dim, hits.text) +
+            PX(8);
     }
     bool filled = *frame->document->highlight.search || frame->typing;
     int width = draw_text(list, box, FONT_BODY, ALIGN_LEFT, filled ? theme->text : theme->dim,
@@ -124,9 +128,9 @@ static uint32_t compose_status(const struct frame *frame, const struct canvas *c
                         .text);
         if (answer)
             text_append(text, READOUT_BYTES, DOT "utilisation %s" DOT "load balance%s %s",
-                        format_percent(totals_utilisation(&answer->totals, trace)).text,
-                        balance_is_by_rank(trace) ? " of ranks" : "",
-                        format_percent(efficiency_of(answer->figures).load_balance).text);
+                        format_percent(answer->utilisation).text,
+                        trace_has_ranks(trace_unfiltered(trace)) ? " of ranks" : "",
+                        format_percent(answer->load_balance).text);
     }
     if (*text) return canvas->theme->text;
     const text_vec *said = trace->about.warnings.count ? &trace->about.warnings : &trace->about.notes;

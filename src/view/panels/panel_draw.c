@@ -52,6 +52,7 @@ static void draw_row(const struct panel *panel, const struct canvas *canvas, str
     if (TABS[panel->tab].hidden_flags) canvas_hotspot(canvas, swatch_area, ACTION_CLICK_SWATCH, index);
     uint32_t colour = row->alerts ? theme->warning : theme->neutral;
     if (row->colour) colour = row->colour;
+    if (row->kind) colour = document_tint(panel->document, theme, row->kind - 1);
     if (row->hidden || row->summary)
         draw_frame(list, swatch, row->hidden ? 1 : PX(2), row->hidden ? theme->faint : colour);
     else
@@ -100,7 +101,7 @@ static void draw_class_legend(const struct panel *panel, const struct canvas *ca
     for (enum class each = CLASS_WORK; each < CLASS_COUNT; each++) {
         struct panel_row row = {.name = CLASS_NAMES[each], .colour = colour_of_name(CLASS_NAMES[each])};
         for (uint32_t kind = 0; kind < answer->totals.kinds.count; kind++) {
-            if (panel->document->shown->kinds.at[kind].class != each) continue;
+            if (panel->document->shown->kinds.at[kind].meaning.class != each) continue;
             row.values[0] = sum64(row.values[0], answer->totals.kinds.at[kind].self_ns);
             row.values[1] += answer->totals.kinds.at[kind].by_role[ROLE_THREAD].count;
         }

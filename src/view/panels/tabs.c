@@ -1,6 +1,7 @@
 #include "view/panels/tabs.h"
 
 #include "base/text.h"
+#include "model/teams.h"
 #include "view/timeline/navigate.h"
 
 static bool list_kinds(const struct document *document, const struct answer *answer, id_vec *ids) {
@@ -18,7 +19,7 @@ static struct panel_row describe_kind(const struct document *document, const str
     struct sum sum = totals_of_kind(&answer->totals, id);
     return (struct panel_row){.name = document->shown->kinds.at[id].name,
                               .values = {sum.total_ns, sum.count},
-                              .colour = id < document->tints.count ? document->tints.at[id].colour : 0,
+                              .kind = id + 1,
                               .hidden = flag_at(&document->hiding.kinds, id),
                               .summary = sum.count && !answer->totals.kinds.at[id].by_role[ROLE_THREAD].count};
 }
@@ -55,10 +56,9 @@ static struct panel_row describe_lane(const struct document *document, const str
 static void summarise_lanes(const struct document *document, const struct answer *answer, char *text,
                             size_t size) {
     if (answer)
-        snprintf(text, size, "utilisation %s, load balance%s %s",
-                 format_percent(totals_utilisation(&answer->totals, document->shown)).text,
-                 balance_is_by_rank(document->shown) ? " of ranks" : "",
-                 format_percent(efficiency_of(answer->figures).load_balance).text);
+        snprintf(text, size, "utilisation %s, load balance%s %s", format_percent(answer->utilisation).text,
+                 trace_has_ranks(trace_unfiltered(document->shown)) ? " of ranks" : "",
+                 format_percent(answer->load_balance).text);
 }
 
 static void open_lane(struct document *document, struct timeline *timeline, uint32_t id) {

@@ -12,7 +12,8 @@ struct panel_row {
     const char *name; /* NULL if it is `own_name` */
     struct label own_name;
     int64_t values[2];
-    uint32_t colour; /* 0 for the theme's */
+    uint32_t kind;   /* 1 + the one whose colour it has; or 0, and then */
+    uint32_t colour; /* this, or for 0 the theme's */
     bool alerts, hidden, summary;
     const char *paragraph; /* under the row, or NULL; */
     struct span span;      /* it is brighter while this is in view */

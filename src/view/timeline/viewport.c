@@ -11,6 +11,7 @@ static struct span with_margin(struct span span, double margin) {
 
 static struct span home_view(const struct viewport *viewport) {
     struct span home = viewport->home;
+    if (!home.start_ns && !home.end_ns && !viewport->fitted) home.start_ns = viewport->opening_ns;
     return with_margin(
         (struct span){home.start_ns, home.end_ns ? home.end_ns : max64(viewport->extent_ns, home.start_ns)},
         0.01);
@@ -65,6 +66,7 @@ void viewport_frame(struct viewport *viewport, struct span span, double margin) 
 
 void viewport_fit(struct viewport *viewport) {
     viewport->home = (struct span){0, 0};
+    viewport->fitted = true;
     viewport->following = true;
     record(viewport, home_view(viewport), true);
 }

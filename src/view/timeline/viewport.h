@@ -10,9 +10,11 @@ struct viewport {
     struct span span;
     int64_t extent_ns;
     bool has_zero;
-    int64_t zero_ns;  /* of the trace that its times count from; it outlives a reload */
-    struct span home; /* the first view; with an end of 0 it reaches to the end of the data */
-    bool following;   /* it shows all the data as that grows, until the user moves it */
+    int64_t zero_ns;    /* of the trace that its times count from; it outlives a reload */
+    struct span home;   /* the first view; with an end of 0 it reaches to the end of the data */
+    int64_t opening_ns; /* where the first view starts if no home is given, */
+    bool fitted;        /* until the user asks for all */
+    bool following;     /* it shows all the data as that grows, until the user moves it */
     struct span history[VIEWS_KEPT];
     int place, count; /* the present view's, and how many there are */
 };

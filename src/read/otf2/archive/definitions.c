@@ -1,7 +1,9 @@
 #include "read/otf2/archive/definitions.h"
 
+#include <math.h>
+
 #include "base/text.h"
-#include "read/meanings.h"
+#include "read/otf2/archive/roles.h"
 
 #define LOOK_UP(dict, values, key) look_up(dict, (values)->at, VEC_ITEM_SIZE(values), key)
 #define DEFINE(dict, values, key) dict_value(dict, values, &(uint64_t){key}, sizeof(uint64_t))
@@ -41,10 +43,10 @@ static OTF2_CallbackCode on_region(void *context, OTF2_RegionRef self, OTF2_Stri
                                    OTF2_StringRef canonical, OTF2_StringRef description, OTF2_RegionRole role,
                                    OTF2_Paradigm paradigm, OTF2_RegionFlag flags, OTF2_StringRef file,
                                    uint32_t first_line, uint32_t last_line) {
-    (void)canonical, (void)description, (void)role, (void)flags, (void)file, (void)first_line, (void)last_line;
+    (void)canonical, (void)description, (void)flags, (void)file, (void)first_line, (void)last_line;
     struct archive *archive = context;
     struct otf2_region *region = DEFINE(&archive->region_ids, &archive->regions, self);
-    if (region) *region = (struct otf2_region){name, paradigm == OTF2_PARADIGM_MPI, 0};
+    if (region) *region = (struct otf2_region){name, role, paradigm, 0};
     return go_on(archive, region);
 }
 
@@ -62,9 +64,10 @@ static OTF2_CallbackCode on_location(void *context, OTF2_LocationRef self, OTF2_
                                      OTF2_LocationType type, uint64_t events, OTF2_LocationGroupRef process) {
     (void)events;
     struct archive *archive = context;
-    if (type == OTF2_LOCATION_TYPE_METRIC) return OTF2_CALLBACK_SUCCESS;
+
     struct otf2_location *location = DEFINE(&archive->location_ids, &archive->locations, self);
-    if (location) *location = (struct otf2_location){self, name, process, NO_ID};
+    if (location)
+        *location = (struct otf2_location){self, name, process, NO_ID, type == OTF2_LOCATION_TYPE_METRIC};
     return go_on(archive, location);
 }
 
@@ -87,9 +90,92 @@ static OTF2_CallbackCode on_comm(void *context, OTF2_CommRef self, OTF2_StringRe
                                  OTF2_CommRef parent, OTF2_CommFlag flags) {
     (void)name, (void)parent, (void)flags;
     struct archive *archive = context;
-    OTF2_GroupRef *comm = DEFINE(&archive->comm_ids, &archive->comms, self);
-    if (comm) *comm = group;
+    struct otf2_comm *comm = DEFINE(&archive->comm_ids, &archive->comms, self);
+    if (comm) *comm = (struct otf2_comm){group, OTF2_UNDEFINED_GROUP};
     return go_on(archive, comm);
+}
+
+static OTF2_CallbackCode on_inter_comm(void *context, OTF2_CommRef self, OTF2_StringRef name,
+                                       OTF2_GroupRef group, OTF2_GroupRef other, OTF2_CommRef common,
+                                       OTF2_CommFlag flags) {
+    (void)name, (void)common, (void)flags;
+    struct archive *archive = context;
+    struct otf2_comm *comm = DEFINE(&archive->comm_ids, &archive->comms, self);
+    if (comm) *comm = (struct otf2_comm){group, other};
+    return go_on(archive, comm);
+}
+
+static OTF2_CallbackCode on_attribute(void *context, OTF2_AttributeRef self, OTF2_StringRef name,
+                                      OTF2_StringRef description, OTF2_Type type) {
+    (void)description, (void)type;
+    struct archive *archive = context;
+    uint32_t *attribute = DEFINE(&archive->attribute_ids, &archive->attributes, self);
+    if (attribute) *attribute = name;
+    return go_on(archive, attribute);
+}
+
+static OTF2_CallbackCode on_parameter(void *context, OTF2_ParameterRef self, OTF2_StringRef name,
+                                      OTF2_ParameterType type) {
+    (void)type;
+    struct archive *archive = context;
+    uint32_t *parameter = DEFINE(&archive->parameter_ids, &archive->parameters, self);
+    if (parameter) *parameter = name;
+    return go_on(archive, parameter);
+}
+
+static OTF2_CallbackCode on_frame(void *context, OTF2_CallingContextRef self, OTF2_RegionRef region,
+                                  OTF2_SourceCodeLocationRef line, OTF2_CallingContextRef parent) {
+    (void)line;
+    struct archive *archive = context;
+    struct otf2_frame *frame = DEFINE(&archive->frame_ids, &archive->frames, self);
+    if (frame) *frame = (struct otf2_frame){region, parent};
+    return go_on(archive, frame);
+}
+
+static double factor_of(OTF2_Base base, int64_t exponent) {
+    return pow(base == OTF2_BASE_BINARY ? 2 : 10, (double)exponent);
+}
+
+static OTF2_CallbackCode on_timer(void *context, OTF2_InterruptGeneratorRef self, OTF2_StringRef name,
+                                  OTF2_InterruptGeneratorMode mode, OTF2_Base base, int64_t exponent,
+                                  uint64_t period) {
+    (void)name;
+    struct archive *archive = context;
+    int64_t *period_ns = DEFINE(&archive->timer_ids, &archive->periods_ns, self);
+    double ns = (double)period * factor_of(base, exponent) * 1e9;
+    if (period_ns && mode == OTF2_INTERRUPT_GENERATOR_MODE_TIME && ns < 1e12) *period_ns = llround(ns);
+    return go_on(archive, period_ns);
+}
+
+static OTF2_CallbackCode on_quantity(void *context, OTF2_MetricMemberRef self, OTF2_StringRef name,
+                                     OTF2_StringRef description, OTF2_MetricType type, OTF2_MetricMode mode,
+                                     OTF2_Type value_type, OTF2_Base base, int64_t exponent,
+                                     OTF2_StringRef unit) {
+    (void)description, (void)type, (void)mode, (void)value_type;
+    struct archive *archive = context;
+    struct otf2_quantity *quantity = DEFINE(&archive->quantity_ids, &archive->quantities, self);
+    if (quantity) *quantity = (struct otf2_quantity){name, unit, factor_of(base, exponent)};
+    return go_on(archive, quantity);
+}
+
+static OTF2_CallbackCode on_metric(void *context, OTF2_MetricRef self, uint8_t count,
+                                   const OTF2_MetricMemberRef *quantities, OTF2_MetricOccurrence occurrence,
+                                   OTF2_RecorderKind recorder) {
+    (void)occurrence, (void)recorder;
+    struct archive *archive = context;
+    struct otf2_metric *metric = DEFINE(&archive->metric_ids, &archive->metrics, self);
+    if (metric) metric->like = self;
+    return go_on(archive, metric && vec_append(&metric->quantities, quantities, count));
+}
+
+static OTF2_CallbackCode on_metric_instance(void *context, OTF2_MetricRef self, OTF2_MetricRef like,
+                                            OTF2_LocationRef recorder, OTF2_MetricScope scope_type,
+                                            uint64_t scope) {
+    (void)recorder, (void)scope_type, (void)scope;
+    struct archive *archive = context;
+    struct otf2_metric *metric = DEFINE(&archive->metric_ids, &archive->metrics, self);
+    if (metric) metric->like = like;
+    return go_on(archive, metric);
 }
 
 static const struct otf2_members *members_of(const struct archive *archive, OTF2_GroupType type, uint32_t id) {
@@ -133,6 +219,14 @@ bool archive_read(struct archive *archive, OTF2_Reader *reader) {
     OTF2_GlobalDefReaderCallbacks_SetLocationCallback(callbacks, on_location);
     OTF2_GlobalDefReaderCallbacks_SetGroupCallback(callbacks, on_group);
     OTF2_GlobalDefReaderCallbacks_SetCommCallback(callbacks, on_comm);
+    OTF2_GlobalDefReaderCallbacks_SetInterCommCallback(callbacks, on_inter_comm);
+    OTF2_GlobalDefReaderCallbacks_SetAttributeCallback(callbacks, on_attribute);
+    OTF2_GlobalDefReaderCallbacks_SetParameterCallback(callbacks, on_parameter);
+    OTF2_GlobalDefReaderCallbacks_SetCallingContextCallback(callbacks, on_frame);
+    OTF2_GlobalDefReaderCallbacks_SetInterruptGeneratorCallback(callbacks, on_timer);
+    OTF2_GlobalDefReaderCallbacks_SetMetricMemberCallback(callbacks, on_quantity);
+    OTF2_GlobalDefReaderCallbacks_SetMetricClassCallback(callbacks, on_metric);
+    OTF2_GlobalDefReaderCallbacks_SetMetricInstanceCallback(callbacks, on_metric_instance);
     OTF2_Reader_RegisterGlobalDefCallbacks(reader, definitions, callbacks, archive);
     OTF2_GlobalDefReaderCallbacks_Delete(callbacks);
     uint64_t count;
@@ -143,8 +237,11 @@ bool archive_read(struct archive *archive, OTF2_Reader *reader) {
 }
 
 void archive_free(struct archive *archive) {
-    struct dict *dicts[] = {&archive->string_ids,   &archive->region_ids, &archive->process_ids,
-                            &archive->location_ids, &archive->member_ids, &archive->comm_ids};
+    struct dict *dicts[] = {&archive->string_ids,    &archive->region_ids,    &archive->process_ids,
+                            &archive->location_ids,  &archive->member_ids,    &archive->comm_ids,
+                            &archive->attribute_ids, &archive->parameter_ids, &archive->frame_ids,
+                            &archive->timer_ids,     &archive->quantity_ids,  &archive->metric_ids,
+                            &archive->side_ids};
     for (size_t i = 0; i < COUNT_OF(dicts); i++)
         dict_free(dicts[i]);
     vec_each (members, &archive->members)
@@ -155,6 +252,15 @@ void archive_free(struct archive *archive) {
     vec_free(&archive->locations);
     vec_free(&archive->members);
     vec_free(&archive->comms);
+    vec_each (metric, &archive->metrics)
+        vec_free(&metric->quantities);
+    vec_free(&archive->attributes);
+    vec_free(&archive->parameters);
+    vec_free(&archive->frames);
+    vec_free(&archive->periods_ns);
+    vec_free(&archive->quantities);
+    vec_free(&archive->metrics);
+    vec_free(&archive->sides);
 }
 
 const char *archive_string(const struct archive *archive, OTF2_StringRef id) {
@@ -163,22 +269,20 @@ const char *archive_string(const struct archive *archive, OTF2_StringRef id) {
 }
 
 uint32_t archive_kind(struct archive *archive, OTF2_RegionRef id) {
-    struct otf2_region undefined = {OTF2_UNDEFINED_STRING, false, 0},
+    struct otf2_region undefined = {.name = OTF2_UNDEFINED_STRING},
                        *region = LOOK_UP(&archive->region_ids, &archive->regions, id);
     if (!region) region = &undefined;
     if (!region->kind) {
         const char *name = archive_string(archive, region->name);
-        struct meaning meaning = meaning_of_name(slice_of(name));
-        if (region->mpi) meaning.class = CLASS_COMMUNICATION;
+        struct meaning meaning = otf2_meaning(name, region->role, region->paradigm);
         region->kind = builder_kind(archive->builder, name, strlen(name), meaning) + 1;
     }
     return region->kind - 1;
 }
 
-uint32_t archive_peer(const struct archive *archive, OTF2_CommRef comm, uint32_t rank, uint32_t own) {
-    const OTF2_GroupRef *group = LOOK_UP(&archive->comm_ids, &archive->comms, comm);
-    const struct otf2_members *ranks = group ? members_of(archive, OTF2_GROUP_TYPE_COMM_GROUP, *group) : NULL;
-    if (!ranks) return group && members_of(archive, OTF2_GROUP_TYPE_COMM_SELF, *group) ? own : NO_ID;
+static uint32_t process_at(const struct archive *archive, OTF2_GroupRef group, uint64_t rank, uint32_t own) {
+    const struct otf2_members *ranks = members_of(archive, OTF2_GROUP_TYPE_COMM_GROUP, group);
+    if (!ranks) return members_of(archive, OTF2_GROUP_TYPE_COMM_SELF, group) ? own : NO_ID;
     const struct otf2_members *all = members_of(archive, OTF2_GROUP_TYPE_COMM_LOCATIONS, ranks->paradigm);
     uint64_t index = ranks->global ? rank : rank < ranks->ids.count ? ranks->ids.at[rank] : UINT64_MAX;
     const struct otf2_location *location =
@@ -187,8 +291,63 @@ uint32_t archive_peer(const struct archive *archive, OTF2_CommRef comm, uint32_t
     return location ? location->group : NO_ID;
 }
 
-size_t archive_comm_size(const struct archive *archive, OTF2_CommRef comm) {
-    const OTF2_GroupRef *group = LOOK_UP(&archive->comm_ids, &archive->comms, comm);
-    const struct otf2_members *ranks = group ? members_of(archive, OTF2_GROUP_TYPE_COMM_GROUP, *group) : NULL;
+static size_t size_of(const struct archive *archive, OTF2_GroupRef group) {
+    const struct otf2_members *ranks = members_of(archive, OTF2_GROUP_TYPE_COMM_GROUP, group);
     return !ranks ? 1 : ranks->global ? archive->processes.count : ranks->ids.count;
+}
+
+static bool is_in_first_group(struct archive *archive, OTF2_CommRef id, OTF2_GroupRef group, uint32_t own) {
+    size_t known = archive->sides.count;
+    bool *side = DEFINE(&archive->side_ids, &archive->sides, (uint64_t)id << 32 | own);
+    if (!builder_check(archive->builder, side)) return false;
+    for (size_t rank = 0; archive->sides.count > known && !*side && rank < size_of(archive, group); rank++)
+        *side = process_at(archive, group, rank, NO_ID) == own;
+    return *side;
+}
+
+/* In an intercommunicator, ranks are those of the group that one is not in. */
+uint32_t archive_peer(struct archive *archive, OTF2_CommRef id, uint32_t rank, uint32_t own) {
+    const struct otf2_comm *comm = LOOK_UP(&archive->comm_ids, &archive->comms, id);
+    if (!comm) return NO_ID;
+    bool across = comm->other != OTF2_UNDEFINED_GROUP && is_in_first_group(archive, id, comm->group, own);
+    return process_at(archive, across ? comm->other : comm->group, rank, own);
+}
+
+size_t archive_comm_size(const struct archive *archive, OTF2_CommRef id) {
+    const struct otf2_comm *comm = LOOK_UP(&archive->comm_ids, &archive->comms, id);
+    return !comm ? 1
+                 : size_of(archive, comm->group) +
+                       (comm->other == OTF2_UNDEFINED_GROUP ? 0 : size_of(archive, comm->other));
+}
+
+bool archive_comm_is_inter(const struct archive *archive, OTF2_CommRef id) {
+    const struct otf2_comm *comm = LOOK_UP(&archive->comm_ids, &archive->comms, id);
+    return comm && comm->other != OTF2_UNDEFINED_GROUP;
+}
+
+const char *archive_attribute_name(const struct archive *archive, OTF2_AttributeRef id) {
+    const uint32_t *name = LOOK_UP(&archive->attribute_ids, &archive->attributes, id);
+    return archive_string(archive, name ? *name : OTF2_UNDEFINED_STRING);
+}
+
+const char *archive_parameter_name(const struct archive *archive, OTF2_ParameterRef id) {
+    const uint32_t *name = LOOK_UP(&archive->parameter_ids, &archive->parameters, id);
+    return archive_string(archive, name ? *name : OTF2_UNDEFINED_STRING);
+}
+
+const struct otf2_frame *archive_frame(const struct archive *archive, OTF2_CallingContextRef id) {
+    return LOOK_UP(&archive->frame_ids, &archive->frames, id);
+}
+
+int64_t archive_period_ns(const struct archive *archive, OTF2_InterruptGeneratorRef id) {
+    const int64_t *period_ns = LOOK_UP(&archive->timer_ids, &archive->periods_ns, id);
+    return period_ns ? *period_ns : 0;
+}
+
+const struct otf2_quantity *archive_quantity(const struct archive *archive, OTF2_MetricRef id, size_t index) {
+    const struct otf2_metric *metric = LOOK_UP(&archive->metric_ids, &archive->metrics, id);
+    if (metric) metric = LOOK_UP(&archive->metric_ids, &archive->metrics, metric->like);
+    return metric && index < metric->quantities.count
+               ? LOOK_UP(&archive->quantity_ids, &archive->quantities, metric->quantities.at[index])
+               : NULL;
 }

@@ -8,7 +8,8 @@
 
 struct otf2_region {
     OTF2_StringRef name;
-    bool mpi;
+    OTF2_RegionRole role;
+    OTF2_Paradigm paradigm;
     uint32_t kind; /* 1 + the kind, once it has been used */
 };
 
@@ -23,6 +24,7 @@ struct otf2_location {
     OTF2_StringRef name;
     OTF2_LocationGroupRef process;
     uint32_t group;
+    bool measures; /* it records metrics alone, and is no thread */
 };
 
 struct otf2_members {
@@ -31,16 +33,44 @@ struct otf2_members {
     VEC(uint64_t) ids;
 };
 
+/* An intercommunicator has two groups. */
+struct otf2_comm {
+    OTF2_GroupRef group, other;
+};
+
+struct otf2_frame {
+    OTF2_RegionRef region;
+    OTF2_CallingContextRef parent;
+};
+
+/* One of the values in a metric's records. */
+struct otf2_quantity {
+    OTF2_StringRef name, unit;
+    double factor;
+};
+
+struct otf2_metric {
+    VEC(OTF2_MetricMemberRef) quantities;
+    OTF2_MetricRef like; /* an instance has the quantities of its class */
+};
+
 struct archive {
     struct builder *builder;
     uint64_t ticks_per_second, first_tick;
-    struct dict string_ids, region_ids, process_ids, location_ids, member_ids, comm_ids;
+    struct dict string_ids, region_ids, process_ids, location_ids, member_ids, comm_ids, attribute_ids,
+        parameter_ids, frame_ids, timer_ids, quantity_ids, metric_ids, side_ids;
     id_vec strings;
     VEC(struct otf2_region) regions;
     VEC(struct otf2_process) processes;
-    VEC(struct otf2_location) locations; /* those that are threads or streams */
+    VEC(struct otf2_location) locations;
     VEC(struct otf2_members) members;
-    VEC(OTF2_GroupRef) comms;
+    VEC(struct otf2_comm) comms;
+    id_vec attributes, parameters; /* their names' strings */
+    VEC(struct otf2_frame) frames;
+    int64_vec periods_ns; /* of the sampling timers */
+    VEC(struct otf2_quantity) quantities;
+    VEC(struct otf2_metric) metrics;
+    bool_vec sides; /* for each intercommunicator and process asked about, whether it is in the first group */
 };
 
 /* Reads the definitions and makes a group for each process. False if they are damaged; what was read stays. */
@@ -51,8 +81,17 @@ const char *archive_string(const struct archive *archive, OTF2_StringRef id);
 uint32_t archive_kind(struct archive *archive, OTF2_RegionRef id);
 
 /* The group of a communicator's rank, as seen from the group `own`; NO_ID if it is not defined. */
-uint32_t archive_peer(const struct archive *archive, OTF2_CommRef comm, uint32_t rank, uint32_t own);
+uint32_t archive_peer(struct archive *archive, OTF2_CommRef comm, uint32_t rank, uint32_t own);
 /* 1 for a communicator that is not defined. */
 size_t archive_comm_size(const struct archive *archive, OTF2_CommRef comm);
+bool archive_comm_is_inter(const struct archive *archive, OTF2_CommRef comm);
+
+const char *archive_attribute_name(const struct archive *archive, OTF2_AttributeRef id);
+const char *archive_parameter_name(const struct archive *archive, OTF2_ParameterRef id);
+/* These are NULL, or 0, for what is not defined. */
+const struct otf2_frame *archive_frame(const struct archive *archive, OTF2_CallingContextRef id);
+int64_t archive_period_ns(const struct archive *archive, OTF2_InterruptGeneratorRef id);
+const struct otf2_quantity *archive_quantity(const struct archive *archive, OTF2_MetricRef metric,
+                                             size_t index);
 
 #endif

@@ -1,0 +1,61 @@
+/* meaning.h - what a kind means. Readers say it; analyses go by it, and never by a name. */
+#ifndef LANEVIEW_MODEL_MEANING_H
+#define LANEVIEW_MODEL_MEANING_H
+
+#include "base/core.h"
+
+enum class { CLASS_WORK, CLASS_OVERHEAD, CLASS_WAIT, CLASS_COMMUNICATION, CLASS_COUNT };
+
+/* What a kind does for the cooperation of lanes. */
+enum part {
+    PART_NONE,
+    PART_WRAPPER, /* a runtime's frame around the user's code, or a library call inside it */
+    PART_LOCK,
+    PART_UNLOCK,
+    PART_CRITICAL, /* takes a lock before what is nested in it, and releases it after */
+    PART_BARRIER,  /* nobody can leave it before everybody has entered */
+    PART_COLLECTIVE,
+    PART_FORK,
+    PART_PARALLEL, /* forks a team at its start, and joins it before its end */
+    PART_JOIN,
+    PART_CONDITION_WAIT,
+    PART_SIGNAL,
+    PART_SEND,
+    PART_SYNCHRONOUS_SEND, /* ends only once the receive has been entered */
+    PART_RECEIVE,
+    PART_COMPLETION, /* waits for requests that were posted earlier */
+    PART_LAUNCH,
+    PART_DEVICE_WAIT,
+    PART_START_UP,
+    PART_TRACER,
+    PART_COUNT,
+};
+
+enum class_source {
+    SOURCE_DEFAULT,
+    SOURCE_FORMAT,
+    SOURCE_ROLE,
+    SOURCE_PARADIGM,
+    SOURCE_CATEGORY,
+    SOURCE_NAME,
+    SOURCE_OPTION,
+    SOURCE_COUNT
+};
+
+extern const char *const CLASS_NAMES[CLASS_COUNT], *const PART_NAMES[PART_COUNT],
+                                                       *const CLASS_SOURCE_NAMES[SOURCE_COUNT];
+
+struct meaning {
+    enum class class;
+    enum part part;
+    enum class_source source;
+};
+
+static inline bool class_busy(enum class class) {
+    return class == CLASS_WORK || class == CLASS_OVERHEAD;
+}
+
+/* Whether a thread in it can do nothing but wait, for another thread or for a message. */
+bool meaning_blocks(struct meaning meaning);
+
+#endif

@@ -1,0 +1,117 @@
+#include "read/chrome/files.h"
+
+#include "base/text.h"
+#include "read/chrome/spans.h"
+
+/* uftrace files a thread's name under a process that has the thread's id. */
+static void borrow_names(struct chrome *chrome, size_t first_thread) {
+    for (size_t id = first_thread; id < chrome->threads.count; id++) {
+        struct chrome_thread *thread = &chrome->threads.at[id];
+        if (thread->name || thread->lane == NO_ID) continue;
+        char key[CHROME_KEY_BYTES];
+        uint32_t other = dict_find(&chrome->thread_ids, key,
+                                   chrome_key(key, chrome->file, slice_of(thread->tid), slice_of(thread->tid)));
+        if (other >= chrome->threads.count || chrome->threads.at[other].lane != NO_ID) continue;
+        thread->name = chrome->threads.at[other].name;
+        chrome_label(chrome, (uint32_t)id);
+    }
+}
+
+/* clang gives each of its sums a thread of its own, which is no thread that could have worked. Nor is one
+ * whose spans were all strays. */
+static void excuse(struct chrome *chrome, uint32_t lane, const struct chrome_file *file) {
+    struct builder *builder = chrome->builder;
+    struct interval only;
+    int64_t count = builder_lane_so_far(builder, lane, &only);
+    builder->trace->lanes.at[lane].helper |=
+        count ? count == 1 && text_starts(builder->trace->kinds.at[only.kind].name, "Total ") &&
+                    only.span.start_ns == -file->origin_ns
+              : !chrome->exported;
+}
+
+static void close_open_spans(struct chrome *chrome, struct span good) {
+    vec_each (open, &chrome->open_spans) {
+        if (!span_holds(good, open->start_ns)) continue;
+        int64_t record[MAX_FIELDS] = {open->start_ns, good.end_ns - open->start_ns, open->kind,
+                                      ORIGIN_UNFINISHED, open->args};
+        builder_add(chrome->builder, open->lane, record);
+        chrome->unclosed++;
+    }
+    vec_free(&chrome->open_spans);
+}
+
+/* Bases count only where both files have one, or where the other's stamps are dates themselves. */
+static bool place_beside(struct chrome_file *file, const struct chrome_file *other) {
+    int128 plain_ns = other->offset_ns + file->origin_ns - other->origin_ns;
+    int128 choices[] = {plain_ns + file->base_ns - other->base_ns, plain_ns};
+    for (size_t i = 0; i < (file->has_base && other->has_base ? 1 : 2); i++) {
+        int128 start_ns = choices[i] + file->span.start_ns - other->offset_ns - other->span.start_ns;
+        if (start_ns < -MAX_TIME_NS / 2 || start_ns > MAX_TIME_NS / 2 || choices[i] < -MAX_OFFSET_NS ||
+            choices[i] > MAX_OFFSET_NS)
+            continue;
+        file->offset_ns = (int64_t)choices[i];
+        return true;
+    }
+    return false;
+}
+
+static void place(struct chrome *chrome, struct chrome_file *file) {
+    const struct chrome_file *first = NULL;
+    for (const struct chrome_file *other = chrome->files.at; other < file; other++) {
+        if (!span_exists(other->span)) continue;
+        if (place_beside(file, other)) return;
+        if (!first) first = other;
+    }
+    file->offset_ns =
+        first ? first->span.start_ns + first->offset_ns - file->span.start_ns : -file->span.start_ns;
+    if (first)
+        builder_warn(chrome->builder,
+                     "%s: its times are years from those of %s, so the two are shown as if they began together",
+                     file->name, first->name);
+}
+
+void chrome_end_file(struct chrome *chrome, struct chrome_file file, size_t first_thread) {
+    struct builder *builder = chrome->builder;
+    int64_t strays;
+    struct epoch good = epochs_majority(&chrome->epochs, chrome->exported, &strays);
+    file.span = good.span;
+    file.origin_ns = good.shift_ns;
+    if (!builder_check(builder, vec_push(&chrome->files, file))) return;
+    for (size_t id = first_thread; id < chrome->threads.count; id++)
+        chrome_finish_thread(chrome, &chrome->threads.at[id], strays);
+    close_open_spans(chrome, file.span);
+    if (strays) {
+        builder_confine(builder, file.first_group, file.span);
+        builder_warn(builder,
+                     "%s: events whose ts is 0 or of another clock, far from the other %s, were left out: %s",
+                     file.name, format_count(good.count).text, format_count(strays).text);
+    }
+    if (chrome->raw_backslashes)
+        builder_note(builder, "%s: its writer does not escape backslashes, so names are taken as written",
+                     file.name);
+    borrow_names(chrome, first_thread);
+    for (size_t id = first_thread; id < chrome->threads.count; id++)
+        if (chrome->threads.at[id].lane != NO_ID) excuse(chrome, chrome->threads.at[id].lane, &file);
+    if (span_exists(file.span)) place(chrome, &vec_last(&chrome->files));
+    chrome->exported_files += chrome->exported;
+    chrome->exported = chrome->raw_backslashes = false;
+    chrome->epochs.count = chrome->epochs.last = 0;
+    memset(chrome->recent, 0, sizeof chrome->recent);
+    chrome->file++;
+}
+
+void chrome_apply_offsets(struct chrome *chrome, size_t first_process) {
+    struct builder *builder = chrome->builder;
+    uint32_t covered = NO_ID;
+    for (size_t id = first_process; id < chrome->processes.count; id++) {
+        const struct chrome_process *process = &chrome->processes.at[id];
+        if (process->group == NO_ID || process->file >= chrome->files.count) continue;
+        const struct chrome_file *file = &chrome->files.at[process->file];
+        struct group *group = &builder->trace->groups.at[process->group];
+        group->clock_ns = group->offset_ns = file->offset_ns;
+        if (covered == process->file || !span_exists(file->span)) continue;
+        builder_cover(builder, process->group, file->span.start_ns);
+        builder_cover(builder, process->group, file->span.end_ns);
+        covered = process->file;
+    }
+}

@@ -1,0 +1,13 @@
+/* files.h - what is settled at the end of each file: which stamps were good, what is still open, and how the
+ * file's time lines up with the others'. */
+#ifndef LANEVIEW_READ_CHROME_FILES_H
+#define LANEVIEW_READ_CHROME_FILES_H
+
+#include "read/chrome/state.h"
+
+/* `file` needs its name, base and first group. The threads from `first_thread` on are its own. */
+void chrome_end_file(struct chrome *chrome, struct chrome_file file, size_t first_thread);
+/* Gives the groups of the processes from that one on their files' offsets. */
+void chrome_apply_offsets(struct chrome *chrome, size_t first_process);
+
+#endif

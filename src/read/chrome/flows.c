@@ -1,0 +1,78 @@
+#include "read/chrome/flows.h"
+
+#include "builder/snapshot.h"
+#include "model/intervals.h"
+
+static bool is_flow(const struct chrome_late *event) {
+    return strchr("stfu", event->phase);
+}
+
+/* Moves the event to the start of its thread's next span, if there is one. */
+static void bind_to_next(const struct chrome *chrome, const struct trace *trace, struct chrome_late *event) {
+    uint32_t id = chrome->threads.at[event->thread].lane;
+    if (id >= trace->lanes.count) return;
+    const struct lane *lane = &trace->lanes.at[id];
+    int64_t shift_ns = trace->groups.at[lane->group].offset_ns - trace->zero_ns, next_ns = INT64_MAX;
+    for (uint32_t row = 0; row < lane->row_count; row++) {
+        struct cursor cursor = cursor_seek(trace, id, row, event->time_ns + shift_ns);
+        for (struct interval interval; cursor_take(&cursor, next_ns, &interval);)
+            if (interval.span.start_ns >= event->time_ns + shift_ns) {
+                next_ns = min64(next_ns, interval.span.start_ns);
+                break;
+            }
+    }
+    if (next_ns != INT64_MAX) event->time_ns = event->anchor_ns = next_ns - shift_ns;
+}
+
+static struct message_end end_of(struct chrome *chrome, const struct chrome_late *event) {
+    uint32_t lane = chrome_any_lane(chrome, event->thread);
+    return (struct message_end){event->time_ns, event->anchor_ns,
+                                chrome_group(chrome, chrome->threads.at[event->thread].process), lane};
+}
+
+static void connect_ends(struct chrome *chrome, struct chrome_late *from, struct chrome_late *to) {
+    struct message message = {end_of(chrome, from), end_of(chrome, to), from->bytes, from->tag, from->name};
+    builder_message(chrome->builder, message);
+    from->done = to->done = true;
+}
+
+struct chain {
+    struct chrome_late *last;
+    uint32_t events;
+};
+
+/* Each event is linked to the last of its chain. A finish that comes first waits for its start if the two are
+ * all that their id has: it may point at the beginning of a span that waited. */
+static void join(struct chrome *chrome, struct chain *chain, struct chrome_late *event) {
+    struct chrome_late *last = chain->last;
+    bool reversed = last && last->phase == 'f' && event->phase == 's' && chain->events == 2;
+    bool linked = last && last->phase != 'f' && event->phase != 's';
+    if (reversed) connect_ends(chrome, event, last);
+    if (linked) connect_ends(chrome, last, event);
+    if (event->phase != 'u') chain->last = event;
+}
+
+void chrome_join_flows(struct chrome *chrome, const keyed_vec *order) {
+    struct chain *chains = allocate(chrome->late_keys.count + 1, sizeof *chains);
+    struct trace *trace = NULL;
+    if (!builder_check(chrome->builder, chains)) return;
+    vec_each (entry, order) {
+        struct chrome_late *event = &chrome->late.at[entry->value];
+        if (is_flow(event)) chains[event->key].events++;
+        if (event->to_next && !trace && !chrome->builder->stopped)
+            trace = builder_snapshot(chrome->builder, true);
+        if (event->to_next && trace) bind_to_next(chrome, trace, event);
+    }
+    trace_release(trace);
+    vec_each (entry, order) {
+        struct chrome_late *event = &chrome->late.at[entry->value];
+        if (is_flow(event)) join(chrome, &chains[event->key], event);
+    }
+    vec_each (entry, order) {
+        const struct chrome_late *event = &chrome->late.at[entry->value];
+        if (is_flow(event) && !event->done && event->phase != 't')
+            unmatched_add(&chrome->unmatched, event->phase == 's' ? UNMATCHED_SEND : UNMATCHED_RECEIVE, -1, -1,
+                          event->bytes, "no flow event with the same cat, name and id continues it");
+    }
+    free(chains);
+}
