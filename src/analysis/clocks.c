@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "model/collectives.h"
+#include "model/intervals.h"
 #include "model/messages.h"
 
 #define UNBOUNDED INT64_MAX
@@ -26,21 +27,37 @@ struct problem {
     int64_t *offsets, *lowest, *highest, *trial;
 };
 
+/* Keeps the tightest for each pair of groups. */
+static bool constrain(struct problem *problem, struct dict *pairs, struct constraint constraint) {
+    size_t known = problem->constraints.count;
+    struct constraint *tightest = dict_value(pairs, &problem->constraints, &constraint, 2 * sizeof(uint32_t));
+    if (tightest && (problem->constraints.count > known || constraint.room_ns < tightest->room_ns))
+        *tightest = constraint;
+    return tightest;
+}
+
+static bool call_with(const struct trace *trace, struct message_end end, enum part part, struct item *call) {
+    return item_at(trace, end.lane, end.time_ns, call) && kind_meaning(trace, call->kind).part == part;
+}
+
 static bool gather(struct problem *problem) {
     const struct trace *trace = problem->trace;
     struct dict pairs = {0};
-    bool whole = true;
-    for (size_t i = 0; i < message_count(trace); i++) {
+    bool whole = true, synchronous = false;
+    vec_each (kind, &trace->kinds)
+        synchronous |= kind->meaning.part == PART_SYNCHRONOUS_SEND;
+    for (size_t i = 0; whole && i < message_count(trace); i++) {
         struct message message = message_at(trace, i);
-        struct constraint constraint = {message.receive.group, message.send.group,
-                                        message.receive.time_ns - message.send.time_ns};
-        if (!whole || constraint.from == constraint.to) continue;
-        size_t known = problem->constraints.count;
-        struct constraint *tightest =
-            dict_value(&pairs, &problem->constraints, &constraint, 2 * sizeof(uint32_t));
-        if ((whole = tightest) &&
-            (problem->constraints.count > known || constraint.room_ns < tightest->room_ns))
-            *tightest = constraint;
+        struct item send, receive;
+        if (message.send.group == message.receive.group) continue;
+        whole = constrain(
+            problem, &pairs,
+            (struct constraint){message.receive.group, message.send.group, span_ns(message_span(message))});
+        if (whole && synchronous && call_with(trace, message.send, PART_SYNCHRONOUS_SEND, &send) &&
+            call_with(trace, message.receive, PART_RECEIVE, &receive))
+            whole = constrain(problem, &pairs,
+                              (struct constraint){message.send.group, message.receive.group,
+                                                  send.span.end_ns - receive.span.start_ns});
     }
     dict_free(&pairs);
     for (size_t i = 0; i < participation_count(trace); i++) {

@@ -71,7 +71,8 @@ bool json_next_member(const char **at, struct slice *key, struct slice *value);
 struct slice json_member(struct slice object, const char *name);
 
 static inline struct slice json_unquote(struct slice value) {
-    return value.size >= 2 && *value.at == '"' ? (struct slice){value.at + 1, value.size - 2} : value;
+    return value.at && value.size >= 2 && *value.at == '"' ? (struct slice){value.at + 1, value.size - 2}
+                                                           : value;
 }
 
 /* Unquoted text with its escapes decoded, into the buffer if it has any. */

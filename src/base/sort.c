@@ -63,18 +63,6 @@ bool sort_keyed(struct keyed *items, size_t count) {
     return true;
 }
 
-size_t search_keyed(const struct keyed *items, size_t count, int64_t key) {
-    size_t low = 0;
-    while (low < count) {
-        size_t middle = low + (count - low) / 2;
-        if (items[middle].key < key)
-            low = middle + 1;
-        else
-            count = middle;
-    }
-    return low;
-}
-
 static bool precedes(struct keyed a, struct keyed b) {
     return a.key < b.key || (a.key == b.key && a.value < b.value);
 }

@@ -15,7 +15,17 @@ typedef VEC(struct keyed) keyed_vec;
 bool sort_keyed(struct keyed *items, size_t count);
 
 /* In sorted items, the index of the first whose key is at least `key`; count if there is none. */
-size_t search_keyed(const struct keyed *items, size_t count, int64_t key);
+static inline size_t search_keyed(const struct keyed *items, size_t count, int64_t key) {
+    size_t low = 0;
+    while (low < count) {
+        size_t middle = low + (count - low) / 2;
+        if (items[middle].key < key)
+            low = middle + 1;
+        else
+            count = middle;
+    }
+    return low;
+}
 
 /* A heap has its least (key, value) at index 0. */
 void heap_build(keyed_vec *heap);

@@ -5,19 +5,27 @@ void pairer_begin(struct pairer *pairer, int64_t time_ns, uint32_t kind, int64_t
         builder_check(pairer->builder, false);
 }
 
+static void add(const struct pairer *pairer, struct pairer_span span) {
+    int64_t record[MAX_FIELDS] = {span.start_ns, span.end_ns - span.start_ns, span.kind, span.origin,
+                                  span.detail};
+    builder_add(pairer->builder, pairer->lane, record);
+}
+
 static void flush(struct pairer *pairer) {
-    while (pairer->twins.count) {
-        struct pairer_span span = pairer->twins.at[--pairer->twins.count];
-        int64_t record[MAX_FIELDS] = {span.start_ns, span.end_ns - span.start_ns, span.kind, span.origin,
-                                      span.detail};
-        builder_add(pairer->builder, pairer->lane, record);
-    }
+    while (pairer->twins.count)
+        add(pairer, pairer->twins.at[--pairer->twins.count]);
 }
 
 static void close_span(struct pairer *pairer, size_t index, int64_t time_ns) {
     struct pairer_span span = pairer->open.at[index];
     span.end_ns = max64(time_ns, span.start_ns);
     memmove(pairer->open.at + index, pairer->open.at + index + 1, (--pairer->open.count - index) * sizeof span);
+    /* A span of no length may come between the ends of two twins. */
+    if (pairer->twins.count && span.start_ns == span.end_ns && pairer->twins.at[0].end_ns == span.end_ns &&
+        pairer->twins.at[0].start_ns < span.end_ns) {
+        add(pairer, span);
+        return;
+    }
     if (pairer->twins.count &&
         (pairer->twins.at[0].start_ns != span.start_ns || pairer->twins.at[0].end_ns != span.end_ns))
         flush(pairer);

@@ -33,15 +33,15 @@ static int64_t covered_ns(const struct trace *trace, uint32_t lane) {
 
 /* Where most threads barely run, that is what there is to find, and they keep their seats. */
 static bool excuse_idlers(struct trace *trace) {
-    int64_vec most_ns = {0};
+    int64_t *most_ns = allocate(trace->groups.count, sizeof *most_ns);
     id_vec idlers = {0};
-    bool whole = vec_extend(&most_ns, trace->groups.count + 1);
+    bool whole = most_ns;
     for (size_t i = 0; whole && i < trace->seat_lanes.count; i++) {
         uint32_t lane = trace->seat_lanes.at[i], group = trace->lanes.at[lane].group;
-        most_ns.at[group] = max64(most_ns.at[group], covered_ns(trace, lane));
+        most_ns[group] = max64(most_ns[group], covered_ns(trace, lane));
     }
     vec_each (lane, &trace->seat_lanes)
-        if (whole && covered_ns(trace, *lane) < most_ns.at[trace->lanes.at[*lane].group] / BARELY)
+        if (whole && covered_ns(trace, *lane) < most_ns[trace->lanes.at[*lane].group] / BARELY)
             whole = vec_push(&idlers, *lane);
     if (whole && idlers.count && 2 * idlers.count <= trace->seat_lanes.count) {
         vec_each (lane, &idlers)
@@ -54,7 +54,7 @@ static bool excuse_idlers(struct trace *trace) {
                      : "");
         whole = about_note(&trace->about, text);
     }
-    vec_free(&most_ns);
+    free(most_ns);
     vec_free(&idlers);
     return whole;
 }

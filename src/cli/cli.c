@@ -57,10 +57,24 @@ static const struct command COMMANDS[] = {
     {.name = "explain",
      .id = EXPLAIN,
      .operands = "INPUT...",
-     .summary = "where thread time was lost, ranked",
+     .summary = "what to fix first, and how much sooner the run would end",
      .example = "laneview explain run/ -o findings.html",
      .outputs = "txt csv json html",
      .run = command_explain},
+    {.name = "path",
+     .id = PATH,
+     .operands = "INPUT...",
+     .summary = "the critical path: what the end of the run had to wait for",
+     .example = "laneview path run/ --csv",
+     .outputs = "txt csv json",
+     .run = command_path},
+    {.name = "whatif",
+     .id = WHATIF,
+     .operands = "INPUT... --faster REGEX=FACTOR",
+     .summary = "the run's length if some kinds were faster",
+     .example = "laneview whatif run/ --faster '^solve$=2' --on 'T#0'",
+     .outputs = "txt csv json",
+     .run = command_whatif},
     {.name = "export",
      .id = EXPORT,
      .operands = "INPUT... -o FILE",
@@ -97,7 +111,7 @@ static void print_help(FILE *out, const struct command *command) {
           "dumps, a Diderot log, a GHC eventlog, a TAU profile, Chrome trace JSON or OTF2.\n\nOptions:\n",
           out);
     options_print_help(out, command->id);
-    if (!*command->name) fprintf(out, "  %-26s%s\n", "    --version", "show the version");
+    if (!*command->name) fprintf(out, "  %-27s%s\n", "    --version", "show the version");
     fprintf(out, "\nExample:\n  %s\n", command->example);
 }
 

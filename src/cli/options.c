@@ -10,7 +10,7 @@
 #include "draw/paint.h"
 
 enum {
-    TABLES = STATS | LIST | BUCKETS | MESSAGES | BALANCE | EXPLAIN,
+    TABLES = STATS | LIST | BUCKETS | MESSAGES | BALANCE | EXPLAIN | PATH | WHATIF,
     PICTURES = RENDER | BUCKETS | MESSAGES | BALANCE,
     ALL = TABLES | VIEW | RENDER | EXPORT
 };
@@ -35,6 +35,8 @@ enum option_id {
     OPT_EVERY,
     OPT_BY,
     OPT_ITERATION,
+    OPT_FASTER,
+    OPT_ON,
     OPT_STEPS,
     OPT_STEP,
     OPT_ALIGN,
@@ -67,15 +69,18 @@ static const struct spec {
     {"count", OPT_COUNT, "N", BUCKETS, "this many buckets; the default is 100"},
     {"every", OPT_EVERY, "T", BUCKETS, "buckets of this length"},
     {"by", OPT_BY, "WHAT", BUCKETS, "kind (the default) or class"},
-    {"iteration", OPT_ITERATION, "REGEX", BALANCE, "the kinds or timers that are iterations"},
+    {"iteration", OPT_ITERATION, "REGEX", BALANCE,
+     "the kinds or timers that are iterations, or the calls between them"},
+    {"faster", OPT_FASTER, "REGEX=FACTOR", WHATIF, "those kinds take 1/FACTOR of their time; may be repeated"},
+    {"on", OPT_ON, "REGEX", WHATIF, "only on lanes whose name matches"},
     {"steps", OPT_STEPS, NULL, STATS, "one line for each step of a SWIFT run"},
     {"json", OPT_JSON, NULL, TABLES, "write JSON"},
     {"csv", OPT_CSV, NULL, TABLES, "write CSV"},
     {"table", OPT_TABLE, "KEY", TABLES, "the table that CSV holds, by its key in JSON"},
     {"from", OPT_FROM, "T", ALL, "start here: 1.5s, 20ms, 300us, 7ns; a bare number is ms"},
     {"to", OPT_TO, "T", ALL, "end here"},
-    {"lanes", OPT_LANES, "REGEX", ALL, "only lanes whose name matches"},
-    {"kinds", OPT_KINDS, "REGEX", ALL & ~(MESSAGES | EXPLAIN), "only kinds whose name matches"},
+    {"lanes", OPT_LANES, "REGEX", ALL & ~(PATH | WHATIF), "only lanes whose name matches"},
+    {"kinds", OPT_KINDS, "REGEX", ALL & ~(MESSAGES | EXPLAIN | PATH | WHATIF), "only kinds whose name matches"},
     {"class", OPT_CLASS, "REGEX=CLASS", ALL, "those kinds are work, overhead, wait or communication"},
     {"step", OPT_STEP, "N", ALL, "SWIFT: the step to open"},
     {"align", OPT_ALIGN, "HOW", ALL, "ranks' clocks: auto, step (their step starts) or raw"},
@@ -95,7 +100,7 @@ void options_print_help(FILE *out, enum command_id command) {
         struct label usage =
             label_printf("%s--%s %s", spec->id < OPT_FROM ? label_printf("-%c, ", spec->id).text : "    ",
                          spec->name, spec->argument ? spec->argument : "");
-        fprintf(out, "  %-26s%s\n", usage.text, spec->help);
+        fprintf(out, "  %-27s%s\n", usage.text, spec->help);
     }
 }
 
@@ -160,6 +165,15 @@ static bool parse_class(const char *text, struct load_options *load, struct erro
            FAIL(error, "expected work, overhead, wait or communication after the last =");
 }
 
+static bool parse_speed_up(const char *text, struct options *options, struct error *error) {
+    if (!vec_extend(&options->faster, options->faster.count + 1)) return OUT_OF_MEMORY(error);
+    struct speed_up *rule = &vec_last(&options->faster);
+    const char *factor;
+    return parse_assignment(text, &rule->pattern, &factor, error) &&
+           (parse_real(factor, 1e-3, 1e18, &rule->factor) ||
+            FAIL(error, "expected a factor of at least 0.001 after the last =, such as 2 for twice as fast"));
+}
+
 static bool take_reading_option(struct options *options, int id, const char *text, struct error *error) {
     static const char A_TIME[] = "expected a time such as 1.5s, 20ms, 300us or 7ns";
     struct load_options *load = &options->load;
@@ -177,6 +191,8 @@ static bool take_reading_option(struct options *options, int id, const char *tex
     case OPT_KINDS: return parse_pattern(text, &options->kinds, error);
     case OPT_CLASS: return parse_class(text, load, error);
     case OPT_ITERATION: return parse_pattern(text, &options->iteration, error);
+    case OPT_FASTER: return parse_speed_up(text, options, error);
+    case OPT_ON: return parse_pattern(text, &options->on, error);
     case OPT_STEP:
         return (load->has_step = parse_integer(text, 0, INT64_MAX, &load->step)) ||
                FAIL(error, "expected a step's number");
@@ -262,6 +278,8 @@ static bool check(struct options *options, const struct command *command, struct
         pipes += !strcmp(options->load.paths[i], "-");
     if (!options->load.path_count && command->id != VIEW)
         return FAIL(error, "name an input: a file, a folder, or - for standard input");
+    if (command->id == WHATIF && !options->faster.count)
+        return FAIL(error, "say what would be faster, such as --faster solve=2");
     if (pipes > 1) return FAIL(error, "standard input can be named only once");
     if (options->has_to && options->range.end_ns <= options->range.start_ns)
         return FAIL(error, "--to must be later than %s", options->has_from ? "--from" : "0");
@@ -303,6 +321,10 @@ void options_free(struct options *options) {
     pattern_free(options->lanes);
     pattern_free(options->kinds);
     pattern_free(options->iteration);
+    pattern_free(options->on);
+    vec_each (rule, &options->faster)
+        pattern_free(rule->pattern);
+    vec_free(&options->faster);
     for (size_t i = 0; i < options->load.class_count; i++)
         pattern_free(options->load.classes[i].pattern);
     free(options->load.classes);

@@ -19,7 +19,14 @@ enum command_id {
     MESSAGES = 32,
     BALANCE = 64,
     EXPLAIN = 128,
-    EXPORT = 256
+    EXPORT = 256,
+    PATH = 512,
+    WHATIF = 1024
+};
+
+struct speed_up {
+    struct pattern *pattern;
+    double factor;
 };
 
 struct options {
@@ -28,7 +35,8 @@ struct options {
     enum alignment alignment;
     bool has_from, has_to;
     struct span range;
-    struct pattern *lanes, *kinds, *iteration;
+    struct pattern *lanes, *kinds, *iteration, *on;
+    VEC(struct speed_up) faster;
     const char *output, *table, *renderer;
     enum form form;
     bool picture; /* -o names a picture */

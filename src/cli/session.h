@@ -75,6 +75,8 @@ enum status command_buckets(const struct options *options);
 enum status command_messages(const struct options *options);
 enum status command_balance(const struct options *options);
 enum status command_explain(const struct options *options);
+enum status command_path(const struct options *options);
+enum status command_whatif(const struct options *options);
 enum status command_export(const struct options *options);
 
 #endif

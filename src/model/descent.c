@@ -32,11 +32,13 @@ struct descent *descent_start(const struct trace *trace, uint32_t lane, struct s
     struct descent *descent =
         malloc(sizeof *descent + count * (sizeof *descent->rows + sizeof *descent->stack));
     if (!descent) return NULL;
-    *descent = (struct descent){.now_ns = window.start_ns,
-                                .end_ns = window.end_ns,
-                                .shift_ns = lane_shift_ns(trace, lane),
-                                .row_count = count,
-                                .stack = (struct interval *)(descent->rows + count)};
+    descent->now_ns = window.start_ns;
+    descent->end_ns = window.end_ns;
+    descent->shift_ns = lane_shift_ns(trace, lane);
+    descent->row_count = count;
+    descent->stack = (struct interval *)(descent->rows + count);
+    descent->depth = 0;
+    descent->heap = (keyed_vec){0};
     for (size_t i = 0; i < count; i++) {
         descent->rows[i].place = row_seek(stored->rows.at[i], window.start_ns - descent->shift_ns);
         load(descent, &descent->rows[i]);

@@ -23,6 +23,7 @@ enum part {
     PART_SEND,
     PART_SYNCHRONOUS_SEND, /* ends only once the receive has been entered */
     PART_RECEIVE,
+    PART_POST,       /* of a receive, which a completion waits for later */
     PART_COMPLETION, /* waits for requests that were posted earlier */
     PART_LAUNCH,
     PART_DEVICE_WAIT,

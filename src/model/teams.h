@@ -9,7 +9,7 @@
 bool teams_settle(struct trace *trace);
 
 /* The seat's lanes that may have intervals in the window, and how many they are. O(log n). */
-const uint32_t *seat_lanes_in(const struct trace *trace, uint32_t seat, struct span window, size_t *count);
+const uint32_t *seat_lanes_in(const struct trace *trace, uint32_t id, struct span window, size_t *count);
 
 static inline uint32_t seat_first_lane(const struct trace *trace, uint32_t seat) {
     return trace->seat_lanes.at[trace->seats.at[seat].first];

@@ -7,7 +7,7 @@
 
 #include "base/assets.h"
 
-enum { MOST_RULES = 320, COMPARED_BYTES = 256 };
+enum { MOST_RULES = 400, COMPARED_BYTES = 256 };
 
 static struct rule {
     char pattern[72];
@@ -77,8 +77,10 @@ void meaning_overrule(struct meaning *meaning, const char *name, const struct lo
     for (size_t i = options->class_count; i-- > 0;) {
         const struct class_rule *rule = &options->classes[i];
         if (!pattern_matches(rule->pattern, name)) continue;
-        /* What is declared work waits for nobody. */
-        if (rule->class == CLASS_WORK && meaning_blocks(*meaning)) meaning->part = PART_NONE;
+        /* What is declared work waits for nobody, and what is declared a wait is no mere library call. */
+        if (rule->class == CLASS_WORK ? meaning_blocks(*meaning)
+                                      : rule->class == CLASS_WAIT && meaning->part == PART_WRAPPER)
+            meaning->part = PART_NONE;
         meaning->class = rule->class;
         meaning->source = SOURCE_OPTION;
         return;

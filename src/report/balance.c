@@ -113,6 +113,23 @@ static void iteration_row(struct report *report, const struct balance *balance,
                v_real(figures.serialisation, 5), v_text(iteration->missing));
 }
 
+enum { MOST_SHOWN = 30, WORST_SHOWN = 10 };
+
+static double loss_of(const struct iteration *iteration) {
+    return iteration->figures.max_elapsed - iteration->figures.mean_useful;
+}
+
+static double loss_of_last_shown(const struct balance *balance) {
+    double worst[WORST_SHOWN + 1] = {0};
+    vec_each (iteration, &balance->iterations) {
+        size_t at = WORST_SHOWN;
+        for (; at > 0 && worst[at - 1] < loss_of(iteration); at--)
+            worst[at] = worst[at - 1];
+        worst[at] = loss_of(iteration);
+    }
+    return worst[WORST_SHOWN - 1];
+}
+
 static void report_iterations(struct report *report, const struct balance *balance) {
     static const struct field OF_PROFILE[] = {{"name", "Loop ID"},
                                               {"participants", "ranks"},
@@ -146,8 +163,12 @@ static void report_iterations(struct report *report, const struct balance *balan
     int64_t missing = 0;
     report_table_begin(report, "iterations", balance->iterations.count ? "Iterations" : NULL,
                        balance->threads ? OF_PROFILE : OF_TRACE, COUNT_OF(OF_TRACE));
+    bool cut = report_for_people(report) && !balance->threads && balance->iterations.count > MOST_SHOWN;
+    double least_loss = cut ? loss_of_last_shown(balance) : -1;
+    int shown = 0;
     vec_each (iteration, &balance->iterations) {
-        iteration_row(report, balance, iteration);
+        if (!cut || (loss_of(iteration) >= least_loss && shown++ < WORST_SHOWN))
+            iteration_row(report, balance, iteration);
         if (iteration->missing && !missing++) lacking = iteration;
     }
     if (report_for_people(report))
@@ -157,6 +178,11 @@ static void report_iterations(struct report *report, const struct balance *balan
                                           .participants = (int64_t)balance->participants.count,
                                           .figures = balance->iterated});
     report_table_end(report);
+    if (cut)
+        report_say(
+            report,
+            "These are the %d that lose most time of %s iterations; the total is of all, and --csv and --json list them.",
+            WORST_SHOWN, format_count((int64_t)balance->iterations.count).text);
     if (lacking)
         report_say(report, "n/a in %s iteration%s, first %s: %s.", format_count(missing).text, plural(missing),
                    lacking->name, lacking->missing);
@@ -172,7 +198,7 @@ static void report_iterations(struct report *report, const struct balance *balan
 }
 
 void report_balance(struct report *report, const struct about *about, const struct balance *balance) {
-    char verdict[400];
+    char verdict[700];
     int64_t count = (int64_t)balance->participants.count;
     balance_verdict(balance, verdict, sizeof verdict);
     report_say(

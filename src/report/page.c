@@ -22,44 +22,51 @@ static void write_picture(struct page *page) {
     page->report.failed |= page->list.failed || !paint_svg(&page->list, page->report.out, page->pictures++);
 }
 
-static void write_finding(struct page *page, const struct findings *findings, const struct finding *finding) {
+static void write_cause(struct page *page, const struct diagnosis *diagnosis, uint32_t index) {
     FILE *out = page->report.out;
-    struct label share = format_percent((double)finding->lost_ns / (double)findings->capacity_ns);
-    fprintf(
-        out,
-        "<section>\n<h2>%d. %s <small>%s, %s of the thread time</small></h2>\n<div class=\"gauge\"><div style=\"width:%s\"></div></div>\n",
-        (int)(finding - findings->list.at) + 1, FINDING_NAMES[finding->type],
-        format_duration(finding->lost_ns).text, share.text, share.text);
-    report_say(&page->report, "%s", finding->text);
-    show_finding(&page->view.timeline, &page->view.document, finding);
+    const struct cause *cause = &diagnosis->causes.at[index];
+    int64_t elapsed_ns = span_ns(diagnosis->links->range);
+    char heading[400];
+    cause_heading(cause, elapsed_ns, heading, sizeof heading);
+    fprintf(out, "<section>\n<h2>%u. ", index + 1);
+    text_print_xml(out, heading);
+    fprintf(out, "</h2>\n<div class=\"gauge\"><div style=\"width:%s\"></div></div>\n",
+            format_percent((double)cause->gain_ns / (double)elapsed_ns).text);
+    report_say(&page->report, "%s", cause->text);
+    show_cause(&page->view.timeline, &page->view.document, cause);
     write_picture(page);
+    vec_each (finding, &diagnosis->findings.list)
+        if (finding->cause == index) report_say(&page->report, "Symptom: %s", finding->text);
     fputs("</section>\n", out);
 }
 
 static void write_body(struct page *page, const struct trace *trace, const struct totals *totals,
-                       const struct findings *findings) {
+                       const struct diagnosis *diagnosis) {
     struct report *report = &page->report;
-    char text[400];
+    char text[1500];
     trace_headline(trace, ", ", text, sizeof text);
     report_say(report, "%s", text);
-    findings_summary(trace, findings, text, sizeof text);
+    diagnosis_summary(diagnosis, text, sizeof text);
+    report_say(report, "%s", text);
+    diagnosis_tell_path(diagnosis, text, sizeof text);
     report_say(report, "%s", text);
     fputs("<div class=\"warnings\">", report->out);
     vec_each (warning, &trace->about.warnings)
         report_say(report, "Warning: %s", *warning);
     fputs("</div>\n", report->out);
     write_picture(page);
-    vec_each (finding, &findings->list)
-        write_finding(page, findings, finding);
-    report_say(report, "Not charged to a finding: %s of thread time.",
-               format_duration(findings->remainder_ns).text);
+    for (uint32_t i = 0; i < diagnosis->causes.count; i++)
+        write_cause(page, diagnosis, i);
+    vec_each (finding, &diagnosis->findings.list)
+        if (finding->cause == NO_ID)
+            report_say(report, "Off the critical path, or too small to be a cause: %s", finding->text);
     report_kinds(report, trace, totals);
     vec_each (note, &trace->about.notes)
         report_say(report, "Note: %s", *note);
 }
 
-bool page_write(FILE *out, const struct trace *trace, const struct totals *totals,
-                const struct findings *findings) {
+bool page_write(FILE *out, const struct totals *totals, const struct diagnosis *diagnosis) {
+    const struct trace *trace = diagnosis->links->trace;
     struct fonts *fonts = fonts_create();
     if (!fonts) return false;
     struct page page = {.report = {.out = out, .form = FORM_HTML}, .list.measurer = fonts_measurer(fonts)};
@@ -82,7 +89,7 @@ bool page_write(FILE *out, const struct trace *trace, const struct totals *total
             asset_report_css);
     text_print_xml(out, trace->about.title);
     fputs("</h1>\n", out);
-    write_body(&page, trace, totals, findings);
+    write_body(&page, trace, totals, diagnosis);
     fputs("<footer>Written by laneview</footer>\n</body>\n</html>\n", out);
     view_free(&page.view);
     draw_free(&page.list);

@@ -6,7 +6,6 @@
 #include "report/reports.h"
 
 /* False when out of memory. */
-bool page_write(FILE *out, const struct trace *trace, const struct totals *totals,
-                const struct findings *findings);
+bool page_write(FILE *out, const struct totals *totals, const struct diagnosis *diagnosis);
 
 #endif

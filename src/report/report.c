@@ -263,3 +263,20 @@ void report_table_end(struct report *report) {
     if (report->form == FORM_HTML) fputs("</table>\n", report->out);
     report_close(report, ']');
 }
+
+void report_indented(struct report *report, const char *text) {
+    enum { COLUMNS = 96 };
+    if (report->form == FORM_HTML) report_say(report, "%s", text);
+    while (report->form == FORM_TEXT && *text) {
+        size_t size = strlen(text);
+        const char *blank = size > COLUMNS ? memrchr(text, ' ', COLUMNS) : NULL;
+        char line[1024];
+        snprintf(line, sizeof line, "%.*s", (int)(size = blank && blank > text ? (size_t)(blank - text) : size),
+                 text);
+        fputs("    ", report->out);
+        text_print(report->out, line);
+        fputc('\n', report->out);
+        text += size + (text[size] == ' ');
+        report->blank = false;
+    }
+}

@@ -98,6 +98,8 @@ void report_end(struct report *report, const text_vec *warnings, const text_vec 
 void report_value(struct report *report, const char *key, const char *title, struct value value);
 /* For people alone: a paragraph, and a heading. An empty heading is just a break. */
 void report_say(struct report *report, const char *format, ...) PRINTF_LIKE(2);
+/* A paragraph, indented and wrapped at blanks in text. */
+void report_indented(struct report *report, const char *text);
 void report_heading(struct report *report, const char *title);
 
 /* For JSON alone: an object ('{') or array ('['). In an array, a container's key is NULL and a value's "". */

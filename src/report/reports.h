@@ -4,7 +4,7 @@
 #define LANEVIEW_REPORT_REPORTS_H
 
 #include "analysis/balance/balance.h"
-#include "analysis/causes/findings.h"
+#include "analysis/causes/causes.h"
 #include "analysis/messages.h"
 #include "analysis/totals/buckets.h"
 #include "analysis/totals/timers.h"
@@ -28,9 +28,13 @@ void report_list(struct report *report, const struct trace *trace, struct span r
 void report_buckets(struct report *report, const struct trace *trace, struct grid grid, bool by_class);
 void report_messages(struct report *report, const struct trace *trace, const struct messages *messages);
 void report_balance(struct report *report, const struct about *about, const struct balance *balance);
-void report_findings(struct report *report, const struct trace *trace, const struct findings *findings);
+void report_diagnosis(struct report *report, const struct diagnosis *diagnosis);
+void report_path(struct report *report, const struct path *path);
+/* `kinds` are the names of those that were changed. */
+void report_whatif(struct report *report, const struct links *links, const text_vec *kinds, int64_t gain_ns);
 
-/* The sentence that leads the findings. */
-void findings_summary(const struct trace *trace, const struct findings *findings, char *text, size_t size);
+/* The sentence that leads the causes, and the line that heads one. */
+void diagnosis_summary(const struct diagnosis *diagnosis, char *text, size_t size);
+void cause_heading(const struct cause *cause, int64_t elapsed_ns, char *text, size_t size);
 
 #endif

@@ -9,6 +9,7 @@
 #include "view/timeline/labels.h"
 #include "view/timeline/layout.h"
 #include "view/timeline/overlays.h"
+#include "view/timeline/route.h"
 #include "view/timeline/ruler.h"
 #include "view/timeline/tracks.h"
 
@@ -100,6 +101,7 @@ static void draw_timeline(const struct timeline *timeline, const struct drag *dr
     bars_draw(timeline, canvas);
     ruler_draw_ends(timeline, canvas);
     arrows_draw(timeline, canvas);
+    route_draw(timeline, canvas);
     overlays_draw(timeline, canvas, drag->type == DRAG_BOX ? &dragged : NULL);
     labels_draw(timeline, canvas);
     draw_unclip(canvas->list);

@@ -214,6 +214,18 @@ def deep_stacks(depth: int, stacks: int) -> Iterator[dict[str, str | int]]:
             yield dict(ph="X", name=f"f{level % 7}", pid=1, tid=1, ts=3 * depth * stack + level, dur=2 * (depth - level))
 
 
+def ring_of_ranks(ranks: int) -> Iterator[dict[str, str | int]]:
+    for rank in range(ranks):
+        for step in range(20):
+            sent, late = (1000 * step + (600 if each % ranks == 7 else 100 + each % ranks % 50) for each in (rank, rank - 1))
+            received = max(sent + 5, late) + 5
+            calls = [("work", 1000 * step, sent), ("MPI_Send", sent, sent + 5), ("MPI_Recv", sent + 5, received)]
+            for name, start, end in [*calls, ("MPI_Allreduce", received, 1000 * step + 1000)]:
+                yield dict(ph="X", name=name, pid=rank, tid=rank, ts=start, dur=end - start)
+            yield dict(ph="s", id=step * ranks + rank, pid=rank, tid=rank, ts=sent)
+            yield dict(ph="f", bp="e", id=step * ranks + (rank - 1) % ranks, pid=rank, tid=rank, ts=received - 1)
+
+
 def growth() -> None:
     jobs: dict[str, Callable[[int], Command]] = {
         "stats --steps, 3,000 steps": lambda n: [LANEVIEW, "stats", "--steps", steps_folder(300 * n)],
@@ -221,6 +233,7 @@ def growth() -> None:
             LANEVIEW, "balance", "--iteration", "step", "--csv", written(f"short-{n}.json", short_threads(3000 * n))
         ],
         "explain, stacks 1,000 deep": lambda n: [LANEVIEW, "explain", written(f"deep-{n}.json", deep_stacks(100 * n, 1000))],
+        "explain, 6,400 ranks": lambda n: [LANEVIEW, "explain", written(f"ranks-{n}.json", ring_of_ranks(640 * n))],
     }
     for name, job in jobs.items():
         small, large = race(job(1), job(10))
@@ -305,7 +318,8 @@ def otf2() -> None:
     anchor = DATA / "otf2/traces.otf2"
     if not anchor.exists():
         subprocess.run([BUILD / "generate_otf2", anchor.parent, "500000"], check=True)
-    ours, silent = race(render(anchor), ["otf2-print", "--silent", anchor])
+    ours, silent, explain = race(render(anchor), ["otf2-print", "--silent", anchor], [LANEVIEW, "explain", anchor])
+    show("explain, 1 M spans, 500 k messages / load and render", explain.seconds, ours.seconds, "s", 3)
     show("OTF2, 1 M spans, 500 k messages / otf2-print --silent", ours.seconds, silent.seconds, "s", 3)
     if present("ViTE", Path("/usr/bin/vite").exists()):
         ours, theirs = race(render(anchor), ["/usr/bin/vite", "-f", anchor, "-e", "vite.svg"], runs=3)

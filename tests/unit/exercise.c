@@ -64,15 +64,18 @@ static struct recording shared(struct recording recording) {
 
 static void report_all(struct report *report, const struct trace *trace, const struct totals *totals) {
     struct balance balance;
-    struct findings findings;
+    struct diagnosis diagnosis;
     struct messages messages;
     report_stats(report, trace, totals);
     if (balance_of_trace(&balance, trace, totals, NULL)) report_balance(report, &trace->about, &balance);
-    if (findings_compute(&findings, trace, totals, NULL)) report_findings(report, trace, &findings);
+    if (diagnosis_compute(&diagnosis, trace, totals, NULL)) {
+        report_diagnosis(report, &diagnosis);
+        report_path(report, &diagnosis.path);
+    }
     if (messages_compute(&messages, trace, totals->range)) report_messages(report, trace, &messages);
     report_buckets(report, trace, grid_of(totals->range, 5), true);
     balance_free(&balance);
-    findings_free(&findings);
+    diagnosis_free(&diagnosis);
     messages_free(&messages);
 }
 
@@ -117,7 +120,7 @@ static void draw_figures(struct recording recording, FILE *sink) {
     const struct trace *trace = recording.trace;
     struct totals totals = {0};
     struct balance balance = {0};
-    struct findings findings = {0};
+    struct diagnosis diagnosis = {0};
     struct messages messages = {0};
     struct draw_list list = {.measurer = PLAIN_FONT};
     const struct profile *profile = recording.profile;
@@ -127,11 +130,10 @@ static void draw_figures(struct recording recording, FILE *sink) {
                 : balance_of_trace(&balance, trace, &totals, NULL))
         chart_balance(&list, &LIGHT_THEME, "", &balance);
     if (messages_compute(&messages, trace, totals.range)) chart_matrix(&list, &LIGHT_THEME, trace, &messages);
-    if (!profile && findings_compute(&findings, trace, &totals, NULL))
-        page_write(sink, trace, &totals, &findings);
+    if (!profile && diagnosis_compute(&diagnosis, trace, &totals, NULL)) page_write(sink, &totals, &diagnosis);
     draw_free(&list);
     messages_free(&messages);
-    findings_free(&findings);
+    diagnosis_free(&diagnosis);
     balance_free(&balance);
     totals_free(&totals);
 }

@@ -206,7 +206,7 @@ TEST(hiding_a_kind_changes_no_finding) {
     press(KEY_TAB);
     assert_true(document_answer(&view.document, TOPIC_VIEW)->utilisation == 1);
     press(KEY_TAB);
-    assert_int_equal(document_answer(&view.document, TOPIC_FINDINGS)->findings.lost_ns, 0);
+    assert_int_equal(document_answer(&view.document, TOPIC_FINDINGS)->diagnosis.findings.lost_ns, 0);
 }
 
 TEST(a_run_opens_on_its_step_and_home_shows_all) {
@@ -219,6 +219,42 @@ TEST(a_run_opens_on_its_step_and_home_shows_all) {
     assert_in_range(view.timeline.viewport.span.start_ns, 8900, 9000);
     press(KEY_HOME);
     assert_true(view.timeline.viewport.span.start_ns <= 0);
+}
+
+#define LOCKED "tests/data/causes/06-omp-critical/before.json"
+
+static const char *selected_kind(void) {
+    return view.document.source->kinds.at[view.document.selection.item.kind].name;
+}
+
+TEST(a_wait_says_who_ended_it_and_g_goes_along_the_chain) {
+    open_view(LOCKED);
+    type("/critical_start\n");
+    for (int i = 0; i < 20; i++)
+        type("n");
+    assert_true(shows("released the lock"));
+    for (int hop = 0; hop < 3; hop++) {
+        struct item before = view.document.selection.item;
+        type("g");
+        assert_string_equal(selected_kind(), "accumulate_forces");
+        assert_true(view.document.selection.item.lane != before.lane &&
+                    view.document.selection.item.span.end_ns < before.span.end_ns);
+    }
+}
+
+TEST(the_path_causes_and_a_kinds_gain_are_shown) {
+    open_view(LOCKED);
+    size_t plain = list.commands.count;
+    type("z");
+    assert_true(shows("Critical path") && list.commands.count > plain + 80);
+
+    view.document.highlight.kind = 0;
+    while (strcmp(view.document.source->kinds.at[view.document.highlight.kind].name, "accumulate_forces") != 0)
+        view.document.highlight.kind++;
+    view_compose(&view, &list);
+    assert_true(shows("Twice as fast, it gains 242"));
+    type("\t\t\n");
+    assert_true(shows("runs under a lock") && view.document.finding.lanes.count == 1);
 }
 
 TEST(a_message_is_picked_and_followed_to_its_other_end) {
@@ -275,5 +311,7 @@ SUITE(input_tests, VIEW_CASE(clicks_read_out_what_the_old_viewer_does),
       VIEW_CASE(search_visits_every_hit_once_and_wraps),
       VIEW_CASE(kinds_and_lanes_are_highlighted_hidden_and_sorted), VIEW_CASE(hiding_a_kind_changes_no_finding),
       VIEW_CASE(a_run_opens_on_its_step_and_home_shows_all),
+      VIEW_CASE(a_wait_says_who_ended_it_and_g_goes_along_the_chain),
+      VIEW_CASE(the_path_causes_and_a_kinds_gain_are_shown),
       VIEW_CASE(a_message_is_picked_and_followed_to_its_other_end),
       CASE(random_input_at_any_size_breaks_nothing))

@@ -28,6 +28,7 @@ int base_tests(void);
 int model_tests(void);
 int parser_tests(void);
 int analysis_tests(void);
+int causes_tests(void);
 int input_tests(void);
 int threads_tests(void);
 int damage_tests(void);

@@ -57,7 +57,7 @@ struct efficiency balance_efficiency(const struct balance *balance) {
     return whole;
 }
 
-void balance_verdict(const struct balance *balance, char *text, size_t size) {
+static void name_loss(const struct balance *balance, char *text, size_t size) {
     struct efficiency whole = balance_efficiency(balance), iterated = efficiency_of(balance->iterated);
     const char *unit = balance->unit;
     struct label lost = format_percent(1 - whole.parallel);
@@ -94,4 +94,23 @@ void balance_verdict(const struct balance *balance, char *text, size_t size) {
             text, size,
             "Time outside useful work (communication, waiting or idling) dominates the %s that is lost: even the busiest %s is useful for only %s of the time.",
             lost.text, unit, format_percent(whole.communication).text);
+}
+
+/* A profile has no order of events, so all that can be said is what the slowest rank has more of than the mean.
+ */
+void balance_verdict(const struct balance *balance, char *text, size_t size) {
+    enum { NOTABLE_PARTS = 50 };
+    const struct uneven_timer *worst = NULL;
+    name_loss(balance, text, size);
+    vec_each (timer, &balance->uneven)
+        if (!timer->waits && (!worst || timer->exclusive_ns.max - timer->exclusive_ns.mean >
+                                            worst->exclusive_ns.max - worst->exclusive_ns.mean))
+            worst = timer;
+    if (!worst || balance->missing) return;
+    double gain_ns = fmin(worst->exclusive_ns.max - worst->exclusive_ns.mean,
+                          balance->whole.max_useful - balance->whole.mean_useful);
+    if (gain_ns >= balance->whole.max_elapsed / NOTABLE_PARTS && gain_ns < 0x1p62)
+        text_append(text, size, " Fix %.120s first: spread evenly, it would end the run up to %s (%s) sooner.",
+                    worst->name, format_duration(llround(gain_ns)).text,
+                    format_percent(gain_ns / balance->whole.max_elapsed).text);
 }

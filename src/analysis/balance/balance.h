@@ -41,6 +41,7 @@ struct participant {
 struct uneven_timer {
     const char *name;
     struct spread exclusive_ns;
+    bool waits; /* it is no work, so it differs because others do */
 };
 
 struct balance {
@@ -76,7 +77,7 @@ struct useful_times useful_times_of(const struct trace *trace, const struct tota
 /* The efficiencies of the whole run; the estimates come from the iterations where those have them. */
 struct efficiency balance_efficiency(const struct balance *balance);
 
-/* Says in a sentence which loss dominates. */
+/* Says which loss dominates, and for a profile which timer to fix. */
 void balance_verdict(const struct balance *balance, char *text, size_t size);
 
 /* For the two implementations. */

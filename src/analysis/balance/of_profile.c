@@ -199,7 +199,8 @@ static bool conclude(struct study *study) {
         whole = whole && (!round->iteration.participants || balance_add_iteration(balance, round->iteration));
     }
     for (size_t id = 0; id < study->profile->timers.count; id++) {
-        struct uneven_timer timer = {study->profile->timers.at[id].name, study->timers[id].exclusive};
+        struct uneven_timer timer = {study->profile->timers.at[id].name, study->timers[id].exclusive,
+                                     study->profile->timers.at[id].communication};
         while (timer.exclusive_ns.count && timer.exclusive_ns.count < (int64_t)balance->participants.count)
             spread_add(&timer.exclusive_ns, 0);
         whole =

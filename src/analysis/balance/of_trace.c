@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "analysis/balance/balance.h"
+#include "analysis/balance/rhythm.h"
 #include "analysis/totals/occurrences.h"
 #include "base/text.h"
 #include "model/teams.h"
@@ -116,7 +117,9 @@ static int64_t useful_ns(struct iterating *iterating, uint32_t lane, struct span
 }
 
 /* Phases come first, since their chunks bear the same names. Returns whether the occurrences are phases. */
-static bool find_occurrences(struct iterating *iterating, struct span range, const struct pattern *pattern) {
+static bool find_occurrences(struct iterating *iterating, const struct totals *totals,
+                             const struct pattern *pattern) {
+    struct span range = totals->range;
     const struct trace *trace = iterating->trace;
     struct occurrences *found = &iterating->occurrences;
     iterating->failed |= !vec_extend(&found->wanted, trace->kinds.count);
@@ -124,7 +127,11 @@ static bool find_occurrences(struct iterating *iterating, struct span range, con
         found->wanted.at[kind] = pattern_matches(pattern, trace->kinds.at[kind].name);
     for (uint32_t id = 0; id < trace->lanes.count; id++)
         if (trace->lanes.at[id].phases) iterating->failed |= !occurrences_add_lane(found, id, range);
-    if (!pattern || found->list.count) return true;
+    if (found->list.count || iterating->failed) return true;
+    uint32_t repeated = pattern ? NO_ID : rhythm_find(trace, totals);
+    if (!pattern && repeated == NO_ID) return true;
+    for (size_t kind = 0; !pattern && kind < found->wanted.count; kind++)
+        found->wanted.at[kind] = kind == repeated;
     for (uint32_t seat = 0; seat < trace->seats.count; seat++)
         iterating->failed |= !occurrences_add_seat(found, seat, range);
     for (enum role role = ROLE_THREAD; role <= ROLE_SUMMARY && (role == ROLE_THREAD || !found->list.count);
@@ -132,6 +139,7 @@ static bool find_occurrences(struct iterating *iterating, struct span range, con
         vec_each (id, &trace->lane_order)
             if (trace->lanes.at[*id].role == role && trace->lanes.at[*id].seat == NO_ID)
                 iterating->failed |= !occurrences_add_lane(found, *id, range);
+    iterating->failed |= !rhythm_span_meetings(found);
     return false;
 }
 
@@ -231,8 +239,9 @@ static int compare_starts(const void *a, const void *b) {
                : text_compare_natural(first->name, second->name);
 }
 
-static void add_iterations(struct iterating *iterating, struct span range, const struct pattern *pattern) {
-    bool phases = find_occurrences(iterating, range, pattern);
+static void add_iterations(struct iterating *iterating, const struct totals *totals,
+                           const struct pattern *pattern) {
+    bool phases = find_occurrences(iterating, totals, pattern);
     struct occurrence *all = iterating->occurrences.list.at;
     size_t count = iterating->failed ? 0 : iterating->occurrences.list.count;
     if (!phases && count) qsort_r(all, count, sizeof *all, compare_rounds, (void *)iterating->trace);
@@ -249,7 +258,7 @@ static void add_iterations(struct iterating *iterating, struct span range, const
     if (!count)
         iterating->balance->no_iterations =
             pattern ? "no kind matches --iteration"
-                    : "no parallel phases are marked here; --iteration names a kind to use";
+                    : "no barrier, collective or step repeats here; --iteration names a kind to use";
 }
 
 bool balance_of_trace(struct balance *balance, const struct trace *trace, const struct totals *totals,
@@ -276,7 +285,7 @@ bool balance_of_trace(struct balance *balance, const struct trace *trace, const 
                 !vec_push(&balance->participants, (struct participant){name, member->useful_ns});
         }
         balance->whole = participants_take(participants, true, &(int64_t){0});
-        add_iterations(&iterating, totals->range, iterations);
+        add_iterations(&iterating, totals, iterations);
     }
     participants_free(participants);
     occurrences_free(&iterating.occurrences);

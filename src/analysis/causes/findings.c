@@ -2,11 +2,11 @@
 
 #include "analysis/causes/losses.h"
 
-const char *const FINDING_NAMES[FINDING_TYPES] = {"straggler",   "serial",          "gap",    "granularity",
-                                                  "late-sender", "collective-wait", "runtime"};
+const char *const FINDING_NAMES[FINDING_TYPES] = {"straggler",   "serial",          "gap",     "granularity",
+                                                  "late-sender", "collective-wait", "runtime", "late-receiver"};
 
 enum {
-    MOST_FINDINGS = 20,
+
     NOTABLE_PARTS = 200, /* a finding is listed if it is at least one such part of the thread time */
     LARGE_PARTS = 10,    /* an episode stands alone if it is one such part of the lost time, */
     LARGE_FACTOR = 4,    /* this many times the mean of its repeats, and twice the third worst */
@@ -69,7 +69,8 @@ static bool rank(struct findings *findings, struct losses *losses, const struct 
         struct finding finding = {.type = (enum finding_type)loss->symptom.type,
                                   .lost_ns = loss->lost_ns,
                                   .count = loss->count,
-                                  .span = loss->worst[0].span};
+                                  .span = loss->worst[0].span,
+                                  .cause = NO_ID};
         if (finding.type != FINDING_GAP)
             finding.subject = loss->symptom.kind != NO_ID ? losses->trace->kinds.at[loss->symptom.kind].name
                                                           : trace_name(losses->trace, loss->symptom.text);
@@ -86,12 +87,13 @@ static bool rank(struct findings *findings, struct losses *losses, const struct 
     return true;
 }
 
-bool findings_compute(struct findings *findings, const struct trace *trace, const struct totals *totals,
+bool findings_compute(struct findings *findings, const struct links *links, const struct totals *totals,
                       const atomic_bool *cancel) {
+    const struct trace *trace = links->trace;
     *findings = (struct findings){.capacity_ns = totals_thread_ns(totals, trace),
                                   .useful_ns = totals_class_ns(totals, trace, CLASS_WORK)};
     findings->lost_ns = max64(findings->capacity_ns - findings->useful_ns, 0);
-    struct losses losses = {.trace = trace, .range = totals->range, .cancel = cancel};
+    struct losses losses = {.trace = trace, .links = links, .range = totals->range, .cancel = cancel};
     losses_add_idle_time(&losses);
     losses_add_waits(&losses);
     bool whole = !losses.failed && !cancelled(cancel) && rank(findings, &losses, totals);

@@ -4,6 +4,7 @@
 #define LANEVIEW_ANALYSIS_CAUSES_FINDINGS_H
 
 #include "analysis/totals/totals.h"
+#include "model/links/links.h"
 
 enum finding_type {
     FINDING_STRAGGLER,
@@ -13,6 +14,7 @@ enum finding_type {
     FINDING_LATE_SENDER,
     FINDING_COLLECTIVE_WAIT,
     FINDING_RUNTIME,
+    FINDING_LATE_RECEIVER,
     FINDING_TYPES,
 };
 
@@ -26,15 +28,18 @@ struct finding {
     int64_t count;    /* of the episodes that it stands for */
     struct span span; /* the worst of them */
     id_vec lanes;     /* the one to blame first */
+    uint32_t cause;   /* that it is a symptom of, or NO_ID */
 };
+
+enum { MOST_FINDINGS = 20 };
 
 struct findings {
     VEC(struct finding) list; /* largest loss first */
     int64_t capacity_ns, useful_ns, lost_ns, remainder_ns;
 };
 
-/* For the range of the totals. False when out of memory or cancelled; free it either way. */
-bool findings_compute(struct findings *findings, const struct trace *trace, const struct totals *totals,
+/* The links and the totals are of one range. False when out of memory or cancelled; free it either way. */
+bool findings_compute(struct findings *findings, const struct links *links, const struct totals *totals,
                       const atomic_bool *cancel);
 void findings_free(struct findings *findings);
 

@@ -3,7 +3,6 @@
 #define LANEVIEW_ANALYSIS_CAUSES_LOSSES_H
 
 #include "analysis/causes/findings.h"
-#include "model/messages.h"
 
 struct episode {
     struct span span;
@@ -36,6 +35,7 @@ struct loss {
 
 struct losses {
     const struct trace *trace;
+    const struct links *links;
     struct span range;
     const atomic_bool *cancel;
     struct dict symptoms;

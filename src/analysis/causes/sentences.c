@@ -118,6 +118,11 @@ static void tell_episode(const struct teller *teller) {
         TELL(teller, " for %.120s to send %.120s", party_name(teller, worst->lane),
              symptom->text == NO_ID ? "its message" : trace_name(teller->trace, symptom->text));
         break;
+    case FINDING_LATE_RECEIVER:
+        TELL(teller, "%.120s waited %s in %.120s for %.120s to receive its message",
+             party_name(teller, worst->other), length.text, kind_name(teller, symptom->kind),
+             party_name(teller, worst->lane));
+        break;
     case FINDING_COLLECTIVE_WAIT:
         TELL(teller, "%.120s%s waited up to %s in %.120s for %.120s, the last to arrive",
              party_name(teller, worst->other),

@@ -34,11 +34,11 @@ struct sweep {
     int64_t capacity, tiny_gap_ns;
     VEC(struct runner) runners;
     keyed_vec heap;
-    keyed_vec arrivals; /* messages to this group by time of receipt, where receiving blocks no thread */
 
     int64_t now_ns, counts[STATES], unseen;
     int64_t *last_with; /* for each n, when n or more threads last worked */
     struct runner *newest[STATES];
+
     uint32_t last_kind; /* of the last to stop working */
 
     bool open;
@@ -123,25 +123,24 @@ static bool next_burst(struct sweep *sweep, struct runner *runner) {
 }
 
 /* A process that idles until a message comes has been waiting for its sender until that sent it. */
-static void charge_late_message(struct sweep *sweep) {
+static void charge_late_message(struct sweep *sweep, uint32_t lane) {
     const struct trace *trace = sweep->trace;
+    const struct links *links = sweep->losses->links;
     struct episode *gap = &sweep->episode;
-    size_t index = search_keyed(sweep->arrivals.at, sweep->arrivals.count, gap->span.end_ns + 1);
-    if (!index || sweep->arrivals.at[index - 1].key <= gap->span.start_ns ||
-        gap->span.end_ns == sweep->losses->range.end_ns)
+    uint32_t wait = links_wait_at(links, lane, gap->span.end_ns - 1);
+    const struct link *link =
+        wait == NO_ID || links->waits.at[wait].kind != NO_ID ? NULL : links_releaser(links, wait);
+    if (!link || link->type != LINK_MESSAGE || link->time_ns <= gap->span.start_ns ||
+        trace->lanes.at[link->lane].group == trace->lanes.at[lane].group)
         return;
-    struct message message = message_at(trace, sweep->arrivals.at[index - 1].value);
-    struct span flight = message_span(message);
-    if (flight.start_ns <= gap->span.start_ns || (gap->span.end_ns - flight.end_ns) * 4 > span_ns(gap->span))
-        return;
-    struct episode late = {{gap->span.start_ns, min64(flight.start_ns, gap->span.end_ns)},
-                           .lane = message.send.lane,
-                           .other = message.receive.lane,
+    struct episode late = {{gap->span.start_ns, min64(link->time_ns, gap->span.end_ns)},
+                           .lane = link->lane,
+                           .other = lane,
                            .team = sweep->team};
     late.lost_ns = (int64_t)((int128)gap->lost_ns * span_ns(late.span) / span_ns(gap->span));
     losses_add(sweep->losses,
-               (struct symptom){FINDING_LATE_SENDER, NO_ID, NO_ID, message.name, message.send.group,
-                                message.receive.group},
+               (struct symptom){FINDING_LATE_SENDER, NO_ID, NO_ID, link->name,
+                                trace->lanes.at[link->lane].group, trace->lanes.at[lane].group},
                late);
     gap->lost_ns -= late.lost_ns;
     gap->span.start_ns = late.span.end_ns;
@@ -152,7 +151,7 @@ static void close_episode(struct sweep *sweep) {
     sweep->open = false;
     if (sweep->symptom.type == FINDING_GAP) {
         sweep->symptom.second_kind = sweep->newest[CLASS_WORK] ? sweep->newest[CLASS_WORK]->burst.kind : NO_ID;
-        charge_late_message(sweep);
+        if (sweep->newest[CLASS_WORK]) charge_late_message(sweep, sweep->newest[CLASS_WORK]->lane);
     }
     losses_add(sweep->losses, sweep->symptom, sweep->episode);
 }
@@ -272,8 +271,11 @@ static void enter(struct sweep *sweep, struct runner *runner) {
         return;
     }
     unsigned state = state_of(sweep, runner->burst.kind);
+
     sweep->counts[state]++;
     if (state == CLASS_OVERHEAD || state == CLASS_WAIT) charge_runtime(sweep, runner);
+    if (state == CLASS_COMMUNICATION && sweep->open && sweep->symptom.type == FINDING_GAP)
+        charge_late_message(sweep, runner->lane);
     runner->older = sweep->newest[state];
     runner->newer = NULL;
     if (runner->older) runner->older->newer = runner;
@@ -350,8 +352,7 @@ static bool add_runners(struct sweep *sweep, const struct team *team, const uint
     return true;
 }
 
-static void sweep_team(struct losses *losses, const struct team *team, const uint32_t *phases,
-                       keyed_vec *arrivals) {
+static void sweep_team(struct losses *losses, const struct team *team, const uint32_t *phases) {
     const struct trace *trace = losses->trace;
 
     struct sweep sweep = {.losses = losses,
@@ -361,8 +362,7 @@ static void sweep_team(struct losses *losses, const struct team *team, const uin
                           .tiny_gap_ns = min64(LONGEST_TINY_GAP_NS, span_ns(losses->range) / 1000),
                           .now_ns = losses->range.start_ns,
                           .last_kind = NO_ID};
-    if (arrivals) sweep.arrivals = *arrivals;
-    if (sort_keyed(sweep.arrivals.at, sweep.arrivals.count) && add_runners(&sweep, team, phases))
+    if (add_runners(&sweep, team, phases))
         run(&sweep);
     else
         losses->failed = true;
@@ -375,25 +375,18 @@ static void sweep_team(struct losses *losses, const struct team *team, const uin
 
 void losses_add_idle_time(struct losses *losses) {
     const struct trace *trace = losses->trace;
-    keyed_vec *arrivals = allocate(trace->groups.count, sizeof *arrivals);
+
     uint32_t *phases = allocate(trace->lanes.count, sizeof *phases), latest = NO_ID;
-    bool ready = arrivals && phases;
+    bool ready = phases;
     for (size_t i = 0; ready && i < trace->lane_order.count; i++) {
         uint32_t id = trace->lane_order.at[i];
         if (trace->lanes.at[id].phases && trace->lanes.at[id].row_count) latest = id;
         phases[id] =
             latest != NO_ID && trace->lanes.at[latest].group == trace->lanes.at[id].group ? latest : NO_ID;
     }
-    for (size_t i = 0; ready && trace->teams.count > 1 && i < message_count(trace); i++) {
-        struct message message = message_at(trace, i);
-        if (message.send.group != message.receive.group)
-            ready = vec_push(&arrivals[message.receive.group], (struct keyed){message_span(message).end_ns, i});
-    }
     vec_each (team, &trace->teams)
-        if (ready) sweep_team(losses, team, phases, team->group == NO_ID ? NULL : &arrivals[team->group]);
+        if (ready) sweep_team(losses, team, phases);
     losses->failed |= !ready;
-    for (size_t group = 0; arrivals && group < trace->groups.count; group++)
-        vec_free(&arrivals[group]);
-    free(arrivals);
+
     free(phases);
 }

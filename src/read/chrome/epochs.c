@@ -11,7 +11,7 @@ static bool fits(int128 time_ns) {
 }
 
 static bool holds(const struct epoch *epoch, int64_t stamp_ns, bool blank) {
-    int128 time_ns = stamp_ns - epoch->shift_ns;
+    int128 time_ns = stamp_ns - epoch->origin_ns;
     return epoch->blank == blank && time_ns >= epoch->span.start_ns - HOUR_NS &&
            time_ns <= epoch->span.end_ns + HOUR_NS && fits(time_ns);
 }
@@ -20,7 +20,7 @@ static bool holds(const struct epoch *epoch, int64_t stamp_ns, bool blank) {
 static const struct epoch *largest(const struct epochs *epochs, const int64_t *stamp_ns) {
     const struct epoch *best = NULL;
     for (const struct epoch *epoch = epochs->at; epoch < epochs->at + epochs->count; epoch++)
-        if ((!stamp_ns || fits(*stamp_ns - epoch->shift_ns)) &&
+        if ((!stamp_ns || fits(*stamp_ns - epoch->origin_ns)) &&
             (!best || (best->blank != epoch->blank ? best->blank : epoch->count > best->count)))
             best = epoch;
     return best;
@@ -37,7 +37,7 @@ static bool find(struct epochs *epochs, int64_t stamp_ns, bool blank) {
     int64_t spare_ns =
         epochs->count ? -MAX_TIME_NS / 2 - (int64_t)epochs->count * (MAX_TIME_NS / 4 / MOST_EPOCHS) : 0;
     epochs->at[epochs->count++] =
-        (struct epoch){NO_TIME, near ? near->shift_ns : (int128)stamp_ns - spare_ns, 0, blank};
+        (struct epoch){NO_TIME, near ? near->origin_ns : (int128)stamp_ns - spare_ns, 0, blank};
     return true;
 }
 
@@ -46,7 +46,7 @@ bool epochs_place(struct epochs *epochs, int64_t stamp_ns, int64_t duration_ns, 
     if (!(epochs->count && holds(&epochs->at[epochs->last], stamp_ns, blank)) && !find(epochs, stamp_ns, blank))
         return false;
     struct epoch *epoch = &epochs->at[epochs->last];
-    *time_ns = (int64_t)(stamp_ns - epoch->shift_ns);
+    *time_ns = (int64_t)(stamp_ns - epoch->origin_ns);
     epoch->span = span_union(epoch->span, (struct span){*time_ns, *time_ns + duration_ns});
     epoch->count++;
     return true;
@@ -63,7 +63,7 @@ static int64_t gather(const struct epochs *epochs, struct epoch *kept, bool all)
         for (const struct epoch *epoch = epochs->at; epoch < epochs->at + epochs->count; epoch++) {
             int64_t gap = gap_ns(kept->span, epoch->span);
             bool near = gap <= (epoch->blank ? SECOND_NS : HOUR_NS) || gap / FAR <= span_ns(kept->span);
-            if (epoch->shift_ns == kept->shift_ns && (all || near))
+            if (epoch->origin_ns == kept->origin_ns && (all || near))
                 kept->span = span_union(kept->span, epoch->span);
         }
     }
@@ -79,7 +79,7 @@ struct epoch epochs_majority(const struct epochs *epochs, bool trusted, int64_t 
     *strays = gather(epochs, &kept, trusted);
     int64_t timed = *strays;
     for (const struct epoch *epoch = epochs->at; epoch < epochs->at + epochs->count; epoch++)
-        if ((epoch->blank || epoch->shift_ns != kept.shift_ns) && gap_ns(kept.span, epoch->span) > 0)
+        if ((epoch->blank || epoch->origin_ns != kept.origin_ns) && gap_ns(kept.span, epoch->span) > 0)
             timed -= epoch->count;
     if (timed > kept.count / FEW) *strays = gather(epochs, &kept, true);
     return kept;

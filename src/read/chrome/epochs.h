@@ -11,7 +11,7 @@ enum { MOST_EPOCHS = 64 };
 /* Stamps that follow each other within an hour. */
 struct epoch {
     struct span span; /* in the reader's time */
-    int128 shift_ns;  /* a stamp less this is the reader's time */
+    int128 origin_ns; /* a stamp less this is the reader's time */
     int64_t count;
     bool blank; /* stamps of 0, without a duration */
 };

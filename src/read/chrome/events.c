@@ -152,8 +152,10 @@ static void add_span(struct chrome *chrome, uint32_t thread, const struct chrome
     else
         builder_check(chrome->builder,
                       vec_push(&chrome->open_spans, (struct chrome_open){span.start_ns, lane, kind, args}));
-    /* Bazel repeats the actions of its critical path on a thread of their own. */
-    if (lane != NO_ID && slice_is(event->cat, "\"critical path component\""))
+    /* Bazel repeats the actions of its critical path on a thread of their own, and PyTorch has one for its
+     * window. */
+    if (lane != NO_ID && (slice_is(event->cat, "\"critical path component\"") ||
+                          (slice_is(event->cat, "\"Trace\"") && slice_is(event->pid, "\"Spans\""))))
         chrome->builder->trace->lanes.at[lane].role = ROLE_SUMMARY;
     if (event->bound) add_binding(chrome, thread, event, span.start_ns);
 }

@@ -75,7 +75,7 @@ void chrome_end_file(struct chrome *chrome, struct chrome_file file, size_t firs
     int64_t strays;
     struct epoch good = epochs_majority(&chrome->epochs, chrome->exported, &strays);
     file.span = good.span;
-    file.origin_ns = good.shift_ns;
+    file.origin_ns = good.origin_ns;
     if (!builder_check(builder, vec_push(&chrome->files, file))) return;
     for (size_t id = first_thread; id < chrome->threads.count; id++)
         chrome_finish_thread(chrome, &chrome->threads.at[id], strays);

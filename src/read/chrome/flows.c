@@ -12,16 +12,16 @@ static void bind_to_next(const struct chrome *chrome, const struct trace *trace,
     uint32_t id = chrome->threads.at[event->thread].lane;
     if (id >= trace->lanes.count) return;
     const struct lane *lane = &trace->lanes.at[id];
-    int64_t shift_ns = trace->groups.at[lane->group].offset_ns - trace->zero_ns, next_ns = INT64_MAX;
+    int64_t zero_ns = trace->groups.at[lane->group].offset_ns - trace->zero_ns, next_ns = INT64_MAX;
     for (uint32_t row = 0; row < lane->row_count; row++) {
-        struct cursor cursor = cursor_seek(trace, id, row, event->time_ns + shift_ns);
+        struct cursor cursor = cursor_seek(trace, id, row, event->time_ns + zero_ns);
         for (struct interval interval; cursor_take(&cursor, next_ns, &interval);)
-            if (interval.span.start_ns >= event->time_ns + shift_ns) {
+            if (interval.span.start_ns >= event->time_ns + zero_ns) {
                 next_ns = min64(next_ns, interval.span.start_ns);
                 break;
             }
     }
-    if (next_ns != INT64_MAX) event->time_ns = event->anchor_ns = next_ns - shift_ns;
+    if (next_ns != INT64_MAX) event->time_ns = event->anchor_ns = next_ns - zero_ns;
 }
 
 static struct message_end end_of(struct chrome *chrome, const struct chrome_late *event) {

@@ -9,6 +9,7 @@ enum ghc_type {
     GHC_CREATE_THREAD = 0,
     GHC_RUN_THREAD = 1,
     GHC_STOP_THREAD = 2,
+    GHC_WAKE_THREAD = 8,
     GHC_START_GC = 9,
     GHC_END_GC = 10,
     GHC_STARTUP = 17,

@@ -64,6 +64,19 @@ static void turn(struct timeline *timeline, uint32_t lane, struct open *open, in
     *open = (struct open){time_ns, kind};
 }
 
+/* A capability that has idled and then runs a thread was waiting for whoever made that one runnable. */
+static void note_wake_up(struct timeline *timeline, const struct cap *cap, const struct ghc_event *event) {
+    enum { IDLED_NS = 20000 };
+    bool begins = event->type == GHC_RUN_THREAD &&
+                  event->time_ns - max64(cap->run.since_ns, cap->gc.since_ns) >= IDLED_NS;
+    bool wakes = event->type == GHC_WAKE_THREAD && load_be16(event->payload.at + 4) != event->cap;
+    if (begins || wakes || event->type == GHC_CREATE_THREAD)
+        builder_sync(timeline->builder, (struct sync){event->time_ns, load_be32(event->payload.at), cap->lane,
+                                                      begins  ? SYNC_BEGIN
+                                                      : wakes ? SYNC_WAKE
+                                                              : SYNC_CREATE});
+}
+
 static void visit_cap(struct timeline *timeline, struct cap *cap, const struct ghc_event *event, uint32_t key) {
     struct open *open = event->type <= GHC_STOP_THREAD ? &cap->run : &cap->gc;
     uint32_t kind = NO_ID;
@@ -132,6 +145,7 @@ static void visit(void *context, const struct ghc_event *event) {
     if (timeline->log->keys_only) return;
     if (event->type == GHC_CAP_CREATE) cap_numbered(timeline, load_be16(event->payload.at));
     struct cap *cap = cap_numbered(timeline, event->cap);
+    if (cap) note_wake_up(timeline, cap, event);
     if (cap) visit_cap(timeline, cap, event, key);
     if (message && key == NO_ID) add_mark(timeline, cap, event);
     if (event->type == GHC_HEAP_SIZE) add_sample(timeline, &timeline->heap_size, "heap size", event);

@@ -19,7 +19,7 @@ static enum urgency urgency_of(const struct document *document, enum topic topic
 }
 
 static void ask(struct document *document, enum topic topic, bool wanted, struct question question) {
-    question.trace = !wanted ? NULL : topic == TOPIC_FINDINGS ? document->source : document->shown;
+    question.trace = !wanted ? NULL : topic >= TOPIC_FINDINGS ? document->source : document->shown;
     questions_ask(&document->questions, topic, question, urgency_of(document, topic, question.range, false));
 }
 
@@ -60,7 +60,11 @@ void document_ask_figures(struct document *document, struct interest interest) {
     ask(document, TOPIC_HISTOGRAM, document->highlight.kind != NO_ID,
         (struct question){.range = chosen, .kind = document->highlight.kind});
     /* The whole run's findings are kept once they are known. */
-    bool findings = interest.findings || (document_answer(document, TOPIC_FINDINGS) && !ranged);
-    ask(document, TOPIC_FINDINGS, findings && !document->profile && !document->loading,
-        (struct question){.range = chosen});
+    bool timeline = !document->profile && !document->loading;
+    ask(document, TOPIC_GAIN, timeline && interest.overview && document->highlight.kind != NO_ID,
+        (struct question){.range = chosen, .kind = document->highlight.kind});
+    bool findings = interest.findings || document->shows_path ||
+                    (interest.overview && document_selects_wait(document)) ||
+                    (document_answer(document, TOPIC_FINDINGS) && !ranged);
+    ask(document, TOPIC_FINDINGS, findings && timeline, (struct question){.range = chosen});
 }

@@ -105,3 +105,20 @@ void document_headline(const struct document *document, const char *separator, c
     else
         trace_headline(trace, separator, text, size);
 }
+
+bool document_selects_wait(const struct document *document) {
+    return document->selection.type == SELECTED_ITEM && !document->profile &&
+           !class_busy(kind_meaning(document->source, document->selection.item.kind).class);
+}
+
+const struct link *document_releaser(const struct document *document) {
+    const struct diagnosis *diagnosis = document_diagnosis(document);
+    const struct item *item = &document->selection.item;
+    if (!diagnosis || document->selection.type != SELECTED_ITEM) return NULL;
+    const struct links *links = diagnosis->links;
+    uint32_t wait = document_selects_wait(document)
+                        ? links_wait_at(links, item->lane, max64(item->span.end_ns - 1, item->span.start_ns))
+                        : NO_ID;
+    const struct link *link = wait == NO_ID ? NULL : links_releaser(links, wait);
+    return link ? link : links_releaser_before(links, item->lane, item->span.start_ns);
+}

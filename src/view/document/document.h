@@ -49,6 +49,8 @@ struct document {
         id_vec lanes;
     } finding;
 
+    bool shows_path;
+
     struct questions questions;
     VEC(struct tint) tints; /* for each kind */
 };
@@ -80,6 +82,18 @@ static inline const struct answer *document_answer(const struct document *docume
 static inline const struct answer *document_current_answer(const struct document *document, enum topic topic) {
     return questions_current(&document->questions, topic) ? document_answer(document, topic) : NULL;
 }
+
+/* The diagnosis of the selected range or the whole run, or NULL until it is known. */
+static inline const struct diagnosis *document_diagnosis(const struct document *document) {
+    const struct answer *answer = document_current_answer(document, TOPIC_FINDINGS);
+    return answer ? &answer->diagnosis : NULL;
+}
+
+/* Whether an interval that may wait for another lane is selected. */
+bool document_selects_wait(const struct document *document);
+/* The link that ended that wait; or, for any other interval, the last wait before it. NULL if there is none, or
+ * it is not yet known. */
+const struct link *document_releaser(const struct document *document);
 
 /* The trace with only what is highlighted, or NULL. */
 const struct trace *document_matches(const struct document *document);

@@ -1,5 +1,6 @@
 #include "view/document/questions.h"
 
+#include "analysis/causes/replay.h"
 #include "model/filter.h"
 
 enum { WAIT_MS = 5 };
@@ -11,7 +12,7 @@ static void answer_free(struct answer *answer) {
     vec_free(&answer->series.threads);
     heat_free(&answer->heat);
     messages_free(&answer->messages);
-    findings_free(&answer->findings);
+    diagnosis_free(&answer->diagnosis);
     balance_free(&answer->balance);
     *answer = (struct answer){.valid = false};
 }
@@ -59,7 +60,22 @@ static bool count_durations(struct topic_state *state, struct answer *answer, co
 
 static bool explain(struct topic_state *state, struct answer *answer, const atomic_bool *cancel) {
     return sum_up(state, answer, cancel) &&
-           findings_compute(&answer->findings, answer->question.trace, &answer->totals, cancel);
+           diagnosis_compute(&answer->diagnosis, answer->question.trace, &answer->totals, cancel);
+}
+
+static bool predict(struct topic_state *state, struct answer *answer, const atomic_bool *cancel) {
+    (void)state;
+    const struct question *question = &answer->question;
+    struct links links = {.trace = NULL};
+    double *rests = allocate(question->trace->kinds.count, sizeof *rests);
+    for (size_t kind = 0; rests && kind < question->trace->kinds.count; kind++)
+        rests[kind] = kind == question->kind ? 0.5 : -1;
+    bool known =
+        rests && links_compute(&links, question->trace, question->range, cancel) &&
+        replay_gain(&links, &(struct change){.fix = FIX_FASTER, .rests = rests}, cancel, &answer->gain_ns);
+    links_free(&links);
+    free(rests);
+    return known;
 }
 
 static bool (*const WORK[TOPIC_COUNT])(struct topic_state *state, struct answer *answer,
@@ -68,7 +84,8 @@ static bool (*const WORK[TOPIC_COUNT])(struct topic_state *state, struct answer 
                                                                      [TOPIC_WHOLE] = sum_up,
                                                                      [TOPIC_VIEW] = sum_up,
                                                                      [TOPIC_HISTOGRAM] = count_durations,
-                                                                     [TOPIC_FINDINGS] = explain};
+                                                                     [TOPIC_FINDINGS] = explain,
+                                                                     [TOPIC_GAIN] = predict};
 
 static void run(void *context) {
     struct topic_state *state = context;

@@ -5,7 +5,7 @@
 #define LANEVIEW_VIEW_DOCUMENT_QUESTIONS_H
 
 #include "analysis/balance/balance.h"
-#include "analysis/causes/findings.h"
+#include "analysis/causes/causes.h"
 #include "analysis/messages.h"
 #include "analysis/totals/buckets.h"
 
@@ -15,7 +15,8 @@ enum topic {
     TOPIC_WHOLE,   /* totals and busy threads of the whole run; a profile's balance */
     TOPIC_VIEW,    /* totals, busy threads, heat and messages of the view or selection */
     TOPIC_HISTOGRAM,
-    TOPIC_FINDINGS,
+    TOPIC_FINDINGS, /* links, the critical path and causes */
+    TOPIC_GAIN,
     TOPIC_COUNT,
 };
 
@@ -39,7 +40,8 @@ struct answer {
     struct heat heat;
     struct messages messages;
     struct histogram histogram;
-    struct findings findings;
+    struct diagnosis diagnosis;
+    int64_t gain_ns; /* if the kind were twice as fast */
     struct balance balance;
     bool valid;
 };

@@ -118,11 +118,32 @@ static void describe_item(const struct document *document, const struct item *it
              factor, format_count(all.count).text, document->profile ? "threads" : "intervals");
 }
 
+static void describe_release(const struct document *document, struct details *details) {
+    static const char *const HOW[LINK_TYPES] = {[LINK_MESSAGE] = "sent the message",
+                                                [LINK_RECEIVER] = "entered the receive",
+                                                [LINK_COLLECTIVE] = "arrived last",
+                                                [LINK_BARRIER] = "arrived last",
+                                                [LINK_FORK] = "started it",
+                                                [LINK_JOIN] = "finished last",
+                                                [LINK_LOCK] = "released the lock",
+                                                [LINK_SIGNAL] = "signalled",
+                                                [LINK_SEQUENCE] = "ended something just before"};
+    const struct link *link = document_releaser(document);
+    if (link && link->ready_ns >= document->selection.item.span.start_ns)
+        ADD_LINE(details, "ended by %.400s, which %s%s" DOT "G goes there",
+                 document->source->lanes.at[link->lane].title, HOW[link->type],
+                 link->inferred ? " (inferred)" : "");
+    else if (document_diagnosis(document) &&
+             meaning_blocks(kind_meaning(document->source, document->selection.item.kind)))
+        ADD_LINE(details, "the trace shows nobody that it waited for");
+}
+
 void selection_details(const struct document *document, struct details *details) {
     const struct trace *trace = document->shown;
     const struct selection *selection = &document->selection;
     details->count = 0;
     if (selection->type == SELECTED_ITEM) describe_item(document, &selection->item, details);
+    if (document_selects_wait(document)) describe_release(document, details);
     if (selection->type == SELECTED_MARK) {
         ADD_LINE(details, "%.1000s", trace_name(trace, selection->mark.name));
         ADD_LINE(details, "mark at %s" DOT "%.1000s",

@@ -25,6 +25,8 @@ struct controls {
     enum action last_action; /* its repeats are one step of the view's history */
     bool motion;             /* the selection follows the pointer */
     bool typing;             /* in the search field */
+    bool awaits_links;       /* to follow a wait, once they are known */
+    bool on_chain;           /* the last thing followed was a link */
     bool awaits_hits;        /* to go to the first, once they are known */
     struct error notice;     /* an answer to the last input; empty if there is none */
 };

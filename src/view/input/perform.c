@@ -67,10 +67,24 @@ static void step_across(struct controls *controls, struct request request) {
     select_row_beside(controls->timeline, &controls->document->selection, request.direction);
 }
 
+/* A wait leads to who ended it, and the work there to who let that begin. A message's own ends come before the
+ * latter. */
 static void follow(struct controls *controls, struct request request) {
-    (void)request;
-    if (!select_other_end(controls->timeline, &controls->document->selection))
-        error_set(&controls->notice, "Select a message, or an interval that sends or receives one");
+    struct document *document = controls->document;
+    struct selection *selection = &document->selection;
+    bool on_chain = selection->type == SELECTED_ITEM &&
+                    ((request.repeated && controls->on_chain) ||
+                     (document_selects_wait(document) &&
+                      meaning_blocks(kind_meaning(document->source, selection->item.kind))));
+    controls->awaits_links = on_chain && !document_diagnosis(document) && !document->loading;
+    controls->on_chain = controls->awaits_links || (on_chain && select_releaser(controls->timeline, selection));
+    if (controls->on_chain || select_other_end(controls->timeline, selection) ||
+        (controls->on_chain =
+             selection->type == SELECTED_ITEM && select_releaser(controls->timeline, selection)))
+        return;
+    error_set(&controls->notice, on_chain
+                                     ? "The trace shows nobody that this waited for"
+                                     : "Select a wait, a message, or an interval that sends or receives one");
 }
 
 static void go_to_hit(struct controls *controls, struct request request) {
@@ -160,6 +174,14 @@ static void sort_lanes(struct controls *controls, struct request request) {
 static void toggle_arrows(struct controls *controls, struct request request) {
     (void)request;
     controls->timeline->arrows_off = !controls->timeline->arrows_off;
+}
+
+static void toggle_path(struct controls *controls, struct request request) {
+    (void)request;
+    if (controls->document->profile)
+        error_set(&controls->notice, "A profile has no timeline, and so no critical path");
+    else
+        controls->document->shows_path = !controls->document->shows_path;
 }
 
 static void toggle_heat(struct controls *controls, struct request request) {
@@ -319,6 +341,7 @@ static const struct handler {
     [ACTION_SORT_LANES] = {sort_lanes, NEEDS_TRACE},
     [ACTION_HEAT] = {toggle_heat, NEEDS_TRACE},
     [ACTION_ARROWS] = {toggle_arrows, NEEDS_TRACE},
+    [ACTION_PATH] = {toggle_path, NEEDS_TRACE},
     [ACTION_THEME] = {toggle_theme, NEEDS_NOTHING},
     [ACTION_HELP] = {open_help, NEEDS_NOTHING},
     [ACTION_WARNINGS] = {open_warnings, NEEDS_NOTHING},
@@ -363,6 +386,8 @@ enum action controls_perform_on_sheet(struct controls *controls, enum action act
 }
 
 void controls_resume(struct controls *controls) {
+    if (controls->awaits_links && document_diagnosis(controls->document))
+        follow(controls, (struct request){.repeated = true});
     if (controls->awaits_hits && document_matches(controls->document))
         go_to_hit(controls, (struct request){.direction = 1});
 }

@@ -66,6 +66,8 @@ static void draw_title(const struct frame *frame, const struct canvas *canvas) {
             draw_button(canvas, &bar, "Save", ACTION_SAVE, false);
             if (trace && message_count(trace))
                 draw_button(canvas, &bar, "Messages", ACTION_ARROWS, !frame->timeline->arrows_off);
+            if (trace && !frame->document->profile)
+                draw_button(canvas, &bar, "Critical path", ACTION_PATH, frame->document->shows_path);
             draw_button(canvas, &bar, "Back", ACTION_BACK, false);
             draw_button(canvas, &bar, "Fit", ACTION_FIT, false);
         }
@@ -92,6 +94,8 @@ static void describe_view(const struct frame *frame, char *text, size_t size) {
                     frame->document->total_bytes ? " of " : "",
                     frame->document->total_bytes ? format_bytes(frame->document->total_bytes).text : "");
     if (!trace) return;
+    if (frame->document->shows_path && !document_diagnosis(frame->document))
+        text_append(text, size, "finding the critical path…" DOT);
     if (heat)
         text_append(text, size, "buckets of %s, stronger where fuller" DOT,
                     format_exact(heat->grid.bucket_ns).text);
@@ -137,7 +141,7 @@ static uint32_t compose_status(const struct frame *frame, const struct canvas *c
     if (said->count)
         snprintf(text, READOUT_BYTES, "%s", said->at[0]);
     else if (canvas->purpose == FOR_WINDOW)
-        snprintf(text, READOUT_BYTES, "%s a bar to read it out. The Findings tab says where the time went.",
+        snprintf(text, READOUT_BYTES, "%s a bar to read it out. The Findings tab says what to fix.",
                  frame->motion ? "Point at" : "Click");
     return trace->about.warnings.count ? canvas->theme->warning : canvas->theme->dim;
 }

@@ -1,5 +1,7 @@
 #include "view/panels/histogram.h"
 
+#include <stdio.h>
+
 enum { DURATION_PX = 70 };
 
 static void draw_bins(const struct document *document, const struct canvas *canvas, struct box box,
@@ -30,6 +32,18 @@ static void draw_bins(const struct document *document, const struct canvas *canv
     }
 }
 
+static void draw_gain(const struct document *document, const struct canvas *canvas, struct box box) {
+    const struct answer *answer = document_current_answer(document, TOPIC_GAIN);
+    char text[200] = "Twice as fast: working it out…";
+    if (kind_meaning(document->source, document->highlight.kind).class == CLASS_WAIT)
+        snprintf(text, sizeof text, "A wait ends sooner only if its cause does");
+    else if (answer)
+        snprintf(text, sizeof text, "Twice as fast, it gains %s (%s)", format_duration(answer->gain_ns).text,
+                 format_percent((double)answer->gain_ns / (double)span_ns(answer->question.range)).text);
+    draw_text(canvas->list, box, FONT_SMALL, ALIGN_LEFT, answer ? canvas->theme->text : canvas->theme->dim,
+              text);
+}
+
 void histogram_draw(const struct document *document, const struct canvas *canvas, struct box box) {
     struct draw_list *list = canvas->list;
     const struct answer *answer = document_answer(document, TOPIC_HISTOGRAM);
@@ -37,6 +51,8 @@ void histogram_draw(const struct document *document, const struct canvas *canvas
     draw_text(list, box_cut_top(&box, PX(30)), FONT_BOLD, ALIGN_LEFT, canvas->theme->text,
               document->shown->kinds.at[document->highlight.kind].name);
     if (!answer || answer->question.kind != document->highlight.kind) return;
+    if (!document->profile && canvas->purpose == FOR_WINDOW)
+        draw_gain(document, canvas, box_cut_top(&box, PX(20)));
     draw_bins(document, canvas, box_cut_top(&box, PX(76)), &answer->histogram,
               document_colour(document, canvas->theme, document->highlight.kind));
     draw_text(list, box_cut_top(&box, PX(24)), FONT_SMALL, ALIGN_LEFT, canvas->theme->dim,

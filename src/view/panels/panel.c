@@ -96,9 +96,13 @@ static void place_rows(struct panel *panel, const struct draw_list *list, int ro
         struct placed_row placed = {
             .row = describe(panel, panel->ids.at[index]),
             .paragraph = {area.x + PX(18), area.y + row_px + PX(3), area.width - PX(18), PX(PARAGRAPH_PX)}};
-        int height = row_px;
+        int height = row_px + (*placed.row.brief ? PX(BRIEF_PX + 6) : 0);
+        placed.brief = placed.paragraph;
+        placed.brief.height = PX(BRIEF_PX);
+        placed.paragraph.y += PX(BRIEF_PX + 2);
+        if (index != max_int(panel->cursor, 0)) placed.row.paragraph = NULL;
         if (placed.row.paragraph)
-            height += draw_paragraph_height(list, placed.paragraph, FONT_SMALL, placed.row.paragraph) + PX(12);
+            height += draw_paragraph_height(list, placed.paragraph, FONT_SMALL, placed.row.paragraph) + PX(6);
         if (height + (index + 1 < count ? PX(18) : 0) > area.height) break;
         struct box box = box_cut_top(&area, height);
         placed.whole = box_inset(box, -PX(8), 0);
@@ -131,7 +135,7 @@ void panel_lay_out(struct panel *panel, struct box area, const struct draw_list 
     if (!panel_answer(panel)) return;
     layout->headings = box_cut_top(&area, panel->ids.count ? PX(30) : 0);
     layout->histogram =
-        box_cut_bottom(&area, panel_has_histogram(panel) ? min_int(PX(256), area.height * 3 / 5) : 0);
+        box_cut_bottom(&area, panel_has_histogram(panel) ? min_int(PX(276), area.height * 3 / 5) : 0);
     layout->table = area;
     place_rows(panel, list, PX(purpose == FOR_FIGURE ? PANEL_LEGEND_ROW_PX : ROW_PX));
 }

@@ -4,19 +4,19 @@
 
 #include "view/panels/tabs.h"
 
-enum { PANEL_LEGEND_ROW_PX = 25 };
+enum { PANEL_LEGEND_ROW_PX = 25, BRIEF_PX = 16 };
 
 /* A row that is in view. */
 struct placed_row {
     struct panel_row row;
-    struct box whole, line, paragraph;
+    struct box whole, line, brief, paragraph;
 };
 
 /* Where things are, as of the last frame. Boxes of what is not shown are empty. */
 struct panel_layout {
     struct box area, tabs, summary, headings, histogram, table;
     struct box more; /* says how many rows follow */
-    char summary_text[400];
+    char summary_text[700];
     VEC(struct placed_row) rows; /* from `first` on */
     int64_t largest;             /* first value of any row */
 };

@@ -35,6 +35,7 @@ static void draw_headings(const struct panel *panel, const struct canvas *canvas
     if (panel->document->profile && tab->second_heading_of_profile)
         headings[BY_SECOND_VALUE] = tab->second_heading_of_profile;
     for (enum panel_column column = BY_SECOND_VALUE; column >= BY_NAME_COLUMN; column--) {
+        if (!headings[column]) continue;
         struct box box = cut_column(list, &row, column);
         bool lit = canvas_hotspot(canvas, box, ACTION_ORDER, (uint32_t)column) ||
                    (interactive && column == panel->order[panel->tab]);
@@ -61,7 +62,7 @@ static void draw_row(const struct panel *panel, const struct canvas *canvas, str
         draw_rect(list, (struct box){box.x, box_bottom(box) - PX(3), (int)(share * box.width), PX(2)}, colour);
     struct label count =
         row->values[1] < 1000000 ? format_count(row->values[1]) : format_amount((double)row->values[1]);
-    if (box.width < PX(212)) count.text[0] = '\0';
+    if (box.width < PX(212) || !TABS[panel->tab].headings[1]) count.text[0] = '\0';
     struct box second = box_cut_right(&box, *count.text ? PX(COUNT_PX) : 0),
                first = box_cut_right(&box, PX(TOTAL_PX));
     if (!row->hidden) {
@@ -85,6 +86,7 @@ static void draw_rows(const struct panel *panel, const struct canvas *canvas, st
             draw_rect(list, placed->whole, theme->raised);
         draw_row(panel, canvas, placed->line, row, (uint32_t)index++,
                  (double)clamp64(row->values[0], 0, layout->largest) / (double)layout->largest, stale);
+        if (*row->brief) draw_text(list, placed->brief, FONT_SMALL, ALIGN_LEFT, theme->dim, row->brief);
         if (!row->paragraph) continue;
         bool in_view = row->span.end_ns > seen.start_ns && row->span.start_ns < seen.end_ns;
         draw_paragraph(list, placed->paragraph, FONT_SMALL,

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "model/teams.h"
+#include "view/document/readout.h"
 #include "view/timeline/navigate.h"
 
 static bool list_kinds(const struct document *document, const struct answer *answer, id_vec *ids) {
@@ -72,42 +73,46 @@ static bool_vec *hidden_lanes(struct hiding *hiding) {
 static bool list_findings(const struct document *document, const struct answer *answer, id_vec *ids) {
     (void)document;
     bool whole = true;
-    for (uint32_t id = 0; id < answer->findings.list.count; id++)
+    for (uint32_t id = 0; id < answer->diagnosis.causes.count; id++)
         whole = whole && vec_push(ids, id);
     return whole;
 }
 
 static struct panel_row describe_finding(const struct document *document, const struct answer *answer,
                                          uint32_t id) {
-    (void)document;
-    const struct finding *finding = &answer->findings.list.at[id];
-    return (struct panel_row){.own_name = label_printf("%s%s%.40s", FINDING_NAMES[finding->type],
-                                                       finding->subject ? ": " : "",
-                                                       finding->subject ? finding->subject : ""),
-                              .values = {finding->lost_ns, finding->count},
-                              .alerts = true,
-                              .paragraph = finding->text,
-                              .span = finding->span};
+    const struct cause *cause = &answer->diagnosis.causes.at[id];
+    struct panel_row row = {.name = cause->kind ? cause->kind : CAUSE_NAMES[cause->type],
+                            .values = {cause->gain_ns},
+                            .alerts = cause->gain_ns > 0,
+                            .paragraph = cause->text,
+                            .span = cause->span};
+    snprintf(row.brief, sizeof row.brief, "%s" DOT "%s" DOT "%.100s",
+             format_percent((double)(cause->gain_ns ? cause->gain_ns : cause->path_ns) /
+                            (double)span_ns(answer->question.range))
+                 .text,
+             CAUSE_NAMES[cause->type], document->source->lanes.at[cause->lanes.at[0]].title);
+    return row;
 }
 
 static void summarise_findings(const struct document *document, const struct answer *answer, char *text,
                                size_t size) {
     const struct answer *whole = document_answer(document, TOPIC_WHOLE);
-    if (document->profile && whole)
+    char path[600];
+    if (document->profile && whole) {
         balance_verdict(&whole->balance, text, size);
-    else if (answer)
-        snprintf(text, size, "%s of the thread time is not useful. %s",
-                 format_percent((double)answer->findings.lost_ns / (double)answer->findings.capacity_ns).text,
-                 answer->findings.list.count ? "Click a finding to see its worst case."
-                                             : "No cause stands out.");
-    else if (document->loading)
+    } else if (answer && diagnosis_has_fix(&answer->diagnosis)) {
+        snprintf(text, size, "What to fix, by how much sooner the run would end. Click one to see it.");
+    } else if (answer) {
+        diagnosis_tell_path(&answer->diagnosis, path, sizeof path);
+        diagnosis_tell_doubt(&answer->diagnosis, text, size);
+        text_append(text, size, " %s", path);
+    } else if (document->loading) {
         snprintf(text, size, "Findings follow when the load has ended.");
+    }
 }
 
 static void open_finding(struct document *document, struct timeline *timeline, uint32_t id) {
-    const struct finding *finding = &document_answer(document, TOPIC_FINDINGS)->findings.list.at[id];
-    show_finding(timeline, document, finding);
-    select_in_finding(document, finding);
+    show_cause(timeline, document, &document_answer(document, TOPIC_FINDINGS)->diagnosis.causes.at[id]);
 }
 
 static bool list_messages(const struct document *document, const struct answer *answer, id_vec *ids) {
@@ -169,9 +174,10 @@ const struct tab TABS[TAB_COUNT] = {
                    .hidden_flags = hidden_lanes},
     [TAB_FINDINGS] = {.name = "Findings",
                       .scope = "whole run",
-                      .headings = {"lost", "cases"},
+                      .headings = {"gain", NULL},
                       .topic = TOPIC_FINDINGS,
                       .first_order = BY_FIRST_VALUE,
+                      .comes_ranked = true,
                       .has_paragraphs = true,
                       .list = list_findings,
                       .describe = describe_finding,

@@ -15,8 +15,9 @@ struct panel_row {
     uint32_t kind;   /* 1 + the one whose colour it has; or 0, and then */
     uint32_t colour; /* this, or for 0 the theme's */
     bool alerts, hidden, summary;
-    const char *paragraph; /* under the row, or NULL; */
-    struct span span;      /* it is brighter while this is in view */
+    char brief[200];       /* a line under the row, */
+    const char *paragraph; /* and more while it is chosen; or NULL */
+    struct span span;      /* they are brighter while this is in view */
 };
 
 static inline const char *panel_row_name(const struct panel_row *row) {

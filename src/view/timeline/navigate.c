@@ -140,20 +140,34 @@ bool select_other_end(struct timeline *timeline, struct selection *selection) {
     return true;
 }
 
-void show_finding(struct timeline *timeline, struct document *document, const struct finding *finding) {
-    document->finding.span = finding->span;
-    document->finding.lanes.count = 0;
-    document->selection.type = SELECTED_NOTHING;
-    viewport_frame(&timeline->viewport, finding->span, 0.6);
-    if (finding->lanes.count && vec_append(&document->finding.lanes, finding->lanes.at, finding->lanes.count))
-        reveal_lane(timeline, finding->lanes.at[0]);
+bool select_releaser(struct timeline *timeline, struct selection *selection) {
+    const struct link *link = document_releaser(timeline->document);
+    const struct trace *trace = timeline_trace(timeline);
+    struct item item;
+    if (!link || trace->lanes.at[link->lane].hidden) return false;
+    /* What the other lane did last before it let this one go on: its innermost interval of some length. */
+    int64_t reach_ns = document_diagnosis(timeline->document)->links->least_gap_ns;
+    if (!item_at(trace, link->lane, link->time_ns - 1, &item) &&
+        !item_near(trace, link->lane, 0, link->time_ns, trace->extent_ns, &item))
+        return false;
+    for (uint32_t row = item.row + 1; row < trace->lanes.at[link->lane].row_count; row++) {
+        struct cursor cursor = cursor_seek(trace, link->lane, row, link->time_ns);
+        struct item inner;
+        if (!cursor_previous(&cursor) || !cursor_item(&cursor, &inner) ||
+            inner.span.end_ns < link->time_ns - reach_ns)
+            break;
+        item = inner;
+    }
+    go_to(timeline, selection, item, PAN_ONLY);
+    return true;
 }
 
-void select_in_finding(struct document *document, const struct finding *finding) {
-    if (!finding->lanes.count || finding->type == FINDING_GAP || finding->type == FINDING_GRANULARITY) return;
-    uint32_t lane = finding->lanes.at[finding->lanes.count == 2]; /* of two, the second is the one that waits */
-    int64_t time_ns = finding->type == FINDING_STRAGGLER ? finding->span.end_ns - 1
-                                                         : finding->span.start_ns + span_ns(finding->span) / 2;
-    if (item_at(document->shown, lane, time_ns, &document->selection.item))
-        document->selection.type = SELECTED_ITEM;
+void show_cause(struct timeline *timeline, struct document *document, const struct cause *cause) {
+    document->finding.span = cause->span;
+    document->finding.lanes.count = 0;
+    document->selection.type = SELECTED_NOTHING;
+    viewport_frame(&timeline->viewport, cause->span, 0.6);
+    if (cause->span_lane != NO_ID ? vec_push(&document->finding.lanes, cause->span_lane)
+                                  : vec_append(&document->finding.lanes, cause->lanes.at, cause->lanes.count))
+        reveal_lane(timeline, document->finding.lanes.at[0]);
 }

@@ -18,9 +18,9 @@ void select_hit(struct timeline *timeline, struct selection *selection, int dire
  */
 bool select_other_end(struct timeline *timeline, struct selection *selection);
 
-/* Goes to the finding's worst case and points it out. */
-void show_finding(struct timeline *timeline, struct document *document, const struct finding *finding);
-/* Selects the interval that it is about, if there is one. */
-void select_in_finding(struct document *document, const struct finding *finding);
+/* Goes to what ended the selected wait; see document_releaser. False if there is nothing to go to. */
+bool select_releaser(struct timeline *timeline, struct selection *selection);
+/* Goes to the cause's longest case and points it out. */
+void show_cause(struct timeline *timeline, struct document *document, const struct cause *cause);
 
 #endif

@@ -21,11 +21,7 @@ static void draw_band(const struct timeline *timeline, const struct canvas *canv
 
 static void draw_finding(const struct timeline *timeline, const struct canvas *canvas) {
     struct draw_list *list = canvas->list;
-    enum { FEW_LANES = 2 };
-    draw_band(timeline, canvas, timeline->document->finding.span, canvas->theme->warning);
-    for (size_t i = 0;
-         timeline->document->finding.lanes.count <= FEW_LANES && i < timeline->document->finding.lanes.count;
-         i++) {
+    for (size_t i = 0; i < timeline->document->finding.lanes.count; i++) {
         uint32_t lane = timeline->document->finding.lanes.at[i];
         size_t rows = timeline_trace(timeline)->lanes.at[lane].row_count;
         const struct strip *first = layout_strip_of(&timeline->layout, lane, 0),

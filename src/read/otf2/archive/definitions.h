@@ -81,17 +81,16 @@ const char *archive_string(const struct archive *archive, OTF2_StringRef id);
 uint32_t archive_kind(struct archive *archive, OTF2_RegionRef id);
 
 /* The group of a communicator's rank, as seen from the group `own`; NO_ID if it is not defined. */
-uint32_t archive_peer(struct archive *archive, OTF2_CommRef comm, uint32_t rank, uint32_t own);
+uint32_t archive_peer(struct archive *archive, OTF2_CommRef id, uint32_t rank, uint32_t own);
 /* 1 for a communicator that is not defined. */
-size_t archive_comm_size(const struct archive *archive, OTF2_CommRef comm);
-bool archive_comm_is_inter(const struct archive *archive, OTF2_CommRef comm);
+size_t archive_comm_size(const struct archive *archive, OTF2_CommRef id);
+bool archive_comm_is_inter(const struct archive *archive, OTF2_CommRef id);
 
 const char *archive_attribute_name(const struct archive *archive, OTF2_AttributeRef id);
 const char *archive_parameter_name(const struct archive *archive, OTF2_ParameterRef id);
 /* These are NULL, or 0, for what is not defined. */
 const struct otf2_frame *archive_frame(const struct archive *archive, OTF2_CallingContextRef id);
 int64_t archive_period_ns(const struct archive *archive, OTF2_InterruptGeneratorRef id);
-const struct otf2_quantity *archive_quantity(const struct archive *archive, OTF2_MetricRef metric,
-                                             size_t index);
+const struct otf2_quantity *archive_quantity(const struct archive *archive, OTF2_MetricRef id, size_t index);
 
 #endif

@@ -53,7 +53,8 @@ static uint32_t add_transfer(struct reading *reading, enum side side, int64_t ti
         .name = reading->pairer.open.count ? vec_last(&reading->pairer.open).kind : NO_ID,
         .side = side};
     reading->undefined_peers += peer == NO_ID;
-    return peer != NO_ID && builder_check(reading->builder, vec_push(&reading->transfers, transfer))
+    return peer != NO_ID && transfer.lane != NO_ID &&
+                   builder_check(reading->builder, vec_push(&reading->transfers, transfer))
                ? (uint32_t)reading->transfers.count - 1
                : NO_ID;
 }
@@ -229,7 +230,7 @@ static bool follow_request(struct reading *reading, struct posts *posts, uint32_
 static bool follow_requests(struct reading *reading, keyed_vec *order) {
     struct posts posts = {0};
     for (size_t i = order->count = 0; i < reading->requests.count; i++)
-        order->at[order->count++] = (struct keyed){reading->requests.at[i].time_ns, i};
+        if (!vec_push(order, (struct keyed){reading->requests.at[i].time_ns, i})) return false;
     bool whole = sort_keyed(order->at, order->count);
     vec_each (entry, order)
         whole = whole && follow_request(reading, &posts, (uint32_t)entry->value);
@@ -243,7 +244,8 @@ static bool number_collectives(struct reading *reading, keyed_vec *order) {
     struct dict turn_ids = {0}, operations = {0};
     id_vec turns = {0};
     for (size_t i = order->count = 0; i < reading->collectives.count; i++)
-        order->at[order->count++] = (struct keyed){reading->collectives.at[i].participation.span.start_ns, i};
+        if (!vec_push(order, (struct keyed){reading->collectives.at[i].participation.span.start_ns, i}))
+            return false;
     bool whole = sort_keyed(order->at, order->count);
     for (size_t i = 0; whole && i < order->count; i++) {
         struct collective collective = reading->collectives.at[order->at[i].value];
@@ -292,8 +294,9 @@ static bool match_messages(struct reading *reading, keyed_vec *order) {
     struct unmatched_set unmatched = {.builder = builder,
                                       .routine = leaves_completions_out(reading) ? UNLOGGED : NULL};
     for (size_t i = order->count = 0; i < reading->transfers.count; i++)
-        if (!reading->transfers.at[i].cancelled)
-            order->at[order->count++] = (struct keyed){reading->transfers.at[i].posted_ns, i};
+        if (!reading->transfers.at[i].cancelled &&
+            !vec_push(order, (struct keyed){reading->transfers.at[i].posted_ns, i}))
+            return false;
     bool going = sort_keyed(order->at, order->count);
     vec_each (entry, order) {
         const struct transfer *transfer = &reading->transfers.at[entry->value];
@@ -321,9 +324,7 @@ static bool match_messages(struct reading *reading, keyed_vec *order) {
 void mpi_conclude(struct reading *reading) {
     keyed_vec order = {0};
     if (!reading->builder->stopped)
-        builder_check(reading->builder, vec_reserve(&order, reading->requests.count + reading->transfers.count +
-                                                                reading->collectives.count + 1) &&
-                                            follow_requests(reading, &order) &&
+        builder_check(reading->builder, follow_requests(reading, &order) &&
                                             number_collectives(reading, &order) &&
                                             match_messages(reading, &order));
     vec_free(&order);

@@ -1,0 +1,57 @@
+/* path.h - the critical path: back from the end of a range, crossing at each wait to whoever ended it. */
+#ifndef LANEVIEW_ANALYSIS_CAUSES_PATH_H
+#define LANEVIEW_ANALYSIS_CAUSES_PATH_H
+
+#include "model/links/links.h"
+
+/* A stay on one lane, or a message's flight to it. */
+struct stretch {
+    struct span span;
+    uint32_t lane;
+    const struct link *exit;      /* by which the path goes on to the next lane; NULL at the end */
+    const struct pool_call *call; /* that it is a part of, or NULL */
+    bool flight;
+};
+
+/* The stretches are in order, and cover the range without gap or overlap; there are none if no lane takes part.
+ * They point into the links. */
+struct path {
+    const struct links *links;
+    VEC(struct stretch) stretches;
+};
+
+/* Linear in the waits. False when out of memory; free it either way. */
+bool path_compute(struct path *path, const struct links *links);
+void path_free(struct path *path);
+
+/* The stretch that holds the time, or the nearest. There must be one. */
+const struct stretch *path_stretch_at(const struct path *path, int64_t time_ns);
+
+enum doing { DOING_WORK, DOING_CALL, DOING_FLIGHT, DOING_NOTHING, DOING_UNRECORDED, DOINGS };
+
+extern const char *const DOING_NAMES[DOINGS];
+
+struct segment {
+    struct span span;
+    uint32_t kind; /* the function that it is put down to, or the call; NO_ID for the other doings */
+    enum doing doing;
+};
+
+/* Visits the parts of a stretch in order, with equal neighbours joined. False when out of memory. */
+bool path_visit(const struct path *path, const struct stretch *stretch,
+                void (*visit)(void *context, const struct stretch *stretch, struct segment segment),
+                void *context);
+
+/* What makes up the path. */
+struct path_share {
+    const char *name;
+    int64_t path_ns;
+    enum doing doing; /* DOING_WORK for any kind */
+};
+typedef VEC(struct path_share) path_share_vec;
+
+/* Largest first; they add up to the path. What belongs to no kind is named in brackets. False when out of
+ * memory. */
+bool path_shares(const struct path *path, path_share_vec *shares);
+
+#endif
