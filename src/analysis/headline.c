@@ -9,17 +9,25 @@ static void add_count(char *text, size_t size, const char *separator, int64_t co
 }
 
 void trace_headline(const struct trace *trace, const char *separator, char *text, size_t size) {
-    int64_t processes = 0, threads = 0;
-    vec_each (id, &trace->group_order)
-        processes += trace->groups.at[*id].process;
-    vec_each (id, &trace->lane_order)
-        threads += trace->lanes.at[*id].role == ROLE_THREAD;
+    int64_t processes = 0, threads = 0, devices = 0;
+    vec_each (id, &trace->group_order) {
+        const struct group *group = &trace->groups.at[*id];
+        int64_t own = 0, streams = 0;
+        for (const uint32_t *lane = trace->lane_order.at + group->first;
+             lane < trace->lane_order.at + group->first + group->count; lane++)
+            if (trace->lanes.at[*lane].role == ROLE_THREAD)
+                ++*(trace->lanes.at[*lane].stream ? &streams : &own);
+        processes += group->process && (own || !streams);
+        threads += own;
+        devices += streams > 0;
+    }
     *text = '\0';
     if (processes > 1)
         add_count(text, size, separator, processes, trace->clocks == CLOCKS_SHARED ? "process" : "rank");
     add_count(text, size, separator, threads, "thread");
-    if (trace_capacity(trace) != threads)
-        text_append(text, size, " (%s at once)", format_count(trace_capacity(trace)).text);
+    if (trace_capacity(trace) - devices != threads)
+        text_append(text, size, " (%s at once)", format_count(trace_capacity(trace) - devices).text);
+    if (devices) add_count(text, size, separator, devices, "device");
     add_count(text, size, separator, trace->count, "interval");
     if (message_count(trace)) add_count(text, size, separator, (int64_t)message_count(trace), "message");
     if (!trace->timeless) text_append(text, size, "%s%s", separator, format_duration(trace->extent_ns).text);

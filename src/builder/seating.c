@@ -41,7 +41,8 @@ static bool excuse_idlers(struct trace *trace) {
         most_ns[group] = max64(most_ns[group], covered_ns(trace, lane));
     }
     vec_each (lane, &trace->seat_lanes)
-        if (whole && covered_ns(trace, *lane) < most_ns[trace->lanes.at[*lane].group] / BARELY)
+        if (whole && !trace->lanes.at[*lane].stream &&
+            covered_ns(trace, *lane) < most_ns[trace->lanes.at[*lane].group] / BARELY)
             whole = vec_push(&idlers, *lane);
     if (whole && idlers.count && 2 * idlers.count <= trace->seat_lanes.count) {
         vec_each (lane, &idlers)
@@ -63,7 +64,7 @@ static bool excuse_idlers(struct trace *trace) {
 static bool list_by_start(const struct trace *trace, keyed_vec *order) {
     vec_each (id, &trace->seat_lanes) {
         const struct lane *lane = &trace->lanes.at[*id];
-        if (!lane->helper && span_exists(lane->life) &&
+        if (!lane->helper && !lane->stream && span_exists(lane->life) &&
             !vec_push(order, (struct keyed){lane->life.start_ns, *id}))
             return false;
     }

@@ -20,6 +20,7 @@ const char *const PART_NAMES[PART_COUNT] = {[PART_NONE] = "none",
                                             [PART_POST] = "post",
                                             [PART_COMPLETION] = "completion",
                                             [PART_LAUNCH] = "launch",
+                                            [PART_COPY] = "copy",
                                             [PART_DEVICE_WAIT] = "device-wait",
                                             [PART_START_UP] = "start-up",
                                             [PART_TRACER] = "tracer"};

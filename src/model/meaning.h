@@ -26,6 +26,7 @@ enum part {
     PART_POST,       /* of a receive, which a completion waits for later */
     PART_COMPLETION, /* waits for requests that were posted earlier */
     PART_LAUNCH,
+    PART_COPY, /* or fill, on a device */
     PART_DEVICE_WAIT,
     PART_START_UP,
     PART_TRACER,

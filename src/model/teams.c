@@ -4,9 +4,15 @@ static uint32_t party_of(const struct trace *trace, uint32_t lane) {
     return trace->groups.at[trace->lanes.at[lane].group].party;
 }
 
+/* Streams are numbered past all threads. */
+static int64_t slot_of(const struct lane *lane) {
+    return lane->stream ? (int64_t)NO_ID + 1 + lane->group : lane->slot;
+}
+
 static bool same_seat(const struct trace *trace, uint32_t a, uint32_t b) {
-    return party_of(trace, a) == party_of(trace, b) && trace->lanes.at[a].slot == trace->lanes.at[b].slot &&
-           trace->lanes.at[a].slot != NO_ID;
+    return party_of(trace, a) == party_of(trace, b) &&
+           slot_of(&trace->lanes.at[a]) == slot_of(&trace->lanes.at[b]) &&
+           slot_of(&trace->lanes.at[a]) != NO_ID;
 }
 
 /* By party as displayed, then by seat, then by life. */
@@ -17,10 +23,10 @@ static int compare_lanes(const void *a, const void *b, void *context) {
     int order =
         compare64(trace->groups.at[party_of(trace, i)].order, trace->groups.at[party_of(trace, j)].order);
     if (!order) order = compare64(party_of(trace, i), party_of(trace, j));
-    if (!order) order = compare64(first->slot, second->slot);
+    if (!order) order = compare64(slot_of(first), slot_of(second));
     if (!order)
-        order = first->slot == NO_ID ? compare64(first->order, second->order)
-                                     : compare64(first->life.start_ns, second->life.start_ns);
+        order = slot_of(first) == NO_ID ? compare64(first->order, second->order)
+                                        : compare64(first->life.start_ns, second->life.start_ns);
     return order ? order : compare64(i, j);
 }
 

@@ -32,6 +32,7 @@ struct lane {
     struct span stated; /* in the reader's time: when the thread is known to have existed */
     bool named;         /* the trace gave the name, so it may stand without its group's */
     bool helper;        /* a thread that does not count towards its group's capacity */
+    bool stream;        /* of a device: its group's streams share a capacity of one */
     bool phases;        /* each interval is a parallel phase of the group */
     bool crossed;       /* some intervals overlap without nesting */
     bool hidden;        /* left out by a filter */
@@ -51,6 +52,7 @@ struct group {
     const char *name;
     int64_t order;
     int64_t number; /* a rank's, or a process id */
+    int64_t rank;   /* that its device works for; negative if the trace does not say */
     bool process;   /* a rank or process, as opposed to a mere heading */
     bool collapsed; /* at first */
     uint32_t

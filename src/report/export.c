@@ -64,9 +64,11 @@ static void write_lane(struct export *export, uint32_t id) {
         else
             fprintf(
                 export->out,
-                ",\"args\":{\"summary\":%s,\"helper\":%s,\"phases\":%s,\"named\":%s,\"heading\":%s,\"collapsed\":%s,\"slot\":%u,\"party\":%u}}",
+                ",\"args\":{\"summary\":%s,\"helper\":%s,\"phases\":%s,\"named\":%s,\"heading\":%s,\"collapsed\":%s,\"slot\":%u,\"party\":%u,\"stream\":%s,\"rank\":%" PRId64
+                "}}",
                 truth(lane->role == ROLE_SUMMARY), truth(lane->helper), truth(lane->phases), truth(lane->named),
-                truth(!group->process), truth(group->collapsed), lane->slot, group->party);
+                truth(!group->process), truth(group->collapsed), lane->slot, group->party, truth(lane->stream),
+                group->rank);
         write_labels(export, "thread", lane->name, lane->group, tid, tid);
     }
 }

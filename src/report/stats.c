@@ -185,6 +185,27 @@ void report_head(struct report *report, const struct about *about, const char *h
     report_value(report, "incomplete", NULL, v_flag(about->incomplete));
 }
 
+static void report_devices(struct report *report, const struct trace *trace, const struct totals *totals) {
+    static const struct field FIELDS[] = {{"name", "device"},
+                                          {"rank", NULL},
+                                          {"span_ns", "first to last"},
+                                          {"compute_ns", "compute"},
+                                          {"communication_ns", "communication"},
+                                          {"exposed_communication_ns", "of it exposed"},
+                                          {"memory_ns", "memory alone"},
+                                          {"idle_ns", "idle"}};
+    REPORT_TABLE(report, "devices", totals->devices.count ? "Devices" : NULL, FIELDS);
+    vec_each (device, &totals->devices) {
+        const struct group *group = &trace->groups.at[device->group];
+        REPORT_ROW(
+            report, v_text(group->name), v_if(group->rank >= 0, v_number(group->rank)),
+            v_duration(device_span_ns(device)), v_duration(device->compute_ns),
+            v_duration(device->communication_ns), v_duration(device->exposed_ns), v_duration(device->memory_ns),
+            v_duration(device_span_ns(device) - device->compute_ns - device->exposed_ns - device->memory_ns));
+    }
+    report_table_end(report);
+}
+
 void report_stats(struct report *report, const struct trace *trace, const struct totals *totals) {
     bool all = span_equal(totals->range, trace_span(trace));
     char headline[256];
@@ -201,6 +222,7 @@ void report_stats(struct report *report, const struct trace *trace, const struct
     report_value(report, "useful_ns", NULL, v_duration(totals_class_ns(totals, trace, CLASS_WORK)));
     report_value(report, "utilisation", "utilisation", v_percent(totals_utilisation(totals, trace), 1));
     report_facts(report, trace);
+    report_devices(report, trace, totals);
     report_kinds_of(report, trace, totals, ROLE_THREAD);
     report_lanes(report, trace, totals);
     report_teams(report, trace);

@@ -113,6 +113,14 @@ class Reading(Case):
     def test_a_costly_pattern_is_no_silent_miss(self):
         self.refused("too costly", "stats", CHROME / "long-names.json", "--kinds", r"(\w+:*)+foo|FillFunctor")
 
+    def test_an_export_of_an_earlier_release_opens_whole(self):
+        self.needs_otf2()
+        for command, key in ("list", "intervals"), ("messages", "pairs"), ("balance", "parallel_efficiency"):
+            stored, source = (self.json(command, DATA / name)[key] for name in ("stored/export-2849471.json", "otf2/late-sender"))
+            if command == "list":
+                stored, source = (sorted((row["kind"], row["start_ns"], row["end_ns"]) for row in rows) for rows in (stored, source))
+            self.assertEqual(stored, source)
+
     def flows_that_perfetto_keeps(self, path):
         """By its documented rules: events in order of time, and both ends of a flow inside a span of their thread."""
         events = [event for event in json.loads(self.export(path))["traceEvents"] if event["ph"] in "XBEsf"]

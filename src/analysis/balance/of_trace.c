@@ -83,10 +83,12 @@ static void add_totals(struct participants *participants, const struct totals *t
     const struct trace *trace = participants->trace;
     vec_each (id, &trace->lane_order) {
         const struct lane *lane = &trace->lanes.at[*id];
-        if (lane_works(lane) && *id < totals->lanes.count)
+        if (lane_works(lane) && !lane->stream && *id < totals->lanes.count)
             participants_add(participants, lane->seat, totals->lanes.at[*id].class_ns[CLASS_WORK],
                              totals->recorded_ns.at[trace->groups.at[lane->group].party]);
     }
+    vec_each (device, &totals->devices)
+        participants_add(participants, device->seat, device->compute_ns, totals->recorded_ns.at[device->group]);
 }
 
 struct useful_times useful_times_of(const struct trace *trace, const struct totals *totals) {

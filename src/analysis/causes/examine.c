@@ -112,8 +112,8 @@ static bool even_out(struct suspect *suspect, const struct links *links, const s
 
 /* A host and its devices cannot do each other's work. */
 static bool has_devices(const struct trace *trace) {
-    vec_each (kind, &trace->kinds)
-        if (kind->meaning.part == PART_LAUNCH || kind->meaning.part == PART_DEVICE_WAIT) return true;
+    vec_each (lane, &trace->lanes)
+        if (lane->stream) return true;
     return false;
 }
 

@@ -69,6 +69,7 @@ bool totals_compute(struct totals *totals, const struct trace *trace, struct spa
                  vec_extend(&totals->lanes, trace->lanes.count) && vec_reserve(&totals->ranking, kinds + 1);
     for (uint32_t group = 0; ready && group < trace->groups.count; group++)
         ready = vec_push(&totals->recorded_ns, span_ns(range) - unrecorded_ns(trace, group, range));
+    ready = ready && devices_compute(&totals->devices, trace, range, cancel);
     if (ready) parallel_for(trace->lane_order.count, workers, count_lane, &counting);
     for (uint32_t id = 0; ready && id < kinds; id++) {
         struct kind_totals *kind = &totals->kinds.at[id];
@@ -87,13 +88,17 @@ void totals_free(struct totals *totals) {
     vec_free(&totals->kinds);
     vec_free(&totals->lanes);
     vec_free(&totals->ranking);
+    vec_free(&totals->devices);
     vec_free(&totals->recorded_ns);
 }
 
 int64_t totals_class_ns(const struct totals *totals, const struct trace *trace, enum class class) {
     int64_t sum_ns = 0;
     for (size_t id = 0; id < min_size(totals->lanes.count, trace->lanes.count); id++)
-        if (lane_works(&trace->lanes.at[id])) sum_ns = sum64(sum_ns, totals->lanes.at[id].class_ns[class]);
+        if (lane_works(&trace->lanes.at[id]) && !trace->lanes.at[id].stream)
+            sum_ns = sum64(sum_ns, totals->lanes.at[id].class_ns[class]);
+    vec_each (device, &totals->devices)
+        sum_ns = sum64(sum_ns, device_class_ns(device, class));
     return sum_ns;
 }
 

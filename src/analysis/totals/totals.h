@@ -2,6 +2,7 @@
 #ifndef LANEVIEW_ANALYSIS_TOTALS_TOTALS_H
 #define LANEVIEW_ANALYSIS_TOTALS_TOTALS_H
 
+#include "analysis/totals/devices.h"
 #include "base/sort.h"
 #include "base/threads.h"
 #include "model/intervals.h"
@@ -11,6 +12,7 @@ struct totals {
     struct span range;
     VEC(struct kind_totals) kinds;
     VEC(struct lane_totals) lanes;
+    device_vec devices;
     int64_vec recorded_ns; /* for each group: the range without what is unrecorded */
     keyed_vec ranking;     /* the kinds that occur, largest first; those of summary lanes alone come last */
 };

@@ -34,6 +34,8 @@ static void conclude(struct chrome *chrome) {
         builder_warn(builder,
                      "%s: begins that were never closed run to the end of the trace, marked unfinished: %s",
                      title, format_count(chrome->unclosed).text);
+    if (chrome->windows)
+        builder_note(builder, "the profiler's own window is left out, since it is no part of the program");
     if (chrome->skipped)
         builder_warn(builder, "%s: events of a type (ph) that laneview does not show were skipped: %s", title,
                      format_count(chrome->skipped).text);
@@ -45,7 +47,7 @@ static bool read_files(struct load *load) {
     vec_each (input, &load->inputs) {
         size_t first_thread = chrome.threads.count, first_process = chrome.processes.count;
         struct chrome_file file = {.first_group = (uint32_t)chrome.builder->trace->groups.count};
-        struct chrome_visitor visitor = {chrome_visit, &chrome};
+        struct chrome_visitor visitor = {.visit = chrome_visit, .context = &chrome, .rank = -1};
         struct source *source = load_open(load, input);
         bool read =
             source &&
@@ -55,6 +57,7 @@ static bool read_files(struct load *load) {
         if (!read && load->inputs.count > 1) load_demote_error(load);
         any |= read;
         file.name = source ? builder_text(chrome.builder, "%s", source->name) : "";
+        file.rank = visitor.rank;
         file.base_ns = visitor.base_ns;
         file.has_base = visitor.has_base;
         load_close(load, source);

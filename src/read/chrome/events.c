@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "base/units.h"
+#include "read/chrome/kineto.h"
 #include "read/chrome/metadata.h"
 #include "read/chrome/spans.h"
 #include "read/meanings.h"
@@ -143,7 +144,10 @@ static void add_span(struct chrome *chrome, uint32_t thread, const struct chrome
                      struct span span) {
     if (phase != 'X' && slice_is(event->cat, "\"laneview.anchor\"")) return;
     uint32_t kind = phase != 'E' || json_unquote(event->name).size ? kind_of(chrome, event) : NO_ID;
-    uint32_t args = chrome_args(chrome, event->args), lane = phase == 'E' ? NO_ID : chrome_lane(chrome, thread);
+    uint32_t args = chrome_args(chrome, event->args), lane = phase == 'E' ? NO_ID
+                                                             : phase == 'X'
+                                                                 ? kineto_lane(chrome, thread, event->cat)
+                                                                 : chrome_lane(chrome, thread);
     int64_t record[MAX_FIELDS] = {span.start_ns, span_ns(span), kind, ORIGIN_WHOLE, args};
     if (phase != 'X')
         chrome_begin_or_end(chrome, thread, phase == 'B', span.start_ns, kind, args);
@@ -152,10 +156,8 @@ static void add_span(struct chrome *chrome, uint32_t thread, const struct chrome
     else
         builder_check(chrome->builder,
                       vec_push(&chrome->open_spans, (struct chrome_open){span.start_ns, lane, kind, args}));
-    /* Bazel repeats the actions of its critical path on a thread of their own, and PyTorch has one for its
-     * window. */
-    if (lane != NO_ID && (slice_is(event->cat, "\"critical path component\"") ||
-                          (slice_is(event->cat, "\"Trace\"") && slice_is(event->pid, "\"Spans\""))))
+    /* Bazel repeats the actions of its critical path on a thread of their own. */
+    if (lane != NO_ID && slice_is(event->cat, "\"critical path component\""))
         chrome->builder->trace->lanes.at[lane].role = ROLE_SUMMARY;
     if (event->bound) add_binding(chrome, thread, event, span.start_ns);
 }
@@ -171,6 +173,10 @@ const char *chrome_visit(void *context, const struct chrome_event *event) {
         return NULL;
     }
     char phase = *ph.at;
+    if (kineto_is_window(event)) {
+        chrome->windows++;
+        return NULL;
+    }
     uint32_t thread = recent_thread(chrome, event);
     if (thread == NO_ID) return NULL;
     if (phase == 'M') return chrome_metadata(chrome, thread, event);

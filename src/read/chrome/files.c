@@ -1,6 +1,7 @@
 #include "read/chrome/files.h"
 
 #include "base/text.h"
+#include "read/chrome/kineto.h"
 #include "read/chrome/spans.h"
 
 /* uftrace files a thread's name under a process that has the thread's id. */
@@ -109,6 +110,7 @@ void chrome_apply_offsets(struct chrome *chrome, size_t first_process) {
         const struct chrome_file *file = &chrome->files.at[process->file];
         struct group *group = &builder->trace->groups.at[process->group];
         group->clock_ns = group->offset_ns = file->offset_ns;
+        kineto_label(chrome, process);
         if (covered == process->file || !span_exists(file->span)) continue;
         builder_cover(builder, process->group, file->span.start_ns);
         builder_cover(builder, process->group, file->span.end_ns);

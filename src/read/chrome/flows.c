@@ -70,7 +70,9 @@ void chrome_join_flows(struct chrome *chrome, const keyed_vec *order) {
     }
     vec_each (entry, order) {
         const struct chrome_late *event = &chrome->late.at[entry->value];
-        if (is_flow(event) && !event->done && event->phase != 't')
+        /* PyTorch writes an end for each call of the runtime, whether it launched something or not. */
+        if (is_flow(event) && !event->done && event->phase != 't' &&
+            !chrome->processes.at[chrome->threads.at[event->thread].process].place)
             unmatched_add(&chrome->unmatched, event->phase == 's' ? UNMATCHED_SEND : UNMATCHED_RECEIVE, -1, -1,
                           event->bytes, "no flow event with the same cat, name and id continues it");
     }

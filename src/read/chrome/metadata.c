@@ -1,11 +1,16 @@
 #include "read/chrome/metadata.h"
 
+#include "base/text.h"
+
 static void add_labels(struct chrome *chrome, uint32_t id, const struct chrome_event *event) {
     struct chrome_thread *thread = &chrome->threads.at[id];
     struct chrome_process *process = &chrome->processes.at[thread->process];
     struct slice what = json_unquote(event->name), name = json_member(event->args, "name"),
                  index = json_member(event->args, "sort_index");
     if (slice_is(what, "process_name") && name.at) process->name = chrome_text(chrome, name);
+    const char *labels =
+        slice_is(what, "process_labels") ? chrome_text(chrome, json_member(event->args, "labels")) : "";
+    if (!strcmp(labels, "CPU") || text_starts(labels, "GPU ")) process->place = labels;
     if (slice_is(what, "thread_name") && name.at) thread->name = chrome_text(chrome, name);
     if (slice_is(what, "process_sort_index")) process->sorted = json_number(index, 0, &process->sort_index);
     if (slice_is(what, "thread_sort_index")) thread->sorted = json_number(index, 0, &thread->sort_index);
@@ -31,6 +36,8 @@ static void add_own_lane(struct chrome *chrome, uint32_t id, const struct chrome
     int64_t slot;
     lane->role = is_true(event->args, "summary") ? ROLE_SUMMARY : ROLE_THREAD;
     lane->helper = is_true(event->args, "helper");
+    lane->stream = is_true(event->args, "stream");
+    if (!json_number(json_member(event->args, "rank"), 0, &group->rank)) group->rank = -1;
     lane->phases = is_true(event->args, "phases");
     lane->named = is_true(event->args, "named");
     if (json_number(json_member(event->args, "slot"), 0, &slot)) lane->slot = (uint32_t)slot;

@@ -11,7 +11,8 @@
 
 struct chrome_process {
     const char *pid, *name;
-    uint32_t group; /* NO_ID until it has something to show */
+    const char *place; /* CPU, or GPU and a number, as PyTorch labels it; or NULL */
+    uint32_t group;    /* NO_ID until it has something to show */
     uint32_t file;
     uint32_t mark_lane; /* for instants of threads that have no lane */
     bool sorted;
@@ -21,8 +22,10 @@ struct chrome_process {
 struct chrome_thread {
     const char *tid, *name;
     uint32_t process;
-    uint32_t lane; /* NO_ID until it has a span */
+    uint32_t lane;  /* NO_ID until it has a span */
+    uint32_t notes; /* 1 + the summary lane of a stream's annotations, or 0 */
     bool sorted, disordered;
+    bool hosts;           /* it has a span that is no work of a device */
     bool exported, guest; /* laneview wrote it; and it is just a further row of another thread's lane */
     int64_t sort_index, last_ns;
     struct chrome *chrome;
@@ -52,6 +55,7 @@ struct chrome_file {
     const char *name;
     struct span span; /* of its good stamps, in its own reader's time */
     int128 origin_ns; /* the stamp at that time's 0 */
+    int64_t rank;     /* or -1 */
     int64_t base_ns;
     bool has_base;
     uint32_t first_group;
@@ -85,7 +89,7 @@ struct chrome {
     VEC(struct chrome_late) late;
     VEC(struct chrome_open) open_spans; /* of the present file */
     struct unmatched_set unmatched;
-    int64_t exported_files;
+    int64_t exported_files, windows;
     int64_t skipped, instants, stray_ends, unclosed;
 };
 

@@ -162,6 +162,17 @@ static void read_base(struct stream *stream, struct slice key) {
         stream->visitor->has_base = true;
 }
 
+static void read_rank(struct stream *stream) {
+    enum { LONGEST = 1024 };
+    size_t size;
+    struct slice key;
+    int64_t rank;
+    const char *at = source_peek(stream->source, LONGEST, &size);
+    if (json_key(&at, &key) && json_number(json_member((struct slice){at, 1}, "rank"), 0, &rank) && rank >= 0 &&
+        rank < INT32_MAX)
+        stream->visitor->rank = rank;
+}
+
 static void read_member(struct stream *stream, const char *bytes, size_t size) {
     for (; bytes; bytes = more_text(stream, &size)) {
         const char *at = bytes;
@@ -174,7 +185,10 @@ static void read_member(struct stream *stream, const char *bytes, size_t size) {
         }
         bool wanted = slice_is(key, "traceEvents"), events = wanted && *at == '[', inner = wanted && *at == '{';
         size_t passed = (size_t)(at - bytes) + (events || inner);
-        read_base(stream, key);
+        if (slice_is(key, "distributedInfo"))
+            read_rank(stream);
+        else
+            read_base(stream, key);
         source_take(stream->source, passed);
         if (events) stream->place = IN_EVENTS;
         if (!events && !inner) pass_value(stream->source);

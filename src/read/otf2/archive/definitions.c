@@ -67,7 +67,12 @@ static OTF2_CallbackCode on_location(void *context, OTF2_LocationRef self, OTF2_
 
     struct otf2_location *location = DEFINE(&archive->location_ids, &archive->locations, self);
     if (location)
-        *location = (struct otf2_location){self, name, process, NO_ID, type == OTF2_LOCATION_TYPE_METRIC};
+        *location = (struct otf2_location){self,
+                                           name,
+                                           process,
+                                           NO_ID,
+                                           type == OTF2_LOCATION_TYPE_ACCELERATOR_STREAM,
+                                           type == OTF2_LOCATION_TYPE_METRIC};
     return go_on(archive, location);
 }
 
@@ -203,7 +208,7 @@ static void make_groups(struct archive *archive) {
         if (!location || location->group == NO_ID) continue;
         const char *name = builder_text(builder, "rank %zu", rank);
         struct group *group = &builder->trace->groups.at[location->group];
-        group->order = group->number = (int64_t)rank;
+        group->order = group->number = group->rank = (int64_t)rank;
         group->name = name;
     }
 }

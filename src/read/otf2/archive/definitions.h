@@ -24,6 +24,7 @@ struct otf2_location {
     OTF2_StringRef name;
     OTF2_LocationGroupRef process;
     uint32_t group;
+    bool stream;
     bool measures; /* it records metrics alone, and is no thread */
 };
 

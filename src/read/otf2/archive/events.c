@@ -62,7 +62,10 @@ static void read_location(struct reading *reading, OTF2_Reader *reader, const st
                                        : builder_lane(builder, location->group, name,
                                                       (int64_t)(location->self >> 1), ROLE_THREAD, &SPANS);
     if (builder->stopped) return;
-    if (lane != NO_ID) builder->trace->lanes.at[lane].named = true;
+    if (lane != NO_ID) {
+        builder->trace->lanes.at[lane].named = true;
+        builder->trace->lanes.at[lane].stream = location->stream;
+    }
     reading->location = location;
     reading->ended = false;
     reading->off_ns = ENDLESS_NS;
