@@ -44,6 +44,11 @@ class Causes(Case):
                 if truth["decoy_kind"]:
                     self.assertLess(self.gain(path, "--faster", f"^{truth['decoy_kind']}$={truth['factor']}"), measured / 5)
 
+    def test_a_thread_follows_the_call_that_created_it(self):
+        self.needs_otf2()
+        assumptions = " ".join(self.json("path", DATA / "causes/02-contended-mutex/before")["assumptions"])
+        self.assertIn("that creates one (5 inferred links)", assumptions)
+
     def test_start_up_is_named_and_comes_last(self):
         self.needs_otf2()
         self.assertEqual(self.first(FAULTS / "otf2/long-init"), ("startup", "MPI_Init"))
@@ -74,6 +79,10 @@ class Causes(Case):
             return calls + [("pthread_barrier_wait", heavy + 10, 100)]
 
         self.assertEqual(self.first(self.threads(lane(10), lane(80), lane(10))), ("imbalance", "solve"))
+
+    def test_a_function_that_numbered_steps_call_keeps_its_name(self):
+        steps = [span for i in range(5) for span in ((f"step {i}", 20 * i, 20 * i + 20), ("load", 20 * i, 20 * i + 12))]
+        self.assertEqual(self.json("path", self.threads(steps))["kinds"][0]["name"], "load")
 
     def steps(self, *loads):
         """Ten steps between barriers; each load is a thread's list of (function, ms) in a step."""

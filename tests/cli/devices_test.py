@@ -25,6 +25,21 @@ class Devices(Case):
             devices = [(device["name"], device["rank"], device["compute_ns"]) for device in result["devices"]]
             self.assertEqual((result["capacity"], devices), (4, [("rank 0 GPU 0", 0, 2_000_000), ("rank 1 GPU 0", 1, 8_000_000)]))
 
+    def test_a_starved_device_blames_the_hosts_work(self):
+        cause = self.json("explain", CHROME / "kineto-gpu.json", "--strict")["causes"][0]
+        self.assertEqual((cause["type"], cause["kind"], round(cause["gain_ns"], -6)), ("host", "read_batch", 15_000_000))
+
+    def test_the_path_goes_from_a_launch_through_its_kernels_to_the_wait_for_them(self):
+        def span(name, cat, pid, start, end, **args):
+            return dict(ph="X", name=name, cat=cat, pid=pid, tid=7, ts=start, dur=end - start, args=args)
+
+        host = [span("load", "cpu_op", 1, 1, 100), span("cudaGraphLaunch", "cuda_runtime", 1, 100, 110, correlation=5),
+                span("cudaStreamSynchronize", "cuda_runtime", 1, 110, 905, correlation=6), span("log", "cpu_op", 1, 905, 1001)]
+        path = self.chrome([], host + [span("gemm", "kernel", 0, start, start + 390, correlation=5) for start in (120, 510)])
+        self.call("export", path, "-o", "out.json")
+        for each in path, "out.json":
+            self.assertEqual([self.json("whatif", each, "--faster", f"{kind}=3")["gain_ns"] for kind in ("gemm", "load")], [520_000, 66_000])
+
     def test_unions_equal_a_count_of_moments(self):
         noise, sorts = random.Random(3), [("gemm", "kernel"), ("ncclKernel_AllReduce", "kernel"), ("Memcpy HtoD", "gpu_memcpy")]
         for _ in range(5):

@@ -14,6 +14,8 @@ static const char *const GUESSES[LINK_TYPES] = {
     [LINK_LOCK] = "Locks have no recorded addresses, so a wait for one is taken to be ended by the last unlock",
     [LINK_SIGNAL] =
         "Conditions have no recorded addresses, so a wait for one is taken to be ended by the last signal",
+    [LINK_LAUNCH] = "An idle stream is taken to wait for the last launch before it goes on",
+    [LINK_DEVICE] = "A host that synchronises is taken to wait for all that its streams had finished by then",
     [LINK_SEQUENCE] =
         "Where nothing says what a thread waited for, it is taken to be what ended just before it went on"};
 

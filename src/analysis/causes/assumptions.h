@@ -4,7 +4,7 @@
 
 #include "model/links/links.h"
 
-enum { MOST_ASSUMPTIONS = 12, ASSUMPTION_BYTES = 300 };
+enum { MOST_ASSUMPTIONS = LINK_TYPES + 3, ASSUMPTION_BYTES = 300 };
 
 struct assumptions {
     char texts[MOST_ASSUMPTIONS][ASSUMPTION_BYTES];

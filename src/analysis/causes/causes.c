@@ -2,7 +2,7 @@
 
 #include "analysis/causes/suspects.h"
 
-const char *const CAUSE_NAMES[CAUSE_TYPES] = {"imbalance",   "serial",  "lock", "transfer",
+const char *const CAUSE_NAMES[CAUSE_TYPES] = {"imbalance",   "serial",  "lock", "transfer", "host",
                                               "granularity", "runtime", "gap",  "startup"};
 
 enum {
@@ -81,8 +81,8 @@ static bool add_cause(struct diagnosis *diagnosis, struct suspect *suspect) {
     uint32_t kind =
         suspect->type == CAUSE_START_UP || suspect->fix == FIX_EVEN ? suspect->before : suspect->kind;
     struct span all = {(int64_t)suspect->spans.at[0].value, vec_last(&suspect->spans).key};
-    bool of_work =
-        suspect->type == CAUSE_IMBALANCE || suspect->type == CAUSE_SERIAL || suspect->type == CAUSE_LOCK;
+    bool of_work = suspect->type == CAUSE_IMBALANCE || suspect->type == CAUSE_SERIAL ||
+                   suspect->type == CAUSE_LOCK || suspect->type == CAUSE_HOST;
     bool whole = !of_work && (suspect->fix == FIX_TINY_GAPS || suspect->path_ns > span_ns(all) / 2);
     if (!vec_extend(&diagnosis->causes, diagnosis->causes.count + 1)) return false;
     struct cause *cause = &vec_last(&diagnosis->causes);
@@ -133,6 +133,7 @@ static int64_t least_gain_ns(const struct diagnosis *diagnosis) {
  * meeting. */
 static int64_t hope_of_work(const struct suspect *suspect, const struct diagnosis *diagnosis,
                             const struct totals *totals, int64_t seats) {
+    if (suspect_feeds_devices(suspect, diagnosis->links->trace)) return suspect->path_ns;
     if (seats == 1 || (suspect->kind == NO_ID && 2 * suspect->meeting_ns < suspect->path_ns)) return 0;
     return suspect->path_ns -
            (suspect->kind == NO_ID ? diagnosis->findings.useful_ns : totals->kinds.at[suspect->kind].self_ns) /
@@ -169,7 +170,9 @@ static bool examine_all(struct diagnosis *diagnosis, suspect_vec *suspects, cons
          i++) {
         struct suspect *suspect = &suspects->at[i];
         if (!suspect_examine(suspect, links, seats, cancel)) return false;
-        if (suspect_is_work(suspect, links->trace)) suspect->gain_ns = min64(suspect->gain_ns, slack_ns);
+        if (suspect->fix == FIX_CALLS) suspect->gain_ns = min64(suspect->gain_ns, suspect->path_ns);
+        if (suspect_is_work(suspect, links->trace) && suspect->type != CAUSE_HOST)
+            suspect->gain_ns = min64(suspect->gain_ns, slack_ns);
     }
     weigh_all_work(suspects, links->trace, least_ns);
     vec_sort(suspects, compare_gains);

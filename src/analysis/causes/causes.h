@@ -11,6 +11,7 @@ enum cause_type {
     CAUSE_SERIAL,
     CAUSE_LOCK,
     CAUSE_TRANSFER,
+    CAUSE_HOST,
     CAUSE_GRANULARITY,
     CAUSE_RUNTIME,
     CAUSE_GAP,

@@ -43,7 +43,7 @@ static void measure_lane(void *context, size_t id, unsigned worker) {
 }
 
 /* The mean number of lanes that are in no wait while the path is in the suspect. */
-static bool measure_crowd(struct suspect *suspect, const struct links *links) {
+static bool measure_crowd(struct suspect *suspect, const struct links *links, bool streams_only) {
     const keyed_vec *spans = &suspect->spans;
     int64_t *before_ns = allocate(spans->count + 1, sizeof *before_ns);
     double busy_ns = 0;
@@ -51,6 +51,7 @@ static bool measure_crowd(struct suspect *suspect, const struct links *links) {
     for (size_t i = 0; i < spans->count; i++)
         before_ns[i + 1] = before_ns[i] + spans->at[i].key - (int64_t)spans->at[i].value;
     vec_each (lane, &links->lanes) {
+        if (streams_only && !links->trace->lanes.at[lane - links->lanes.at].stream) continue;
         int64_t lane_ns = lane->wait_count ? suspect->path_ns : 0;
         for (uint32_t i = 0; i < 2 * lane->wait_count; i++) {
             struct span wait = links->waits.at[lane->first_wait + i / 2].span;
@@ -133,16 +134,36 @@ static bool examine_work(struct suspect *suspect, const struct links *links, con
     suspect->in_turn = suspect->running > 1 && (double)suspect->running >= 2 * width / ALONE;
     suspect->type =
         suspect->in_turn && 2 * suspect->meeting_ns > suspect->path_ns ? CAUSE_IMBALANCE : CAUSE_SERIAL;
-    return measure_crowd(suspect, links) &&
-           replay_gain(links,
-                       &(struct change){
-                           .fix = FIX_SHRINK, .kind = suspect->kind, .rest = width / (double)suspect->seats},
-                       cancel, &suspect->gain_ns);
+    /* In a chain each needs the result of the one before, so they cannot simply all work at once. */
+    double rest =
+        fmax(width / (double)suspect->seats, suspect->in_turn && suspect->type == CAUSE_SERIAL ? 0.5 : 0);
+    return measure_crowd(suspect, links, false) &&
+           replay_gain(links, &(struct change){.fix = FIX_SHRINK, .kind = suspect->kind, .rest = rest}, cancel,
+                       &suspect->gain_ns);
 }
 
 bool suspect_is_work(const struct suspect *suspect, const struct trace *trace) {
     return suspect->fix == FIX_EVEN ||
            (suspect->fix == FIX_SHRINK && kind_meaning(trace, suspect->kind).class == CLASS_WORK);
+}
+
+bool suspect_feeds_devices(const struct suspect *suspect, const struct trace *trace) {
+    return suspect->fix == FIX_SHRINK && !trace->lanes.at[suspect->longest_lane].stream &&
+           (suspect_is_work(suspect, trace) || kind_meaning(trace, suspect->kind).part == PART_LAUNCH) &&
+           has_devices(trace);
+}
+
+/* The part of it during which the devices compute nothing is what they wait for. */
+static bool examine_host(struct suspect *suspect, const struct links *links, const atomic_bool *cancel) {
+    int64_t devices = 0;
+    vec_each (seat, &links->trace->seats)
+        devices += links->trace->lanes.at[links->trace->seat_lanes.at[seat->first]].stream;
+    suspect->type = CAUSE_HOST;
+    if (!measure_crowd(suspect, links, true)) return false;
+    suspect->busy /= (double)max64(devices, 1);
+    return suspect->busy > 0.5 ||
+           replay_gain(links, &(struct change){.fix = FIX_SHRINK, .kind = suspect->kind, .rest = suspect->busy},
+                       cancel, &suspect->gain_ns);
 }
 
 static enum cause_type type_of(const struct suspect *suspect, const struct trace *trace) {
@@ -167,8 +188,9 @@ bool suspect_examine(struct suspect *suspect, const struct links *links, int64_t
     suspect->seats = seats;
     suspect->type = type_of(suspect, trace);
     if (suspect->fix == FIXES) return true;
+    if (suspect_feeds_devices(suspect, trace)) return examine_host(suspect, links, cancel);
     if (!suspect_is_work(suspect, trace))
-        return (suspect->fix != FIX_ARRIVE || measure_crowd(suspect, links)) &&
+        return (suspect->fix != FIX_ARRIVE || measure_crowd(suspect, links, false)) &&
                replay_gain(
                    links,
                    &(struct change){.fix = suspect->fix, .kind = suspect->kind, .chosen = &suspect->locks},

@@ -39,6 +39,9 @@ void suspects_free(suspect_vec *suspects);
 /* Whether it is the program's own work, which its fix only moves between threads. */
 bool suspect_is_work(const struct suspect *suspect, const struct trace *trace);
 
+/* Whether it is a function of a host that has devices. */
+bool suspect_feeds_devices(const struct suspect *suspect, const struct trace *trace);
+
 /* Chooses the suspect's fix, and replays it. False when out of memory or cancelled. */
 bool suspect_examine(struct suspect *suspect, const struct links *links, int64_t seats,
                      const atomic_bool *cancel);

@@ -44,7 +44,9 @@ static void tell_work(struct cause *cause, const struct suspect *suspect, const 
         TELL(", while on average %.1f of %s threads work", suspect->busy, seats.text);
     else
         TELL(", which the others later wait out");
-    cause->fix = label_printf("shared by all %s threads", seats.text);
+    cause->fix = suspect->in_turn && suspect->type == CAUSE_SERIAL
+                     ? label_printf("each thread overlaps the one before by half")
+                     : label_printf("shared by all %s threads", seats.text);
 }
 
 static void tell_pool(struct cause *cause, const struct suspect *suspect, const struct trace *trace) {
@@ -110,7 +112,12 @@ static void tell_fault(struct cause *cause, const struct suspect *suspect, const
              path.text);
         break;
     default:
-        if (suspect->type != CAUSE_RUNTIME)
+        if (suspect->type == CAUSE_HOST) {
+            TELL(
+                "%.200s runs on the host for %s, most on %.120s, while the device computes for only %s of that time. The trace cannot tell whether the host computes there, or waits in a way that is not recorded",
+                cause->kind, path.text, place, format_percent(suspect->busy).text);
+            cause->fix = label_printf("the device no longer waits for it");
+        } else if (suspect->type != CAUSE_RUNTIME)
             tell_work(cause, suspect, trace);
         else
             TELL("%.200s, which is %s overhead, holds up the run for %s, most on %.120s", cause->kind,
@@ -123,11 +130,11 @@ void cause_tell(struct cause *cause, const struct suspect *suspect, const struct
     double length_ns = (double)span_ns(links->range);
     if (suspect->type == CAUSE_START_UP) {
         bool called = cause->kind && kind_meaning(links->trace, suspect->before).part == PART_START_UP;
-        TELL("%s takes %s (%s)%s%.200s. It does not grow with the work, so no fix is assumed.",
-             called ? "Starting and ending the run" : "Start-up", format_duration(suspect->path_ns).text,
-             format_percent((double)suspect->path_ns / length_ns).text,
-             called ? ", most of it in " : ", until all have met in ",
-             cause->kind ? cause->kind : "their first barrier");
+        TELL(
+            "Start-up, with any shutdown, takes %s (%s)%s%.200s. It does not grow with the work, so no fix is assumed.",
+            format_duration(suspect->path_ns).text, format_percent((double)suspect->path_ns / length_ns).text,
+            called ? ", most of it in " : ", until all have met in ",
+            cause->kind ? cause->kind : "their first barrier");
         cause->fix = label_printf("none");
         return;
     }

@@ -67,7 +67,7 @@ static size_t latest(const keyed_vec *list, int64_t time_ns) {
 static void link_start(struct linker *linker, struct process *process, uint32_t id) {
     struct wait wait = linker->links->waits.at[id];
     bool birth = id == linker->links->lanes.at[wait.lane].first_wait &&
-                 linker->trace->lanes.at[wait.lane].life.start_ns >= wait.span.end_ns;
+                 linker->trace->lanes.at[wait.lane].life.start_ns >= linker->links->range.start_ns;
     if ((wait.kind != NO_ID && linker->facts.at[id].part != PART_BARRIER) ||
         wait.span.end_ns == linker->links->range.end_ns)
         return;

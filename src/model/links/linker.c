@@ -89,3 +89,10 @@ uint32_t linker_deed_from(const struct linker *linker, uint32_t lane, int64_t ti
     }
     return low;
 }
+
+uint32_t linker_wait_until(struct linker *linker, uint32_t lane, int64_t time_ns) {
+    uint32_t wait = links_wait_at(linker->links, lane, time_ns - 1);
+    return wait != NO_ID && linker->links->waits.at[wait].span.end_ns >= time_ns
+               ? wait
+               : linker_add_wait(linker, lane, time_ns);
+}

@@ -67,6 +67,8 @@ uint32_t linker_call_at(const struct linker *linker, uint32_t lane, int64_t time
 
 /* The index of the lane's first deed that is not before the time, or of the end of its deeds. */
 uint32_t linker_deed_from(const struct linker *linker, uint32_t lane, int64_t time_ns);
+/* The wait that holds the lane until that time: the one that lasts to it, or else a new one of no length. */
+uint32_t linker_wait_until(struct linker *linker, uint32_t lane, int64_t time_ns);
 /* A link from a message, which leaves when its call is entered. `call` becomes the wait of that call, or NO_ID.
  */
 struct link linker_from_send(const struct linker *linker, struct message_end send, uint32_t *call);
@@ -78,6 +80,7 @@ void linker_scan_pools(struct linker *linker);
 void linker_scan_lanes(struct linker *linker);
 void linker_add_messages(struct linker *linker);
 void linker_guess_messages(struct linker *linker);
+void linker_add_devices(struct linker *linker);
 void linker_add_meetings(struct linker *linker);
 void linker_add_locks(struct linker *linker);
 void linker_add_forks(struct linker *linker);

@@ -18,6 +18,8 @@ enum link_type {
     LINK_JOIN,
     LINK_LOCK,
     LINK_SIGNAL,
+    LINK_LAUNCH,
+    LINK_DEVICE,   /* from the end of its work to a host that waits for that */
     LINK_SEQUENCE, /* nothing says more than that this came just before */
     LINK_TYPES,
 };

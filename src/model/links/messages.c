@@ -22,13 +22,12 @@ static void link_to_handler(struct linker *linker, struct link link, struct mess
                             ? handler.span.start_ns
                             : max64(receive.anchor_ns, receive.time_ns);
     if (!span_holds(links->range, needed_ns)) return;
-    link.to = links_wait_at(links, receive.lane, needed_ns - 1);
-    if (link.to != NO_ID && links->waits.at[link.to].kind == NO_ID &&
-        links->waits.at[link.to].span.end_ns >= needed_ns)
+    link.to = linker_wait_until(linker, receive.lane, needed_ns);
+    if (linker->trace->lanes.at[receive.lane].stream)
+        link.type = LINK_LAUNCH;
+    else if (link.to < linker->scanned && links->waits.at[link.to].kind == NO_ID)
         link.ready_ns = receive.time_ns;
-    else if (link.to == NO_ID || links->waits.at[link.to].span.end_ns < needed_ns)
-        link.to = linker_add_wait(linker, receive.lane, needed_ns);
-    linker->links->backwards += !linker_add(linker, link);
+    linker->links->backwards += !linker_add(linker, link) && link.type != LINK_LAUNCH;
 }
 
 /* A probe waits for the message that the receive after it then finds there. */
@@ -73,7 +72,7 @@ static void add_message(struct linker *linker, struct message message) {
                                             message.receive.time_ns >= message.send.time_ns);
     struct link link = linker_from_send(linker, message.send, &send);
     link.name = message.name;
-    if (!blocks(linker, receive)) {
+    if (!blocks(linker, receive) || linker->trace->lanes.at[message.receive.lane].stream) {
         link_to_handler(linker, link, message.receive);
         return;
     }

@@ -77,7 +77,8 @@ static bool note_entry(struct scan *scan, uint32_t id, const struct stint *stint
     enum part part = kind_meaning(scan->linker->trace, stint->interval.kind).part;
     note_caller(scan, stint);
     if (span.start_ns < scan->linker->links->range.start_ns) return true;
-    if ((part == PART_UNLOCK || part == PART_SIGNAL || part == PART_FORK || part == PART_PARALLEL) &&
+    if ((part == PART_UNLOCK || part == PART_SIGNAL || part == PART_FORK || part == PART_PARALLEL ||
+         part == PART_LAUNCH) &&
         !vec_push(&lane->deeds, (struct deed){span.start_ns, 0, id, part}))
         return false;
     return span_ns(span) || stint->call.kind != stint->interval.kind || add_wait(scan, lane, stint);

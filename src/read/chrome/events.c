@@ -159,6 +159,7 @@ static void add_span(struct chrome *chrome, uint32_t thread, const struct chrome
     /* Bazel repeats the actions of its critical path on a thread of their own. */
     if (lane != NO_ID && slice_is(event->cat, "\"critical path component\""))
         chrome->builder->trace->lanes.at[lane].role = ROLE_SUMMARY;
+    if (phase == 'X' && lane != NO_ID && args) kineto_correlate(chrome, lane, event, span.start_ns);
     if (event->bound) add_binding(chrome, thread, event, span.start_ns);
 }
 

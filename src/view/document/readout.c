@@ -127,6 +127,8 @@ static void describe_release(const struct document *document, struct details *de
                                                 [LINK_JOIN] = "finished last",
                                                 [LINK_LOCK] = "released the lock",
                                                 [LINK_SIGNAL] = "signalled",
+                                                [LINK_LAUNCH] = "launched it",
+                                                [LINK_DEVICE] = "finished its work",
                                                 [LINK_SEQUENCE] = "ended something just before"};
     const struct link *link = document_releaser(document);
     if (link && link->ready_ns >= document->selection.item.span.start_ns)
