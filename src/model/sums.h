@@ -20,7 +20,7 @@ void sum_merge(struct sum *sum, struct sum other);
 struct kind_totals {
     struct sum by_role[2]; /* inclusive, and clipped to the range */
     int64_t self_ns;       /* on thread lanes, where it is the innermost */
-    int64_t helper_ns;     /* the part of that on lanes outside the capacity */
+    int64_t helper_ns;     /* the part of that outside the capacity, or unrecorded */
     int64_t covered_ns[2]; /* by role: the union of its intervals on each lane, so that recursion counts once */
 };
 

@@ -64,6 +64,20 @@ class Records(Case):
         samples = self.events(OTF2 / "metrics", "C")
         self.assertEqual((len(samples), {event["name"].split(",")[0] for event in samples}), (12, {"peak_memory", "user_time"}))
 
+    def test_records_of_threads_locks_and_tasks_are_links(self):
+        for name, kind, gain in ("thread-records", "update", 20), ("thread-records", "prepare", 10), ("task-records", "solve", 15):
+            result = self.json("whatif", OTF2 / name, "--faster", f"{kind}=2")
+            self.assertEqual(result["gain_ns"], gain * MS)
+            self.assertNotIn("inferred", " ".join(result["assumptions"]))
+
+    def test_a_pause_of_the_measurement_is_unrecorded(self):
+        result = self.json("stats", OTF2 / "paused")
+        self.assertEqual((result["unrecorded_ns"], result["utilisation"], sum(kind["share"] for kind in result["kinds"])), (60 * MS, 1, 1))
+        self.assertIn("skipped: 1 IoDeleteFile", " ".join(result["notes"]))
+
+    def test_parameters_are_args(self):
+        self.assertIn({"level": -3, "label": 'fine "grid"'}, [event.get("args") for event in self.events(OTF2 / "paused", "X")])
+
     def test_attributes_are_args(self):
         locks = [event for event in self.events(DATA / "causes/02-contended-mutex/before", "X") if event["name"] == "pthread_mutex_lock"]
         self.assertRegex(locks[0]["args"]["mutex"], "^0x[0-9a-f]+$")

@@ -2,8 +2,8 @@
 
 #include <math.h>
 
-#include "analysis/totals/occurrences.h"
 #include "model/unrecorded.h"
+#include "model/walk.h"
 
 struct counting {
     struct totals *totals;
@@ -14,6 +14,20 @@ struct counting {
     atomic_bool failed;
 };
 
+/* A call that was open while recording was off may have done anything, so that time is in no class and no
+ * share. */
+static bool take_back(const struct trace *trace, uint32_t lane, struct span hole, struct lane_totals *sums,
+                      struct kind_tally *kinds) {
+    struct walk walk;
+    bool whole = walk_start(&walk, trace, lane, hole);
+    for (struct interval piece; walk_next(&walk, &piece);) {
+        sums->class_ns[kind_meaning(trace, piece.kind).class] -= span_ns(piece.span);
+        if (!trace->lanes.at[lane].helper) kinds[piece.kind].totals.helper_ns += span_ns(piece.span);
+    }
+    walk_end(&walk);
+    return whole;
+}
+
 static void count_lane(void *context, size_t index, unsigned worker) {
     struct counting *counting = context;
     const struct trace *trace = counting->trace;
@@ -23,13 +37,12 @@ static void count_lane(void *context, size_t index, unsigned worker) {
                                                                                         : range};
     if (!lane_sum(trace, id, range, &sums, counting->kinds + worker * counting->stride, counting->cancel))
         counting->failed = true;
-    /* A call that was open while recording was off may have done anything. */
     for (struct span hole = {0, range.start_ns};
+         trace->lanes.at[id].role == ROLE_THREAD &&
          unrecorded_after(trace, trace->lanes.at[id].group, hole.end_ns, &hole) &&
          hole.start_ns < range.end_ns;)
-        for (enum class class = CLASS_WORK; class < CLASS_COUNT; class ++)
-            if (sums.class_ns[class])
-                sums.class_ns[class] -= max64(lane_class_ns(trace, id, class, span_clip(hole, range)), 0);
+        if (!take_back(trace, id, span_clip(hole, range), &sums, counting->kinds + worker * counting->stride))
+            counting->failed = true;
     counting->totals->lanes.at[id] = sums;
 }
 

@@ -10,9 +10,9 @@ struct process {
 };
 
 static void link_created(struct linker *linker, struct sync sync, struct sync source) {
-    uint32_t wait = linker_call_at(linker, sync.lane, sync.time_ns, true);
-    const struct linked_lane *lane = &linker->links->lanes.at[sync.lane];
-    if (wait == NO_ID && lane->wait_count) wait = linker_add_wait(linker, sync.lane, sync.time_ns);
+    uint32_t wait = linker->links->lanes.at[sync.lane].wait_count
+                        ? linker_wait_until(linker, sync.lane, sync.time_ns)
+                        : NO_ID;
     if (wait != NO_ID && linker->links->waits.at[wait].span.start_ns < source.time_ns)
         linker->facts.at[wait].settled = true;
     linker_add(linker, (struct link){.time_ns = source.time_ns,
