@@ -144,8 +144,9 @@ static void add_span(struct chrome *chrome, uint32_t thread, const struct chrome
                      struct span span) {
     if (phase != 'X' && slice_is(event->cat, "\"laneview.anchor\"")) return;
     uint32_t kind = phase != 'E' || json_unquote(event->name).size ? kind_of(chrome, event) : NO_ID;
+    bool of_devices = phase == 'X' && kineto_may_concern(&chrome->threads.at[thread], event->cat);
     uint32_t args = chrome_args(chrome, event->args), lane = phase == 'E' ? NO_ID
-                                                             : phase == 'X'
+                                                             : of_devices
                                                                  ? kineto_lane(chrome, thread, event->cat)
                                                                  : chrome_lane(chrome, thread);
     int64_t record[MAX_FIELDS] = {span.start_ns, span_ns(span), kind, ORIGIN_WHOLE, args};
@@ -159,7 +160,7 @@ static void add_span(struct chrome *chrome, uint32_t thread, const struct chrome
     /* Bazel repeats the actions of its critical path on a thread of their own. */
     if (lane != NO_ID && slice_is(event->cat, "\"critical path component\""))
         chrome->builder->trace->lanes.at[lane].role = ROLE_SUMMARY;
-    if (phase == 'X' && lane != NO_ID && args) kineto_correlate(chrome, lane, event, span.start_ns);
+    if (of_devices && lane != NO_ID && args) kineto_correlate(chrome, lane, event, span.start_ns);
     if (event->bound) add_binding(chrome, thread, event, span.start_ns);
 }
 
@@ -174,7 +175,7 @@ const char *chrome_visit(void *context, const struct chrome_event *event) {
         return NULL;
     }
     char phase = *ph.at;
-    if (kineto_is_window(event)) {
+    if ((phase != 'X' || slice_starts(event->pid, "\"")) && kineto_is_window(event)) {
         chrome->windows++;
         return NULL;
     }

@@ -7,6 +7,12 @@
 /* Whether the event only marks the time for which the profiler was on. */
 bool kineto_is_window(const struct chrome_event *event);
 
+/* Most spans are those of a host thread and have nothing to do with a device, so the next two can be spared. */
+static inline bool kineto_may_concern(const struct chrome_thread *thread, struct slice category) {
+    return !thread->hosts || slice_starts(category, "\"cuda_") || slice_starts(category, "\"gpu_") ||
+           slice_starts(category, "\"Runtime");
+}
+
 /* The lane for a span: its thread's, which work of a device makes a stream; or one beside that for what merely
  * describes it. */
 uint32_t kineto_lane(struct chrome *chrome, uint32_t id, struct slice category);

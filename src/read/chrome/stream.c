@@ -57,17 +57,19 @@ static bool parse_event(const char **text, struct chrome_event *event, bool *com
     static const struct chrome_event EMPTY;
     *event = EMPTY;
     const char *at = json_skip(*text + 1);
-    for (struct slice key = {0}, value; *at != '}'; at = *at == ',' && at[1] == '"' ? at + 1 : json_skip(at)) {
+    for (struct slice key, value; *at != '}'; at = *at == ',' && at[1] == '"' ? at + 1 : json_skip(at)) {
         struct slice *field = known_key(&at, event);
         bool keyed = field;
-        if (!keyed && (keyed = json_key(&at, &key)) && !(field = field_for(event, key))) event->text.at = *text;
+        if (!keyed && (keyed = json_key(&at, &key)) && !(field = field_for(event, key))) {
+            event->text.at = *text;
+            event->bound |= slice_is(key, "bind_id");
+        }
         if (!keyed || !json_value(&at, &value)) {
             *text = at;
             return false;
         }
         if (*at == ',' && at[1] != '"') *commas |= json_take_decimals(&at, &value);
         if (field) *field = value;
-        event->bound |= !field && slice_is(key, "bind_id");
     }
     if (event->text.at) event->text.size = (size_t)(at + 1 - *text);
     *text = at + 1;
