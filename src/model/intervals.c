@@ -87,10 +87,6 @@ void item_carry_over(struct item *item, const struct trace *from, const struct t
     item->span = span_shift(item->span, lane_shift_ns(to, item->lane) - lane_shift_ns(from, item->lane));
 }
 
-int64_t row_interval_count(const struct trace *trace, uint32_t lane, uint32_t row) {
-    return stored_row(trace, lane, row)->count;
-}
-
 int64_t row_covered_ns(const struct trace *trace, uint32_t lane, uint32_t row, struct span window) {
     return row_busy_ns(stored_row(trace, lane, row), span_shift(window, -lane_shift_ns(trace, lane)));
 }

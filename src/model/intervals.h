@@ -24,7 +24,6 @@ int64_t item_column(const struct trace *trace, const struct item *item, enum col
 /* Moves an item of one snapshot to where it lies in a later one, whose time zero and clocks may differ. */
 void item_carry_over(struct item *item, const struct trace *from, const struct trace *to);
 
-int64_t row_interval_count(const struct trace *trace, uint32_t lane, uint32_t row);
 /* The exact time that the row's intervals cover inside the window. */
 int64_t row_covered_ns(const struct trace *trace, uint32_t lane, uint32_t row, struct span window);
 

@@ -1,5 +1,6 @@
 #include "model/trace.h"
 
+#include "base/threads.h"
 #include "model/storage.h"
 #include "model/teams.h"
 
@@ -188,6 +189,11 @@ int64_t trace_capacity(const struct trace *trace) {
     vec_each (group, &trace->groups)
         capacity += group->capacity;
     return capacity;
+}
+
+unsigned trace_workers(const struct trace *trace) {
+    enum { WORTH_THREADS = 200000 };
+    return trace->count < WORTH_THREADS ? 1 : core_count();
 }
 
 int64_t trace_opening_ns(const struct trace *trace) {

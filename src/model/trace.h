@@ -171,6 +171,9 @@ const char *trace_fact(const struct trace *trace, const char *name);
 /* How many threads exist at once: the shown seats. */
 int64_t trace_capacity(const struct trace *trace);
 
+/* How many threads are worth starting for a pass over its intervals. */
+unsigned trace_workers(const struct trace *trace);
+
 /* Where a first view should begin. */
 int64_t trace_opening_ns(const struct trace *trace);
 

@@ -133,7 +133,7 @@ static int64_t least_gain_ns(const struct diagnosis *diagnosis) {
  * meeting. */
 static int64_t hope_of_work(const struct suspect *suspect, const struct diagnosis *diagnosis,
                             const struct totals *totals, int64_t seats) {
-    if (suspect_feeds_devices(suspect, diagnosis->links->trace)) return suspect->path_ns;
+    if (suspect_feeds_devices(suspect, diagnosis->links)) return suspect->path_ns;
     if (seats == 1 || (suspect->kind == NO_ID && 2 * suspect->meeting_ns < suspect->path_ns)) return 0;
     return suspect->path_ns -
            (suspect->kind == NO_ID ? diagnosis->findings.useful_ns : totals->kinds.at[suspect->kind].self_ns) /

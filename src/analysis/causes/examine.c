@@ -111,19 +111,12 @@ static bool even_out(struct suspect *suspect, const struct links *links, const s
     return whole;
 }
 
-/* A host and its devices cannot do each other's work. */
-static bool has_devices(const struct trace *trace) {
-    vec_each (lane, &trace->lanes)
-        if (lane->stream) return true;
-    return false;
-}
-
 /* Work that several threads have is evened out among them, if that promises most of what could be gained and
  * brings some of it. Else the whole team shares it. */
 static bool examine_work(struct suspect *suspect, const struct links *links, const struct share *lanes,
                          struct share *seats, const atomic_bool *cancel) {
     double width = (double)sum_seats(suspect, links->trace, lanes, seats) / (double)suspect->path_ns;
-    bool alike = !has_devices(links->trace);
+    bool alike = !links->has_devices; /* a host and its devices cannot do each other's work */
     if (!alike && suspect->kind == NO_ID) return true;
     bool shareable = alike && suspect->kind != NO_ID && width <= (double)suspect->seats / 2 * ALONE;
     if (!shareable || (width >= ALONE && 2 * (suspect->path_ns - suspect->mean_ns) >= suspect->hope_ns)) {
@@ -147,10 +140,11 @@ bool suspect_is_work(const struct suspect *suspect, const struct trace *trace) {
            (suspect->fix == FIX_SHRINK && kind_meaning(trace, suspect->kind).class == CLASS_WORK);
 }
 
-bool suspect_feeds_devices(const struct suspect *suspect, const struct trace *trace) {
+bool suspect_feeds_devices(const struct suspect *suspect, const struct links *links) {
+    const struct trace *trace = links->trace;
     return suspect->fix == FIX_SHRINK && !trace->lanes.at[suspect->longest_lane].stream &&
            (suspect_is_work(suspect, trace) || kind_meaning(trace, suspect->kind).part == PART_LAUNCH) &&
-           has_devices(trace);
+           links->has_devices;
 }
 
 /* The part of it during which the devices compute nothing is what they wait for. */
@@ -183,12 +177,11 @@ static enum cause_type type_of(const struct suspect *suspect, const struct trace
 
 bool suspect_examine(struct suspect *suspect, const struct links *links, int64_t seats,
                      const atomic_bool *cancel) {
-    enum { WORTH_THREADS = 200000 };
     const struct trace *trace = links->trace;
     suspect->seats = seats;
     suspect->type = type_of(suspect, trace);
     if (suspect->fix == FIXES) return true;
-    if (suspect_feeds_devices(suspect, trace)) return examine_host(suspect, links, cancel);
+    if (suspect_feeds_devices(suspect, links)) return examine_host(suspect, links, cancel);
     if (!suspect_is_work(suspect, trace))
         return (suspect->fix != FIX_ARRIVE || measure_crowd(suspect, links, false)) &&
                replay_gain(
@@ -201,7 +194,7 @@ bool suspect_examine(struct suspect *suspect, const struct links *links, int64_t
                               .lanes =
                                   allocate(2 * trace->lanes.count + trace->seats.count, sizeof(struct share))};
     if (!sharing.lanes) return false;
-    parallel_for(trace->lanes.count, trace->count < WORTH_THREADS ? 1 : core_count(), measure_lane, &sharing);
+    parallel_for(trace->lanes.count, trace_workers(trace), measure_lane, &sharing);
     bool whole = !sharing.failed &&
                  examine_work(suspect, links, sharing.lanes, sharing.lanes + trace->lanes.count, cancel);
     free(sharing.lanes);

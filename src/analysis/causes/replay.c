@@ -123,21 +123,18 @@ static void replay_wait(struct replay *replay, uint32_t id) {
 /* The range ends as long after the last lane's last deed as it did. */
 static int64_t lead_of_end(const struct replay *replay) {
     const struct links *links = replay->links;
-    int64_t last_ns = INT64_MIN, lead_ns = INT64_MAX;
-    vec_each (lane, &links->lanes)
-        last_ns = max64(last_ns, lane->last_ns);
+    int64_t lead_ns = INT64_MAX;
     for (size_t id = 0; id < links->lanes.count; id++) {
         struct ending ending = replay->endings[id];
         if (ending.wait)
             lead_ns = min64(lead_ns, sum64(replay->leads[ending.wait - 1],
-                                           ending.saved_ns + last_ns - links->lanes.at[id].last_ns));
+                                           ending.saved_ns + links->last_ns - links->lanes.at[id].last_ns));
     }
     return lead_ns == INT64_MAX ? 0 : lead_ns;
 }
 
 bool replay_gain(const struct links *links, const struct change *change, const atomic_bool *cancel,
                  int64_t *gain_ns) {
-    enum { WORTH_THREADS = 200000 };
     struct replay replay = {.links = links,
                             .change = change,
                             .cancel = cancel,
@@ -149,8 +146,7 @@ bool replay_gain(const struct links *links, const struct change *change, const a
     bool whole = replay.leads && replay.link_savings && replay.endings &&
                  (change->fix != FIX_ARRIVE || (replay.flights && list_flights(&replay)));
     if (whole) {
-        parallel_for(links->lanes.count, links->trace->count < WORTH_THREADS ? 1 : core_count(), save_on_lane,
-                     &replay);
+        parallel_for(links->lanes.count, trace_workers(links->trace), save_on_lane, &replay);
         vec_each (id, &links->order)
             replay_wait(&replay, *id);
         *gain_ns = lead_of_end(&replay);

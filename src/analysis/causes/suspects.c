@@ -9,7 +9,7 @@ struct gathering {
     uint32_t last_kind;
     uint32_t awaits_next; /* the suspect whose longest segment was the last, or NO_ID */
     int64_t start_up_call_ns;
-    int64_t last_ns; /* when the last thing got done */
+
     int64_t stay_ns; /* since when the path has been in the present call of a pool */
     bool failed;
 };
@@ -80,11 +80,9 @@ static void charge_work(struct gathering *gathering, const struct stretch *stret
 }
 
 /* The barrier that ends a run is a part of its shutdown. */
-static bool is_start_up(const struct gathering *gathering, struct segment segment) {
-    const struct links *links = gathering->links;
-    enum part part = segment.kind == NO_ID ? PART_NONE : kind_meaning(links->trace, segment.kind).part;
+static bool is_start_up(const struct links *links, struct segment segment, enum part part) {
     bool closes = part == PART_BARRIER && links->start_up_ns > INT64_MIN &&
-                  links->range.end_ns == links->trace->extent_ns && segment.span.end_ns >= gathering->last_ns;
+                  links->range.end_ns == links->trace->extent_ns && segment.span.end_ns >= links->last_ns;
     return part == PART_START_UP || closes ||
            (segment.span.end_ns <= links->start_up_ns && (segment.doing != DOING_WORK || part == PART_WRAPPER));
 }
@@ -94,9 +92,9 @@ static void charge_segment(void *context, const struct stretch *stretch, struct 
     const struct links *links = gathering->links;
     if (segment.kind != NO_ID) note_kind(gathering, segment.kind);
     if (segment.doing == DOING_UNRECORDED) return;
-    if (is_start_up(gathering, segment)) {
+    enum part part = segment.kind == NO_ID ? PART_NONE : kind_meaning(links->trace, segment.kind).part;
+    if (is_start_up(links, segment, part)) {
         struct suspect *suspect = charge(gathering, FIXES, NO_ID, stretch, segment.span, span_ns(segment.span));
-        enum part part = segment.kind == NO_ID ? PART_NONE : kind_meaning(links->trace, segment.kind).part;
         if (!suspect || (part != PART_START_UP && part != PART_BARRIER) ||
             span_ns(segment.span) <= gathering->start_up_call_ns)
             return;
@@ -150,8 +148,7 @@ static void charge_pool(struct gathering *gathering, const struct stretch *stret
 bool suspects_gather(suspect_vec *suspects, const struct path *path, const atomic_bool *cancel) {
     struct gathering gathering = {
         .links = path->links, .suspects = suspects, .last_kind = NO_ID, .awaits_next = NO_ID};
-    vec_each (lane, &path->links->lanes)
-        gathering.last_ns = max64(gathering.last_ns, lane->last_ns);
+
     vec_each (stretch, &path->stretches) {
         if (gathering.failed || cancelled(cancel)) break;
         if (stretch == path->stretches.at || stretch[-1].call != stretch->call)

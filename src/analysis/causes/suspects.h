@@ -40,7 +40,7 @@ void suspects_free(suspect_vec *suspects);
 bool suspect_is_work(const struct suspect *suspect, const struct trace *trace);
 
 /* Whether it is a function of a host that has devices. */
-bool suspect_feeds_devices(const struct suspect *suspect, const struct trace *trace);
+bool suspect_feeds_devices(const struct suspect *suspect, const struct links *links);
 
 /* Chooses the suspect's fix, and replays it. False when out of memory or cancelled. */
 bool suspect_examine(struct suspect *suspect, const struct links *links, int64_t seats,

@@ -69,10 +69,10 @@ static void merge_kind(struct kind_totals *kind, const struct kind_totals *part)
 
 bool totals_compute(struct totals *totals, const struct trace *trace, struct span range,
                     const atomic_bool *cancel) {
-    enum { MANY_KINDS = 65536, MANY_INTERVALS = 200000 };
+    enum { MANY_KINDS = 65536 };
     *totals = (struct totals){.range = range};
     size_t kinds = trace->kinds.count;
-    unsigned workers = kinds > MANY_KINDS || trace->count < MANY_INTERVALS ? 1 : core_count();
+    unsigned workers = kinds > MANY_KINDS ? 1 : trace_workers(trace);
     struct counting counting = {.totals = totals,
                                 .trace = trace,
                                 .cancel = cancel,

@@ -74,12 +74,14 @@ struct links {
     const struct trace *trace;
     struct span range;
     VEC(struct linked_lane) lanes;
-    VEC(struct wait) waits;      /* by lane and time; then the gates */
-    VEC(struct link) list;       /* by the wait that they lead to */
-    id_vec by_source;            /* those that lead from lanes, by lane and time */
-    id_vec order;                /* all waits, each after those that it depends on */
-    bool_vec helpers;            /* for each kind: a leaf that several functions call, whose time is theirs */
-    int64_t least_gap_ns;        /* shorter gaps are the cost of changing intervals, and no waits */
+    VEC(struct wait) waits; /* by lane and time; then the gates */
+    VEC(struct link) list;  /* by the wait that they lead to */
+    id_vec by_source;       /* those that lead from lanes, by lane and time */
+    id_vec order;           /* all waits, each after those that it depends on */
+    bool_vec helpers;       /* for each kind: a leaf that several functions call, whose time is theirs */
+    int64_t least_gap_ns;   /* shorter gaps are the cost of changing intervals, and no waits */
+    int64_t last_ns;        /* the latest of the lanes' */
+    bool has_devices;
     int64_t start_up_ns;         /* until then, processes were still finding each other */
     int64_t backwards, circular; /* recorded links that had to be left out */
 };

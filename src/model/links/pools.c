@@ -44,7 +44,7 @@ static void sum_calls(void *context, size_t job, unsigned worker) {
 }
 
 static bool list_calls(struct linker *linker, uint32_t id) {
-    enum { JOBS = 64, WORTH_THREADS = 200000 };
+    enum { JOBS = 64 };
     struct linked_lane *pool = &linker->links->lanes.at[id];
     struct span range = linker->links->range;
     struct cursor cursor = cursor_seek(linker->trace, id, 0, range.start_ns);
@@ -57,7 +57,7 @@ static bool list_calls(struct linker *linker, uint32_t id) {
             return false;
     struct summing summing = {linker, pool, pool->calls.count / JOBS + 1};
     parallel_for((pool->calls.count + summing.calls_a_job - 1) / summing.calls_a_job,
-                 linker->trace->count < WORTH_THREADS ? 1 : core_count(), sum_calls, &summing);
+                 trace_workers(linker->trace), sum_calls, &summing);
     return true;
 }
 

@@ -4,7 +4,7 @@
 #include "model/messages.h"
 #include "model/syncs.h"
 
-enum { LONGEST_TINY_GAP_NS = 100000, MOST_GAPS = 200000, WORTH_THREADS = 200000 };
+enum { LONGEST_TINY_GAP_NS = 100000, MOST_GAPS = 200000 };
 enum { NO_CALLER, NO_HELPER, MANY_CALLERS, FIRST_CALLER }; /* or that plus the only caller's kind */
 
 struct found {
@@ -142,6 +142,8 @@ static bool gather(struct linker *linker, const struct scan *scan) {
         return false;
     for (uint32_t id = 0; id < links->lanes.count; id++) {
         const struct lane_scan *lane = &scan->lanes[id];
+        links->last_ns = max64(links->last_ns, links->lanes.at[id].last_ns);
+        links->has_devices |= links->trace->lanes.at[id].stream;
         links->lanes.at[id].first_wait = (uint32_t)links->waits.count;
         links->lanes.at[id].wait_count = (uint32_t)lane->waits.count;
         vec_each (found, &lane->waits) {
@@ -192,8 +194,7 @@ void linker_scan_lanes(struct linker *linker) {
         scan.every_gap |= kind->meaning.part == PART_PARALLEL;
         linker->communicates |= kind->meaning.class == CLASS_COMMUNICATION;
     }
-    if (scan.lanes && scan.callers)
-        parallel_for(trace->lanes.count, trace->count < WORTH_THREADS ? 1 : core_count(), scan_lane, &scan);
+    if (scan.lanes && scan.callers) parallel_for(trace->lanes.count, trace_workers(trace), scan_lane, &scan);
     linker->failed = !scan.lanes || !scan.callers || scan.failed || !gather(linker, &scan);
     for (size_t kind = 0; !linker->failed && kind < trace->kinds.count; kind++)
         links->helpers.at[kind] = scan.callers[kind] == MANY_CALLERS;

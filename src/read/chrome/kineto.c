@@ -35,20 +35,17 @@ uint32_t kineto_lane(struct chrome *chrome, uint32_t id, struct slice category) 
 
 void kineto_correlate(struct chrome *chrome, uint32_t lane, const struct chrome_event *event, int64_t time_ns) {
     enum { FILE_SHIFT = 44 };
+    const struct trace *trace = chrome->builder->trace;
+    const struct lane *own = &trace->lanes.at[lane];
+    bool concerned = own->stream || chrome->exported || slice_starts(event->cat, "\"cuda_") ||
+                     slice_is(event->cat, "\"Runtime\"");
     int64_t id;
-    bool runs = chrome->builder->trace->lanes.at[lane].stream,
-         exported = chrome->exported && chrome->builder->trace->lanes.at[lane].role == ROLE_THREAD;
-    if ((!runs && !exported && !slice_starts(event->cat, "\"cuda_") && !slice_is(event->cat, "\"Runtime\"")) ||
-        chrome->builder->trace->lanes.at[lane].role != ROLE_THREAD ||
-        !json_number(json_member(event->args, "correlation"), 0, &id))
+    if (!concerned || own->role != ROLE_THREAD || !json_number(json_member(event->args, "correlation"), 0, &id))
         return;
-    uint64_t scope =
-        exported
-            ? (uint64_t)chrome->builder->trace->groups.at[chrome->builder->trace->lanes.at[lane].group].rank +
-                  MAX_LANES
-            : chrome->file;
+    /* An export has all ranks in one file. */
+    uint64_t scope = chrome->exported ? (uint64_t)trace->groups.at[own->group].rank + MAX_LANES : chrome->file;
     builder_sync(chrome->builder, (struct sync){time_ns, scope << FILE_SHIFT ^ (uint64_t)id, lane,
-                                                runs ? SYNC_RUN : SYNC_LAUNCH});
+                                                own->stream ? SYNC_RUN : SYNC_LAUNCH});
 }
 
 void kineto_label(struct chrome *chrome, const struct chrome_process *process) {
