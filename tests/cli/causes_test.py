@@ -80,6 +80,13 @@ class Causes(Case):
 
         self.assertEqual(self.first(self.threads(lane(10), lane(80), lane(10))), ("imbalance", "solve"))
 
+    def test_a_helper_goes_by_its_caller_also_where_that_waits(self):
+        def lane(ms):
+            return [span for name, at in (("push", 0), ("pull", 100)) for span in ((name, at, at + 100), ("spin", at, at + ms), ("pthread_barrier_wait", at + ms, at + 100))]
+
+        causes = self.json("explain", self.threads(lane(99), lane(9), lane(9)))["causes"]
+        self.assertEqual({(cause["kind"], cause["gain_ns"]) for cause in causes}, {("push", 60 * MS), ("pull", 60 * MS)})
+
     def test_a_function_that_numbered_steps_call_keeps_its_name(self):
         steps = [span for i in range(5) for span in ((f"step {i}", 20 * i, 20 * i + 20), ("load", 20 * i, 20 * i + 12))]
         self.assertEqual(self.json("path", self.threads(steps))["kinds"][0]["name"], "load")

@@ -26,7 +26,8 @@ struct scan {
     atomic_bool failed;
 };
 
-/* A thread's body counts as no caller: main and a worker often call the same things. */
+/* Only a caller that does little else counts, and never a thread's body: main and a worker often call the same
+ * things. */
 static void note_caller(struct scan *scan, const struct stint *stint) {
     const struct trace *trace = scan->linker->trace;
     if (stint->depth < 2 || !is_own_function(kind_meaning(trace, stint->interval.kind))) return;
@@ -34,7 +35,8 @@ static void note_caller(struct scan *scan, const struct stint *stint) {
     if (!is_own_function(kind_meaning(trace, caller))) return;
     if (atomic_load_explicit(&scan->callers[caller], memory_order_relaxed) != NO_HELPER)
         scan->callers[caller] = NO_HELPER;
-    if (span_ns(stint->stack[stint->depth - 2].span) >= stint->lifelong_ns) return;
+    int64_t caller_ns = span_ns(stint->stack[stint->depth - 2].span);
+    if (caller_ns >= stint->lifelong_ns || span_ns(stint->interval.span) < caller_ns / 5 * 4) return;
     _Atomic uint32_t *state = &scan->callers[stint->interval.kind];
     for (uint32_t old = *state; old != NO_HELPER && old != MANY_CALLERS && old != FIRST_CALLER + caller;)
         if (atomic_compare_exchange_weak(state, &old, old == NO_CALLER ? FIRST_CALLER + caller : MANY_CALLERS))

@@ -51,24 +51,21 @@ bool stints_next(struct stints *stints, struct stint *stint) {
 uint32_t stint_owner(const struct trace *trace, const bool_vec *helpers, const struct stint *stint) {
     if (stint->call.kind != NO_ID) return stint->call.kind;
     uint32_t helper = NO_ID;
-    int64_t helper_ns = 0;
+
     for (size_t i = stint->depth; i-- > 0;) {
         uint32_t kind = stint->stack[i].kind;
         struct meaning meaning = kind_meaning(trace, kind);
         if (meaning.part == PART_WRAPPER && meaning.class != CLASS_OVERHEAD) continue;
         if (i + 1 < stint->depth && !class_busy(meaning.class)) break;
         if (helper != NO_ID)
-            return is_own_function(meaning) && span_ns(stint->stack[i].span) < stint->lifelong_ns &&
-                           helper_ns >= span_ns(stint->stack[i].span) / 5 * 4
-                       ? kind
-                       : helper;
+            return is_own_function(meaning) && span_ns(stint->stack[i].span) < stint->lifelong_ns ? kind
+                                                                                                  : helper;
         /* A thread's body says less than the library call that it makes. */
         if (span_ns(stint->stack[i].span) >= stint->lifelong_ns &&
             kind_meaning(trace, stint->interval.kind).class == CLASS_WORK)
             break;
         if (!flag_at(helpers, kind)) return kind;
         helper = kind;
-        helper_ns = span_ns(stint->stack[i].span);
     }
     return helper != NO_ID ? helper : stint->interval.kind;
 }
