@@ -22,10 +22,31 @@ struct problem {
     struct trace *trace;
     size_t groups, nodes;
     uint32_t reference;
+    uint32_t *clocks; /* for each group: the first of its rank, which stands for them all */
     VEC(struct constraint) constraints;
     int64_t slack_ns; /* added to every constraint, where drift makes them contradict each other */
     int64_t *offsets, *lowest, *highest, *trial;
 };
+
+static uint32_t clock_of(const struct problem *problem, uint32_t lane) {
+    return problem->clocks[problem->trace->lanes.at[lane].group];
+}
+
+static bool find_clocks(struct problem *problem) {
+    struct dict ranks = {0};
+    id_vec firsts = {0}; /* 1 + that of each */
+    bool whole = (problem->clocks = allocate(problem->groups, sizeof *problem->clocks));
+    for (uint32_t id = 0; whole && id < problem->groups; id++) {
+        int64_t rank = problem->trace->groups.at[id].rank;
+        uint32_t *first = dict_value(&ranks, &firsts, &rank, sizeof rank);
+        if (!(whole = first)) break;
+        if (!*first || rank < 0) *first = id + 1;
+        problem->clocks[id] = *first - 1;
+    }
+    dict_free(&ranks);
+    vec_free(&firsts);
+    return whole;
+}
 
 /* Keeps the tightest for each pair of groups. */
 static bool constrain(struct problem *problem, struct dict *pairs, struct constraint constraint) {
@@ -49,20 +70,20 @@ static bool gather(struct problem *problem) {
     for (size_t i = 0; whole && i < message_count(trace); i++) {
         struct message message = message_at(trace, i);
         struct item send, receive;
-        if (message.send.group == message.receive.group) continue;
-        whole = constrain(
-            problem, &pairs,
-            (struct constraint){message.receive.group, message.send.group, span_ns(message_span(message))});
+        uint32_t sender = problem->clocks[message.send.group],
+                 receiver = problem->clocks[message.receive.group];
+        if (sender == receiver) continue;
+        whole =
+            constrain(problem, &pairs, (struct constraint){receiver, sender, span_ns(message_span(message))});
         if (whole && synchronous && call_with(trace, message.send, PART_SYNCHRONOUS_SEND, &send) &&
             call_with(trace, message.receive, PART_RECEIVE, &receive))
             whole = constrain(problem, &pairs,
-                              (struct constraint){message.send.group, message.receive.group,
-                                                  send.span.end_ns - receive.span.start_ns});
+                              (struct constraint){sender, receiver, send.span.end_ns - receive.span.start_ns});
     }
     dict_free(&pairs);
     for (size_t i = 0; i < participation_count(trace); i++) {
         struct participation participation = participation_at(trace, i);
-        uint32_t group = trace->lanes.at[participation.lane].group,
+        uint32_t group = clock_of(problem, participation.lane),
                  moment = (uint32_t)problem->groups + participation.operation;
         whole =
             whole &&
@@ -131,9 +152,10 @@ static void find_bounds(struct problem *problem) {
     relax(problem, problem->highest, false);
     relax(problem, problem->lowest, true);
     for (size_t i = 0; i < problem->groups; i++) {
+        uint32_t clock = problem->clocks[i];
         problem->trace->groups.at[i].lowest_ns =
-            problem->lowest[i] == UNBOUNDED ? INT64_MIN : -problem->lowest[i];
-        problem->trace->groups.at[i].highest_ns = problem->highest[i];
+            problem->lowest[clock] == UNBOUNDED ? INT64_MIN : -problem->lowest[clock];
+        problem->trace->groups.at[i].highest_ns = problem->highest[clock];
     }
 }
 
@@ -147,7 +169,7 @@ static int64_t estimate_from_exits(const struct problem *problem, int64_t *offse
     for (size_t i = 0; i < participation_count(trace); i++) {
         struct participation participation = participation_at(trace, i);
         if (participation.flow == FLOW_ALL_TO_ALL && participation.blocking &&
-            trace->lanes.at[participation.lane].group == problem->reference)
+            clock_of(problem, participation.lane) == problem->reference)
             exits[participation.operation] = participation.span.end_ns;
     }
     keyed_vec differences = {0};
@@ -155,7 +177,7 @@ static int64_t estimate_from_exits(const struct problem *problem, int64_t *offse
     bool whole = left;
     for (size_t i = 0; i < participation_count(trace); i++) {
         struct participation participation = participation_at(trace, i);
-        uint32_t group = trace->lanes.at[participation.lane].group;
+        uint32_t group = clock_of(problem, participation.lane);
         if (!whole || exits[participation.operation] == UNBOUNDED) continue;
         whole = vec_push(&differences,
                          (struct keyed){exits[participation.operation] - participation.span.end_ns, group});
@@ -223,7 +245,8 @@ static bool apply(struct problem *problem, const char *how, bool chosen_by_user)
     struct trace *trace = problem->trace;
     int64_t base_ns = problem->offsets[problem->reference], largest_ns = 0, negative = 0;
     for (size_t i = 0; i < problem->groups; i++)
-        problem->offsets[i] -= base_ns;
+        problem->offsets[i] =
+            problem->clocks[i] == i ? problem->offsets[i] - base_ns : problem->offsets[problem->clocks[i]];
     if (!trace_set_offsets(trace, problem->offsets)) return false;
     vec_each (group, &trace->groups)
         largest_ns = max64(largest_ns, llabs(clock_correction_ns(group, group->offset_ns)));
@@ -258,9 +281,14 @@ bool clocks_align(struct trace *trace, enum alignment alignment) {
         .trace = trace, .groups = trace->groups.count, .nodes = trace->groups.count + collective_count(trace)};
     for (uint32_t i = 0; i < problem.groups; i++)
         if (trace->groups.at[i].order < trace->groups.at[problem.reference].order) problem.reference = i;
+    int64_t base_ns = trace->groups.at[problem.reference].clock_ns;
+    vec_each (group, &trace->groups)
+        group->clock_ns -= base_ns;
     int64_t *values = allocate(4 * problem.nodes, sizeof *values);
-    bool whole = values && gather(&problem);
+    /* The constraints are on the readers' own times. */
+    bool whole = values && trace_set_offsets(trace, values) && find_clocks(&problem) && gather(&problem);
     if (whole) {
+        problem.reference = problem.clocks[problem.reference];
         problem.offsets = values;
         problem.lowest = values + problem.nodes;
         problem.highest = values + 2 * problem.nodes;
@@ -273,6 +301,7 @@ bool clocks_align(struct trace *trace, enum alignment alignment) {
         whole = apply(&problem, how, alignment != ALIGN_AUTO);
     }
     vec_free(&problem.constraints);
+    free(problem.clocks);
     free(values);
     return whole;
 }

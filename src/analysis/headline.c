@@ -9,7 +9,7 @@ static void add_count(char *text, size_t size, const char *separator, int64_t co
 }
 
 void trace_headline(const struct trace *trace, const char *separator, char *text, size_t size) {
-    int64_t processes = 0, threads = 0, devices = 0;
+    int64_t processes = 0, threads = 0, devices = 0, rank = -1;
     vec_each (id, &trace->group_order) {
         const struct group *group = &trace->groups.at[*id];
         int64_t own = 0, streams = 0;
@@ -17,13 +17,17 @@ void trace_headline(const struct trace *trace, const char *separator, char *text
              lane < trace->lane_order.at + group->first + group->count; lane++)
             if (trace->lanes.at[*lane].role == ROLE_THREAD)
                 ++*(trace->lanes.at[*lane].stream ? &streams : &own);
-        processes += group->process && (own || !streams);
+        if (group->process && (own || !streams)) {
+            processes += group->rank < 0 || group->rank != rank;
+            rank = group->rank;
+        }
         threads += own;
         devices += streams > 0;
     }
     *text = '\0';
     if (processes > 1)
-        add_count(text, size, separator, processes, trace->clocks == CLOCKS_SHARED ? "process" : "rank");
+        add_count(text, size, separator, processes,
+                  trace->clocks == CLOCKS_SHARED && rank < 0 ? "process" : "rank");
     add_count(text, size, separator, threads, "thread");
     if (trace_capacity(trace) - devices != threads)
         text_append(text, size, " (%s at once)", format_count(trace_capacity(trace) - devices).text);

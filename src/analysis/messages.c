@@ -1,6 +1,7 @@
 #include "analysis/messages.h"
 
 #include "base/sort.h"
+#include "model/dependencies.h"
 
 /* The messages are gone through twice, by rising delay: to count them, and then to pick the quantiles. */
 static void add(struct traffic *traffic, const struct message *message, int64_t delay_ns, bool counting) {
@@ -35,6 +36,11 @@ bool messages_compute(struct messages *messages, const struct trace *trace, stru
     *messages = (struct messages){.whole = span_equal(range, trace_span(trace))};
     vec_each (unmatched, &trace->unmatched)
         messages->unmatched[unmatched->type] += unmatched->count;
+    for (size_t i = 0; i < dependency_count(trace); i++) {
+        struct dependency each = dependency_at(trace, i);
+        messages->launches += each.type == DEPENDENCY_LAUNCH && span_holds(range, each.to_ns) &&
+                              !trace->lanes.at[each.from].hidden && !trace->lanes.at[each.to].hidden;
+    }
     keyed_vec delays = {0};
     size_t count = message_count(trace);
     bool whole = vec_reserve(&delays, count);

@@ -21,6 +21,7 @@ struct messages {
     VEC(struct traffic) subtypes; /* most messages first */
     id_vec slowest;               /* indices into the trace's messages */
     int64_t negative;
+    int64_t launches;     /* of work on devices, which are no traffic */
     bool whole;           /* the range is the whole trace */
     int64_t unmatched[3]; /* by enum unmatched_type; for the whole trace */
 };

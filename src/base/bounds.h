@@ -12,8 +12,7 @@ enum {
     MAX_LINE_BYTES = 1 << 20,
     MAX_EVENT_BYTES = 16 << 20, /* one JSON event */
     MAX_NAME_BYTES = 16384,
-    MAX_ARGS_BYTES = 1024,         /* kept of one span's args */
-    MAX_ALL_ARGS_BYTES = 32 << 20, /* kept of all spans' args */
+    MAX_ARGS_BYTES = 16384, /* kept of one span's args */
     MAX_BUCKETS = 1000000,
     MIN_PICTURE_PX = 64,
     MAX_PICTURE_PX = 16384,

@@ -2,9 +2,11 @@
 
 #include <stdarg.h>
 
+#include "base/brief.h"
 #include "base/text.h"
 #include "builder/stacker.h"
 #include "model/storage.h"
+#include "store/texts.h"
 
 #ifndef RESERVE_BYTES /* the fuzzer, which makes a builder for each input, takes less */
 #define RESERVE_BYTES (48 << 20)
@@ -57,26 +59,24 @@ const char *builder_text(struct builder *builder, const char *format, ...) {
 }
 
 uint32_t builder_members(struct builder *builder, const char *members, size_t size) {
-    enum { OVERHEAD_BYTES = 64 }; /* of the dict, for each text */
-    if (builder->members_bytes > MAX_ALL_ARGS_BYTES) {
-        builder->members_dropped++;
-        return 0;
+    struct texts *texts = builder->trace->about.names->members;
+    char cut[LONGEST_TEXT_BYTES];
+    if (size > MAX_ARGS_BYTES) {
+        memcpy(mempcpy(cut, members, MAX_ARGS_BYTES), "...", 4);
+        members = cut;
     }
-    char text[MAX_ARGS_BYTES + 4];
-    size_t kept = min_size(size, MAX_ARGS_BYTES), known = builder->trace->about.names->dict.count;
-    memcpy(text, members, kept);
-    if (kept < size) memcpy(text + kept, "...", 4);
-    uint32_t name = builder_name(builder, text, kept < size ? kept + 3 : kept);
-    if (name == known) builder->members_bytes += (int64_t)kept + OVERHEAD_BYTES;
-    return name + 1;
+    uint32_t number = texts_add(texts, (struct slice){members, size});
+    builder->members_dropped += !number && builder_check(builder, texts_full(texts));
+    return number;
 }
 
 uint32_t builder_join_members(struct builder *builder, uint32_t first, uint32_t second) {
     if (!first || !second || first == second) return first ? first : second;
-    char both[2 * MAX_ARGS_BYTES + 16];
-    snprintf(both, sizeof both, "%s,%s", trace_name(builder->trace, first - 1),
-             trace_name(builder->trace, second - 1));
-    return builder_members(builder, both, strlen(both));
+    const struct texts *texts = builder->trace->about.names->members;
+    char both[2 * LONGEST_TEXT_BYTES + 2];
+    size_t size = texts_read(texts, first, both);
+    both[size++] = ',';
+    return builder_members(builder, both, size + texts_read(texts, second, both + size));
 }
 
 uint32_t builder_kind(struct builder *builder, const char *name, size_t size, struct meaning meaning) {
@@ -87,9 +87,10 @@ uint32_t builder_kind(struct builder *builder, const char *name, size_t size, st
     if (!builder->kind_of_name.at[id]) {
         if (trace->kinds.count == MAX_KINDS)
             return builder_stop(builder, "the trace has more than 1,048,576 different names, the limit");
-        if (!builder_check(builder, vec_push(&trace->kinds,
-                                             (struct kind){.name = trace_name(trace, id), .meaning = meaning})))
-            return NO_ID;
+        char brief[BRIEF_BYTES];
+        struct kind kind = {.name = trace_name(trace, id), .meaning = meaning};
+        if (brief_name(kind.name, brief)) kind.brief = keep(builder, brief);
+        if (!builder_check(builder, vec_push(&trace->kinds, kind))) return NO_ID;
         builder->kind_of_name.at[id] = (uint32_t)trace->kinds.count;
     }
     return builder->kind_of_name.at[id] - 1;
@@ -226,6 +227,11 @@ void builder_message(struct builder *builder, struct message message) {
 
 void builder_sync(struct builder *builder, struct sync sync) {
     if (sync.lane != NO_ID) builder_check(builder, vec_push(&events_of(builder)->syncs, sync));
+}
+
+void builder_dependency(struct builder *builder, struct dependency dependency) {
+    if (dependency.from != NO_ID && dependency.to != NO_ID)
+        builder_check(builder, vec_push(&events_of(builder)->dependencies, dependency));
 }
 
 void builder_unrecorded(struct builder *builder, uint32_t group, struct span span) {

@@ -7,6 +7,7 @@
 
 #include "base/bounds.h"
 #include "model/collectives.h"
+#include "model/dependencies.h"
 #include "model/messages.h"
 #include "model/profile.h"
 #include "model/syncs.h"
@@ -21,7 +22,7 @@ struct builder {
     bool threads_come_and_go;     /* set by a reader whose format states no pool of threads: see seating.h */
     const char *stopped;
     void *reserve; /* freed when memory runs out, so that what was read can still be shown */
-    int64_t added, long_names, members_bytes, members_dropped;
+    int64_t added, long_names, members_dropped;
 };
 
 bool builder_init(struct builder *builder);
@@ -81,6 +82,7 @@ uint32_t builder_counter(struct builder *builder, uint32_t group, const char *na
 void builder_sample(struct builder *builder, uint32_t counter, int64_t time_ns, double value);
 void builder_message(struct builder *builder, struct message message);
 void builder_sync(struct builder *builder, struct sync sync);
+void builder_dependency(struct builder *builder, struct dependency dependency);
 /* A group's stretches must come in order. They may reach to ±ENDLESS_NS. */
 void builder_unrecorded(struct builder *builder, uint32_t group, struct span span);
 #define ENDLESS_NS (4 * MAX_TIME_NS)

@@ -117,7 +117,7 @@ static void warn_of_losses(struct builder *builder) {
         builder_warn(builder, "%s: names longer than the limit of %d bytes were cut to it",
                      builder->trace->about.title, MAX_NAME_BYTES);
     if (builder->members_dropped)
-        builder_note(builder, "args are kept up to 32 MiB in all; spans without theirs: %s",
+        builder_warn(builder, "args are kept up to 4 GiB in all, as packed; spans without theirs: %s",
                      format_count(builder->members_dropped).text);
     builder->trace->about.incomplete |= too_deep || unsorted;
 }
@@ -139,9 +139,45 @@ static bool index_counter(struct stored_counter *stored) {
     return true;
 }
 
+static int compare_dependencies(const void *a, const void *b) {
+    const struct dependency *first = a, *second = b;
+    int order = compare64(first->to, second->to);
+    if (!order) order = compare64(first->to_ns, second->to_ns);
+    if (!order) order = compare64(first->type, second->type);
+    return order ? order : compare64(first->from_ns, second->from_ns);
+}
+
+static int compare_sources(const void *a, const void *b, void *context) {
+    const struct dependency *all = context, *first = &all[*(const uint32_t *)a],
+                            *second = &all[*(const uint32_t *)b];
+    int order = compare64(first->from, second->from);
+    if (!order) order = compare64(first->from_ns, second->from_ns);
+    return order ? order : compare64(first->to_ns, second->to_ns);
+}
+
+static bool index_dependencies(struct events *events) {
+    vec_sort(&events->dependencies, compare_dependencies);
+    if (!vec_reserve(&events->sources, events->dependencies.count)) return false;
+    for (uint32_t id = 0; id < events->dependencies.count; id++)
+        events->sources.at[events->sources.count++] = id;
+    if (events->sources.count)
+        qsort_r(events->sources.at, events->sources.count, sizeof(uint32_t), compare_sources,
+                events->dependencies.at);
+    vec_each (dependency, &events->dependencies) {
+        if (dependency->stall_ns <= 0) continue;
+        if (!vec_extend(&events->stalls, (size_t)dependency->to + 1)) return false;
+        keyed_vec *stalls = &events->stalls.at[dependency->to];
+        int64_t start_ns = dependency->to_ns - dependency->stall_ns;
+        for (; stalls->count && vec_last(stalls).key > start_ns; stalls->count--)
+            start_ns = min64(start_ns, (int64_t)vec_last(stalls).value);
+        if (!vec_push(stalls, (struct keyed){dependency->to_ns, (uint64_t)start_ns})) return false;
+    }
+    return true;
+}
+
 /* False if memory ran out, so that some are left out. */
 static bool sort_events(struct events *events) {
-    bool whole = true;
+    bool whole = index_dependencies(events);
     vec_each (marks, &events->marks) {
         if (sort_keyed(marks->at, marks->count)) continue;
         marks->count = 0;
@@ -158,7 +194,7 @@ struct trace *builder_finish(struct builder *builder) {
     bool stopped_before = builder->stopped;
     if (!publish(builder, true, true)) return NULL;
     struct events *events = &builder->trace->storage->events;
-    if (!sort_events(events)) builder_warn(builder, "memory ran out; marks or counters were left out");
+    if (!sort_events(events)) builder_warn(builder, "memory ran out; marks, counters or waits were left out");
     warn_of_losses(builder);
     struct trace *trace = builder->stopped && !stopped_before ? NULL : settled_copy(builder);
     if (trace && builder->threads_come_and_go && !seating_arrange(trace)) {

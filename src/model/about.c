@@ -1,9 +1,12 @@
 #include "model/about.h"
 
+#include "store/texts.h"
+
 bool about_init(struct about *about) {
     *about = (struct about){.format = "", .title = "", .names = calloc(1, sizeof(struct names))};
-    if (about->names) atomic_init(&about->names->references, 1);
-    return about->names;
+    if (!about->names) return false;
+    atomic_init(&about->names->references, 1);
+    return (about->names->members = calloc(1, sizeof(struct texts)));
 }
 
 bool about_copy(struct about *copy, const struct about *about) {
@@ -21,6 +24,8 @@ void about_free(struct about *about) {
     vec_free(&about->notes);
     if (about->names && atomic_fetch_sub(&about->names->references, 1) == 1) {
         dict_free(&about->names->dict);
+        if (about->names->members) texts_free(about->names->members);
+        free(about->names->members);
         free(about->names);
     }
     about->names = NULL;

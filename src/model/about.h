@@ -10,6 +10,7 @@
 struct names {
     atomic_uint references;
     struct dict dict;
+    struct texts *members; /* of intervals: see COLUMN_MEMBERS */
 };
 
 struct about {

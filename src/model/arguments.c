@@ -5,6 +5,7 @@
 #include "base/bounds.h"
 #include "base/json.h"
 #include "base/text.h"
+#include "store/texts.h"
 
 /* A COLUMN_MEMBERS, in braces and padded for the scanner. */
 struct object {
@@ -50,9 +51,14 @@ static bool comes_again(const struct object *object, const char *at, struct slic
     return false;
 }
 
-static void visit_members(const char *members, void (*visit)(void *, struct argument), void *context) {
-    struct object object = {strlen(members) > MAX_ARGS_BYTES, ""};
-    snprintf(object.text, sizeof object.text - TEXT_PADDING, "{%s}", members);
+static void visit_members(const struct trace *trace, uint32_t members, void (*visit)(void *, struct argument),
+                          void *context) {
+    struct object object;
+    size_t size = texts_read(trace->about.names->members, members, object.text + 1);
+    object.cut = size > MAX_ARGS_BYTES;
+    object.text[0] = '{';
+    object.text[size + 1] = '}';
+    memset(object.text + size + 2, 0, TEXT_PADDING);
     struct slice key, value;
     const char *at = object.text;
     const char *rest = at + 1;
@@ -82,7 +88,7 @@ void arguments_visit(const struct trace *trace, const struct item *item, void (*
         int64_t value = item->values[i];
         if (!column_applies(column.type, value)) continue;
         if (column.type == COLUMN_MEMBERS)
-            visit_members(trace_name(trace, (uint32_t)value - 1), visit, context);
+            visit_members(trace, (uint32_t)value, visit, context);
         else if (column_is_text(column.type))
             visit(context, (struct argument){column.label, trace_name(trace, (uint32_t)value - 1), false});
         else

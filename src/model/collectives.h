@@ -20,6 +20,7 @@ struct participation {
     uint32_t entry_lane; /* and on which it was entered */
     enum flow flow;
     bool root, blocking;
+    bool inferred; /* who took part is known only from names and times */
 };
 
 uint32_t collective_count(const struct trace *trace);

@@ -90,3 +90,7 @@ void item_carry_over(struct item *item, const struct trace *from, const struct t
 int64_t row_covered_ns(const struct trace *trace, uint32_t lane, uint32_t row, struct span window) {
     return row_busy_ns(stored_row(trace, lane, row), span_shift(window, -lane_shift_ns(trace, lane)));
 }
+
+int64_t row_interval_count(const struct trace *trace, uint32_t lane, uint32_t row) {
+    return stored_row(trace, lane, row)->count;
+}

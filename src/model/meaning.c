@@ -23,7 +23,10 @@ const char *const PART_NAMES[PART_COUNT] = {[PART_NONE] = "none",
                                             [PART_COPY] = "copy",
                                             [PART_DEVICE_WAIT] = "device-wait",
                                             [PART_START_UP] = "start-up",
-                                            [PART_TRACER] = "tracer"};
+                                            [PART_TRACER] = "tracer",
+                                            [PART_OPERATOR] = "operator",
+                                            [PART_ANNOTATION] = "annotation",
+                                            [PART_STEP] = "step"};
 
 const char *const CLASS_SOURCE_NAMES[SOURCE_COUNT] = {
     [SOURCE_DEFAULT] = "default",   [SOURCE_FORMAT] = "format",     [SOURCE_ROLE] = "role",

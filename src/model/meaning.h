@@ -30,6 +30,10 @@ enum part {
     PART_DEVICE_WAIT,
     PART_START_UP,
     PART_TRACER,
+    PART_OPERATOR,   /* of a framework, which launches the kernels */
+    PART_ANNOTATION, /* a stretch that the user has named */
+    PART_STEP, /* marks an iteration; it is no function, so its own time is time in which nothing was recorded
+                */
     PART_COUNT,
 };
 

@@ -11,7 +11,7 @@ enum column_type {
     COLUMN_OPTIONAL, /* a number; negative where it does not apply */
     COLUMN_TEXT,     /* 1 + the id of one of the trace's names; 0 for none */
     COLUMN_CAUSE,    /* text that says what a wait was for */
-    COLUMN_MEMBERS,  /* text: the members of a JSON object as a file gave them, perhaps cut short */
+    COLUMN_MEMBERS,  /* the members of a JSON object as a file gave them, for arguments.h; 0 for none */
     COLUMN_FLAG,     /* the label applies if it is above 0 */
     COLUMN_PRIVATE,  /* the reader's own business */
 };
@@ -22,18 +22,19 @@ struct column {
 };
 
 static inline bool column_is_text(enum column_type type) {
-    return type == COLUMN_TEXT || type == COLUMN_CAUSE || type == COLUMN_MEMBERS;
+    return type == COLUMN_TEXT || type == COLUMN_CAUSE;
 }
 
 /* Whether the value is one to show. */
 static inline bool column_applies(enum column_type type, int64_t value) {
     return type == COLUMN_NUMBER || (type == COLUMN_OPTIONAL && value >= 0) ||
-           ((column_is_text(type) || type == COLUMN_FLAG) && value > 0);
+           ((column_is_text(type) || type == COLUMN_MEMBERS || type == COLUMN_FLAG) && value > 0);
 }
 
 struct schema {
     size_t count;
     struct column columns[MAX_COLUMNS];
+    const char *const *salient; /* the members that say most, ended by NULL; or NULL */
 };
 
 #endif

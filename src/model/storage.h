@@ -8,6 +8,7 @@
 #include "base/sort.h"
 #include "model/collectives.h"
 #include "model/counters.h"
+#include "model/dependencies.h"
 #include "model/messages.h"
 #include "model/syncs.h"
 #include "store/row.h"
@@ -42,6 +43,9 @@ struct events {
     VEC(keyed_vec) marks; /* for each lane: the time, and the id of a name */
     VEC(struct stored_counter) counters;
     VEC(struct sync) syncs;
+    VEC(struct dependency) dependencies;
+    id_vec sources;            /* the dependencies by the lane and time that they lead from */
+    VEC(keyed_vec) stalls;     /* for each lane, apart and in order: the end, and the start */
     VEC(keyed_vec) unrecorded; /* for each group, apart and in order: the end, and the start */
 };
 

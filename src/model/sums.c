@@ -1,7 +1,9 @@
 #include "model/sums.h"
 
+#include "model/dependencies.h"
 #include "model/descent.h"
 #include "model/storage.h"
+#include "model/walk.h"
 
 struct summing {
     const struct trace *trace;
@@ -140,4 +142,18 @@ bool lane_sum(const struct trace *trace, uint32_t lane, struct span window, stru
     for (size_t i = 0; i < CLASS_COUNT; i++)
         sums->covered_ns += sums->class_ns[i];
     return whole && !cancelled(cancel);
+}
+
+bool lane_stalled_ns(const struct trace *trace, uint32_t lane, struct span window,
+                     int64_t class_ns[CLASS_COUNT]) {
+    for (struct span stall = stall_after(trace, lane, window.start_ns); stall.start_ns < window.end_ns;
+         stall = stall_after(trace, lane, stall.end_ns)) {
+        struct walk walk;
+        bool whole = walk_start(&walk, trace, lane, span_clip(stall, window));
+        for (struct interval piece; walk_next(&walk, &piece);)
+            class_ns[kind_meaning(trace, piece.kind).class] += span_ns(piece.span);
+        walk_end(&walk);
+        if (!whole) return false;
+    }
+    return true;
 }

@@ -49,4 +49,9 @@ struct kind_tally {
 bool lane_sum(const struct trace *trace, uint32_t lane, struct span window, struct lane_totals *sums,
               struct kind_tally *kinds, const atomic_bool *cancel);
 
+/* Adds, for each class, how much of the lane's time in it lies in stalls (see dependencies.h). False when out
+ * of memory. */
+bool lane_stalled_ns(const struct trace *trace, uint32_t lane, struct span window,
+                     int64_t class_ns[CLASS_COUNT]);
+
 #endif

@@ -13,8 +13,7 @@ enum sync_type {
     SYNC_JOIN,
     SYNC_TEAM_BEGIN, /* on each of the team's threads */
     SYNC_TEAM_END,
-    SYNC_LAUNCH, /* of work for a device; its object holds across the processes of a rank */
-    SYNC_RUN,    /* of that work, on a stream */
+
     SYNC_CREATE, /* of a thread or a task */
     SYNC_BEGIN,  /* of what was created */
     SYNC_END,

@@ -1,5 +1,7 @@
 #include "model/teams.h"
 
+#include "base/sort.h"
+
 static uint32_t party_of(const struct trace *trace, uint32_t lane) {
     return trace->groups.at[trace->lanes.at[lane].group].party;
 }
@@ -52,7 +54,14 @@ static bool list_seats(struct trace *trace) {
     return true;
 }
 
-/* Parties of one seat come first, as team 0 if there are any. */
+enum { TEAM_OF_LONERS, TEAM_OF_PARTY, TEAM_OF_DEVICE };
+
+static bool share_a_party(const struct trace *trace, size_t first, size_t second) {
+    return second < trace->seats.count && trace->seats.at[first].party == trace->seats.at[second].party &&
+           !seat_is_device(trace, (uint32_t)second);
+}
+
+/* Parties of one seat come first, as team 0 if there are any, and devices last. */
 static int compare_seats(const void *a, const void *b) {
     const struct seat *first = a, *second = b;
     int order = compare64(first->team, second->team);
@@ -63,16 +72,20 @@ static bool form_teams(struct trace *trace) {
     struct seat *seats = trace->seats.at;
     size_t count = trace->seats.count;
     for (size_t i = 0; i < count; i++)
-        seats[i].team = (i && seats[i - 1].party == seats[i].party) ||
-                        (i + 1 < count && seats[i + 1].party == seats[i].party);
+        seats[i].team = seat_is_device(trace, (uint32_t)i)
+                            ? TEAM_OF_DEVICE
+                            : (i && share_a_party(trace, i - 1, i)) || share_a_party(trace, i, i + 1);
     vec_sort(&trace->seats, compare_seats);
     bool pooled = false; /* the last team is that of the parties of one seat */
     for (uint32_t i = 0; i < count; i++) {
-        bool alone = !seats[i].team;
+        bool alone = seats[i].team == TEAM_OF_LONERS, device = seats[i].team == TEAM_OF_DEVICE;
         if (alone && pooled)
             vec_last(&trace->teams).group = NO_ID;
-        else if ((!i || seats[i - 1].party != seats[i].party) &&
-                 !vec_push(&trace->teams, (struct team){seats[i].party, i, 0}))
+        else if ((!i || device || seats[i - 1].party != seats[i].party) &&
+                 !vec_push(
+                     &trace->teams,
+                     (struct team){device ? trace->lanes.at[seat_first_lane(trace, i)].group : seats[i].party,
+                                   i, 0}))
             return false;
         pooled = alone;
         vec_last(&trace->teams).count++;
@@ -97,14 +110,8 @@ const uint32_t *seat_lanes_in(const struct trace *trace, uint32_t id, struct spa
     const uint32_t *lanes = trace->seat_lanes.at + seat->first;
     *count = seat->count;
     if (!seat->in_turn) return lanes;
-    size_t first = 0, end = seat->count;
-    while (first < end) {
-        size_t middle = first + (end - first) / 2;
-        if (trace->lanes.at[lanes[middle]].life.end_ns < window.start_ns)
-            first = middle + 1;
-        else
-            end = middle;
-    }
+    size_t first = FIRST_WHERE(i, 0, seat->count, trace->lanes.at[lanes[i]].life.end_ns >= window.start_ns),
+           end = first;
     while (end < seat->count && trace->lanes.at[lanes[end]].life.start_ns <= window.end_ns)
         end++;
     *count = end - first;

@@ -15,6 +15,14 @@ static inline uint32_t seat_first_lane(const struct trace *trace, uint32_t seat)
     return trace->seat_lanes.at[trace->seats.at[seat].first];
 }
 
+static inline bool seat_is_device(const struct trace *trace, uint32_t seat) {
+    return trace->lanes.at[seat_first_lane(trace, seat)].stream;
+}
+
+static inline bool trace_has_devices(const struct trace *trace) {
+    return trace->seats.count && seat_is_device(trace, (uint32_t)trace->seats.count - 1);
+}
+
 /* Whether several parties have shown seats, so that the run is one of ranks. */
 bool trace_has_ranks(const struct trace *trace);
 

@@ -31,6 +31,11 @@ static void events_free(struct events *events) {
     vec_each (spans, &events->unrecorded)
         vec_free(spans);
     vec_free(&events->unrecorded);
+    vec_each (stalls, &events->stalls)
+        vec_free(stalls);
+    vec_free(&events->stalls);
+    vec_free(&events->sources);
+    vec_free(&events->dependencies);
     vec_free(&events->syncs);
     vec_free(&events->messages);
     vec_free(&events->unanswered);

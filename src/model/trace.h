@@ -12,6 +12,7 @@
 
 struct kind {
     const char *name;
+    const char *brief; /* a shorter one for display, or NULL */
     struct meaning meaning;
     bool hidden; /* left out by a filter */
 };
@@ -52,7 +53,8 @@ struct group {
     const char *name;
     int64_t order;
     int64_t number; /* a rank's, or a process id */
-    int64_t rank;   /* that its device works for; negative if the trace does not say */
+    int64_t rank;   /* that it is, or whose host or device it is; negative if the trace does not say. Groups of
+                       one rank share a clock */
     bool process;   /* a rank or process, as opposed to a mere heading */
     bool collapsed; /* at first */
     uint32_t
@@ -77,7 +79,7 @@ struct seat {
 };
 
 /* Seats that share a job, so that one's idling is judged by what the others do. A party with several seats is a
- * team; all parties of one seat are a team together. */
+ * team; all parties of one seat are a team together; and each device is one. */
 struct team {
     uint32_t group;        /* NO_ID if it has several parties, or is the only team */
     uint32_t first, count; /* its seats */
@@ -128,6 +130,7 @@ struct trace {
     int64_vec steps; /* the steps that the input has, ascending */
     int64_t step;    /* the one that this is, if it has any */
     enum clocks clocks;
+    int64_t absent_ranks;        /* that the job had, and the trace has not */
     const char *timeless;        /* why only the counts and bytes of its messages are known; or NULL */
     const char *unrecorded_hint; /* what may have run where this trace shows nothing; or NULL */
     struct time_writer time_writer;
@@ -179,6 +182,10 @@ int64_t trace_opening_ns(const struct trace *trace);
 
 /* The trace that a filter was applied to, or the trace itself. */
 const struct trace *trace_unfiltered(const struct trace *trace);
+
+static inline const char *kind_label(const struct trace *trace, uint32_t kind) {
+    return trace->kinds.at[kind].brief ? trace->kinds.at[kind].brief : trace->kinds.at[kind].name;
+}
 
 static inline struct meaning kind_meaning(const struct trace *trace, uint32_t kind) {
     return trace->kinds.at[kind].meaning;

@@ -13,6 +13,7 @@ void diagnosis_summary(const struct diagnosis *diagnosis, char *text, size_t siz
     snprintf(text, size, "%s on %s thread%s; %s of the thread time is not useful.",
              format_duration(span_ns(diagnosis->links->range)).text, format_count(threads).text,
              plural(threads), format_percent(share_of(findings->lost_ns, findings->capacity_ns)).text);
+    if (diagnosis->devices) diagnosis_tell_devices(diagnosis, text, size);
     char why[1200];
     diagnosis_tell_doubt(diagnosis, why, sizeof why);
     if (!findings->capacity_ns)
@@ -23,7 +24,7 @@ void diagnosis_summary(const struct diagnosis *diagnosis, char *text, size_t siz
 
 void cause_heading(const struct cause *cause, int64_t elapsed_ns, char *text, size_t size) {
     snprintf(text, size, "%s%s%.200s", CAUSE_NAMES[cause->type], cause->kind ? " in " : "",
-             cause->kind ? cause->kind : "");
+             cause->kind ? cause->label : "");
     if (cause->type != CAUSE_START_UP)
         text_append(text, size, ": %s to gain (%s)", format_duration(cause->gain_ns).text,
                     format_percent(share_of(cause->gain_ns, elapsed_ns)).text);
@@ -188,8 +189,8 @@ void report_path(struct report *report, const struct path *path) {
     report_value(report, "elapsed_ns", NULL, v_duration(elapsed_ns));
     REPORT_TABLE(report, "kinds", "What it is made of", FIELDS);
     for (size_t i = 0; i < shares.count && (i < SHOWN_ROWS || !report_for_people(report)); i++)
-        REPORT_ROW(report, v_text(shares.at[i].name), v_duration(shares.at[i].path_ns),
-                   v_percent(share_of(shares.at[i].path_ns, elapsed_ns), 1));
+        REPORT_ROW(report, v_text(report_for_people(report) ? shares.at[i].label : shares.at[i].name),
+                   v_duration(shares.at[i].path_ns), v_percent(share_of(shares.at[i].path_ns, elapsed_ns), 1));
     report_table_end(report);
     vec_free(&shares);
     report_path_lanes(report, path);

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "model/arguments.h"
 #include "model/counters.h"
+#include "model/dependencies.h"
 #include "model/listing.h"
 #include "model/marks.h"
 #include "model/messages.h"
@@ -153,28 +154,34 @@ static void write_anchor(struct export *export, char phase, const struct message
     fputs(",\"cat\":\"laneview.anchor\"}", export->out);
 }
 
+struct flow_end {
+    char phase;
+    size_t id;
+    const char *name, *category;
+    struct message_end end;
+    int64_t time_ns; /* where it is put */
+};
+
 /* Perfetto drops a flow that ends before it starts, or has an end outside all spans. So an end lies on the span
  * that handled it where the order allows that, gets a span of no length where it has none, and gives its true
  * times as differences. */
-static void write_flow_end(struct export *export, size_t index, const struct message *message,
-                           const struct message_end *end, int64_t time_ns) {
+static void write_flow_end(struct export *export, struct flow_end flow, const char *args) {
     const struct trace *trace = export->trace;
+    const struct message_end *end = &flow.end;
     struct item item;
-    bool inside =
-        item_at(trace, end->lane, time_ns, &item) && time_ns < min64(item.span.end_ns, export->range.end_ns);
-    if (!inside) write_anchor(export, 'B', end, time_ns);
-    begin_event(export, end == &message->send ? 's' : 'f', trace_name(trace, message->name), end->group,
+    bool inside = item_at(trace, end->lane, flow.time_ns, &item) &&
+                  flow.time_ns < min64(item.span.end_ns, export->range.end_ns);
+    if (!inside) write_anchor(export, 'B', end, flow.time_ns);
+    begin_event(export, flow.phase, flow.name, end->group,
                 export->tids[end->lane] + (inside && trace->lanes.at[end->lane].crossed ? item.row : 0));
-    write_time(export->out, "ts", time_ns);
-    fprintf(export->out,
-            ",\"cat\":\"message\",\"id\":%zu%s,\"args\":{\"bytes\":%" PRId64 ",\"tag\":%" PRId64
-            ",\"earlier_ns\":%" PRId64,
-            index + 1, end == &message->send ? "" : ",\"bp\":\"e\"", message->bytes, message->tag,
-            time_ns - end->time_ns);
+    write_time(export->out, "ts", flow.time_ns);
+    fprintf(export->out, ",\"cat\":\"%s\",\"id\":%zu%s,\"args\":{%s,\"earlier_ns\":%" PRId64, flow.category,
+            flow.id, flow.phase == 's' ? "" : ",\"bp\":\"e\"", args, flow.time_ns - end->time_ns);
     int64_t handled_ns = clamp64(end->anchor_ns, export->range.start_ns, export->range.end_ns);
-    if (handled_ns != time_ns) fprintf(export->out, ",\"handled_earlier_ns\":%" PRId64, time_ns - handled_ns);
+    if (handled_ns != flow.time_ns)
+        fprintf(export->out, ",\"handled_earlier_ns\":%" PRId64, flow.time_ns - handled_ns);
     fputs("}}", export->out);
-    if (!inside) write_anchor(export, 'E', end, time_ns);
+    if (!inside) write_anchor(export, 'E', end, flow.time_ns);
 }
 
 static bool in_range(const struct export *export, int64_t time_ns) {
@@ -190,8 +197,36 @@ static void write_messages(struct export *export) {
         int64_t to_ns = max64(clamp64(message.receive.anchor_ns, export->range.start_ns, export->range.end_ns),
                               message.send.time_ns);
         int64_t from_ns = clamp64(message.send.anchor_ns, export->range.start_ns, export->range.end_ns);
-        write_flow_end(export, i, &message, &message.send, from_ns <= to_ns ? from_ns : message.send.time_ns);
-        write_flow_end(export, i, &message, &message.receive, to_ns);
+        struct label args = label_printf("\"bytes\":%" PRId64 ",\"tag\":%" PRId64, message.bytes, message.tag);
+        const char *name = trace_name(export->trace, message.name);
+        write_flow_end(export,
+                       (struct flow_end){'s', i + 1, name, "message", message.send,
+                                         from_ns <= to_ns ? from_ns : message.send.time_ns},
+                       args.text);
+        write_flow_end(export, (struct flow_end){'f', i + 1, name, "message", message.receive, to_ns},
+                       args.text);
+    }
+}
+
+static void write_dependencies(struct export *export) {
+    const struct lane *lanes = export->trace->lanes.at;
+    for (size_t i = 0; i < dependency_count(export->trace); i++) {
+        struct dependency each = dependency_at(export->trace, i);
+        if (lanes[each.from].hidden || lanes[each.to].hidden || !in_range(export, each.from_ns) ||
+            !in_range(export, each.to_ns))
+            continue;
+        struct label args = label_printf("\"stall_ns\":%" PRId64, each.stall_ns);
+        struct flow_end flow = {'s',
+                                message_count(export->trace) + i + 1,
+                                DEPENDENCY_NAMES[each.type],
+                                "laneview.dependency",
+                                {each.from_ns, each.from_ns, lanes[each.from].group, each.from},
+                                each.from_ns};
+        write_flow_end(export, flow, args.text);
+        flow.phase = 'f';
+        flow.end = (struct message_end){each.to_ns, each.to_ns, lanes[each.to].group, each.to};
+        flow.time_ns = max64(each.from_ns, each.to_ns);
+        write_flow_end(export, flow, args.text);
     }
 }
 
@@ -238,6 +273,7 @@ bool export_chrome(FILE *out, const struct trace *trace, struct span range) {
             write_item(&export, &item);
         listing_end(&listing);
         write_messages(&export);
+        write_dependencies(&export);
         write_marks(&export);
         write_counters(&export);
         fputs("\n],\n\"warnings\":[", out);

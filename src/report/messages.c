@@ -36,9 +36,15 @@ static void report_clocks(struct report *report, const struct trace *trace) {
     static const struct field FIELDS[] = {
         {"rank", "rank"}, {"offset_ns", "added"}, {"low_ns", "at least"}, {"high_ns", "at most"}};
     VEC(struct group) ranks = {0};
-    vec_each (group, &trace->groups)
+    vec_each (group, &trace->groups) {
         report->failed |= group->process && !vec_push(&ranks, *group);
+        if (group->process && group->rank >= 0 && ranks.count) vec_last(&ranks).number = group->rank;
+    }
     vec_sort(&ranks, compare_ranks);
+    size_t kept = 0; /* a rank's host and devices have one clock */
+    vec_each (rank, &ranks)
+        if (!kept || rank->rank < 0 || rank->rank != ranks.at[kept - 1].rank) ranks.at[kept++] = *rank;
+    ranks.count = kept;
     report_open(report, "clock_offsets_ns", '[');
     vec_each (rank, &ranks)
         report_value(report, "", NULL, correction_of(trace, rank, rank->offset_ns));
@@ -107,7 +113,11 @@ void report_messages(struct report *report, const struct trace *trace, const str
                any || trace->unmatched.count ? "messages"
                : message_count(trace) ? "no message meets the range and has both ends on the chosen lanes"
                                       : "there are no messages");
-    report_value(report, "matched", "matched", v_count(messages->all.count));
+    report_value(report, "matched", messages->launches ? NULL : "matched",
+                 v_count(messages->all.count + messages->launches));
+    report_value(report, "launches", messages->launches ? "launches, which are no traffic" : NULL,
+                 v_count(messages->launches));
+    report_value(report, "messages", messages->launches ? "messages" : NULL, v_count(messages->all.count));
     report_value(report, "unmatched_sends", part ? "unmatched sends, whole trace" : "unmatched sends",
                  v_count(messages->unmatched[UNMATCHED_SEND]));
     report_value(report, "unmatched_receives", part ? "unmatched recvs, whole trace" : "unmatched receives",

@@ -10,11 +10,17 @@
 #include "analysis/totals/timers.h"
 #include "report/report.h"
 
+/* People get a kind's short name, and programs the whole. */
+static inline struct value v_kind(const struct report *report, const struct trace *trace, uint32_t kind) {
+    return v_text(report_for_people(report) ? kind_label(trace, kind) : trace->kinds.at[kind].name);
+}
+
 /* How the statistics of a trace and of a profile both begin. */
 void report_head(struct report *report, const struct about *about, const char *headline, struct value extent,
                  struct value step);
 void report_stats(struct report *report, const struct trace *trace, const struct totals *totals);
 void report_kinds(struct report *report, const struct trace *trace, const struct totals *totals);
+void report_devices(struct report *report, const struct trace *trace, const struct totals *totals);
 void report_profile(struct report *report, const struct profile *profile, const struct profile_totals *totals);
 
 /* A table with a row for each step of a run. */

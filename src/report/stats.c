@@ -43,8 +43,9 @@ static void report_kinds_of(struct report *report, const struct trace *trace, co
         struct sum sum = totals->kinds.at[entry->value].by_role[role];
         int64_t self_ns = totals->kinds.at[entry->value].self_ns;
         if (sum.count)
-            REPORT_ROW(report, v_text(kind->name), v_text(CLASS_NAMES[kind->meaning.class]), v_count(sum.count),
-                       v_duration(sum.total_ns), v_duration(self_ns),
+            REPORT_ROW(report, v_kind(report, trace, (uint32_t)entry->value),
+                       v_text(CLASS_NAMES[kind->meaning.class]), v_count(sum.count), v_duration(sum.total_ns),
+                       v_duration(self_ns),
                        v_percent(share_of(self_ns - totals->kinds.at[entry->value].helper_ns, capacity_ns), 2),
                        v_duration(sum.min_ns), mean_of(sum), v_duration(sum.max_ns),
                        v_duration(totals->kinds.at[entry->value].covered_ns[role]),
@@ -183,27 +184,6 @@ void report_head(struct report *report, const struct about *about, const char *h
     report_value(report, "extent_ns", NULL, extent);
     report_value(report, "step", NULL, step);
     report_value(report, "incomplete", NULL, v_flag(about->incomplete));
-}
-
-static void report_devices(struct report *report, const struct trace *trace, const struct totals *totals) {
-    static const struct field FIELDS[] = {{"name", "device"},
-                                          {"rank", NULL},
-                                          {"span_ns", "first to last"},
-                                          {"compute_ns", "compute"},
-                                          {"communication_ns", "communication"},
-                                          {"exposed_communication_ns", "of it exposed"},
-                                          {"memory_ns", "memory alone"},
-                                          {"idle_ns", "idle"}};
-    REPORT_TABLE(report, "devices", totals->devices.count ? "Devices" : NULL, FIELDS);
-    vec_each (device, &totals->devices) {
-        const struct group *group = &trace->groups.at[device->group];
-        REPORT_ROW(
-            report, v_text(group->name), v_if(group->rank >= 0, v_number(group->rank)),
-            v_duration(device_span_ns(device)), v_duration(device->compute_ns),
-            v_duration(device->communication_ns), v_duration(device->exposed_ns), v_duration(device->memory_ns),
-            v_duration(device_span_ns(device) - device->compute_ns - device->exposed_ns - device->memory_ns));
-    }
-    report_table_end(report);
 }
 
 void report_stats(struct report *report, const struct trace *trace, const struct totals *totals) {

@@ -312,6 +312,17 @@ def chrome() -> None:
     show("its memory / the file's size", ours.megabytes, trace.stat().st_size / 1e6, "MB", 1)
 
 
+def pytorch() -> None:
+    events = (5 if FULL else 1) * MILLION
+    trace = made(f"kineto-{events}.json", [BUILD / "generate", "kineto", str(events)])
+    ours, count, explain, stats = race(render(trace), wc(trace), *([LANEVIEW, c, trace] for c in ("explain", "stats")), runs=3)
+    megabytes = trace.stat().st_size / 1e6
+    show(f"a PyTorch trace of {megabytes:,.0f} MB to a PNG / wc -l", ours.seconds, count.seconds, "s", 25)
+    show("its memory, with all args / the file's size", ours.megabytes, megabytes, "MB", 0.5)
+    show("explain / load and render", explain.seconds, ours.seconds, "s", 3)
+    show("stats / load and render", stats.seconds, ours.seconds, "s", 3)
+
+
 def otf2() -> None:
     if not present("libotf2 with otf2-print", (BUILD / "generate_otf2").exists() and shutil.which("otf2-print")):
         return
@@ -327,7 +338,9 @@ def otf2() -> None:
         show("the same / vite -e", ours.seconds, theirs.seconds, "s", faster=10)
 
 
-SECTIONS: list[Callable[[], None]] = [load, frames, release, shapes, growth, swift, diderot, ghc, tau, chrome, otf2]
+SECTIONS: list[Callable[[], None]] = [
+    load, frames, release, shapes, growth, swift, diderot, ghc, tau, chrome, pytorch, otf2
+]
 
 if __name__ == "__main__":
     DATA.mkdir(exist_ok=True)

@@ -1,6 +1,6 @@
 /* generate.c - writes realistic traces of any size to standard output. The same arguments give the same bytes.
  *   generate pool ROWS plain|one-lane|random|bursts|names|lanes
- *   generate diderot|ghc|chrome EVENTS
+ *   generate diderot|ghc|chrome|kineto EVENTS
  *   generate tau RANKS */
 #include <inttypes.h>
 #include <stdio.h>
@@ -228,6 +228,39 @@ static void write_chrome(uint64_t events) {
     }
 }
 
+static void put_kineto_span(const char *category, const char *name, bool device, uint64_t start_ns,
+                            uint64_t duration_ns, uint64_t id) {
+    printf("{\"ph\":\"X\",\"cat\":\"%s\",\"name\":\"%s\",\"pid\":%d,\"tid\":%d,\"ts\":%" PRIu64 ".%03" PRIu64
+           ",\"dur\":%" PRIu64 ".%03" PRIu64 ",\"args\":{\"External id\":%" PRIu64,
+           category, name, device ? 0 : 900, device ? 7 : 900, start_ns / 1000, start_ns % 1000,
+           duration_ns / 1000, duration_ns % 1000, id);
+}
+
+/* Operators with their shapes, each with a launch, a kernel and the flow between those; no two have the same
+ * args. */
+static void write_kineto(uint64_t events) {
+    fputs("{\"traceEvents\":[\n", stdout);
+    for (uint64_t i = 1; i <= events / 5; i++) {
+        uint64_t noise = hash(i), start_ns = UINT64_C(4198194477000000) + i * 40000;
+        put_kineto_span("cpu_op", noise % 2 ? "aten::addmm" : "aten::bmm", false, start_ns, 30000, i);
+        printf(",\"Sequence number\":%" PRIu64 ",\"Fwd thread id\":0,\"Input Dims\":[[%" PRIu64
+               ",1024],[1024,%" PRIu64 "]],\"Input type\":[\"float\",\"float\"],\"Ev Idx\":%" PRIu64 "}},\n",
+               i, noise % 4096, (noise >> 20) % 4096, i);
+        put_kineto_span("cuda_runtime", "cudaLaunchKernel", false, start_ns + 9000, 6000, i);
+        printf(",\"cbid\":211,\"correlation\":%" PRIu64 "}},\n", 3 * i);
+        put_kineto_span("kernel", "ampere_sgemm_128x64_nn", true, start_ns + 17000, 2000 + noise % 30000, i);
+        printf(",\"queued\":0,\"device\":0,\"context\":1,\"stream\":7,\"correlation\":%" PRIu64
+               ",\"registers per thread\":122,\"shared memory\":12544,\"blocks per SM\":%.6f,\"grid\":[%" PRIu64
+               ",4,1],\"block\":[128,1,1]}},\n",
+               3 * i, (double)(noise % 512) / 27, noise % 512);
+        for (uint64_t end = 0; end < 2; end++)
+            printf("{\"ph\":\"%c\",\"id\":%" PRIu64 ",\"pid\":%d,\"tid\":%d,\"ts\":%" PRIu64
+                   ",\"cat\":\"ac2g\",\"name\":\"ac2g\",\"bp\":\"e\"},\n",
+                   end ? 'f' : 's', 3 * i, end ? 0 : 900, end ? 7 : 900, start_ns / 1000 + 9 + 8 * end);
+    }
+    fputs("{}]}\n", stdout);
+}
+
 static void put_string(const char *text) {
     put_big(strlen(text), 2);
     fputs(text, stdout);
@@ -282,6 +315,8 @@ int main(int argc, char **argv) {
         write_ghc(size);
     else if (!strcmp(argv[1], "chrome"))
         write_chrome(size);
+    else if (!strcmp(argv[1], "kineto"))
+        write_kineto(size);
     else if (!strcmp(argv[1], "tau"))
         write_tau(size);
     else

@@ -106,9 +106,9 @@ class Reading(Case):
     def test_a_lone_bracket_has_no_events(self):
         self.refused("JSON trace with no events", "stats", CHROME / "only-bracket.json")
 
-    def test_a_long_first_argument_is_cut(self):
+    def test_a_long_first_argument_is_kept(self):
         events = json.loads(self.export(CHROME / "long-first-arg.json"))["traceEvents"]
-        self.assertRegex(next(event for event in events if event["ph"] == "X")["args"]["detail"], r"^x{1000,1024}\.\.\.$")
+        self.assertRegex(next(event for event in events if event["ph"] == "X")["args"]["detail"], r"^x{1025,}$")
 
     def test_a_costly_pattern_is_no_silent_miss(self):
         self.refused("too costly", "stats", CHROME / "long-names.json", "--kinds", r"(\w+:*)+foo|FillFunctor")

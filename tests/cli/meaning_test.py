@@ -75,7 +75,10 @@ class Teams(Case):
                 self.assertEqual((explain["thread_time_ns"], explain["useful_ns"]), (whole, stats["useful_ns"]))
                 self.assertEqual(explain["lost_ns"], whole - stats["useful_ns"])
                 self.assertLessEqual(by_name(stats["dead_time"])["all"]["total_ns"], whole)
-                if stats["useful_ns"]:
+                if stats["devices"]:
+                    compute = [device["compute_ns"] for device in stats["devices"]]
+                    self.assertAlmostEqual(balance["parallel_efficiency"], sum(compute) / len(compute) / stats["extent_ns"], 9)
+                elif stats["useful_ns"]:
                     self.assertAlmostEqual(balance["parallel_efficiency"], stats["useful_ns"] / whole, 9)
                     checked += 1
         self.assertGreater(checked, 40)

@@ -164,7 +164,7 @@ class Export(Case):
             "args.json",
             '[{"ph":"B","name":"f","ts":1,"args":{"n":-1.5e3,"s":1,"t":"\\u00e9\\n",,"odd":0x1,"deep":{"a":[1]}}},'
             '{"ph":"E","ts":2,"args":{"result":true,"s":2}},'
-            '{"ph":"X","name":"g","ts":3,"dur":1,"args":{"n":1,"long":%s}}]' % ("7" * 2000),
+            '{"ph":"X","name":"g","ts":3,"dur":1,"args":{"n":1,"long":%s}}]' % ("7" * 20000),
         )
         whole = {"n": -1500, "s": 2, "t": "é\n", "odd": "0x1", "deep": '{"a":[1]}', "result": True}
         for name in ("once.json", "twice.json"):
@@ -172,7 +172,7 @@ class Export(Case):
             path = self.tmp / name
             self.assertEqual(path.read_text().count('"s":'), 1)
             args = [event["args"] for event in json.loads(path.read_text())["traceEvents"] if event["ph"] == "X"]
-            self.assertRegex(args[1].pop("long"), r"^7{1000,}\.\.\.$")
+            self.assertRegex(args[1].pop("long"), r"^7{16000,}\.\.\.$")
             self.assertEqual(args, [whole, {"n": 1, "...": "the rest was not kept"}])
 
     def test_leaving_out_a_nested_kind_is_warned_of(self):

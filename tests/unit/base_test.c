@@ -1,8 +1,10 @@
 #include "unit.h"
 
+#include "base/brief.h"
 #include "base/sort.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "store/texts.h"
 
 static int compare_keyed(const void *a, const void *b) {
     const struct keyed *first = a, *second = b;
@@ -82,6 +84,49 @@ TEST(names_stay_text) {
     assert_int_equal(text_columns("日本e\xcc\x81"), 5);
 }
 
-SUITE(base_tests, CASE(radix_sort_and_heap_equal_a_stable_comparison_sort),
+TEST(packed_texts_come_back_as_they_were) {
+    static const char *const PIECES[] = {
+        "0", "007", "12", "999999999999999999", "1000000000000000000", "0x7f3a", "1e-9", "\1", "\"a\":", "é",
+        ",", " ",   "z"};
+    enum { COUNT = 40000, LONGEST = 400 };
+    struct texts texts = {0};
+    static char plain[COUNT][LONGEST], read[LONGEST_TEXT_BYTES + 1];
+    static uint32_t numbers[COUNT];
+    seed(17);
+    for (size_t i = 0; i < COUNT; i++) {
+        for (int64_t left = below(20); left > 0; left--)
+            text_append(plain[i], LONGEST, "%s", PIECES[below(COUNT_OF(PIECES))]);
+        assert_true(numbers[i] = texts_add(&texts, slice_of(plain[i])));
+    }
+    assert_true(texts.page_count > 1);
+    for (size_t i = 0; i < COUNT; i++) {
+        assert_int_equal(texts_read(&texts, numbers[i], read), strlen(plain[i]));
+        assert_string_equal(read, plain[i]);
+    }
+    texts_free(&texts);
+}
+
+TEST(only_long_names_of_c_plus_plus_are_shortened) {
+    static const char *const CASES[][2] = {
+        {"void at::native::(anonymous namespace)::cunn_SoftMaxForward<4, float, float>(float*, float const*, int)",
+         "cunn_SoftMaxForward<…>"},
+        {"ncclKernel_AllReduce_RING_LL_Sum_float(ncclDevComm*, unsigned long, ncclWork*)",
+         "ncclKernel_AllReduce_RING_LL_Sum_float"},
+        {"void cutlass::Kernel2<cutlass_80_tensorop_s1688gemm>(cutlass_80_tensorop_s1688gemm::Params)",
+         "Kernel2<cutlass_80_tensorop_s1688gemm, …>"},
+        {"std::vector<int>::push_back(int)", NULL},
+        {"<built-in method run_backward of torch._C._EngineBase object at 0x7f3a>", NULL},
+        {"torch/utils/data/_utils/some/deeper/folder/fetch.py(52): <listcomp>", NULL},
+        {"autograd::engine::evaluate_function: torch::autograd::CppNode<Lookup>", NULL},
+        {"bool operator<(some::rather::long_type_name const&, some::rather::long_type_name const&)", NULL}};
+    for (size_t i = 0; i < COUNT_OF(CASES); i++) {
+        char brief[BRIEF_BYTES];
+        assert_int_equal(brief_name(CASES[i][0], brief), CASES[i][1] != NULL);
+        if (CASES[i][1]) assert_string_equal(brief, CASES[i][1]);
+    }
+}
+
+SUITE(base_tests, CASE(packed_texts_come_back_as_they_were), CASE(only_long_names_of_c_plus_plus_are_shortened),
+      CASE(radix_sort_and_heap_equal_a_stable_comparison_sort),
       CASE(dict_numbers_keys_in_order_and_finds_them_again), CASE(times_are_read_and_written_exactly),
       CASE(names_stay_text))

@@ -21,6 +21,7 @@ static const struct sample_file {
     {DATA "tau/traps4.ppk"},
     {DATA "tau/traps4/profile.0.0.0"},
     {DATA "chrome/node-workers.json"},
+    {DATA "pytorch/simulated/rank0.json"},
     {DATA "awkward/three-members.json.gz"},
 };
 

@@ -105,6 +105,28 @@ TEST(a_bar_narrower_than_a_pixel_can_be_picked_and_is_described) {
     assert_true(shows("thread 0") && shows(" µs") && shows("chunk size: "));
 }
 
+static void assert_selected(const char *name) {
+    assert_int_equal(view.document.selection.type, SELECTED_ITEM);
+    assert_string_equal(view.document.shown->kinds.at[view.document.selection.item.kind].name, name);
+}
+
+TEST(a_picked_kernel_tells_its_launch_and_g_goes_there_and_back) {
+    open_view("tests/data/pytorch/simulated/rank0.json");
+    uint32_t stream = 0;
+    while (strcmp(view.document.shown->lanes.at[stream].name, "thread 7"))
+        stream++;
+    assert_int_equal(view.timeline.layout.arrows.count, 0);
+    click(x_of(4000000), y_of(stream));
+    assert_selected("gemm");
+    assert_true(shows("launched by cudaLaunchKernel") && shows("queued for 2.9") &&
+                shows("operator aten::mm") && shows("Input Dims: [[64, 32]]") && shows("in backward") &&
+                shows("grid: [8, 1, 1]"));
+    press('g');
+    assert_selected("cudaLaunchKernel");
+    press('g');
+    assert_selected("gemm");
+}
+
 TEST(zoom_keeps_the_time_under_the_pointer_down_to_nanoseconds) {
     open_view(POOL);
     struct span home = view.timeline.viewport.span;
@@ -304,6 +326,7 @@ TEST(random_input_at_any_size_breaks_nothing) {
 
 SUITE(input_tests, VIEW_CASE(clicks_read_out_what_the_old_viewer_does),
       VIEW_CASE(a_bar_narrower_than_a_pixel_can_be_picked_and_is_described),
+      VIEW_CASE(a_picked_kernel_tells_its_launch_and_g_goes_there_and_back),
       VIEW_CASE(zoom_keeps_the_time_under_the_pointer_down_to_nanoseconds),
       VIEW_CASE(drags_pan_select_a_range_and_zoom_to_a_box),
       VIEW_CASE(the_view_follows_the_data_until_it_is_moved),

@@ -45,7 +45,7 @@ struct uneven_timer {
 };
 
 struct balance {
-    const char *unit;    /* "rank" or "thread" */
+    const char *unit;    /* "device", "rank" or "thread" */
     const char *missing; /* why there are no figures, or NULL */
     VEC(struct participant) participants;
     struct useful_times whole;
@@ -70,6 +70,9 @@ bool balance_of_profile(struct balance *balance, const struct profile *profile,
 bool balance_of_trace(struct balance *balance, const struct trace *trace, const struct totals *totals,
                       const struct pattern *iterations);
 void balance_free(struct balance *balance);
+
+/* " of devices", " of ranks" or nothing: whose the load balance is. */
+const char *balance_scope(const struct trace *trace);
 
 /* The whole-range figures alone, which take no time. */
 struct useful_times useful_times_of(const struct trace *trace, const struct totals *totals);

@@ -3,12 +3,13 @@
 
 #include "analysis/balance/balance.h"
 #include "analysis/balance/rhythm.h"
+#include "analysis/totals/launches.h"
 #include "analysis/totals/occurrences.h"
 #include "base/text.h"
 #include "model/teams.h"
 #include "model/unrecorded.h"
 
-/* A rank, or a seat where there is one process. */
+/* A device where there are any; else a rank, or a seat where there is one process. */
 struct member {
     uint32_t first_seat, capacity;
     bool measured;
@@ -30,8 +31,10 @@ static void participants_free(struct participants *participants) {
     vec_free(&participants->measured);
 }
 
-static bool participants_init(struct participants *participants, const struct trace *trace) {
-    *participants = (struct participants){.trace = trace, .by_rank = trace_has_ranks(trace)};
+static bool participants_init(struct participants *participants, const struct trace *trace,
+                              const struct totals *totals) {
+    *participants =
+        (struct participants){.trace = trace, .by_rank = !totals->devices.count && trace_has_ranks(trace)};
     for (uint32_t id = 0; id < trace->seats.count; id++) {
         bool joins = participants->by_rank && id && trace->seats.at[id - 1].party == trace->seats.at[id].party;
         if (!joins && !vec_push(&participants->members, (struct member){.first_seat = id})) return false;
@@ -83,7 +86,7 @@ static void add_totals(struct participants *participants, const struct totals *t
     const struct trace *trace = participants->trace;
     vec_each (id, &trace->lane_order) {
         const struct lane *lane = &trace->lanes.at[*id];
-        if (lane_works(lane) && !lane->stream && *id < totals->lanes.count)
+        if (lane_works(lane) && !totals->devices.count && *id < totals->lanes.count)
             participants_add(participants, lane->seat, totals->lanes.at[*id].class_ns[CLASS_WORK],
                              totals->recorded_ns.at[trace->groups.at[lane->group].party]);
     }
@@ -94,7 +97,7 @@ static void add_totals(struct participants *participants, const struct totals *t
 struct useful_times useful_times_of(const struct trace *trace, const struct totals *totals) {
     struct participants participants;
     struct useful_times figures = {.transfer = NAN};
-    if (participants_init(&participants, trace)) {
+    if (participants_init(&participants, trace, totals)) {
         add_totals(&participants, totals);
         figures = participants_take(&participants, true, &(int64_t){0});
     }
@@ -113,7 +116,7 @@ struct iterating {
 };
 
 static int64_t useful_ns(struct iterating *iterating, uint32_t lane, struct span window) {
-    int64_t sum_ns = lane_class_ns(iterating->trace, lane, CLASS_WORK, window);
+    int64_t sum_ns = lane_useful_ns(iterating->trace, lane, window);
     iterating->failed |= sum_ns < 0;
     return sum_ns;
 }
@@ -130,6 +133,9 @@ static bool find_occurrences(struct iterating *iterating, const struct totals *t
     for (uint32_t id = 0; id < trace->lanes.count; id++)
         if (trace->lanes.at[id].phases) iterating->failed |= !occurrences_add_lane(found, id, range);
     if (found->list.count || iterating->failed) return true;
+    iterating->failed |= !pattern && !occurrences_add_steps(found, range);
+    if (found->list.count) return false;
+    iterating->failed |= !vec_extend(&found->wanted, trace->kinds.count);
     uint32_t repeated = pattern ? NO_ID : rhythm_find(trace, totals);
     if (!pattern && repeated == NO_ID) return true;
     for (size_t kind = 0; !pattern && kind < found->wanted.count; kind++)
@@ -150,6 +156,8 @@ static void add_iteration(struct iterating *iterating, const struct occurrence *
     char name[1024];
     snprintf(name, sizeof name, "%s%s%.900s #%lld", prefix, *prefix ? ", " : "",
              iterating->trace->kinds.at[occurrence->kind].name, (long long)occurrence->number);
+    if (kind_meaning(iterating->trace, occurrence->kind).part == PART_STEP && occurrence->number == 1)
+        *strrchr(name, ' ') = '\0';
     iteration.name = dict_keep(&iterating->balance->texts, name);
     if (!(iteration.figures.max_useful > 0)) iteration.missing = "nothing useful ran in it";
     iterating->failed |= !balance_add_iteration(iterating->balance, iteration);
@@ -241,13 +249,34 @@ static int compare_starts(const void *a, const void *b) {
                : text_compare_natural(first->name, second->name);
 }
 
+static void add_device_rounds(struct iterating *iterating, const struct totals *totals) {
+    device_step_vec steps = {0};
+    struct span span = NO_TIME;
+    iterating->failed |= !device_steps_compute(&steps, &iterating->occurrences, totals);
+    vec_each (step, &steps) {
+        participants_add(&iterating->participants, step->device.seat, step->device.compute_ns,
+                         span_ns(step->span));
+        span = span_union(span, step->span);
+        if (step != &vec_last(&steps) && step[1].kind == step->kind && step[1].number == step->number) continue;
+        struct iteration iteration = {.span = span};
+        iteration.figures = participants_take(&iterating->participants, false, &iteration.participants);
+        add_iteration(iterating, &(struct occurrence){.kind = step->kind, .number = step->number}, "",
+                      iteration);
+        span = NO_TIME;
+    }
+    vec_free(&steps);
+}
+
 static void add_iterations(struct iterating *iterating, const struct totals *totals,
                            const struct pattern *pattern) {
     bool phases = find_occurrences(iterating, totals, pattern);
     struct occurrence *all = iterating->occurrences.list.at;
     size_t count = iterating->failed ? 0 : iterating->occurrences.list.count;
-    if (!phases && count) qsort_r(all, count, sizeof *all, compare_rounds, (void *)iterating->trace);
-    for (size_t first = 0, end; first < count && !iterating->failed; first = end) {
+    if (totals->devices.count)
+        add_device_rounds(iterating, totals);
+    else if (!phases && count)
+        qsort_r(all, count, sizeof *all, compare_rounds, (void *)iterating->trace);
+    for (size_t first = 0, end; first < count && !iterating->failed && !totals->devices.count; first = end) {
         for (end = first + 1; !phases && end < count && all[end].kind == all[first].kind &&
                               all[end].number == all[first].number;)
             end++;
@@ -257,7 +286,7 @@ static void add_iterations(struct iterating *iterating, const struct totals *tot
             add_round(iterating, &all[first], end - first);
     }
     vec_sort(&iterating->balance->iterations, compare_starts);
-    if (!count)
+    if (!iterating->balance->iterations.count)
         iterating->balance->no_iterations =
             pattern ? "no kind matches --iteration"
                     : "no barrier, collective or step repeats here; --iteration names a kind to use";
@@ -268,11 +297,12 @@ bool balance_of_trace(struct balance *balance, const struct trace *trace, const 
     *balance = (struct balance){.unit = "thread", .iterated.transfer = NAN};
     struct iterating iterating = {.balance = balance, .trace = trace, .occurrences.trace = trace};
     struct participants *participants = &iterating.participants;
-    iterating.failed = !participants_init(participants, trace) ||
+    iterating.failed = !participants_init(participants, trace, totals) ||
                        !vec_extend(&iterating.has_own, trace->seats.count + 1) ||
                        !vec_extend(&iterating.first_seats, trace->groups.count + 1);
     if (!iterating.failed) {
         if (participants->by_rank) balance->unit = "rank";
+        if (totals->devices.count) balance->unit = "device";
         for (uint32_t seat = (uint32_t)trace->seats.count; seat > 0; seat--)
             iterating.first_seats.at[trace->seats.at[seat - 1].party] = seat;
         if (!trace_capacity(trace))
@@ -280,9 +310,11 @@ bool balance_of_trace(struct balance *balance, const struct trace *trace, const 
         add_totals(participants, totals);
         vec_each (id, &participants->measured) {
             const struct member *member = &participants->members.at[*id];
+            const struct lane *lane = &trace->lanes.at[seat_first_lane(trace, member->first_seat)];
             const char *name = participants->by_rank
                                    ? trace->groups.at[trace->seats.at[member->first_seat].party].name
-                                   : trace->lanes.at[seat_first_lane(trace, member->first_seat)].title;
+                               : lane->stream ? trace->groups.at[lane->group].name
+                                              : lane->title;
             iterating.failed |=
                 !vec_push(&balance->participants, (struct participant){name, member->useful_ns});
         }
@@ -294,4 +326,8 @@ bool balance_of_trace(struct balance *balance, const struct trace *trace, const 
     vec_free(&iterating.has_own);
     vec_free(&iterating.first_seats);
     return !iterating.failed;
+}
+
+const char *balance_scope(const struct trace *trace) {
+    return trace_has_devices(trace) ? " of devices" : trace_has_ranks(trace) ? " of ranks" : "";
 }

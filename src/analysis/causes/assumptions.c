@@ -8,14 +8,20 @@ static const char *const GUESSES[LINK_TYPES] = {
     [LINK_MESSAGE] =
         "The recorder did not log which send each receive completed, so they are paired by their order and times",
     [LINK_RECEIVER] = "A send during which its receive was entered is taken to have waited for that",
-    [LINK_COLLECTIVE] = "A rooted collective without records is taken to wait for all who entered it earlier",
+    [LINK_COLLECTIVE] =
+        "Collectives without records are told apart by their order and times, and wait for all who entered them earlier",
     [LINK_FORK] = "A thread is taken to be started by the last call before it that creates one",
     [LINK_JOIN] = "A join is taken to wait for all threads that had ended by then",
     [LINK_LOCK] = "Locks have no recorded addresses, so a wait for one is taken to be ended by the last unlock",
     [LINK_SIGNAL] =
         "Conditions have no recorded addresses, so a wait for one is taken to be ended by the last signal",
     [LINK_LAUNCH] = "An idle stream is taken to wait for the last launch before it goes on",
-    [LINK_DEVICE] = "A host that synchronises is taken to wait for all that its streams had finished by then",
+    [LINK_DEVICE] =
+        "A host that synchronises without a record of what for is taken to wait for all that its streams had finished by then",
+    [LINK_EVENT] =
+        "A stream that goes on long after its launch is taken to have waited for the stream that had just finished",
+    [LINK_HANDOVER] =
+        "A thread that is silent while another runs its backward pass or its collective is taken to wait for that",
     [LINK_SEQUENCE] =
         "Where nothing says what a thread waited for, it is taken to be what ended just before it went on"};
 

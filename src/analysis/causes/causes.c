@@ -1,5 +1,7 @@
 #include "analysis/causes/causes.h"
 
+#include <math.h>
+
 #include "analysis/causes/suspects.h"
 
 const char *const CAUSE_NAMES[CAUSE_TYPES] = {"imbalance",   "serial",  "lock", "transfer", "host",
@@ -76,10 +78,18 @@ static bool repeats(const suspect_vec *suspects, const struct suspect *suspect) 
     return false;
 }
 
+/* The kind that a cause is named after. Launching goes by the annotation around most of it, or else by the
+ * call. */
+static uint32_t kind_of(const struct suspect *suspect) {
+    if (suspect->type == CAUSE_START_UP || suspect->fix == FIX_EVEN) return suspect->namesake;
+    return suspect->fix != FIX_DISPATCH      ? suspect->kind
+           : suspect->annotation_share > 0.5 ? suspect->annotation
+                                             : suspect->namesake;
+}
+
 static bool add_cause(struct diagnosis *diagnosis, struct suspect *suspect) {
     const struct trace *trace = diagnosis->links->trace;
-    uint32_t kind =
-        suspect->type == CAUSE_START_UP || suspect->fix == FIX_EVEN ? suspect->before : suspect->kind;
+    uint32_t kind = kind_of(suspect);
     struct span all = {(int64_t)suspect->spans.at[0].value, vec_last(&suspect->spans).key};
     bool of_work = suspect->type == CAUSE_IMBALANCE || suspect->type == CAUSE_SERIAL ||
                    suspect->type == CAUSE_LOCK || suspect->type == CAUSE_HOST;
@@ -90,6 +100,9 @@ static bool add_cause(struct diagnosis *diagnosis, struct suspect *suspect) {
                             .kind = kind == NO_ID                ? NULL
                                     : suspect->fix == FIX_ARRIVE ? trace_name(trace, kind)
                                                                  : trace->kinds.at[kind].name,
+                            .label = kind == NO_ID                ? NULL
+                                     : suspect->fix == FIX_ARRIVE ? trace_name(trace, kind)
+                                                                  : kind_label(trace, kind),
                             .path_ns = suspect->path_ns,
                             .gain_ns = suspect->gain_ns,
                             .lost_ns =
@@ -133,7 +146,9 @@ static int64_t least_gain_ns(const struct diagnosis *diagnosis) {
  * meeting. */
 static int64_t hope_of_work(const struct suspect *suspect, const struct diagnosis *diagnosis,
                             const struct totals *totals, int64_t seats) {
-    if (suspect_feeds_devices(suspect, diagnosis->links)) return suspect->path_ns;
+    if (diagnosis->devices)
+        return diagnosis->devices > 1 || suspect_feeds_devices(suspect, diagnosis->links) ? suspect->path_ns
+                                                                                          : 0;
     if (seats == 1 || (suspect->kind == NO_ID && 2 * suspect->meeting_ns < suspect->path_ns)) return 0;
     return suspect->path_ns -
            (suspect->kind == NO_ID ? diagnosis->findings.useful_ns : totals->kinds.at[suspect->kind].self_ns) /
@@ -142,17 +157,19 @@ static int64_t hope_of_work(const struct suspect *suspect, const struct diagnosi
 
 /* Faults that hide each other, or one slow thread, show only when all work is evened out at once. That is a
  * cause if it gains twice what the single functions do; it is named after the most suspect of them. */
-static void weigh_all_work(suspect_vec *suspects, const struct trace *trace, int64_t least_ns) {
+static void weigh_all_work(suspect_vec *suspects, const struct links *links, int64_t least_ns) {
+    const struct trace *trace = links->trace;
     struct suspect *all = NULL, *first = NULL;
     int64_t singly_ns = 0;
     vec_each (suspect, suspects) {
         if (suspect->fix == FIX_EVEN) all = suspect;
-        if (suspect->fix == FIX_EVEN || (!suspect_is_work(suspect, trace) && suspect->fix != FIX_UNLOCK))
+        if (suspect->fix == FIX_EVEN || suspect_feeds_devices(suspect, links) ||
+            (!suspect_is_work(suspect, trace) && suspect->fix != FIX_UNLOCK))
             continue;
         if (!first) first = suspect;
         if (suspect->gain_ns >= least_ns) singly_ns += suspect->gain_ns;
     }
-    if (all && first) all->before = first->kind;
+    if (all && first) all->namesake = first->kind;
     if (all && (!first || all->gain_ns < 2 * max64(singly_ns, least_ns))) all->gain_ns = 0;
 }
 
@@ -170,12 +187,14 @@ static bool examine_all(struct diagnosis *diagnosis, suspect_vec *suspects, cons
          i++) {
         struct suspect *suspect = &suspects->at[i];
         if (!suspect_examine(suspect, links, seats, cancel)) return false;
-        if (suspect->fix == FIX_CALLS) suspect->gain_ns = min64(suspect->gain_ns, suspect->path_ns);
-        if (suspect_is_work(suspect, links->trace) && suspect->type != CAUSE_HOST)
+        if (suspect->fix == FIX_CALLS || (links->has_devices && suspect->type == CAUSE_GAP))
+            suspect->gain_ns = min64(suspect->gain_ns, suspect->path_ns);
+        if (suspect_is_work(suspect, links->trace) && !links->has_devices)
             suspect->gain_ns = min64(suspect->gain_ns, slack_ns);
     }
-    weigh_all_work(suspects, links->trace, least_ns);
+    weigh_all_work(suspects, links, least_ns);
     vec_sort(suspects, compare_gains);
+    if (diagnosis->devices) slack_ns = llround((1 - diagnosis->computing) * (double)span_ns(links->range));
     diagnosis->idle_ns = slack_ns - (span_ns(links->range) - least_ns * NOTABLE_PARTS);
     return true;
 }
@@ -192,7 +211,8 @@ static bool list_causes(struct diagnosis *diagnosis, suspect_vec *suspects) {
             claim_findings(diagnosis, suspect, best_ns);
         }
     vec_each (suspect, suspects) {
-        if (!suspect->listed && (suspect->fix == FIX_CALLS || suspect->fix == FIX_GAPS))
+        if (!suspect->listed &&
+            (suspect->fix == FIX_CALLS || suspect->fix == FIX_GAPS || suspect->fix == FIX_STREAM_GAPS))
             diagnosis->unexplained_ns += suspect->path_ns;
         if (suspect->fix == FIXES) diagnosis->idle_ns -= suspect->path_ns;
     }
@@ -203,6 +223,10 @@ bool diagnosis_compute(struct diagnosis *diagnosis, const struct trace *trace, c
                        const atomic_bool *cancel) {
     *diagnosis = (struct diagnosis){.links = calloc(1, sizeof(struct links))};
     suspect_vec suspects = {0};
+    diagnosis->devices = (int64_t)totals->devices.count;
+    vec_each (device, &totals->devices)
+        diagnosis->computing +=
+            (double)device->compute_ns / (double)max64(span_ns(totals->range), 1) / (double)diagnosis->devices;
     bool whole = diagnosis->links && links_compute(diagnosis->links, trace, totals->range, cancel) &&
                  findings_compute(&diagnosis->findings, diagnosis->links, totals, cancel) &&
                  path_compute(&diagnosis->path, diagnosis->links) &&

@@ -25,8 +25,8 @@ enum { CAUSE_TEXT_BYTES = 900 };
 
 struct cause {
     enum cause_type type;
-    const char *kind; /* the function, call or message; NULL for a gap */
-    id_vec lanes;     /* where the path meets it, the culprit first */
+    const char *kind, *label; /* the function, call or message, whole and for display; NULL for a gap */
+    id_vec lanes;             /* where the path meets it, the culprit first */
     int64_t path_ns, gain_ns;
     int64_t lost_ns;             /* the thread time that the fix would free; or that start-up takes */
     bool inferred;               /* the path came to it by links that were not recorded */
@@ -41,8 +41,10 @@ struct diagnosis {
     struct path path;
     VEC(struct cause) causes; /* greatest gain first, and start-up last */
     path_share_vec shares;
-    int64_t unexplained_ns;   /* of the path: waits and gaps that neither a link nor a cause explains */
-    int64_t idle_ns;          /* of the mean thread that could work, without start-up and unrecorded time */
+    int64_t unexplained_ns; /* of the path: waits and gaps that neither a link nor a cause explains */
+    int64_t idle_ns;        /* of the mean thread that could work, without start-up and unrecorded time */
+    int64_t devices;
+    double computing;         /* the mean share of the range in which they do */
     struct findings findings; /* the symptoms */
 };
 
@@ -59,6 +61,8 @@ static inline bool diagnosis_has_fix(const struct diagnosis *diagnosis) {
 
 /* Says why there is no such cause, or what the causes leave unexplained; may be empty. */
 void diagnosis_tell_doubt(const struct diagnosis *diagnosis, char *text, size_t size);
+/* Says how busy the devices are, and which is slow. There must be some. */
+void diagnosis_tell_devices(const struct diagnosis *diagnosis, char *text, size_t size);
 /* Says in a sentence what makes up the path. */
 void diagnosis_tell_path(const struct diagnosis *diagnosis, char *text, size_t size);
 

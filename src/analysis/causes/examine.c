@@ -7,11 +7,6 @@
 
 enum { JITTER_PARTS = 16 };
 
-/* How long a lane or seat runs a kind, and between how many pairs of waits. */
-struct share {
-    int64_t ns, runs;
-};
-
 struct sharing {
     const struct links *links;
     uint32_t kind;
@@ -31,8 +26,7 @@ static void measure_lane(void *context, size_t id, unsigned worker) {
     if (!stints_start(&stints, links->trace, (uint32_t)id, links->range)) sharing->failed = true;
     for (struct stint stint; !cancelled(sharing->cancel) && stints_next(&stints, &stint);) {
         if (stint_waits(links, &stint)) in_run = false;
-        if (stint.type != STINT_STAY ||
-            !is_work_of(links->trace, stint_owner(links->trace, &links->helpers, &stint), sharing->kind))
+        if (stint.type != STINT_STAY || !is_work_of(links->trace, stint_owner(links, &stint), sharing->kind))
             continue;
         share.ns += span_ns(stint.interval.span);
         share.runs += !in_run;
@@ -43,7 +37,7 @@ static void measure_lane(void *context, size_t id, unsigned worker) {
 }
 
 /* The mean number of lanes that are in no wait while the path is in the suspect. */
-static bool measure_crowd(struct suspect *suspect, const struct links *links, bool streams_only) {
+static bool measure_crowd(struct suspect *suspect, const struct links *links) {
     const keyed_vec *spans = &suspect->spans;
     int64_t *before_ns = allocate(spans->count + 1, sizeof *before_ns);
     double busy_ns = 0;
@@ -51,7 +45,7 @@ static bool measure_crowd(struct suspect *suspect, const struct links *links, bo
     for (size_t i = 0; i < spans->count; i++)
         before_ns[i + 1] = before_ns[i] + spans->at[i].key - (int64_t)spans->at[i].value;
     vec_each (lane, &links->lanes) {
-        if (streams_only && !links->trace->lanes.at[lane - links->lanes.at].stream) continue;
+
         int64_t lane_ns = lane->wait_count ? suspect->path_ns : 0;
         for (uint32_t i = 0; i < 2 * lane->wait_count; i++) {
             struct span wait = links->waits.at[lane->first_wait + i / 2].span;
@@ -116,9 +110,7 @@ static bool even_out(struct suspect *suspect, const struct links *links, const s
 static bool examine_work(struct suspect *suspect, const struct links *links, const struct share *lanes,
                          struct share *seats, const atomic_bool *cancel) {
     double width = (double)sum_seats(suspect, links->trace, lanes, seats) / (double)suspect->path_ns;
-    bool alike = !links->has_devices; /* a host and its devices cannot do each other's work */
-    if (!alike && suspect->kind == NO_ID) return true;
-    bool shareable = alike && suspect->kind != NO_ID && width <= (double)suspect->seats / 2 * ALONE;
+    bool shareable = suspect->kind != NO_ID && width <= (double)suspect->seats / 2 * ALONE;
     if (!shareable || (width >= ALONE && 2 * (suspect->path_ns - suspect->mean_ns) >= suspect->hope_ns)) {
         if (!even_out(suspect, links, seats, cancel)) return false;
         if (!shareable || suspect->gain_ns > suspect->hope_ns / 8) return true;
@@ -130,7 +122,7 @@ static bool examine_work(struct suspect *suspect, const struct links *links, con
     /* In a chain each needs the result of the one before, so they cannot simply all work at once. */
     double rest =
         fmax(width / (double)suspect->seats, suspect->in_turn && suspect->type == CAUSE_SERIAL ? 0.5 : 0);
-    return measure_crowd(suspect, links, false) &&
+    return measure_crowd(suspect, links) &&
            replay_gain(links, &(struct change){.fix = FIX_SHRINK, .kind = suspect->kind, .rest = rest}, cancel,
                        &suspect->gain_ns);
 }
@@ -140,33 +132,18 @@ bool suspect_is_work(const struct suspect *suspect, const struct trace *trace) {
            (suspect->fix == FIX_SHRINK && kind_meaning(trace, suspect->kind).class == CLASS_WORK);
 }
 
-bool suspect_feeds_devices(const struct suspect *suspect, const struct links *links) {
-    const struct trace *trace = links->trace;
-    return suspect->fix == FIX_SHRINK && !trace->lanes.at[suspect->longest_lane].stream &&
-           (suspect_is_work(suspect, trace) || kind_meaning(trace, suspect->kind).part == PART_LAUNCH) &&
-           links->has_devices;
-}
-
-/* The part of it during which the devices compute nothing is what they wait for. */
-static bool examine_host(struct suspect *suspect, const struct links *links, const atomic_bool *cancel) {
-    int64_t devices = 0;
-    vec_each (seat, &links->trace->seats)
-        devices += links->trace->lanes.at[links->trace->seat_lanes.at[seat->first]].stream;
-    suspect->type = CAUSE_HOST;
-    if (!measure_crowd(suspect, links, true)) return false;
-    suspect->busy /= (double)max64(devices, 1);
-    return suspect->busy > 0.5 ||
-           replay_gain(links, &(struct change){.fix = FIX_SHRINK, .kind = suspect->kind, .rest = suspect->busy},
-                       cancel, &suspect->gain_ns);
-}
-
 static enum cause_type type_of(const struct suspect *suspect, const struct trace *trace) {
     switch (suspect->fix) {
     case FIX_UNLOCK: return CAUSE_LOCK;
     case FIX_ARRIVE: return CAUSE_TRANSFER;
     case FIX_CALLS:
         return kind_meaning(trace, suspect->kind).class == CLASS_COMMUNICATION ? CAUSE_TRANSFER : CAUSE_RUNTIME;
+    case FIX_STREAM_GAPS:
     case FIX_GAPS: return CAUSE_GAP;
+    case FIX_UNSYNC: return CAUSE_HOST;
+    case FIX_SHRINK:
+        return kind_meaning(trace, suspect->kind).part == PART_COPY ? CAUSE_TRANSFER : CAUSE_RUNTIME;
+    case FIX_DISPATCH:
     case FIX_TINY_GAPS:
     case FIX_POOL_TINY_GAPS: return CAUSE_GRANULARITY;
     case FIX_POOL_EVEN: return 2 * suspect->lone_ns > suspect->path_ns ? CAUSE_SERIAL : CAUSE_IMBALANCE;
@@ -181,9 +158,10 @@ bool suspect_examine(struct suspect *suspect, const struct links *links, int64_t
     suspect->seats = seats;
     suspect->type = type_of(suspect, trace);
     if (suspect->fix == FIXES) return true;
-    if (suspect_feeds_devices(suspect, links)) return examine_host(suspect, links, cancel);
-    if (!suspect_is_work(suspect, trace))
-        return (suspect->fix != FIX_ARRIVE || measure_crowd(suspect, links, false)) &&
+    if (suspect->fix == FIX_DISPATCH || suspect->fix == FIX_UNSYNC)
+        return suspect_examine_with_devices(suspect, links, NULL, cancel);
+    if (!suspect_is_work(suspect, trace) && !suspect_feeds_devices(suspect, links))
+        return (suspect->fix != FIX_ARRIVE || measure_crowd(suspect, links)) &&
                replay_gain(
                    links,
                    &(struct change){.fix = suspect->fix, .kind = suspect->kind, .chosen = &suspect->locks},
@@ -196,7 +174,9 @@ bool suspect_examine(struct suspect *suspect, const struct links *links, int64_t
     if (!sharing.lanes) return false;
     parallel_for(trace->lanes.count, trace_workers(trace), measure_lane, &sharing);
     bool whole = !sharing.failed &&
-                 examine_work(suspect, links, sharing.lanes, sharing.lanes + trace->lanes.count, cancel);
+                 (links->has_devices ? suspect_examine_with_devices(suspect, links, sharing.lanes, cancel)
+                                     : examine_work(suspect, links, sharing.lanes,
+                                                    sharing.lanes + trace->lanes.count, cancel));
     free(sharing.lanes);
     return whole;
 }

@@ -2,8 +2,9 @@
 
 #include "analysis/causes/losses.h"
 
-const char *const FINDING_NAMES[FINDING_TYPES] = {"straggler",   "serial",          "gap",     "granularity",
-                                                  "late-sender", "collective-wait", "runtime", "late-receiver"};
+const char *const FINDING_NAMES[FINDING_TYPES] = {"straggler",   "serial",        "gap",
+                                                  "granularity", "late-sender",   "collective-wait",
+                                                  "runtime",     "late-receiver", "starved"};
 
 enum {
 
@@ -71,7 +72,7 @@ static bool rank(struct findings *findings, struct losses *losses, const struct 
                                   .count = loss->count,
                                   .span = loss->worst[0].span,
                                   .cause = NO_ID};
-        if (finding.type != FINDING_GAP)
+        if (finding.type != FINDING_GAP && finding.type != FINDING_STARVED)
             finding.subject = loss->symptom.kind != NO_ID ? losses->trace->kinds.at[loss->symptom.kind].name
                                                           : trace_name(losses->trace, loss->symptom.text);
         finding_tell(&finding, loss, losses->trace, totals);

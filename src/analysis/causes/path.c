@@ -1,5 +1,6 @@
 #include "analysis/causes/path.h"
 
+#include "base/sort.h"
 #include "model/links/stints.h"
 #include "model/unrecorded.h"
 
@@ -77,15 +78,8 @@ void path_free(struct path *path) {
 }
 
 const struct stretch *path_stretch_at(const struct path *path, int64_t time_ns) {
-    size_t low = 0, high = path->stretches.count;
-    while (low + 1 < high) {
-        size_t middle = low + (high - low) / 2;
-        if (path->stretches.at[middle].span.start_ns <= time_ns)
-            low = middle;
-        else
-            high = middle;
-    }
-    return path->stretches.at + low;
+    return path->stretches.at +
+           FIRST_WHERE(i, 1, path->stretches.count, path->stretches.at[i].span.start_ns > time_ns) - 1;
 }
 
 struct visiting {
@@ -98,7 +92,8 @@ struct visiting {
 static void extend(struct visiting *visiting, struct segment next) {
     struct segment *open = &visiting->open;
     if (span_ns(next.span) <= 0) return;
-    if (span_ns(open->span) && open->kind == next.kind && open->doing == next.doing) {
+    if (span_ns(open->span) && open->kind == next.kind && open->doing == next.doing &&
+        open->dispatching == next.dispatching) {
         open->span.end_ns = next.span.end_ns;
         return;
     }
@@ -119,8 +114,10 @@ bool path_visit(const struct path *path, const struct stretch *stretch,
         if (stint.type == STINT_ENTER) continue;
         struct segment segment = {.kind = NO_ID, .doing = DOING_NOTHING};
         if (stint.type == STINT_STAY)
-            segment = (struct segment){.kind = stint_owner(trace, &path->links->helpers, &stint),
+            segment = (struct segment){.kind = stint_owner(path->links, &stint),
                                        .doing = stint.call.kind == NO_ID ? DOING_WORK : DOING_CALL};
+        segment.dispatching = stint.call.kind == NO_ID &&
+                              links_dispatches(path->links, stretch->lane, stint.interval.span.start_ns);
         for (struct span left = stint.interval.span; span_ns(left) > 0;) {
             if (hole.end_ns <= left.start_ns &&
                 !unrecorded_after(trace, trace->lanes.at[stretch->lane].group, left.start_ns, &hole))
@@ -161,6 +158,7 @@ bool path_shares(const struct path *path, path_share_vec *shares) {
         if (shares->at[i].path_ns)
             shares->at[kept++] =
                 (struct path_share){i < DOINGS ? NAMES[i] : trace->kinds.at[i - DOINGS].name,
+                                    i < DOINGS ? NAMES[i] : kind_label(trace, (uint32_t)(i - DOINGS)),
                                     shares->at[i].path_ns, i < DOINGS ? (enum doing)i : DOING_WORK};
     shares->count = kept;
     vec_sort(shares, compare_shares);

@@ -35,6 +35,7 @@ struct segment {
     struct span span;
     uint32_t kind; /* the function that it is put down to, or the call; NO_ID for the other doings */
     enum doing doing;
+    bool dispatching; /* see links_dispatches */
 };
 
 /* Visits the parts of a stretch in order, with equal neighbours joined. False when out of memory. */
@@ -44,7 +45,7 @@ bool path_visit(const struct path *path, const struct stretch *stretch,
 
 /* What makes up the path. */
 struct path_share {
-    const char *name;
+    const char *name, *label; /* whole, and for display */
     int64_t path_ns;
     enum doing doing; /* DOING_WORK for any kind */
 };

@@ -77,6 +77,13 @@ static bool awaits_flight(const struct replay *replay, const struct wait *wait) 
     return sent && (int64_t)flights->at[sent - 1].value >= wait->span.end_ns;
 }
 
+static bool drops_gap(const struct replay *replay, const struct wait *gap) {
+    enum fix fix = replay->change->fix;
+    if (replay->links->trace->lanes.at[gap->lane].stream) return fix == FIX_STREAM_GAPS;
+    if (fix != FIX_GAPS && fix != FIX_DISPATCH) return replay->flights && awaits_flight(replay, gap);
+    return links_dispatches(replay->links, gap->lane, gap->release_ns) == (fix == FIX_DISPATCH);
+}
+
 /* What the change takes off the time from a wait's release to its end. */
 static int64_t tail_cut_ns(const struct replay *replay, const struct wait *wait) {
     const struct change *change = replay->change;
@@ -89,9 +96,8 @@ static int64_t tail_cut_ns(const struct replay *replay, const struct wait *wait)
                        (!change->chosen || flag_at(change->chosen, wait->lane))
                    ? saved_ns(span_ns(tail), change->rests[wait->kind])
                    : 0;
-    bool dropped = wait->kind == NO_ID
-                       ? change->fix == FIX_GAPS || (replay->flights && awaits_flight(replay, wait))
-                       : change->fix == FIX_CALLS && wait->kind == change->kind;
+    bool dropped =
+        wait->kind == NO_ID ? drops_gap(replay, wait) : change->fix == FIX_CALLS && wait->kind == change->kind;
     return dropped && wait->span.end_ns > replay->links->start_up_ns
                ? span_ns(tail) - unrecorded_ns(trace, trace->lanes.at[wait->lane].group, tail)
                : 0;
@@ -112,6 +118,7 @@ static void replay_wait(struct replay *replay, uint32_t id) {
         const struct link *link = &links->list.at[i];
         if (change->fix == FIX_UNLOCK && link->type == LINK_LOCK && flag_at(change->chosen, link->name))
             continue;
+        if (change->fix == FIX_UNSYNC && link->type == LINK_DEVICE && flag_at(change->chosen, id)) continue;
         bool at_once = change->fix == FIX_ARRIVE && link->type == LINK_MESSAGE && link->name == change->kind;
         lead_ns = min64(lead_ns, sum64(replay->leads[link->after],
                                        replay->link_savings[i] + wait->release_ns -

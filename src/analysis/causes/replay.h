@@ -19,6 +19,9 @@ enum fix {
     FIX_POOL_EVEN, /* in a pool's calls of the kind: all threads finish together, */
     FIX_POOL_TINY_GAPS, /* there is nothing between chunks, */
     FIX_POOL_EDGES,     /* or nothing before the first and after the last */
+    FIX_STREAM_GAPS,    /* and those of streams */
+    FIX_DISPATCH,       /* launching one thing after another takes no time */
+    FIX_UNSYNC,         /* the chosen waits of hosts do not wait for devices */
     FIXES,
 };
 
@@ -26,9 +29,10 @@ struct change {
     enum fix fix;
     uint32_t kind; /* or a message's name */
     double rest;
-    const double *rests;    /* for each kind; negative for one that is not named */
-    const bool_vec *chosen; /* lanes, NULL for all; or locks */
-    const int64_t *run_ns;  /* for each lane */
+    const double *rests;      /* for each kind; negative for one that is not named */
+    const bool_vec *chosen;   /* lanes, NULL for all; or locks; or waits */
+    const double *lane_rests; /* for FIX_SHRINK, in place of the one; or NULL */
+    const int64_t *run_ns;    /* for each lane */
 };
 
 /* Linear in the links, and for fixes of work in the intervals. The gain is negative if the range would end

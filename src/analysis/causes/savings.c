@@ -88,16 +88,22 @@ static int64_t saving_in(struct savings *savings, const struct stint *stint) {
     const struct links *links = savings->links;
     const struct change *change = savings->change;
     int64_t length_ns = span_ns(stint->interval.span);
-    double rest =
-        change->fix == FIX_FASTER && stint->type != STINT_GAP ? rest_of(savings, stint) : change->rest;
+    double rest = change->fix == FIX_FASTER && stint->type != STINT_GAP ? rest_of(savings, stint)
+                  : change->lane_rests                                  ? change->lane_rests[savings->lane]
+                                                                        : change->rest;
     if (stint_waits(links, stint)) return savings->in_run = false;
     if (stint->type == STINT_ENTER) return 0;
     if (stint->type == STINT_GAP)
         return change->fix == FIX_TINY_GAPS && savings->last_kind == change->kind ? length_ns : 0;
     if (change->fix == FIX_FASTER) return saved_ns(length_ns, rest);
-    savings->last_kind = stint_owner(links->trace, &links->helpers, stint);
+    if (change->fix == FIX_DISPATCH)
+        return links_dispatches(links, savings->lane, stint->interval.span.start_ns) ? length_ns : 0;
+    savings->last_kind = stint_owner(links, stint);
     if (change->fix == FIX_TINY_GAPS || !is_work_of(links->trace, savings->last_kind, change->kind)) return 0;
-    if (change->fix == FIX_SHRINK) return saved_ns(length_ns, rest);
+    if (change->fix == FIX_SHRINK)
+        return links_dispatches(links, savings->lane, stint->interval.span.start_ns)
+                   ? 0
+                   : saved_ns(length_ns, rest);
     if (change->run_ns[savings->lane] < 0) return 0;
     int64_t run_ns = savings->in_run ? 0 : change->run_ns[savings->lane];
     savings->in_run = true;
@@ -116,10 +122,11 @@ void savings_start(struct savings *savings, const struct links *links, const str
                    uint32_t lane) {
     *savings = (struct savings){
         .links = links, .change = change, .lane = lane, .piece = {INT64_MIN, INT64_MIN}, .last_kind = NO_ID};
-    savings->walks = !links->lanes.at[lane].threads.count &&
-                     (change->fix == FIX_FASTER ? is_chosen(change, lane)
-                                                : change->fix == FIX_SHRINK || change->fix == FIX_EVEN ||
-                                                      change->fix == FIX_TINY_GAPS);
+    savings->walks =
+        !links->lanes.at[lane].threads.count &&
+        (change->fix == FIX_FASTER ? is_chosen(change, lane)
+                                   : change->fix == FIX_SHRINK || change->fix == FIX_EVEN ||
+                                         change->fix == FIX_TINY_GAPS || change->fix == FIX_DISPATCH);
     if (!savings->walks) return;
     savings->rests = allocate(links->trace->lanes.at[lane].row_count, sizeof *savings->rests);
     savings->failed = !stints_start(&savings->stints, links->trace, lane, links->range) || !savings->rests;

@@ -2,6 +2,7 @@
 #include "analysis/causes/losses.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "model/teams.h"
 
 struct teller {
     const struct trace *trace;
@@ -14,7 +15,7 @@ struct teller {
 #define TELL(teller, ...) text_append((teller)->finding->text, sizeof(teller)->finding->text, __VA_ARGS__)
 
 static const char *kind_name(const struct teller *teller, uint32_t kind) {
-    return teller->trace->kinds.at[kind].name;
+    return kind_label(teller->trace, kind);
 }
 
 static const char *lane_name(const struct teller *teller, uint32_t lane) {
@@ -73,8 +74,9 @@ static void tell_gap(const struct teller *teller) {
     const struct symptom *symptom = &teller->loss->symptom;
     const struct episode *worst = teller->worst;
     uint32_t group = teller->trace->teams.at[worst->team].group;
-    TELL(teller, "no thread%s%.120s worked for %s", group == NO_ID ? "" : " of ",
-         group == NO_ID ? "" : teller->trace->groups.at[group].name,
+    TELL(teller, "no %s%s%.120s worked for %s",
+         seat_is_device(teller->trace, teller->trace->teams.at[worst->team].first) ? "stream" : "thread",
+         group == NO_ID ? "" : " of ", group == NO_ID ? "" : teller->trace->groups.at[group].name,
          format_duration(span_ns(worst->span)).text);
     if (symptom->kind != NO_ID && symptom->kind == symptom->second_kind) {
         TELL(teller, " between two stretches of %.150s", kind_name(teller, symptom->kind));
@@ -118,6 +120,11 @@ static void tell_episode(const struct teller *teller) {
         TELL(teller, " for %.120s to send %.120s", party_name(teller, worst->lane),
              symptom->text == NO_ID ? "its message" : trace_name(teller->trace, symptom->text));
         break;
+    case FINDING_STARVED:
+        TELL(teller, "%.120s sat idle for %s, waiting for %.120s to launch its next work",
+             teller->trace->groups.at[teller->trace->lanes.at[worst->other].group].name, length.text,
+             lane_name(teller, worst->lane));
+        break;
     case FINDING_LATE_RECEIVER:
         TELL(teller, "%.120s waited %s in %.120s for %.120s to receive its message",
              party_name(teller, worst->other), length.text, kind_name(teller, symptom->kind),
@@ -159,8 +166,9 @@ void finding_tell(struct finding *finding, const struct loss *loss, const struct
         TELL(teller, ", which loses %s of thread time", format_duration(loss->lost_ns).text);
     if (loss->symptom.type == FINDING_RUNTIME && kind_meaning(trace, loss->symptom.kind).part == PART_TRACER)
         TELL(teller, "; that is the tracer's own time, not the program's");
-    if (loss->symptom.type == FINDING_GAP && teller->trace->unrecorded_hint)
+    if (loss->symptom.type == FINDING_GAP && trace->unrecorded_hint && !trace_has_devices(trace))
         TELL(teller, "; %s", teller->trace->unrecorded_hint);
     TELL(teller, ".");
-    if (text_starts(teller->finding->text, "no thread")) *teller->finding->text = 'N';
+    if (text_starts(teller->finding->text, "no thread") || text_starts(teller->finding->text, "no stream"))
+        *teller->finding->text = 'N';
 }

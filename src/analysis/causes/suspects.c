@@ -1,6 +1,7 @@
 #include "analysis/causes/suspects.h"
 
 #include "analysis/causes/savings.h"
+#include "model/frames.h"
 
 struct gathering {
     const struct links *links;
@@ -10,6 +11,8 @@ struct gathering {
     uint32_t awaits_next; /* the suspect whose longest segment was the last, or NO_ID */
     int64_t start_up_call_ns;
 
+    const struct stretch *synced; /* the last stretch of a stream, if a host has had the path from it since */
+    int64_t sampled_ns;
     int64_t stay_ns; /* since when the path has been in the present call of a pool */
     bool failed;
 };
@@ -23,7 +26,7 @@ static struct suspect *charge(struct gathering *gathering, enum fix fix, uint32_
     if (!suspect->path_ns) {
         suspect->fix = fix;
         suspect->kind = kind;
-        suspect->before = suspect->after = NO_ID;
+        suspect->before = suspect->after = suspect->namesake = suspect->annotation = suspect->slowest = NO_ID;
     }
     int64_t length_ns = span_ns(span);
     /* A lane that is always the last has no exit, but keeps letting others go. */
@@ -47,7 +50,7 @@ static struct suspect *charge(struct gathering *gathering, enum fix fix, uint32_
     if (length_ns <= span_ns(suspect->longest)) return suspect;
     suspect->longest = span;
     suspect->longest_lane = stretch->lane;
-    if (fix != FIX_GAPS) return suspect;
+    if (fix != FIX_GAPS && fix != FIX_STREAM_GAPS) return suspect;
     suspect->before = gathering->last_kind;
     suspect->after = NO_ID;
     gathering->awaits_next = (uint32_t)(suspect - gathering->suspects->at);
@@ -71,7 +74,8 @@ static void charge_work(struct gathering *gathering, const struct stretch *stret
                           ? clamp64(exit->held_ns, segment.span.start_ns, segment.span.end_ns)
                           : segment.span.end_ns;
     charge_whole(gathering, FIX_SHRINK, segment.kind, stretch, (struct span){segment.span.start_ns, held_ns});
-    if (is_work_of(gathering->links->trace, segment.kind, NO_ID))
+    if (is_work_of(gathering->links->trace, segment.kind, NO_ID) &&
+        (!gathering->links->has_devices || gathering->links->trace->lanes.at[stretch->lane].stream))
         charge_whole(gathering, FIX_EVEN, NO_ID, stretch, (struct span){segment.span.start_ns, held_ns});
     struct span held = {held_ns, segment.span.end_ns};
     struct suspect *suspect =
@@ -87,6 +91,49 @@ static bool is_start_up(const struct links *links, struct segment segment, enum 
            (segment.span.end_ns <= links->start_up_ns && (segment.doing != DOING_WORK || part == PART_WRAPPER));
 }
 
+static void note_annotation(struct gathering *gathering, struct suspect *suspect, uint32_t lane,
+                            int64_t time_ns) {
+    struct frames frames;
+    frames_at(&frames, gathering->links->trace, lane, time_ns);
+    const struct item *annotation = frames_innermost(&frames, gathering->links->trace, PART_ANNOTATION);
+    gathering->failed |= !vec_push(&suspect->annotations, annotation ? annotation->kind : NO_ID);
+}
+
+static void charge_dispatch(struct gathering *gathering, const struct stretch *stretch,
+                            struct segment segment) {
+    enum { SAMPLES = 2000 };
+    struct span span = segment.span;
+    struct suspect *suspect = charge(gathering, FIX_DISPATCH, NO_ID, stretch, span, span_ns(span));
+    const keyed_vec *launches = &gathering->links->lanes.at[stretch->lane].launches;
+    if (!suspect) return;
+    if (suspect->namesake == NO_ID && segment.kind != NO_ID &&
+        kind_meaning(gathering->links->trace, segment.kind).part == PART_LAUNCH)
+        suspect->namesake = segment.kind;
+    size_t first = search_keyed(launches->at, launches->count, span.start_ns);
+    suspect->calls += first < launches->count && launches->at[first].key < span.end_ns;
+    for (; gathering->sampled_ns < suspect->path_ns;
+         gathering->sampled_ns += span_ns(gathering->links->range) / SAMPLES + 1)
+        note_annotation(gathering, suspect, stretch->lane, span.start_ns);
+}
+
+/* After a wait for its device, a host has the path until the device is at work again. */
+static void charge_sync(struct gathering *gathering, const struct stretch *stretch) {
+    const struct links *links = gathering->links;
+    const struct stretch *synced = gathering->synced;
+    if (!links->trace->lanes.at[stretch->lane].stream) return;
+    gathering->synced = stretch->exit && stretch->exit->type == LINK_DEVICE ? stretch : NULL;
+    uint32_t kind = synced ? sync_culprit(links, synced->exit->to) : NO_ID;
+    struct span idle = {synced ? synced->span.end_ns : 0, stretch->span.start_ns};
+    if (kind == NO_ID || span_ns(idle) <= 0) return;
+    const struct wait *wait = &links->waits.at[synced->exit->to];
+    struct suspect *suspect =
+        charge(gathering, FIX_UNSYNC, kind, &(struct stretch){.lane = wait->lane, .exit = synced->exit}, idle,
+               span_ns(idle));
+    if (!suspect) return;
+    suspect->calls++;
+    note_annotation(gathering, suspect, wait->lane, wait->span.start_ns);
+}
+
 static void charge_segment(void *context, const struct stretch *stretch, struct segment segment) {
     struct gathering *gathering = context;
     const struct links *links = gathering->links;
@@ -98,8 +145,10 @@ static void charge_segment(void *context, const struct stretch *stretch, struct 
         if (!suspect || (part != PART_START_UP && part != PART_BARRIER) ||
             span_ns(segment.span) <= gathering->start_up_call_ns)
             return;
-        suspect->before = segment.kind;
+        suspect->namesake = segment.kind;
         gathering->start_up_call_ns = span_ns(segment.span);
+    } else if (segment.dispatching) {
+        charge_dispatch(gathering, stretch, segment);
     } else if (segment.doing == DOING_WORK) {
         charge_work(gathering, stretch, segment);
     } else if (segment.doing == DOING_CALL) {
@@ -109,7 +158,8 @@ static void charge_segment(void *context, const struct stretch *stretch, struct 
     } else {
         bool tiny = span_ns(segment.span) < links->least_gap_ns &&
                     segment.span.start_ns > stretch->span.start_ns && gathering->last_kind != NO_ID;
-        charge_whole(gathering, tiny ? FIX_TINY_GAPS : FIX_GAPS, tiny ? gathering->last_kind : NO_ID, stretch,
+        enum fix fix = links->trace->lanes.at[stretch->lane].stream ? FIX_STREAM_GAPS : FIX_GAPS;
+        charge_whole(gathering, tiny ? FIX_TINY_GAPS : fix, tiny ? gathering->last_kind : NO_ID, stretch,
                      segment.span);
     }
 }
@@ -153,6 +203,7 @@ bool suspects_gather(suspect_vec *suspects, const struct path *path, const atomi
         if (gathering.failed || cancelled(cancel)) break;
         if (stretch == path->stretches.at || stretch[-1].call != stretch->call)
             gathering.stay_ns = stretch->span.start_ns;
+        charge_sync(&gathering, stretch);
         if (stretch->call)
             charge_pool(&gathering, stretch);
         else if (!path_visit(path, stretch, charge_segment, &gathering))
@@ -167,6 +218,7 @@ void suspects_free(suspect_vec *suspects) {
         vec_free(&suspect->spans);
         vec_free(&suspect->lanes);
         vec_free(&suspect->locks);
+        vec_free(&suspect->annotations);
     }
     vec_free(suspects);
 }

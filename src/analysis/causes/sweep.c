@@ -4,6 +4,7 @@
  * are granularity, and the sweep itself then has far fewer events than the trace has intervals. */
 #include "analysis/causes/losses.h"
 #include "base/bounds.h"
+#include "model/teams.h"
 #include "model/unrecorded.h"
 #include "model/walk.h"
 
@@ -146,6 +147,18 @@ static void charge_late_message(struct sweep *sweep, uint32_t lane) {
     gap->span.start_ns = late.span.end_ns;
 }
 
+/* A device that idles until its host launches something has been starved. */
+static void blame_launch(struct sweep *sweep, uint32_t stream) {
+    const struct links *links = sweep->losses->links;
+    uint32_t wait = links_wait_at(links, stream, sweep->now_ns - 1);
+    const struct link *link = wait == NO_ID ? NULL : links_releaser(links, wait);
+    if (!link || link->type != LINK_LAUNCH || link->time_ns <= sweep->episode.span.start_ns) return;
+    sweep->symptom = SYMPTOM(FINDING_STARVED, NO_ID);
+    sweep->symptom.to = sweep->team;
+    sweep->episode.lane = link->lane;
+    sweep->episode.other = stream;
+}
+
 static void close_episode(struct sweep *sweep) {
     if (!sweep->open) return;
     sweep->open = false;
@@ -163,7 +176,8 @@ static struct interval task_of(const struct sweep *sweep, struct runner *runner,
         struct cursor cursor = cursor_seek(sweep->trace, runner->lane, row, time_ns);
         struct interval task;
         if (!cursor_take(&cursor, time_ns + 1, &task)) break;
-        if (kind_meaning(sweep->trace, task.kind).part) continue;
+        enum part part = kind_meaning(sweep->trace, task.kind).part;
+        if (part && part != PART_OPERATOR && part != PART_ANNOTATION) continue;
         if (span_ns(task.span) < span_ns(sweep->trace->lanes.at[runner->lane].life) / 20 * 19)
             return runner->task = task;
     }
@@ -276,6 +290,8 @@ static void enter(struct sweep *sweep, struct runner *runner) {
     if (state == CLASS_OVERHEAD || state == CLASS_WAIT) charge_runtime(sweep, runner);
     if (state == CLASS_COMMUNICATION && sweep->open && sweep->symptom.type == FINDING_GAP)
         charge_late_message(sweep, runner->lane);
+    if (sweep->open && sweep->symptom.type == FINDING_GAP && sweep->trace->lanes.at[runner->lane].stream)
+        blame_launch(sweep, runner->lane);
     runner->older = sweep->newest[state];
     runner->newer = NULL;
     if (runner->older) runner->older->newer = runner;
@@ -377,7 +393,10 @@ void losses_add_idle_time(struct losses *losses) {
     const struct trace *trace = losses->trace;
 
     uint32_t *phases = allocate(trace->lanes.count, sizeof *phases), latest = NO_ID;
-    bool ready = phases;
+    bool ready = phases, of_devices = false;
+    /* Threads that are there to feed devices lose nothing by idling. */
+    vec_each (lane, &losses->links->lanes)
+        of_devices |= lane->launches.count > 0;
     for (size_t i = 0; ready && i < trace->lane_order.count; i++) {
         uint32_t id = trace->lane_order.at[i];
         if (trace->lanes.at[id].phases && trace->lanes.at[id].row_count) latest = id;
@@ -385,7 +404,7 @@ void losses_add_idle_time(struct losses *losses) {
             latest != NO_ID && trace->lanes.at[latest].group == trace->lanes.at[id].group ? latest : NO_ID;
     }
     vec_each (team, &trace->teams)
-        if (ready) sweep_team(losses, team, phases);
+        if (ready && (!of_devices || seat_is_device(trace, team->first))) sweep_team(losses, team, phases);
     losses->failed |= !ready;
 
     free(phases);

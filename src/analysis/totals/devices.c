@@ -28,7 +28,7 @@ static void add_piece(struct device *device, struct unions *unions, enum class c
     cover(unions, class == CLASS_WORK ? COMPUTE : COMMUNICATION, span);
 }
 
-static bool measure(struct device *device, const struct trace *trace, struct span range,
+bool device_measure(struct device *device, const struct trace *trace, struct span range,
                     const atomic_bool *cancel) {
     const struct seat *seat = &trace->seats.at[device->seat];
     struct stream *streams = allocate(seat->count, sizeof *streams);
@@ -71,7 +71,7 @@ bool devices_compute(device_vec *devices, const struct trace *trace, struct span
         if (!lane->stream || !lane_works(lane) || (devices->count && vec_last(devices).group == lane->group))
             continue;
         if (!vec_push(devices, (struct device){.group = lane->group, .seat = lane->seat, .span = NO_TIME}) ||
-            !measure(&vec_last(devices), trace, range, cancel))
+            !device_measure(&vec_last(devices), trace, range, cancel))
             return false;
     }
     return true;

@@ -20,6 +20,10 @@ typedef VEC(struct device) device_vec;
 bool devices_compute(device_vec *devices, const struct trace *trace, struct span range,
                      const atomic_bool *cancel);
 
+/* One device's figures; set its group and seat, and its span to NO_TIME. */
+bool device_measure(struct device *device, const struct trace *trace, struct span range,
+                    const atomic_bool *cancel);
+
 static inline int64_t device_span_ns(const struct device *device) {
     return span_exists(device->span) ? span_ns(device->span) : 0;
 }

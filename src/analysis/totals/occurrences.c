@@ -1,6 +1,7 @@
 #include "analysis/totals/occurrences.h"
 
 #include "model/intervals.h"
+#include "model/sums.h"
 #include "model/walk.h"
 
 static int compare_starts(const void *a, const void *b) {
@@ -51,18 +52,32 @@ bool occurrences_add_seat(struct occurrences *occurrences, uint32_t id, struct s
     return true;
 }
 
+bool occurrences_add_steps(struct occurrences *occurrences, struct span range) {
+    const struct trace *shown = occurrences->trace, *trace = occurrences->trace = trace_unfiltered(shown);
+    bool whole = true;
+    occurrences->wanted.count = 0;
+    for (uint32_t kind = 0; kind < trace->kinds.count; kind++)
+        whole = whole && (kind_meaning(trace, kind).part != PART_STEP || flag_set(&occurrences->wanted, kind));
+    for (uint32_t id = 0; occurrences->wanted.count && id < trace->lanes.count; id++)
+        whole = whole && (trace->lanes.at[id].role != ROLE_THREAD || trace->lanes.at[id].stream ||
+                          occurrences_add_lane(occurrences, id, range));
+    occurrences->trace = shown;
+    return whole;
+}
+
 void occurrences_free(struct occurrences *occurrences) {
     vec_free(&occurrences->wanted);
     vec_free(&occurrences->list);
     vec_free(&occurrences->numbers);
 }
 
-int64_t lane_class_ns(const struct trace *trace, uint32_t lane, enum class class, struct span window) {
+int64_t lane_useful_ns(const struct trace *trace, uint32_t lane, struct span window) {
     struct walk walk;
-    if (!walk_start(&walk, trace, lane, window)) return -1;
+    int64_t stalled_ns[CLASS_COUNT] = {0};
+    if (!lane_stalled_ns(trace, lane, window, stalled_ns) || !walk_start(&walk, trace, lane, window)) return -1;
     int64_t sum_ns = 0;
     for (struct interval piece; walk_next(&walk, &piece);)
-        if (trace->kinds.at[piece.kind].meaning.class == class) sum_ns += span_ns(piece.span);
+        if (trace->kinds.at[piece.kind].meaning.class == CLASS_WORK) sum_ns += span_ns(piece.span);
     walk_end(&walk);
-    return sum_ns;
+    return sum_ns - stalled_ns[CLASS_WORK];
 }

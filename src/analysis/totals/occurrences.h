@@ -23,9 +23,11 @@ struct occurrences {
 bool occurrences_add_lane(struct occurrences *occurrences, uint32_t lane, struct span range);
 /* The same for the shown lanes of a seat, which share one numbering where they follow each other. */
 bool occurrences_add_seat(struct occurrences *occurrences, uint32_t seat, struct span range);
+/* Wants the kinds that mark steps, and adds those of all thread lanes, hidden or not. */
+bool occurrences_add_steps(struct occurrences *occurrences, struct span range);
 void occurrences_free(struct occurrences *occurrences);
 
-/* The time of a class on one lane within the window; -1 when out of memory. */
-int64_t lane_class_ns(const struct trace *trace, uint32_t lane, enum class class, struct span window);
+/* The useful time of one lane within the window; -1 when out of memory. */
+int64_t lane_useful_ns(const struct trace *trace, uint32_t lane, struct span window);
 
 #endif

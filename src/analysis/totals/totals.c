@@ -28,6 +28,18 @@ static bool take_back(const struct trace *trace, uint32_t lane, struct span hole
     return whole;
 }
 
+/* A thread that is stalled waits, whatever it is in. */
+static bool count_stalls(const struct trace *trace, uint32_t lane, struct span range,
+                         struct lane_totals *sums) {
+    int64_t stalled_ns[CLASS_COUNT] = {0};
+    bool whole = lane_stalled_ns(trace, lane, range, stalled_ns);
+    for (size_t i = 0; i < CLASS_COUNT; i++) {
+        sums->class_ns[i] -= stalled_ns[i];
+        sums->class_ns[CLASS_WAIT] += stalled_ns[i];
+    }
+    return whole;
+}
+
 static void count_lane(void *context, size_t index, unsigned worker) {
     struct counting *counting = context;
     const struct trace *trace = counting->trace;
@@ -43,6 +55,7 @@ static void count_lane(void *context, size_t index, unsigned worker) {
          hole.start_ns < range.end_ns;)
         if (!take_back(trace, id, span_clip(hole, range), &sums, counting->kinds + worker * counting->stride))
             counting->failed = true;
+    if (!count_stalls(trace, id, range, &sums)) counting->failed = true;
     counting->totals->lanes.at[id] = sums;
 }
 

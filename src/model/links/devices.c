@@ -1,13 +1,21 @@
-/* devices.c - links from a host's launches to its devices' work, and from the end of that work to the host's
- * waits. */
+/* devices.c - links between hosts and their devices: those that were recorded, and then those that must be
+ * inferred. */
+#include "model/dependencies.h"
 #include "model/intervals.h"
 #include "model/links/linker.h"
-#include "model/syncs.h"
+
+enum {
+    LATENCY_NS = 20000, /* that an idle stream may take to begin what it is given */
+    WAKING_NS = 100000, /* and to go on after another's event */
+    LONG_GAP_NS = 1000000,
+    SOON_PARTS = 8,
+};
 
 /* The hosts and devices of one rank; or all of them, where the trace names no ranks. */
 struct site {
-    keyed_vec launches; /* with their lanes */
+    keyed_vec launches; /* with their lanes; only where the trace does not tie them to their work */
     id_vec streams;
+    bool recorded, synchronises;
 };
 
 struct sites {
@@ -22,82 +30,149 @@ static struct site *site_of(struct linker *linker, struct sites *sites, uint32_t
     return site;
 }
 
-/* One launch of a graph lets many kernels run. */
-static bool add_launches(struct linker *linker) {
-    const struct trace *trace = linker->trace;
-    struct dict ids = {0};
-    id_vec launches = {0}; /* 1 + the record of each */
-    for (enum sync_type type = SYNC_LAUNCH; type <= SYNC_RUN; type++)
-        for (size_t i = 0; i < sync_count(trace) && !linker->failed; i++) {
-            struct sync sync = sync_at(trace, i);
-            uint32_t *launch =
-                sync.type == type ? dict_value(&ids, &launches, &sync.object, sizeof sync.object) : NULL;
-            linker->failed |= sync.type == type && !launch;
-            if (launch && type == SYNC_LAUNCH) *launch = (uint32_t)i + 1;
-            if (!launch || !*launch || type == SYNC_LAUNCH || !span_holds(linker->links->range, sync.time_ns) ||
-                !linker->links->lanes.at[sync.lane].wait_count)
-                continue;
-            struct sync source = sync_at(trace, *launch - 1);
-            linker_add(linker, (struct link){.time_ns = min64(source.time_ns, sync.time_ns),
-                                             .lane = source.lane,
-                                             .to = linker_wait_until(linker, sync.lane, sync.time_ns),
-                                             .type = LINK_LAUNCH});
-        }
-    bool recorded = launches.count;
-    dict_free(&ids);
-    vec_free(&launches);
-    return recorded;
+void linker_list_launches(struct linker *linker) {
+    struct linked_lane *lanes = linker->links->lanes.at;
+    for (size_t i = 0; linker->links->has_devices && i < dependency_count(linker->trace); i++) {
+        struct dependency each = dependency_at(linker->trace, i);
+        bool of_threads = each.type == DEPENDENCY_HANDOVER || each.type == DEPENDENCY_RETURN;
+        if (of_threads || each.type == DEPENDENCY_LAUNCH)
+            linker_push(linker, &lanes[each.from].launches, each.from_ns, 0);
+        if (of_threads) linker_push(linker, &lanes[each.to].launches, each.to_ns, 0);
+    }
+    vec_each (lane, &linker->links->lanes)
+        linker_sort(linker, &lane->launches);
 }
 
-/* Without records, an idle stream was waiting for the last launch before it went on. */
-static void guess_launch(struct linker *linker, const struct site *site, uint32_t id) {
+/* A device's stamps may be a little off its host's, so work that seems to begin before its launch is taken to
+ * begin with it. */
+static void add_recorded(struct linker *linker, struct dependency each) {
+    static const enum link_type TYPES[DEPENDENCY_TYPES] = {LINK_LAUNCH,   LINK_EVENT,    LINK_DEVICE,
+                                                           LINK_HANDOVER, LINK_HANDOVER, LINK_HANDOVER};
+    struct links *links = linker->links;
+    if (each.from == each.to || !span_holds(links->range, each.to_ns) || !links->lanes.at[each.to].wait_count)
+        return;
+    uint32_t wait = linker_wait_until(linker, each.to, each.to_ns);
+    if (!linker_add(linker, (struct link){.time_ns = min64(each.from_ns, each.to_ns),
+                                          .lane = each.from,
+                                          .to = wait,
+                                          .type = TYPES[each.type],
+                                          .inferred = each.type >= DEPENDENCY_HANDOVER}))
+        return;
+    links->waits.at[wait].keeps_tail |= each.stall_ns > 0;
+    linker->facts.at[wait].settled |= each.type != DEPENDENCY_LAUNCH;
+}
+
+/* The end of the stream's last work that was over by then; INT64_MIN if there is none. */
+static int64_t done_by(const struct trace *trace, uint32_t stream, int64_t time_ns, bool *goes_on) {
+    struct cursor cursor = cursor_seek(trace, stream, 0, time_ns + 1);
+    struct interval work;
+    *goes_on |= cursor_peek(&cursor, &work) && work.span.start_ns < time_ns;
+    return cursor_previous(&cursor) && cursor_peek(&cursor, &work) ? min64(work.span.end_ns, time_ns)
+                                                                   : INT64_MIN;
+}
+
+/* From the last work of the site's other streams to end by the end of the wait. */
+static struct link last_done(const struct linker *linker, const struct site *site, uint32_t id, bool *goes_on) {
+    const struct wait *wait = &linker->links->waits.at[id];
+    struct link link = {.time_ns = INT64_MIN, .to = id, .inferred = true};
+    vec_each (stream, &site->streams) {
+        int64_t time_ns =
+            *stream == wait->lane ? INT64_MIN : done_by(linker->trace, *stream, wait->span.end_ns, goes_on);
+        if (time_ns <= link.time_ns) continue;
+        link.time_ns = time_ns;
+        link.lane = *stream;
+    }
+    return link;
+}
+
+/* An idle stream was waiting for the last launch before it went on; and if that was long before, for the stream
+ * that had just finished something. */
+static void explain_stream(struct linker *linker, const struct site *site, uint32_t id) {
     struct span gap = linker->links->waits.at[id].span;
     size_t before = search_keyed(site->launches.at, site->launches.count, gap.end_ns + 1);
-    if (before && site->launches.at[before - 1].key > gap.start_ns && gap.end_ns < linker->links->range.end_ns)
+    if (gap.end_ns == linker->links->range.end_ns) return;
+    if (before && site->launches.at[before - 1].key > gap.start_ns)
         linker_add(linker, (struct link){.time_ns = site->launches.at[before - 1].key,
                                          .lane = (uint32_t)site->launches.at[before - 1].value,
                                          .to = id,
                                          .type = LINK_LAUNCH,
                                          .inferred = true});
+    int64_t ready_ns = max64(gap.start_ns, linker->facts.at[id].latest_ns);
+    if (gap.end_ns - ready_ns <= LATENCY_NS) return;
+    struct link link = last_done(linker, site, id, &(bool){false});
+    link.type = LINK_EVENT;
+    if (link.time_ns > ready_ns && gap.end_ns - link.time_ns <= WAKING_NS) linker_add(linker, link);
 }
 
 /* A host waits for all that each stream had finished by the end of its call. */
-static void link_host(struct linker *linker, const struct site *site, uint32_t id) {
-    int64_t end_ns = linker->links->waits.at[id].span.end_ns;
-    vec_each (lane, &site->streams) {
-        struct cursor cursor = cursor_seek(linker->trace, *lane, 0, end_ns + 1);
-        struct interval last;
-        if (cursor_previous(&cursor) && cursor_peek(&cursor, &last))
-            linker_add(linker, (struct link){.time_ns = last.span.end_ns,
-                                             .lane = *lane,
-                                             .to = id,
-                                             .type = LINK_DEVICE,
-                                             .inferred = true});
+static void explain_call(struct linker *linker, const struct site *site, uint32_t id) {
+    vec_each (stream, &site->streams) {
+        int64_t time_ns =
+            done_by(linker->trace, *stream, linker->links->waits.at[id].span.end_ns, &(bool){false});
+        if (time_ns > INT64_MIN)
+            linker_add(
+                linker,
+                (struct link){
+                    .time_ns = time_ns, .lane = *stream, .to = id, .type = LINK_DEVICE, .inferred = true});
     }
-    linker->facts.at[id].settled = site->streams.count;
+}
+
+/* Where no synchronising call was recorded at all, a long gap that ends soon after the device has finished was
+ * one. */
+static void explain_host_gap(struct linker *linker, const struct site *site, uint32_t id) {
+    struct span gap = linker->links->waits.at[id].span;
+    bool goes_on = false;
+    if (site->synchronises || span_ns(gap) < LONG_GAP_NS) return;
+    struct link link = last_done(linker, site, id, &goes_on);
+    link.type = LINK_DEVICE;
+    if (!goes_on && link.time_ns >= gap.end_ns - span_ns(gap) / SOON_PARTS)
+        linker->links->waits.at[id].keeps_tail = linker_add(linker, link);
+}
+
+static void explain(struct linker *linker, const struct site *site, uint32_t id) {
+    struct wait wait = linker->links->waits.at[id];
+    if (linker->facts.at[id].settled || !site->streams.count) return;
+    if (linker->facts.at[id].part == PART_DEVICE_WAIT)
+        explain_call(linker, site, id);
+    else if (wait.kind == NO_ID && linker->trace->lanes.at[wait.lane].stream)
+        explain_stream(linker, site, id);
+    else if (wait.kind == NO_ID && linker->links->lanes.at[wait.lane].launches.count)
+        explain_host_gap(linker, site, id);
+    else
+        return;
+    linker->facts.at[id].settled = true;
+}
+
+static void survey_sites(struct linker *linker, struct sites *sites) {
+    const struct trace *trace = linker->trace;
+    struct site *site;
+    bool synchronises = false;
+    vec_each (kind, &trace->kinds)
+        synchronises |= kind->meaning.part == PART_DEVICE_WAIT;
+    for (uint32_t lane = 0; lane < trace->lanes.count && (site = site_of(linker, sites, lane)); lane++) {
+        if (trace->lanes.at[lane].stream && trace->lanes.at[lane].row_count)
+            linker->failed |= !vec_push(&site->streams, lane);
+        site->recorded |= linker->links->lanes.at[lane].launches.count > 0;
+        site->synchronises = synchronises;
+    }
+    vec_each (deed, &linker->deeds)
+        if (deed->part == PART_LAUNCH && (site = site_of(linker, sites, deed->lane)) && !site->recorded)
+            linker_push(linker, &site->launches, deed->time_ns, deed->lane);
+    vec_each (each, &sites->list)
+        linker_sort(linker, &each->launches);
 }
 
 void linker_add_devices(struct linker *linker) {
-    const struct trace *trace = linker->trace;
     struct sites sites = {.list = {0}};
-    struct site *site;
-    for (uint32_t lane = 0; lane < trace->lanes.count; lane++)
-        if (trace->lanes.at[lane].stream && trace->lanes.at[lane].row_count &&
-            (site = site_of(linker, &sites, lane)))
-            linker->failed |= !vec_push(&site->streams, lane);
-    bool guesses = sites.list.count && !add_launches(linker);
-    vec_each (deed, &linker->deeds)
-        if (guesses && deed->part == PART_LAUNCH && (site = site_of(linker, &sites, deed->lane)))
-            linker_push(linker, &site->launches, deed->time_ns, deed->lane);
-    vec_each (each, &sites.list)
-        linker_sort(linker, &each->launches);
-    for (uint32_t id = 0; sites.list.count && id < linker->scanned; id++) {
-        struct wait wait = linker->links->waits.at[id];
-        bool idles = guesses && trace->lanes.at[wait.lane].stream && wait.kind == NO_ID &&
-                     linker->facts.at[id].latest_ns == INT64_MIN;
-        if ((idles || linker->facts.at[id].part == PART_DEVICE_WAIT) &&
-            (site = site_of(linker, &sites, wait.lane)))
-            (idles ? guess_launch : link_host)(linker, site, id);
+    for (size_t i = 0; i < dependency_count(linker->trace) && !linker->failed; i++)
+        add_recorded(linker, dependency_at(linker->trace, i));
+    if (linker->links->has_devices) survey_sites(linker, &sites);
+    for (uint32_t lane = 0; sites.list.count && lane < linker->trace->lanes.count && !cancelled(linker->cancel);
+         lane++) {
+        const struct linked_lane *own = &linker->links->lanes.at[lane];
+        const struct site *site = site_of(linker, &sites, lane);
+        for (uint32_t id = own->first_wait; site && id < own->first_wait + own->wait_count; id++)
+            explain(linker, site, id);
     }
     vec_each (each, &sites.list) {
         vec_free(&each->launches);

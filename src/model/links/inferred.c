@@ -2,6 +2,7 @@
  * or, if that is long ago and another lane is at work, by that lane. The same finds who posted a message for an
  * idle thread. */
 #include "model/links/linker.h"
+#include "model/teams.h"
 #include "model/walk.h"
 
 enum { SOON_PARTS = 8 }; /* "just before" is within such a part of the wait */
@@ -42,12 +43,13 @@ static bool form_circles(struct inference *inference) {
         circles[group] = trace->groups.at[group].party;
     if (!inference->linker->communicates && trace->clocks == CLOCKS_SHARED) {
         vec_each (seat, &trace->seats)
-            circles[seat->party] = trace->seats.at[trace->teams.at[seat->team].first].party;
+            if (!seat_is_device(trace, (uint32_t)(seat - trace->seats.at)))
+                circles[seat->party] = trace->seats.at[trace->teams.at[seat->team].first].party;
         for (size_t group = 0; group < trace->groups.count; group++)
             circles[group] = circles[trace->groups.at[group].party];
     }
     for (uint32_t lane = 0; lane < trace->lanes.count; lane++)
-        if (inference->linker->links->lanes.at[lane].wait_count &&
+        if (inference->linker->links->lanes.at[lane].wait_count && !trace->lanes.at[lane].stream &&
             !vec_push(&circle_of(inference, lane)->lanes, lane))
             return false;
     return true;

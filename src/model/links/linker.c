@@ -79,15 +79,8 @@ struct link linker_from_send(const struct linker *linker, struct message_end sen
 }
 
 uint32_t linker_deed_from(const struct linker *linker, uint32_t lane, int64_t time_ns) {
-    uint32_t low = linker->first_deeds.at[lane];
-    for (uint32_t high = linker->first_deeds.at[lane + 1]; low < high;) {
-        uint32_t middle = low + (high - low) / 2;
-        if (linker->deeds.at[middle].time_ns < time_ns)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return (uint32_t)FIRST_WHERE(i, linker->first_deeds.at[lane], linker->first_deeds.at[lane + 1],
+                                 linker->deeds.at[i].time_ns >= time_ns);
 }
 
 uint32_t linker_wait_until(struct linker *linker, uint32_t lane, int64_t time_ns) {

@@ -77,6 +77,7 @@ enum { LONG_SEND_NS = 1000000 }; /* one that has probably waited for its receive
 
 /* The steps, in their order. */
 void linker_scan_pools(struct linker *linker);
+void linker_list_launches(struct linker *linker);
 void linker_scan_lanes(struct linker *linker);
 void linker_add_messages(struct linker *linker);
 void linker_guess_messages(struct linker *linker);

@@ -4,6 +4,7 @@ void links_free(struct links *links) {
     vec_each (lane, &links->lanes) {
         vec_free(&lane->calls);
         vec_free(&lane->threads);
+        vec_free(&lane->launches);
     }
     vec_free(&links->lanes);
     vec_free(&links->waits);
@@ -15,15 +16,8 @@ void links_free(struct links *links) {
 
 /* The first of its waits that starts after the time. */
 static uint32_t wait_after(const struct links *links, const struct linked_lane *lane, int64_t time_ns) {
-    uint32_t low = lane->first_wait, high = low + lane->wait_count;
-    while (low < high) {
-        uint32_t middle = low + (high - low) / 2;
-        if (links->waits.at[middle].span.start_ns <= time_ns)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return (uint32_t)FIRST_WHERE(i, lane->first_wait, lane->first_wait + lane->wait_count,
+                                 links->waits.at[i].span.start_ns > time_ns);
 }
 
 uint32_t links_wait_at(const struct links *links, uint32_t id, int64_t time_ns) {
@@ -48,13 +42,18 @@ const struct link *links_releaser_before(const struct links *links, uint32_t id,
 }
 
 size_t links_call_after(const struct linked_lane *pool, int64_t time_ns) {
-    size_t low = 0, high = pool->calls.count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (pool->calls.at[middle].span.end_ns <= time_ns)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return FIRST_WHERE(i, 0, pool->calls.count, pool->calls.at[i].span.end_ns > time_ns);
+}
+
+struct span links_between_launches(const struct links *links, uint32_t id, int64_t time_ns) {
+    const keyed_vec *launches = &links->lanes.at[id].launches;
+    size_t next = search_keyed(launches->at, launches->count, time_ns + 1);
+    return (struct span){next ? launches->at[next - 1].key : INT64_MIN,
+                         next < launches->count ? launches->at[next].key : INT64_MAX};
+}
+
+bool links_dispatches(const struct links *links, uint32_t id, int64_t time_ns) {
+    enum { LONGEST_DISPATCH_NS = 300000 };
+    struct span between = links_between_launches(links, id, time_ns);
+    return between.start_ns >= between.end_ns - LONGEST_DISPATCH_NS;
 }

@@ -6,6 +6,7 @@
 #ifndef LANEVIEW_MODEL_LINKS_LINKS_H
 #define LANEVIEW_MODEL_LINKS_LINKS_H
 
+#include "base/sort.h"
 #include "base/threads.h"
 #include "model/trace.h"
 
@@ -20,6 +21,8 @@ enum link_type {
     LINK_SIGNAL,
     LINK_LAUNCH,
     LINK_DEVICE,   /* from the end of its work to a host that waits for that */
+    LINK_EVENT,    /* from one stream's work to another's */
+    LINK_HANDOVER, /* to a thread that works for another, or back */
     LINK_SEQUENCE, /* nothing says more than that this came just before */
     LINK_TYPES,
 };
@@ -66,8 +69,9 @@ struct linked_lane {
     uint32_t first_source, source_count; /* its part of by_source */
     uint32_t pool;                       /* the lane of its calls, if it is a pool's thread; else NO_ID */
     VEC(struct pool_call) calls;
-    id_vec threads;  /* of a pool */
-    int64_t last_ns; /* the end of the last thing that it got done; INT64_MIN if there is none */
+    id_vec threads;     /* of a pool */
+    keyed_vec launches; /* the moments at which it is recorded to pass work on, or to take it over */
+    int64_t last_ns;    /* the end of the last thing that it got done; INT64_MIN if there is none */
 };
 
 struct links {
@@ -98,6 +102,10 @@ const struct link *links_releaser(const struct links *links, uint32_t wait);
 /* The same for the last of the lane's waits that is over by the time and had to wait. Linear in those that it
  * passes. */
 const struct link *links_releaser_before(const struct links *links, uint32_t id, int64_t time_ns);
+/* From the lane's last launch by that time to its next; endless where there is none. */
+struct span links_between_launches(const struct links *links, uint32_t id, int64_t time_ns);
+/* Whether the lane is then launching one thing after another, so that its time is the cost of that. */
+bool links_dispatches(const struct links *links, uint32_t id, int64_t time_ns);
 /* The pool's first call that ends after the time, as an index. */
 size_t links_call_after(const struct linked_lane *pool, int64_t time_ns);
 

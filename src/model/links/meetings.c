@@ -34,7 +34,8 @@ static void add_collectives(struct linker *linker, struct meeting *meeting) {
         struct participation part = participation_at(trace, order.at[i].value);
         add_participant(linker, meeting, part);
         if (i + 1 < order.count && order.at[i + 1].key == order.at[i].key) continue;
-        size_t early = linker_meet(linker, &meeting->arrivals, &meeting->waiters, LINK_COLLECTIVE, false);
+        size_t early =
+            linker_meet(linker, &meeting->arrivals, &meeting->waiters, LINK_COLLECTIVE, part.inferred);
         if (part.flow == FLOW_ALL_TO_ALL) linker->links->backwards += (int64_t)early;
     }
     vec_free(&order);
@@ -100,6 +101,7 @@ static void find_start_up(struct linker *linker) {
     struct links *links = linker->links;
     for (uint32_t id = 0; id < links->lanes.count; id++) {
         const struct linked_lane *lane = &links->lanes.at[id];
+        if (linker->trace->lanes.at[id].stream || linker->trace->lanes.at[id].helper) continue;
         int64_t ready_ns = linker->trace->lanes.at[id].life.start_ns;
         for (uint32_t i = lane->first_wait + 1; i < lane->first_wait + lane->wait_count; i++) {
             const struct wait *wait = &links->waits.at[i];

@@ -23,11 +23,8 @@ static void link_to_handler(struct linker *linker, struct link link, struct mess
                             : max64(receive.anchor_ns, receive.time_ns);
     if (!span_holds(links->range, needed_ns)) return;
     link.to = linker_wait_until(linker, receive.lane, needed_ns);
-    if (linker->trace->lanes.at[receive.lane].stream)
-        link.type = LINK_LAUNCH;
-    else if (link.to < linker->scanned && links->waits.at[link.to].kind == NO_ID)
-        link.ready_ns = receive.time_ns;
-    linker->links->backwards += !linker_add(linker, link) && link.type != LINK_LAUNCH;
+    if (link.to < linker->scanned && links->waits.at[link.to].kind == NO_ID) link.ready_ns = receive.time_ns;
+    linker->links->backwards += !linker_add(linker, link);
 }
 
 /* A probe waits for the message that the receive after it then finds there. */
@@ -72,7 +69,7 @@ static void add_message(struct linker *linker, struct message message) {
                                             message.receive.time_ns >= message.send.time_ns);
     struct link link = linker_from_send(linker, message.send, &send);
     link.name = message.name;
-    if (!blocks(linker, receive) || linker->trace->lanes.at[message.receive.lane].stream) {
+    if (!blocks(linker, receive)) {
         link_to_handler(linker, link, message.receive);
         return;
     }

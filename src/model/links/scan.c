@@ -1,4 +1,5 @@
 /* scan.c - goes through each lane once for its waits, its deeds, and who calls whom. */
+#include "model/dependencies.h"
 #include "model/links/linker.h"
 #include "model/links/stints.h"
 #include "model/messages.h"
@@ -92,7 +93,7 @@ static bool gets_something_done(const struct links *links, const struct stint *s
     if (stint->call.kind != NO_ID)
         return kind_meaning(trace, stint->call.kind).class == CLASS_COMMUNICATION &&
                stint->call.span.end_ns <= links->range.end_ns;
-    struct meaning meaning = kind_meaning(trace, stint_owner(trace, &(bool_vec){0}, stint));
+    struct meaning meaning = kind_meaning(trace, stint_owner(links, stint));
     return meaning.part == PART_WRAPPER
                ? span_ns(stint->interval.span) >= max64(links->least_gap_ns, span_ns(links->range) / 500)
                : meaning.part != PART_TRACER;
@@ -128,7 +129,8 @@ static void scan_lane(void *context, size_t index, unsigned worker) {
     }
     stints_end(&stints);
     /* A helper that never waits has no dealings with the others. */
-    if (trace->lanes.at[id].helper && !lane->calls && !links->lanes.at[id].threads.count)
+    if (trace->lanes.at[id].helper && !lane->calls && !links->lanes.at[id].launches.count &&
+        !links->lanes.at[id].threads.count)
         lane->waits.count = lane->deeds.count = 0;
     else
         links->lanes.at[id].last_ns = last_ns == INT64_MIN && !lane->calls ? end_ns : last_ns;
@@ -145,7 +147,7 @@ static bool gather(struct linker *linker, const struct scan *scan) {
     for (uint32_t id = 0; id < links->lanes.count; id++) {
         const struct lane_scan *lane = &scan->lanes[id];
         links->last_ns = max64(links->last_ns, links->lanes.at[id].last_ns);
-        links->has_devices |= links->trace->lanes.at[id].stream;
+
         links->lanes.at[id].first_wait = (uint32_t)links->waits.count;
         links->lanes.at[id].wait_count = (uint32_t)lane->waits.count;
         vec_each (found, &lane->waits) {
@@ -191,8 +193,10 @@ void linker_scan_lanes(struct linker *linker) {
                         .callers = allocate(trace->kinds.count, sizeof *scan.callers)};
     links->least_gap_ns = max64(min64(LONGEST_TINY_GAP_NS, length_ns / 1000), length_ns / MOST_GAPS + 1);
     linker->communicates = message_count(trace);
-    vec_each (kind, &trace->kinds) {
-        /* A worker's wait between two parallel regions may be no call, and as short as any. */
+    scan.every_gap = links->has_devices || dependency_count(trace);
+    vec_each (
+        kind,
+        &trace->kinds) { /* A worker's wait between two parallel regions may be no call, and as short as any. */
         scan.every_gap |= kind->meaning.part == PART_PARALLEL;
         linker->communicates |= kind->meaning.class == CLASS_COMMUNICATION;
     }

@@ -46,16 +46,11 @@ static bool merge_waits(struct linker *linker) {
 /* A moment comes after the waits that are over by then, but before one of no length at that moment. */
 static uint32_t wait_before(const struct links *links, const struct link *link) {
     const struct linked_lane *lane = &links->lanes.at[link->lane];
-    uint32_t low = lane->first_wait + 1, high = lane->first_wait + lane->wait_count;
-    while (low < high) {
-        uint32_t middle = low + (high - low) / 2;
-        struct span span = links->waits.at[middle].span;
-        if (span.end_ns <= link->time_ns && span.start_ns < link->time_ns)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low - 1;
+    const struct wait *waits = links->waits.at;
+    return (uint32_t)FIRST_WHERE(i, lane->first_wait + 1, lane->first_wait + lane->wait_count,
+                                 waits[i].span.end_ns > link->time_ns ||
+                                     waits[i].span.start_ns >= link->time_ns) -
+           1;
 }
 
 static bool group_links(struct links *links) {

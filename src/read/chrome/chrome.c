@@ -5,6 +5,7 @@
 #include "base/units.h"
 #include "read/chrome/events.h"
 #include "read/chrome/files.h"
+#include "read/chrome/kineto.h"
 #include "read/chrome/late.h"
 #include "read/io/lines.h"
 
@@ -24,6 +25,7 @@ static void conclude(struct chrome *chrome) {
             chrome_mark_lane(chrome, id);
     vec_free(&has_lane);
     chrome_apply_offsets(chrome, 0);
+    kineto_conclude(chrome);
     builder_fact(builder, "instants", "%" PRId64, chrome->instants);
     builder_fact(builder, "stray_ends", "%" PRId64, chrome->stray_ends);
     builder_fact(builder, "unclosed_begins", "%" PRId64, chrome->unclosed);
@@ -45,6 +47,7 @@ static bool read_files(struct load *load) {
     struct chrome chrome = {.builder = &load->builder, .unmatched.builder = &load->builder};
     bool any = false;
     vec_each (input, &load->inputs) {
+        if (!builder_check(chrome.builder, vec_reserve(&chrome.files, chrome.files.count + 1))) break;
         size_t first_thread = chrome.threads.count, first_process = chrome.processes.count;
         struct chrome_file file = {.first_group = (uint32_t)chrome.builder->trace->groups.count};
         struct chrome_visitor visitor = {.visit = chrome_visit, .context = &chrome, .rank = -1};
@@ -58,6 +61,7 @@ static bool read_files(struct load *load) {
         any |= read;
         file.name = source ? builder_text(chrome.builder, "%s", source->name) : "";
         file.rank = visitor.rank;
+        file.world_size = max64(visitor.world_size, 0);
         file.base_ns = visitor.base_ns;
         file.has_base = visitor.has_base;
         load_close(load, source);
@@ -78,9 +82,19 @@ static bool read_files(struct load *load) {
     vec_free(&chrome.parties);
     vec_free(&chrome.meanings);
     vec_free(&chrome.open_spans);
+    vec_free(&chrome.calls);
+    vec_free(&chrome.requests);
+    vec_free(&chrome.exchanges);
+    vec_free(&chrome.forward);
+    vec_free(&chrome.backward);
+    vec_free(&chrome.device_waits);
+    vec_free(&chrome.kernels);
+    dict_free(&chrome.family_ids);
     dict_free(&chrome.party_ids);
-    vec_each (thread, &chrome.threads)
+    vec_each (thread, &chrome.threads) {
         record_list_free(&thread->events);
+        vec_free(&thread->work);
+    }
     vec_free(&chrome.threads);
     if (load->builder.trace->lanes.count) return true;
     return any && FAIL(&load->error, "%s is a JSON trace with no events that can be shown",

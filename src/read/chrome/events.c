@@ -2,6 +2,9 @@
 
 #include "base/text.h"
 #include "base/units.h"
+#include "read/chrome/autograd.h"
+#include "read/chrome/devices.h"
+#include "read/chrome/gloo.h"
 #include "read/chrome/kineto.h"
 #include "read/chrome/metadata.h"
 #include "read/chrome/spans.h"
@@ -124,6 +127,8 @@ static void add_flow(struct chrome *chrome, uint32_t thread, const struct chrome
     late.to_next = phase == 'f' && !slice_is(json_member(event->text, "bp"), "\"e\"");
     if (!json_number(json_member(event->args, "bytes"), 0, &late.bytes)) late.bytes = -1;
     if (!json_number(json_member(event->args, "tag"), 0, &late.tag)) late.tag = -1;
+    if (chrome->exported && !json_number(json_member(event->args, "stall_ns"), 0, &late.stall_ns))
+        late.stall_ns = 0;
     late.time_ns = moved_back(event->args, "earlier_ns", time_ns);
     late.anchor_ns = moved_back(event->args, "handled_earlier_ns", time_ns);
     add_late(chrome, late);
@@ -160,7 +165,11 @@ static void add_span(struct chrome *chrome, uint32_t thread, const struct chrome
     /* Bazel repeats the actions of its critical path on a thread of their own. */
     if (lane != NO_ID && slice_is(event->cat, "\"critical path component\""))
         chrome->builder->trace->lanes.at[lane].role = ROLE_SUMMARY;
-    if (of_devices && lane != NO_ID && args) kineto_correlate(chrome, lane, event, span.start_ns);
+    if (phase == 'X' && (args || of_devices) && lane != NO_ID && kind != NO_ID && !chrome->exported) {
+        if (of_devices) devices_note(chrome, thread, lane, event, (struct interval){span, kind});
+        if (args && slice_is(event->cat, "\"cpu_op\"")) autograd_note(chrome, lane, event, span);
+        gloo_note(chrome, lane, event, (struct interval){span, kind});
+    }
     if (event->bound) add_binding(chrome, thread, event, span.start_ns);
 }
 
@@ -197,7 +206,9 @@ const char *chrome_visit(void *context, const struct chrome_event *event) {
     case 'F': add_async(chrome, thread, event, phase, span.start_ns); break;
     case 's':
     case 't':
-    case 'f': add_flow(chrome, thread, event, phase, span.start_ns); break;
+    case 'f':
+        if (!kineto_repeats(chrome, event)) add_flow(chrome, thread, event, phase, span.start_ns);
+        break;
     case 'n':
     case 'T':
     case 'p': add_late(chrome, late_of(chrome, thread, event, 'n', span.start_ns)); break;

@@ -1,6 +1,9 @@
 #include "read/chrome/files.h"
 
 #include "base/text.h"
+#include "read/chrome/autograd.h"
+#include "read/chrome/devices.h"
+#include "read/chrome/gloo.h"
 #include "read/chrome/kineto.h"
 #include "read/chrome/spans.h"
 
@@ -90,12 +93,15 @@ void chrome_end_file(struct chrome *chrome, struct chrome_file file, size_t firs
     if (chrome->raw_backslashes)
         builder_note(builder, "%s: its writer does not escape backslashes, so names are taken as written",
                      file.name);
+    devices_end_file(chrome, first_thread);
+    autograd_end_file(chrome);
+    gloo_end_file(chrome, first_thread);
     borrow_names(chrome, first_thread);
     for (size_t id = first_thread; id < chrome->threads.count; id++)
         if (chrome->threads.at[id].lane != NO_ID) excuse(chrome, chrome->threads.at[id].lane, &file);
     if (span_exists(file.span)) place(chrome, &vec_last(&chrome->files));
     chrome->exported_files += chrome->exported;
-    chrome->exported = chrome->raw_backslashes = false;
+    chrome->exported = chrome->raw_backslashes = chrome->correlated = false;
     chrome->epochs.count = chrome->epochs.last = 0;
     memset(chrome->recent, 0, sizeof chrome->recent);
     chrome->file++;

@@ -30,10 +30,30 @@ static struct message_end end_of(struct chrome *chrome, const struct chrome_late
                                 chrome_group(chrome, chrome->threads.at[event->thread].process), lane};
 }
 
+/* DEPENDENCY_TYPES for a message. */
+static enum dependency_type type_of(const struct trace *trace, const struct chrome_late *from,
+                                    struct message message) {
+    enum dependency_type type = 0;
+    if (strcmp(trace_name(trace, from->category), "laneview.dependency"))
+        return trace->lanes.at[message.receive.lane].stream && !trace->lanes.at[message.send.lane].stream
+                   ? DEPENDENCY_LAUNCH
+                   : DEPENDENCY_TYPES;
+    while (type < DEPENDENCY_TYPES && strcmp(trace_name(trace, from->name), DEPENDENCY_NAMES[type]))
+        type++;
+    return type;
+}
+
 static void connect_ends(struct chrome *chrome, struct chrome_late *from, struct chrome_late *to) {
     struct message message = {end_of(chrome, from), end_of(chrome, to), from->bytes, from->tag, from->name};
-    builder_message(chrome->builder, message);
     from->done = to->done = true;
+    if (chrome->builder->stopped) return;
+    enum dependency_type type = type_of(chrome->builder->trace, from, message);
+    if (type == DEPENDENCY_TYPES)
+        builder_message(chrome->builder, message);
+    else
+        builder_dependency(chrome->builder, (struct dependency){from->time_ns, to->time_ns,
+                                                                clamp64(to->stall_ns, 0, MAX_TIME_NS),
+                                                                message.send.lane, message.receive.lane, type});
 }
 
 struct chain {

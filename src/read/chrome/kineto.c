@@ -2,6 +2,11 @@
 
 #include <inttypes.h>
 
+#include "base/text.h"
+#include "read/chrome/collectives.h"
+
+enum { MOST_DEVICES = 1024 }; /* of a rank, to be put in order */
+
 bool kineto_is_window(const struct chrome_event *event) {
     return (slice_is(event->cat, "\"Trace\"") && slice_is(event->pid, "\"Spans\"")) ||
            (!event->cat.at && (slice_is(event->name, "\"Iteration Start: PyTorch Profiler\"") ||
@@ -33,28 +38,51 @@ uint32_t kineto_lane(struct chrome *chrome, uint32_t id, struct slice category) 
     return lane;
 }
 
-void kineto_correlate(struct chrome *chrome, uint32_t lane, const struct chrome_event *event, int64_t time_ns) {
-    enum { FILE_SHIFT = 44 };
-    const struct trace *trace = chrome->builder->trace;
-    const struct lane *own = &trace->lanes.at[lane];
-    bool concerned = own->stream || chrome->exported || slice_starts(event->cat, "\"cuda_") ||
-                     slice_is(event->cat, "\"Runtime\"");
-    int64_t id;
-    if (!concerned || own->role != ROLE_THREAD || !json_number(json_member(event->args, "correlation"), 0, &id))
-        return;
-    /* An export has all ranks in one file. */
-    uint64_t scope = chrome->exported ? (uint64_t)trace->groups.at[own->group].rank + MAX_LANES : chrome->file;
-    builder_sync(chrome->builder, (struct sync){time_ns, scope << FILE_SHIFT ^ (uint64_t)id, lane,
-                                                own->stream ? SYNC_RUN : SYNC_LAUNCH});
-}
-
 void kineto_label(struct chrome *chrome, const struct chrome_process *process) {
-    if (!process->place) return;
     int64_t rank = chrome->files.at[process->file].rank;
-    const char *name =
-        rank < 0 ? process->place : builder_text(chrome->builder, "rank %" PRId64 " %s", rank, process->place);
+    if (!process->place && rank < 0) return;
     struct group *group = &chrome->builder->trace->groups.at[process->group];
+    const char *place = process->place ? process->place : process->name ? process->name : process->pid;
+    const char *name = rank < 0 ? place : builder_text(chrome->builder, "rank %" PRId64 " %s", rank, place);
+    int64_t device = 0;
+    if (text_starts(place, "GPU ") && parse_integer(place + strlen("GPU "), 0, MOST_DEVICES - 3, &device))
+        device++;
     group->name = name;
     group->rank = rank;
-    group->order = 2 * max64(rank, process->file * (int64_t)(rank < 0)) + (*process->place == 'G');
+    group->order =
+        MOST_DEVICES * (rank < 0 ? process->file : rank) + (process->place ? device : MOST_DEVICES - 1);
+}
+
+static bool ranks_differ(struct chrome *chrome) {
+    struct dict ranks = {0};
+    vec_each (file, &chrome->files)
+        if (file->rank >= 0)
+            builder_check(chrome->builder, dict_add(&ranks, &file->rank, sizeof file->rank) != NO_ID);
+    bool differ = ranks.count == chrome->files.count;
+    dict_free(&ranks);
+    return differ;
+}
+
+void kineto_conclude(struct chrome *chrome) {
+    struct trace *trace = chrome->builder->trace;
+    bool labelled = false, ranked = ranks_differ(chrome);
+    vec_each (process, &chrome->processes)
+        labelled |= process->place != NULL;
+    if (labelled)
+        trace->unrecorded_hint =
+            "Python code may have run there: name it with record_function, or profile with with_stack=True";
+    vec_each (lane, &trace->lanes) {
+        struct slice name = slice_trim(slice_of(lane->name));
+        if (lane->stream) lane->name = builder_text(chrome->builder, "%.*s", (int)name.size, name.at);
+        lane->named &= !ranked || !labelled || chrome->files.count == 1;
+    }
+    collectives_match(chrome);
+    if (!ranked || !chrome->files.count) return;
+    if (chrome->files.count > 1) trace->clocks = CLOCKS_CORRECTED;
+    trace->absent_ranks = max64(chrome->files.at[0].world_size - (int64_t)chrome->files.count, 0);
+    if (trace->absent_ranks)
+        builder_note(
+            chrome->builder,
+            "the job has %s ranks, of which %s are not here; a wait for one of those counts as communication",
+            format_count(chrome->files.at[0].world_size).text, format_count(trace->absent_ranks).text);
 }

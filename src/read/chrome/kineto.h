@@ -7,7 +7,7 @@
 /* Whether the event only marks the time for which the profiler was on. */
 bool kineto_is_window(const struct chrome_event *event);
 
-/* Most spans are those of a host thread and have nothing to do with a device, so the next two can be spared. */
+/* Most spans are those of a host thread and have nothing to do with a device, so the next can be spared. */
 static inline bool kineto_may_concern(const struct chrome_thread *thread, struct slice category) {
     return !thread->hosts || slice_starts(category, "\"cuda_") || slice_starts(category, "\"gpu_") ||
            slice_starts(category, "\"Runtime");
@@ -17,10 +17,18 @@ static inline bool kineto_may_concern(const struct chrome_thread *thread, struct
  * describes it. */
 uint32_t kineto_lane(struct chrome *chrome, uint32_t id, struct slice category);
 
-/* Keeps the correlation by which a call of the runtime and a stream's work belong together. */
-void kineto_correlate(struct chrome *chrome, uint32_t lane, const struct chrome_event *event, int64_t time_ns);
+/* Whether it is a flow event that says only what the numbers in spans' args do. */
+static inline bool kineto_repeats(const struct chrome *chrome, const struct chrome_event *event) {
+    return (chrome->correlated &&
+            (slice_is(event->cat, "\"ac2g\"") || slice_is(event->cat, "\"async_cpu_to_gpu\""))) ||
+           (chrome->forward.count + chrome->backward.count &&
+            (slice_is(event->cat, "\"fwdbwd\"") || slice_is(event->cat, "\"forward_backward\"")));
+}
 
 /* Names the process's group by its rank and place, and orders it by its rank. */
 void kineto_label(struct chrome *chrome, const struct chrome_process *process);
+
+/* Once all files have been read: what follows from their being ranks of one job. */
+void kineto_conclude(struct chrome *chrome);
 
 #endif

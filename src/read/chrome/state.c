@@ -2,7 +2,10 @@
 
 #include "base/text.h"
 
-const struct schema CHROME_SPANS = {2, {{"unfinished", COLUMN_FLAG}, {"args", COLUMN_MEMBERS}}};
+static const char *const SALIENT[] = {"grid",       "block",           "bytes",         "Input Dims",
+                                      "Input type", "Collective name", "In msg nelems", NULL};
+
+const struct schema CHROME_SPANS = {2, {{"unfinished", COLUMN_FLAG}, {"args", COLUMN_MEMBERS}}, SALIENT};
 
 size_t chrome_key(char key[CHROME_KEY_BYTES], uint32_t number, struct slice first, struct slice second) {
     size_t size = sizeof number;
@@ -123,4 +126,12 @@ uint32_t chrome_mark_lane(struct chrome *chrome, uint32_t process) {
 uint32_t chrome_any_lane(struct chrome *chrome, uint32_t id) {
     const struct chrome_thread *thread = &chrome->threads.at[id];
     return thread->lane != NO_ID ? thread->lane : chrome_mark_lane(chrome, thread->process);
+}
+
+void device_notes_sort(device_note_vec *notes, struct span good, int (*compare)(const void *, const void *)) {
+    size_t kept = 0;
+    vec_each (note, notes)
+        if (span_holds(good, note->span.start_ns)) notes->at[kept++] = *note;
+    notes->count = kept;
+    vec_sort(notes, compare);
 }

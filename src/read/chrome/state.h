@@ -3,6 +3,7 @@
 #ifndef LANEVIEW_READ_CHROME_STATE_H
 #define LANEVIEW_READ_CHROME_STATE_H
 
+#include "base/sort.h"
 #include "builder/pairer.h"
 #include "builder/unmatched.h"
 #include "read/chrome/epochs.h"
@@ -19,6 +20,32 @@ struct chrome_process {
     int64_t sort_index;
 };
 
+/* A span, with the number that ties it to others. */
+struct device_note {
+    struct span span;
+    int64_t number;
+    uint32_t lane, kind;
+};
+
+typedef VEC(struct device_note) device_note_vec;
+
+/* Leaves out those that do not begin within the file's good stamps. */
+void device_notes_sort(device_note_vec *notes, struct span good, int (*compare)(const void *, const void *));
+
+/* The call of that number waits, or makes a stream wait, for the work that a stream was given before another.
+ */
+struct device_wait {
+    int64_t number, before;
+    uint32_t awaited, waiter; /* threads; the latter NO_ID for the caller */
+};
+
+struct collective_kernel {
+    struct span span;
+    uint32_t family; /* its name and process group */
+    uint32_t party;  /* its file while that is read, and then its device */
+    uint32_t lane, operation;
+};
+
 struct chrome_thread {
     const char *tid, *name;
     uint32_t process;
@@ -30,13 +57,14 @@ struct chrome_thread {
     int64_t sort_index, last_ns;
     struct chrome *chrome;
     struct pairer pairer;
-    struct record_list events; /* begins and ends, in case they must be sorted */
+    device_note_vec work, awaited; /* of a stream: its own, and what it was told to wait for */
+    struct record_list events;     /* begins and ends, in case they must be sorted */
 };
 
 /* An instant, an async event or a flow event. */
 struct chrome_late {
     int64_t time_ns;
-    int64_t anchor_ns, bytes, tag; /* of a flow */
+    int64_t anchor_ns, bytes, tag, stall_ns; /* of a flow */
     uint32_t thread, name, category, args;
     uint32_t key;    /* what it is joined to others by */
     uint32_t family; /* of an async event: the same without its name */
@@ -53,9 +81,9 @@ struct chrome_open {
 
 struct chrome_file {
     const char *name;
-    struct span span; /* of its good stamps, in its own reader's time */
-    int128 origin_ns; /* the stamp at that time's 0 */
-    int64_t rank;     /* or -1 */
+    struct span span;         /* of its good stamps, in its own reader's time */
+    int128 origin_ns;         /* the stamp at that time's 0 */
+    int64_t rank, world_size; /* or -1 */
     int64_t base_ns;
     bool has_base;
     uint32_t first_group;
@@ -88,6 +116,12 @@ struct chrome {
     id_vec counters;
     VEC(struct chrome_late) late;
     VEC(struct chrome_open) open_spans; /* of the present file */
+    device_note_vec calls, forward, backward, requests,
+        exchanges; /* of the present file, as are the next two */
+    VEC(struct device_wait) device_waits;
+    bool correlated; /* its launches have numbers, so their flows say nothing new */
+    struct dict family_ids;
+    VEC(struct collective_kernel) kernels;
     struct unmatched_set unmatched;
     int64_t exported_files, windows;
     int64_t skipped, instants, stray_ends, unclosed;

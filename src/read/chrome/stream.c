@@ -173,6 +173,7 @@ static void read_rank(struct stream *stream) {
     if (json_key(&at, &key) && json_number(json_member((struct slice){at, 1}, "rank"), 0, &rank) && rank >= 0 &&
         rank < INT32_MAX)
         stream->visitor->rank = rank;
+    json_number(json_member((struct slice){at, 1}, "world_size"), 0, &stream->visitor->world_size);
 }
 
 static void read_member(struct stream *stream, const char *bytes, size_t size) {

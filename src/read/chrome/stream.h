@@ -16,7 +16,7 @@ struct chrome_visitor {
     const char *(*visit)(void *context,
                          const struct chrome_event *event); /* returns why it left the event out, or NULL */
     void *context;
-    int64_t rank; /* set to the file's, if it has a distributedInfo */
+    int64_t rank, world_size; /* set to the file's, if it has a distributedInfo */
     bool has_base;
     int64_t base_ns; /* set to what the file says its times count from */
 };

@@ -1,6 +1,8 @@
 #include "view/document/readout.h"
 
 #include "base/text.h"
+#include "model/arguments.h"
+#include "model/frames.h"
 #include "model/listing.h"
 
 static struct label readout_time(const struct trace *trace, bool counts, const struct item *item, bool end) {
@@ -90,17 +92,68 @@ static char *add_line(struct details *details) {
 
 #define ADD_LINE(details, ...) snprintf(add_line(details), READOUT_BYTES, __VA_ARGS__)
 
+struct describing {
+    char *line;
+    const char *const *salient;
+    bool wanted; /* the salient ones, or else the others */
+};
+
+static void describe_argument(void *context, struct argument argument) {
+    const struct describing *describing = context;
+    bool salient = false;
+    for (const char *const *name = describing->salient; name && *name; name++)
+        salient |= !strcmp(*name, argument.name);
+    if (salient == describing->wanted)
+        text_append(describing->line, READOUT_BYTES, "%s%s: %s", *describing->line ? DOT : "", argument.name,
+                    argument.value);
+}
+
+static void describe_arguments(const struct trace *trace, const struct item *item, char *line,
+                               bool salient_only) {
+    struct describing describing = {line, trace->lanes.at[item->lane].schema->salient, true};
+    arguments_visit(trace, item, describe_argument, &describing);
+    describing.wanted = false;
+    if (!salient_only) arguments_visit(trace, item, describe_argument, &describing);
+}
+
+/* What launched a stream's work, or which operator a node of the backward pass is for. */
+static void describe_origin(const struct document *document, const struct item *item, struct details *details) {
+    const struct trace *trace = document->source;
+    struct dependency origin;
+    struct frames frames;
+    if (!item_origin(trace, item, &origin) || !frames_of_launch(&frames, trace, origin)) return;
+    const struct item *operator= frames_innermost(&frames, trace, PART_OPERATOR),
+                      *annotation = frames_innermost(&frames, trace, PART_ANNOTATION);
+    bool launched = origin.type == DEPENDENCY_LAUNCH;
+    char *line = add_line(details);
+    text_append(line, READOUT_BYTES, "%s %.200s", launched ? "launched by" : "gradient of",
+                kind_label(trace, frames.at[frames.count - 1].kind));
+    if (launched)
+        text_append(line, READOUT_BYTES, DOT "queued for %s",
+                    format_exact(frames_delay_ns(&frames, origin)).text);
+    if (!document_selects_wait(document) || !document_releaser(document))
+        text_append(line, READOUT_BYTES, DOT "G goes there");
+    if (operator) {
+        snprintf(line = add_line(details), READOUT_BYTES, "operator %.200s", kind_label(trace, operator->kind));
+        describe_arguments(trace, operator, line, true);
+    }
+    if (annotation) ADD_LINE(details, "in %.1000s", kind_label(trace, annotation->kind));
+}
+
 static void describe_item(const struct document *document, const struct item *item, struct details *details) {
     const struct trace *trace = document->shown;
     const struct lane *lane = &trace->lanes.at[item->lane];
     ADD_LINE(details, "%.1000s", trace->kinds.at[item->kind].name);
     ADD_LINE(details, "%s" DOT "%.1000s",
              (document_counts(document) ? format_count : format_exact)(span_ns(item->span)).text, lane->title);
+    describe_origin(document, item, details);
     for (size_t i = 0; i < lane->schema->count; i++) {
         struct column column = lane->schema->columns[i];
         int64_t value = item->values[i];
         if (!column_applies(column.type, value)) continue;
-        if (column.type == COLUMN_FLAG)
+        if (column.type == COLUMN_MEMBERS)
+            describe_arguments(trace, item, add_line(details), false);
+        else if (column.type == COLUMN_FLAG)
             ADD_LINE(details, "%s", column.label);
         else
             ADD_LINE(details, "%s: %.1100s", column.label,
@@ -129,6 +182,8 @@ static void describe_release(const struct document *document, struct details *de
                                                 [LINK_SIGNAL] = "signalled",
                                                 [LINK_LAUNCH] = "launched it",
                                                 [LINK_DEVICE] = "finished its work",
+                                                [LINK_EVENT] = "finished its work",
+                                                [LINK_HANDOVER] = "handed over to it",
                                                 [LINK_SEQUENCE] = "ended something just before"};
     const struct link *link = document_releaser(document);
     if (link && link->ready_ns >= document->selection.item.span.start_ns)

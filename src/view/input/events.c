@@ -140,10 +140,10 @@ static void zoom_to_box(struct controls *controls, int x, int y) {
     /* Lanes that are tall enough already stay as they are, and so do all for a flat box. */
     int top = max_int(min_int(y, drag->y), chart.y), height = abs(y - drag->y);
     double readable_px = 28 * (double)controls->timeline->layout.scale;
-    if (height < 4 * CLICK_PX || controls->timeline->layout.row_px >= readable_px / 2) return;
-    timeline_scale_rows(controls->timeline,
-                        fmin((double)chart.height / height, readable_px / controls->timeline->layout.row_px),
-                        top);
+    if (height < 4 * CLICK_PX || controls->timeline->layout.heights.row_px >= readable_px / 2) return;
+    timeline_scale_rows(
+        controls->timeline,
+        fmin((double)chart.height / height, readable_px / controls->timeline->layout.heights.row_px), top);
     controls->timeline->scroll_px += top - chart.y;
 }
 

@@ -48,7 +48,7 @@ static void travel(struct controls *controls, struct request request) {
 
 static void scroll(struct controls *controls, struct request request) {
     const struct layout *layout = &controls->timeline->layout;
-    controls->timeline->scroll_px += request.direction * fmax(layout->row_px, 24 * layout->scale);
+    controls->timeline->scroll_px += request.direction * fmax(layout->heights.row_px, 24 * layout->scale);
 }
 
 static void page(struct controls *controls, struct request request) {

@@ -1,7 +1,6 @@
 #include "view/panels/frame.h"
 
 #include "base/text.h"
-#include "model/teams.h"
 #include "view/document/readout.h"
 
 static void draw_button(const struct canvas *canvas, struct box *bar, const char *label, enum action action,
@@ -132,8 +131,7 @@ static uint32_t compose_status(const struct frame *frame, const struct canvas *c
                         .text);
         if (answer)
             text_append(text, READOUT_BYTES, DOT "utilisation %s" DOT "load balance%s %s",
-                        format_percent(answer->utilisation).text,
-                        trace_has_ranks(trace_unfiltered(trace)) ? " of ranks" : "",
+                        format_percent(answer->utilisation).text, balance_scope(trace_unfiltered(trace)),
                         format_percent(answer->load_balance).text);
     }
     if (*text) return canvas->theme->text;

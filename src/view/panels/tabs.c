@@ -1,7 +1,6 @@
 #include "view/panels/tabs.h"
 
 #include "base/text.h"
-#include "model/teams.h"
 #include "view/document/readout.h"
 #include "view/timeline/navigate.h"
 
@@ -18,7 +17,7 @@ static bool list_kinds(const struct document *document, const struct answer *ans
 static struct panel_row describe_kind(const struct document *document, const struct answer *answer,
                                       uint32_t id) {
     struct sum sum = totals_of_kind(&answer->totals, id);
-    return (struct panel_row){.name = document->shown->kinds.at[id].name,
+    return (struct panel_row){.name = kind_label(document->shown, id),
                               .values = {sum.total_ns, sum.count},
                               .kind = id + 1,
                               .hidden = flag_at(&document->hiding.kinds, id),
@@ -58,8 +57,7 @@ static void summarise_lanes(const struct document *document, const struct answer
                             size_t size) {
     if (answer)
         snprintf(text, size, "utilisation %s, load balance%s %s", format_percent(answer->utilisation).text,
-                 trace_has_ranks(trace_unfiltered(document->shown)) ? " of ranks" : "",
-                 format_percent(answer->load_balance).text);
+                 balance_scope(trace_unfiltered(document->shown)), format_percent(answer->load_balance).text);
 }
 
 static void open_lane(struct document *document, struct timeline *timeline, uint32_t id) {
@@ -81,7 +79,7 @@ static bool list_findings(const struct document *document, const struct answer *
 static struct panel_row describe_finding(const struct document *document, const struct answer *answer,
                                          uint32_t id) {
     const struct cause *cause = &answer->diagnosis.causes.at[id];
-    struct panel_row row = {.name = cause->kind ? cause->kind : CAUSE_NAMES[cause->type],
+    struct panel_row row = {.name = cause->kind ? cause->label : CAUSE_NAMES[cause->type],
                             .values = {cause->gain_ns},
                             .alerts = cause->gain_ns > 0,
                             .paragraph = cause->text,
@@ -101,7 +99,10 @@ static void summarise_findings(const struct document *document, const struct ans
     if (document->profile && whole) {
         balance_verdict(&whole->balance, text, size);
     } else if (answer && diagnosis_has_fix(&answer->diagnosis)) {
-        snprintf(text, size, "What to fix, by how much sooner the run would end. Click one to see it.");
+        *text = '\0';
+        if (answer->diagnosis.devices) diagnosis_tell_devices(&answer->diagnosis, text, size);
+        text_append(text, size, "%sWhat to fix, by how much sooner the run would end. Click one to see it.",
+                    *text ? " " : "");
     } else if (answer) {
         diagnosis_tell_path(&answer->diagnosis, path, sizeof path);
         diagnosis_tell_doubt(&answer->diagnosis, text, size);

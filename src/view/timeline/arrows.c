@@ -2,6 +2,9 @@
 
 #include <math.h>
 
+#include "model/frames.h"
+#include "view/timeline/heights.h"
+
 enum { MOST_ARROWS = 160, PROBES = 2048 };
 
 /* One of each run of `stride` messages, not always the first, so that no pattern in their order shows. */
@@ -26,17 +29,18 @@ static size_t count_in_view(const struct timeline *timeline, size_t stride) {
 static double y_of(const struct timeline *timeline, const struct message_end *end) {
     const struct lane *lane = &timeline_trace(timeline)->lanes.at[end->lane];
     struct item item;
-    bool nested = lane->row_count > 1 && timeline->layout.row_px >= 2 &&
+    bool nested = lane->row_count > 1 && timeline->layout.heights.row_px >= 2 &&
                   !timeline_collapsed(timeline, lane->group) && !flag_at(&timeline->folded_lanes, end->lane);
-    return timeline->layout.lane_y.at[end->lane] +
-           (nested && item_at(timeline_trace(timeline), end->lane, end->anchor_ns, &item)
-                ? item.row * timeline->layout.row_px
-                : 0);
+    double y = timeline->layout.lane_y.at[end->lane];
+    if (!nested || !item_at(timeline_trace(timeline), end->lane, end->anchor_ns, &item)) return y;
+    if (!(timeline->layout.heights.slim_px > 0)) return y + item.row * row_height_px(timeline, end->lane, 0);
+    for (uint32_t row = 0; row < item.row; row++)
+        y += (row_height_px(timeline, end->lane, row) + row_height_px(timeline, end->lane, row + 1)) / 2;
+    return y;
 }
 
-static struct arrow place(const struct timeline *timeline, uint32_t index) {
+static struct arrow place_ends(const struct timeline *timeline, struct message message, uint32_t index) {
     const struct layout *layout = &timeline->layout;
-    struct message message = message_at(timeline_trace(timeline), index);
     struct span span = message_span(message);
     double x[] = {time_to_x(timeline->viewport.span, layout->chart, span.start_ns),
                   time_to_x(timeline->viewport.span, layout->chart, span.end_ns)};
@@ -49,6 +53,10 @@ static struct arrow place(const struct timeline *timeline, uint32_t index) {
         x[i] = near;
     }
     return (struct arrow){{(float)x[0], (float)y[0]}, {(float)x[1], (float)y[1]}, index};
+}
+
+static struct arrow place(const struct timeline *timeline, uint32_t index) {
+    return place_ends(timeline, message_at(timeline_trace(timeline), index), index);
 }
 
 static void draw_arrow(struct draw_list *list, struct arrow arrow, uint32_t colour) {
@@ -88,10 +96,32 @@ static uint32_t opacity_of(const struct timeline *timeline) {
     return span_exists(timeline->document->finding.span) ? 0x28 : 0x48;
 }
 
+/* From the selection's launch, and to what it launches. */
+static void draw_launches(const struct timeline *timeline, const struct canvas *canvas) {
+    enum { MOST_LAUNCHES = 48 };
+    const struct trace *trace = timeline_trace(timeline);
+    const struct item *item = &timeline->document->selection.item;
+    struct dependency ties[MOST_LAUNCHES + 1];
+    size_t count = dependencies_from(trace, item->lane, item->span, ties, MOST_LAUNCHES);
+    if (count == MOST_LAUNCHES) count = 0; /* a few of many would mislead */
+    count += item_origin(trace, item, &ties[count]);
+    for (const struct dependency *tie = ties; tie < ties + count; tie++)
+        if (!trace->lanes.at[tie->from].hidden && !trace->lanes.at[tie->to].hidden &&
+            tie->to_ns >= timeline->viewport.span.start_ns && tie->from_ns <= timeline->viewport.span.end_ns)
+            draw_arrow(canvas->list,
+                       place_ends(timeline,
+                                  (struct message){.send = {tie->from_ns, tie->from_ns, .lane = tie->from},
+                                                   .receive = {tie->to_ns, tie->to_ns, .lane = tie->to}},
+                                  0),
+                       canvas->theme->text);
+}
+
 void arrows_draw(const struct timeline *timeline, const struct canvas *canvas) {
     struct draw_list *list = canvas->list;
     const struct layout *layout = &timeline->layout;
     const struct trace *trace = timeline_trace(timeline);
+    if (timeline->document->selection.type == SELECTED_ITEM && layout->strips.count)
+        draw_launches(timeline, canvas);
     if (!can_be_placed(timeline)) return;
     uint32_t colour = colour_fade(canvas->theme->text, opacity_of(timeline));
     vec_each (arrow, &layout->arrows)

@@ -128,7 +128,7 @@ static void draw_names(const struct sampling *sampling, size_t index) {
         struct box box =
             box_inset((struct box){strip.x + bar->left_px, strip.y, bar->right_px - bar->left_px, strip.height},
                       PX(5), 0);
-        const char *name = timeline_trace(timeline)->kinds.at[bar->kind].name;
+        const char *name = kind_label(timeline_trace(timeline), bar->kind);
         uint32_t ink = flag_at(&timeline->document->highlight.dimmed, bar->kind)
                            ? canvas->theme->faint
                            : colour_of_ink(document_colour(timeline->document, canvas->theme, bar->kind));

@@ -12,6 +12,8 @@ enum {
     TALLEST_FLAME_ROW_PX = 28,
     TALLEST_ROW_PX = 72,
     THIN_PX = 2,
+    SLIM_PX = 4,
+    MOST_SLIMMED_ROWS = 2000,
     FEW_SUMMARIES = 24,
     SHALLOW_ROWS = 3
 };
@@ -19,13 +21,31 @@ enum {
 /* What there is to stack, in the groups that are open. */
 struct contents {
     double lanes, rows, counters;
+    double slight_rows;
     double tall_rows; /* of summary lanes, if those are few and not alone */
     bool flames;      /* some lane nests deeply */
 };
 
+/* It covers little of the run, and at this zoom its bars are on average too narrow to be told apart. */
+static bool is_slight(const struct timeline *timeline, uint32_t lane, uint32_t row) {
+    enum { LITTLE_PARTS = 6, NARROW_PX = 6 };
+    const struct trace *trace = timeline_trace(timeline);
+    int64_t covered_ns = row ? row_covered_ns(trace, lane, row, trace_span(trace)) : INT64_MAX;
+    return covered_ns < trace->extent_ns / LITTLE_PARTS &&
+           (double)covered_ns * timeline->layout.chart.width <= (double)row_interval_count(trace, lane, row) *
+                                                                    (double)span_ns(timeline->viewport.span) *
+                                                                    NARROW_PX;
+}
+
+double row_height_px(const struct timeline *timeline, uint32_t lane, uint32_t row) {
+    const struct heights *heights = &timeline->layout.heights;
+    if (timeline_trace(timeline)->lanes.at[lane].role == ROLE_SUMMARY) return heights->summary_px;
+    return heights->slim_px > 0 && is_slight(timeline, lane, row) ? heights->slim_px : heights->row_px;
+}
+
 static struct contents count_contents(const struct timeline *timeline) {
     const struct trace *trace = timeline_trace(timeline);
-    size_t lanes = 0, rows = 0, summary_rows = 0, counters = 0;
+    size_t lanes = 0, rows = 0, summary_rows = 0, counters = 0, slight_rows = 0;
     bool flames = false;
     vec_each (id, &trace->lane_order) {
         if (timeline_collapsed(timeline, trace->lanes.at[*id].group)) continue;
@@ -33,6 +53,9 @@ static struct contents count_contents(const struct timeline *timeline) {
         lanes++;
         rows += own;
         if (trace->lanes.at[*id].role == ROLE_SUMMARY) summary_rows += own;
+        for (uint32_t row = 1;
+             row < own && rows <= MOST_SLIMMED_ROWS && trace->lanes.at[*id].role == ROLE_THREAD; row++)
+            slight_rows += is_slight(timeline, *id, row);
         flames |= own > SHALLOW_ROWS;
     }
     for (uint32_t id = 0; id < counter_count(trace); id++) {
@@ -43,6 +66,7 @@ static struct contents count_contents(const struct timeline *timeline) {
         .lanes = (double)lanes,
         .rows = fmax((double)rows, 1),
         .counters = (double)counters,
+        .slight_rows = rows <= MOST_SLIMMED_ROWS ? (double)slight_rows : 0,
         .tall_rows = summary_rows <= FEW_SUMMARIES && summary_rows < rows ? (double)summary_rows : 0,
         .flames = flames};
 }
@@ -87,6 +111,12 @@ struct heights heights_choose(const struct timeline *timeline, const struct draw
     bool must_fit = purpose == FOR_FIGURE, automatic = heights.row_px <= 0;
     double room = set_aside(&heights, timeline, list, contents.counters, must_fit);
     double summary_px = fmin(PX(SUMMARY_PX), room / 3 / fmax(contents.tall_rows, 1));
+    if (automatic && contents.slight_rows > 0 && room / contents.rows < PX(FLAME_ROW_PX) &&
+        (!must_fit || room / contents.rows > PX(SLIM_PX))) {
+        heights.slim_px = PX(SLIM_PX);
+        room -= contents.slight_rows * heights.slim_px;
+        contents.rows -= contents.slight_rows;
+    }
     if (automatic)
         heights.row_px = within_limits(list, even_share(contents, room, summary_px), contents.flames, must_fit);
     heights.thin = heights.row_px < THIN_PX;

@@ -4,17 +4,13 @@
 
 #include "view/timeline/timeline.h"
 
-struct heights {
-    double row_px, summary_px, counter_px;
-    double header_px; /* 0 if there are none */
-    bool thin;        /* rows are too low to tell apart, so each lane is folded into one */
-};
-
 /* Whether the groups are few enough to have headers in a chart of that height. */
 bool headers_fit(const struct timeline *timeline, const struct draw_list *list, int chart_px);
 
 struct heights heights_choose(const struct timeline *timeline, const struct draw_list *list,
                               enum purpose purpose);
+
+double row_height_px(const struct timeline *timeline, uint32_t lane, uint32_t row);
 
 static inline size_t rows_shown(const struct timeline *timeline, uint32_t lane) {
     size_t rows = timeline_trace(timeline)->lanes.at[lane].row_count;

@@ -87,7 +87,7 @@ void labels_draw(const struct timeline *timeline, const struct canvas *canvas) {
             if (strip->row || box.y < free_y) continue;
             draw_lane_label(timeline, canvas, strip, box);
         }
-        free_y = box_bottom(box) + (timeline->layout.row_px < line_px ? PX(3) : -PX(1));
+        free_y = box_bottom(box) + (timeline->layout.heights.row_px < line_px ? PX(3) : -PX(1));
     }
     draw_scroll_bar(timeline, canvas);
 }

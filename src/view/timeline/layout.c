@@ -67,7 +67,6 @@ static void sort_lanes(struct timeline *timeline) {
 
 struct stacking {
     struct timeline *timeline;
-    struct heights heights;
     double y;
     bool measuring; /* only the lanes' places are wanted, and no strips */
 };
@@ -89,7 +88,7 @@ static void stack(struct stacking *stacking, struct strip strip, double height_p
 
 static void stack_group(struct stacking *stacking, uint32_t id) {
     struct timeline *timeline = stacking->timeline;
-    const struct heights *heights = &stacking->heights;
+    const struct heights *heights = &timeline->layout.heights;
     const struct trace *trace = timeline_trace(timeline);
     const struct group *group = &trace->groups.at[id];
     bool collapsed = timeline_collapsed(timeline, id);
@@ -101,7 +100,7 @@ static void stack_group(struct stacking *stacking, uint32_t id) {
               heights->header_px, true);
     for (size_t i = group->first; i < group->first + group->count; i++) {
         uint32_t lane = timeline->layout.order.at[i];
-        double height_px = trace->lanes.at[lane].role == ROLE_SUMMARY ? heights->summary_px : heights->row_px;
+        double height_px = row_height_px(timeline, lane, 0);
         size_t rows = heights->thin ? 1 : rows_shown(timeline, lane);
         bool whole = rows < trace->lanes.at[lane].row_count || height_px < 1;
         timeline->layout.lane_y.at[lane] = (float)(collapsed ? header_y : stacking->y + height_px / 2);
@@ -109,7 +108,7 @@ static void stack_group(struct stacking *stacking, uint32_t id) {
             stack(stacking,
                   (struct strip){whole ? STRIP_LANES : STRIP_ROW, .group = id, .lane = lane, .row = row,
                                  .first = i, .count = 1},
-                  height_px, row + 1 == rows);
+                  row_height_px(timeline, lane, row), row + 1 == rows);
     }
     for (uint32_t i = 0, count = collapsed ? 0 : counter_count(trace); i < count; i++)
         if (counter_at(trace, i)->group == id)
@@ -144,12 +143,11 @@ void layout_stack(struct timeline *timeline, const struct draw_list *list, enum 
     sort_lanes(timeline);
     if (!vec_extend(&layout->lane_y, trace->lanes.count) || layout->order.count != trace->lane_order.count)
         return;
-    struct heights heights = heights_choose(timeline, list, purpose);
-    layout->row_px = heights.row_px;
+    layout->heights = heights_choose(timeline, list, purpose);
 
-    layout->content_px = stack_all((struct stacking){timeline, heights, .measuring = true}, PX(3));
+    layout->content_px = stack_all((struct stacking){timeline, .measuring = true}, PX(3));
     settle_scroll(timeline);
-    stack_all((struct stacking){timeline, heights, .measuring = false}, PX(3));
+    stack_all((struct stacking){timeline, .measuring = false}, PX(3));
 }
 
 const struct strip *layout_strip_at(const struct layout *layout, int y) {

@@ -1,5 +1,6 @@
 #include "view/timeline/navigate.h"
 
+#include "model/frames.h"
 #include "view/document/neighbours.h"
 
 /* Scrolls and expands so that the lane is in view. */
@@ -120,7 +121,18 @@ static bool find_other_end(const struct trace *trace, const struct selection *se
         *end = message_at(trace, selection->message).receive;
         return true;
     }
-    for (size_t i = 0; selection->type == SELECTED_ITEM && i < message_count(trace); i++) {
+    if (selection->type != SELECTED_ITEM) return false;
+    struct dependency tie;
+    if (item_origin(trace, &selection->item, &tie) && !trace->lanes.at[tie.from].hidden) {
+        *end = (struct message_end){.anchor_ns = tie.from_ns, .lane = tie.from};
+        return true;
+    }
+    if (dependencies_from(trace, selection->item.lane, selection->item.span, &tie, 1) &&
+        !trace->lanes.at[tie.to].hidden) {
+        *end = (struct message_end){.anchor_ns = tie.to_ns, .lane = tie.to};
+        return true;
+    }
+    for (size_t i = 0; i < message_count(trace); i++) {
         struct message message = message_at(trace, i);
         bool sends = handles(&selection->item, message.send);
         *end = sends ? message.receive : message.send;

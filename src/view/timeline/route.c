@@ -46,7 +46,8 @@ static void veil(const struct timeline *timeline, const struct canvas *canvas, c
 static float y_of(const struct timeline *timeline, uint32_t lane) {
     const struct layout *layout = &timeline->layout;
     return lane < layout->lane_y.count
-               ? layout->lane_y.at[lane] - (layout->row_px > 12 ? (float)layout->row_px / 2 - 2 : 0)
+               ? layout->lane_y.at[lane] -
+                     (layout->heights.row_px > 12 ? (float)layout->heights.row_px / 2 - 2 : 0)
                : 0;
 }
 

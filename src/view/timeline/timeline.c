@@ -30,12 +30,13 @@ void timeline_reset(struct timeline *timeline, bool keep_place) {
 
 void timeline_scale_rows(struct timeline *timeline, double factor, int anchor_y) {
     const struct layout *layout = &timeline->layout;
-    if (!(layout->row_px > 0)) return;
-    double row_px = fmin(layout->row_px * factor, TALLEST_CELL_PX), anchor_px = anchor_y - layout->chart.y;
-    timeline->scroll_px = (timeline->scroll_px + anchor_px) * row_px / layout->row_px - anchor_px;
+    if (!(layout->heights.row_px > 0)) return;
+    double row_px = fmin(layout->heights.row_px * factor, TALLEST_CELL_PX),
+           anchor_px = anchor_y - layout->chart.y;
+    timeline->scroll_px = (timeline->scroll_px + anchor_px) * row_px / layout->heights.row_px - anchor_px;
     /* Lanes get no lower than it takes for all to fit, unless they already do. */
     bool all_fit = layout->content_px <= layout->chart.height;
-    timeline->wanted_row_px = factor < 1 && all_fit ? fmax(row_px, fmin(layout->row_px, 2)) : row_px;
+    timeline->wanted_row_px = factor < 1 && all_fit ? fmax(row_px, fmin(layout->heights.row_px, 2)) : row_px;
 }
 
 struct interest timeline_interest(const struct timeline *timeline) {

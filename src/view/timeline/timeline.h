@@ -25,6 +25,14 @@ struct arrow {
     uint32_t message;
 };
 
+struct heights {
+    double row_px, summary_px, counter_px;
+    double header_px; /* 0 if there are none */
+    double slim_px; /* of nested rows that hold little, and nothing that could be read; 0 if they are as high as
+                       the others */
+    bool thin;      /* rows are too low to tell apart, so each lane is folded into one */
+};
+
 /* Where things are, as of the last frame. */
 struct layout {
     struct box overview, ruler, busy, labels, chart, iterations;
@@ -35,7 +43,8 @@ struct layout {
     VEC(float) lane_y; /* the middle of each lane's first row, in view or not */
     VEC(struct arrow) arrows;
     int64_t arrow_stride; /* one message in this many is drawn */
-    double row_px, content_px;
+    struct heights heights;
+    double content_px;
 };
 
 enum lane_order { LANES_BY_ID, LANES_BY_NAME, LANES_BY_BUSY, LANE_ORDERS };

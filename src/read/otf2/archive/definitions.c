@@ -53,10 +53,13 @@ static OTF2_CallbackCode on_region(void *context, OTF2_RegionRef self, OTF2_Stri
 static OTF2_CallbackCode on_process(void *context, OTF2_LocationGroupRef self, OTF2_StringRef name,
                                     OTF2_LocationGroupType type, OTF2_SystemTreeNodeRef node,
                                     OTF2_LocationGroupRef creator) {
-    (void)type, (void)node, (void)creator;
+    (void)node;
     struct archive *archive = context;
     struct otf2_process *process = DEFINE(&archive->process_ids, &archive->processes, self);
-    if (process) *process = (struct otf2_process){self, name, NO_ID};
+    if (process)
+        *process = (struct otf2_process){
+            self, type == OTF2_LOCATION_GROUP_TYPE_ACCELERATOR ? creator : OTF2_UNDEFINED_LOCATION_GROUP, name,
+            NO_ID};
     return go_on(archive, process);
 }
 
@@ -187,6 +190,18 @@ static const struct otf2_members *members_of(const struct archive *archive, OTF2
     return LOOK_UP(&archive->member_ids, &archive->members, members_key(type, id));
 }
 
+static void give_devices_ranks(struct archive *archive) {
+    vec_each (device, &archive->processes) {
+        const struct otf2_process *host = LOOK_UP(&archive->process_ids, &archive->processes, device->creator);
+        if (!host || host->group == NO_ID || device->group == NO_ID) continue;
+        struct group *groups = archive->builder->trace->groups.at;
+        groups[device->group].rank = groups[host->group].rank;
+        groups[device->group].order = groups[host->group].order;
+        groups[device->group].name =
+            builder_text(archive->builder, "%s %s", groups[host->group].name, groups[device->group].name);
+    }
+}
+
 static void make_groups(struct archive *archive) {
     struct builder *builder = archive->builder;
     vec_each (location, &archive->locations) {
@@ -211,6 +226,7 @@ static void make_groups(struct archive *archive) {
         group->order = group->number = group->rank = (int64_t)rank;
         group->name = name;
     }
+    give_devices_ranks(archive);
 }
 
 bool archive_read(struct archive *archive, OTF2_Reader *reader) {

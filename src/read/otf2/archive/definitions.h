@@ -14,7 +14,7 @@ struct otf2_region {
 };
 
 struct otf2_process {
-    OTF2_LocationGroupRef self;
+    OTF2_LocationGroupRef self, creator;
     OTF2_StringRef name;
     uint32_t group;
 };

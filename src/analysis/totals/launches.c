@@ -1,0 +1,152 @@
+#include "analysis/totals/launches.h"
+
+#include "model/frames.h"
+
+static bool work_of(const struct trace *trace, struct dependency launch, struct item *work) {
+    if (launch.type != DEPENDENCY_LAUNCH || trace->lanes.at[launch.to].hidden) return false;
+    for (uint32_t row = 0; row < trace->lanes.at[launch.to].row_count; row++) {
+        struct cursor cursor = cursor_seek(trace, launch.to, row, launch.to_ns);
+        if (cursor_item(&cursor, work) && work->span.start_ns == launch.to_ns) return true;
+    }
+    return false;
+}
+
+static void charge_frames(struct launcher *launchers, const struct trace *trace, const struct frames *frames,
+                          int64_t work_ns, int64_t delay_ns) {
+    bool seen[PART_COUNT] = {false};
+    for (size_t i = frames->count; i-- > 0;) {
+        uint32_t kind = frames->at[i].kind;
+        enum part part = kind_meaning(trace, kind).part;
+        bool counts = part == PART_OPERATOR || part == PART_ANNOTATION;
+        for (size_t inner = i + 1; counts && inner < frames->count; inner++)
+            counts = frames->at[inner].kind != kind;
+        if (!counts) continue;
+        struct launcher *sum = &launchers[kind];
+        *sum = (struct launcher){kind, sum->launches + 1, sum64(sum->device_ns, work_ns),
+                                 sum64(sum->delay_ns, delay_ns), sum64(sum->self_ns, seen[part] ? 0 : work_ns)};
+        seen[part] = true;
+    }
+}
+
+static int compare_launchers(const void *a, const void *b) {
+    const struct launcher *first = a, *second = b;
+    int order = compare64(second->device_ns, first->device_ns);
+    if (!order) order = compare64(second->self_ns, first->self_ns);
+    return order ? order : compare64(first->kind, second->kind);
+}
+
+static void find_quantiles(struct delays *groups, const keyed_vec *delays, int64_t *seen) {
+    vec_each (delay, delays) {
+        struct delays *own = &groups[delay->value];
+        if (seen[delay->value] * 2 < own->count) own->median_ns = delay->key;
+        if (seen[delay->value]++ * 100 < own->count * 95) own->p95_ns = delay->key;
+        own->max_ns = delay->key;
+    }
+}
+
+bool launches_compute(struct launches *launches, const struct trace *trace, struct span range) {
+    *launches = (struct launches){{0}, {0}};
+    keyed_vec delays = {0};
+    int64_t *seen = allocate(trace->groups.count, sizeof *seen);
+    bool whole = seen && vec_extend(&launches->delays, trace->groups.count + 1) &&
+                 vec_extend(&launches->launchers, dependency_count(trace) ? trace->kinds.count : 0);
+    for (size_t i = 0; whole && i < dependency_count(trace); i++) {
+        struct dependency launch = dependency_at(trace, i);
+        struct item work;
+        struct frames frames;
+        if (!span_holds(range, launch.to_ns) || !work_of(trace, launch, &work) ||
+            !frames_of_launch(&frames, trace_unfiltered(trace), launch))
+            continue;
+        uint32_t group = trace->lanes.at[launch.to].group;
+        charge_frames(launches->launchers.at, trace, &frames, span_ns(span_clip(work.span, range)),
+                      frames_delay_ns(&frames, launch));
+        launches->delays.at[group].count++;
+        whole = vec_push(&delays, (struct keyed){frames_delay_ns(&frames, launch), group});
+    }
+    whole = whole && sort_keyed(delays.at, delays.count);
+    if (whole) find_quantiles(launches->delays.at, &delays, seen);
+    size_t kept = 0;
+    vec_each (launcher, &launches->launchers)
+        if (launcher->launches) launches->launchers.at[kept++] = *launcher;
+    launches->launchers.count = kept;
+    vec_sort(&launches->launchers, compare_launchers);
+    vec_free(&delays);
+    free(seen);
+    return whole;
+}
+
+void launches_free(struct launches *launches) {
+    vec_free(&launches->launchers);
+    vec_free(&launches->delays);
+}
+
+/* For each of the device's launches in order: its time, and when all up to it had been done. */
+static bool list_reach(keyed_vec *reach, const struct trace *trace, const struct device *device) {
+    const struct seat *seat = &trace->seats.at[device->seat];
+    reach->count = 0;
+    for (const uint32_t *lane = trace->seat_lanes.at + seat->first;
+         lane < trace->seat_lanes.at + seat->first + seat->count; lane++)
+        for (size_t i = dependency_seek(trace, *lane, 0);
+             i < dependency_count(trace) && dependency_at(trace, i).to == *lane; i++) {
+            struct item work;
+            if (work_of(trace, dependency_at(trace, i), &work) &&
+                !vec_push(reach, (struct keyed){dependency_at(trace, i).from_ns, (uint64_t)work.span.end_ns}))
+                return false;
+        }
+    if (!sort_keyed(reach->at, reach->count)) return false;
+    for (size_t i = 1; i < reach->count; i++)
+        if (reach->at[i].value < reach->at[i - 1].value) reach->at[i].value = reach->at[i - 1].value;
+    return true;
+}
+
+/* When the device had done all that was launched before the time. Without launches, its steps are the host's.
+ */
+static int64_t done_ns(const keyed_vec *reach, const struct device *device, int64_t time_ns) {
+    size_t before = search_keyed(reach->at, reach->count, time_ns);
+    if (!reach->count) return time_ns;
+    return before == reach->count ? device->span.end_ns
+                                  : clamp64(before ? (int64_t)reach->at[before - 1].value : 0,
+                                            device->span.start_ns, device->span.end_ns);
+}
+
+static int compare_steps(const void *a, const void *b) {
+    const struct device_step *first = a, *second = b;
+    int order = compare64(first->kind, second->kind);
+    if (!order) order = compare64(first->number, second->number);
+    return order ? order : compare64(first->device.seat, second->device.seat);
+}
+
+static bool add_steps(device_step_vec *steps, const struct occurrences *occurrences,
+                      const struct device *device, const keyed_vec *reach) {
+    const struct trace *trace = occurrences->trace;
+    uint32_t chosen = NO_ID;
+    vec_each (occurrence, &occurrences->list) {
+        const struct lane *lane = &trace->lanes.at[occurrence->lane];
+        if (lane->stream ? lane->group != device->group
+                         : trace->groups.at[lane->group].rank != trace->groups.at[device->group].rank)
+            continue;
+        if (chosen == NO_ID) chosen = occurrence->lane;
+        if (chosen != occurrence->lane) continue;
+        struct device_step step = {
+            occurrence->kind, occurrence->number, occurrence->span, {device->group, device->seat, NO_TIME}};
+        if (!lane->stream && lane->role == ROLE_THREAD)
+            step.span = (struct span){done_ns(reach, device, step.span.start_ns),
+                                      done_ns(reach, device, step.span.end_ns)};
+        if (!device_measure(&step.device, trace, step.span, NULL) || !vec_push(steps, step)) return false;
+    }
+    return true;
+}
+
+bool device_steps_compute(device_step_vec *steps, const struct occurrences *occurrences,
+                          const struct totals *totals) {
+    keyed_vec reach = {0};
+    bool whole = true;
+    vec_each (device, &totals->devices)
+        whole =
+            whole &&
+            (!span_exists(device->span) || !occurrences->list.count ||
+             (list_reach(&reach, occurrences->trace, device) && add_steps(steps, occurrences, device, &reach)));
+    vec_free(&reach);
+    vec_sort(steps, compare_steps);
+    return whole;
+}

@@ -1,0 +1,75 @@
+#include "read/chrome/autograd.h"
+
+#include "builder/snapshot.h"
+#include "read/chrome/silence.h"
+
+void autograd_note(struct chrome *chrome, uint32_t lane, const struct chrome_event *event, struct span span) {
+    struct device_note note = {.span = span, .number = -1, .lane = lane};
+    bool evaluates = slice_starts(event->name, "\"autograd::engine::evaluate_function"),
+         numbered = slice_after(event->args, "\"Sequence number\"").at &&
+                    json_number(json_member(event->args, "Sequence number"), 0, &note.number);
+    int64_t forward_thread = 0;
+    if (numbered) json_number(json_member(event->args, "Fwd thread id"), 0, &forward_thread);
+    if (evaluates || (numbered && !forward_thread))
+        builder_check(chrome->builder, vec_push(evaluates ? &chrome->backward : &chrome->forward, note));
+}
+
+static int compare_numbers(const void *a, const void *b) {
+    const struct device_note *first = a, *second = b;
+    return first->number != second->number ? compare64(first->number, second->number)
+                                           : compare64(first->span.start_ns, second->span.start_ns);
+}
+
+static int compare_places(const void *a, const void *b) {
+    const struct device_note *first = a, *second = b;
+    return first->lane != second->lane ? compare64(first->lane, second->lane)
+                                       : compare64(first->span.start_ns, second->span.start_ns);
+}
+
+/* Operators bear the number that the next node will get, so the last to bear it has made the node. */
+static const struct device_note *forward_of(const struct chrome *chrome, const struct device_note *node) {
+    const struct device_note *all = chrome->forward.at;
+    size_t end = FIRST_WHERE(i, 0, chrome->forward.count, compare_numbers(&all[i], node) >= 0);
+    return end && node->number >= 0 && all[end - 1].number == node->number ? &all[end - 1] : NULL;
+}
+
+/* The nodes, from the first on, that run while the caller does nothing. Returns the one after them. */
+static const struct device_note *add_pass(struct chrome *chrome, const struct trace *trace, uint32_t caller,
+                                          const struct device_note *first) {
+    const struct device_note *node = first, *end = chrome->backward.at + chrome->backward.count;
+    int64_t until_ns = silence_at(trace, caller, first->span.start_ns).end_ns;
+    struct span pass = first->span;
+    for (; node < end && node->lane == first->lane && node->span.end_ns <= until_ns; node++)
+        pass = span_union(pass, node->span);
+    if (node == first) return first + 1;
+    builder_dependency(chrome->builder, (struct dependency){pass.start_ns, pass.start_ns, 0, caller,
+                                                            first->lane, DEPENDENCY_HANDOVER});
+    builder_dependency(chrome->builder, (struct dependency){pass.end_ns, pass.end_ns, span_ns(pass),
+                                                            first->lane, caller, DEPENDENCY_RETURN});
+    return node;
+}
+
+/* The caller is taken to be the thread that most of the forward pass ran on. */
+void autograd_end_file(struct chrome *chrome) {
+    uint32_t caller = NO_ID;
+    int64_t lead = 0;
+    device_notes_sort(&chrome->forward, vec_last(&chrome->files).span, compare_numbers);
+    device_notes_sort(&chrome->backward, vec_last(&chrome->files).span, compare_places);
+    vec_each (node, &chrome->backward) {
+        const struct device_note *forward = forward_of(chrome, node);
+        if (!forward) continue;
+        builder_dependency(chrome->builder,
+                           (struct dependency){forward->span.start_ns, node->span.start_ns, 0, forward->lane,
+                                               node->lane, DEPENDENCY_BACKWARD});
+        if (forward->lane == node->lane) continue;
+        if (!lead) caller = forward->lane;
+        lead += forward->lane == caller ? 1 : -1;
+    }
+    struct trace *trace =
+        caller == NO_ID || chrome->builder->stopped ? NULL : builder_snapshot(chrome->builder, true);
+    for (const struct device_note *node = chrome->backward.at;
+         trace && node < chrome->backward.at + chrome->backward.count;)
+        node = node->lane == caller ? node + 1 : add_pass(chrome, trace, caller, node);
+    trace_release(trace);
+    chrome->forward.count = chrome->backward.count = 0;
+}

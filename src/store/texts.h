@@ -1,0 +1,30 @@
+/* texts.h - many texts that differ mostly in their numbers, as the args of spans do. What is left of a
+ * text without its numbers is its shape, which is kept once; the text then costs a few bytes for each number.
+ * A zeroed store is empty. Nothing moves, so while one thread adds, others may read what they were handed. */
+#ifndef LANEVIEW_STORE_TEXTS_H
+#define LANEVIEW_STORE_TEXTS_H
+
+#include "base/bounds.h"
+#include "base/dict.h"
+#include "base/slice.h"
+
+enum { LONGEST_TEXT_BYTES = MAX_ARGS_BYTES + 4, TEXT_PAGE_BYTES = 1 << 20, TEXT_PAGES = 4095 };
+
+struct texts {
+    struct dict shapes;
+    uint8_t **pages; /* room for TEXT_PAGES */
+    uint32_t page_count, page_used;
+};
+
+/* Keeps at most LONGEST_TEXT_BYTES, up to any NUL. Returns the text's number, which is never 0; or 0 when the
+ * store is full or memory has run out. */
+uint32_t texts_add(struct texts *texts, struct slice text);
+/* Writes the text with a NUL after it, and returns its size. */
+size_t texts_read(const struct texts *texts, uint32_t number, char *text);
+void texts_free(struct texts *texts);
+
+static inline bool texts_full(const struct texts *texts) {
+    return texts->page_count == TEXT_PAGES;
+}
+
+#endif
