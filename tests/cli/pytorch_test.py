@@ -161,6 +161,24 @@ class PyTorch(Case):
         self.assertEqual((cause["type"], cause["kind"], cause["lanes"][0][:6]), ("imbalance", "augment", "rank 1"))
         self.assertAlmostEqual(cause["gain_ns"] / (4 * 35e6 / 2), 1, delta=0.1)
 
+    def test_recordings_of_a_real_gpu_name_the_planted_fault_and_its_measured_gain(self):
+        def explained(name):
+            return self.json("explain", self.each(DATA / "pytorch/h200", name + "*")[0], "--strict")
+
+        for name, *expected in [("loader", "host", "enumerate(DataLoader)"), ("backward", "host", "AuditBackward"), ("tiny", "granularity", "update_cells"),
+                                ("item", "host", "prepare"), ("copy", "transfer", "Memcpy HtoD"), ("exposed", "transfer", "ncclDevKernel_AllReduce")]:
+            with self.subTest(name):
+                before, after = explained(name + "-before"), explained(name + "-after")
+                causes = before["causes"][: 2 if name == "item" else 1]
+                self.assertEqual([causes[0]["type"], causes[0]["kind"][: len(expected[1])]], expected)
+                self.assertEqual([cause["kind"] for cause in causes[1:]], ["aten::item"] * (name == "item"))
+                self.assertAlmostEqual(causes[-1]["gain_ns"] / (before["elapsed_ns"] - after["elapsed_ns"]), 1, delta=0.1)
+        for name, kind, lane in ("slow_rank-before", "read_shard", "rank 1"), ("gloo-slow-rank", "augment", "rank 0"):
+            cause = explained(name)["causes"][0]
+            self.assertEqual((cause["kind"], cause["lanes"][0][:6]), (kind, lane))
+            self.assertAlmostEqual(cause["gain_ns"] / cause["path_ns"], 1, delta=0.02)
+        self.assertEqual(explained("healthy")["causes"], [])
+
     def test_real_traces_are_explained_without_a_warning(self):
         if not SHARED.is_dir():
             self.skipTest("the shared samples are absent")

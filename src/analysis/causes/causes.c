@@ -187,7 +187,8 @@ static bool examine_all(struct diagnosis *diagnosis, suspect_vec *suspects, cons
          i++) {
         struct suspect *suspect = &suspects->at[i];
         if (!suspect_examine(suspect, links, seats, cancel)) return false;
-        if (suspect->fix == FIX_CALLS || (links->has_devices && suspect->type == CAUSE_GAP))
+        if (suspect->fix == FIX_CALLS || suspect->fix == FIX_UNSYNC ||
+            (links->has_devices && suspect->type == CAUSE_GAP))
             suspect->gain_ns = min64(suspect->gain_ns, suspect->path_ns);
         if (suspect_is_work(suspect, links->trace) && !links->has_devices)
             suspect->gain_ns = min64(suspect->gain_ns, slack_ns);

@@ -111,7 +111,11 @@ static bool examine_work(struct suspect *suspect, const struct links *links, con
                          struct share *seats, const atomic_bool *cancel) {
     double width = (double)sum_seats(suspect, links->trace, lanes, seats) / (double)suspect->path_ns;
     bool shareable = suspect->kind != NO_ID && width <= (double)suspect->seats / 2 * ALONE;
-    if (!shareable || (width >= ALONE && 2 * (suspect->path_ns - suspect->mean_ns) >= suspect->hope_ns)) {
+    bool one_is_slow = suspect->running >= suspect->seats && suspect->most_ns > suspect->path_ns / 4 * 3;
+    if (!shareable || ((width >= ALONE || one_is_slow) &&
+                       2 * (suspect->path_ns - suspect->mean_ns) >=
+                           min64(suspect->hope_ns,
+                                 suspect->path_ns - suspect->mean_ns * suspect->running / suspect->seats))) {
         if (!even_out(suspect, links, seats, cancel)) return false;
         if (!shareable || suspect->gain_ns > suspect->hope_ns / 8) return true;
     }

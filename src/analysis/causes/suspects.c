@@ -13,7 +13,8 @@ struct gathering {
 
     const struct stretch *synced; /* the last stretch of a stream, if a host has had the path from it since */
     int64_t sampled_ns;
-    int64_t stay_ns; /* since when the path has been in the present call of a pool */
+    int64_t launch_lead; /* in a vote for the commonest call that launches */
+    int64_t stay_ns;     /* since when the path has been in the present call of a pool */
     bool failed;
 };
 
@@ -106,9 +107,10 @@ static void charge_dispatch(struct gathering *gathering, const struct stretch *s
     struct suspect *suspect = charge(gathering, FIX_DISPATCH, NO_ID, stretch, span, span_ns(span));
     const keyed_vec *launches = &gathering->links->lanes.at[stretch->lane].launches;
     if (!suspect) return;
-    if (suspect->namesake == NO_ID && segment.kind != NO_ID &&
-        kind_meaning(gathering->links->trace, segment.kind).part == PART_LAUNCH)
-        suspect->namesake = segment.kind;
+    if (segment.kind != NO_ID && kind_meaning(gathering->links->trace, segment.kind).part == PART_LAUNCH) {
+        if (!gathering->launch_lead) suspect->namesake = segment.kind;
+        gathering->launch_lead += suspect->namesake == segment.kind ? 1 : -1;
+    }
     size_t first = search_keyed(launches->at, launches->count, span.start_ns);
     suspect->calls += first < launches->count && launches->at[first].key < span.end_ns;
     for (; gathering->sampled_ns < suspect->path_ns;

@@ -43,6 +43,15 @@ void linker_list_launches(struct linker *linker) {
         linker_sort(linker, &lane->launches);
 }
 
+/* A collective that passes its result on shortly before it returns has stopped waiting by then. */
+static void end_call_early(struct links *links, uint32_t lane, int64_t time_ns) {
+    uint32_t id = links_wait_at(links, lane, time_ns);
+    struct wait *wait = id == NO_ID ? NULL : &links->waits.at[id];
+    if (wait && wait->kind != NO_ID && kind_meaning(links->trace, wait->kind).class == CLASS_COMMUNICATION &&
+        wait->span.end_ns - time_ns < span_ns(wait->span) / 3)
+        wait->span.end_ns = time_ns;
+}
+
 /* A device's stamps may be a little off its host's, so work that seems to begin before its launch is taken to
  * begin with it. */
 static void add_recorded(struct linker *linker, struct dependency each) {
@@ -51,6 +60,7 @@ static void add_recorded(struct linker *linker, struct dependency each) {
     struct links *links = linker->links;
     if (each.from == each.to || !span_holds(links->range, each.to_ns) || !links->lanes.at[each.to].wait_count)
         return;
+    end_call_early(links, each.from, min64(each.from_ns, each.to_ns));
     uint32_t wait = linker_wait_until(linker, each.to, each.to_ns);
     if (!linker_add(linker, (struct link){.time_ns = min64(each.from_ns, each.to_ns),
                                           .lane = each.from,

@@ -24,6 +24,7 @@ struct scan {
     struct lane_scan *lanes;
     _Atomic uint32_t *callers; /* for each kind */
     bool every_gap;
+    bool feeds; /* some lane is recorded to launch work on a device */
     atomic_bool failed;
 };
 
@@ -132,6 +133,8 @@ static void scan_lane(void *context, size_t index, unsigned worker) {
     if (trace->lanes.at[id].helper && !lane->calls && !links->lanes.at[id].launches.count &&
         !links->lanes.at[id].threads.count)
         lane->waits.count = lane->deeds.count = 0;
+    else if (scan->feeds && !trace->lanes.at[id].stream && !links->lanes.at[id].launches.count)
+        links->lanes.at[id].last_ns = INT64_MIN; /* a library's thread in the background holds up nobody */
     else
         links->lanes.at[id].last_ns = last_ns == INT64_MIN && !lane->calls ? end_ns : last_ns;
     if (!whole) scan->failed = true;
@@ -193,6 +196,8 @@ void linker_scan_lanes(struct linker *linker) {
                         .callers = allocate(trace->kinds.count, sizeof *scan.callers)};
     links->least_gap_ns = max64(min64(LONGEST_TINY_GAP_NS, length_ns / 1000), length_ns / MOST_GAPS + 1);
     linker->communicates = message_count(trace);
+    vec_each (lane, &links->lanes)
+        scan.feeds |= lane->launches.count > 0;
     scan.every_gap = links->has_devices || dependency_count(trace);
     vec_each (
         kind,

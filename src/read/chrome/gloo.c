@@ -7,7 +7,9 @@
 void gloo_note(struct chrome *chrome, uint32_t lane, const struct chrome_event *event,
                struct interval interval) {
     bool asks = slice_starts(event->name, "\"c10d::");
-    if (!asks && !slice_starts(event->name, "\"gloo:")) return;
+    if ((!asks && !slice_starts(event->name, "\"gloo:")) ||
+        chrome->builder->trace->lanes.at[lane].role != ROLE_THREAD)
+        return;
     if (!asks) collectives_note(chrome, lane, event->args, interval);
     builder_check(chrome->builder,
                   vec_push(asks ? &chrome->requests : &chrome->exchanges,
@@ -18,12 +20,17 @@ static int compare_starts(const void *a, const void *b) {
     return compare64(((const struct device_note *)a)->number, ((const struct device_note *)b)->number);
 }
 
-/* A thread has waited for it if it was silent until just after its end. */
+/* A thread has waited for it if it was silent until about its end, which may be logged a little late. */
 static void add_return(struct chrome *chrome, const struct trace *trace, const struct device_note *exchange,
                        uint32_t lane) {
     enum { WAKING_NS = 2000000 };
     int64_t end_ns = exchange->span.end_ns;
-    struct span silence = silence_at(trace, lane, end_ns);
+    struct span silence = silence_at(trace, lane, end_ns),
+                earlier = silence_at(trace, lane, end_ns - min64(span_ns(exchange->span) / 4, WAKING_NS));
+    if (earlier.end_ns < end_ns && earlier.start_ns < end_ns - span_ns(exchange->span) / 2) {
+        silence = earlier;
+        end_ns = earlier.end_ns;
+    }
     int64_t stall_ns = end_ns - max64(silence.start_ns, exchange->span.start_ns);
     if (lane != exchange->lane && stall_ns > 0 && silence.end_ns <= end_ns + min64(stall_ns, WAKING_NS))
         builder_dependency(chrome->builder, (struct dependency){end_ns, end_ns, stall_ns, exchange->lane, lane,
