@@ -166,13 +166,12 @@ class PyTorch(Case):
             return self.json("explain", self.each(DATA / "pytorch/h200", name + "*")[0], "--strict")
 
         for name, *expected in [("loader", "host", "enumerate(DataLoader)"), ("backward", "host", "AuditBackward"), ("tiny", "granularity", "update_cells"),
-                                ("item", "host", "prepare"), ("copy", "transfer", "Memcpy HtoD"), ("exposed", "transfer", "ncclDevKernel_AllReduce")]:
+                                ("item", "host", "aten::item"), ("copy", "transfer", "Memcpy HtoD"), ("exposed", "transfer", "ncclDevKernel_AllReduce")]:
             with self.subTest(name):
                 before, after = explained(name + "-before"), explained(name + "-after")
-                causes = before["causes"][: 2 if name == "item" else 1]
-                self.assertEqual([causes[0]["type"], causes[0]["kind"][: len(expected[1])]], expected)
-                self.assertEqual([cause["kind"] for cause in causes[1:]], ["aten::item"] * (name == "item"))
-                self.assertAlmostEqual(causes[-1]["gain_ns"] / (before["elapsed_ns"] - after["elapsed_ns"]), 1, delta=0.1)
+                cause = before["causes"][0]
+                self.assertEqual([cause["type"], cause["kind"][: len(expected[1])]], expected)
+                self.assertAlmostEqual(cause["gain_ns"] / (before["elapsed_ns"] - after["elapsed_ns"]), 1, delta=0.1)
         for name, kind, lane in ("slow_rank-before", "read_shard", "rank 1"), ("gloo-slow-rank", "augment", "rank 0"):
             cause = explained(name)["causes"][0]
             self.assertEqual((cause["kind"], cause["lanes"][0][:6]), (kind, lane))

@@ -131,11 +131,6 @@ static bool examine_work(struct suspect *suspect, const struct links *links, con
                        &suspect->gain_ns);
 }
 
-bool suspect_is_work(const struct suspect *suspect, const struct trace *trace) {
-    return suspect->fix == FIX_EVEN ||
-           (suspect->fix == FIX_SHRINK && kind_meaning(trace, suspect->kind).class == CLASS_WORK);
-}
-
 static enum cause_type type_of(const struct suspect *suspect, const struct trace *trace) {
     switch (suspect->fix) {
     case FIX_UNLOCK: return CAUSE_LOCK;

@@ -119,15 +119,16 @@ static void charge_dispatch(struct gathering *gathering, const struct stretch *s
 }
 
 /* After a wait for its device, a host has the path until the device is at work again. */
-static void charge_sync(struct gathering *gathering, const struct stretch *stretch) {
+static void charge_sync(struct gathering *gathering, int64_t until_ns) {
     const struct links *links = gathering->links;
     const struct stretch *synced = gathering->synced;
-    if (!links->trace->lanes.at[stretch->lane].stream) return;
-    gathering->synced = stretch->exit && stretch->exit->type == LINK_DEVICE ? stretch : NULL;
     uint32_t kind = synced ? sync_culprit(links, synced->exit->to) : NO_ID;
-    struct span idle = {synced ? synced->span.end_ns : 0, stretch->span.start_ns};
-    if (kind == NO_ID || span_ns(idle) <= 0) return;
+    if (kind == NO_ID || until_ns <= synced->span.end_ns) return;
     const struct wait *wait = &links->waits.at[synced->exit->to];
+    struct span idle = {synced->span.end_ns, until_ns};
+    uint32_t key[] = {FIX_UNSYNC, kind};
+    /* The wait that merely ends a run is no fault. */
+    if (until_ns == links->range.end_ns && dict_find(&gathering->ids, key, sizeof key) == NO_ID) return;
     struct suspect *suspect =
         charge(gathering, FIX_UNSYNC, kind, &(struct stretch){.lane = wait->lane, .exit = synced->exit}, idle,
                span_ns(idle));
@@ -205,12 +206,16 @@ bool suspects_gather(suspect_vec *suspects, const struct path *path, const atomi
         if (gathering.failed || cancelled(cancel)) break;
         if (stretch == path->stretches.at || stretch[-1].call != stretch->call)
             gathering.stay_ns = stretch->span.start_ns;
-        charge_sync(&gathering, stretch);
+        if (path->links->trace->lanes.at[stretch->lane].stream) {
+            charge_sync(&gathering, stretch->span.start_ns);
+            gathering.synced = stretch->exit && stretch->exit->type == LINK_DEVICE ? stretch : NULL;
+        }
         if (stretch->call)
             charge_pool(&gathering, stretch);
         else if (!path_visit(path, stretch, charge_segment, &gathering))
             gathering.failed = true;
     }
+    charge_sync(&gathering, path->links->range.end_ns);
     dict_free(&gathering.ids);
     return !gathering.failed;
 }

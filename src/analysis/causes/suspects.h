@@ -43,7 +43,10 @@ bool suspects_gather(suspect_vec *suspects, const struct path *path, const atomi
 void suspects_free(suspect_vec *suspects);
 
 /* Whether it is the program's own work, which its fix only moves between threads. */
-bool suspect_is_work(const struct suspect *suspect, const struct trace *trace);
+static inline bool suspect_is_work(const struct suspect *suspect, const struct trace *trace) {
+    return suspect->fix == FIX_EVEN ||
+           (suspect->fix == FIX_SHRINK && kind_meaning(trace, suspect->kind).class == CLASS_WORK);
+}
 
 /* The operator that made a host wait for its device, or else the call; NO_ID for a gap. */
 uint32_t sync_culprit(const struct links *links, uint32_t wait);
