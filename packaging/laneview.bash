@@ -8,6 +8,7 @@ _laneview() {
     --align) words='auto step raw' ;;
     --renderer) words='auto gl software' ;;
     --theme) words='dark light' ;;
+    --scaling) words='strong weak' ;;
     --by) words='kind class' ;;
     --format | --swift-release) words=$("$1" stats "$3" '?' 2>&1 | sed 's/.*one of //; s/ (.*//; s/,//g') ;;
     *)

@@ -22,9 +22,9 @@ static void set_title(struct app *app) {
          *name && end < title + 400;)
         end += text_encode(text_next_visible(&name), end);
     snprintf(end, 100, "%s - laneview",
-             app->view.document.loading         ? " (loading)"
-             : *app->view.document.failure.text ? " (error)"
-                                                : "");
+             app->view.document.loading || app->view.against.loading               ? " (loading)"
+             : *app->view.document.failure.text || *app->view.against.failure.text ? " (error)"
+                                                                                   : "");
     if (app->screen.window && strcmp(title, SDL_GetWindowTitle(app->screen.window)))
         SDL_SetWindowTitle(app->screen.window, title);
 }
@@ -33,6 +33,7 @@ bool app_open(struct app *app, const struct app_options *options, struct error *
     *app = (struct app){.options = *options};
     view_init(&app->view, options->theme, FOR_WINDOW, 0, 0);
     app->view.document.questions.waker = (struct waker){wake, app};
+    if (options->against.path_count) view_compare(&app->view);
     app->view.controls.motion = options->motion;
     app->view.timeline.arrows_off = options->arrows_off;
     app_load(app, false); /* first, so that it runs while the window opens */
@@ -50,6 +51,7 @@ bool app_open(struct app *app, const struct app_options *options, struct error *
 void app_close(struct app *app) {
     if (app->screen.window) SDL_HideWindow(app->screen.window);
     background_load_free(app->load);
+    background_load_free(app->against_load);
     /* A listing gets some time to finish, as a script that presses Space and then Q expects. */
     if (app->lister.started && !job_collect(&app->lister, LISTING_GRACE_MS)) {
         app->lister.cancel = true;
@@ -69,7 +71,7 @@ static void compose(struct app *app) {
     app->view.width = app->screen.width;
     app->view.height = app->screen.height;
     app->view.scale = app->screen.scale;
-    app->view.timeline.moving = app->view.document.loading || app->still_at_ns;
+    app->view.timeline.moving = app->view.document.loading || app->view.against.loading || app->still_at_ns;
     view_compose(&app->view, &app->list);
     app->laid_out = true;
 }
@@ -86,13 +88,14 @@ static void handle(struct app *app, SDL_Event *event) {
         /* Keys and clicks refer to the layout, which an earlier one may have changed. */
         bool discrete = input.type == EVENT_KEY || input.type == EVENT_PRESS;
         if (discrete && !app->laid_out) compose(app);
-        struct span span = view->timeline.viewport.span;
-        double scroll_px = view->timeline.scroll_px, row_px = view->timeline.wanted_row_px;
+        struct span span = view->controls.timeline->viewport.span;
+        double scroll_px = view->controls.timeline->scroll_px, row_px = view->controls.timeline->wanted_row_px;
         int hovered = controls_hovered(&view->controls);
         app_perform(app, controls_take(&view->controls, input));
-        bool moved = !span_equal(span, view->timeline.viewport.span);
-        if (document_is_large(&view->document) && (moved || scroll_px != view->timeline.scroll_px ||
-                                                   row_px != view->timeline.wanted_row_px || app->still_at_ns))
+        bool moved = !span_equal(span, view->controls.timeline->viewport.span);
+        if (document_is_large(view->controls.document) &&
+            (moved || scroll_px != view->controls.timeline->scroll_px ||
+             row_px != view->controls.timeline->wanted_row_px || app->still_at_ns))
             app->still_at_ns = monotonic_ns() + (int64_t)SETTLE_MS * NS_PER_MS;
         app->dirty |= input.type != EVENT_MOVE || view->controls.motion ||
                       view->controls.drag.type != DRAG_NONE || hovered != controls_hovered(&view->controls);

@@ -11,7 +11,7 @@
 #include "view/view.h"
 
 struct app_options {
-    struct load_options load;
+    struct load_options load, against; /* the latter without paths unless two runs are compared */
     enum alignment alignment;
     enum renderer renderer;
     int width, height; /* 0 for the default */
@@ -20,7 +20,7 @@ struct app_options {
     struct span home; /* the first view; an end of 0 is the end of the data */
     const struct pattern *lanes, *kinds;
 
-    /* Called, unless it is NULL, once the whole input is shown. */
+    /* Called, unless it is NULL, once the whole of a run is shown. */
     void (*loaded)(const struct document *document, const void *context);
     const void *context;
 };
@@ -30,7 +30,7 @@ struct app {
     struct screen screen;
     struct view view;
     struct draw_list list;
-    struct background_load *load;
+    struct background_load *load, *against_load;
     const char *dropped;
     char dropped_path[PATH_MAX];
 

@@ -25,9 +25,9 @@ static void start_listing(struct app *app) {
     struct view *view = &app->view;
     if (!output_is_free(app)) return;
     trace_release(app->listed);
-    app->listed = trace_retain(view->document.shown);
-    app->listed_counts = document_counts(&view->document);
-    app->listed_span = view->timeline.viewport.span;
+    app->listed = trace_retain(view->controls.document->shown);
+    app->listed_counts = document_counts(view->controls.document);
+    app->listed_span = view->controls.timeline->viewport.span;
     if (!job_start(&app->lister, run_listing, app, (struct waker){0})) run_listing(app);
     error_set(&view->controls.notice, "Listing what is in view on standard output");
 }
@@ -80,7 +80,7 @@ static void change_step(struct app *app, int direction) {
 
 static void give_readout(struct app *app, bool copy) {
     char text[READOUT_BYTES];
-    readout_of_selection(&app->view.document, text);
+    readout_of_selection(app->view.controls.document, text);
     if (copy) {
         error_set(&app->view.controls.notice, !*text                       ? "Nothing is selected"
                                               : SDL_SetClipboardText(text) ? "The clipboard cannot be reached"
@@ -100,7 +100,7 @@ void app_perform(struct app *app, enum action action) {
     case ACTION_PREVIOUS_STEP: change_step(app, -1); break;
     case ACTION_NEXT_STEP: change_step(app, 1); break;
     case ACTION_RELOAD:
-        if (can_read_again(&app->options.load))
+        if (can_read_again(&app->options.load) && can_read_again(&app->options.against))
             app_load(app, true);
         else
             error_set(&app->view.controls.notice, "A pipe cannot be read again");

@@ -40,8 +40,19 @@ static bool next_word(struct scanning *scan, struct slice *word) {
     return false;
 }
 
+/* Of a signature that is followed by its place in the source, such as `int f(char *) C [{f.c} {1,1}-{9,1}]`. */
+static bool brief_placed(const char *name, char brief[BRIEF_BYTES]) {
+    const char *place = strstr(name, " [{"), *end = strchr(name, '('), *start = end;
+    if (!place || !end || end > place || strchr(place, ']')[1] || memmem(name, (size_t)(end - name), ": ", 2))
+        return false;
+    while (start > name && (is_name_byte(start[-1]) || start[-1] == ':'))
+        start--;
+    return start < end && snprintf(brief, BRIEF_BYTES, "%.*s", (int)(end - start), start) < BRIEF_BYTES;
+}
+
 bool brief_name(const char *name, char brief[BRIEF_BYTES]) {
     size_t size = strlen(name);
+    if (size && name[size - 1] == ']') return brief_placed(name, brief);
     if (size <= SHORT_BYTES || !is_name_byte(*name) || (name[size - 1] != ')' && name[size - 1] != '>') ||
         (!strchr(name, '<') && !strstr(name, "::") && !strchr(name, '*')))
         return false;

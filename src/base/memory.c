@@ -26,7 +26,9 @@ static int64_t read_number(const char *path, const char *prefix, int64_t unit, i
 }
 
 int64_t memory_limit_bytes(void) {
-    int64_t limit = read_number("/proc/meminfo", "MemAvailable:", 1024, INT64_MAX);
+    /* What the process has already is no longer available, but counts towards its resident size. */
+    int64_t limit =
+        sum64(read_number("/proc/meminfo", "MemAvailable:", 1024, INT64_MAX), memory_resident_bytes());
     char group[PATH_MAX], path[PATH_MAX + 32];
     if (read_after("/proc/self/cgroup", "0::", group)) {
         for (char *end = group + strlen(group); end; end = strrchr(group, '/')) {

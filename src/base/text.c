@@ -146,3 +146,20 @@ void say(const char *format, ...) {
     fputc('\n', stderr);
     funlockfile(stderr);
 }
+
+void text_print_markdown(FILE *out, const char *text) {
+    for (const char *start = text; *text;) {
+        char bytes[4];
+        bool opens = text == start;
+        uint32_t character = text_next_visible(&text);
+        /* Forges find mentions, issue numbers and addresses after escapes are undone, so those are broken by a
+         * joiner. */
+        bool joined = character == '@' || (character == '#' && is_digit(*text)) ||
+                      (character == ':' && *text == '/') || (character == 'w' && text_starts(text, "ww."));
+        if (character < 0x80 &&
+            (strchr("\\`*_[]<>|~&$", (int)character) || (opens && strchr("#+-=", (int)character))))
+            fputc('\\', out);
+        fwrite(bytes, 1, text_encode(character, bytes), out);
+        if (joined) fputs("&#8288;", out);
+    }
+}

@@ -20,6 +20,8 @@ size_t text_columns(const char *text);
 
 void text_print(FILE *out, const char *text);
 void text_print_xml(FILE *out, const char *text);
+/* On one line, and with nothing that makes markup, a link or a mention. */
+void text_print_markdown(FILE *out, const char *text);
 /* With the quotes. */
 void text_print_json(FILE *out, const char *text);
 /* Quoted where needed. What a spreadsheet would run as a formula gets an apostrophe in front. */

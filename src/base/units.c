@@ -175,3 +175,7 @@ bool parse_real(const char *text, double low, double high, double *value) {
     *value = strtod(text, &end);
     return end != text && !*end && *value >= low && *value <= high;
 }
+
+struct label format_change(int64_t ns) {
+    return label_printf("%s%s", ns > 0 ? "+" : ns < 0 ? "−" : "", format_duration(llabs(ns)).text);
+}

@@ -15,6 +15,8 @@ struct label label_printf(const char *format, ...) PRINTF_LIKE(1);
 struct label format_count(int64_t count);
 /* Four significant digits in a fitting unit: 61.03 ms */
 struct label format_duration(int64_t ns);
+/* The same with its sign: −61.03 ms */
+struct label format_change(int64_t ns);
 /* Every nanosecond, in a fitting unit: 61.031245 ms */
 struct label format_exact(int64_t ns);
 /* A time in the unit that fits `size_ns`, with the decimals that tell times step_ns apart. */

@@ -10,8 +10,8 @@
 #include "draw/paint.h"
 
 enum {
-    TABLES = STATS | LIST | BUCKETS | MESSAGES | BALANCE | EXPLAIN | PATH | WHATIF,
-    PICTURES = RENDER | BUCKETS | MESSAGES | BALANCE,
+    TABLES = STATS | LIST | BUCKETS | MESSAGES | BALANCE | EXPLAIN | PATH | WHATIF | COMPARE,
+    PICTURES = RENDER | BUCKETS | MESSAGES | BALANCE | COMPARE,
     ALL = TABLES | VIEW | RENDER | EXPORT
 };
 enum { PX_PER_INCH = 100 };
@@ -37,6 +37,11 @@ enum option_id {
     OPT_ITERATION,
     OPT_FASTER,
     OPT_ON,
+    OPT_AGAINST,
+    OPT_RUNS,
+    OPT_FAIL_ABOVE,
+    OPT_SCALING,
+    OPT_MARKDOWN,
     OPT_STEPS,
     OPT_STEP,
     OPT_ALIGN,
@@ -73,22 +78,27 @@ static const struct spec {
      "the kinds or timers that are iterations, or the calls between them"},
     {"faster", OPT_FASTER, "REGEX=FACTOR", WHATIF, "those kinds take 1/FACTOR of their time; may be repeated"},
     {"on", OPT_ON, "REGEX", WHATIF, "only on lanes whose name matches"},
+    {"against", OPT_AGAINST, "OLD", VIEW | RENDER, "show that run above this one, on one time scale"},
+    {"runs", OPT_RUNS, NULL, COMPARE, "each side is a folder of repeated runs"},
+    {"fail-above", OPT_FAIL_ABOVE, "P%", COMPARE, "status 3 if NEW is more than that much slower"},
+    {"scaling", OPT_SCALING, "HOW", COMPARE, "strong (the default), or weak if the problem grows"},
+    {"markdown", OPT_MARKDOWN, NULL, COMPARE, "write Markdown, as for a pull request"},
     {"steps", OPT_STEPS, NULL, STATS, "one line for each step of a SWIFT run"},
     {"json", OPT_JSON, NULL, TABLES, "write JSON"},
     {"csv", OPT_CSV, NULL, TABLES, "write CSV"},
     {"table", OPT_TABLE, "KEY", TABLES, "the table that CSV holds, by its key in JSON"},
     {"from", OPT_FROM, "T", ALL, "start here: 1.5s, 20ms, 300us, 7ns; a bare number is ms"},
     {"to", OPT_TO, "T", ALL, "end here"},
-    {"lanes", OPT_LANES, "REGEX", ALL & ~(PATH | WHATIF), "only lanes whose name matches"},
+    {"lanes", OPT_LANES, "REGEX", ALL & ~(PATH | WHATIF | COMPARE), "only lanes whose name matches"},
     {"kinds", OPT_KINDS, "REGEX", ALL & ~(MESSAGES | EXPLAIN | PATH | WHATIF), "only kinds whose name matches"},
     {"class", OPT_CLASS, "REGEX=CLASS", ALL, "those kinds are work, overhead, wait or communication"},
-    {"step", OPT_STEP, "N", ALL, "SWIFT: the step to open"},
+    {"step", OPT_STEP, "N", ALL, "SWIFT: the step to open; or OLD,NEW to compare"},
     {"align", OPT_ALIGN, "HOW", ALL, "ranks' clocks: auto, step (their step starts) or raw"},
     {"cpufreq", OPT_CPUFREQ, "HZ", ALL, "SWIFT: the tick rate, in place of any that the files give"},
     {"swift-release", OPT_RELEASE, "NAME", ALL, "SWIFT: name tasks as that release does, such as 0.9.0"},
     {"start", OPT_START, "TEXT", ALL & ~MESSAGES, "GHC: the prefix that opens a user event ('START ')"},
     {"stop", OPT_STOP, "TEXT", ALL & ~MESSAGES, "GHC: the prefix that closes one ('STOP ')"},
-    {"metric", OPT_METRIC, "NAME", VIEW | RENDER | STATS | BALANCE, "TAU: the metric to use"},
+    {"metric", OPT_METRIC, "NAME", VIEW | RENDER | STATS | BALANCE | COMPARE, "TAU: the metric to use"},
     {"format", OPT_FORMAT, "NAME", ALL, "read this format, whatever the content looks like"},
     {"strict", OPT_STRICT, NULL, ALL, "warnings give status 1"},
     {"help", 'h', NULL, ALL, "show this"},
@@ -174,6 +184,26 @@ static bool parse_speed_up(const char *text, struct options *options, struct err
             FAIL(error, "expected a factor of at least 0.001 after the last =, such as 2 for twice as fast"));
 }
 
+static bool parse_steps(const char *text, struct options *options, struct error *error) {
+    options->steps.count = 0;
+    do {
+        size_t length = strcspn(text, ",");
+        if (!parse_integer(label_printf("%.*s", (int)min_size(length, 40), text).text, 0, INT64_MAX,
+                           &options->load.step))
+            return FAIL(error, "expected a step's number");
+        if (!vec_push(&options->steps, options->load.step)) return OUT_OF_MEMORY(error);
+        text += length;
+    } while (*text++);
+    return options->load.has_step = true;
+}
+
+static bool parse_limit(const char *text, double *share) {
+    size_t length = strlen(text) - (*text && text[strlen(text) - 1] == '%');
+    if (!parse_real(label_printf("%.*s", (int)min_size(length, 40), text).text, 0, 1e9, share)) return false;
+    *share /= 100;
+    return true;
+}
+
 static bool take_reading_option(struct options *options, int id, const char *text, struct error *error) {
     static const char A_TIME[] = "expected a time such as 1.5s, 20ms, 300us or 7ns";
     struct load_options *load = &options->load;
@@ -193,9 +223,7 @@ static bool take_reading_option(struct options *options, int id, const char *tex
     case OPT_ITERATION: return parse_pattern(text, &options->iteration, error);
     case OPT_FASTER: return parse_speed_up(text, options, error);
     case OPT_ON: return parse_pattern(text, &options->on, error);
-    case OPT_STEP:
-        return (load->has_step = parse_integer(text, 0, INT64_MAX, &load->step)) ||
-               FAIL(error, "expected a step's number");
+    case OPT_STEP: return parse_steps(text, options, error);
     case OPT_CPUFREQ:
         return parse_real(text, 1e3, 1e13, &hz)
                    ? (load->tick_hz = llround(hz))
@@ -226,11 +254,21 @@ static bool take_option(struct options *options, int id, const char *text, struc
     case OPT_STEPS: options->load.all_steps = true; return true;
     case OPT_NO_MESSAGES: options->arrows_off = true; return true;
     case OPT_TABLE: options->table = text; return true;
+    case OPT_AGAINST: options->against = text; return true;
+    case OPT_RUNS: options->repeats = true; return true;
+    case OPT_FAIL_ABOVE:
+        return parse_limit(text, &options->fail_above) || FAIL(error, "expected a percentage such as 5%%");
+    case OPT_SCALING:
+        options->weak = !choice(text, "weak");
+        return choice(text, "strong weak") >= 0 || FAIL(error, "expected strong or weak");
+    case OPT_MARKDOWN:
     case OPT_JSON:
     case OPT_CSV: {
         enum form before = options->form;
-        options->form = id == OPT_JSON ? FORM_JSON : FORM_CSV;
-        return before == FORM_TEXT || before == options->form || FAIL(error, "give --json or --csv, not both");
+        options->form = id == OPT_JSON ? FORM_JSON : id == OPT_CSV ? FORM_CSV : FORM_MARKDOWN;
+        return before == FORM_TEXT || before == options->form ||
+               FAIL(error, options->command == COMPARE ? "give one of --json, --csv and --markdown"
+                                                       : "give --json or --csv, not both");
     }
     case OPT_WIDTH:
     case OPT_HEIGHT:
@@ -264,7 +302,7 @@ static bool check_output(struct options *options, const struct command *command,
     const char *extension = path_extension(options->output);
     if (choice(extension, command->outputs) < 0)
         return FAIL(error, "-o %s: the name must end in one of: %s", options->output, command->outputs);
-    int form = choice(extension, "txt csv json html");
+    int form = choice(extension, "txt csv json html md");
     if (options->form != FORM_TEXT && (int)options->form != form)
         return FAIL(error, "-o %s: its ending asks for another form than --json or --csv", options->output);
     options->picture = is_picture_path(options->output);
@@ -272,11 +310,22 @@ static bool check_output(struct options *options, const struct command *command,
     return true;
 }
 
+static bool check_sides(const struct options *options, struct error *error) {
+    size_t paths = options->load.path_count, steps = options->steps.count;
+    if (options->command != COMPARE)
+        return steps <= (options->against ? 2 : 1) ||
+               FAIL(error, "several steps go with compare, or as OLD,NEW with --against");
+    if (steps > 1 && paths > 1 && steps != paths)
+        return FAIL(error, "give --step one step, or one for each input");
+    return paths > 1 || steps > 1 ||
+           FAIL(error, "name two runs, OLD and NEW; or one SWIFT run with --step OLD,NEW");
+}
+
 static bool check(struct options *options, const struct command *command, struct error *error) {
-    size_t pipes = 0;
+    size_t pipes = options->against && !strcmp(options->against, "-");
     for (size_t i = 0; i < options->load.path_count; i++)
         pipes += !strcmp(options->load.paths[i], "-");
-    if (!options->load.path_count && command->id != VIEW)
+    if (!options->load.path_count && (command->id != VIEW || options->against))
         return FAIL(error, "name an input: a file, a folder, or - for standard input");
     if (command->id == WHATIF && !options->faster.count)
         return FAIL(error, "say what would be faster, such as --faster solve=2");
@@ -286,13 +335,13 @@ static bool check(struct options *options, const struct command *command, struct
     if (options->bucket_count && options->bucket_ns) return FAIL(error, "give --count or --every, not both");
     if ((int64_t)options->width * options->height > MAX_PICTURE_AREA_PX)
         return FAIL(error, "the picture is past the limit of 67 million pixels");
-    if (!check_output(options, command, error)) return false;
+    if (!check_sides(options, error) || !check_output(options, command, error)) return false;
     return !options->table || options->form == FORM_CSV || FAIL(error, "--table goes with --csv");
 }
 
 bool options_parse(struct options *options, const struct command *command, int argc, char **argv,
                    struct error *error) {
-    *options = (struct options){.command = command->id, .renderer = "auto"};
+    *options = (struct options){.command = command->id, .renderer = "auto", .fail_above = -1};
     struct option table[COUNT_OF(SPECS) + 1] = {{0}};
     for (size_t i = 0; i < COUNT_OF(SPECS); i++)
         table[i] = (struct option){SPECS[i].name, SPECS[i].argument ? required_argument : no_argument, NULL,
@@ -325,6 +374,7 @@ void options_free(struct options *options) {
     vec_each (rule, &options->faster)
         pattern_free(rule->pattern);
     vec_free(&options->faster);
+    vec_free(&options->steps);
     for (size_t i = 0; i < options->load.class_count; i++)
         pattern_free(options->load.classes[i].pattern);
     free(options->load.classes);
@@ -334,4 +384,12 @@ struct span options_home(const struct options *options) {
     int64_t start_ns = options->range.start_ns;
     if (options->has_to) return options->range;
     return (struct span){start_ns, options->limit_ns ? start_ns + options->limit_ns : 0};
+}
+
+struct load_options options_side(const struct options *options, const char *const *path, size_t side) {
+    struct load_options load = options->load;
+    load.paths = path;
+    load.path_count = 1;
+    if (side < options->steps.count) load.step = options->steps.at[side];
+    return load;
 }

@@ -8,7 +8,7 @@
 #include "read/load.h"
 #include "report/report.h"
 
-enum status { STATUS_OK, STATUS_FAILED, STATUS_USAGE };
+enum status { STATUS_OK, STATUS_FAILED, STATUS_USAGE, STATUS_SLOWER };
 
 enum command_id {
     VIEW = 1,
@@ -21,7 +21,8 @@ enum command_id {
     EXPLAIN = 128,
     EXPORT = 256,
     PATH = 512,
-    WHATIF = 1024
+    WHATIF = 1024,
+    COMPARE = 2048
 };
 
 struct speed_up {
@@ -37,7 +38,10 @@ struct options {
     struct span range;
     struct pattern *lanes, *kinds, *iteration, *on;
     VEC(struct speed_up) faster;
-    const char *output, *table, *renderer;
+    int64_vec steps;   /* where several are given */
+    double fail_above; /* a share; negative for no limit */
+    bool repeats, weak;
+    const char *output, *table, *renderer, *against;
     enum form form;
     bool picture; /* -o names a picture */
     bool strict, verbose, motion, arrows_off, by_class, help;
@@ -58,6 +62,10 @@ struct command {
 bool options_parse(struct options *options, const struct command *command, int argc, char **argv,
                    struct error *error);
 void options_free(struct options *options);
+
+/* How to load one of several runs that are compared: that path, with its step. The path must outlive the
+ * result. */
+struct load_options options_side(const struct options *options, const char *const *path, size_t side);
 
 /* The first view that --from, --to and --limit ask for; an end of 0 is the end of the data. */
 struct span options_home(const struct options *options);

@@ -106,7 +106,7 @@ static bool check_profile(struct session *session, enum needs needs, struct erro
         any_thread = any_thread || pattern_matches(options->lanes, profile_thread_name(thread).text);
     vec_each (timer, &profile->timers)
         any_timer = any_timer || pattern_matches(options->kinds, timer->name);
-    return warn_if_unmatched(session, any_thread, any_timer, error);
+    return options->command == COMPARE || warn_if_unmatched(session, any_thread, any_timer, error);
 }
 
 static bool choose_part(struct session *session, enum needs needs, struct error *error) {
@@ -126,7 +126,7 @@ static bool choose_part(struct session *session, enum needs needs, struct error 
         session->range = (struct span){wanted.start_ns, wanted.start_ns};
         if (!vec_push(&session->trace->about.warnings, warning)) return OUT_OF_MEMORY(error);
     }
-    return keep_matching(session, error);
+    return options->command == COMPARE || keep_matching(session, error);
 }
 
 bool session_open(struct session *session, enum needs needs, struct error *error) {
@@ -150,15 +150,22 @@ void session_close(struct session *session) {
     profile_release(session->profile);
 }
 
+enum status session_status(const struct session *session, bool done, const struct error *error) {
+    if (!done) say("error: %s", error->text);
+    bool warned = session_about(session) && session_about(session)->warnings.count;
+    return session->misused                                ? STATUS_USAGE
+           : !done || (session->options->strict && warned) ? STATUS_FAILED
+                                                           : STATUS_OK;
+}
+
 enum status session_run(const struct options *options, enum needs needs,
                         bool (*run)(struct session *, struct error *)) {
     struct session session = {.options = options};
     struct error error;
-    bool done = session_open(&session, needs, &error) && run(&session, &error);
-    if (!done) say("error: %s", error.text);
-    bool warned = session_about(&session) && session_about(&session)->warnings.count;
+    enum status status =
+        session_status(&session, session_open(&session, needs, &error) && run(&session, &error), &error);
     session_close(&session);
-    return session.misused ? STATUS_USAGE : !done || (options->strict && warned) ? STATUS_FAILED : STATUS_OK;
+    return status;
 }
 
 bool session_take_all(struct session *session, struct error *error) {

@@ -20,7 +20,8 @@ struct session {
     struct report report;
     struct fonts *fonts;
     struct draw_list list;
-    bool misused; /* the error is one of usage */
+    struct about *report_about; /* whose warnings and notes a report ends with; NULL for those of the input */
+    bool misused;               /* the error is one of usage */
 };
 
 enum needs {
@@ -31,12 +32,16 @@ enum needs {
 };
 
 static inline struct about *session_about(const struct session *session) {
+    if (session->report_about) return session->report_about;
     return recording_about((struct recording){session->trace, session->profile});
 }
 
 /* Loads the input, calls `run`, frees all, and gives the status. `run` fills the error if it fails. */
 enum status session_run(const struct options *options, enum needs needs,
                         bool (*run)(struct session *session, struct error *error));
+
+/* Tells the error unless it is done. */
+enum status session_status(const struct session *session, bool done, const struct error *error);
 
 /* The two ends of that, for a zeroed session with its options set. Close it either way. */
 bool session_open(struct session *session, enum needs needs, struct error *error);
@@ -77,6 +82,7 @@ enum status command_balance(const struct options *options);
 enum status command_explain(const struct options *options);
 enum status command_path(const struct options *options);
 enum status command_whatif(const struct options *options);
+enum status command_compare(const struct options *options);
 enum status command_export(const struct options *options);
 
 #endif

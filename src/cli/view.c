@@ -38,10 +38,15 @@ static enum renderer renderer_named(const char *name) {
     return strcasecmp(name, "software") ? RENDERER_AUTO : RENDERER_SOFTWARE;
 }
 
+static bool has_failed(const struct document *document, const struct options *options) {
+    return *document->failure.text ||
+           (options->strict && document->shown && document->shown->about.warnings.count);
+}
+
 enum status command_view(const struct options *options) {
     /* `laneview --` is how a desktop's menu starts it: an empty window, for a file to be dropped on. */
-    for (size_t i = 0; i < options->load.path_count; i++) {
-        const char *path = options->load.paths[i];
+    for (size_t i = 0; i < options->load.path_count + !!options->against; i++) {
+        const char *path = i < options->load.path_count ? options->load.paths[i] : options->against;
         if (!strcmp(path, "-") || !access(path, R_OK)) continue;
         say("error: cannot open %s: %s%s", path, strerror(errno),
             !i && !strpbrk(path, "./") ? "; nor is it a command (see laneview --help)" : "");
@@ -61,6 +66,7 @@ enum status command_view(const struct options *options) {
                                    .kinds = options->kinds,
                                    .loaded = loaded,
                                    .context = options};
+    if (options->against) settings.against = options_side(options, &options->against, 0);
     struct app app;
     struct error error;
     if (!app_open(&app, &settings, &error)) {
@@ -69,8 +75,7 @@ enum status command_view(const struct options *options) {
     }
     while (!app.quitting)
         app_step(&app, -1);
-    bool failed = *app.view.document.failure.text ||
-                  (options->strict && app.view.document.shown && app.view.document.shown->about.warnings.count);
+    bool failed = has_failed(&app.view.document, options) || has_failed(&app.view.against, options);
     app_close(&app);
     return failed ? STATUS_FAILED : STATUS_OK;
 }

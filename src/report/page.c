@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "draw/paint.h"
+#include "view/figures/differences.h"
 #include "view/timeline/navigate.h"
 #include "view/view.h"
 
@@ -13,13 +14,25 @@ enum { PICTURE_WIDTH = 1180 };
 struct page {
     struct report report;
     struct view view;
+    struct fonts *fonts;
     struct draw_list list;
     int pictures;
 };
 
+static void write_list(struct page *page) {
+    page->report.failed |= page->list.failed || !paint_svg(&page->list, page->report.out, page->pictures++);
+}
+
 static void write_picture(struct page *page) {
     view_compose(&page->view, &page->list);
-    page->report.failed |= page->list.failed || !paint_svg(&page->list, page->report.out, page->pictures++);
+    write_list(page);
+}
+
+static void write_warnings(struct report *report, const struct about *about) {
+    fputs("<div class=\"warnings\">", report->out);
+    vec_each (warning, &about->warnings)
+        report_say(report, "Warning: %s", *warning);
+    fputs("</div>\n", report->out);
 }
 
 static void write_cause(struct page *page, const struct diagnosis *diagnosis, uint32_t index) {
@@ -50,10 +63,7 @@ static void write_body(struct page *page, const struct trace *trace, const struc
     report_say(report, "%s", text);
     diagnosis_tell_path(diagnosis, text, sizeof text);
     report_say(report, "%s", text);
-    fputs("<div class=\"warnings\">", report->out);
-    vec_each (warning, &trace->about.warnings)
-        report_say(report, "Warning: %s", *warning);
-    fputs("</div>\n", report->out);
+    write_warnings(report, &trace->about);
     write_picture(page);
     for (uint32_t i = 0; i < diagnosis->causes.count; i++)
         write_cause(page, diagnosis, i);
@@ -61,38 +71,75 @@ static void write_body(struct page *page, const struct trace *trace, const struc
         if (finding->cause == NO_ID)
             report_say(report, "Off the critical path, or too small to be a cause: %s", finding->text);
     report_kinds(report, trace, totals);
-    vec_each (note, &trace->about.notes)
-        report_say(report, "Note: %s", *note);
 }
 
-bool page_write(FILE *out, const struct totals *totals, const struct diagnosis *diagnosis) {
-    const struct trace *trace = diagnosis->links->trace;
-    struct fonts *fonts = fonts_create();
-    if (!fonts) return false;
-    struct page page = {.report = {.out = out, .form = FORM_HTML}, .list.measurer = fonts_measurer(fonts)};
+static int height_of(const struct trace *trace) {
     int64_t rows = 0;
     vec_each (id, &trace->lane_order)
         if (!trace->groups.at[trace->lanes.at[*id].group].collapsed)
             rows += max64((int64_t)trace->lanes.at[*id].row_count, 1);
-    view_init(&page.view, &LIGHT_THEME, FOR_FIGURE, PICTURE_WIDTH,
-              (int)clamp64(100 + 20 * rows + 24 * (int64_t)trace->group_order.count, 240, 560));
+    return (int)clamp64(100 + 20 * rows + 24 * (int64_t)trace->group_order.count, 240, 560);
+}
 
+static bool begin_page(struct page *page, FILE *out, const char *words, const char *title, int height) {
+    *page = (struct page){.report = {.out = out, .form = FORM_HTML}, .fonts = fonts_create()};
+    if (!page->fonts) return false;
+    page->list.measurer = fonts_measurer(page->fonts);
+    view_init(&page->view, &LIGHT_THEME, FOR_FIGURE, PICTURE_WIDTH, height);
+    fprintf(
+        out,
+        "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n<meta name=\"viewport\" content=\"width=device-width\">\n<title>%s",
+        words);
+    text_print_xml(out, title);
+    fprintf(out, "</title>\n<style>\n%s</style>\n</head>\n<body>\n<h1>%s", asset_report_css, words);
+    text_print_xml(out, title);
+    fputs("</h1>\n", out);
+    return true;
+}
+
+static bool end_page(struct page *page, const struct about *about) {
+    vec_each (note, &about->notes)
+        report_say(&page->report, "Note: %s", *note);
+    fputs("<footer>Written by laneview</footer>\n</body>\n</html>\n", page->report.out);
+    view_free(&page->view);
+    draw_free(&page->list);
+    fonts_free(page->fonts);
+    return !page->report.failed;
+}
+
+bool page_write(FILE *out, const struct totals *totals, const struct diagnosis *diagnosis) {
+    const struct trace *trace = diagnosis->links->trace;
+    struct page page;
+    if (!begin_page(&page, out, "Where the time went in ", trace->about.title, height_of(trace))) return false;
     page.view.timeline.viewport.home = totals->range;
     view_open(&page.view, (struct recording){.trace = trace_retain(trace)});
-
-    fputs(
-        "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n<meta name=\"viewport\" content=\"width=device-width\">\n<title>",
-        out);
-    text_print_xml(out, trace->about.title);
-    fprintf(out,
-            ": where the time went</title>\n<style>\n%s</style>\n</head>\n<body>\n<h1>Where the time went in ",
-            asset_report_css);
-    text_print_xml(out, trace->about.title);
-    fputs("</h1>\n", out);
     write_body(&page, trace, totals, diagnosis);
-    fputs("<footer>Written by laneview</footer>\n</body>\n</html>\n", out);
-    view_free(&page.view);
-    draw_free(&page.list);
-    fonts_free(fonts);
-    return !page.report.failed;
+    return end_page(&page, &trace->about);
+}
+
+bool page_write_comparison(FILE *out, const struct study *study, struct recording old, struct recording new,
+                           const struct about *about, struct span home) {
+    enum { CHART_HEIGHT = 380 };
+    struct page page;
+    if (!begin_page(&page, out, "What changed in ", study->comparison.new->name,
+                    height_of(old.trace) + height_of(new.trace)))
+        return false;
+    report_verdict(&page.report, study);
+    write_warnings(&page.report, about);
+    for (size_t chart = study->scaling.count > 2 ? 0 : 1; chart < 2; chart++) {
+        draw_begin(&page.list, PICTURE_WIDTH, CHART_HEIGHT, 1, LIGHT_THEME.chart);
+        if (chart)
+            chart_changes(&page.list, &LIGHT_THEME, &study->comparison);
+        else
+            chart_scaling(&page.list, &LIGHT_THEME, study->scaling);
+        write_list(&page);
+    }
+    page.view.timeline.viewport.home = home;
+    page.view.panel.hidden = true;
+    view_compare(&page.view);
+    view_open(&page.view, (struct recording){trace_retain(new.trace), profile_retain(new.profile)});
+    view_open_against(&page.view, (struct recording){trace_retain(old.trace), profile_retain(old.profile)});
+    write_picture(&page);
+    report_differences(&page.report, study);
+    return end_page(&page, about);
 }

@@ -23,11 +23,13 @@ struct value v_real_duration(double ns) {
 
 static const char *for_people(struct value value, struct label *label) {
     switch (value.type) {
+    case VALUE_BLANK: return "";
     case VALUE_TEXT: return value.text;
     case VALUE_NUMBER: *label = label_printf("%" PRId64, value.integer); break;
     case VALUE_COUNT: *label = format_count(value.integer); break;
     case VALUE_BYTES: *label = format_bytes(value.integer); break;
     case VALUE_DURATION: *label = format_duration(value.integer); break;
+    case VALUE_CHANGE: *label = format_change(value.integer); break;
     case VALUE_MOMENT: *label = format_ms(value.integer, 6); break;
     case VALUE_REAL: *label = label_printf("%.*f", (int)value.integer, value.real); break;
     case VALUE_PERCENT: *label = label_printf("%.*f%%", (int)value.integer, value.real * 100); break;
@@ -60,7 +62,7 @@ static void write_csv_texts(struct report *report, const char *const *texts, int
 static void write_plain(struct report *report, struct value value) {
     FILE *out = report->out;
     bool json = report->form == FORM_JSON;
-    if (value.type == VALUE_NONE) {
+    if (value.type == VALUE_NONE || value.type == VALUE_BLANK) {
         fputs(json ? "null" : "", out);
     } else if (value.type == VALUE_FLAG) {
         fputs(value.integer ? "true" : "false", out);
@@ -112,6 +114,8 @@ static void write_list(struct report *report, const char *key, const text_vec *t
 }
 
 void report_end(struct report *report, const text_vec *warnings, const text_vec *notes) {
+    vec_each (warning, warnings)
+        if (report->form == FORM_MARKDOWN) report_say(report, "Warning: %s", *warning);
     write_list(report, "notes", notes);
     write_list(report, "warnings", warnings);
     report_close(report, '}');
@@ -125,6 +129,12 @@ static void write_element(struct report *report, const char *tag, const char *te
     fprintf(report->out, "</%.*s>\n", (int)strcspn(tag, " "), tag);
 }
 
+static void write_markdown(struct report *report, const char *before, const char *text, const char *after) {
+    fputs(before, report->out);
+    text_print_markdown(report->out, text);
+    fputs(after, report->out);
+}
+
 void report_value(struct report *report, const char *key, const char *title, struct value value) {
     struct label label;
     if (report->form == FORM_JSON && key) {
@@ -133,6 +143,9 @@ void report_value(struct report *report, const char *key, const char *title, str
     } else if (report->form == FORM_HTML && title) {
         write_element(report, "span class=\"name\"", title);
         write_element(report, "span class=\"value\"", for_people(value, &label));
+    } else if (report->form == FORM_MARKDOWN && title) {
+        write_markdown(report, "- ", title, ": ");
+        write_markdown(report, "", for_people(value, &label), "\n");
     } else if (report->form == FORM_TEXT && title) {
         text_print(report->out, title);
         fprintf(report->out, "%*s", max_int(TITLE_COLUMNS - (int)text_columns(title), 2), "");
@@ -149,6 +162,7 @@ static void start_block(struct report *report) {
 
 void report_heading(struct report *report, const char *title) {
     if (report->form == FORM_HTML) write_element(report, "h2", title);
+    if (report->form == FORM_MARKDOWN && *title) write_markdown(report, "#### ", title, "\n\n");
     if (report->form != FORM_TEXT) return;
     start_block(report);
     if (!*title) return;
@@ -164,6 +178,8 @@ void report_say(struct report *report, const char *format, ...) {
     va_end(arguments);
     if (report->form == FORM_HTML)
         write_element(report, "p", text);
+    else if (report->form == FORM_MARKDOWN)
+        write_markdown(report, "", text, "\n\n");
     else
         report_heading(report, text);
 }
@@ -229,16 +245,27 @@ void report_table_begin(struct report *report, const char *key, const char *titl
         if (report->form == FORM_CSV) fprintf(report->out, "%s%s", shown++ ? "," : "", fields[i].key);
         if (report->form == FORM_HTML) write_element(report, "th", fields[i].title);
         if (report->form == FORM_TEXT) hold_cell(report, i, fields[i].title);
+        if (report->form == FORM_MARKDOWN) write_markdown(report, "| ", fields[i].title, " ");
     }
     if (report->form == FORM_CSV || report->form == FORM_HTML)
         fputs(report->form == FORM_CSV ? "\n" : "</tr>\n", report->out);
 }
 
+/* The line under a Markdown table's titles, which aligns its columns as the first row suggests. */
+static void write_rule(struct report *report, const struct value *values) {
+    fputs("|\n", report->out);
+    for (size_t i = 0; i < report->field_count; i++)
+        if (shows(report, i)) fputs(values && values[i].type != VALUE_TEXT ? "|--:" : "|:--", report->out);
+    fputs("|\n", report->out);
+}
+
 void report_row(struct report *report, const struct value *values) {
-    static const char *const OPENERS[] = {"", "", "{", "<tr>"}, *const CLOSERS[] = {"", "\n", "}", "</tr>\n"};
+    static const char *const OPENERS[] = {"", "", "{", "<tr>", ""}, *const CLOSERS[] = {"", "\n", "}",
+                                                                                        "</tr>\n", "|\n"};
     FILE *out = report->out;
     if (report->skipping) return;
     if (report->form == FORM_JSON) json_member(report, NULL);
+    if (report->form == FORM_MARKDOWN && !report->rows++) write_rule(report, values);
     fputs(OPENERS[report->form], out);
     for (size_t i = 0, shown = 0; i < report->field_count; i++) {
         struct label label;
@@ -249,7 +276,10 @@ void report_row(struct report *report, const struct value *values) {
         if (report->form == FORM_TEXT)
             hold_cell(report, i, for_people(values[i], &label));
         else if (report->form == FORM_HTML)
-            write_element(report, "td", for_people(values[i], &label));
+            write_element(report, values[i].type == VALUE_TEXT ? "td class=\"text\"" : "td",
+                          for_people(values[i], &label));
+        else if (report->form == FORM_MARKDOWN)
+            write_markdown(report, "| ", for_people(values[i], &label), " ");
         else
             write_plain(report, values[i]);
     }
@@ -260,13 +290,15 @@ void report_row(struct report *report, const struct value *values) {
 void report_table_end(struct report *report) {
     if (report->skipping) return;
     if (report->form == FORM_TEXT) flush_held(report);
+    if (report->form == FORM_MARKDOWN && !report->rows) write_rule(report, NULL);
+    if (report->form == FORM_MARKDOWN) fputc('\n', report->out);
     if (report->form == FORM_HTML) fputs("</table>\n", report->out);
     report_close(report, ']');
 }
 
 void report_indented(struct report *report, const char *text) {
     enum { COLUMNS = 96 };
-    if (report->form == FORM_HTML) report_say(report, "%s", text);
+    if (report->form == FORM_HTML || report->form == FORM_MARKDOWN) report_say(report, "%s", text);
     while (report->form == FORM_TEXT && *text) {
         size_t size = strlen(text);
         const char *blank = size > COLUMNS ? memrchr(text, ' ', COLUMNS) : NULL;

@@ -1,5 +1,5 @@
-/* report.h - a command's result, described once and written as text, CSV, JSON or a part of an HTML page.
- * Rows are streamed, so a table may be larger than memory. */
+/* report.h - a command's result, described once and written as text, CSV, JSON, Markdown or a part of an HTML
+ * page. Rows are streamed, so a table may be larger than memory. */
 #ifndef LANEVIEW_REPORT_REPORT_H
 #define LANEVIEW_REPORT_REPORT_H
 
@@ -7,12 +7,13 @@
 
 #include "base/vec.h"
 
-enum form { FORM_TEXT, FORM_CSV, FORM_JSON, FORM_HTML };
+enum form { FORM_TEXT, FORM_CSV, FORM_JSON, FORM_HTML, FORM_MARKDOWN };
 
 /* The type decides how people see a value; JSON and CSV have the plain number. */
 struct value {
     enum {
         VALUE_NONE,
+        VALUE_BLANK, /* none, of which people need not be told */
         VALUE_TEXT,
         VALUE_TEXTS,
         VALUE_FLAG,
@@ -20,6 +21,7 @@ struct value {
         VALUE_COUNT,
         VALUE_BYTES,
         VALUE_DURATION,
+        VALUE_CHANGE,
         VALUE_MOMENT,
         VALUE_REAL,
         VALUE_PERCENT
@@ -53,12 +55,19 @@ static inline struct value v_bytes(int64_t bytes) {
 static inline struct value v_duration(int64_t ns) {
     return (struct value){VALUE_DURATION, ns, 0, NULL};
 }
+static inline struct value v_change(int64_t ns) {
+    return (struct value){VALUE_CHANGE, ns, 0, NULL};
+}
 static inline struct value v_moment(int64_t ns) {
     return (struct value){VALUE_MOMENT, ns, 0, NULL};
 }
 static inline struct value v_if(bool applies, struct value value) {
     return applies ? value : v_none();
 }
+static inline struct value v_only_if(bool applies, struct value value) {
+    return applies ? value : (struct value){VALUE_BLANK, 0, 0, NULL};
+}
+
 /* These are none if the number is not finite. */
 struct value v_real(double real, int decimals);
 struct value v_percent(double share, int decimals);
@@ -116,7 +125,7 @@ void report_table_end(struct report *report);
 #define REPORT_ROW(report, ...) report_row(report, (const struct value[MAX_REPORT_FIELDS]){__VA_ARGS__})
 
 static inline bool report_for_people(const struct report *report) {
-    return report->form == FORM_TEXT || report->form == FORM_HTML;
+    return report->form != FORM_CSV && report->form != FORM_JSON;
 }
 
 #endif

@@ -9,6 +9,7 @@
 #include "view/timeline/labels.h"
 #include "view/timeline/layout.h"
 #include "view/timeline/overlays.h"
+#include "view/timeline/pair.h"
 #include "view/timeline/route.h"
 #include "view/timeline/ruler.h"
 #include "view/timeline/tracks.h"
@@ -17,6 +18,8 @@ void view_init(struct view *view, const struct theme *theme, enum purpose purpos
     *view = (struct view){.theme = theme, .purpose = purpose, .width = width, .height = height, .scale = 1};
     document_init(&view->document);
     timeline_init(&view->timeline, &view->document);
+    document_init(&view->against);
+    timeline_init(&view->against_timeline, &view->against);
     panel_init(&view->panel, &view->document);
     view->controls = (struct controls){.document = &view->document,
                                        .timeline = &view->timeline,
@@ -29,6 +32,8 @@ void view_init(struct view *view, const struct theme *theme, enum purpose purpos
 void view_free(struct view *view) {
     document_free(&view->document);
     timeline_free(&view->timeline);
+    document_free(&view->against);
+    timeline_free(&view->against_timeline);
     panel_free(&view->panel);
     vec_free(&view->controls.hotspots);
 }
@@ -36,38 +41,94 @@ void view_free(struct view *view) {
 void view_reset(struct view *view, bool keep_place) {
     document_close(&view->document);
     timeline_reset(&view->timeline, keep_place);
+    document_close(&view->against);
+    timeline_reset(&view->against_timeline, keep_place);
+    view->panel.document = view->controls.document = &view->document;
+    view->controls.timeline = &view->timeline;
+    if (!keep_place) pair_reset(&view->timeline);
     panel_reset(&view->panel);
     view->controls.hotspots.count = 0;
     if (!keep_place) view->document.range = NO_TIME;
 }
 
-void view_open(struct view *view, struct recording recording) {
-    int64_t by_ns = viewport_set_zero(&view->timeline.viewport, recording.trace->zero_ns);
-    view->controls.drag.span = span_shift(view->controls.drag.span, by_ns);
-    if (span_exists(view->document.range)) view->document.range = span_shift(view->document.range, by_ns);
-    view->timeline.viewport.opening_ns = view->purpose == FOR_FIGURE ? 0 : trace_opening_ns(recording.trace);
-    viewport_set_extent(&view->timeline.viewport, recording.trace->extent_ns);
-    document_open(&view->document, recording);
+static void open_run(struct view *view, struct document *document, struct timeline *timeline,
+                     struct recording recording) {
+    int64_t by_ns = viewport_set_zero(&timeline->viewport, recording.trace->zero_ns);
+    if (timeline == view->controls.timeline)
+        view->controls.drag.span = span_shift(view->controls.drag.span, by_ns);
+    if (span_exists(document->range)) document->range = span_shift(document->range, by_ns);
+    timeline->viewport.opening_ns =
+        view->purpose == FOR_FIGURE || timeline->other ? 0 : trace_opening_ns(recording.trace);
+    viewport_set_extent(&timeline->viewport, recording.trace->extent_ns);
+    document_open(document, recording);
 }
 
-static void ask_figures(struct view *view, bool panel_shown) {
+void view_open(struct view *view, struct recording recording) {
+    open_run(view, &view->document, &view->timeline, recording);
+}
+
+void view_open_against(struct view *view, struct recording recording) {
+    open_run(view, &view->against, &view->against_timeline, recording);
+}
+
+void view_compare(struct view *view) {
+    view->document.other = &view->against;
+    view->against.other = &view->document;
+    view->against.is_old = true;
+    view->against.questions.waker = view->document.questions.waker;
+    view->timeline.other = &view->against_timeline;
+    view->against_timeline.other = &view->timeline;
+    panel_choose_tab(&view->panel, TAB_DIFFERENCES);
+}
+
+/* What was last highlighted in one run is highlighted in the other too. */
+static void share_highlights(struct view *view) {
+    struct document *both[] = {&view->document, &view->against};
+    for (size_t i = 0; i < 2; i++) {
+        struct document *from = both[i], *to = both[!i];
+        if (from->highlight.revision == view->shared_revisions[i] || !from->source) continue;
+        memcpy(to->highlight.search, from->highlight.search, sizeof to->highlight.search);
+        to->highlight.kind = from->highlight.kind == NO_ID
+                                 ? NO_ID
+                                 : document_kind_named(to, from->source->kinds.at[from->highlight.kind].name);
+        document_rehighlight(to);
+        break;
+    }
+    for (size_t i = 0; i < 2; i++)
+        view->shared_revisions[i] = both[i]->highlight.revision;
+}
+
+static void update_run(struct view *view, struct document *document, struct timeline *timeline, struct box area,
+                       bool has_panel, struct draw_list *list) {
     const struct tab *tab = &TABS[view->panel.tab];
-    struct interest interest = timeline_interest(&view->timeline);
+    layout_divide(timeline, area, list, view->purpose);
+    if (!document->source) return;
+    struct interest interest = timeline_interest(timeline);
     interest.overview = view->purpose != FOR_FIGURE;
-    interest.messages = tab->needs_messages && panel_shown;
-    interest.findings = tab->topic == TOPIC_FINDINGS;
-    document_ask_figures(&view->document, interest);
+    interest.messages = tab->needs_messages && has_panel && document == view->panel.document;
+    interest.findings = tab->topic == TOPIC_FINDINGS && document == view->panel.document;
+    document_ask_figures(document, interest);
+    layout_stack(timeline, list, view->purpose);
+    list->failed |= !arrows_lay_out(timeline);
 }
 
 /* Each step needs the one before: the filters decide the lanes, their names the chart's width, that the
  * questions, and the answers the order of lanes and rows. */
 static struct frame update(struct view *view, struct draw_list *list) {
-    if (view->document.source) {
-        document_ask_filters(&view->document);
-        controls_resume(&view->controls);
+    struct controls *controls = &view->controls;
+    if (view->document.other) share_highlights(view);
+    if (view->document.source) document_ask_filters(&view->document);
+    if (view->against.source) document_ask_filters(&view->against);
+    if (controls->document->source) controls_resume(controls);
+    if (view->document.other) {
+        view->against_timeline.moving = view->timeline.moving;
+        pair_follow(controls->timeline);
+        controls->document->other->shows_path = controls->document->shows_path;
     }
-    struct frame frame = {.document = &view->document,
-                          .timeline = &view->timeline,
+    if (controls->document->shown && !tab_applies(view->panel.tab, controls->document))
+        panel_choose_tab(&view->panel, TAB_KINDS);
+    struct frame frame = {.document = controls->document,
+                          .timeline = controls->timeline,
                           .notice = view->controls.notice.text,
                           .typing = view->controls.typing,
                           .motion = view->controls.motion,
@@ -78,14 +139,14 @@ static struct frame update(struct view *view, struct draw_list *list) {
     frame.status = box_cut_bottom(&rest, framed ? PX(30) : 0);
     struct box panel = box_cut_right(
         &rest, view->panel.hidden || rest.width < PX(560) ? 0 : min_int(PX(330), rest.width * 3 / 10));
-    layout_divide(&view->timeline, rest, list, view->purpose);
-    if (view->document.source) {
-        ask_figures(view, panel.width);
-        layout_stack(&view->timeline, list, view->purpose);
-        list->failed |= !arrows_lay_out(&view->timeline);
-    }
+    if (view->document.other)
+        update_run(view, &view->against, &view->against_timeline, box_cut_top(&rest, rest.height / 2),
+                   panel.width, list);
+    update_run(view, &view->document, &view->timeline, rest, panel.width, list);
+    if (view->document.other && view->document.source)
+        document_ask_differences(&view->document, panel.width && view->panel.tab == TAB_DIFFERENCES);
     panel_lay_out(&view->panel, panel, list, view->purpose);
-    sheet_lay_out(&view->sheet, &view->document, list);
+    sheet_lay_out(&view->sheet, controls->document, list);
     return frame;
 }
 
@@ -110,11 +171,17 @@ static void draw_timeline(const struct timeline *timeline, const struct drag *dr
 static void draw(const struct view *view, const struct frame *frame, const struct canvas *canvas) {
     const struct drag *drag = &view->controls.drag;
     bool dragging = drag->type != DRAG_NONE && drag->type != DRAG_PENDING;
-    if (view->document.shown) draw_timeline(&view->timeline, drag, canvas);
-    panel_draw(&view->panel, canvas, view->timeline.viewport.span);
+    const struct timeline *leader = view->controls.timeline;
+    for (const struct timeline *timeline = leader; timeline;
+         timeline = timeline == leader ? leader->other : NULL) {
+        if (timeline_trace(timeline))
+            draw_timeline(timeline, timeline == leader ? drag : &(struct drag){DRAG_NONE}, canvas);
+        pair_draw_caption(timeline, canvas, timeline == leader);
+    }
+    panel_draw(&view->panel, canvas, leader->viewport.span);
     frame_draw(frame, canvas);
-    if (view->document.shown && !dragging) tooltip_draw(&view->timeline, canvas, frame->status.y);
-    sheet_draw(&view->sheet, &view->document, canvas);
+    if (timeline_trace(leader) && !dragging) tooltip_draw(leader, canvas, frame->status.y);
+    sheet_draw(&view->sheet, leader->document, canvas);
 }
 
 void view_compose(struct view *view, struct draw_list *list) {

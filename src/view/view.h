@@ -13,6 +13,9 @@ struct view {
 
     struct document document;
     struct timeline timeline;
+    struct document against; /* the old run, if two are compared */
+    struct timeline against_timeline;
+    uint32_t shared_revisions[2]; /* of the two highlights, when one was last made like the other */
     struct panel panel;
     struct sheet sheet;
     struct controls controls;
@@ -23,7 +26,11 @@ void view_free(struct view *view);
 
 /* Takes over a recording that has a trace: the first, or a later snapshot of the same load. */
 void view_open(struct view *view, struct recording recording);
-/* Forgets the trace and all that refers to it by id; keeps the place in time and the look if `keep_place`. */
+/* Makes room for an old run above; and takes over its recordings. */
+void view_compare(struct view *view);
+void view_open_against(struct view *view, struct recording recording);
+/* Forgets the traces and all that refers to them by id; keeps the place in time and the look if `keep_place`.
+ */
 void view_reset(struct view *view, bool keep_place);
 
 /* Makes a frame: asks what it needs, lays it out once, and then draws it, which changes nothing more. */

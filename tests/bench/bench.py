@@ -323,6 +323,14 @@ def pytorch() -> None:
     show("stats / load and render", stats.seconds, ours.seconds, "s", 3)
 
 
+def compare() -> None:
+    traces = {"threadpool rows": [pool(SHAPE), pool(SHAPE, "bursts")], "ranks": [written(f"ranks-{n}.json", ring_of_ranks(640 * n)) for n in (9, 10)]}
+    for name, paths in traces.items():
+        both, old, new = race([LANEVIEW, "compare", *paths], *([LANEVIEW, "explain", path] for path in paths))
+        show(f"compare, {name} / explain on both", both.seconds, old.seconds + new.seconds, "s", 1.2)
+        show("its memory / that of the larger explain", both.megabytes, max(old.megabytes, new.megabytes), "MB", 1.2)
+
+
 def otf2() -> None:
     if not present("libotf2 with otf2-print", (BUILD / "generate_otf2").exists() and shutil.which("otf2-print")):
         return
@@ -339,7 +347,7 @@ def otf2() -> None:
 
 
 SECTIONS: list[Callable[[], None]] = [
-    load, frames, release, shapes, growth, swift, diderot, ghc, tau, chrome, pytorch, otf2
+    load, frames, release, shapes, growth, swift, diderot, ghc, tau, chrome, pytorch, compare, otf2
 ]
 
 if __name__ == "__main__":

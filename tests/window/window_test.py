@@ -162,6 +162,21 @@ class Gl(Basics, WindowCase):
         self.until(lambda: self.printed().count("run, step 8") == 2)
         self.assertEqual(self.listing(), before)
 
+    def test_two_runs_move_together_and_line_up_on_a_pick(self):
+        old, new = (self.dump(1, [("a", 0, 0, 10 * MS), ("b", 0, at * MS, 100 * MS)], f"{at}.dat") for at in (60, 30))
+        self.open(new, "--against", old)
+        self.until(lambda: self.printed().count("2 intervals") == 2)
+        self.do("key plus plus")
+        zoomed = self.listing()
+        self.do("key y")
+        self.assertEqual(self.listing()[:2], zoomed[:2])
+        self.do("key y slash b Return")
+        self.copies("b,  tic/toc =  30.000 / 100.000")
+        self.do("key u")
+        start = self.listing()[0]
+        self.do("key y")
+        self.assertAlmostEqual(self.listing()[0], start + 30, 3)
+
     def test_the_window_resizes_and_saves_its_picture(self):
         self.open(POOL, "--width", 9, "--height", 5)
         self.assertIn("900x500", self.tool("xdotool", "getwindowgeometry", self.window))

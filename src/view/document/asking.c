@@ -68,3 +68,15 @@ void document_ask_figures(struct document *document, struct interest interest) {
                     (document_answer(document, TOPIC_FINDINGS) && !ranged);
     ask(document, TOPIC_FINDINGS, findings && timeline, (struct question){.range = chosen});
 }
+
+void document_ask_differences(struct document *document, bool wanted) {
+    const struct document *old = document->other;
+    bool ready = old->source && !old->loading && !document->loading && !old->profile == !document->profile &&
+                 !document_counts(document) && !document_counts(old);
+    struct question question = {.trace = NULL};
+    if (ready && (wanted || document_answer(document, TOPIC_DIFFERENCES)))
+        question = (struct question){
+            .trace = document->source, .profile = document->profile, .against = {old->source, old->profile}};
+    questions_ask(&document->questions, TOPIC_DIFFERENCES, question,
+                  document_is_large(document) ? ASK_NOW : ASK_AND_WAIT);
+}

@@ -17,4 +17,7 @@ struct interest {
 void document_ask_filters(struct document *document);
 void document_ask_figures(struct document *document, struct interest interest);
 
+/* For the new one of two runs. */
+void document_ask_differences(struct document *document, bool wanted);
+
 #endif

@@ -122,3 +122,9 @@ const struct link *document_releaser(const struct document *document) {
     const struct link *link = wait == NO_ID ? NULL : links_releaser(links, wait);
     return link ? link : links_releaser_before(links, item->lane, item->span.start_ns);
 }
+
+uint32_t document_kind_named(const struct document *document, const char *name) {
+    for (uint32_t kind = 0; document->source && kind < document->source->kinds.count; kind++)
+        if (!strcmp(document->source->kinds.at[kind].name, name)) return kind;
+    return NO_ID;
+}

@@ -51,6 +51,10 @@ struct document {
 
     bool shows_path;
 
+    struct document *other; /* that it is compared with, or NULL */
+    bool is_old;            /* of the two */
+    bool picked_for_it;     /* its selection is the counterpart of the other's, and not the user's choice */
+
     struct questions questions;
     VEC(struct tint) tints; /* for each kind */
 };
@@ -66,6 +70,8 @@ void document_close(struct document *document);
 /* Hides the lanes and kinds that do not match. */
 void document_keep_matching(struct document *document, const struct pattern *lanes,
                             const struct pattern *kinds);
+/* NO_ID if there is none. Linear in the kinds, but quick. */
+uint32_t document_kind_named(const struct document *document, const char *name);
 /* Call after changing the highlight's search or kind. */
 void document_rehighlight(struct document *document);
 
@@ -73,14 +79,20 @@ static inline bool document_highlights(const struct document *document) {
     return *document->highlight.search || document->highlight.kind != NO_ID;
 }
 
+/* Who answers on the topic: the new run for what concerns both. */
+static inline const struct questions *document_questions(const struct document *document, enum topic topic) {
+    return topic == TOPIC_DIFFERENCES && document->is_old ? &document->other->questions : &document->questions;
+}
+
 /* The latest answer on the topic, or NULL. */
 static inline const struct answer *document_answer(const struct document *document, enum topic topic) {
-    return questions_answer(&document->questions, topic);
+    return questions_answer(document_questions(document, topic), topic);
 }
 
 /* The same, but only if it answers the question last asked. */
 static inline const struct answer *document_current_answer(const struct document *document, enum topic topic) {
-    return questions_current(&document->questions, topic) ? document_answer(document, topic) : NULL;
+    return questions_current(document_questions(document, topic), topic) ? document_answer(document, topic)
+                                                                         : NULL;
 }
 
 /* The diagnosis of the selected range or the whole run, or NULL until it is known. */

@@ -14,6 +14,13 @@ static void answer_free(struct answer *answer) {
     messages_free(&answer->messages);
     diagnosis_free(&answer->diagnosis);
     balance_free(&answer->balance);
+    recording_release(&answer->question.against);
+    if (answer->differences) {
+        comparison_free(&answer->differences->comparison);
+        digest_free(&answer->differences->old);
+        digest_free(&answer->differences->new);
+    }
+    free(answer->differences);
     *answer = (struct answer){.valid = false};
 }
 
@@ -78,6 +85,24 @@ static bool predict(struct topic_state *state, struct answer *answer, const atom
     return known;
 }
 
+static bool take_digest(struct digest *digest, const struct trace *trace, const struct profile *profile,
+                        const char *name, const atomic_bool *cancel) {
+    bool whole = profile ? digest_of_profile(digest, profile)
+                         : digest_of_trace(digest, trace_unfiltered(trace), trace_span(trace), cancel);
+    digest->name = name;
+    return whole;
+}
+
+static bool compare(struct topic_state *state, struct answer *answer, const atomic_bool *cancel) {
+    (void)state;
+    const struct question *question = &answer->question;
+    struct differences *both = answer->differences = allocate(1, sizeof *both);
+    return both &&
+           take_digest(&both->old, question->against.trace, question->against.profile, "the old", cancel) &&
+           take_digest(&both->new, question->trace, question->profile, "The new run", cancel) &&
+           comparison_compute(&both->comparison, &both->old, &both->new, NULL, LEAST_CHANGE);
+}
+
 static bool (*const WORK[TOPIC_COUNT])(struct topic_state *state, struct answer *answer,
                                        const atomic_bool *cancel) = {[TOPIC_SHOWN] = filter,
                                                                      [TOPIC_MATCHES] = filter,
@@ -85,7 +110,8 @@ static bool (*const WORK[TOPIC_COUNT])(struct topic_state *state, struct answer 
                                                                      [TOPIC_VIEW] = sum_up,
                                                                      [TOPIC_HISTOGRAM] = count_durations,
                                                                      [TOPIC_FINDINGS] = explain,
-                                                                     [TOPIC_GAIN] = predict};
+                                                                     [TOPIC_GAIN] = predict,
+                                                                     [TOPIC_DIFFERENCES] = compare};
 
 static void run(void *context) {
     struct topic_state *state = context;
@@ -98,9 +124,9 @@ static bool same_grid(struct grid a, struct grid b) {
 
 static bool same(const struct question *a, const struct question *b) {
     if (!a->trace || !b->trace) return a->trace == b->trace;
-    return a->trace == b->trace && span_equal(a->range, b->range) && same_grid(a->series, b->series) &&
-           same_grid(a->heat, b->heat) && a->messages == b->messages && a->kind == b->kind &&
-           a->revision == b->revision;
+    return a->trace == b->trace && a->against.trace == b->against.trace && span_equal(a->range, b->range) &&
+           same_grid(a->series, b->series) && same_grid(a->heat, b->heat) && a->messages == b->messages &&
+           a->kind == b->kind && a->revision == b->revision;
 }
 
 /* A job that ran out of memory leaves an answer that is not valid, so that it is not asked for again. */
@@ -122,6 +148,8 @@ static void start(struct questions *questions, struct topic_state *state, struct
         return;
     state->pending.question = question;
     trace_retain(question.trace);
+    trace_retain(question.against.trace);
+    profile_retain(question.against.profile);
     if (questions->waker.wake && job_start(&state->job, run, state, questions->waker)) return;
     state->job.cancel = false;
     run(state);

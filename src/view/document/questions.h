@@ -6,8 +6,10 @@
 
 #include "analysis/balance/balance.h"
 #include "analysis/causes/causes.h"
+#include "analysis/compare/comparison.h"
 #include "analysis/messages.h"
 #include "analysis/totals/buckets.h"
+#include "model/recording.h"
 
 enum topic {
     TOPIC_SHOWN,   /* the trace without hidden lanes and kinds */
@@ -17,18 +19,25 @@ enum topic {
     TOPIC_HISTOGRAM,
     TOPIC_FINDINGS, /* links, the critical path and causes */
     TOPIC_GAIN,
+    TOPIC_DIFFERENCES, /* between two whole runs */
     TOPIC_COUNT,
 };
 
 struct question {
     const struct trace *trace;     /* NULL asks nothing */
     const struct profile *profile; /* that the trace is a chart of; it must outlive the question */
+    struct recording against;      /* the old run; the answer holds references to both */
     struct span range;
     struct grid series, heat; /* a bucket_ns of 0 leaves that out */
     bool messages;
     uint32_t kind;
     uint32_t revision; /* stands for the flags below, which are copied when a job starts */
     const bool_vec *hidden_lanes, *hidden_kinds;
+};
+
+struct differences {
+    struct digest old, new;
+    struct comparison comparison;
 };
 
 struct answer {
@@ -43,6 +52,7 @@ struct answer {
     struct diagnosis diagnosis;
     int64_t gain_ns; /* if the kind were twice as fast */
     struct balance balance;
+    struct differences *differences;
     bool valid;
 };
 

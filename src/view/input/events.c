@@ -180,12 +180,24 @@ static void turn_wheel(struct controls *controls, struct event event) {
     }
 }
 
+static bool over_other_run(const struct controls *controls) {
+    const struct layout *other = controls->timeline->other ? &controls->timeline->other->layout : NULL;
+    return other && controls->sheet->type == SHEET_NONE &&
+           box_holds((struct box){0, other->caption.y, other->caption.width,
+                                  box_bottom(other->chart) - other->caption.y},
+                     controls->pointer.x, controls->pointer.y);
+}
+
 enum action controls_take(struct controls *controls, struct event event) {
     if (event.type != EVENT_MOVE && event.type != EVENT_LEAVE && event.type != EVENT_RELEASE)
         *controls->notice.text = '\0';
     if (event.type == EVENT_KEY) return press_key(controls, event.key);
     controls->pointer.x = event.type == EVENT_LEAVE ? -1 : event.x;
     controls->pointer.y = event.type == EVENT_LEAVE ? -1 : event.y;
+    if (controls->drag.type == DRAG_NONE &&
+        (event.type == EVENT_PRESS || event.type == EVENT_WHEEL || controls->motion) &&
+        over_other_run(controls))
+        controls_switch_run(controls);
     if (event.type == EVENT_PRESS) return press(controls, event);
     if (!controls->document->shown) return ACTION_NONE;
     if (event.type == EVENT_RELEASE) return release(controls, event);

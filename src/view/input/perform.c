@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "view/timeline/navigate.h"
+#include "view/timeline/pair.h"
 
 #define PAN_SHARE 0.1
 #define ZOOM_FACTOR 1.5
@@ -32,6 +33,7 @@ static void fit(struct controls *controls, struct request request) {
     (void)request;
     viewport_fit(&controls->timeline->viewport);
     controls->timeline->wanted_row_px = controls->timeline->scroll_px = 0;
+    pair_reset(controls->timeline);
 }
 
 static void fit_selection(struct controls *controls, struct request request) {
@@ -192,6 +194,26 @@ static void toggle_heat(struct controls *controls, struct request request) {
         controls->timeline->heat = !controls->timeline->heat;
 }
 
+void controls_switch_run(struct controls *controls) {
+    if (!controls->timeline->other || !controls->document->other->shown) return;
+    pair_follow(controls->timeline);
+    controls->timeline = controls->timeline->other;
+    controls->panel->document = controls->document = controls->document->other;
+    controls->document->picked_for_it = controls->panel->listed = false;
+    if (controls->panel->tab != TAB_DIFFERENCES) panel_reset(controls->panel);
+}
+
+static void switch_run(struct controls *controls, struct request request) {
+    (void)request;
+    controls_switch_run(controls);
+}
+
+static void line_up(struct controls *controls, struct request request) {
+    const char *problem = request.direction > 0 ? pair_line_up(controls->timeline, controls->document) : NULL;
+    if (request.direction < 0) pair_reset(controls->timeline);
+    if (problem) error_set(&controls->notice, "%s", problem);
+}
+
 static void toggle_theme(struct controls *controls, struct request request) {
     (void)request;
     *controls->theme = *controls->theme == &DARK_THEME ? &LIGHT_THEME : &DARK_THEME;
@@ -229,7 +251,11 @@ static void click_tab(struct controls *controls, struct request request) {
 
 static void next_tab(struct controls *controls, struct request request) {
     (void)request;
-    panel_choose_tab(controls->panel, (controls->panel->tab + 1) % TAB_COUNT);
+    enum tab_id tab = controls->panel->tab;
+    do
+        tab = (tab + 1) % TAB_COUNT;
+    while (!tab_applies(tab, controls->document));
+    panel_choose_tab(controls->panel, tab);
 }
 
 static void move_cursor(struct controls *controls, struct request request) {
@@ -342,6 +368,9 @@ static const struct handler {
     [ACTION_HEAT] = {toggle_heat, NEEDS_TRACE},
     [ACTION_ARROWS] = {toggle_arrows, NEEDS_TRACE},
     [ACTION_PATH] = {toggle_path, NEEDS_TRACE},
+    [ACTION_OTHER_RUN] = {switch_run, NEEDS_TRACE},
+    [ACTION_LINE_UP] = {line_up, NEEDS_TRACE, .direction = 1},
+    [ACTION_UNLINE] = {line_up, NEEDS_TRACE, .direction = -1},
     [ACTION_THEME] = {toggle_theme, NEEDS_NOTHING},
     [ACTION_HELP] = {open_help, NEEDS_NOTHING},
     [ACTION_WARNINGS] = {open_warnings, NEEDS_NOTHING},

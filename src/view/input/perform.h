@@ -11,4 +11,7 @@ enum action controls_perform_on_sheet(struct controls *controls, enum action act
 /* Does what had to wait for an answer. */
 void controls_resume(struct controls *controls);
 
+/* Makes the other of two runs the one that is acted on. */
+void controls_switch_run(struct controls *controls);
+
 #endif

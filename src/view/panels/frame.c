@@ -76,10 +76,12 @@ static void draw_title(const struct frame *frame, const struct canvas *canvas) {
     }
     struct box name = {bar.x, bar.y, bar.width * 3 / 5, bar.height};
     box_cut_left(&bar, draw_text(list, name, FONT_BOLD, ALIGN_LEFT, canvas->theme->text,
-                                 trace ? trace->about.title : frame->document->name) +
+                                 frame->document->other ? "Two runs"
+                                 : trace                ? trace->about.title
+                                                        : frame->document->name) +
                            PX(22));
     char headline[256] = "";
-    if (trace) document_headline(frame->document, DOT, headline, sizeof headline);
+    if (trace && !frame->document->other) document_headline(frame->document, DOT, headline, sizeof headline);
     draw_text(list, bar, FONT_BODY, ALIGN_LEFT, canvas->theme->dim, headline);
 }
 

@@ -5,7 +5,7 @@
 enum { ROW_PX = 27, PARAGRAPH_PX = 136, MEASURED_ROWS = 4096 };
 
 void panel_init(struct panel *panel, const struct document *document) {
-    *panel = (struct panel){.document = document, .cursor = -1};
+    *panel = (struct panel){.document = document, .tab = TAB_KINDS, .cursor = -1};
     for (size_t tab = 0; tab < TAB_COUNT; tab++)
         panel->order[tab] = TABS[tab].first_order;
 }
@@ -61,11 +61,11 @@ static int compare_rows(const void *a, const void *b, void *context) {
 void panel_list(struct panel *panel) {
     const struct document *document = panel->document;
     const struct tab *tab = &TABS[panel->tab];
-    if (panel->listed && panel->revision == document->questions.revision) return;
+    if (panel->listed && panel->revision == document_questions(document, tab->topic)->revision) return;
     const struct answer *answer = document->shown ? panel_answer(panel) : NULL;
     uint32_t chosen = panel_chosen(panel);
     panel->listed = true;
-    panel->revision = document->questions.revision;
+    panel->revision = document_questions(document, tab->topic)->revision;
     panel_reset(panel);
     if (!answer || !tab->list(document, answer, &panel->ids) || !panel->ids.count) return;
     enum panel_column order = panel->order[panel->tab];
@@ -79,7 +79,7 @@ static int64_t largest_value(const struct panel *panel) {
     int64_t largest = 1;
     for (size_t i = 0; i < min_size(panel->ids.count, MEASURED_ROWS); i++) {
         struct panel_row row = describe(panel, panel->ids.at[i]);
-        if (!row.summary) largest = max64(largest, row.values[0]);
+        if (!row.summary) largest = max64(largest, llabs(row.values[0]));
     }
     return largest;
 }

@@ -2,19 +2,26 @@
 
 #include "view/panels/histogram.h"
 
-enum { TOTAL_PX = 70, COUNT_PX = 70 };
+enum { TOTAL_PX = 74, COUNT_PX = 70 };
 
 static void draw_tabs(const struct panel *panel, const struct canvas *canvas, struct box bar) {
     struct draw_list *list = canvas->list;
-    int spare = bar.width;
-    for (enum tab_id tab = 0; tab < TAB_COUNT; tab++)
-        spare -= draw_measure(list, FONT_BODY, TABS[tab].name);
+    int spare = bar.width, count = 0;
+    enum font font =
+        panel->document->other && tab_applies(TAB_MESSAGES, panel->document) ? FONT_SMALL : FONT_BODY;
+    for (enum tab_id tab = 0; tab < TAB_COUNT; tab++) {
+        if (!tab_applies(tab, panel->document)) continue;
+        spare -= draw_measure(list, font, TABS[tab].name);
+        count++;
+    }
     draw_rect(list, (struct box){bar.x, box_bottom(bar) - 1, bar.width, 1}, canvas->theme->rule);
     for (enum tab_id tab = 0; tab < TAB_COUNT; tab++) {
-        struct box box = box_cut_left(&bar, draw_measure(list, FONT_BODY, TABS[tab].name) + spare / TAB_COUNT);
+        if (!tab_applies(tab, panel->document)) continue;
+        struct box box =
+            box_cut_left(&bar, draw_measure(list, font, TABS[tab].name) + spare / max_int(count, 1));
         bool chosen = tab == panel->tab, hovered = canvas_hotspot(canvas, box, ACTION_TAB, tab);
-        draw_text(list, box, chosen ? FONT_BOLD : FONT_BODY, ALIGN_CENTRE,
-                  chosen || hovered ? canvas->theme->text : canvas->theme->dim, TABS[tab].name);
+        draw_text(list, box, font, ALIGN_CENTRE, chosen || hovered ? canvas->theme->text : canvas->theme->dim,
+                  TABS[tab].name);
         if (chosen) draw_rect(list, box_cut_bottom(&box, PX(2)), canvas->theme->accent);
     }
 }
@@ -67,8 +74,10 @@ static void draw_row(const struct panel *panel, const struct canvas *canvas, str
                first = box_cut_right(&box, PX(TOTAL_PX));
     if (!row->hidden) {
         draw_text(list, second, FONT_SMALL, ALIGN_RIGHT, stale ? theme->faint : theme->dim, count.text);
-        draw_text(list, first, FONT_SMALL, ALIGN_RIGHT, stale ? theme->faint : theme->text,
-                  document_amount(panel->document, row->values[0]).text);
+        draw_text(
+            list, first, FONT_SMALL, ALIGN_RIGHT, stale ? theme->faint : theme->text,
+            (row->is_change ? format_change(row->values[0]) : document_amount(panel->document, row->values[0]))
+                .text);
     }
     box.width += PX(8);
     draw_text(list, box, FONT_SMALL, ALIGN_LEFT, row->hidden ? theme->faint : theme->text, panel_row_name(row));
@@ -85,7 +94,9 @@ static void draw_rows(const struct panel *panel, const struct canvas *canvas, st
         if (canvas_hotspot(canvas, placed->whole, ACTION_CLICK_ROW, (uint32_t)index) || index == panel->cursor)
             draw_rect(list, placed->whole, theme->raised);
         draw_row(panel, canvas, placed->line, row, (uint32_t)index++,
-                 (double)clamp64(row->values[0], 0, layout->largest) / (double)layout->largest, stale);
+                 (double)clamp64(row->is_change ? llabs(row->values[0]) : row->values[0], 0, layout->largest) /
+                     (double)layout->largest,
+                 stale);
         if (*row->brief) draw_text(list, placed->brief, FONT_SMALL, ALIGN_LEFT, theme->dim, row->brief);
         if (!row->paragraph) continue;
         bool in_view = row->span.end_ns > seen.start_ns && row->span.start_ns < seen.end_ns;

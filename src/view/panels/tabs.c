@@ -149,7 +149,68 @@ static void open_message(struct document *document, struct timeline *timeline, u
     select_message(timeline, &document->selection, id);
 }
 
+static bool list_changes(const struct document *document, const struct answer *answer, id_vec *ids) {
+    (void)document;
+    const struct comparison *comparison = &answer->differences->comparison;
+    for (uint32_t id = 0; id < comparison->kinds.count && comparison_is_notable(comparison, id); id++)
+        if (!vec_push(ids, id)) return false;
+    return true;
+}
+
+static struct panel_row describe_change(const struct document *document, const struct answer *answer,
+                                        uint32_t id) {
+    (void)document;
+    const struct kind_change *kind = &answer->differences->comparison.kinds.at[id];
+    struct panel_row row = {.name = kind->new.label,
+                            .values = {kind_change_ns(kind)},
+                            .colour = kind->new.stands_in ? 0 : colour_of_name(kind->new.name),
+                            .is_change = true};
+    if (kind->old.count && kind->new.count)
+        snprintf(row.brief, sizeof row.brief, "%smean %s → %s", kind->moved ? "only moved" DOT : "",
+                 format_duration(kind->old.total_ns / kind->old.count).text,
+                 format_duration(kind->new.total_ns / kind->new.count).text);
+    else if (!kind->new.stands_in)
+        snprintf(row.brief, sizeof row.brief, kind->new.count ? "added" : "removed");
+    return row;
+}
+
+static void summarise_changes(const struct document *document, const struct answer *answer, char *text,
+                              size_t size) {
+    if (answer)
+        comparison_tell(&answer->differences->comparison, text, size);
+    else if (!questions_working(document_questions(document, TOPIC_DIFFERENCES), TOPIC_DIFFERENCES))
+        snprintf(text, size,
+                 document->loading || document->other->loading
+                     ? "The differences follow when both runs have been loaded."
+                     : "Only two timelines, or two profiles of times, can be compared.");
+}
+
+static void open_change(struct document *document, struct timeline *timeline, uint32_t id) {
+    const char *name =
+        document_answer(document, TOPIC_DIFFERENCES)->differences->comparison.kinds.at[id].new.name;
+    uint32_t own = document_kind_named(document, name);
+    highlight_kind(own == NO_ID ? document->other : document, timeline,
+                   own == NO_ID ? document_kind_named(document->other, name) : own);
+}
+
+bool tab_applies(enum tab_id tab, const struct document *document) {
+    const struct trace *trace = document->shown;
+    if (tab == TAB_DIFFERENCES) return document->other;
+    return tab != TAB_MESSAGES || (trace && (message_count(trace) || trace->unmatched.count));
+}
+
 const struct tab TABS[TAB_COUNT] = {
+    [TAB_DIFFERENCES] = {.name = "Changes",
+                         .scope = "on the critical path",
+                         .headings = {"change", NULL},
+                         .topic = TOPIC_DIFFERENCES,
+                         .first_order = BY_FIRST_VALUE,
+                         .comes_ranked = true,
+                         .has_paragraphs = true,
+                         .list = list_changes,
+                         .describe = describe_change,
+                         .summarise = summarise_changes,
+                         .open = open_change},
     [TAB_KINDS] = {.name = "Kinds",
                    .scope = "in view",
                    .headings = {"total", "count"},

@@ -4,7 +4,7 @@
 
 #include "view/timeline/timeline.h"
 
-enum tab_id { TAB_KINDS, TAB_LANES, TAB_FINDINGS, TAB_MESSAGES, TAB_COUNT };
+enum tab_id { TAB_DIFFERENCES, TAB_KINDS, TAB_LANES, TAB_FINDINGS, TAB_MESSAGES, TAB_COUNT };
 
 enum panel_column { UNSORTED = -1, BY_NAME_COLUMN, BY_FIRST_VALUE, BY_SECOND_VALUE, PANEL_COLUMNS };
 
@@ -15,6 +15,7 @@ struct panel_row {
     uint32_t kind;   /* 1 + the one whose colour it has; or 0, and then */
     uint32_t colour; /* this, or for 0 the theme's */
     bool alerts, hidden, summary;
+    bool is_change;        /* its first value has a sign */
     char brief[200];       /* a line under the row, */
     const char *paragraph; /* and more while it is chosen; or NULL */
     struct span span;      /* they are brighter while this is in view */
@@ -43,5 +44,8 @@ struct tab {
 };
 
 extern const struct tab TABS[TAB_COUNT];
+
+/* Whether the tab could have anything to say. */
+bool tab_applies(enum tab_id tab, const struct document *document);
 
 #endif

@@ -15,18 +15,20 @@ static int label_width(const struct timeline *timeline, const struct draw_list *
             widest = max_int(
                 widest, draw_measure(list, FONT_SMALL, timeline->layout.titled ? lane->title : lane->name));
     }
-    return min_int(widest + PX(36), min_int(PX(220), list->width / 4));
+    return min_int(timeline->other ? PX(170) : widest + PX(36), min_int(PX(220), list->width / 4));
 }
 
 void layout_divide(struct timeline *timeline, struct box area, const struct draw_list *list,
                    enum purpose purpose) {
     struct layout *layout = &timeline->layout;
     bool profile = timeline->document->profile, roomy = list->height >= PX(480);
-    bool tracks = purpose != FOR_FIGURE && roomy && !profile;
+    bool tracks = purpose != FOR_FIGURE && roomy && !profile && !timeline->other;
     box_cut_right(&area, PX(12));
 
+    layout->caption = box_cut_top(&area, timeline->other && area.height > PX(80) ? PX(26) : 0);
+    layout->caption.width += PX(12);
     layout->overview = box_cut_top(&area, tracks ? PX(46) : 0);
-    layout->iterations = box_cut_bottom(&area, profile && roomy ? area.height * 3 / 10 : 0);
+    layout->iterations = box_cut_bottom(&area, profile && roomy && !timeline->other ? area.height * 3 / 10 : 0);
     layout->ruler = box_cut_top(&area, PX(26));
     layout->busy = box_cut_top(&area, tracks ? PX(50) : 0);
     layout->titled = timeline_trace(timeline) && timeline_trace(timeline)->group_order.count > 1 &&

@@ -35,7 +35,7 @@ struct heights {
 
 /* Where things are, as of the last frame. */
 struct layout {
-    struct box overview, ruler, busy, labels, chart, iterations;
+    struct box caption, overview, ruler, busy, labels, chart, iterations;
     float scale;
     bool titled;  /* there are too many groups for headers, so lanes bear their group's name */
     id_vec order; /* the trace's lane_order, sorted within each group as the user wishes */
@@ -51,6 +51,9 @@ enum lane_order { LANES_BY_ID, LANES_BY_NAME, LANES_BY_BUSY, LANE_ORDERS };
 
 struct timeline {
     const struct document *document;
+
+    struct timeline *other; /* that it is compared with, or NULL */
+    int64_t lead_ns;        /* what is at its time 0 is lined up with this time of the other */
 
     struct viewport viewport;
     double scroll_px;

@@ -96,3 +96,14 @@ struct box span_to_box(struct span view, struct box box, struct span span, int b
     int right = (int)lround(fmax(low, fmin(time_to_x(view, box, span.end_ns), high)));
     return (struct box){left, box.y, max_int(right - left, 1), box.height};
 }
+
+void viewport_mirror(struct viewport *viewport, const struct viewport *other, int64_t by_ns) {
+    struct viewport own = *viewport;
+    *viewport = *other;
+    viewport->has_zero = own.has_zero;
+    viewport->zero_ns = own.zero_ns;
+    viewport->following &= !by_ns;
+    viewport->span = span_shift(viewport->span, by_ns);
+    for (int i = 0; i < viewport->count; i++)
+        viewport->history[i] = span_shift(viewport->history[i], by_ns);
+}

@@ -34,6 +34,8 @@ void viewport_fit(struct viewport *viewport);
 void viewport_pan(struct viewport *viewport, double share, bool new_step);
 /* A factor below 1 zooms in. `anchor` is the share of the width that stays in place. */
 void viewport_zoom(struct viewport *viewport, double factor, double anchor, bool new_step);
+/* Makes it show what the other does, with its way back; its own times are that much later. */
+void viewport_mirror(struct viewport *viewport, const struct viewport *other, int64_t by_ns);
 /* -1 goes back and 1 forward. */
 void viewport_travel(struct viewport *viewport, int direction);
 
