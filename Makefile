@@ -10,11 +10,11 @@ CFLAGS ?= -O2 -g
 
 WARNINGS := -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes \
             -Wundef -Wvla -Wno-missing-field-initializers -Wno-format-nonliteral
-PACKAGES := cairo libpng zlib libzstd libpcre2-8
+PACKAGES := cairo fontconfig libpng zlib libzstd libpcre2-8
 FOLDERS := $(filter-out app read/otf2/archive,$(shell cd src && find * -type d | sort))
 DEFINES := -D_GNU_SOURCE -DVERSION=\"$(VERSION)\"
 ifeq ($(GUI),1)
-PACKAGES += sdl2 SDL2_ttf fontconfig
+PACKAGES += sdl2 SDL2_ttf
 FOLDERS += app
 DEFINES += -DHAVE_GUI
 endif

@@ -9,6 +9,7 @@ _laneview() {
     --renderer) words='auto gl software' ;;
     --theme) words='dark light' ;;
     --scaling) words='strong weak' ;;
+    --colour) words='kind class duration' ;;
     --by) words='kind class' ;;
     --format | --swift-release) words=$("$1" stats "$3" '?' 2>&1 | sed 's/.*one of //; s/ (.*//; s/,//g') ;;
     *)

@@ -32,20 +32,30 @@ static int compare_subtypes(const void *a, const void *b) {
                                          : compare64(first->name, second->name);
 }
 
-bool messages_compute(struct messages *messages, const struct trace *trace, struct span range) {
+bool subtype_chosen(struct subtype_choice *choice, uint32_t name) {
+    if (!choice->pattern) return true;
+    if (name < choice->known.count && choice->known.at[name]) return choice->known.at[name] > 1;
+    bool chosen = pattern_matches(choice->pattern, trace_name(choice->trace, name));
+    if (vec_extend(&choice->known, (size_t)name + 1)) choice->known.at[name] = (char)(1 + chosen);
+    return chosen;
+}
+
+bool messages_compute(struct messages *messages, const struct trace *trace, struct span range,
+                      const struct pattern *subtypes) {
     *messages = (struct messages){.whole = span_equal(range, trace_span(trace))};
     vec_each (unmatched, &trace->unmatched)
         messages->unmatched[unmatched->type] += unmatched->count;
-    for (size_t i = 0; i < dependency_count(trace); i++) {
+    for (size_t i = 0; i < dependency_count(trace) && !subtypes; i++) {
         struct dependency each = dependency_at(trace, i);
         messages->launches += each.type == DEPENDENCY_LAUNCH && span_holds(range, each.to_ns) &&
                               !trace->lanes.at[each.from].hidden && !trace->lanes.at[each.to].hidden;
     }
     keyed_vec delays = {0};
+    struct subtype_choice choice = {trace, subtypes};
     size_t count = message_count(trace);
     bool whole = vec_reserve(&delays, count);
     for (size_t i = 0; whole && i < count; i++)
-        if (message_in_range(trace, i, range))
+        if (message_in_range(trace, i, range) && subtype_chosen(&choice, message_at(trace, i).name))
             delays.at[delays.count++] = (struct keyed){span_ns(message_span(message_at(trace, i))), i};
     whole = whole && sort_keyed(delays.at, delays.count);
 
@@ -73,6 +83,7 @@ bool messages_compute(struct messages *messages, const struct trace *trace, stru
     dict_free(&pair_ids);
     dict_free(&subtype_ids);
     vec_free(&delays);
+    vec_free(&choice.known);
     return whole;
 }
 

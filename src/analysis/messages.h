@@ -2,6 +2,7 @@
 #ifndef LANEVIEW_ANALYSIS_MESSAGES_H
 #define LANEVIEW_ANALYSIS_MESSAGES_H
 
+#include "base/pattern.h"
 #include "model/messages.h"
 
 struct traffic {
@@ -26,8 +27,18 @@ struct messages {
     int64_t unmatched[3]; /* by enum unmatched_type; for the whole trace */
 };
 
-/* False when out of memory. Free it either way. */
-bool messages_compute(struct messages *messages, const struct trace *trace, struct span range);
+/* Decides once for each subtype whether it matches. Zero it and set the first two; a NULL pattern takes all. */
+struct subtype_choice {
+    const struct trace *trace;
+    const struct pattern *pattern;
+    char_vec known; /* for each name: 0, or 1 + whether it matches */
+};
+
+bool subtype_chosen(struct subtype_choice *choice, uint32_t name);
+
+/* `subtypes` may be NULL. False when out of memory. Free it either way. */
+bool messages_compute(struct messages *messages, const struct trace *trace, struct span range,
+                      const struct pattern *subtypes);
 void messages_free(struct messages *messages);
 
 #endif

@@ -7,7 +7,7 @@
 #include "app/perform.h"
 #include "base/text.h"
 
-enum { SETTLE_MS = 150, LISTING_GRACE_MS = 3000, NS_PER_MS = 1000000 };
+enum { SETTLE_MS = 150, REST_MS = 350, LISTING_GRACE_MS = 3000, NS_PER_MS = 1000000 };
 
 static void wake(void *context) {
     struct app *app = context;
@@ -35,6 +35,7 @@ bool app_open(struct app *app, const struct app_options *options, struct error *
     app->view.document.questions.waker = (struct waker){wake, app};
     if (options->against.path_count) view_compare(&app->view);
     app->view.controls.motion = options->motion;
+    app->view.document.colouring = options->colouring;
     app->view.timeline.arrows_off = options->arrows_off;
     app_load(app, false); /* first, so that it runs while the window opens */
     app->view.timeline.viewport.home = options->home;
@@ -97,7 +98,8 @@ static void handle(struct app *app, SDL_Event *event) {
             (moved || scroll_px != view->controls.timeline->scroll_px ||
              row_px != view->controls.timeline->wanted_row_px || app->still_at_ns))
             app->still_at_ns = monotonic_ns() + (int64_t)SETTLE_MS * NS_PER_MS;
-        app->dirty |= input.type != EVENT_MOVE || view->controls.motion ||
+        app->rests_at_ns = input.type == EVENT_MOVE ? monotonic_ns() + (int64_t)REST_MS * NS_PER_MS : 0;
+        app->dirty |= input.type != EVENT_MOVE || view->hovered_in || view->controls.motion ||
                       view->controls.drag.type != DRAG_NONE || hovered != controls_hovered(&view->controls);
         if (discrete && !moved) app->laid_out = false;
     }
@@ -105,10 +107,10 @@ static void handle(struct app *app, SDL_Event *event) {
 
 void app_step(struct app *app, int wait_ms) {
     SDL_Event event;
-    if (app->dirty)
-        wait_ms = 0;
-    else if (app->still_at_ns && wait_ms)
-        wait_ms = (int)max64((app->still_at_ns - monotonic_ns()) / NS_PER_MS + 1, 1);
+    if (app->dirty) wait_ms = 0;
+    int64_t due_ns =
+        min64(app->still_at_ns ? app->still_at_ns : INT64_MAX, app->rests_at_ns ? app->rests_at_ns : INT64_MAX);
+    if (wait_ms && due_ns < INT64_MAX) wait_ms = (int)max64((due_ns - monotonic_ns()) / NS_PER_MS + 1, 1);
     for (bool any = wait_ms ? SDL_WaitEventTimeout(&event, wait_ms) : SDL_PollEvent(&event); any;
          any = SDL_PollEvent(&event))
         handle(app, &event);
@@ -117,6 +119,11 @@ void app_step(struct app *app, int wait_ms) {
     app->dirty |= app_poll_load(app);
     if (app->still_at_ns && monotonic_ns() >= app->still_at_ns) {
         app->still_at_ns = 0;
+        app->dirty = true;
+    }
+    if (app->rests_at_ns && monotonic_ns() >= app->rests_at_ns) {
+        app->rests_at_ns = 0;
+        controls_take(&app->view.controls, (struct event){EVENT_REST});
         app->dirty = true;
     }
     if (!app->dirty) return;

@@ -17,6 +17,7 @@ struct app_options {
     int width, height; /* 0 for the default */
     const struct theme *theme;
     bool motion, arrows_off;
+    enum colouring colouring;
     struct span home; /* the first view; an end of 0 is the end of the data */
     const struct pattern *lanes, *kinds;
 
@@ -44,6 +45,7 @@ struct app {
     bool dirty, laid_out, quitting;
     int64_vec steps;     /* of the run */
     int64_t still_at_ns; /* when the view counts as no longer moving */
+    int64_t rests_at_ns; /* and when the pointer does */
     int64_t frames;
 };
 

@@ -45,28 +45,41 @@ struct atlas *atlas_create(struct error *error) {
     return NULL;
 }
 
+static void close_fonts(struct atlas *atlas, size_t font) {
+    for (size_t i = 0; i < COUNT_OF(atlas->fonts[font]); i++) {
+        if (atlas->fonts[font][i]) TTF_CloseFont(atlas->fonts[font][i]);
+        atlas->fonts[font][i] = NULL;
+    }
+}
+
 void atlas_free(struct atlas *atlas) {
     if (!atlas) return;
     for (size_t i = 0; i < FONT_COUNT; i++) {
-        if (atlas->fonts[i]) TTF_CloseFont(atlas->fonts[i]);
+        close_fonts(atlas, i);
         free(atlas->paths[i]);
     }
     dict_free(&atlas->other_ids);
     vec_free(&atlas->others);
+    fallbacks_free(&atlas->fallbacks);
     free(atlas);
     TTF_Quit();
 }
 
-static TTF_Font *font_at(struct atlas *atlas, enum font font, int size_px) {
-    if (atlas->sizes_px[font] == size_px) return atlas->fonts[font];
-    if (atlas->fonts[font]) {
-        TTF_CloseFont(atlas->fonts[font]);
+static TTF_Font *font_for(struct atlas *atlas, enum font font, int size_px, uint32_t character) {
+    if (atlas->sizes_px[font] != size_px && atlas->fonts[font][0]) {
+        close_fonts(atlas, font);
         atlas_clear(atlas);
     }
     atlas->sizes_px[font] = size_px;
-    atlas->fonts[font] = TTF_OpenFont(atlas->paths[font], size_px); /* a point is a pixel at its 72 dpi */
-    if (atlas->fonts[font]) TTF_SetFontHinting(atlas->fonts[font], TTF_HINTING_LIGHT);
-    return atlas->fonts[font];
+    int other = fallback_for(&atlas->fallbacks, character);
+    TTF_Font **face = &atlas->fonts[font][other + 1];
+    if (*face) return *face;
+    /* A point is a pixel at its 72 dpi. */
+    *face = other < 0 ? TTF_OpenFont(atlas->paths[font], size_px)
+                      : TTF_OpenFontIndex(atlas->fallbacks.fonts[other].path, size_px,
+                                          atlas->fallbacks.fonts[other].index);
+    if (*face) TTF_SetFontHinting(*face, TTF_HINTING_LIGHT);
+    return *face;
 }
 
 static void draw_glyph(struct atlas *atlas, TTF_Font *font, uint32_t character, struct glyph *glyph) {
@@ -95,7 +108,7 @@ static void draw_glyph(struct atlas *atlas, TTF_Font *font, uint32_t character, 
 const struct glyph *atlas_glyph(struct atlas *atlas, enum font font, int size_px, uint32_t character,
                                 bool draw) {
     static const struct glyph NOTHING = {0};
-    TTF_Font *face = font_at(atlas, font, size_px);
+    TTF_Font *face = font_for(atlas, font, size_px, character);
     uint32_t key[] = {font, character};
     struct glyph *glyph = character < COUNT_OF(atlas->ascii[0])
                               ? &atlas->ascii[font][character]

@@ -6,6 +6,7 @@
 
 #include "base/dict.h"
 #include "base/error.h"
+#include "draw/fallbacks.h"
 #include "draw/list.h"
 
 /* Every OpenGL 3.3 has textures of this size. The image starts with a patch of full coverage, for shapes. */
@@ -20,7 +21,8 @@ struct glyph {
 
 struct atlas {
     char *paths[FONT_COUNT];
-    TTF_Font *fonts[FONT_COUNT];
+    struct fallbacks fallbacks;
+    TTF_Font *fonts[FONT_COUNT][1 + MOST_FALLBACKS]; /* ours first */
     int sizes_px[FONT_COUNT];
     struct glyph ascii[FONT_COUNT][128];
     struct dict other_ids;

@@ -2,8 +2,19 @@
 
 #include "base/text.h"
 
+enum { FIRST_NON_LATIN = 0x370 };
+
 static uint32_t modifiers_of(unsigned state) {
     return (state & KMOD_SHIFT ? KEY_SHIFT : 0U) | (state & KMOD_CTRL ? KEY_CTRL : 0U);
+}
+
+/* What the key in that place types on an English layout; 0 if nothing that we use. */
+static uint32_t latin_of(SDL_Scancode code, unsigned state) {
+    static const char *const ROW = "-=[]\\#;'`,./";
+    if (code >= SDL_SCANCODE_A && code <= SDL_SCANCODE_Z)
+        return (uint32_t)('a' + (code - SDL_SCANCODE_A)) | modifiers_of(state);
+    return code >= SDL_SCANCODE_MINUS && code <= SDL_SCANCODE_SLASH ? (uint32_t)ROW[code - SDL_SCANCODE_MINUS]
+                                                                    : 0;
 }
 
 /* Keys that type something arrive as text instead, in the user's own layout. */
@@ -17,6 +28,8 @@ static uint32_t key_of(const SDL_Keysym *pressed) {
                 {SDLK_RETURN, KEY_ENTER}, {SDLK_KP_ENTER, KEY_ENTER},      {SDLK_TAB, KEY_TAB}};
     for (size_t i = 0; i < COUNT_OF(KEYS); i++)
         if (KEYS[i].code == pressed->sym) return KEYS[i].key | modifiers_of(pressed->mod);
+    if (pressed->mod & KMOD_CTRL && pressed->sym > 0x7F && !(pressed->sym & SDLK_SCANCODE_MASK))
+        return (latin_of(pressed->scancode, 0) | KEY_CTRL);
     return pressed->mod & KMOD_CTRL && pressed->sym >= 'a' && pressed->sym <= 'z'
                ? (uint32_t)pressed->sym | KEY_CTRL
                : 0;
@@ -31,7 +44,12 @@ static uint32_t next_typed(const char *text, size_t *offset) {
 
 bool event_translate(const struct screen *screen, const SDL_Event *from, size_t *offset, struct event *event) {
     *event = (struct event){.type = EVENT_KEY};
-    if (from->type == SDL_TEXTINPUT) return (event->key = next_typed(from->text.text, offset));
+    if (from->type == SDL_TEXTINPUT) {
+        event->key = next_typed(from->text.text, offset);
+        if ((event->key & ~(uint32_t)KEY_SHIFT) >= FIRST_NON_LATIN)
+            event->latin_key = latin_of(screen->last_key, screen->modifiers);
+        return event->key;
+    }
     if ((*offset)++) return false;
     event->modifiers = modifiers_of(screen->modifiers);
     switch (from->type) {
@@ -46,6 +64,7 @@ bool event_translate(const struct screen *screen, const SDL_Event *from, size_t 
         event->type = EVENT_WHEEL;
         event->wheel_x = from->wheel.preciseX;
         event->wheel_y = from->wheel.preciseY;
+        event->time_ms = from->wheel.timestamp;
         break;
     case SDL_WINDOWEVENT: event->type = EVENT_LEAVE; return from->window.event == SDL_WINDOWEVENT_LEAVE;
     default: return false;
@@ -57,6 +76,7 @@ bool event_translate(const struct screen *screen, const SDL_Event *from, size_t 
 
 void event_track(struct screen *screen, const SDL_Event *event) {
     if (event->type == SDL_KEYDOWN || event->type == SDL_KEYUP) screen->modifiers = event->key.keysym.mod;
+    if (event->type == SDL_KEYDOWN) screen->last_key = event->key.keysym.scancode;
     if (event->type == SDL_MOUSEMOTION) screen->pointer = (SDL_Point){event->motion.x, event->motion.y};
     if (event->type == SDL_MOUSEBUTTONDOWN || event->type == SDL_MOUSEBUTTONUP)
         screen->pointer = (SDL_Point){event->button.x, event->button.y};

@@ -22,6 +22,8 @@ static struct background_load *start_load(struct app *app, const struct load_opt
     if (!options->path_count) return NULL;
     document->name = strcmp(options->paths[0], "-") ? options->paths[0] : "standard input";
     document->done_bytes = document->total_bytes = 0;
+    document->hiding.lane_pattern = app->options.lanes ? pattern_text(app->options.lanes) : NULL;
+    document->hiding.kind_pattern = app->options.kinds ? pattern_text(app->options.kinds) : NULL;
     struct background_load *load =
         background_load_start(options, prepare, &app->options.alignment, document->questions.waker);
     document->loading = load;
@@ -68,7 +70,6 @@ static bool poll_load(struct app *app, struct background_load *load, struct docu
     document->total_bytes = news.total_bytes;
     if (news.recording.trace) {
         (document->is_old ? view_open_against : view_open)(&app->view, news.recording);
-        if (options->lanes || options->kinds) document_keep_matching(document, options->lanes, options->kinds);
     }
     if (!news.ended) return true;
     document->loading = false;

@@ -21,6 +21,7 @@ struct screen {
     float pixels_per_point, scale;
     SDL_Point pointer; /* these two are as of the event being handled */
     unsigned modifiers;
+    SDL_Scancode last_key;
 };
 
 /* A size of 0 takes the default. False, with nothing left open, if there is no display. */

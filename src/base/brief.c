@@ -40,13 +40,16 @@ static bool next_word(struct scanning *scan, struct slice *word) {
     return false;
 }
 
-/* Of a signature that is followed by its place in the source, such as `int f(char *) C [{f.c} {1,1}-{9,1}]`. */
+/* Of a function that is followed by its place in the source, such as `int f(char *) C [{f.c} {1,1}-{9,1}]`. */
 static bool brief_placed(const char *name, char brief[BRIEF_BYTES]) {
-    const char *place = strstr(name, " [{"), *end = strchr(name, '('), *start = end;
-    if (!place || !end || end > place || strchr(place, ']')[1] || memmem(name, (size_t)(end - name), ": ", 2))
+    const char *place = strstr(name, " [{"), *bracket = strchr(name, '(');
+    if (!place || strchr(place, ']')[1] || memmem(name, (size_t)(place - name), ": ", 2) ||
+        strstr(name, " => "))
         return false;
-    while (start > name && (is_name_byte(start[-1]) || start[-1] == ':'))
+    const char *end = bracket && bracket < place ? bracket : place, *start = end;
+    while (start > name && is_name_byte(start[-1]))
         start--;
+    if (end == place && start > name && start[-1] != ':') return false;
     return start < end && snprintf(brief, BRIEF_BYTES, "%.*s", (int)(end - start), start) < BRIEF_BYTES;
 }
 

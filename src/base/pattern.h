@@ -3,12 +3,16 @@
 #define LANEVIEW_BASE_PATTERN_H
 
 #include "base/error.h"
+#include "base/threads.h"
 
 struct pattern;
 
 enum { PATTERN_ANY_CASE = 1, PATTERN_LITERAL = 2 };
 
 struct pattern *pattern_create(const char *expression, unsigned flags, struct error *error);
+/* One that gives up, even within a name, when it is cancelled or has taken far longer than a plain pattern
+ * would. NULL if it is no regular expression. */
+struct pattern *pattern_create_watched(const char *expression, unsigned flags, const atomic_bool *cancel);
 void pattern_free(struct pattern *pattern);
 
 /* A NULL pattern matches everything. One that has proved too costly matches nothing more, so check it

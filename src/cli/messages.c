@@ -15,9 +15,13 @@ static bool tell(struct session *session, const struct messages *messages, struc
 }
 
 static bool analyse(struct session *session, struct error *error) {
+    const struct pattern *subtypes = session->options->subtypes;
     struct messages messages;
-    bool done = messages_compute(&messages, session->trace, session->range) ? tell(session, &messages, error)
-                                                                            : OUT_OF_MEMORY(error);
+    bool done =
+        (messages_compute(&messages, session->trace, session->range, subtypes) || OUT_OF_MEMORY(error)) &&
+        pattern_check(subtypes, error) &&
+        (!subtypes || messages.all.count || session_warn(session, "no message matches --subtype", error)) &&
+        tell(session, &messages, error);
     messages_free(&messages);
     return done;
 }

@@ -10,8 +10,8 @@
 #include "draw/paint.h"
 
 enum {
-    TABLES = STATS | LIST | BUCKETS | MESSAGES | BALANCE | EXPLAIN | PATH | WHATIF | COMPARE,
-    PICTURES = RENDER | BUCKETS | MESSAGES | BALANCE | COMPARE,
+    TABLES = STATS | LIST | BUCKETS | MESSAGES | BALANCE | EXPLAIN | PATH | WHATIF | COMPARE | TREE,
+    PICTURES = RENDER | TREE | BUCKETS | MESSAGES | BALANCE | COMPARE,
     ALL = TABLES | VIEW | RENDER | EXPORT
 };
 enum { PX_PER_INCH = 100 };
@@ -37,6 +37,12 @@ enum option_id {
     OPT_ITERATION,
     OPT_FASTER,
     OPT_ON,
+    OPT_INVERTED,
+    OPT_LONGER,
+    OPT_WHERE,
+    OPT_ARGS,
+    OPT_SUBTYPE,
+    OPT_COLOUR,
     OPT_AGAINST,
     OPT_RUNS,
     OPT_FAIL_ABOVE,
@@ -78,7 +84,14 @@ static const struct spec {
      "the kinds or timers that are iterations, or the calls between them"},
     {"faster", OPT_FASTER, "REGEX=FACTOR", WHATIF, "those kinds take 1/FACTOR of their time; may be repeated"},
     {"on", OPT_ON, "REGEX", WHATIF, "only on lanes whose name matches"},
-    {"against", OPT_AGAINST, "OLD", VIEW | RENDER, "show that run above this one, on one time scale"},
+    {"inverted", OPT_INVERTED, NULL, TREE, "from the innermost calls to their callers"},
+    {"longer", OPT_LONGER, "T", LIST, "only intervals that are longer than this"},
+    {"where", OPT_WHERE, "KEY=REGEX", LIST, "only intervals with such an argument; may be repeated"},
+    {"args", OPT_ARGS, NULL, LIST, "with each interval's arguments"},
+    {"subtype", OPT_SUBTYPE, "REGEX", MESSAGES, "only messages whose subtype matches"},
+    {"colour", OPT_COLOUR, "BY", VIEW | RENDER, "kind (the default), class, or duration relative to the kind"},
+    {"against", OPT_AGAINST, "OLD", VIEW | RENDER | TREE,
+     "show that earlier run too, or what has changed since"},
     {"runs", OPT_RUNS, NULL, COMPARE, "each side is a folder of repeated runs"},
     {"fail-above", OPT_FAIL_ABOVE, "P%", COMPARE, "status 3 if NEW is more than that much slower"},
     {"scaling", OPT_SCALING, "HOW", COMPARE, "strong (the default), or weak if the problem grows"},
@@ -98,7 +111,7 @@ static const struct spec {
     {"swift-release", OPT_RELEASE, "NAME", ALL, "SWIFT: name tasks as that release does, such as 0.9.0"},
     {"start", OPT_START, "TEXT", ALL & ~MESSAGES, "GHC: the prefix that opens a user event ('START ')"},
     {"stop", OPT_STOP, "TEXT", ALL & ~MESSAGES, "GHC: the prefix that closes one ('STOP ')"},
-    {"metric", OPT_METRIC, "NAME", VIEW | RENDER | STATS | BALANCE | COMPARE, "TAU: the metric to use"},
+    {"metric", OPT_METRIC, "NAME", VIEW | RENDER | TREE | STATS | BALANCE | COMPARE, "TAU: the metric to use"},
     {"format", OPT_FORMAT, "NAME", ALL, "read this format, whatever the content looks like"},
     {"strict", OPT_STRICT, NULL, ALL, "warnings give status 1"},
     {"help", 'h', NULL, ALL, "show this"},
@@ -184,6 +197,14 @@ static bool parse_speed_up(const char *text, struct options *options, struct err
             FAIL(error, "expected a factor of at least 0.001 after the last =, such as 2 for twice as fast"));
 }
 
+/* The first = ends the key. */
+static bool parse_condition(const char *text, struct conditions *conditions, struct error *error) {
+    size_t length = strcspn(text, "=");
+    if (!length || !text[length]) return FAIL(error, "expected an argument's name, = and a pattern");
+    struct pattern *value = pattern_create(text + length + 1, 0, error);
+    return value && (conditions_add(conditions, (struct slice){text, length}, value) || OUT_OF_MEMORY(error));
+}
+
 static bool parse_steps(const char *text, struct options *options, struct error *error) {
     options->steps.count = 0;
     do {
@@ -219,6 +240,11 @@ static bool take_reading_option(struct options *options, int id, const char *tex
         return (parse_time(text, &options->bucket_ns) && options->bucket_ns > 0) || FAIL(error, A_TIME);
     case OPT_LANES: return parse_pattern(text, &options->lanes, error);
     case OPT_KINDS: return parse_pattern(text, &options->kinds, error);
+    case OPT_SUBTYPE: return parse_pattern(text, &options->subtypes, error);
+    case OPT_WHERE: return parse_condition(text, &options->conditions, error);
+    case OPT_LONGER:
+        return (options->conditions.timed = parse_time(text, &options->conditions.longer_ns)) ||
+               FAIL(error, A_TIME);
     case OPT_CLASS: return parse_class(text, load, error);
     case OPT_ITERATION: return parse_pattern(text, &options->iteration, error);
     case OPT_FASTER: return parse_speed_up(text, options, error);
@@ -255,6 +281,11 @@ static bool take_option(struct options *options, int id, const char *text, struc
     case OPT_NO_MESSAGES: options->arrows_off = true; return true;
     case OPT_TABLE: options->table = text; return true;
     case OPT_AGAINST: options->against = text; return true;
+    case OPT_INVERTED: options->inverted = true; return true;
+    case OPT_ARGS: options->with_args = true; return true;
+    case OPT_COLOUR:
+        options->colouring = (enum colouring)max_int(choice(text, "kind class duration"), 0);
+        return choice(text, "kind class duration") >= 0 || FAIL(error, "expected kind, class or duration");
     case OPT_RUNS: options->repeats = true; return true;
     case OPT_FAIL_ABOVE:
         return parse_limit(text, &options->fail_above) || FAIL(error, "expected a percentage such as 5%%");
@@ -371,6 +402,8 @@ void options_free(struct options *options) {
     pattern_free(options->kinds);
     pattern_free(options->iteration);
     pattern_free(options->on);
+    pattern_free(options->subtypes);
+    conditions_free(&options->conditions);
     vec_each (rule, &options->faster)
         pattern_free(rule->pattern);
     vec_free(&options->faster);

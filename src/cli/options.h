@@ -5,6 +5,7 @@
 #include "analysis/clocks.h"
 #include "base/pattern.h"
 #include "draw/colours.h"
+#include "model/conditions.h"
 #include "read/load.h"
 #include "report/report.h"
 
@@ -22,7 +23,8 @@ enum command_id {
     EXPORT = 256,
     PATH = 512,
     WHATIF = 1024,
-    COMPARE = 2048
+    COMPARE = 2048,
+    TREE = 4096
 };
 
 struct speed_up {
@@ -36,11 +38,12 @@ struct options {
     enum alignment alignment;
     bool has_from, has_to;
     struct span range;
-    struct pattern *lanes, *kinds, *iteration, *on;
+    struct pattern *lanes, *kinds, *iteration, *on, *subtypes;
+    struct conditions conditions;
     VEC(struct speed_up) faster;
     int64_vec steps;   /* where several are given */
     double fail_above; /* a share; negative for no limit */
-    bool repeats, weak;
+    bool repeats, weak, inverted, with_args;
     const char *output, *table, *renderer, *against;
     enum form form;
     bool picture; /* -o names a picture */
@@ -48,6 +51,7 @@ struct options {
     int width, height; /* in pixels; 0 for the default */
     int64_t limit_ns, bucket_count, bucket_ns;
     const struct theme *theme; /* NULL for the default */
+    enum colouring colouring;
 };
 
 struct command {

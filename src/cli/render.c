@@ -1,17 +1,11 @@
 /* render.c - laneview render: the window's picture as a file. */
 #include "cli/session.h"
 
-/* Its warnings count as the session's own. */
 static bool open_against(struct session *session, struct view *view, struct error *error) {
-    struct options options = *session->options;
-    options.load = options_side(session->options, &session->options->against, 0);
-    struct session old = {.options = &options};
-    bool opened = session_open(&old, NEEDS_BARS, error) || FAIL(error, "--against: %s", error->text);
-    if (opened && !old.profile != !session->profile)
-        opened = FAIL(error, "a profile cannot be compared with a timeline");
+    struct options options;
+    struct session old;
+    bool opened = session_open_against(session, &old, &options, NEEDS_BARS, error);
     if (opened) {
-        vec_each (warning, &old.trace->about.warnings)
-            opened = opened && (about_warn(session_about(session), *warning) || OUT_OF_MEMORY(error));
         view_compare(view);
         view_open_against(view, (struct recording){trace_retain(old.trace), profile_retain(old.profile)});
     }

@@ -84,7 +84,7 @@ static bool keep_matching(struct session *session, struct error *error) {
     bool_vec lanes = {0}, kinds = {0};
     struct trace *whole = session->trace;
     session->trace = trace_mark_unmatched(whole, options->lanes, options->kinds, &lanes, &kinds)
-                         ? trace_filter(whole, &lanes, &kinds, NULL)
+                         ? trace_filter(whole, (struct filter){&lanes, &kinds}, NULL)
                          : NULL;
     bool any_lane = any_kept(&lanes), any_kind = any_kept(&kinds) || (!kinds.count && options->load.all_steps);
     trace_release(whole);
@@ -142,6 +142,18 @@ bool session_open(struct session *session, enum needs needs, struct error *error
            (session->trace ? choose_part : check_profile)(session, needs, error);
 }
 
+bool session_open_against(struct session *session, struct session *old, struct options *options,
+                          enum needs needs, struct error *error) {
+    *options = *session->options;
+    options->load = options_side(session->options, &session->options->against, 0);
+    *old = (struct session){.options = options};
+    if (!session_open(old, needs, error)) return FAIL(error, "--against: %s", error->text);
+    if (!old->profile != !session->profile) return FAIL(error, "a profile cannot be compared with a timeline");
+    vec_each (warning, &session_about(old)->warnings)
+        if (!about_warn(session_about(session), *warning)) return OUT_OF_MEMORY(error);
+    return true;
+}
+
 void session_close(struct session *session) {
     totals_free(&session->totals);
     draw_free(&session->list);
@@ -172,8 +184,8 @@ bool session_take_all(struct session *session, struct error *error) {
     static const char NOTE[] = "--lanes changes no diagnosis, so this is of all lanes";
     struct trace *part = session->trace;
     if (trace_unfiltered(part) == part) return true;
-    bool_vec none = {0};
-    struct trace *all = trace_filter(trace_unfiltered(part), &none, &none, NULL);
+
+    struct trace *all = trace_filter(trace_unfiltered(part), (struct filter){NULL}, NULL);
     if (!all) return OUT_OF_MEMORY(error);
     all->about.warnings.count = 0;
     bool whole = vec_append(&all->about.warnings, part->about.warnings.at, part->about.warnings.count) &&
@@ -227,6 +239,7 @@ void session_view(const struct session *session, struct view *view) {
     view_init(view, session_theme(session), FOR_FIGURE, session->list.width, session->list.height);
 
     view->timeline.arrows_off = session->options->arrows_off;
+    view->document.colouring = session->options->colouring;
     view->timeline.viewport.home = options_home(session->options);
     view_open(view, (struct recording){trace_retain(session->trace), profile_retain(session->profile)});
 }

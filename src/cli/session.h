@@ -47,6 +47,11 @@ enum status session_status(const struct session *session, bool done, const struc
 bool session_open(struct session *session, enum needs needs, struct error *error);
 void session_close(struct session *session);
 
+/* Opens the run that --against names, with options of its own that must outlive it. Its warnings count as the
+ * session's. Close it either way. */
+bool session_open_against(struct session *session, struct session *old, struct options *options,
+                          enum needs needs, struct error *error);
+
 /* The load alone, of a format that is no profile: with progress on a terminal, aligned clocks, and its warnings
  * told. */
 struct trace *session_load_trace(const struct load_options *load, struct error *error);
@@ -75,6 +80,7 @@ void session_view(const struct session *session, struct view *view);
 enum status command_view(const struct options *options);
 enum status command_render(const struct options *options);
 enum status command_stats(const struct options *options);
+enum status command_tree(const struct options *options);
 enum status command_list(const struct options *options);
 enum status command_buckets(const struct options *options);
 enum status command_messages(const struct options *options);

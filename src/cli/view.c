@@ -60,6 +60,7 @@ enum status command_view(const struct options *options) {
                                    .height = options->height,
                                    .theme = options->theme ? options->theme : &DARK_THEME,
                                    .motion = options->motion,
+                                   .colouring = options->colouring,
                                    .arrows_off = options->arrows_off,
                                    .home = options_home(options),
                                    .lanes = options->lanes,

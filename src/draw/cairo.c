@@ -4,6 +4,7 @@
 #include <png.h>
 
 #include "base/text.h"
+#include "draw/fallbacks.h"
 #include "draw/paint.h"
 #include "draw/runs.h"
 
@@ -13,8 +14,9 @@ struct fonts {
     struct font_entry {
         int size_px;
         cairo_scaled_font_t *font;
-        float advances[CACHED_CHARACTERS]; /* 0 until asked for */
-    } entries[FONT_COUNT];
+        float advances[CACHED_CHARACTERS];        /* 0 until asked for */
+    } entries[(1 + MOST_FALLBACKS) * FONT_COUNT]; /* ours first */
+    struct fallbacks fallbacks;
 };
 
 struct fonts *fonts_create(void) {
@@ -22,18 +24,20 @@ struct fonts *fonts_create(void) {
 }
 
 void fonts_free(struct fonts *fonts) {
-    for (size_t i = 0; fonts && i < FONT_COUNT; i++)
+    for (size_t i = 0; fonts && i < COUNT_OF(fonts->entries); i++)
         cairo_scaled_font_destroy(fonts->entries[i].font);
+    if (fonts) fallbacks_free(&fonts->fallbacks);
     free(fonts);
 }
 
-static struct font_entry *font_entry(struct fonts *fonts, enum font font, int size_px) {
-    struct font_entry *entry = &fonts->entries[font];
+static struct font_entry *font_entry(struct fonts *fonts, enum font font, int size_px, uint32_t character) {
+    int fallback = fallback_for(&fonts->fallbacks, character);
+    struct font_entry *entry = &fonts->entries[(fallback + 1) * FONT_COUNT + (int)font];
     if (entry->size_px == size_px) return entry;
     cairo_scaled_font_destroy(entry->font);
-    cairo_font_face_t *face =
-        cairo_toy_font_face_create(FONT_FAMILY, CAIRO_FONT_SLANT_NORMAL,
-                                   font == FONT_BOLD ? CAIRO_FONT_WEIGHT_BOLD : CAIRO_FONT_WEIGHT_NORMAL);
+    cairo_font_face_t *face = cairo_toy_font_face_create(
+        fallback < 0 ? FONT_FAMILY : fonts->fallbacks.fonts[fallback].family, CAIRO_FONT_SLANT_NORMAL,
+        font == FONT_BOLD ? CAIRO_FONT_WEIGHT_BOLD : CAIRO_FONT_WEIGHT_NORMAL);
     cairo_font_options_t *options = cairo_font_options_create();
     cairo_font_options_set_antialias(options, CAIRO_ANTIALIAS_GRAY);
     cairo_font_options_set_hint_style(options, CAIRO_HINT_STYLE_SLIGHT);
@@ -47,7 +51,7 @@ static struct font_entry *font_entry(struct fonts *fonts, enum font font, int si
 }
 
 static float advance(void *context, enum font font, int size_px, uint32_t character) {
-    struct font_entry *entry = font_entry(context, font, size_px);
+    struct font_entry *entry = font_entry(context, font, size_px, character);
     if (character < CACHED_CHARACTERS && entry->advances[character] > 0) return entry->advances[character];
     char text[5] = {0};
     cairo_text_extents_t extents;
@@ -102,14 +106,30 @@ static bool fill_cells(const struct draw_list *list, size_t *index, cairo_t *cai
     return whole;
 }
 
+/* Each run of characters in its own font. */
+static void paint_text(const struct draw_list *list, const struct draw_command *command, struct fonts *fonts,
+                       cairo_t *cairo) {
+    cairo_move_to(cairo, command->box.x, command->box.y);
+    for (const char *text = list->strings.at + command->offset, *end = text; *text; text = end) {
+        const struct font_entry *entry =
+            font_entry(fonts, command->font, list->font_px[command->font], text_next(&end));
+        char run[512];
+        for (const char *next = end;
+             *next && (size_t)(end - text) + 5 < sizeof run &&
+             font_entry(fonts, command->font, list->font_px[command->font], text_next(&next)) == entry;)
+            end = next;
+        *(char *)mempcpy(run, text, (size_t)(end - text)) = '\0';
+        cairo_set_scaled_font(cairo, entry->font);
+        cairo_show_text(cairo, run);
+    }
+    cairo_new_path(cairo);
+}
+
 static void paint_shape(const struct draw_list *list, const struct draw_command *command, struct fonts *fonts,
                         cairo_t *cairo) {
     set_colour(cairo, command->colour);
     if (command->op == DRAW_TEXT) {
-        cairo_set_scaled_font(cairo, font_entry(fonts, command->font, list->font_px[command->font])->font);
-        cairo_move_to(cairo, command->box.x, command->box.y);
-        cairo_show_text(cairo, list->strings.at + command->offset);
-        cairo_new_path(cairo);
+        paint_text(list, command, fonts, cairo);
         return;
     }
     if (command->op == DRAW_RECT)

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/assets.h"
+#include "draw/list.h"
 
 const struct theme DARK_THEME = {.chart = 0xFF15171C,
                                  .panel = 0xFF1C1F26,
@@ -33,6 +34,11 @@ static uint32_t channel(double hue, double offset, double saturation, double lig
     return (uint32_t)lround(255 * (lightness - reach * fmax(-1, fmin(fmin(place - 3, 9 - place), 1))));
 }
 
+uint32_t colour_of_hue(double hue, double saturation, double lightness) {
+    return 0xFF000000 | channel(hue, 0, saturation, lightness) << 16 |
+           channel(hue, 8, saturation, lightness) << 8 | channel(hue, 4, saturation, lightness);
+}
+
 uint32_t colour_of_name(const char *name) {
     size_t length = strlen(name);
     if (length > 2 && !strcmp(name + length - 2, "()")) length -= 2; /* TAU's spelling of a function */
@@ -47,11 +53,19 @@ uint32_t colour_of_name(const char *name) {
     hash = (hash ^ hash >> 15) * 2246822519U + (length ? (unsigned char)name[length - 1] : 0U) * 2654435769U;
     double hue = hash / 4294967296.0, saturation = 0.45 + 0.09 * (hash >> 4 & 3),
            lightness = 0.52 + 0.06 * (hash >> 8 & 3);
-    return 0xFF000000 | channel(hue, 0, saturation, lightness) << 16 |
-           channel(hue, 8, saturation, lightness) << 8 | channel(hue, 4, saturation, lightness);
+    return colour_of_hue(hue, saturation, lightness);
 }
 
 uint32_t colour_of_ink(uint32_t background) {
     uint32_t brightness = 3 * (background >> 16 & 0xFF) + 6 * (background >> 8 & 0xFF) + (background & 0xFF);
     return brightness > 1200 ? 0xFF101318 : 0xFFF4F6FA;
+}
+
+uint32_t colour_of_wait(const struct theme *theme, uint32_t colour) {
+    return colour_mix(theme->chart, colour_mix(theme->neutral, colour, 0.7F), 0.45F);
+}
+
+uint32_t colour_of_change(const struct theme *theme, double share) {
+    return colour_mix(colour_mix(theme->chart, theme->neutral, 0.7F), share > 0 ? 0xFFF0523C : 0xFF3C96F5,
+                      (float)fmin(fabs(share), 1));
 }

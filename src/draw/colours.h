@@ -1,5 +1,5 @@
-/* colours.h - the two themes, and the colours of kinds. A kind's colour follows from its name alone, so it is
- * the same in every step, rank and picture. */
+/* colours.h - the two themes, and the colours of kinds. A kind's colour follows from its name, so it is the
+ * same in every step, rank and picture, unless a palette moves it. */
 #ifndef LANEVIEW_DRAW_COLOURS_H
 #define LANEVIEW_DRAW_COLOURS_H
 
@@ -13,7 +13,17 @@ struct theme {
 
 extern const struct theme DARK_THEME, LIGHT_THEME;
 
+enum colouring { COLOUR_BY_KIND, COLOUR_BY_CLASS, COLOUR_BY_DURATION, COLOURINGS };
+
+/* All three run from 0 to 1. */
+uint32_t colour_of_hue(double hue, double saturation, double lightness);
 uint32_t colour_of_name(const char *name);
+
+/* Waits are greyish and close to the background, so that work stands out. */
+uint32_t colour_of_wait(const struct theme *theme, uint32_t colour);
+
+/* Red for more, blue for less, and grey for as much; a share of ±1 is the strongest. */
+uint32_t colour_of_change(const struct theme *theme, double share);
 
 /* Black or white, whichever can be read on the colour. */
 uint32_t colour_of_ink(uint32_t background);

@@ -152,6 +152,30 @@ int draw_text(struct draw_list *list, struct box box, enum font font, enum align
     return end == text ? 0 : add_text(list, box, font, align, colour, text, end, cut, width + (cut ? dots : 0));
 }
 
+int draw_name(struct draw_list *list, struct box box, enum font font, uint32_t colour, const char *name) {
+    enum { ROOM_FOR_A_START = 3, ROOM_FOR_BOTH_ENDS = 7, TAIL_BYTES = 200 };
+    int size_px = list->font_px[font], baseline = (box.height + size_px * 3 / 4 + 1) / 2;
+    if (box.height > size_px) box.y -= max_int(baseline + size_px / 4 - box.height, 0);
+    float width, tail_width = 0, dots = advance(list, font, ELLIPSIS);
+    bool fits = !*fit(list, font, name, (float)box.width, &width);
+    if (!fits && box.width < ROOM_FOR_A_START * size_px) return 0;
+    if (fits || box.width < ROOM_FOR_BOTH_ENDS * size_px)
+        return draw_text(list, box, font, ALIGN_LEFT, colour, name);
+    const char *end = name + strlen(name), *tail = end;
+    for (const char *at = end; at > name && end - at < TAIL_BYTES;) {
+        if ((*--at & 0xC0) == 0x80) continue;
+        const char *next = at;
+        float step = advance(list, font, text_next_visible(&next));
+        if (tail_width + step > (float)box.width * 0.36F) break;
+        tail_width += step;
+        tail = at;
+    }
+    end = fit(list, font, name, (float)box.width - dots - tail_width - 1, &width);
+    int head_px = add_text(list, box, font, ALIGN_LEFT, colour, name, end, true, width + dots);
+    box_cut_left(&box, head_px);
+    return head_px + draw_text(list, box, font, ALIGN_LEFT, colour, tail);
+}
+
 static int line_height(const struct draw_list *list, enum font font) {
     return list->font_px[font] * 7 / 5;
 }

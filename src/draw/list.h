@@ -114,6 +114,9 @@ int draw_measure(const struct draw_list *list, enum font font, const char *text)
 /* One line, centred in the box's height, and cut with an ellipsis where it is too wide. Returns its width. */
 int draw_text(struct draw_list *list, struct box box, enum font font, enum align align, uint32_t colour,
               const char *text);
+/* The same for a name, from the left. Names often differ only at their ends, so one that is too wide loses its
+ * middle. In a low box it is raised, to keep its underscores inside. */
+int draw_name(struct draw_list *list, struct box box, enum font font, uint32_t colour, const char *name);
 /* Wraps at blanks, as far as the box's height allows. Returns the height used. */
 int draw_paragraph(struct draw_list *list, struct box box, enum font font, uint32_t colour, const char *text);
 int draw_paragraph_height(const struct draw_list *list, struct box box, enum font font, const char *text);

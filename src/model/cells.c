@@ -50,8 +50,6 @@ static void add_bar(const struct sampler *sampler, double left, double right, ui
     if (first && end - first >= SEAM_PX && cells->at[first - 1].cover >= 0.5F &&
         cells->at[first - 1].kind == kind)
         cells->at[first].flags |= CELL_SEAM;
-    if (cells->wide && end - first >= WIDE_BAR_PX)
-        cells->wide[cells->wide_count++] = (struct wide_bar){first, end, kind};
 }
 
 /* The common case: all of it lies in one column. */
@@ -62,9 +60,16 @@ static inline bool add_inside(const struct sampler *sampler, double left, double
     return true;
 }
 
+static inline uint32_t length_of(const struct sampler *sampler, uint32_t kind, double ns) {
+    double mean_ns = sampler->cells->means_ns[kind];
+    return (uint32_t)((ns * 4 >= mean_ns) + (ns * 2 >= mean_ns) + (ns > mean_ns * 2) + (ns > mean_ns * 4));
+}
+
 static void add_leaf(const struct sampler *sampler, const struct block *block, size_t leaf) {
     for (size_t i = leaf * LEAF_INTERVALS, end = min_size(block->count, i + LEAF_INTERVALS); i < end; i++) {
         struct interval interval = block_interval(block, i);
+        if (sampler->cells->means_ns)
+            interval.kind = length_of(sampler, interval.kind, (double)span_ns(interval.span));
         double left = to_px(sampler, interval.span.start_ns),
                width = (double)span_ns(interval.span) * sampler->px_per_ns;
         double right = to_px(sampler, interval.span.end_ns);
@@ -82,30 +87,40 @@ static void add_leaf(const struct sampler *sampler, const struct block *block, s
     }
 }
 
-/* False if the node's children must be looked at. */
-static inline bool add_node(const struct sampler *sampler, const struct node *node) {
+/* False if the node's children must be looked at. `count` is that of its intervals, or 0 if it is not known. */
+static inline bool add_node(const struct sampler *sampler, const struct node *node, size_t count) {
     if (node->span.end_ns < sampler->window.start_ns || node->span.start_ns > sampler->window.end_ns)
         return true;
     double left = to_px(sampler, node->span.start_ns), right = to_px(sampler, node->span.end_ns);
     double cover = (double)node->busy_ns * sampler->px_per_ns,
            lead = (double)node->lead_ns * sampler->px_per_ns;
-    if (add_inside(sampler, left, right, node->kind, cover, lead)) return true;
+    uint32_t kind = node->kind;
+    if (sampler->cells->means_ns) {
+        if (count && count <= (size_t)LEAF_INTERVALS * FANOUT) return false;
+        kind = count && node->lead_ns == node->busy_ns
+                   ? length_of(sampler, kind, (double)node->busy_ns / (double)count)
+                   : LENGTH_UNKNOWN;
+        lead = cover;
+    }
+    if (add_inside(sampler, left, right, kind, cover, lead)) return true;
     if (right - left > sampler->cells->blur_px || right <= left) return false;
     double per_px = 1 / (right - left);
-    spread(sampler, left, right, node->kind, cover * per_px, lead * per_px, CELL_ACTIVE);
+    spread(sampler, left, right, kind, cover * per_px, lead * per_px, CELL_ACTIVE);
     return true;
 }
 
 static void add_block(const struct sampler *sampler, const struct block *block) {
     for (size_t first = 0; first < block->leaf_count; first += FANOUT) {
-        if (add_node(sampler, &block->branches[first / FANOUT])) continue;
+        if (add_node(sampler, &block->branches[first / FANOUT], 1)) continue;
         for (size_t leaf = first; leaf < min_size(block->leaf_count, first + FANOUT); leaf++)
-            if (!add_node(sampler, &block->leaves[leaf])) add_leaf(sampler, block, leaf);
+            if (!add_node(sampler, &block->leaves[leaf], 1)) add_leaf(sampler, block, leaf);
     }
 }
 
 static void add_tree(const struct sampler *sampler, const struct row *row, size_t level, size_t index) {
-    if (add_node(sampler, &row->levels[level].nodes[index])) return;
+    if (add_node(sampler, &row->levels[level].nodes[index],
+                 !level && sampler->cells->means_ns ? row->blocks[index]->count : 0))
+        return;
     if (!level) {
         add_block(sampler, row->blocks[index]);
         return;
@@ -124,19 +139,20 @@ void cells_add_row(struct cells *cells, const struct trace *trace, uint32_t lane
     add_tree(&sampler, stored, stored->level_count - 1, 0);
 }
 
-void cells_add_folded(struct cells *cells, const struct trace *trace, uint32_t lane, struct span window,
-                      struct cell *scratch) {
+void cells_add_folded(struct cells *cells, const struct trace *trace, uint32_t lane, uint32_t first,
+                      struct span window, struct cell *scratch) {
     uint32_t count = trace->lanes.at[lane].row_count;
-    if (count < 2) {
-        if (count) cells_add_row(cells, trace, lane, 0, window);
+    if (count < first + 2) {
+        if (count > first) cells_add_row(cells, trace, lane, first, window);
         return;
     }
     size_t width = (size_t)cells->count;
     struct cell *folded = memset(scratch + width, 0, width * sizeof *scratch);
-    for (uint32_t row = 0; row < count; row++) {
+    for (uint32_t row = first; row < count; row++) {
         struct cells one = {.at = memset(scratch, 0, width * sizeof *scratch),
                             .count = cells->count,
-                            .blur_px = cells->blur_px};
+                            .blur_px = cells->blur_px,
+                            .means_ns = cells->means_ns};
         cells_add_row(&one, trace, lane, row, window);
         for (size_t i = 0; i < width; i++) {
             if (!scratch[i].flags || scratch[i].cover * 2 < folded[i].cover) continue;

@@ -18,10 +18,15 @@ struct cell {
     uint32_t flags;
 };
 
-/* An interval that has room for its name. */
-struct wide_bar {
-    int left_px, right_px;
-    uint32_t kind;
+/* How long an interval is, beside the mean of its kind. */
+enum length {
+    LENGTH_QUARTER,
+    LENGTH_HALF,
+    LENGTH_USUAL,
+    LENGTH_DOUBLE,
+    LENGTH_FOURFOLD,
+    LENGTH_UNKNOWN,
+    LENGTHS
 };
 
 struct cells {
@@ -31,19 +36,19 @@ struct cells {
     double blur_px;
     /* Intervals of two columns or more become solid bars with straight edges. Not for merged rows. */
     bool snap;
-    struct wide_bar *wide; /* NULL, or room for count / WIDE_BAR_PX + 1 */
-    int wide_count;
+    /* Where these are given, one for each kind, a cell's `kind` is an enum length instead. Where a whole block
+     * lies in one column it is that of their mean; and unknown if they are of several kinds, or several blocks
+     * do. */
+    const float *means_ns;
 };
-
-enum { WIDE_BAR_PX = 32 };
 
 /* Adds the row's intervals inside the window. */
 void cells_add_row(struct cells *cells, const struct trace *trace, uint32_t lane, uint32_t row,
                    struct span window);
 
-/* Adds the lane's rows as if they were one: a column has the cover of the fullest, and the kind of the
- * innermost that has at least half of that. `scratch` has room for 2 × count cells. */
-void cells_add_folded(struct cells *cells, const struct trace *trace, uint32_t lane, struct span window,
-                      struct cell *scratch);
+/* Adds the lane's rows from `first` on as if they were one: a column has the cover of the fullest, and the kind
+ * of the innermost that has at least half of that. `scratch` has room for 2 × count cells. */
+void cells_add_folded(struct cells *cells, const struct trace *trace, uint32_t lane, uint32_t first,
+                      struct span window, struct cell *scratch);
 
 #endif

@@ -6,6 +6,7 @@ struct descent {
     int64_t now_ns, end_ns, shift_ns;
     size_t row_count, depth;
     struct interval *stack; /* an entry for each row */
+    uint32_t *tags;         /* likewise */
     keyed_vec heap; /* the rows by their next start, for a lane whose intervals cross; else without storage */
     struct upcoming {
         struct place place;
@@ -29,14 +30,15 @@ struct descent *descent_start(const struct trace *trace, uint32_t lane, struct s
     const struct stored_lane *own = &trace->storage->lanes.at[lane],
                              *stored = own->unfiltered ? own->unfiltered : own;
     size_t count = stored->rows.count;
-    struct descent *descent =
-        malloc(sizeof *descent + count * (sizeof *descent->rows + sizeof *descent->stack));
+    struct descent *descent = malloc(
+        sizeof *descent + count * (sizeof *descent->rows + sizeof *descent->stack + sizeof *descent->tags));
     if (!descent) return NULL;
     descent->now_ns = window.start_ns;
     descent->end_ns = window.end_ns;
     descent->shift_ns = lane_shift_ns(trace, lane);
     descent->row_count = count;
     descent->stack = (struct interval *)(descent->rows + count);
+    descent->tags = memset(descent->stack + count, 0, count * sizeof *descent->tags);
     descent->depth = 0;
     descent->heap = (keyed_vec){0};
     for (size_t i = 0; i < count; i++) {
@@ -66,7 +68,10 @@ static inline struct upcoming *next_row(struct descent *descent) {
 static void drop_ended(struct descent *descent, int64_t time_ns) {
     size_t kept = 0;
     for (size_t i = 0; i < descent->depth; i++)
-        if (descent->stack[i].span.end_ns > time_ns) descent->stack[kept++] = descent->stack[i];
+        if (descent->stack[i].span.end_ns > time_ns) {
+            descent->tags[kept] = descent->tags[i];
+            descent->stack[kept++] = descent->stack[i];
+        }
     descent->depth = min_size(kept, descent->row_count - 1);
 }
 
@@ -108,4 +113,8 @@ bool descent_next(struct descent *descent, struct step *step) {
 const struct interval *descent_stack(const struct descent *descent, size_t *depth) {
     *depth = descent->depth;
     return descent->stack;
+}
+
+uint32_t *descent_tags(const struct descent *descent) {
+    return descent->tags;
 }

@@ -25,4 +25,7 @@ bool descent_next(struct descent *descent, struct step *step);
  * innermost may be over. Valid until the next step. */
 const struct interval *descent_stack(const struct descent *descent, size_t *depth);
 
+/* A number for each of those, which is the caller's to set when the interval is entered. */
+uint32_t *descent_tags(const struct descent *descent);
+
 #endif

@@ -5,6 +5,7 @@
 
 #include "base/pattern.h"
 #include "base/threads.h"
+#include "model/intervals.h"
 #include "model/trace.h"
 
 /* Flags the lanes and kinds whose names do not match. A NULL pattern leaves its flags alone. False when out of
@@ -12,9 +13,17 @@
 bool trace_mark_unmatched(const struct trace *trace, const struct pattern *lanes, const struct pattern *kinds,
                           bool_vec *hidden_lanes, bool_vec *hidden_kinds);
 
+/* What to leave out. Any part may be NULL. */
+struct filter {
+    const bool_vec *hidden_lanes, *hidden_kinds;
+    /* Is asked about each interval that is left. It is for finding intervals: the totals of lanes that nest do
+     * not heed it. */
+    bool (*keeps)(void *context, const struct item *item);
+    void *context;
+};
+
 /* Ids, rows, time zero and the extent stay as they are. Blocks that lose nothing are shared. Linear in
  * the intervals if any kind is hidden. NULL when out of memory or cancelled. */
-struct trace *trace_filter(const struct trace *trace, const bool_vec *hidden_lanes,
-                           const bool_vec *hidden_kinds, const atomic_bool *cancel);
+struct trace *trace_filter(const struct trace *trace, struct filter filter, const atomic_bool *cancel);
 
 #endif

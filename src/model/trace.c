@@ -156,8 +156,9 @@ bool trace_settle(struct trace *trace) {
         lane->row_count = (uint32_t)trace->storage->lanes.at[id].rows.count;
         vec_each (row, &trace->storage->lanes.at[id].rows) {
             lane->count += (*row)->count;
-            lane->stated = span_union(lane->stated, row_span(*row));
+            lane->stated = span_union(lane->stated, row_root(*row).span);
         }
+        lane->covered_ns = lane->row_count ? row_root(stored_row(trace, (uint32_t)id, 0)).busy_ns : 0;
         group->span = span_union(group->span, lane->stated);
         if (!lane->hidden) trace->count += lane->count;
     }

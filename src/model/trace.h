@@ -26,6 +26,8 @@ struct lane {
     const char *name;  /* within its group */
     const char *title; /* unique in the trace */
     const struct schema *schema;
+    const char *aside; /* what it is, if it matters little beside the other lanes of its group, such as "pool";
+                          or NULL */
     uint32_t group;
     int64_t order;
     enum role role;
@@ -40,7 +42,8 @@ struct lane {
     bool thinned;       /* it nests, and a filter took some of its intervals */
 
     /* Worked out by the model: */
-    int64_t count; /* of intervals */
+    int64_t count;      /* of intervals */
+    int64_t covered_ns; /* by its first row */
     uint32_t row_count;
     struct span life; /* from its first sign of life to its last; NO_TIME if it gave none */
     uint32_t seat;    /* NO_ID if it is no part of the capacity, hidden or not */

@@ -1,23 +1,57 @@
 /* intervals.c - the two long tables: every interval, and every bucket. */
 #include "base/units.h"
+#include "model/arguments.h"
 #include "model/listing.h"
 #include "report/reports.h"
 
-void report_list(struct report *report, const struct trace *trace, struct span range) {
+/* An interval's args, as v_members wants them or else as one text. */
+struct gathering {
+    struct report *report;
+    char_vec texts;
+};
+
+static void gather_argument(void *context, struct argument argument) {
+    struct gathering *gathering = context;
+    char_vec *texts = &gathering->texts;
+    bool members = gathering->report->form == FORM_JSON;
+    gathering->report->failed |= !((members || !texts->count || vec_append(texts, "; ", 2)) &&
+                                   vec_append(texts, argument.name, strlen(argument.name) + members) &&
+                                   vec_push(texts, (char)(!members           ? '='
+                                                          : argument.literal ? ' '
+                                                                             : '"')) &&
+                                   vec_append(texts, argument.value, strlen(argument.value) + members));
+}
+
+static struct value arguments_of(struct gathering *gathering, const struct trace *trace,
+                                 const struct item *item) {
+    gathering->texts.count = 0;
+    arguments_visit(trace, item, gather_argument, gathering);
+    if (gathering->report->failed) return v_none();
+    if (gathering->report->form == FORM_JSON) return v_members(&gathering->texts);
+    gathering->report->failed |= !vec_push(&gathering->texts, '\0');
+    return gathering->report->failed ? v_none() : v_text(gathering->texts.at);
+}
+
+void report_list(struct report *report, const struct trace *trace, struct span range,
+                 const struct conditions *conditions, bool with_args) {
     static const struct field FIELDS[] = {{NULL, "start (ms)"}, {NULL, "end (ms)"}, {NULL, "duration"},
                                           {"lane", "lane"},     {"kind", "kind"},   {"start_ns", NULL},
-                                          {"end_ns", NULL}};
+                                          {"end_ns", NULL},     {"args", "args"}};
     struct listing listing;
+    struct gathering gathering = {.report = report};
     report->failed |= !listing_start(&listing, trace, range);
-    REPORT_TABLE(report, "intervals", "", FIELDS);
+    report_table_begin(report, "intervals", "", FIELDS, COUNT_OF(FIELDS) - !with_args);
     for (struct item item; !ferror(report->out) && listing_next(&listing, &item);) {
+        if (!conditions_met(conditions, trace, &item)) continue;
         struct value start = v_moment(item.span.start_ns), end = v_moment(item.span.end_ns);
         report_row(report, (struct value[]){start, end, v_duration(span_ns(item.span)),
                                             v_text(trace->lanes.at[item.lane].title),
-                                            v_text(trace->kinds.at[item.kind].name), start, end});
+                                            v_text(trace->kinds.at[item.kind].name), start, end,
+                                            with_args ? arguments_of(&gathering, trace, &item) : v_none()});
     }
     report_table_end(report);
     listing_end(&listing);
+    vec_free(&gathering.texts);
 }
 
 struct bucket_rows {

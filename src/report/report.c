@@ -59,6 +59,21 @@ static void write_csv_texts(struct report *report, const char *const *texts, int
     vec_free(&joined);
 }
 
+static void write_members(struct report *report, const char *texts, int64_t size) {
+    fputc('{', report->out);
+    for (const char *key = texts, *value; size && key < texts + size; key = value + strlen(value) + 1) {
+        value = key + strlen(key) + 1;
+        if (key > texts) fputs(", ", report->out);
+        text_print_json(report->out, key);
+        fputs(": ", report->out);
+        if (*value == '"')
+            text_print_json(report->out, value + 1);
+        else
+            fputs(value + 1, report->out);
+    }
+    fputc('}', report->out);
+}
+
 static void write_plain(struct report *report, struct value value) {
     FILE *out = report->out;
     bool json = report->form == FORM_JSON;
@@ -68,6 +83,8 @@ static void write_plain(struct report *report, struct value value) {
         fputs(value.integer ? "true" : "false", out);
     } else if (value.type == VALUE_TEXT) {
         (json ? text_print_json : text_print_csv)(out, value.text);
+    } else if (value.type == VALUE_MEMBERS) {
+        write_members(report, value.text, value.integer);
     } else if (value.type == VALUE_TEXTS) {
         (json ? write_json_texts : write_csv_texts)(report, (const char *const *)value.text, value.integer);
     } else if (value.type == VALUE_REAL || value.type == VALUE_PERCENT) {

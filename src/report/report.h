@@ -16,6 +16,7 @@ struct value {
         VALUE_BLANK, /* none, of which people need not be told */
         VALUE_TEXT,
         VALUE_TEXTS,
+        VALUE_MEMBERS,
         VALUE_FLAG,
         VALUE_NUMBER,
         VALUE_COUNT,
@@ -40,6 +41,12 @@ static inline struct value v_text(const char *text) {
 static inline struct value v_texts(const text_vec *texts) {
     return (struct value){VALUE_TEXTS, (int64_t)texts->count, 0, texts->at};
 }
+/* For JSON alone: an object, whose keys and values stand in turns. Each value begins with " if it is text, and
+ * else with a blank. */
+static inline struct value v_members(const char_vec *texts) {
+    return (struct value){VALUE_MEMBERS, (int64_t)texts->count, 0, texts->at};
+}
+
 static inline struct value v_flag(bool flag) {
     return (struct value){VALUE_FLAG, flag, 0, NULL};
 }

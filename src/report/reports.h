@@ -8,6 +8,8 @@
 #include "analysis/messages.h"
 #include "analysis/totals/buckets.h"
 #include "analysis/totals/timers.h"
+#include "analysis/tree/tree.h"
+#include "model/conditions.h"
 #include "report/report.h"
 
 /* People get a kind's short name, and programs the whole. */
@@ -30,7 +32,12 @@ void report_step(struct report *report, const struct trace *trace, const struct 
 void report_profile_as_step(struct report *report, const struct profile *profile,
                             const struct profile_totals *totals);
 
-void report_list(struct report *report, const struct trace *trace, struct span range);
+void report_list(struct report *report, const struct trace *trace, struct span range,
+                 const struct conditions *conditions, bool with_args);
+/* `counts` is for a profile whose metric is no time. */
+void report_tree(struct report *report, const struct about *about, const struct tree *tree, bool counts);
+/* A line for each stack, as flame graph tools read them. False when out of memory. */
+bool write_folded(FILE *out, const struct tree *tree);
 void report_buckets(struct report *report, const struct trace *trace, struct grid grid, bool by_class);
 void report_messages(struct report *report, const struct trace *trace, const struct messages *messages);
 void report_balance(struct report *report, const struct about *about, const struct balance *balance);

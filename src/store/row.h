@@ -24,9 +24,9 @@ struct row *row_create(const struct record_list *list);
 struct row *row_retain(struct row *row);
 void row_release(struct row *row);
 
-/* NO_TIME if it is empty. */
-static inline struct span row_span(const struct row *row) {
-    return row->count ? row->levels[row->level_count - 1].nodes[0].span : NO_TIME;
+/* The summary of all its intervals. Its span is NO_TIME if there are none. */
+static inline struct node row_root(const struct row *row) {
+    return row->count ? row->levels[row->level_count - 1].nodes[0] : (struct node){.span = NO_TIME};
 }
 
 /* A place in a row: at an interval, or past the last one. */

@@ -10,6 +10,7 @@
 #include "view/timeline/layout.h"
 #include "view/timeline/overlays.h"
 #include "view/timeline/pair.h"
+#include "view/timeline/pick.h"
 #include "view/timeline/route.h"
 #include "view/timeline/ruler.h"
 #include "view/timeline/tracks.h"
@@ -21,10 +22,12 @@ void view_init(struct view *view, const struct theme *theme, enum purpose purpos
     document_init(&view->against);
     timeline_init(&view->against_timeline, &view->against);
     panel_init(&view->panel, &view->document);
+    view->calls.document = &view->document;
     view->controls = (struct controls){.document = &view->document,
                                        .timeline = &view->timeline,
                                        .panel = &view->panel,
                                        .sheet = &view->sheet,
+                                       .calls = &view->calls,
                                        .theme = &view->theme,
                                        .pointer = {-1, -1}};
 }
@@ -35,6 +38,7 @@ void view_free(struct view *view) {
     document_free(&view->against);
     timeline_free(&view->against_timeline);
     panel_free(&view->panel);
+    calls_free(&view->calls);
     vec_free(&view->controls.hotspots);
 }
 
@@ -87,11 +91,9 @@ static void share_highlights(struct view *view) {
     for (size_t i = 0; i < 2; i++) {
         struct document *from = both[i], *to = both[!i];
         if (from->highlight.revision == view->shared_revisions[i] || !from->source) continue;
-        memcpy(to->highlight.search, from->highlight.search, sizeof to->highlight.search);
-        to->highlight.kind = from->highlight.kind == NO_ID
-                                 ? NO_ID
-                                 : document_kind_named(to, from->source->kinds.at[from->highlight.kind].name);
-        document_rehighlight(to);
+        uint32_t kind = from->highlight.search.kind;
+        document_highlight(to, from->highlight.search.text,
+                           kind == NO_ID ? NO_ID : document_kind_named(to, from->source->kinds.at[kind].name));
         break;
     }
     for (size_t i = 0; i < 2; i++)
@@ -101,15 +103,35 @@ static void share_highlights(struct view *view) {
 static void update_run(struct view *view, struct document *document, struct timeline *timeline, struct box area,
                        bool has_panel, struct draw_list *list) {
     const struct tab *tab = &TABS[view->panel.tab];
+    if (document->profile)
+        document_ask_whole(document, false); /* whether it has iterations decides the layout */
     layout_divide(timeline, area, list, view->purpose);
     if (!document->source) return;
     struct interest interest = timeline_interest(timeline);
     interest.overview = view->purpose != FOR_FIGURE;
     interest.messages = tab->needs_messages && has_panel && document == view->panel.document;
     interest.findings = tab->topic == TOPIC_FINDINGS && document == view->panel.document;
+    interest.order = (enum kind_order)view->panel.order[TAB_KINDS];
     document_ask_figures(document, interest);
-    layout_stack(timeline, list, view->purpose);
+    layout_stack(timeline, list);
     list->failed |= !arrows_lay_out(timeline);
+}
+
+static void find_hovered(struct view *view) {
+    const struct controls *controls = &view->controls;
+    view->hovered_in = NULL;
+    if (!controls->resting || view->calls.open || view->sheet.type != SHEET_NONE || view->purpose != FOR_WINDOW)
+        return;
+    for (const struct timeline *timeline = &view->timeline; timeline && !view->hovered_in;
+         timeline = timeline == &view->timeline ? timeline->other : NULL) {
+        if (!timeline_trace(timeline)) continue;
+        const struct selection *chosen = &timeline->document->selection;
+        view->hovered = timeline_pick(timeline, controls->pointer.x, controls->pointer.y);
+        bool same = chosen->type == view->hovered.type &&
+                    span_equal(selection_span(chosen, timeline_trace(timeline)),
+                               selection_span(&view->hovered, timeline_trace(timeline)));
+        if (view->hovered.type > SELECTED_MISS && !same) view->hovered_in = timeline;
+    }
 }
 
 /* Each step needs the one before: the filters decide the lanes, their names the chart's width, that the
@@ -124,11 +146,14 @@ static struct frame update(struct view *view, struct draw_list *list) {
         view->against_timeline.moving = view->timeline.moving;
         pair_follow(controls->timeline);
         controls->document->other->shows_path = controls->document->shows_path;
+        controls->document->other->colouring = controls->document->colouring;
     }
     if (controls->document->shown && !tab_applies(view->panel.tab, controls->document))
         panel_choose_tab(&view->panel, TAB_KINDS);
     struct frame frame = {.document = controls->document,
                           .timeline = controls->timeline,
+                          .calls = &view->calls,
+                          .selecting = controls->selecting,
                           .notice = view->controls.notice.text,
                           .typing = view->controls.typing,
                           .motion = view->controls.motion,
@@ -137,14 +162,25 @@ static struct frame update(struct view *view, struct draw_list *list) {
     bool framed = rest.height >= PX(160);
     frame.title = box_cut_top(&rest, framed ? PX(36) : 0);
     frame.status = box_cut_bottom(&rest, framed ? PX(30) : 0);
-    struct box panel = box_cut_right(
-        &rest, view->panel.hidden || rest.width < PX(560) ? 0 : min_int(PX(330), rest.width * 3 / 10));
+    struct box panel =
+        box_cut_right(&rest, view->panel.hidden || rest.width < PX(560)
+                                 ? 0
+                                 : min_int(PX(rest.width >= PX(1800) ? 420 : 330), rest.width * 3 / 10));
+    frame.toolbar = box_cut_top(&rest, view->purpose != FOR_FIGURE && rest.height >= PX(300) ? PX(28) : 0);
+    struct box main = rest;
     if (view->document.other)
         update_run(view, &view->against, &view->against_timeline, box_cut_top(&rest, rest.height / 2),
                    panel.width, list);
     update_run(view, &view->document, &view->timeline, rest, panel.width, list);
     if (view->document.other && view->document.source)
         document_ask_differences(&view->document, panel.width && view->panel.tab == TAB_DIFFERENCES);
+    if (view->against.source) document_ask_tints(&view->against);
+    if (view->document.source) {
+        document_ask_tints(&view->document);
+        document_ask_tree(&view->document, view->calls.open, view->calls.inverted, view->timeline.lead_ns);
+    }
+    if (view->calls.open) calls_lay_out(&view->calls, main, list);
+    find_hovered(view);
     panel_lay_out(&view->panel, panel, list, view->purpose);
     sheet_lay_out(&view->sheet, controls->document, list);
     return frame;
@@ -172,7 +208,9 @@ static void draw(const struct view *view, const struct frame *frame, const struc
     const struct drag *drag = &view->controls.drag;
     bool dragging = drag->type != DRAG_NONE && drag->type != DRAG_PENDING;
     const struct timeline *leader = view->controls.timeline;
-    for (const struct timeline *timeline = leader; timeline;
+    bool tree = view->calls.open && view->document.shown;
+    if (tree) calls_draw(&view->calls, canvas);
+    for (const struct timeline *timeline = leader; timeline && !tree;
          timeline = timeline == leader ? leader->other : NULL) {
         if (timeline_trace(timeline))
             draw_timeline(timeline, timeline == leader ? drag : &(struct drag){DRAG_NONE}, canvas);
@@ -180,7 +218,10 @@ static void draw(const struct view *view, const struct frame *frame, const struc
     }
     panel_draw(&view->panel, canvas, leader->viewport.span);
     frame_draw(frame, canvas);
-    if (timeline_trace(leader) && !dragging) tooltip_draw(leader, canvas, frame->status.y);
+    if (view->hovered_in && !dragging)
+        tooltip_draw(view->hovered_in, canvas, &view->hovered, frame->status.y);
+    else if (timeline_trace(leader) && !dragging && !tree)
+        tooltip_draw(leader, canvas, &leader->document->selection, frame->status.y);
     sheet_draw(&view->sheet, leader->document, canvas);
 }
 

@@ -18,6 +18,9 @@ struct view {
     uint32_t shared_revisions[2]; /* of the two highlights, when one was last made like the other */
     struct panel panel;
     struct sheet sheet;
+    struct calls calls;
+    struct selection hovered;          /* what the pointer rests on, */
+    const struct timeline *hovered_in; /* and where; NULL if on nothing */
     struct controls controls;
 };
 

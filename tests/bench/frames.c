@@ -128,6 +128,22 @@ static void measure_loaded(struct app *app, keyed_vec *times) {
     tour(app, times);
     print_frames("panels", times);
 
+    type(app,
+         "\33\33\33"
+         "0z",
+         times);
+    settle(app, times);
+    times->count = 0;
+    tour(app, times);
+    print_frames("path", times);
+
+    type(app, "z2", times);
+    settle(app, times);
+    times->count = 0;
+    for (int i = 0; i < 30; i++)
+        type(app, "jj\ra", times);
+    print_frames("tree", times);
+
     settle(app, times);
     times->count = 0;
     int64_t frames = app->frames;

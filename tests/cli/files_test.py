@@ -203,11 +203,11 @@ class Contract(Case):
     def test_every_help_has_an_example_and_the_manual_has_every_option(self):
         manuals = [(ROOT / name).read_text().replace("\\-", "-") for name in ("packaging/laneview.1", "docs/commands.md")]
         commands = re.findall(r"^  ([a-z-]+)  ", self.call("--help").stdout.split("Options")[0], re.M)
-        self.assertEqual(len(commands), 14)
+        self.assertEqual(len(commands), 15)
         for command in commands:
             result = self.call(command, "--help")
             self.assertIn(f"Example:\n  laneview {command}", result.stdout + result.stderr)
-            for option in re.findall(r"--[a-z-]+", result.stdout) if commands.index(command) < 8 else []:
+            for option in re.findall(r"--[a-z-]+", result.stdout) if commands.index(command) < len(commands) - 3 else []:
                 self.assertTrue(all(option in manual for manual in manuals), option)
 
     def test_the_examples_in_the_readme_and_the_tour_run(self):

@@ -3,6 +3,8 @@
 
 #include "analysis/causes/findings.h"
 #include "analysis/totals/buckets.h"
+#include "analysis/tree/tree.h"
+#include "model/filter.h"
 
 enum { KINDS = 5, LANES = 3 };
 
@@ -115,5 +117,55 @@ TEST(findings_never_charge_more_than_was_lost) {
     }
 }
 
-SUITE(analysis_tests, CASE(totals_equal_a_plain_sum), CASE(buckets_equal_clipped_sums),
-      CASE(findings_never_charge_more_than_was_lost))
+static void check_tree(const struct tree *tree, const struct totals *totals) {
+    int64_t self_ns[KINDS] = {0}, counts[KINDS] = {0};
+    for (uint32_t id = TREE_ROOT; id != NO_ID; id = tree_next(tree, id, TREE_ROOT, true)) {
+        const struct tree_node *node = &tree->nodes.at[id];
+        int64_t below_ns = 0;
+        for (uint32_t child = node->first_child; child != NO_ID; child = tree->nodes.at[child].next_sibling)
+            below_ns += tree->nodes.at[child].total_ns;
+        assert_true(tree->inverted ? below_ns <= node->total_ns : below_ns + node->self_ns == node->total_ns);
+        assert_true(node->min_ns * node->threads <= node->total_ns &&
+                    node->total_ns <= node->max_ns * node->threads);
+        if (id == TREE_ROOT) continue;
+        self_ns[tree_name(tree, id)->kind] += node->self_ns;
+        counts[tree_name(tree, id)->kind] += tree->inverted && node->depth > 1 ? 0 : node->count;
+    }
+    for (size_t kind = 0; kind < KINDS; kind++) {
+        assert_int_equal(self_ns[kind], totals->kinds.at[kind].self_ns);
+        assert_int_equal(counts[kind], totals->kinds.at[kind].by_role[ROLE_THREAD].count);
+    }
+}
+
+/* Lanes that nest, and one whose intervals cross; with and without a hidden kind. */
+TEST(the_trees_self_times_are_those_of_the_totals) {
+    for (uint64_t round = 0; round < 60; round++) {
+        interval_vec lanes[LANES] = {{0}};
+        seed(round);
+        for (size_t i = 0; i < LANES; i++)
+            random_tree(&lanes[i], (struct span){0, 100000}, 5, KINDS);
+        for (int64_t i = 0, start_ns; i < 20; i++)
+            assert_true(
+                (start_ns = below(90000), vec_push(lanes, (struct interval){{start_ns, start_ns + below(20000)},
+                                                                            (uint32_t)below(KINDS)})));
+        bool hidden[KINDS] = {round % 3 == 0};
+        struct trace *all = trace_of(lanes, LANES, KINDS, CLASS_COUNT),
+                     *trace = trace_filter(
+                         all, (struct filter){.hidden_kinds = &(bool_vec){hidden, KINDS, KINDS}}, NULL);
+        struct span range = round % 2 ? trace_span(trace) : (struct span){below(40000), 50000 + below(40000)};
+        struct totals totals;
+        assert_true(totals_compute(&totals, trace, range, NULL));
+        for (int inverted = 0; inverted < 2; inverted++) {
+            struct tree tree;
+            assert_true(tree_of_trace(&tree, trace, range, inverted, NULL));
+            check_tree(&tree, &totals);
+            tree_free(&tree);
+        }
+        totals_free(&totals);
+        trace_release(all);
+        release(trace, lanes);
+    }
+}
+
+SUITE(analysis_tests, CASE(the_trees_self_times_are_those_of_the_totals), CASE(totals_equal_a_plain_sum),
+      CASE(buckets_equal_clipped_sums), CASE(findings_never_charge_more_than_was_lost))

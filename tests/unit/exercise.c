@@ -54,6 +54,10 @@ static void report_on_profile(struct report *report, const struct profile *profi
     struct balance balance;
     if (profile_totals_compute(&totals, profile, NULL, NULL)) report_profile(report, profile, &totals);
     if (balance_of_profile(&balance, profile, NULL)) report_balance(report, &profile->about, &balance);
+    struct tree tree;
+    if (tree_of_profile(&tree, profile, NULL, NULL, NULL, false))
+        report_tree(report, &profile->about, &tree, false);
+    tree_free(&tree);
     profile_totals_free(&totals);
     balance_free(&balance);
 }
@@ -72,7 +76,11 @@ static void report_all(struct report *report, const struct trace *trace, const s
         report_diagnosis(report, &diagnosis);
         report_path(report, &diagnosis.path);
     }
-    if (messages_compute(&messages, trace, totals->range)) report_messages(report, trace, &messages);
+    if (messages_compute(&messages, trace, totals->range, NULL)) report_messages(report, trace, &messages);
+    struct tree tree;
+    if (tree_of_trace(&tree, trace, totals->range, trace->count % 3 == 0, NULL))
+        report_tree(report, &trace->about, &tree, false);
+    tree_free(&tree);
     report_buckets(report, trace, grid_of(totals->range, 5), true);
     balance_free(&balance);
     diagnosis_free(&diagnosis);
@@ -129,7 +137,8 @@ static void draw_figures(struct recording recording, FILE *sink) {
     if (profile ? balance_of_profile(&balance, profile, NULL)
                 : balance_of_trace(&balance, trace, &totals, NULL))
         chart_balance(&list, &LIGHT_THEME, "", &balance);
-    if (messages_compute(&messages, trace, totals.range)) chart_matrix(&list, &LIGHT_THEME, trace, &messages);
+    if (messages_compute(&messages, trace, totals.range, NULL))
+        chart_matrix(&list, &LIGHT_THEME, trace, &messages);
     if (!profile && diagnosis_compute(&diagnosis, trace, &totals, NULL)) page_write(sink, &totals, &diagnosis);
     draw_free(&list);
     messages_free(&messages);
@@ -139,7 +148,7 @@ static void draw_figures(struct recording recording, FILE *sink) {
 }
 
 static void wander(struct recording recording, unsigned dice) {
-    static const char KEYS[] = "\t\t\t\nadwsf,.gvjkhoibclen";
+    static const char KEYS[] = "\t\t\t\nadwsf,.gvjkhoibclen123";
     struct view view;
     struct draw_list list = {.measurer = PLAIN_FONT};
     view_init(&view, &DARK_THEME, FOR_WINDOW, 900, 500);

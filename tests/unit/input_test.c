@@ -1,76 +1,8 @@
 /* Keys and the pointer, with no window. */
 #include "unit.h"
 
-#include "analysis/clocks.h"
-#include "exercise.h"
+#include "driver.h"
 #include "model/filter.h"
-#include "view/document/readout.h"
-#include "view/figures/profile_chart.h"
-#include "view/view.h"
-
-static struct view view;
-static struct draw_list list;
-
-static void open_view(const char *path) {
-    struct error error;
-    struct recording recording;
-    assert_true(load_recording(&(struct load_options){&path, 1}, NULL, &recording, &error) &&
-                recording_add_chart(&recording) && clocks_align(recording.trace, ALIGN_AUTO));
-    view_init(&view, &DARK_THEME, FOR_WINDOW, 1600, 900);
-    list = (struct draw_list){.measurer = PLAIN_FONT};
-    view_open(&view, recording);
-    view_compose(&view, &list);
-}
-
-static int close_view(void **state) {
-    view_free(&view);
-    draw_free(&list);
-    return 0;
-}
-
-static enum action send(struct event event) {
-    enum action action = controls_take(&view.controls, event);
-    view_compose(&view, &list);
-    return action;
-}
-
-static void press(uint32_t key) {
-    send((struct event){EVENT_KEY, key});
-}
-
-static void type(const char *keys) {
-    for (; *keys; keys++)
-        press(*keys == '\n' ? KEY_ENTER : *keys == '\t' ? KEY_TAB : (uint32_t)*keys);
-}
-
-static enum action drag(struct event event, int x, int y) {
-    event.type = EVENT_PRESS;
-    send(event);
-    send((struct event){EVENT_MOVE, 0, x, y, event.modifiers});
-    return send((struct event){EVENT_RELEASE, 0, x, y, event.modifiers, event.right_button});
-}
-
-static enum action click(int x, int y) {
-    return drag((struct event){.x = x, .y = y}, x, y);
-}
-
-static int x_of(int64_t time_ns) {
-    return (int)time_to_x(view.timeline.viewport.span, view.timeline.layout.chart, time_ns);
-}
-
-static int y_of(uint32_t lane) {
-    return (int)view.timeline.layout.lane_y.at[lane];
-}
-
-static void assert_readout(const char *expected) {
-    char text[READOUT_BYTES];
-    readout_of_selection(&view.document, text);
-    assert_string_equal(text, expected);
-}
-
-static bool shows(const char *text) {
-    return memmem(list.strings.at, list.strings.count, text, strlen(text));
-}
 
 #define POOL "tests/data/swift/blast-2threads/threadpool_info-step5.dat"
 #define RANKS "tests/data/swift/blast-2ranks"
@@ -133,7 +65,7 @@ TEST(zoom_keeps_the_time_under_the_pointer_down_to_nanoseconds) {
     int x = x_of(8000000);
     int64_t time_ns = x_to_time(home, view.timeline.layout.chart, x + 0.5);
     for (int i = 0; i < 70; i++)
-        send((struct event){EVENT_WHEEL, 0, x, y_of(1), .wheel_y = 1});
+        act((struct event){EVENT_WHEEL, 0, x, y_of(1), .wheel_y = 1});
     assert_true(span_ns(view.timeline.viewport.span) == SHORTEST_VIEW_NS &&
                 llabs(x_to_time(view.timeline.viewport.span, view.timeline.layout.chart, x) - time_ns) < 8);
     struct span close = view.timeline.viewport.span;
@@ -179,7 +111,7 @@ TEST(a_reload_keeps_the_view_although_time_zero_moves_while_it_loads) {
     type("++");
     struct span before = view.timeline.viewport.span;
     struct trace *whole = trace_retain(view.document.source),
-                 *early = trace_filter(whole, &(bool_vec){0}, &(bool_vec){0}, NULL);
+                 *early = trace_filter(whole, (struct filter){NULL}, NULL);
     early->zero_ns += 5000000;
     view_reset(&view, true);
     view_open(&view, (struct recording){.trace = early});
@@ -191,7 +123,7 @@ TEST(search_visits_every_hit_once_and_wraps) {
     open_view(POOL);
     type("/UNSK.p\n");
     assert_true(shows("9 hits") &&
-                document_colour(&view.document, view.theme, 1) != view.document.tints.at[1].colour);
+                document_colour(&view.document, view.theme, 1) != document_tint(&view.document, view.theme, 1));
     struct item first = view.document.selection.item, previous = first;
     for (int i = 1; i < 9; i++, previous = view.document.selection.item) {
         type("n");
@@ -270,9 +202,7 @@ TEST(the_path_causes_and_a_kinds_gain_are_shown) {
     type("z");
     assert_true(shows("Critical path") && list.commands.count > plain + 80);
 
-    view.document.highlight.kind = 0;
-    while (strcmp(view.document.source->kinds.at[view.document.highlight.kind].name, "accumulate_forces") != 0)
-        view.document.highlight.kind++;
+    document_highlight(&view.document, "", document_kind_named(&view.document, "accumulate_forces"));
     view_compose(&view, &list);
     assert_true(shows("Twice as fast, it gains 242"));
     type("\t\t\n");
@@ -287,6 +217,7 @@ TEST(a_message_is_picked_and_followed_to_its_other_end) {
                 shows("10,240 bytes") && shows("delay 1"));
     type("g");
     assert_string_equal(view.document.shown->kinds.at[view.document.selection.item.kind].name, "recv/xv");
+    assert_true(shows("receives from rank 0") && shows("10,240 bytes") && shows("waited "));
     type("g");
     assert_string_equal(view.document.shown->kinds.at[view.document.selection.item.kind].name, "send/xv");
     type("x");
@@ -306,7 +237,7 @@ TEST(random_input_at_any_size_breaks_nothing) {
             if (!below(60))
                 view.width = (int)below(900) + 1, view.height = (int)below(700) + 1,
                 view.scale = below(3) ? 1 : 2;
-            struct event event = {below(2) ? EVENT_KEY : (enum event_type)below(6)};
+            struct event event = {below(2) ? EVENT_KEY : (enum event_type)below(7)};
             event.modifiers = below(5) ? 0 : KEY_SHIFT << below(2);
             event.x = (int)below(view.width);
             event.y = (int)below(view.height);
@@ -315,14 +246,12 @@ TEST(random_input_at_any_size_breaks_nothing) {
             if (event.type == EVENT_KEY) event.key = BINDINGS[below((int64_t)BINDING_COUNT)].map[below(3)].key;
             if (event.type == EVENT_KEY && (!event.key || view.controls.typing))
                 event.key = below(2) ? KEY_ENTER : 'e';
-            send(event);
+            act(event);
             assert_true(span_ns(view.timeline.viewport.span) >= SHORTEST_VIEW_NS && !list.failed);
         }
         close_view(NULL);
     }
 }
-
-#define VIEW_CASE(name) cmocka_unit_test_teardown(name, close_view)
 
 SUITE(input_tests, VIEW_CASE(clicks_read_out_what_the_old_viewer_does),
       VIEW_CASE(a_bar_narrower_than_a_pixel_can_be_picked_and_is_described),

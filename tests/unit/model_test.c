@@ -241,7 +241,8 @@ TEST(a_filtered_trace_lists_just_the_kinds_kept) {
         row.at[i].kind = 0; /* whole blocks that are shared */
     struct trace *trace = trace_of(&row, 1, KINDS, 1);
     bool flags[KINDS] = {false, true, false, true};
-    struct trace *filtered = trace_filter(trace, &(bool_vec){0}, &(bool_vec){flags, KINDS, KINDS}, NULL);
+    struct trace *filtered =
+        trace_filter(trace, (struct filter){.hidden_kinds = &(bool_vec){flags, KINDS, KINDS}}, NULL);
     struct listing listing;
     struct item item;
     assert_true(filtered->extent_ns == trace->extent_ns &&

@@ -1,5 +1,6 @@
 """A real window under an Xvfb of its own, driven by xdotool. A test waits for what it expects, never for a time."""
 
+import json
 import os
 import re
 import shutil
@@ -11,7 +12,7 @@ from support import BUILD, DATA, LANEVIEW, POOL, RANKS, ROOT, Case
 
 MS = 1_000_000
 WIDTH, HEIGHT = 1200, 700
-CHART_LEFT, CHART_RIGHT, FIRST_LANE_Y, LANE_PX = 120, 858, 190, 72
+CHART_LEFT, CHART_RIGHT, FIRST_LANE_Y, LANE_PX = 120, 858, 120, 120
 YELLOW = bytes.fromhex("e6d26a")
 
 
@@ -52,7 +53,7 @@ class WindowCase(Case):
         self.addCleanup(lambda: (child.kill(), child.wait()))
         if title:
             self.titled(title)
-            self.do("mousemove 600 600")
+            self.do("mousemove 600 650")
 
     def printed(self):
         return (self.tmp / "out").read_text()
@@ -97,8 +98,9 @@ class Basics:
         self.addCleanup(self.child.stdin.close)
         self.child.stdin.write(self.simple().read_bytes() + b"half 0 1 11")
         self.child.stdin.flush()
-        self.until(lambda: self.screen()[FIRST_LANE_Y + LANE_PX + 20][900:903] == YELLOW)
-        self.do(f"{self.point(80, 2)} click 1")
+        # During a load, the empty lane of whole calls keeps its full height.
+        self.until(lambda: self.screen()[FIRST_LANE_Y + 2 * LANE_PX][900:903] == YELLOW)
+        self.do(f"{self.point(80, 3)} click 1")
         self.prints("late,  tic/toc =  60.000 / 100.000")
         self.child.stdin.write(b"00000000 1200000000\n")
         self.child.stdin.flush()
@@ -176,6 +178,48 @@ class Gl(Basics, WindowCase):
         start = self.listing()[0]
         self.do("key y")
         self.assertAlmostEqual(self.listing()[0], start + 30, 3)
+
+    def test_a_call_in_the_tree_leads_to_its_interval(self):
+        self.open(self.simple())
+        before = self.screen()
+        self.do("key 2")
+        self.until(lambda: self.screen()[140].count(YELLOW) > 300 > before[140].count(YELLOW))
+        self.do("key j g")
+        self.copies("late,  tic/toc =  60.000 / 100.000")
+
+    def test_a_tooltip_comes_when_the_pointer_rests(self):
+        self.open(self.simple())
+        self.listing()
+        below = slice(FIRST_LANE_Y + LANE_PX + 60, FIRST_LANE_Y + 2 * LANE_PX)
+        before = self.screen()[below]
+        self.do(self.point(30, 1))
+        self.until(lambda: self.screen()[below] != before)
+        self.assertNotIn("\nscheduler_enqueue", self.printed().split("Tasks in")[0])
+
+    def test_a_costly_search_holds_up_neither_keys_nor_a_signal(self):
+        names = [dict(ph="X", name=f"{'word ' * 200}{n}", pid=1, tid=1, ts=n, dur=1) for n in range(2000)]
+        for end in (self.quits, lambda: (self.child.terminate(), self.assertEqual(self.child.wait(60), 0))):
+            self.open(self.write("long.json", json.dumps(names)))
+            self.tool("xdotool", "type", r"/(\w+\W*)+\d{7}")
+            self.do("key Return")
+            self.assertEqual(len(self.listing()[2]), 2000)
+            end()
+
+    def test_letter_keys_work_on_a_russian_layout(self):
+        self.start_display()
+        self.tool("setxkbmap", "ru")
+        self.open(self.simple())
+        self.do("key 24")  # the key that has Q on it
+        self.assertEqual(self.child.wait(60), 0)
+
+    def test_chinese_names_have_glyphs(self):
+        pictures = set()
+        for self.renderer in ("gl", "software"):
+            for name in "求解":
+                self.open(self.chrome([("work" + name * 9, 1, 0, 100)]), "--colour", "class")
+                pictures.add(self.until(lambda: (row := b"".join(line[3 * 170 : 3 * 260] for line in self.screen()[205:240])) and len(set(row)) > 9 and row))
+                self.quits()
+        self.assertGreater(len(pictures), 2)
 
     def test_the_window_resizes_and_saves_its_picture(self):
         self.open(POOL, "--width", 9, "--height", 5)

@@ -119,7 +119,7 @@ static bool add_causes(struct digest *digest, const struct diagnosis *diagnosis)
 
 static bool add_messages(struct digest *digest, const struct trace *trace, struct span range) {
     struct messages messages;
-    bool whole = messages_compute(&messages, trace, range);
+    bool whole = messages_compute(&messages, trace, range, NULL);
     digest->messages = messages.all.count;
     digest->message_bytes = messages.all.bytes;
     digest->median_delay_ns = messages.all.median_ns;

@@ -1,7 +1,7 @@
 #include "cli/compat/swift_viewer.h"
 
 #include "base/text.h"
-#include "draw/colours.h"
+#include "view/document/kinds.h"
 
 static int compare_kinds(const void *a, const void *b) {
     return strcmp(((const struct kind *)a)->name, ((const struct kind *)b)->name);
@@ -12,13 +12,18 @@ void swift_viewer_print_facts(const struct trace *trace) {
     if (trace_fact(trace, "tick_rate_hz")) printf("CPU frequency: %s.0\n", trace_fact(trace, "tick_rate_hz"));
     if (trace_fact(trace, "first_tick")) printf("# Min tic =  %s\n", trace_fact(trace, "first_tick"));
     printf("Data range:  %s ms\n#Selected colours:\n", format_ms(trace->extent_ns, 6).text);
+    struct totals totals;
+    struct leaders leaders = {{NULL}};
+    if (totals_compute(&totals, trace, trace_span(trace), NULL)) leaders_find(&leaders, trace, &totals, true);
+    totals_free(&totals);
+    struct palette palette = leaders_palette(&leaders);
     VEC(struct kind) kinds;
     if (!vec_copy(&kinds, &trace->kinds)) return;
     vec_sort(&kinds, compare_kinds);
     vec_each (kind, &kinds) {
         fputs("# ", stdout);
         text_print(stdout, kind->name);
-        printf(": #%06x\n", colour_of_name(kind->name) & 0xFFFFFF);
+        printf(": #%06x\n", palette_colour(&palette, kind->name) & 0xFFFFFF);
     }
     vec_free(&kinds);
 }

@@ -27,10 +27,10 @@ static void excuse(struct chrome *chrome, uint32_t lane, const struct chrome_fil
     struct builder *builder = chrome->builder;
     struct interval only;
     int64_t count = builder_lane_so_far(builder, lane, &only);
-    builder->trace->lanes.at[lane].helper |=
-        count ? count == 1 && text_starts(builder->trace->kinds.at[only.kind].name, "Total ") &&
-                    only.span.start_ns == -file->origin_ns
-              : !chrome->exported;
+    bool is_sum = count == 1 && text_starts(builder->trace->kinds.at[only.kind].name, "Total ") &&
+                  only.span.start_ns == -file->origin_ns;
+    builder->trace->lanes.at[lane].helper |= count ? is_sum : !chrome->exported;
+    if (is_sum) builder->trace->lanes.at[lane].aside = "Total";
 }
 
 static void close_open_spans(struct chrome *chrome, struct span good) {

@@ -144,6 +144,7 @@ static uint32_t add_lane(struct pool *pool, int32_t thread) {
     if (id == NO_ID) return NO_ID;
     builder->trace->lanes.at[id].slot = (uint32_t)thread;
     builder->trace->lanes.at[id].phases = thread < 0;
+    builder->trace->lanes.at[id].aside = pool->run->has_tasks ? "pool" : NULL;
     if (thread < 0 || (!thread && pool->declared == 1))
         pool->rank->call_lane = id; /* a pool of one logs each call as its only chunk */
     pool->lanes.at[thread + 1] = id + 1;

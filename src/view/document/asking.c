@@ -25,11 +25,9 @@ static void ask(struct document *document, enum topic topic, bool wanted, struct
 
 void document_ask_filters(struct document *document) {
     const struct hiding *hiding = &document->hiding;
-    struct question question = {.trace = flag_any(&hiding->lanes) || flag_any(&hiding->kinds) ? document->source
-                                                                                              : NULL,
-                                .revision = hiding->revision,
-                                .hidden_lanes = &hiding->lanes,
-                                .hidden_kinds = &hiding->kinds};
+    bool hides = hiding->lane_pattern || hiding->kind_pattern || hiding->lanes.count || hiding->kinds.count;
+    struct question question = {
+        .trace = hides ? document->source : NULL, .revision = hiding->revision, .hiding = hiding};
     questions_ask(&document->questions, TOPIC_SHOWN, question,
                   document->loading && questions_working(&document->questions, TOPIC_SHOWN) ? ASK_GENTLY
                                                                                             : ASK_AND_WAIT);
@@ -39,7 +37,15 @@ void document_ask_filters(struct document *document) {
     ask(document, TOPIC_MATCHES, document_highlights(document),
         (struct question){.range = trace_span(document->shown),
                           .revision = document->highlight.revision,
-                          .hidden_kinds = &document->highlight.dimmed});
+                          .search = &document->highlight.search});
+}
+
+void document_ask_whole(struct document *document, bool with_series) {
+    struct question whole = {
+        .range = trace_span(document->shown), .profile = document->profile, .is_chart = document->profile};
+    if (!document->profile && whole.range.end_ns && with_series)
+        whole.series = grid_of(whole.range, OVERVIEW_BUCKETS);
+    ask(document, TOPIC_WHOLE, true, whole);
 }
 
 void document_ask_figures(struct document *document, struct interest interest) {
@@ -50,23 +56,65 @@ void document_ask_figures(struct document *document, struct interest interest) {
                             .range = focus,
                             .series = interest.series,
                             .heat = interest.heat,
-                            .messages = interest.messages};
+                            .is_chart = document->profile,
+                            .messages = interest.messages,
+                            .order = interest.order};
+    struct question ends = {.range = all, .picks = interest.overview};
+    memcpy(ends.subtype, document->highlight.subtype, sizeof ends.subtype);
+    if (near.messages) memcpy(near.subtype, ends.subtype, sizeof near.subtype);
+    ask(document, TOPIC_ENDS, message_count(document->shown) && (interest.arrows || interest.overview), ends);
     questions_ask(&document->questions, TOPIC_VIEW, near,
                   urgency_of(document, TOPIC_VIEW, focus, interest.moving));
 
-    struct question whole = {.range = all, .profile = document->profile};
-    if (!document->profile && all.end_ns) whole.series = grid_of(all, OVERVIEW_BUCKETS);
-    ask(document, TOPIC_WHOLE, interest.overview || document->profile, whole);
-    ask(document, TOPIC_HISTOGRAM, document->highlight.kind != NO_ID,
-        (struct question){.range = chosen, .kind = document->highlight.kind});
+    if (interest.overview || document->profile || !span_equal(focus, all) ||
+        document->colouring == COLOUR_BY_DURATION)
+        document_ask_whole(document, interest.overview);
+    ask(document, TOPIC_HISTOGRAM, document->highlight.search.kind != NO_ID,
+        (struct question){.range = chosen, .kind = document->highlight.search.kind});
     /* The whole run's findings are kept once they are known. */
     bool timeline = !document->profile && !document->loading;
-    ask(document, TOPIC_GAIN, timeline && interest.overview && document->highlight.kind != NO_ID,
-        (struct question){.range = chosen, .kind = document->highlight.kind});
+    ask(document, TOPIC_GAIN, timeline && interest.overview && document->highlight.search.kind != NO_ID,
+        (struct question){.range = chosen, .kind = document->highlight.search.kind});
     bool findings = interest.findings || document->shows_path ||
                     (interest.overview && document_selects_wait(document)) ||
                     (document_answer(document, TOPIC_FINDINGS) && !ranged);
     ask(document, TOPIC_FINDINGS, findings && timeline, (struct question){.range = chosen});
+}
+
+/* Hiding a kind moves no colour. */
+static void note_leaders(struct document *document) {
+    const struct answer *answer = document_answer(document, TOPIC_WHOLE);
+    if (!answer) answer = document_answer(document, TOPIC_VIEW);
+    if (answer && answer->leaders.names[0] &&
+        (answer->question.trace == document->source || !document->leaders.names[0]))
+        document->leaders = answer->leaders;
+}
+
+void document_ask_tints(struct document *document) {
+    struct document *other = document->other;
+    note_leaders(document);
+    struct question question = {.trace = document->source, .leaders = document->leaders};
+    if (other && other->source) {
+        note_leaders(other);
+        question.against.trace = other->source;
+        question.leaders = leaders_merge(&(document->is_old ? other : document)->leaders,
+                                         &(document->is_old ? document : other)->leaders);
+    }
+    questions_ask(&document->questions, TOPIC_TINTS, question,
+                  document->loading && questions_working(&document->questions, TOPIC_TINTS) ? ASK_GENTLY
+                                                                                            : ASK_AND_WAIT);
+}
+
+void document_ask_tree(struct document *document, bool wanted, bool inverted, int64_t lead_ns) {
+    const struct document *old = document->other;
+    struct question question = {.profile = document->profile,
+                                .range = document_focus(document, trace_span(document->shown)),
+                                .inverted = inverted,
+                                .against_lead_ns = lead_ns};
+    if (document->profile) question.range = trace_span(document->shown);
+    if (old && old->shown && !old->loading && !old->profile == !document->profile)
+        question.against = (struct recording){(struct trace *)old->shown, old->profile};
+    ask(document, TOPIC_TREE, wanted, question);
 }
 
 void document_ask_differences(struct document *document, bool wanted) {

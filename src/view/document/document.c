@@ -15,9 +15,10 @@ void document_close(struct document *document) {
     document->shown = document->source = NULL;
     document->profile = NULL;
     document->selection.type = SELECTED_NOTHING;
-    document->highlight.kind = NO_ID;
+    document_highlight(document, document->highlight.search.text, NO_ID);
+    document->leaders = (struct leaders){{NULL}};
     document->finding.span = NO_TIME;
-    document->tints.count = document->highlight.dimmed.count = 0;
+
     document->hiding.kinds.count = document->hiding.lanes.count = 0;
     *document->failure.text = '\0';
 }
@@ -26,21 +27,8 @@ void document_free(struct document *document) {
     document_close(document);
     vec_free(&document->hiding.lanes);
     vec_free(&document->hiding.kinds);
-    vec_free(&document->highlight.dimmed);
+    vec_free(&document->highlight.search.callers);
     vec_free(&document->finding.lanes);
-    vec_free(&document->tints);
-}
-
-static void tint_kinds(struct document *document) {
-    const struct trace *trace = document->source;
-    if (!vec_extend(&document->tints, trace->kinds.count)) document->tints.count = 0;
-    for (size_t kind = 0; kind < document->tints.count; kind++) {
-        const char *name = trace->kinds.at[kind].name;
-        if (document->tints.at[kind].name != name)
-            document->tints.at[kind] =
-                (struct tint){name, colour_of_name(name),
-                              !document->profile && meaning_blocks(kind_meaning(trace, (uint32_t)kind))};
-    }
 }
 
 void document_open(struct document *document, struct recording recording) {
@@ -49,48 +37,22 @@ void document_open(struct document *document, struct recording recording) {
     trace_release(document->source);
     document->shown = document->source = recording.trace;
     document->profile = recording.profile; /* a profile has no earlier snapshots */
-    tint_kinds(document);
-    document_rehighlight(document);
 }
 
-void document_keep_matching(struct document *document, const struct pattern *lanes,
-                            const struct pattern *kinds) {
-    struct hiding *hiding = &document->hiding;
-    hiding->revision += trace_mark_unmatched(document->source, lanes, kinds, &hiding->lanes, &hiding->kinds);
-}
-
-/* What is typed matches as plain text too, since names are full of brackets and dots. */
-static void dim_unmatched(struct highlight *highlight, const struct trace *trace) {
-    struct error ignored;
-    struct pattern *literal = pattern_create(highlight->search, PATTERN_ANY_CASE | PATTERN_LITERAL, &ignored);
-    struct pattern *expression = pattern_create(highlight->search, PATTERN_ANY_CASE, &ignored);
-    for (size_t kind = 0; kind < trace->kinds.count; kind++) {
-        const char *name = trace->kinds.at[kind].name;
-        highlight->dimmed.at[kind] =
-            !(literal && pattern_matches(literal, name)) && !(expression && pattern_matches(expression, name));
-    }
-    highlight->too_costly = !pattern_check(expression, &ignored);
-    pattern_free(literal);
-    pattern_free(expression);
-}
-
-void document_rehighlight(struct document *document) {
-    const struct trace *trace = document->source;
+void document_highlight(struct document *document, const char *text, uint32_t kind) {
     struct highlight *highlight = &document->highlight;
-    highlight->dimmed.count = 0;
+    memmove(highlight->search.text, text, strlen(text) + 1);
+    highlight->search.kind = *text ? NO_ID : kind;
+    highlight->search.callers.count = highlight->next_longest = 0;
+    highlight->search.rooted = false;
+    highlight->active =
+        search_subtype(highlight->search.text, highlight->subtype) || highlight->search.kind != NO_ID;
     highlight->revision++;
-    highlight->too_costly = false;
-    if (!trace || !document_highlights(document) || !vec_extend(&highlight->dimmed, trace->kinds.count)) return;
-    if (*highlight->search)
-        dim_unmatched(highlight, trace);
-    else
-        for (size_t kind = 0; kind < trace->kinds.count; kind++)
-            highlight->dimmed.at[kind] = kind != highlight->kind;
 }
 
 const struct trace *document_matches(const struct document *document) {
     const struct answer *answer = document_current_answer(document, TOPIC_MATCHES);
-    return answer ? answer->filtered : NULL;
+    return answer ? answer->hits.trace : NULL;
 }
 
 struct label document_amount(const struct document *document, int64_t amount) {
@@ -124,7 +86,46 @@ const struct link *document_releaser(const struct document *document) {
 }
 
 uint32_t document_kind_named(const struct document *document, const char *name) {
-    for (uint32_t kind = 0; document->source && kind < document->source->kinds.count; kind++)
-        if (!strcmp(document->source->kinds.at[kind].name, name)) return kind;
-    return NO_ID;
+    const struct answer *answer = document_answer(document, TOPIC_TINTS);
+    return answer ? tints_kind_named(&answer->tints, name) : NO_ID;
+}
+
+const struct palette *document_palette(const struct document *document) {
+    static const struct palette NONE = {0};
+    const struct answer *answer = document_answer(document, TOPIC_TINTS);
+    return answer ? &answer->tints.palette : &NONE;
+}
+
+uint32_t document_tint(const struct document *document, const struct theme *theme, uint32_t kind) {
+    const struct answer *answer = document_answer(document, TOPIC_TINTS);
+    if (!answer || kind >= answer->tints.colours.count || document->colouring == COLOUR_BY_DURATION)
+        return theme->neutral;
+    struct meaning meaning = kind_meaning(document->source, kind);
+    if (document->colouring == COLOUR_BY_CLASS) return answer->tints.classes[meaning.class];
+    return !document->profile && meaning_blocks(meaning) ? colour_of_wait(theme, answer->tints.colours.at[kind])
+                                                         : answer->tints.colours.at[kind];
+}
+
+uint32_t document_colour(const struct document *document, const struct theme *theme, uint32_t kind) {
+    const struct answer *answer = document_answer(document, TOPIC_MATCHES);
+    uint32_t colour = document_tint(document, theme, kind), chosen = document->highlight.search.kind;
+    bool missed = chosen != NO_ID ? kind != chosen : answer && flag_at(&answer->hits.missed, kind);
+    return missed ? colour_dimmed(theme, colour) : colour;
+}
+
+size_t document_ends_of(const struct document *document, const struct item *item, struct keyed *found,
+                        size_t room) {
+    enum { MOST_TRIED = 256 }; /* a function around many messages handles none of them */
+    const struct answer *answer = document_answer(document, TOPIC_ENDS);
+    size_t count = 0, stored = 0;
+    const struct keyed *ends = answer && answer->question.trace == document->shown
+                                   ? ends_within(&answer->handled, item->lane, item->span, &count)
+                                   : NULL;
+    for (size_t i = 0; i < min_size(count, MOST_TRIED) && stored < room; i++) {
+        struct item inner;
+        if (item_at(document->shown, item->lane, ends[i].key, &inner) && inner.row == item->row &&
+            span_equal(inner.span, item->span))
+            found[stored++] = ends[i];
+    }
+    return stored;
 }

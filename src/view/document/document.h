@@ -9,25 +9,13 @@
 #include "view/document/questions.h"
 #include "view/document/selection.h"
 
-/* What stands out while the rest is dimmed: the kinds that a search matches, or else one kind. */
+/* What stands out while the rest is dimmed. */
 struct highlight {
-    char search[256];
-    uint32_t kind;         /* or NO_ID */
-    uint32_t next_longest; /* which of that kind's longest intervals to go to next */
-    bool_vec dimmed;       /* for each kind; empty if nothing is highlighted */
-    uint32_t revision;     /* rises when that changes */
-    bool too_costly;       /* the search was given up as a pattern */
-};
-
-struct hiding {
-    bool_vec lanes, kinds;
-    uint32_t revision; /* raise it when they change */
-};
-
-struct tint {
-    const char *name;
-    uint32_t colour;
-    bool waits;
+    struct search search;
+    uint32_t next_longest; /* which of its kind's longest intervals to go to next */
+    uint32_t revision;     /* rises when it changes */
+    bool active;           /* it asks for intervals */
+    char subtype[SEARCH_BYTES];
 };
 
 struct document {
@@ -50,13 +38,14 @@ struct document {
     } finding;
 
     bool shows_path;
+    enum colouring colouring;
 
     struct document *other; /* that it is compared with, or NULL */
     bool is_old;            /* of the two */
     bool picked_for_it;     /* its selection is the counterpart of the other's, and not the user's choice */
 
     struct questions questions;
-    VEC(struct tint) tints; /* for each kind */
+    struct leaders leaders; /* as last known */
 };
 
 void document_init(struct document *document);
@@ -67,16 +56,13 @@ void document_open(struct document *document, struct recording recording);
 /* Forgets the trace, and all that refers to it by id. */
 void document_close(struct document *document);
 
-/* Hides the lanes and kinds that do not match. */
-void document_keep_matching(struct document *document, const struct pattern *lanes,
-                            const struct pattern *kinds);
-/* NO_ID if there is none. Linear in the kinds, but quick. */
+/* NO_ID if there is none, or it is not yet known. */
 uint32_t document_kind_named(const struct document *document, const char *name);
-/* Call after changing the highlight's search or kind. */
-void document_rehighlight(struct document *document);
+/* Highlights what the text finds; or if it is empty, that kind, which may be NO_ID. */
+void document_highlight(struct document *document, const char *text, uint32_t kind);
 
 static inline bool document_highlights(const struct document *document) {
-    return *document->highlight.search || document->highlight.kind != NO_ID;
+    return document->highlight.active;
 }
 
 /* Who answers on the topic: the new run for what concerns both. */
@@ -131,20 +117,22 @@ struct label document_amount(const struct document *document, int64_t amount);
 /* The size of what is shown, in one line. */
 void document_headline(const struct document *document, const char *separator, char *text, size_t size);
 
-/* Waits are greyish and close to the background, so that work stands out. */
-static inline uint32_t document_tint(const struct document *document, const struct theme *theme,
-                                     uint32_t kind) {
-    struct tint tint =
-        kind < document->tints.count ? document->tints.at[kind] : (struct tint){NULL, theme->neutral, false};
-    return tint.waits ? colour_mix(theme->chart, colour_mix(theme->neutral, tint.colour, 0.3F), 0.4F)
-                      : tint.colour;
+/* The colours of its kinds, and of those of the other run. */
+const struct palette *document_palette(const struct document *document);
+
+/* The kind's colour, or its class's. */
+uint32_t document_tint(const struct document *document, const struct theme *theme, uint32_t kind);
+
+static inline uint32_t colour_dimmed(const struct theme *theme, uint32_t colour) {
+    return colour_mix(theme->chart, colour, 0.22F);
 }
 
-/* The kind's colour, dimmed if something else is highlighted. */
-static inline uint32_t document_colour(const struct document *document, const struct theme *theme,
-                                       uint32_t kind) {
-    uint32_t colour = document_tint(document, theme, kind);
-    return flag_at(&document->highlight.dimmed, kind) ? colour_mix(theme->chart, colour, 0.22F) : colour;
-}
+/* The same, dimmed if the kind has no hits. */
+uint32_t document_colour(const struct document *document, const struct theme *theme, uint32_t kind);
+
+/* The ends of messages that the item handles itself; there are none until they are known. Returns how many were
+ * stored. */
+size_t document_ends_of(const struct document *document, const struct item *item, struct keyed *found,
+                        size_t room);
 
 #endif

@@ -7,9 +7,13 @@
 #include "analysis/balance/balance.h"
 #include "analysis/causes/causes.h"
 #include "analysis/compare/comparison.h"
+#include "analysis/ends.h"
 #include "analysis/messages.h"
 #include "analysis/totals/buckets.h"
+#include "analysis/tree/tree.h"
 #include "model/recording.h"
+#include "view/document/kinds.h"
+#include "view/document/search.h"
 
 enum topic {
     TOPIC_SHOWN,   /* the trace without hidden lanes and kinds */
@@ -17,10 +21,21 @@ enum topic {
     TOPIC_WHOLE,   /* totals and busy threads of the whole run; a profile's balance */
     TOPIC_VIEW,    /* totals, busy threads, heat and messages of the view or selection */
     TOPIC_HISTOGRAM,
+    TOPIC_ENDS, /* of messages */
+    TOPIC_TREE,
     TOPIC_FINDINGS, /* links, the critical path and causes */
     TOPIC_GAIN,
+    TOPIC_TINTS,
     TOPIC_DIFFERENCES, /* between two whole runs */
     TOPIC_COUNT,
+};
+
+/* What matches neither pattern is hidden, unless a flag turns that round; and so is what matches and has a
+ * flag. */
+struct hiding {
+    const char *lane_pattern, *kind_pattern; /* NULL for all; they must outlive the questions */
+    bool_vec lanes, kinds;
+    uint32_t revision; /* raise it when they change */
 };
 
 struct question {
@@ -29,10 +44,16 @@ struct question {
     struct recording against;      /* the old run; the answer holds references to both */
     struct span range;
     struct grid series, heat; /* a bucket_ns of 0 leaves that out */
-    bool messages;
+    bool is_chart;
+    bool messages, inverted, picks;
     uint32_t kind;
-    uint32_t revision; /* stands for the flags below, which are copied when a job starts */
-    const bool_vec *hidden_lanes, *hidden_kinds;
+    enum kind_order order;
+    char subtype[SEARCH_BYTES]; /* a pattern for the messages that count */
+    int64_t against_lead_ns;    /* what is added to the range for the old run */
+    struct leaders leaders;
+    uint32_t revision; /* stands for these two, which are copied when a job starts */
+    const struct hiding *hiding;
+    const struct search *search;
 };
 
 struct differences {
@@ -43,6 +64,13 @@ struct differences {
 struct answer {
     struct question question; /* holds a reference to its trace */
     struct trace *filtered;
+    struct hits hits;
+    id_vec kinds; /* in the question's order */
+    struct leaders leaders;
+    VEC(float) means_ns; /* for each kind */
+    struct tints tints;
+    struct ends posted, handled;
+    struct tree tree;
     struct totals totals;
     double utilisation, load_balance; /* with what is hidden, since hiding changes no diagnosis */
     struct series series;
@@ -53,6 +81,7 @@ struct answer {
     int64_t gain_ns; /* if the kind were twice as fast */
     struct balance balance;
     struct differences *differences;
+    uint32_t serial; /* differs from that of every earlier answer */
     bool valid;
 };
 
@@ -61,7 +90,8 @@ struct topic_state {
     enum topic topic;
     struct job job;
     struct answer ready, pending;
-    bool_vec hidden_lanes, hidden_kinds;
+    struct hiding hiding;
+    struct search search;
     bool current; /* `ready` answers the last question asked */
 };
 

@@ -140,6 +140,32 @@ static void describe_origin(const struct document *document, const struct item *
     if (annotation) ADD_LINE(details, "in %.1000s", kind_label(trace, annotation->kind));
 }
 
+/* Each message that it sends or receives: the peer, the size, and how long it took. */
+static void describe_messages(const struct document *document, const struct item *item,
+                              struct details *details) {
+    enum { SHOWN = 3 };
+    const struct trace *trace = document->shown;
+    struct keyed ends[SHOWN + 1];
+    size_t count = document_ends_of(document, item, ends, COUNT_OF(ends));
+    for (size_t i = 0; i < min_size(count, SHOWN); i++) {
+        struct message message = message_at(trace, end_message(ends[i]));
+        bool receives = end_receives(ends[i]);
+        struct message_end peer = receives ? message.send : message.receive;
+        char *line = add_line(details);
+        text_append(line, READOUT_BYTES, "%s %.200s", receives ? "receives from" : "sends to",
+                    message.send.group != message.receive.group ? trace->groups.at[peer.group].name
+                                                                : trace->lanes.at[peer.lane].title);
+        describe_payload(&message, DOT, line, READOUT_BYTES);
+        int64_t early_ns = min64(message.send.time_ns, item->span.end_ns) - item->span.start_ns;
+        if (receives && early_ns > 0)
+            text_append(line, READOUT_BYTES, DOT "waited %s for the sender", format_duration(early_ns).text);
+        else
+            text_append(line, READOUT_BYTES, DOT "the message waited %s to be received",
+                        format_duration(span_ns(message_span(message))).text);
+    }
+    if (count > SHOWN) ADD_LINE(details, "and more messages");
+}
+
 static void describe_item(const struct document *document, const struct item *item, struct details *details) {
     const struct trace *trace = document->shown;
     const struct lane *lane = &trace->lanes.at[item->lane];
@@ -147,6 +173,7 @@ static void describe_item(const struct document *document, const struct item *it
     ADD_LINE(details, "%s" DOT "%.1000s",
              (document_counts(document) ? format_count : format_exact)(span_ns(item->span)).text, lane->title);
     describe_origin(document, item, details);
+    describe_messages(document, item, details);
     for (size_t i = 0; i < lane->schema->count; i++) {
         struct column column = lane->schema->columns[i];
         int64_t value = item->values[i];
@@ -195,12 +222,13 @@ static void describe_release(const struct document *document, struct details *de
         ADD_LINE(details, "the trace shows nobody that it waited for");
 }
 
-void selection_details(const struct document *document, struct details *details) {
+void selection_details(const struct document *document, const struct selection *selection,
+                       struct details *details) {
     const struct trace *trace = document->shown;
-    const struct selection *selection = &document->selection;
     details->count = 0;
     if (selection->type == SELECTED_ITEM) describe_item(document, &selection->item, details);
-    if (document_selects_wait(document)) describe_release(document, details);
+    if (selection == &document->selection && document_selects_wait(document))
+        describe_release(document, details);
     if (selection->type == SELECTED_MARK) {
         ADD_LINE(details, "%.1000s", trace_name(trace, selection->mark.name));
         ADD_LINE(details, "mark at %s" DOT "%.1000s",

@@ -23,6 +23,8 @@ struct details {
     char lines[DETAIL_LINES][READOUT_BYTES];
 };
 
-void selection_details(const struct document *document, struct details *details);
+/* Of the document's own selection, or any other. */
+void selection_details(const struct document *document, const struct selection *selection,
+                       struct details *details);
 
 #endif

@@ -2,6 +2,7 @@
 #ifndef LANEVIEW_VIEW_INPUT_CONTROLS_H
 #define LANEVIEW_VIEW_INPUT_CONTROLS_H
 
+#include "view/panels/calls.h"
 #include "view/panels/panel.h"
 #include "view/panels/sheet.h"
 
@@ -12,11 +13,19 @@ struct drag {
     double scroll_px; /* and its scroll */
 };
 
+/* A touchpad sends many small turns, in both directions at once. */
+struct wheel {
+    double rest;          /* of a notch, for what scrolls by whole rows */
+    double across, along; /* how much the present gesture has gone sideways, and up or down */
+    uint32_t time_ms;
+};
+
 struct controls {
     struct document *document;
     struct timeline *timeline;
     struct panel *panel;
     struct sheet *sheet;
+    struct calls *calls;
     const struct theme **theme;
 
     struct pointer pointer;
@@ -24,11 +33,14 @@ struct controls {
     hotspot_vec hotspots;    /* as of the last frame */
     enum action last_action; /* its repeats are one step of the view's history */
     bool motion;             /* the selection follows the pointer */
-    bool typing;             /* in the search field */
-    bool awaits_links;       /* to follow a wait, once they are known */
-    bool on_chain;           /* the last thing followed was a link */
-    bool awaits_hits;        /* to go to the first, once they are known */
-    struct error notice;     /* an answer to the last input; empty if there is none */
+    bool selecting;          /* the next drag selects a range */
+    bool resting;            /* the pointer has not moved for a while */
+    struct wheel wheel;
+    bool typing;         /* in the search field */
+    bool awaits_links;   /* to follow a wait, once they are known */
+    bool on_chain;       /* the last thing followed was a link */
+    bool awaits_hits;    /* to go to the first, once they are known */
+    struct error notice; /* an answer to the last input; empty if there is none */
 };
 
 /* The index of the hotspot under the pointer, or -1. */

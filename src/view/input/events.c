@@ -1,6 +1,7 @@
 #include "view/input/events.h"
 
 #include <math.h>
+#include <stdio.h>
 
 #include "base/text.h"
 #include "view/input/perform.h"
@@ -9,31 +10,32 @@
 enum { CLICK_PX = 4 };
 
 static void type_in_search(struct controls *controls, uint32_t key) {
-    size_t length = strlen(controls->document->highlight.search);
+    char text[SEARCH_BYTES];
+    size_t length = (size_t)snprintf(text, sizeof text, "%s", controls->document->highlight.search.text);
     uint32_t plain = key & ~(uint32_t)KEY_SHIFT;
     if (plain == KEY_ENTER) {
         controls->typing = false;
         controls->document->selection.type = SELECTED_NOTHING;
-        controls->awaits_hits = length;
+        controls->awaits_hits = length && document_highlights(controls->document);
+        controls->calls->open &= !controls->awaits_hits;
         return;
     }
     if (plain == KEY_ESCAPE || key == (KEY_CTRL | 'u')) {
         controls->typing = plain != KEY_ESCAPE;
         length = 0;
     } else if (plain == KEY_BACKSPACE) {
-        while (length && (controls->document->highlight.search[--length] & 0xC0) == 0x80)
+        while (length && (text[--length] & 0xC0) == 0x80)
             continue;
-    } else if (plain < KEY_LEFT && length + 5 < sizeof controls->document->highlight.search) {
+    } else if (plain < KEY_LEFT && length + 5 < sizeof text) {
         length += text_encode(key & KEY_SHIFT && plain >= 'a' && plain <= 'z' ? plain - 'a' + 'A' : plain,
-                              controls->document->highlight.search + length);
+                              text + length);
     }
-    controls->document->highlight.search[length] = '\0';
-    controls->document->highlight.kind = NO_ID;
-    document_rehighlight(controls->document);
+    text[length] = '\0';
+    document_highlight(controls->document, text, NO_ID);
 }
 
-static enum action press_key(struct controls *controls, uint32_t key) {
-    enum action action = action_of_key(key);
+static enum action press_key(struct controls *controls, uint32_t key, uint32_t latin_key) {
+    enum action action = action_of_key(latin_key ? latin_key : key);
     if (controls->typing && !(key & KEY_CTRL && action != ACTION_NONE)) {
         type_in_search(controls, key);
         return ACTION_NONE;
@@ -107,7 +109,7 @@ static enum action press(struct controls *controls, struct event event) {
     if (hovered >= 0)
         return controls_perform(controls, controls->hotspots.at[hovered].action,
                                 controls->hotspots.at[hovered].target);
-    if (!controls->document->shown) return ACTION_NONE;
+    if (!controls->document->shown || controls->calls->open) return ACTION_NONE;
     controls->drag = (struct drag){.x = event.x,
                                    .y = event.y,
                                    .span = controls->timeline->viewport.span,
@@ -116,9 +118,9 @@ static enum action press(struct controls *controls, struct event event) {
     struct box scroll_bar = {box_right(layout->chart), layout->chart.y,
                              (int)(12 * controls->timeline->layout.scale), layout->chart.height};
     if (over_time(layout, event.x, event.y))
-        controls->drag.type = event.right_button            ? DRAG_BOX
-                              : event.modifiers & KEY_SHIFT ? DRAG_RANGE
-                                                            : DRAG_PENDING;
+        controls->drag.type = event.right_button                                   ? DRAG_BOX
+                              : event.modifiers & KEY_SHIFT || controls->selecting ? DRAG_RANGE
+                                                                                   : DRAG_PENDING;
     else if (box_holds(layout->overview, event.x, event.y))
         grab_overview(controls, event.x);
     else if (box_holds(scroll_bar, event.x, event.y))
@@ -150,20 +152,36 @@ static void zoom_to_box(struct controls *controls, int x, int y) {
 static enum action release(struct controls *controls, struct event event) {
     bool click = controls->drag.type == DRAG_PENDING;
     if (controls->drag.type == DRAG_BOX) zoom_to_box(controls, event.x, event.y);
+    controls->selecting &= controls->drag.type != DRAG_RANGE;
     controls->drag.type = DRAG_NONE;
     if (!click) return ACTION_NONE;
     controls->document->selection = timeline_pick(controls->timeline, controls->drag.x, controls->drag.y);
     return controls->document->selection.type == SELECTED_NOTHING ? ACTION_NONE : ACTION_PRINT_READOUT;
 }
 
+/* Returns the whole notches that have added up. */
+static int follow_gesture(struct wheel *wheel, struct event event) {
+    enum { PAUSE_MS = 250 };
+    double kept = event.time_ms - wheel->time_ms < PAUSE_MS ? 0.8 : 0, notches;
+    wheel->across = wheel->across * kept + fabs(event.wheel_x);
+    wheel->along = wheel->along * kept + fabs(event.wheel_y);
+    wheel->time_ms = event.time_ms;
+    wheel->rest = modf(wheel->rest + event.wheel_y, &notches);
+    return (int)notches;
+}
+
 static void turn_wheel(struct controls *controls, struct event event) {
     const struct layout *layout = &controls->timeline->layout;
-    int notches = (int)lround(event.wheel_y);
-    double sideways = event.wheel_x - (event.modifiers & KEY_SHIFT ? event.wheel_y : 0);
+    int notches = follow_gesture(&controls->wheel, event);
+    double sideways = event.modifiers & KEY_SHIFT                      ? event.wheel_x - event.wheel_y
+                      : controls->wheel.across > controls->wheel.along ? event.wheel_x
+                                                                       : 0;
     if (controls->sheet->type != SHEET_NONE) {
         controls->sheet->first -= notches;
     } else if (box_holds(controls->panel->layout.area, event.x, event.y)) {
         controls->panel->first -= notches * (TABS[controls->panel->tab].has_paragraphs ? 1 : 3);
+    } else if (controls->calls->open) {
+        controls->calls->first -= 3 * notches;
     } else if (event.modifiers & KEY_CTRL) {
         timeline_scale_rows(controls->timeline, pow(1.25, event.wheel_y), event.y);
     } else if (box_holds(layout->labels, event.x, event.y)) {
@@ -171,7 +189,7 @@ static void turn_wheel(struct controls *controls, struct event event) {
     } else if (sideways != 0) {
         viewport_pan(&controls->timeline->viewport, sideways / 12, controls->last_action != ACTION_PAN_RIGHT);
         controls->last_action = ACTION_PAN_RIGHT;
-    } else {
+    } else if (event.wheel_y != 0 && controls->wheel.along >= controls->wheel.across) {
         double anchor =
             over_time(layout, event.x, event.y) ? (event.x + 0.5 - layout->chart.x) / layout->chart.width : 0.5;
         viewport_zoom(&controls->timeline->viewport, pow(1.3, -event.wheel_y), anchor,
@@ -182,16 +200,17 @@ static void turn_wheel(struct controls *controls, struct event event) {
 
 static bool over_other_run(const struct controls *controls) {
     const struct layout *other = controls->timeline->other ? &controls->timeline->other->layout : NULL;
-    return other && controls->sheet->type == SHEET_NONE &&
+    return other && controls->sheet->type == SHEET_NONE && !controls->calls->open &&
            box_holds((struct box){0, other->caption.y, other->caption.width,
                                   box_bottom(other->chart) - other->caption.y},
                      controls->pointer.x, controls->pointer.y);
 }
 
 enum action controls_take(struct controls *controls, struct event event) {
+    if ((controls->resting = event.type == EVENT_REST)) return ACTION_NONE;
     if (event.type != EVENT_MOVE && event.type != EVENT_LEAVE && event.type != EVENT_RELEASE)
         *controls->notice.text = '\0';
-    if (event.type == EVENT_KEY) return press_key(controls, event.key);
+    if (event.type == EVENT_KEY) return press_key(controls, event.key, event.latin_key);
     controls->pointer.x = event.type == EVENT_LEAVE ? -1 : event.x;
     controls->pointer.y = event.type == EVENT_LEAVE ? -1 : event.y;
     if (controls->drag.type == DRAG_NONE &&
@@ -205,7 +224,7 @@ enum action controls_take(struct controls *controls, struct event event) {
         turn_wheel(controls, event);
     } else if (controls->drag.type != DRAG_NONE) {
         if (event.type == EVENT_MOVE) drag_to(controls, event.x, event.y);
-    } else if (controls->motion && controls->sheet->type == SHEET_NONE) {
+    } else if (controls->motion && controls->sheet->type == SHEET_NONE && !controls->calls->open) {
         *controls->notice.text = '\0';
         controls->document->selection =
             timeline_pick(controls->timeline, controls->pointer.x, controls->pointer.y);

@@ -5,12 +5,22 @@
 #include "view/input/controls.h"
 
 struct event {
-    enum event_type { EVENT_KEY, EVENT_PRESS, EVENT_RELEASE, EVENT_MOVE, EVENT_WHEEL, EVENT_LEAVE } type;
+    enum event_type {
+        EVENT_KEY,
+        EVENT_PRESS,
+        EVENT_RELEASE,
+        EVENT_MOVE,
+        EVENT_WHEEL,
+        EVENT_LEAVE,
+        EVENT_REST
+    } type;
     uint32_t key;       /* see enum key; with its modifiers */
     int x, y;           /* the pointer, in device pixels; not set for keys */
     uint32_t modifiers; /* held while the pointer acts */
     bool right_button;
     double wheel_x, wheel_y; /* notches; up and right are positive */
+    uint32_t latin_key;      /* what a key that types no Latin character would be on an English layout; or 0 */
+    uint32_t time_ms;        /* of a turn of the wheel */
 };
 
 /* Returns what is left for the window to do, or ACTION_NONE. */

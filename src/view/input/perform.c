@@ -2,17 +2,13 @@
 
 #include <math.h>
 
+#include "view/input/folding.h"
+#include "view/input/tree_actions.h"
 #include "view/timeline/navigate.h"
 #include "view/timeline/pair.h"
 
 #define PAN_SHARE 0.1
 #define ZOOM_FACTOR 1.5
-
-struct request {
-    int direction; /* -1 or 1, for an action that is one of a pair */
-    uint32_t target;
-    bool repeated; /* the last action was the same */
-};
 
 static double zoom_factor(int direction) {
     return direction > 0 ? ZOOM_FACTOR : 1 / ZOOM_FACTOR;
@@ -111,47 +107,10 @@ static void clear(struct controls *controls, struct request request) {
         document->finding.span = document->range = NO_TIME;
         return;
     }
-    *document->highlight.search = '\0';
-    document->highlight.kind = NO_ID;
+
     controls->panel->cursor = -1;
-    document_rehighlight(document);
-}
-
-/* For the selected lane's group, or else for all: collapses them unless all are collapsed. */
-static void collapse(struct controls *controls, struct request request) {
-    (void)request;
-    struct timeline *timeline = controls->timeline;
-    const struct trace *trace = controls->document->shown;
-    const struct selection *selection = &controls->document->selection;
-    bool any_open = false;
-    if (trace->group_order.count < 2 || timeline->layout.titled) return;
-    vec_each (id, &trace->group_order)
-        any_open |= !timeline_collapsed(timeline, *id);
-    if (selection->type == SELECTED_ITEM)
-        flag_toggle(&timeline->flipped_groups, trace->lanes.at[selection->item.lane].group);
-    else
-        vec_each (id, &trace->group_order)
-            if (timeline_collapsed(timeline, *id) != any_open) flag_toggle(&timeline->flipped_groups, *id);
-}
-
-static void fold(struct controls *controls, struct request request) {
-    (void)request;
-    const struct document *document = controls->document;
-    bool_vec *folded = &controls->timeline->folded_lanes;
-    bool any_folded = flag_any(folded);
-    if (document->selection.type == SELECTED_ITEM)
-        flag_toggle(folded, document->selection.item.lane);
-    else if (vec_extend(folded, document->shown->lanes.count))
-        vec_each (lane, folded)
-            *lane = !any_folded;
-}
-
-static void click_group(struct controls *controls, struct request request) {
-    flag_toggle(&controls->timeline->flipped_groups, request.target);
-}
-
-static void click_lane(struct controls *controls, struct request request) {
-    flag_toggle(&controls->timeline->folded_lanes, request.target);
+    document_highlight(document, "", NO_ID);
+    controls->selecting = false;
 }
 
 /* The Lanes tab and the chart are sorted alike. */
@@ -195,7 +154,7 @@ static void toggle_heat(struct controls *controls, struct request request) {
 }
 
 void controls_switch_run(struct controls *controls) {
-    if (!controls->timeline->other || !controls->document->other->shown) return;
+    if (!controls->timeline->other || !controls->document->other->shown || controls->calls->open) return;
     pair_follow(controls->timeline);
     controls->timeline = controls->timeline->other;
     controls->panel->document = controls->document = controls->document->other;
@@ -212,6 +171,25 @@ static void line_up(struct controls *controls, struct request request) {
     const char *problem = request.direction > 0 ? pair_line_up(controls->timeline, controls->document) : NULL;
     if (request.direction < 0) pair_reset(controls->timeline);
     if (problem) error_set(&controls->notice, "%s", problem);
+}
+
+static void choose_view(struct controls *controls, struct request request) {
+    if (request.direction && controls->document->is_old) controls_switch_run(controls);
+    controls->calls->open = request.direction;
+    controls->calls->inverted = request.direction < 0;
+}
+
+static void use_range_tool(struct controls *controls, struct request request) {
+    (void)request;
+    controls->selecting = !controls->selecting && !span_exists(controls->document->range);
+    controls->document->range = NO_TIME;
+    if (controls->selecting)
+        error_set(&controls->notice, "Drag across the chart. Shift+drag does this at any time");
+}
+
+static void next_colouring(struct controls *controls, struct request request) {
+    (void)request;
+    controls->document->colouring = (controls->document->colouring + 1) % COLOURINGS;
 }
 
 static void toggle_theme(struct controls *controls, struct request request) {
@@ -296,6 +274,7 @@ static void unhide(struct controls *controls, struct request request) {
     (void)request;
     struct hiding *hiding = &controls->document->hiding;
     hiding->kinds.count = hiding->lanes.count = 0;
+    hiding->lane_pattern = hiding->kind_pattern = NULL;
     hiding->revision++;
 }
 
@@ -308,7 +287,10 @@ static void click_heading(struct controls *controls, struct request request) {
 }
 
 static void next_order(struct controls *controls, struct request request) {
-    request.target = (uint32_t)(controls->panel->order[controls->panel->tab] + 1) % PANEL_COLUMNS;
+    request.target = (uint32_t)controls->panel->order[controls->panel->tab];
+    do
+        request.target = (request.target + 1) % PANEL_COLUMNS;
+    while (!panel_heading(controls->panel, (enum panel_column)request.target));
     click_heading(controls, request);
 }
 
@@ -362,8 +344,8 @@ static const struct handler {
     [ACTION_NEXT_HIT] = {go_to_hit, NEEDS_TRACE, .direction = 1},
     [ACTION_PREVIOUS_HIT] = {go_to_hit, NEEDS_TRACE, .direction = -1},
     [ACTION_CLEAR] = {clear, NEEDS_TRACE},
-    [ACTION_COLLAPSE] = {collapse, NEEDS_TRACE},
-    [ACTION_FOLD] = {fold, NEEDS_TRACE},
+    [ACTION_COLLAPSE] = {lanes_collapse, NEEDS_TRACE},
+    [ACTION_FOLD] = {lanes_fold, NEEDS_TRACE},
     [ACTION_SORT_LANES] = {sort_lanes, NEEDS_TRACE},
     [ACTION_HEAT] = {toggle_heat, NEEDS_TRACE},
     [ACTION_ARROWS] = {toggle_arrows, NEEDS_TRACE},
@@ -388,14 +370,25 @@ static const struct handler {
     [ACTION_CLICK_ROW] = {click_row, NEEDS_PANEL},
     [ACTION_CLICK_SWATCH] = {click_swatch, NEEDS_PANEL},
     [ACTION_CLICK_LONGEST] = {click_longest, NEEDS_PANEL},
-    [ACTION_CLICK_GROUP] = {click_group, NEEDS_TRACE},
-    [ACTION_CLICK_LANE] = {click_lane, NEEDS_TRACE},
+    [ACTION_CLICK_GROUP] = {lanes_click_group, NEEDS_TRACE},
+    [ACTION_CLICK_LANE] = {lanes_click_lane, NEEDS_TRACE},
+    [ACTION_CLICK_ASIDE] = {lanes_click_aside, NEEDS_TRACE},
+    [ACTION_CLICK_PIN] = {lanes_click_pin, NEEDS_TRACE},
+    [ACTION_PIN] = {lanes_pin, NEEDS_TRACE},
+    [ACTION_FOLD_ALL] = {lanes_fold_all, NEEDS_TRACE},
+    [ACTION_COLLAPSE_ALL] = {lanes_collapse_all, NEEDS_TRACE},
+    [ACTION_RANGE_TOOL] = {use_range_tool, NEEDS_TRACE},
+    [ACTION_COLOURING] = {next_colouring, NEEDS_TRACE},
+    [ACTION_TIMELINE] = {choose_view, NEEDS_TRACE},
+    [ACTION_TREE] = {choose_view, NEEDS_TRACE, .direction = 1},
+    [ACTION_INVERTED_TREE] = {choose_view, NEEDS_TRACE, .direction = -1},
 };
 
 enum action controls_perform(struct controls *controls, enum action action, uint32_t target) {
     const struct handler *handler = &HANDLERS[action];
     struct request request = {handler->direction, target, action == controls->last_action};
     if (action != ACTION_NONE) controls->last_action = action;
+    if (controls->calls->open && tree_perform(controls, action, request)) return ACTION_NONE;
     if (!handler->perform) return action;
     if (handler->needs != NEEDS_NOTHING && !controls->document->shown) return ACTION_NONE;
     if (handler->needs == NEEDS_PANEL) {

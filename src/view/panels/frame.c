@@ -2,16 +2,9 @@
 
 #include "base/text.h"
 #include "view/document/readout.h"
-
-static void draw_button(const struct canvas *canvas, struct box *bar, const char *label, enum action action,
-                        bool lit) {
-    struct draw_list *list = canvas->list;
-    struct box box = box_inset(box_cut_right(bar, draw_measure(list, FONT_BODY, label) + PX(22)), 0, PX(5));
-    bool hovered = canvas_hotspot(canvas, box, action, 0);
-    if (hovered) draw_rect(list, box, canvas->theme->raised);
-    draw_text(list, box, FONT_BODY, ALIGN_CENTRE, hovered || lit ? canvas->theme->text : canvas->theme->dim,
-              label);
-}
+#include "view/panels/toolbar.h"
+#include "view/timeline/bars.h"
+#include <math.h>
 
 static void draw_search(const struct frame *frame, const struct canvas *canvas, struct box box) {
     struct draw_list *list = canvas->list;
@@ -21,8 +14,8 @@ static void draw_search(const struct frame *frame, const struct canvas *canvas, 
     draw_rect(list, box, theme->chart);
     draw_frame(list, box, 1, frame->typing ? theme->accent : theme->rule);
     box = box_inset(box, PX(9), 0);
-    if (*frame->document->highlight.search) {
-        bool costly = frame->document->highlight.too_costly;
+    if (*frame->document->highlight.search.text && document_highlights(frame->document)) {
+        bool costly = matches && document_answer(frame->document, TOPIC_MATCHES)->hits.too_costly;
         struct label hits =
             costly    ? label_printf("too costly")
             : matches ? label_printf("%s hit%s", format_count(matches->count).text, plural(matches->count))
@@ -32,9 +25,11 @@ static void draw_search(const struct frame *frame, const struct canvas *canvas, 
                       costly || (matches && !matches->count) ? theme->warning : theme->dim, hits.text) +
             PX(8);
     }
-    bool filled = *frame->document->highlight.search || frame->typing;
-    int width = draw_text(list, box, FONT_BODY, ALIGN_LEFT, filled ? theme->text : theme->dim,
-                          filled ? frame->document->highlight.search : "/  search");
+    const char *text = frame->document->highlight.search.text;
+    if (!*text)
+        draw_text(list, box, FONT_BODY, ALIGN_LEFT, frame->typing ? theme->faint : theme->dim,
+                  frame->typing ? " name  >5ms  key=value  subtype:x" : "/  search");
+    int width = draw_text(list, box, FONT_BODY, ALIGN_LEFT, theme->text, text);
     if (frame->typing)
         draw_rect(list, (struct box){box.x + width + 1, box.y + PX(5), PX(1), box.height - PX(10)},
                   theme->text);
@@ -60,18 +55,10 @@ static void draw_title(const struct frame *frame, const struct canvas *canvas) {
     }
     bar = box_inset(bar, PX(14), 0);
     if (canvas->purpose == FOR_WINDOW) {
-        draw_button(canvas, &bar, "?  Help", ACTION_HELP, frame->help_open);
-        if (bar.width > PX(700)) {
-            draw_button(canvas, &bar, "Save", ACTION_SAVE, false);
-            if (trace && message_count(trace))
-                draw_button(canvas, &bar, "Messages", ACTION_ARROWS, !frame->timeline->arrows_off);
-            if (trace && !frame->document->profile)
-                draw_button(canvas, &bar, "Critical path", ACTION_PATH, frame->document->shows_path);
-            draw_button(canvas, &bar, "Back", ACTION_BACK, false);
-            draw_button(canvas, &bar, "Fit", ACTION_FIT, false);
-        }
+        button_draw(canvas, &bar, ALIGN_RIGHT, "?  Help", ACTION_HELP, frame->help_open);
+        if (bar.width > PX(700)) button_draw(canvas, &bar, ALIGN_RIGHT, "Save", ACTION_SAVE, false);
         box_cut_right(&bar, PX(10));
-        draw_search(frame, canvas, box_inset(box_cut_right(&bar, min_int(PX(270), bar.width / 3)), 0, PX(6)));
+        draw_search(frame, canvas, box_inset(box_cut_right(&bar, min_int(PX(330), bar.width / 3)), 0, PX(6)));
         box_cut_right(&bar, PX(16));
     }
     struct box name = {bar.x, bar.y, bar.width * 3 / 5, bar.height};
@@ -94,7 +81,7 @@ static void describe_view(const struct frame *frame, char *text, size_t size) {
         text_append(text, size, "loading, %s%s%s" DOT, format_bytes(frame->document->done_bytes).text,
                     frame->document->total_bytes ? " of " : "",
                     frame->document->total_bytes ? format_bytes(frame->document->total_bytes).text : "");
-    if (!trace) return;
+    if (!trace || frame->calls->open) return;
     if (frame->document->shows_path && !document_diagnosis(frame->document))
         text_append(text, size, "finding the critical path…" DOT);
     if (heat)
@@ -131,7 +118,7 @@ static uint32_t compose_status(const struct frame *frame, const struct canvas *c
                     document_amount(frame->document,
                                     span_ns(document_focus(frame->document, frame->timeline->viewport.span)))
                         .text);
-        if (answer)
+        if (answer && isfinite(answer->utilisation + answer->load_balance))
             text_append(text, READOUT_BYTES, DOT "utilisation %s" DOT "load balance%s %s",
                         format_percent(answer->utilisation).text, balance_scope(trace_unfiltered(trace)),
                         format_percent(answer->load_balance).text);
@@ -140,10 +127,31 @@ static uint32_t compose_status(const struct frame *frame, const struct canvas *c
     const text_vec *said = trace->about.warnings.count ? &trace->about.warnings : &trace->about.notes;
     if (said->count)
         snprintf(text, READOUT_BYTES, "%s", said->at[0]);
+    else if (canvas->purpose == FOR_WINDOW && frame->calls->open)
+        snprintf(
+            text, READOUT_BYTES,
+            "Click a call to widen it; Backspace goes up. Select a range or hide lanes to narrow the tree.");
     else if (canvas->purpose == FOR_WINDOW)
         snprintf(text, READOUT_BYTES, "%s a bar to read it out. The Findings tab says what to fix.",
                  frame->motion ? "Point at" : "Click");
     return trace->about.warnings.count ? canvas->theme->warning : canvas->theme->dim;
+}
+
+/* What the colours mean, unless they are those of the kinds. */
+static void draw_legend(const struct frame *frame, const struct canvas *canvas, struct box *bar) {
+    static const char *const LENGTH_NAMES[LENGTHS] = {"under ¼", "½",        "its kind's mean",
+                                                      "2 ×",     "over 4 ×", "mixed"};
+    struct draw_list *list = canvas->list;
+    bool by_class = frame->document->colouring == COLOUR_BY_CLASS;
+    if (frame->document->colouring == COLOUR_BY_KIND || frame->calls->open) return;
+    box_cut_right(bar, PX(16));
+    for (int i = by_class ? CLASS_COUNT : LENGTHS; i-- > 0;) {
+        bar->width -= draw_text(list, *bar, FONT_SMALL, ALIGN_RIGHT, canvas->theme->dim,
+                                by_class ? CLASS_NAMES[i] : LENGTH_NAMES[i]);
+        struct box swatch = box_cut_right(bar, PX(26));
+        draw_rect(list, (struct box){swatch.x + PX(12), box_middle(swatch) - PX(5), PX(10), PX(10)},
+                  by_class ? colour_of_name(CLASS_NAMES[i]) : length_colour(canvas->theme, (enum length)i));
+    }
 }
 
 static void draw_status(const struct frame *frame, const struct canvas *canvas) {
@@ -163,6 +171,7 @@ static void draw_status(const struct frame *frame, const struct canvas *canvas) 
               : hovered                                  ? canvas->theme->text
                                                          : canvas->theme->dim,
               count.text);
+    draw_legend(frame, canvas, &bar);
     char place[300] = "", text[READOUT_BYTES];
     describe_view(frame, place, sizeof place);
     uint32_t colour = compose_status(frame, canvas, text);
@@ -203,5 +212,6 @@ static void draw_placeholder(const struct frame *frame, const struct canvas *can
 void frame_draw(const struct frame *frame, const struct canvas *canvas) {
     draw_placeholder(frame, canvas);
     if (frame->title.height) draw_title(frame, canvas);
+    if (frame->toolbar.height) toolbar_draw(frame, canvas);
     draw_status(frame, canvas);
 }

@@ -35,7 +35,7 @@ static void draw_bins(const struct document *document, const struct canvas *canv
 static void draw_gain(const struct document *document, const struct canvas *canvas, struct box box) {
     const struct answer *answer = document_current_answer(document, TOPIC_GAIN);
     char text[200] = "Twice as fast: working it out…";
-    if (kind_meaning(document->source, document->highlight.kind).class == CLASS_WAIT)
+    if (kind_meaning(document->source, document->highlight.search.kind).class == CLASS_WAIT)
         snprintf(text, sizeof text, "A wait ends sooner only if its cause does");
     else if (answer)
         snprintf(text, sizeof text, "Twice as fast, it gains %s (%s)", format_duration(answer->gain_ns).text,
@@ -49,12 +49,12 @@ void histogram_draw(const struct document *document, const struct canvas *canvas
     const struct answer *answer = document_answer(document, TOPIC_HISTOGRAM);
     draw_rect(list, box_cut_top(&box, 1), canvas->theme->rule);
     draw_text(list, box_cut_top(&box, PX(30)), FONT_BOLD, ALIGN_LEFT, canvas->theme->text,
-              document->shown->kinds.at[document->highlight.kind].name);
-    if (!answer || answer->question.kind != document->highlight.kind) return;
+              document->shown->kinds.at[document->highlight.search.kind].name);
+    if (!answer || answer->question.kind != document->highlight.search.kind) return;
     if (!document->profile && canvas->purpose == FOR_WINDOW)
         draw_gain(document, canvas, box_cut_top(&box, PX(20)));
     draw_bins(document, canvas, box_cut_top(&box, PX(76)), &answer->histogram,
-              document_colour(document, canvas->theme, document->highlight.kind));
+              document_colour(document, canvas->theme, document->highlight.search.kind));
     draw_text(list, box_cut_top(&box, PX(24)), FONT_SMALL, ALIGN_LEFT, canvas->theme->dim,
               span_exists(document->range) ? "longest in the range" : "longest in the run");
     for (uint32_t i = 0; i < answer->histogram.longest_count && box.height >= PX(20); i++) {

@@ -69,19 +69,22 @@ void panel_list(struct panel *panel) {
     panel_reset(panel);
     if (!answer || !tab->list(document, answer, &panel->ids) || !panel->ids.count) return;
     enum panel_column order = panel->order[panel->tab];
-    if (order != UNSORTED && !(order == BY_FIRST_VALUE && tab->comes_ranked))
+    if (order != UNSORTED && !tab->comes_sorted && !(order == BY_FIRST_VALUE && tab->comes_ranked))
         qsort_r(panel->ids.at, panel->ids.count, sizeof *panel->ids.at, compare_rows, panel);
     for (size_t i = 0; i < panel->ids.count; i++)
         if (panel->ids.at[i] == chosen) panel->cursor = (int)i;
 }
 
-static int64_t largest_value(const struct panel *panel) {
-    int64_t largest = 1;
+static void measure_values(struct panel *panel) {
+    struct panel_layout *layout = &panel->layout;
+    layout->largest = 1;
+    layout->nests = false;
     for (size_t i = 0; i < min_size(panel->ids.count, MEASURED_ROWS); i++) {
         struct panel_row row = describe(panel, panel->ids.at[i]);
-        if (!row.summary) largest = max64(largest, llabs(row.values[0]));
+        if (row.summary || row.hidden) continue;
+        layout->largest = max64(layout->largest, llabs(row.values[0]));
+        layout->nests |= row.values[0] != row.values[1];
     }
-    return largest;
 }
 
 static void place_rows(struct panel *panel, const struct draw_list *list, int row_px) {
@@ -90,7 +93,7 @@ static void place_rows(struct panel *panel, const struct draw_list *list, int ro
     int count = (int)panel->ids.count,
         last_page = TABS[panel->tab].has_paragraphs ? 1 : area.height / row_px - 1;
     panel->first = clamp_int(panel->first, 0, max_int(count - last_page, 0));
-    layout->largest = largest_value(panel);
+    measure_values(panel);
     layout->rows.count = 0;
     for (int index = panel->first; index < count; index++) {
         struct placed_row placed = {

@@ -18,6 +18,7 @@ struct panel_layout {
     struct box more; /* says how many rows follow */
     char summary_text[700];
     VEC(struct placed_row) rows; /* from `first` on */
+    bool nests;                  /* in some row the first two values differ */
     int64_t largest;             /* first value of any row */
 };
 
@@ -54,8 +55,16 @@ static inline const struct answer *panel_answer(const struct panel *panel) {
     return document_answer(panel->document, TABS[panel->tab].topic);
 }
 
+/* The column's heading; NULL if it has none. */
+static inline const char *panel_heading(const struct panel *panel, enum panel_column column) {
+    const struct tab *tab = &TABS[panel->tab];
+    if (column == BY_NAME_COLUMN) return tab->scope;
+    return (panel->document->profile && tab->headings_of_profile[0] ? tab->headings_of_profile
+                                                                    : tab->headings)[column - BY_FIRST_VALUE];
+}
+
 static inline bool panel_has_histogram(const struct panel *panel) {
-    return TABS[panel->tab].has_histogram && panel->document->highlight.kind != NO_ID;
+    return TABS[panel->tab].has_histogram && panel->document->highlight.search.kind != NO_ID;
 }
 
 #endif

@@ -2,7 +2,7 @@
 
 #include "view/panels/histogram.h"
 
-enum { TOTAL_PX = 74, COUNT_PX = 70 };
+enum { COLUMN_PX = 66, SIGN_PX = 12, LEAST_NAME_PX = 140 };
 
 static void draw_tabs(const struct panel *panel, const struct canvas *canvas, struct box bar) {
     struct draw_list *list = canvas->list;
@@ -26,35 +26,54 @@ static void draw_tabs(const struct panel *panel, const struct canvas *canvas, st
     }
 }
 
-static struct box cut_column(const struct draw_list *list, struct box *row, enum panel_column column) {
-    if (column == BY_NAME_COLUMN) return *row;
-    if (column == BY_FIRST_VALUE) return box_cut_right(row, PX(TOTAL_PX));
-    return box_cut_right(row, row->width < PX(230) ? 0 : PX(COUNT_PX));
+/* As many columns as leave room for the name. A total is left out where nothing nests, since it is the self
+ * time. */
+static void place_columns(const struct panel *panel, const struct draw_list *list, struct box *row,
+                          struct box columns[PANEL_COLUMNS]) {
+    bool shown[PANEL_COLUMNS] = {false};
+    int room = row->width;
+    for (enum panel_column column = BY_FIRST_VALUE; column < PANEL_COLUMNS; column++) {
+        bool repeats = panel->tab == TAB_KINDS && column == BY_SECOND_VALUE && !panel->layout.nests;
+        shown[column] = panel_heading(panel, column) && !repeats &&
+                        (column == BY_FIRST_VALUE || room - PX(COLUMN_PX) >= PX(LEAST_NAME_PX));
+        room -= shown[column] ? PX(COLUMN_PX) : 0;
+    }
+    for (enum panel_column column = BY_THIRD_VALUE; column > BY_NAME_COLUMN; column--)
+        columns[column] = box_cut_right(
+            row, shown[column] ? PX(COLUMN_PX + (panel->tab == TAB_DIFFERENCES ? SIGN_PX : 0)) : 0);
+    columns[BY_NAME_COLUMN] = *row;
 }
 
 static void draw_headings(const struct panel *panel, const struct canvas *canvas, struct box row) {
     struct draw_list *list = canvas->list;
-    const struct tab *tab = &TABS[panel->tab];
     bool interactive = canvas->purpose != FOR_FIGURE;
-    const char *headings[PANEL_COLUMNS] = {span_exists(panel->document->range) && interactive ? "in the range"
-                                                                                              : tab->scope,
-                                           tab->headings[0], tab->headings[1]};
-    if (panel->document->profile && tab->second_heading_of_profile)
-        headings[BY_SECOND_VALUE] = tab->second_heading_of_profile;
-    for (enum panel_column column = BY_SECOND_VALUE; column >= BY_NAME_COLUMN; column--) {
-        if (!headings[column]) continue;
-        struct box box = cut_column(list, &row, column);
-        bool lit = canvas_hotspot(canvas, box, ACTION_ORDER, (uint32_t)column) ||
-                   (interactive && column == panel->order[panel->tab]);
-        draw_text(list, box, FONT_SMALL, column == BY_NAME_COLUMN ? ALIGN_LEFT : ALIGN_RIGHT,
-                  lit ? canvas->theme->text : canvas->theme->dim, headings[column]);
+    struct box columns[PANEL_COLUMNS];
+    place_columns(panel, list, &row, columns);
+    for (enum panel_column column = BY_NAME_COLUMN; column < PANEL_COLUMNS; column++) {
+        if (!columns[column].width) continue;
+        bool lit = canvas_hotspot(canvas, columns[column], ACTION_ORDER, (uint32_t)column) ||
+                   (interactive && column == panel->order[panel->tab]),
+             ranged = column == BY_NAME_COLUMN && span_exists(panel->document->range) && interactive;
+        draw_text(list, columns[column], FONT_SMALL, column == BY_NAME_COLUMN ? ALIGN_LEFT : ALIGN_RIGHT,
+                  lit ? canvas->theme->text : canvas->theme->dim,
+                  ranged ? "in the range" : panel_heading(panel, column));
     }
+}
+
+static struct label figure_of(const struct panel *panel, const struct panel_row *row, int index) {
+    int64_t value = row->values[index];
+    if (row->is_change) return format_change(value);
+    if (!index && row->summary && value < 0) value = row->values[1];
+    if (index < TABS[panel->tab].durations) return document_amount(panel->document, value);
+    return value < 1000000 ? format_count(value) : format_amount((double)value);
 }
 
 static void draw_row(const struct panel *panel, const struct canvas *canvas, struct box box,
                      const struct panel_row *row, uint32_t index, double share, bool stale) {
     struct draw_list *list = canvas->list;
     const struct theme *theme = canvas->theme;
+    struct box columns[PANEL_COLUMNS], line = box;
+    place_columns(panel, list, &box, columns);
     struct box swatch_area = box_cut_left(&box, PX(18)),
                swatch = {swatch_area.x, box_middle(box) - PX(5), PX(10), PX(10)};
     if (TABS[panel->tab].hidden_flags) canvas_hotspot(canvas, swatch_area, ACTION_CLICK_SWATCH, index);
@@ -66,21 +85,18 @@ static void draw_row(const struct panel *panel, const struct canvas *canvas, str
     else
         draw_rect(list, swatch, colour);
     if (!row->summary && !row->hidden)
-        draw_rect(list, (struct box){box.x, box_bottom(box) - PX(3), (int)(share * box.width), PX(2)}, colour);
-    struct label count =
-        row->values[1] < 1000000 ? format_count(row->values[1]) : format_amount((double)row->values[1]);
-    if (box.width < PX(212) || !TABS[panel->tab].headings[1]) count.text[0] = '\0';
-    struct box second = box_cut_right(&box, *count.text ? PX(COUNT_PX) : 0),
-               first = box_cut_right(&box, PX(TOTAL_PX));
-    if (!row->hidden) {
-        draw_text(list, second, FONT_SMALL, ALIGN_RIGHT, stale ? theme->faint : theme->dim, count.text);
-        draw_text(
-            list, first, FONT_SMALL, ALIGN_RIGHT, stale ? theme->faint : theme->text,
-            (row->is_change ? format_change(row->values[0]) : document_amount(panel->document, row->values[0]))
-                .text);
-    }
-    box.width += PX(8);
-    draw_text(list, box, FONT_SMALL, ALIGN_LEFT, row->hidden ? theme->faint : theme->text, panel_row_name(row));
+        draw_rect(list,
+                  (struct box){box.x, box_bottom(box) - PX(3), (int)(share * (line.width - swatch_area.width)),
+                               PX(2)},
+                  colour);
+    for (int i = 0; i < PANEL_COLUMNS - BY_FIRST_VALUE && !row->hidden; i++)
+        if (columns[BY_FIRST_VALUE + i].width)
+            draw_text(list, columns[BY_FIRST_VALUE + i], FONT_SMALL, ALIGN_RIGHT,
+                      stale ? theme->faint
+                      : i   ? theme->dim
+                            : theme->text,
+                      figure_of(panel, row, i).text);
+    draw_name(list, box, FONT_SMALL, row->hidden ? theme->faint : theme->text, panel_row_name(row));
 }
 
 static void draw_rows(const struct panel *panel, const struct canvas *canvas, struct span seen) {
@@ -116,7 +132,8 @@ static void draw_class_legend(const struct panel *panel, const struct canvas *ca
         for (uint32_t kind = 0; kind < answer->totals.kinds.count; kind++) {
             if (panel->document->shown->kinds.at[kind].meaning.class != each) continue;
             row.values[0] = sum64(row.values[0], answer->totals.kinds.at[kind].self_ns);
-            row.values[1] += answer->totals.kinds.at[kind].by_role[ROLE_THREAD].count;
+            row.values[1] = row.values[0];
+            row.values[2] += answer->totals.kinds.at[kind].by_role[ROLE_THREAD].count;
         }
         draw_row(panel, canvas, box_cut_top(&area, PX(PANEL_LEGEND_ROW_PX)), &row, 0, 0, false);
     }

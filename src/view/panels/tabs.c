@@ -3,34 +3,32 @@
 #include "base/text.h"
 #include "view/document/readout.h"
 #include "view/timeline/navigate.h"
+#include <math.h>
 
+/* Of very many, the first and the last, which are the hidden ones. */
 static bool list_kinds(const struct document *document, const struct answer *answer, id_vec *ids) {
-    const bool_vec *hidden = &document->hiding.kinds;
-    bool whole = true;
-    vec_each (kind, &answer->totals.ranking)
-        whole = whole && (flag_at(hidden, kind->value) || vec_push(ids, (uint32_t)kind->value));
-    for (uint32_t id = 0; id < hidden->count; id++)
-        whole = whole && (!hidden->at[id] || vec_push(ids, id));
-    return whole;
+    enum { MOST = 20000 };
+    (void)document;
+    size_t count = answer->kinds.count, last = count > MOST ? MOST / 10 : 0;
+    return vec_append(ids, answer->kinds.at, min_size(count, MOST) - last) &&
+           (!last || vec_append(ids, answer->kinds.at + count - last, last));
 }
 
 static struct panel_row describe_kind(const struct document *document, const struct answer *answer,
                                       uint32_t id) {
     struct sum sum = totals_of_kind(&answer->totals, id);
+    bool summary = sum.count && !answer->totals.kinds.at[id].by_role[ROLE_THREAD].count;
+    int64_t self_ns = summary || !sum.count ? -1 : answer->totals.kinds.at[id].self_ns;
     return (struct panel_row){.name = kind_label(document->shown, id),
-                              .values = {sum.total_ns, sum.count},
+                              .values = {self_ns, sum.total_ns, sum.count},
                               .kind = id + 1,
-                              .hidden = flag_at(&document->hiding.kinds, id),
-                              .summary = sum.count && !answer->totals.kinds.at[id].by_role[ROLE_THREAD].count};
+                              .hidden = document->shown->kinds.at[id].hidden,
+                              .summary = summary};
 }
 
 static void highlight_kind(struct document *document, struct timeline *timeline, uint32_t id) {
     (void)timeline;
-    struct highlight *highlight = &document->highlight;
-    highlight->kind = highlight->kind == id ? NO_ID : id;
-    highlight->next_longest = 0;
-    *highlight->search = '\0';
-    document_rehighlight(document);
+    document_highlight(document, "", document->highlight.search.kind == id ? NO_ID : id);
 }
 
 static bool_vec *hidden_kinds(struct hiding *hiding) {
@@ -49,13 +47,13 @@ static struct panel_row describe_lane(const struct document *document, const str
         id < answer->totals.lanes.count ? answer->totals.lanes.at[id] : (struct lane_totals){0};
     return (struct panel_row){.name = lane->title,
                               .values = {lane_busy_ns(&sums), sums.count},
-                              .hidden = flag_at(&document->hiding.lanes, id),
+                              .hidden = lane->hidden,
                               .summary = lane->role == ROLE_SUMMARY};
 }
 
 static void summarise_lanes(const struct document *document, const struct answer *answer, char *text,
                             size_t size) {
-    if (answer)
+    if (answer && isfinite(answer->utilisation + answer->load_balance))
         snprintf(text, size, "utilisation %s, load balance%s %s", format_percent(answer->utilisation).text,
                  balance_scope(trace_unfiltered(document->shown)), format_percent(answer->load_balance).text);
 }
@@ -159,12 +157,12 @@ static bool list_changes(const struct document *document, const struct answer *a
 
 static struct panel_row describe_change(const struct document *document, const struct answer *answer,
                                         uint32_t id) {
-    (void)document;
     const struct kind_change *kind = &answer->differences->comparison.kinds.at[id];
-    struct panel_row row = {.name = kind->new.label,
-                            .values = {kind_change_ns(kind)},
-                            .colour = kind->new.stands_in ? 0 : colour_of_name(kind->new.name),
-                            .is_change = true};
+    struct panel_row row = {
+        .name = kind->new.label,
+        .values = {kind_change_ns(kind)},
+        .colour = kind->new.stands_in ? 0 : palette_colour(document_palette(document), kind->new.name),
+        .is_change = true};
     if (kind->old.count && kind->new.count)
         snprintf(row.brief, sizeof row.brief, "%smean %s → %s", kind->moved ? "only moved" DOT : "",
                  format_duration(kind->old.total_ns / kind->old.count).text,
@@ -202,7 +200,8 @@ bool tab_applies(enum tab_id tab, const struct document *document) {
 const struct tab TABS[TAB_COUNT] = {
     [TAB_DIFFERENCES] = {.name = "Changes",
                          .scope = "on the critical path",
-                         .headings = {"change", NULL},
+                         .headings = {"change"},
+                         .durations = 1,
                          .topic = TOPIC_DIFFERENCES,
                          .first_order = BY_FIRST_VALUE,
                          .comes_ranked = true,
@@ -213,11 +212,12 @@ const struct tab TABS[TAB_COUNT] = {
                          .open = open_change},
     [TAB_KINDS] = {.name = "Kinds",
                    .scope = "in view",
-                   .headings = {"total", "count"},
-                   .second_heading_of_profile = "threads",
+                   .headings = {"self", "total", "count"},
+                   .headings_of_profile = {"self", NULL, "threads"},
+                   .durations = 2,
                    .topic = TOPIC_VIEW,
                    .first_order = BY_FIRST_VALUE,
-                   .comes_ranked = true,
+                   .comes_sorted = true,
                    .has_histogram = true,
                    .list = list_kinds,
                    .describe = describe_kind,
@@ -226,6 +226,7 @@ const struct tab TABS[TAB_COUNT] = {
     [TAB_LANES] = {.name = "Lanes",
                    .scope = "in view",
                    .headings = {"busy", "count"},
+                   .durations = 1,
                    .topic = TOPIC_VIEW,
                    .first_order = UNSORTED,
                    .orders_lanes = true,
@@ -236,7 +237,8 @@ const struct tab TABS[TAB_COUNT] = {
                    .hidden_flags = hidden_lanes},
     [TAB_FINDINGS] = {.name = "Findings",
                       .scope = "whole run",
-                      .headings = {"gain", NULL},
+                      .headings = {"gain"},
+                      .durations = 1,
                       .topic = TOPIC_FINDINGS,
                       .first_order = BY_FIRST_VALUE,
                       .comes_ranked = true,
@@ -248,6 +250,7 @@ const struct tab TABS[TAB_COUNT] = {
     [TAB_MESSAGES] = {.name = "Messages",
                       .scope = "slowest in view",
                       .headings = {"delay", "bytes"},
+                      .durations = 1,
                       .topic = TOPIC_VIEW,
                       .first_order = BY_FIRST_VALUE,
                       .needs_messages = true,

@@ -6,14 +6,21 @@
 
 enum tab_id { TAB_DIFFERENCES, TAB_KINDS, TAB_LANES, TAB_FINDINGS, TAB_MESSAGES, TAB_COUNT };
 
-enum panel_column { UNSORTED = -1, BY_NAME_COLUMN, BY_FIRST_VALUE, BY_SECOND_VALUE, PANEL_COLUMNS };
+enum panel_column {
+    UNSORTED = -1,
+    BY_NAME_COLUMN,
+    BY_FIRST_VALUE,
+    BY_SECOND_VALUE,
+    BY_THIRD_VALUE,
+    PANEL_COLUMNS
+};
 
 struct panel_row {
     const char *name; /* NULL if it is `own_name` */
     struct label own_name;
-    int64_t values[2];
-    uint32_t kind;   /* 1 + the one whose colour it has; or 0, and then */
-    uint32_t colour; /* this, or for 0 the theme's */
+    int64_t values[3]; /* negative where there is none, unless it is a change */
+    uint32_t kind;     /* 1 + the one whose colour it has; or 0, and then */
+    uint32_t colour;   /* this, or for 0 the theme's */
     bool alerts, hidden, summary;
     bool is_change;        /* its first value has a sign */
     char brief[200];       /* a line under the row, */
@@ -27,10 +34,12 @@ static inline const char *panel_row_name(const struct panel_row *row) {
 
 struct tab {
     const char *name, *scope;
-    const char *headings[2], *second_heading_of_profile;
+    const char *headings[3], *headings_of_profile[3];
+    int durations; /* how many of the first values are times; the others are counts */
     enum topic topic;
     enum panel_column first_order;
     bool comes_ranked; /* `list` gives the rows by their first value */
+    bool comes_sorted; /* or even in the panel's order, which the question says */
     bool needs_messages, has_paragraphs, has_histogram, orders_lanes;
 
     /* False when out of memory. */

@@ -5,7 +5,7 @@
 #include "model/frames.h"
 #include "view/timeline/heights.h"
 
-enum { MOST_ARROWS = 160, PROBES = 2048 };
+enum { MOST_ARROWS = 160, CHART_PER_INK = 25 }; /* arrows cover at most that part of the chart */
 
 /* One of each run of `stride` messages, not always the first, so that no pattern in their order shows. */
 static size_t pick_in_run(size_t run, size_t stride) {
@@ -17,26 +17,12 @@ static bool can_be_placed(const struct timeline *timeline) {
     return message_count(trace) && !trace->timeless && timeline->layout.strips.count;
 }
 
-static size_t count_in_view(const struct timeline *timeline, size_t stride) {
-    const struct trace *trace = timeline_trace(timeline);
-    size_t count = 0;
-    for (size_t run = 0, index; (index = pick_in_run(run, stride)) < message_count(trace); run++)
-        count += message_in_range(trace, index, timeline->viewport.span);
-    return count;
-}
-
-/* The middle of the row that handled this end, if the lane's rows are shown apart. */
+/* The middle of the row that handled this end, as far as the lane's rows are shown apart. */
 static double y_of(const struct timeline *timeline, const struct message_end *end) {
-    const struct lane *lane = &timeline_trace(timeline)->lanes.at[end->lane];
+    struct lane_place_px place = timeline->layout.places.at[end->lane];
     struct item item;
-    bool nested = lane->row_count > 1 && timeline->layout.heights.row_px >= 2 &&
-                  !timeline_collapsed(timeline, lane->group) && !flag_at(&timeline->folded_lanes, end->lane);
-    double y = timeline->layout.lane_y.at[end->lane];
-    if (!nested || !item_at(timeline_trace(timeline), end->lane, end->anchor_ns, &item)) return y;
-    if (!(timeline->layout.heights.slim_px > 0)) return y + item.row * row_height_px(timeline, end->lane, 0);
-    for (uint32_t row = 0; row < item.row; row++)
-        y += (row_height_px(timeline, end->lane, row) + row_height_px(timeline, end->lane, row + 1)) / 2;
-    return y;
+    if (place.rows < 2 || !item_at(timeline_trace(timeline), end->lane, end->anchor_ns, &item)) return place.y;
+    return place.y + (double)min_size(item.row, place.rows - 1) * place.row_px;
 }
 
 static struct arrow place_ends(const struct timeline *timeline, struct message message, uint32_t index) {
@@ -71,28 +57,66 @@ static void draw_arrow(struct draw_list *list, struct arrow arrow, uint32_t colo
                   (struct point){base.x - across.x, base.y - across.y}, colour);
 }
 
+static bool lane_in_view(const struct layout *layout, uint32_t lane) {
+    return layout->places.at[lane].y >= (float)layout->chart.y &&
+           layout->places.at[lane].y < (float)box_bottom(layout->chart);
+}
+
+/* Places one in `stride` of the messages that have an end in view; with a stride of 0 it only counts those
+ * ends. A message is taken at its send, if that is in view. */
+static size_t go_through(struct timeline *timeline, const struct ends *index, size_t stride, bool *whole) {
+    struct layout *layout = &timeline->layout;
+    struct span seen = timeline->viewport.span;
+    size_t all = 0;
+    vec_each (lane, &layout->order) {
+        size_t count = 0;
+        const struct keyed *ends = lane_in_view(layout, *lane) ? ends_within(index, *lane, seen, &count) : NULL;
+        all += count;
+        if (!stride || !count) continue;
+        for (size_t first = (size_t)(ends - index->sorted.at), run = first / stride, at;
+             (at = pick_in_run(run, stride)) < first + count; run++) {
+            if (at < first) continue;
+            struct keyed end = index->sorted.at[at];
+            struct message_end send = message_at(timeline_trace(timeline), end_message(end)).send;
+            if (!end_receives(end) || !span_holds(seen, send.time_ns) || !lane_in_view(layout, send.lane))
+                *whole &= vec_push(&layout->arrows, place(timeline, end_message(end)));
+        }
+    }
+    return all;
+}
+
+static bool buries_bars(const struct layout *layout) {
+    double ink_px = 0;
+    vec_each (arrow, &layout->arrows)
+        ink_px +=
+            fminf(hypotf(arrow->to.x - arrow->from.x, arrow->to.y - arrow->from.y), (float)layout->chart.width);
+    return layout->arrows.count > MOST_ARROWS ||
+           (layout->arrows.count > 16 &&
+            ink_px * CHART_PER_INK > (double)layout->chart.width * layout->chart.height / layout->scale);
+}
+
 bool arrows_lay_out(struct timeline *timeline) {
     struct layout *layout = &timeline->layout;
-    const struct trace *trace = timeline_trace(timeline);
-    size_t total = message_count(trace), stride = 1;
+    const struct answer *answer = document_answer(timeline->document, TOPIC_ENDS);
+    bool whole = true;
     layout->arrows.count = 0;
     layout->arrow_stride = 0;
-    if (!can_be_placed(timeline) || timeline->arrows_off || timeline->heat) return true;
-    size_t probe_stride = total / PROBES + 1, estimate = count_in_view(timeline, probe_stride) * probe_stride;
-    while (estimate > MOST_ARROWS * stride)
+    if (!can_be_placed(timeline) || timeline->arrows_off || timeline->heat || !answer ||
+        answer->question.trace != timeline_trace(timeline))
+        return true;
+    size_t stride = 1;
+    for (size_t ends = go_through(timeline, &answer->posted, 0, &whole);
+         ends > 2 * (size_t)MOST_ARROWS * stride;)
         stride *= 2;
+    for (; go_through(timeline, &answer->posted, stride, &whole), buries_bars(layout); stride *= 2)
+        layout->arrows.count = 0;
     layout->arrow_stride = (int64_t)stride;
-    for (size_t run = 0, index;
-         (index = pick_in_run(run, stride)) < total && layout->arrows.count < 4 * (size_t)MOST_ARROWS; run++)
-        if (message_in_range(trace, index, timeline->viewport.span) &&
-            !vec_push(&layout->arrows, place(timeline, (uint32_t)index)))
-            return false;
-    return true;
+    return whole;
 }
 
 /* A sheaf of arrows is fainter than a few, and fainter still over a finding. */
 static uint32_t opacity_of(const struct timeline *timeline) {
-    if (timeline->layout.arrows.count <= MOST_ARROWS / 4) return 0xB0;
+    if (timeline->layout.arrows.count <= MOST_ARROWS / 4 && timeline->layout.arrow_stride == 1) return 0xB0;
     return span_exists(timeline->document->finding.span) ? 0x28 : 0x48;
 }
 
@@ -126,6 +150,14 @@ void arrows_draw(const struct timeline *timeline, const struct canvas *canvas) {
     uint32_t colour = colour_fade(canvas->theme->text, opacity_of(timeline));
     vec_each (arrow, &layout->arrows)
         draw_arrow(list, *arrow, colour);
+    struct keyed own[16];
+    for (size_t count =
+             timeline->document->selection.type == SELECTED_ITEM
+                 ? document_ends_of(timeline->document, &timeline->document->selection.item, own, COUNT_OF(own))
+                 : 0;
+         count--;)
+        if (message_in_range(trace, end_message(own[count]), timeline->viewport.span))
+            draw_arrow(list, place(timeline, end_message(own[count])), canvas->theme->warning);
     if (timeline->document->selection.type != SELECTED_MESSAGE ||
         !message_in_range(trace, timeline->document->selection.message, timeline->viewport.span))
         return;

@@ -1,4 +1,5 @@
-/* arrows.h - messages, from send to receive. Where there are many, an even sample of them is drawn. */
+/* arrows.h - messages, from send to receive. Those with no end in view are left out. Where there are many, an
+ * even sample of them is drawn. */
 #ifndef LANEVIEW_VIEW_TIMELINE_ARROWS_H
 #define LANEVIEW_VIEW_TIMELINE_ARROWS_H
 

@@ -5,7 +5,13 @@
 #include "model/cells.h"
 #include "view/timeline/tracks.h"
 
-enum { LOWEST_GAUGE_PX = 4, NAMED_BAR_PX = 13, QUICK_ROWS = 160 };
+enum { LOWEST_GAUGE_PX = 4, NAMED_BAR_PX = 13, WIDE_BAR_PX = 26, QUICK_ROWS = 160 };
+
+/* Columns that are full of one kind, and have room for its name. */
+struct wide_bar {
+    int left_px, right_px;
+    uint32_t kind;
+};
 
 struct sampling {
     const struct timeline *timeline;
@@ -14,46 +20,76 @@ struct sampling {
     size_t first_texel_row;
     double blur_px;
     const struct trace *matches;
+    const float *means_ns; /* NULL unless bars are coloured by duration */
     const struct heat *heat;
     struct wide_bar *wide; /* for each strip, `wide_room` of them, ended by one of no width */
     size_t wide_room;
 };
 
-/* Returns the number of lanes that the cells are a sum of. */
-static int sample(const struct sampling *sampling, const struct trace *trace, const struct strip *strip,
-                  struct cells *cells) {
+static void sample(const struct sampling *sampling, const struct trace *trace, const struct strip *strip,
+                   struct cells *cells) {
     const struct timeline *timeline = sampling->timeline;
-    int lanes = 0;
+    bool of_threads = strip->count > 1 && (strip->type == STRIP_HEADER || strip->type == STRIP_ASIDE) &&
+                      trace->groups.at[strip->group].capacity;
     memset(cells->at, 0, (size_t)cells->count * sizeof *cells->at);
     for (size_t i = 0; i < strip->count; i++) {
         uint32_t id = timeline->layout.order.at[strip->first + i];
         const struct lane *lane = &trace->lanes.at[id];
         struct span window = timeline->viewport.span;
-        if (strip->type == STRIP_HEADER && lane->role != ROLE_THREAD) continue;
-        lanes++;
+        if (of_threads && lane->role != ROLE_THREAD) continue;
         if (strip->type != STRIP_ROW)
-            cells_add_folded(cells, trace, id, window, cells->at + cells->count);
+            cells_add_folded(cells, trace, id, strip->row, window, cells->at + cells->count);
         else if (strip->row < lane->row_count)
             cells_add_row(cells, trace, id, strip->row, window);
     }
-    return lanes;
 }
 
-static void shade(const struct timeline *timeline, const struct canvas *canvas, const struct cells *cells,
-                  int lanes, int height_px, int least_px, uint32_t *texels) {
-    float per_lane = 1.0F / (float)max_int(lanes, 1);
+uint32_t length_colour(const struct theme *theme, enum length length) {
+    static const double CHANGES[LENGTHS] = {-1, -0.5, 0, 0.55, 1};
+    return length == LENGTH_UNKNOWN ? theme->rule : colour_of_change(theme, CHANGES[length]);
+}
+
+/* A sliver is drawn towards the colour of text, so that it shows on either theme. */
+static void shade(const struct sampling *sampling, const struct strip *strip, const struct cells *cells,
+                  int least_px, bool hits, uint32_t *texels) {
+    const struct document *document = sampling->timeline->document;
+    const struct theme *theme = sampling->canvas->theme;
+    int height_px = min_int(strip->box.height, TALLEST_CELL_PX);
+    float per_seat = 1.0F / (float)(strip->seats ? strip->seats : 1);
+    bool dimmed = sampling->matches && !hits;
+    uint32_t kind = NO_ID, tint = 0;
     for (int x = 0; x < cells->count; x++) {
         const struct cell *cell = &cells->at[x];
         if (!cell->flags) continue;
-        uint32_t colour = document_colour(timeline->document, canvas->theme, cell->kind);
-        float share = cell->flags & CELL_SOLID || cell->cover * per_lane > 1 ? 1 : cell->cover * per_lane;
-        if (cell->flags & CELL_SEAM) colour = colour_mix(colour, canvas->theme->chart, 0.55F);
-        if (height_px >= LOWEST_GAUGE_PX)
-            texels[x] = texel_of(colour, max_int((int)(share * (float)height_px + 0.5F), least_px));
-        else
+        if (cell->kind != kind) {
+            kind = cell->kind;
+            tint = cells->means_ns
+                       ? length_colour(theme, (enum length)kind)
+                       : (sampling->matches ? document_tint : document_colour)(document, theme, kind);
+            if (dimmed) tint = colour_dimmed(theme, tint);
+        }
+        uint32_t colour = cell->flags & CELL_SEAM ? colour_mix(tint, theme->chart, 0.55F) : tint;
+        float share = cell->flags & CELL_SOLID || cell->cover * per_seat > 1 ? 1 : cell->cover * per_seat;
+        int own_px = (int)(share * (float)height_px + 0.5F);
+        int sixteenths = (int)(share * 16 + 0.5F);
+        if (height_px < LOWEST_GAUGE_PX)
             texels[x] = texel_of(
-                colour_mix(canvas->theme->chart, colour, (float)max_int((int)(share * 16 + 0.5F), 3) / 16),
+                colour_mix(theme->chart, sixteenths || dimmed ? colour : colour_mix(colour, theme->text, 0.6F),
+                           (float)max_int(sixteenths, 3) / 16),
                 height_px);
+        else
+            texels[x] = texel_of(own_px || dimmed || hits ? colour : colour_mix(colour, theme->text, 0.2F),
+                                 max_int(own_px, least_px));
+    }
+}
+
+static void find_wide_bars(const struct cells *cells, int least_px, struct wide_bar *wide) {
+    for (int left = 0, right; left < cells->count; left = right) {
+        const struct cell *at = cells->at;
+        for (right = left + 1; right < cells->count && at[left].cover > 0.95F && at[right].cover > 0.95F &&
+                               at[right].kind == at[left].kind && !(at[right].flags & CELL_SEAM);)
+            right++;
+        if (right - left >= least_px) *wide++ = (struct wide_bar){left, right, at[left].kind};
     }
 }
 
@@ -107,16 +143,19 @@ static void fill_strip(void *context, size_t index, unsigned worker) {
                           .count = width,
                           .blur_px = sampling->blur_px,
                           .snap = strip->type == STRIP_ROW};
-    if (height >= draw_px(sampling->canvas->list, NAMED_BAR_PX))
-        cells.wide = sampling->wide + index * sampling->wide_room;
-    int least_px = height >= 16 ? draw_px(sampling->canvas->list, 2) : 1;
-    shade(timeline, sampling->canvas, &cells, sample(sampling, timeline_trace(timeline), strip, &cells), height,
-          least_px, texels);
+    const struct draw_list *list = sampling->canvas->list;
+    bool named = height >= PX(NAMED_BAR_PX) && strip->seats == 1;
+    int least_px = height >= PX(24) ? PX(3) : height >= PX(8) ? PX(2) : 1;
+    if (named || !sampling->means_ns) sample(sampling, timeline_trace(timeline), strip, &cells);
+    if (named)
+        find_wide_bars(&cells, max_int(PX(WIDE_BAR_PX), WIDE_BAR_PX),
+                       sampling->wide + index * sampling->wide_room);
+    if ((cells.means_ns = sampling->means_ns)) sample(sampling, timeline_trace(timeline), strip, &cells);
+    shade(sampling, strip, &cells, least_px, false, texels);
+    if (!sampling->matches) return;
     /* Hits go on top, so that a rare one shows even where another kind has most of the column. */
-    cells.wide = NULL;
-    if (sampling->matches)
-        shade(timeline, sampling->canvas, &cells, sample(sampling, sampling->matches, strip, &cells), height,
-              max_int(least_px, height / 4), texels);
+    sample(sampling, sampling->matches, strip, &cells);
+    shade(sampling, strip, &cells, max_int(least_px, height / 4), true, texels);
 }
 
 static void draw_names(const struct sampling *sampling, size_t index) {
@@ -127,13 +166,15 @@ static void draw_names(const struct sampling *sampling, size_t index) {
     for (const struct wide_bar *bar = sampling->wide + index * sampling->wide_room; bar->right_px; bar++) {
         struct box box =
             box_inset((struct box){strip.x + bar->left_px, strip.y, bar->right_px - bar->left_px, strip.height},
-                      PX(5), 0);
-        const char *name = kind_label(timeline_trace(timeline), bar->kind);
-        uint32_t ink = flag_at(&timeline->document->highlight.dimmed, bar->kind)
-                           ? canvas->theme->faint
-                           : colour_of_ink(document_colour(timeline->document, canvas->theme, bar->kind));
-        if (box.width >= min_int(draw_measure(list, FONT_SMALL, name), PX(70)))
-            draw_text(list, box, FONT_SMALL, ALIGN_LEFT, ink, name);
+                      PX(3), 0);
+        uint32_t colour =
+            draw_texels(list, sampling->first_texel_row + index)[(bar->left_px + bar->right_px) / 2];
+        bool dimmed =
+            document_highlights(timeline->document) &&
+            (colour | 0xFF000000) ==
+                colour_dimmed(canvas->theme, document_tint(timeline->document, canvas->theme, bar->kind));
+        draw_name(list, box, FONT_SMALL, dimmed ? canvas->theme->faint : colour_of_ink(colour),
+                  kind_label(timeline_trace(timeline), bar->kind));
     }
 }
 
@@ -164,6 +205,12 @@ static double choose_blur(const struct timeline *timeline) {
     return fmax(1, (double)rows / QUICK_ROWS) * (document_matches(timeline->document) ? 2 : 1);
 }
 
+static const float *means_of(const struct document *document) {
+    const struct answer *whole =
+        document->colouring == COLOUR_BY_DURATION ? document_answer(document, TOPIC_WHOLE) : NULL;
+    return whole && whole->means_ns.count == document->shown->kinds.count ? whole->means_ns.at : NULL;
+}
+
 void bars_draw(const struct timeline *timeline, const struct canvas *canvas) {
     struct draw_list *list = canvas->list;
     const struct layout *layout = &timeline->layout;
@@ -177,14 +224,16 @@ void bars_draw(const struct timeline *timeline, const struct canvas *canvas) {
                                 .first_texel_row = list->texels.count / width,
                                 .blur_px = choose_blur(timeline),
                                 .matches = document_matches(timeline->document),
+                                .means_ns = means_of(timeline->document),
                                 .heat = timeline_heat(timeline),
                                 .wide_room = width / WIDE_BAR_PX + 2};
     sampling.wide = allocate(count * sampling.wide_room, sizeof *sampling.wide);
     list->failed |= !sampling.wide || !sampling.scratch;
     vec_each (strip, &layout->strips)
-        if (strip->type == STRIP_HEADER) draw_rect(list, strip->box, canvas->theme->panel);
+        if (strip->type == STRIP_HEADER && (!strip->count || !layout->heights.banded))
+            draw_rect(list, strip->box, canvas->theme->panel);
     vec_each (strip, &layout->strips)
-        draw_cells(list, strip->type == STRIP_HEADER && !strip->count
+        draw_cells(list, strip->type != STRIP_COUNTER && !strip->count
                              ? (struct box){strip->box.x, strip->box.y, strip->box.width, 0}
                              : strip->box);
     if (!list->failed) parallel_for(count, workers, fill_strip, &sampling);

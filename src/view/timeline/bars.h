@@ -3,8 +3,11 @@
 #ifndef LANEVIEW_VIEW_TIMELINE_BARS_H
 #define LANEVIEW_VIEW_TIMELINE_BARS_H
 
+#include "model/cells.h"
 #include "view/timeline/timeline.h"
 
 void bars_draw(const struct timeline *timeline, const struct canvas *canvas);
+
+uint32_t length_colour(const struct theme *theme, enum length length);
 
 #endif

@@ -1,126 +1,197 @@
-/* Headers and counters take their fixed heights first. A few summary lanes then keep a readable height, and the
- * other rows share the rest evenly, within limits. */
 #include "view/timeline/heights.h"
 
 #include <math.h>
 
+#include "base/bounds.h"
+#include "view/timeline/arrange.h"
+
+/* Every lane is in view at first. Where height is short, what is given up is, in this order: lanes that are
+ * nearly empty; the deepest rows, which are folded into the one above; the names on the bars; and, among many
+ * groups, the single lanes. What the user opens is readable, and makes the chart scroll. */
+
 enum {
     HEADER_PX = 24,
+    LOWEST_HEADER_PX = 17,
     COUNTER_PX = 34,
-    SUMMARY_PX = 16,
-    FLAME_ROW_PX = 17,
-    TALLEST_FLAME_ROW_PX = 28,
-    TALLEST_ROW_PX = 72,
-    THIN_PX = 2,
-    SLIM_PX = 4,
-    MOST_SLIMMED_ROWS = 2000,
+    READABLE_PX = 16,
+    SMALL_PX = 18,
+    TALLEST_ROW_PX = 120,
+    BANDED_BELOW_PX = 6,
+    MANY_GROUPS = 8,
     FEW_SUMMARIES = 24,
-    SHALLOW_ROWS = 3
 };
 
-/* What there is to stack, in the groups that are open. */
+enum stature { STATURE_ROW, STATURE_SUMMARY, STATURE_SMALL, STATURE_OPENED, STATURES };
+
+/* What there is to stack. */
 struct contents {
-    double lanes, rows, counters;
-    double slight_rows;
-    double tall_rows; /* of summary lanes, if those are few and not alone */
-    bool flames;      /* some lane nests deeply */
+    double rows[STATURES];
+    double open_groups, bands, asides, counters;
 };
 
-/* It covers little of the run, and at this zoom its bars are on average too narrow to be told apart. */
-static bool is_slight(const struct timeline *timeline, uint32_t lane, uint32_t row) {
-    enum { LITTLE_PARTS = 6, NARROW_PX = 6 };
-    const struct trace *trace = timeline_trace(timeline);
-    int64_t covered_ns = row ? row_covered_ns(trace, lane, row, trace_span(trace)) : INT64_MAX;
-    return covered_ns < trace->extent_ns / LITTLE_PARTS &&
-           (double)covered_ns * timeline->layout.chart.width <= (double)row_interval_count(trace, lane, row) *
-                                                                    (double)span_ns(timeline->viewport.span) *
-                                                                    NARROW_PX;
+static enum stature stature_of(const struct timeline *timeline, uint32_t id, bool in_aside, bool heeds_openings,
+                               uint32_t *rows) {
+    const struct wishes *wishes = &timeline->wishes;
+    const struct lane *lane = &timeline_trace(timeline)->lanes.at[id];
+    enum wish own = wish_at(&wishes->lanes, id), wish = own == AS_IT_FITS ? wishes->all_lanes : own;
+    bool opened = heeds_openings && wish == OPENED && lane->row_count > 1,
+         pinned = flag_at(&wishes->pinned, id), small = !opened && !pinned && lane_nearly_empty(timeline, id);
+    uint32_t most = opened ? MAX_ROWS : timeline->layout.heights.depth;
+    *rows = wish == CLOSED || small || timeline->heat || !lane->row_count
+                ? 1
+                : (uint32_t)min_size(lane->row_count, most);
+    if (opened ||
+        (heeds_openings && (in_aside || pinned || wish_at(&wishes->groups, lane->group) == OPENED) && !small))
+        return STATURE_OPENED;
+    if (small) return STATURE_SMALL;
+    return lane->role == ROLE_SUMMARY ? STATURE_SUMMARY : STATURE_ROW;
 }
 
-double row_height_px(const struct timeline *timeline, uint32_t lane, uint32_t row) {
-    const struct heights *heights = &timeline->layout.heights;
-    if (timeline_trace(timeline)->lanes.at[lane].role == ROLE_SUMMARY) return heights->summary_px;
-    return heights->slim_px > 0 && is_slight(timeline, lane, row) ? heights->slim_px : heights->row_px;
+static double stature_px(const struct heights *heights, enum stature stature) {
+    return (double[STATURES]){heights->row_px, heights->summary_px, heights->small_px,
+                              heights->opened_px}[stature];
 }
 
-static struct contents count_contents(const struct timeline *timeline) {
+struct lane_place_px lane_shape(const struct timeline *timeline, uint32_t lane, bool in_aside) {
+    struct lane_place_px shape = {0};
+    enum stature stature = stature_of(timeline, lane, in_aside, true, &shape.rows);
+    shape.row_px =
+        (float)(stature == STATURE_SMALL && in_aside ? timeline->layout.heights.aside_px
+                                                     : stature_px(&timeline->layout.heights, stature));
+    return shape;
+}
+
+static void count_group(const struct timeline *timeline, uint32_t id, bool heeds_openings,
+                        struct contents *contents) {
+    const struct group *group = &timeline_trace(timeline)->groups.at[id];
+    const size_t *asides = timeline->layout.parts.at[id].asides;
+    bool starts_collapsed = timeline->layout.heights.banded || group->collapsed;
+    if (timeline_collapsed(timeline, id) ||
+        (!heeds_openings && starts_collapsed && timeline->wishes.all_groups != OPENED)) {
+        contents->bands++;
+        return;
+    }
+    contents->open_groups++;
+    size_t alone = lanes_alone(timeline, id);
+    for (size_t i = 0; i < group->count; i++) {
+        if (i >= alone &&
+            !(heeds_openings &&
+              timeline_aside_open(timeline, id, i - alone < asides[ASIDE_NAMED] ? ASIDE_NAMED : ASIDE_EMPTY)))
+            continue;
+        uint32_t rows;
+        enum stature stature = stature_of(timeline, timeline->layout.order.at[group->first + i], i >= alone,
+                                          heeds_openings, &rows);
+        contents->rows[stature] += rows;
+    }
+    contents->asides +=
+        (asides[ASIDE_NAMED] > 0) + (asides[ASIDE_EMPTY] > 0) + counters_set_aside(timeline, id);
+    if (!counters_set_aside(timeline, id) ||
+        (heeds_openings && timeline_aside_open(timeline, id, ASIDE_COUNTERS)))
+        contents->counters += (double)asides[ASIDE_COUNTERS];
+}
+
+static struct contents count_contents(const struct timeline *timeline, bool heeds_openings) {
+    struct contents contents = {{0}};
+    vec_each (id, &timeline_trace(timeline)->group_order)
+        count_group(timeline, *id, heeds_openings, &contents);
+    return contents;
+}
+
+struct fitting {
+    struct timeline *timeline;
+    const struct draw_list *list;
+    double room_px;
+};
+
+/* Sets all heights from that of a plain row, and returns what they add up to. */
+static double try_height(const struct fitting *fitting, const struct contents *contents, double row_px) {
+    const struct draw_list *list = fitting->list;
+    struct heights *heights = &fitting->timeline->layout.heights;
+    double room_px = fitting->room_px, summaries = contents->rows[STATURE_SUMMARY],
+           header_px = fmin(room_px / 6 / fmax(contents->open_groups, 1), PX(HEADER_PX));
+    heights->row_px = row_px;
+    heights->summary_px = summaries > FEW_SUMMARIES
+                              ? row_px
+                              : fmax(row_px, fmin(PX(READABLE_PX), room_px / 3 / fmax(summaries, 1)));
+    heights->small_px = fmin(row_px, PX(SMALL_PX));
+    heights->opened_px = fmax(row_px, PX(READABLE_PX));
+    heights->aside_px = fmin(fmax(row_px, room_px / 6 / fmax(contents->asides, 1)), PX(SMALL_PX));
+    heights->header_px =
+        timeline_trace(fitting->timeline)->group_order.count > 1 && header_px >= PX(LOWEST_HEADER_PX)
+            ? floor(header_px)
+            : 0;
+    heights->band_px = contents->bands > contents->open_groups
+                           ? row_px
+                           : fmin(PX(HEADER_PX), fmax(row_px, room_px / 6 / fmax(contents->bands, 1)));
+    double sum_px = contents->open_groups * heights->header_px + contents->bands * heights->band_px +
+                    contents->asides * heights->aside_px + contents->counters * heights->counter_px;
+    for (enum stature stature = 0; stature < STATURES; stature++)
+        sum_px += contents->rows[stature] * stature_px(heights, stature);
+    return sum_px;
+}
+
+static double fitting_row_px(const struct fitting *fitting, const struct contents *contents) {
+    const struct draw_list *list = fitting->list;
+    double low_px = 0, high_px = fmin(PX(TALLEST_ROW_PX), TALLEST_CELL_PX);
+    if (try_height(fitting, contents, high_px) <= fitting->room_px) return high_px;
+    for (int i = 0; i < 32; i++)
+        *(try_height(fitting, contents, (low_px + high_px) / 2) <= fitting->room_px ? &low_px : &high_px) =
+            (low_px + high_px) / 2;
+    return low_px;
+}
+
+/* As it would be if the user had opened nothing. */
+static double plain_row_px(const struct fitting *fitting) {
+    struct contents contents = count_contents(fitting->timeline, false);
+    return fitting_row_px(fitting, &contents);
+}
+
+static void fit_counters(const struct fitting *fitting) {
+    const struct draw_list *list = fitting->list;
+    struct heights *heights = &fitting->timeline->layout.heights;
+    heights->counters_aside = false;
+    heights->counters_aside =
+        count_contents(fitting->timeline, false).counters * PX(READABLE_PX) > fitting->room_px / 4;
+    double counters = count_contents(fitting->timeline, false).counters;
+    heights->counter_px = fmin(PX(COUNTER_PX), fitting->room_px / 4 / fmax(counters, 1));
+}
+
+/* The greatest depth at which rows are readable. */
+static void fit_depth(const struct fitting *fitting, uint32_t deepest) {
+    const struct draw_list *list = fitting->list;
+    struct heights *heights = &fitting->timeline->layout.heights;
+    heights->depth =
+        (uint32_t)FIRST_WHERE(depth, 2, (size_t)deepest + 1,
+                              (heights->depth = (uint32_t)depth, plain_row_px(fitting) < PX(READABLE_PX) - 2)) -
+        1;
+}
+
+bool heights_choose(struct timeline *timeline, const struct draw_list *list, enum purpose purpose) {
     const struct trace *trace = timeline_trace(timeline);
-    size_t lanes = 0, rows = 0, summary_rows = 0, counters = 0, slight_rows = 0;
-    bool flames = false;
+    struct heights *heights = &timeline->layout.heights;
+    struct fitting fitting = {timeline, list, max_int(timeline->layout.chart.height - PX(4), 1)};
+    size_t rows = 0, deepest = 1, groups = trace->group_order.count;
     vec_each (id, &trace->lane_order) {
-        if (timeline_collapsed(timeline, trace->lanes.at[*id].group)) continue;
-        size_t own = rows_shown(timeline, *id);
-        lanes++;
-        rows += own;
-        if (trace->lanes.at[*id].role == ROLE_SUMMARY) summary_rows += own;
-        for (uint32_t row = 1;
-             row < own && rows <= MOST_SLIMMED_ROWS && trace->lanes.at[*id].role == ROLE_THREAD; row++)
-            slight_rows += is_slight(timeline, *id, row);
-        flames |= own > SHALLOW_ROWS;
+        const struct lane *lane = &trace->lanes.at[*id];
+        if (!lane->aside && !trace->groups.at[lane->group].collapsed)
+            rows += lane->row_count + !lane->row_count;
+        if (lane->row_count > deepest) deepest = lane->row_count;
     }
-    for (uint32_t id = 0; id < counter_count(trace); id++) {
-        uint32_t group = counter_at(trace, id)->group;
-        counters += trace->groups.at[group].count && !timeline_collapsed(timeline, group);
+    *heights = (struct heights){.depth = 1};
+    if (!arrange_lanes(timeline, (double)rows * PX(READABLE_PX) > fitting.room_px)) return false;
+    fit_counters(&fitting);
+    if (groups >= MANY_GROUPS && trace->lane_order.count >= 2 * groups &&
+        plain_row_px(&fitting) < PX(purpose == FOR_FIGURE ? BANDED_BELOW_PX / 2 : BANDED_BELOW_PX)) {
+        heights->banded = true;
+        fit_counters(&fitting);
     }
-    return (struct contents){
-        .lanes = (double)lanes,
-        .rows = fmax((double)rows, 1),
-        .counters = (double)counters,
-        .slight_rows = rows <= MOST_SLIMMED_ROWS ? (double)slight_rows : 0,
-        .tall_rows = summary_rows <= FEW_SUMMARIES && summary_rows < rows ? (double)summary_rows : 0,
-        .flames = flames};
-}
-
-bool headers_fit(const struct timeline *timeline, const struct draw_list *list, int chart_px) {
-    return (double)timeline_trace(timeline)->group_order.count * PX(HEADER_PX) <= (chart_px - PX(4)) / 2.0 ||
-           timeline->wanted_row_px > 0;
-}
-
-/* Sets the heights of headers and counters, and returns the room that is left for lanes: a quarter at the
- * least. */
-static double set_aside(struct heights *heights, const struct timeline *timeline, const struct draw_list *list,
-                        double counters, bool must_fit) {
-    double room = timeline->layout.chart.height - PX(4),
-           groups = (double)timeline_trace(timeline)->group_order.count;
-    heights->header_px = groups > 1 && !timeline->layout.titled ? PX(HEADER_PX) : 0;
-    heights->counter_px = must_fit ? fmin(PX(COUNTER_PX), room / 3 / fmax(counters, 1)) : PX(COUNTER_PX);
-    return fmax(room - groups * heights->header_px - counters * heights->counter_px, room / 4);
-}
-
-static double even_share(struct contents contents, double room, double summary_px) {
-    if (room / contents.rows >= summary_px) return room / contents.rows;
-    return (room - contents.tall_rows * summary_px) / (contents.rows - contents.tall_rows);
-}
-
-/* A flame chart in a window scrolls rather than lose its names. */
-static double within_limits(const struct draw_list *list, double row_px, bool flames, bool must_fit) {
-    if (!flames) return fmin(row_px, PX(must_fit ? 2 * TALLEST_ROW_PX : TALLEST_ROW_PX));
-    return fmin(must_fit ? row_px : fmax(row_px, PX(FLAME_ROW_PX)), PX(TALLEST_FLAME_ROW_PX));
-}
-
-/* Folding each lane into one row frees the room of its others. */
-static double after_folding(struct contents contents, double row_px) {
-    return fmin(row_px * (contents.rows - contents.tall_rows) / fmax(contents.lanes - contents.tall_rows, 1),
-                THIN_PX);
-}
-
-struct heights heights_choose(const struct timeline *timeline, const struct draw_list *list,
-                              enum purpose purpose) {
-    struct contents contents = count_contents(timeline);
-    struct heights heights = {.row_px = timeline->wanted_row_px};
-    bool must_fit = purpose == FOR_FIGURE, automatic = heights.row_px <= 0;
-    double room = set_aside(&heights, timeline, list, contents.counters, must_fit);
-    double summary_px = fmin(PX(SUMMARY_PX), room / 3 / fmax(contents.tall_rows, 1));
-    if (automatic && contents.slight_rows > 0 && room / contents.rows < PX(FLAME_ROW_PX) &&
-        (!must_fit || room / contents.rows > PX(SLIM_PX))) {
-        heights.slim_px = PX(SLIM_PX);
-        room -= contents.slight_rows * heights.slim_px;
-        contents.rows -= contents.slight_rows;
-    }
-    if (automatic)
-        heights.row_px = within_limits(list, even_share(contents, room, summary_px), contents.flames, must_fit);
-    heights.thin = heights.row_px < THIN_PX;
-    if (automatic && heights.thin) heights.row_px = after_folding(contents, heights.row_px);
-    heights.summary_px = contents.tall_rows > 0 ? fmax(heights.row_px, summary_px) : heights.row_px;
-    return heights;
+    fit_depth(&fitting, (uint32_t)deepest);
+    double least_px = fmax(fmin(plain_row_px(&fitting), PX(READABLE_PX)),
+                           fitting.room_px / 4 / (double)(trace->lane_order.count + 1));
+    struct contents contents = count_contents(timeline, true);
+    try_height(&fitting, &contents,
+               timeline->wanted_row_px > 0
+                   ? timeline->wanted_row_px
+                   : fmax(fitting_row_px(&fitting, &contents), fmin(least_px, PX(READABLE_PX))));
+    return true;
 }

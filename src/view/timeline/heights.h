@@ -1,20 +1,20 @@
-/* heights.h - how high the rows of a chart are. */
+/* heights.h - how a chart shares out its height. */
 #ifndef LANEVIEW_VIEW_TIMELINE_HEIGHTS_H
 #define LANEVIEW_VIEW_TIMELINE_HEIGHTS_H
 
+#include "view/common/canvas.h"
 #include "view/timeline/timeline.h"
 
-/* Whether the groups are few enough to have headers in a chart of that height. */
-bool headers_fit(const struct timeline *timeline, const struct draw_list *list, int chart_px);
+/* Arranges the lanes, and sets the layout's heights. False when out of memory. */
+bool heights_choose(struct timeline *timeline, const struct draw_list *list, enum purpose purpose);
 
-struct heights heights_choose(const struct timeline *timeline, const struct draw_list *list,
-                              enum purpose purpose);
+/* How a lane is shown, unless it is part of a band. `in_aside` is for one whose aside has been opened. */
+struct lane_place_px lane_shape(const struct timeline *timeline, uint32_t lane, bool in_aside);
 
-double row_height_px(const struct timeline *timeline, uint32_t lane, uint32_t row);
-
-static inline size_t rows_shown(const struct timeline *timeline, uint32_t lane) {
-    size_t rows = timeline_trace(timeline)->lanes.at[lane].row_count;
-    return rows < 2 || timeline->heat || flag_at(&timeline->folded_lanes, lane) ? 1 : rows;
+/* Whether the group's counters are one band, until that is opened. */
+static inline bool counters_set_aside(const struct timeline *timeline, uint32_t group) {
+    return timeline->layout.heights.counters_aside &&
+           timeline->layout.parts.at[group].asides[ASIDE_COUNTERS] > 2;
 }
 
 #endif

@@ -4,6 +4,9 @@
 
 #include "view/timeline/timeline.h"
 
+/* The width that they need, once the lanes are arranged. */
+int labels_width(const struct timeline *timeline, const struct draw_list *list);
+
 void labels_draw(const struct timeline *timeline, const struct canvas *canvas);
 
 #endif

@@ -7,7 +7,7 @@
 void layout_divide(struct timeline *timeline, struct box area, const struct draw_list *list,
                    enum purpose purpose);
 /* Also settles the scroll. For a document that has a trace. */
-void layout_stack(struct timeline *timeline, const struct draw_list *list, enum purpose purpose);
+void layout_stack(struct timeline *timeline, const struct draw_list *list);
 
 const struct strip *layout_strip_at(const struct layout *layout, int y);
 /* Where the lane's row is drawn; NULL if it is out of view. */

@@ -2,13 +2,7 @@
 
 #include "model/frames.h"
 #include "view/document/neighbours.h"
-
-/* Scrolls and expands so that the lane is in view. */
-static void reveal_lane(struct timeline *timeline, uint32_t lane) {
-    uint32_t group = timeline_trace(timeline)->lanes.at[lane].group;
-    if (timeline_collapsed(timeline, group)) flag_toggle(&timeline->flipped_groups, group);
-    timeline->lane_to_reveal = lane;
-}
+#include "view/timeline/arrange.h"
 
 enum reveal { PAN_ONLY, PAN_OR_ZOOM };
 
@@ -26,7 +20,7 @@ static void reveal_span(struct viewport *viewport, struct span span, enum reveal
 static void go_to(struct timeline *timeline, struct selection *selection, struct item item,
                   enum reveal reveal) {
     *selection = (struct selection){SELECTED_ITEM, .item = item};
-    reveal_lane(timeline, item.lane);
+    arrange_reveal(timeline, item.lane);
     reveal_span(&timeline->viewport, item.span, reveal);
 }
 
@@ -37,14 +31,14 @@ void select_item(struct timeline *timeline, struct selection *selection, struct 
 void select_message(struct timeline *timeline, struct selection *selection, uint32_t message) {
     const struct trace *trace = timeline_trace(timeline);
     *selection = (struct selection){SELECTED_MESSAGE, .message = message};
-    reveal_lane(timeline, message_at(trace, message).receive.lane);
+    arrange_reveal(timeline, message_at(trace, message).receive.lane);
     reveal_span(&timeline->viewport, selection_span(selection, trace), PAN_OR_ZOOM);
 }
 
 void select_in_lane(struct timeline *timeline, struct selection *selection, uint32_t lane) {
     struct span seen = timeline->viewport.span;
     struct item item;
-    reveal_lane(timeline, lane);
+    arrange_reveal(timeline, lane);
     if (item_near(timeline_trace(timeline), lane, 0, seen.start_ns + span_ns(seen) / 2, span_ns(seen) / 2,
                   &item))
         *selection = (struct selection){SELECTED_ITEM, .item = item};
@@ -111,12 +105,9 @@ void select_hit(struct timeline *timeline, struct selection *selection, int dire
         go_to(timeline, selection, item, PAN_OR_ZOOM);
 }
 
-static bool handles(const struct item *item, struct message_end end) {
-    return item->lane == end.lane && end.anchor_ns >= item->span.start_ns && end.anchor_ns <= item->span.end_ns;
-}
-
-static bool find_other_end(const struct trace *trace, const struct selection *selection,
+static bool find_other_end(const struct document *document, const struct selection *selection,
                            struct message_end *end) {
+    const struct trace *trace = document->shown;
     if (selection->type == SELECTED_MESSAGE) {
         *end = message_at(trace, selection->message).receive;
         return true;
@@ -132,19 +123,17 @@ static bool find_other_end(const struct trace *trace, const struct selection *se
         *end = (struct message_end){.anchor_ns = tie.to_ns, .lane = tie.to};
         return true;
     }
-    for (size_t i = 0; i < message_count(trace); i++) {
-        struct message message = message_at(trace, i);
-        bool sends = handles(&selection->item, message.send);
-        *end = sends ? message.receive : message.send;
-        if (sends || handles(&selection->item, message.receive)) return true;
-    }
-    return false;
+    struct keyed own;
+    if (!document_ends_of(document, &selection->item, &own, 1)) return false;
+    struct message message = message_at(trace, end_message(own));
+    *end = end_receives(own) ? message.send : message.receive;
+    return true;
 }
 
 bool select_other_end(struct timeline *timeline, struct selection *selection) {
     struct message_end end;
     struct item item;
-    if (!find_other_end(timeline_trace(timeline), selection, &end)) return false;
+    if (!find_other_end(timeline->document, selection, &end)) return false;
     if (item_at(timeline_trace(timeline), end.lane, end.anchor_ns, &item))
         go_to(timeline, selection, item, PAN_ONLY);
     else
@@ -181,5 +170,5 @@ void show_cause(struct timeline *timeline, struct document *document, const stru
     viewport_frame(&timeline->viewport, cause->span, 0.6);
     if (cause->span_lane != NO_ID ? vec_push(&document->finding.lanes, cause->span_lane)
                                   : vec_append(&document->finding.lanes, cause->lanes.at, cause->lanes.count))
-        reveal_lane(timeline, document->finding.lanes.at[0]);
+        arrange_reveal(timeline, document->finding.lanes.at[0]);
 }

@@ -34,8 +34,7 @@ static void draw_finding(const struct timeline *timeline, const struct canvas *c
 }
 
 /* Where the selection is drawn; of no height if it is out of view. */
-static struct box selection_box(const struct timeline *timeline) {
-    const struct selection *selection = &timeline->document->selection;
+static struct box selection_box(const struct timeline *timeline, const struct selection *selection) {
     const struct strip *strip = NULL;
     struct span span = selection_span(selection, timeline_trace(timeline));
     if (!span_exists(span) || span.end_ns < timeline->viewport.span.start_ns ||
@@ -60,7 +59,7 @@ void overlays_draw(const struct timeline *timeline, const struct canvas *canvas,
     if (span_exists(timeline->document->finding.span)) draw_finding(timeline, canvas);
     if (span_exists(timeline->document->range) && canvas->purpose != FOR_FIGURE)
         draw_band(timeline, canvas, timeline->document->range, canvas->theme->accent);
-    struct box chosen = selection_box(timeline);
+    struct box chosen = selection_box(timeline, &timeline->document->selection);
     if (chosen.height && timeline->document->selection.type != SELECTED_MESSAGE)
         draw_frame(list,
                    box_inset(chosen, chosen.width < PX(6) ? -PX(2) : 0, chosen.height < PX(6) ? -PX(2) : 0),
@@ -83,12 +82,13 @@ static struct box place_tooltip(const struct timeline *timeline, const struct ca
                         height};
 }
 
-void tooltip_draw(const struct timeline *timeline, const struct canvas *canvas, int bottom_y) {
+void tooltip_draw(const struct timeline *timeline, const struct canvas *canvas,
+                  const struct selection *selection, int bottom_y) {
     struct draw_list *list = canvas->list;
-    struct box bar = selection_box(timeline);
+    struct box bar = selection_box(timeline, selection);
     if (!bar.height) return;
     struct details details;
-    selection_details(timeline->document, &details);
+    selection_details(timeline->document, selection, &details);
     int width = 0, height = 0, limit = min_int(PX(460), list->width - PX(40)), heights[DETAIL_LINES];
     for (size_t i = 0; i < details.count; i++)
         width = max_int(width, min_int(draw_measure(list, i ? FONT_BODY : FONT_BOLD, details.lines[i]), limit));

@@ -7,6 +7,7 @@
 /* `zoom_box` is one that is being dragged, or NULL. */
 void overlays_draw(const struct timeline *timeline, const struct canvas *canvas, const struct box *zoom_box);
 /* It stays above bottom_y. */
-void tooltip_draw(const struct timeline *timeline, const struct canvas *canvas, int bottom_y);
+void tooltip_draw(const struct timeline *timeline, const struct canvas *canvas,
+                  const struct selection *selection, int bottom_y);
 
 #endif

@@ -82,11 +82,11 @@ struct selection timeline_pick(const struct timeline *timeline, int x, int y) {
         aim.time_ns;
     const struct strip *strip = layout_strip_at(layout, y);
     if (strip && strip->type == STRIP_COUNTER) pick_sample(trace, strip->counter, aim.time_ns, &selection);
-    if (strip && strip->lane != NO_ID) {
+    if (strip && strip->count) {
         pick_item(timeline, strip, aim, &selection);
         bool near_top = y - strip->box.y < min_int(MARK_PX, strip->box.height / 2);
         aim.reach_ns *= 2;
-        if (!strip->row && (near_top || selection.type == SELECTED_MISS) &&
+        if (strip->lane != NO_ID && !strip->row && (near_top || selection.type == SELECTED_MISS) &&
             pick_mark(trace, strip->lane, aim, &selection))
             return selection;
     }

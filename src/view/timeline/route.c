@@ -45,10 +45,9 @@ static void veil(const struct timeline *timeline, const struct canvas *canvas, c
 /* Along the top of the lane, where it crosses out no name. */
 static float y_of(const struct timeline *timeline, uint32_t lane) {
     const struct layout *layout = &timeline->layout;
-    return lane < layout->lane_y.count
-               ? layout->lane_y.at[lane] -
-                     (layout->heights.row_px > 12 ? (float)layout->heights.row_px / 2 - 2 : 0)
-               : 0;
+    if (lane >= layout->places.count) return 0;
+    struct lane_place_px place = layout->places.at[lane];
+    return place.y - (place.row_px > 12 ? place.row_px / 2 - 2 : 0);
 }
 
 /* A flight is a slope from its sender. Where it is cut by the edge of the chart, so is its line. */

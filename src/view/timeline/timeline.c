@@ -9,12 +9,20 @@ void timeline_init(struct timeline *timeline, const struct document *document) {
     timeline_reset(timeline, false);
 }
 
+static void forget_wishes(struct wishes *wishes) {
+    vec_free(&wishes->groups);
+    vec_free(&wishes->lanes);
+    vec_free(&wishes->asides);
+    vec_free(&wishes->pinned);
+    wishes->all_groups = wishes->all_lanes = AS_IT_FITS;
+}
+
 void timeline_free(struct timeline *timeline) {
-    vec_free(&timeline->flipped_groups);
-    vec_free(&timeline->folded_lanes);
+    forget_wishes(&timeline->wishes);
+    vec_free(&timeline->layout.parts);
     vec_free(&timeline->layout.order);
     vec_free(&timeline->layout.strips);
-    vec_free(&timeline->layout.lane_y);
+    vec_free(&timeline->layout.places);
     vec_free(&timeline->layout.arrows);
 }
 
@@ -25,7 +33,7 @@ void timeline_reset(struct timeline *timeline, bool keep_place) {
     timeline->viewport = (struct viewport){.count = 0};
     viewport_set_extent(&timeline->viewport, 0);
     timeline->scroll_px = timeline->wanted_row_px = 0;
-    timeline->flipped_groups.count = timeline->folded_lanes.count = 0;
+    forget_wishes(&timeline->wishes);
 }
 
 void timeline_scale_rows(struct timeline *timeline, double factor, int anchor_y) {
@@ -42,7 +50,8 @@ void timeline_scale_rows(struct timeline *timeline, double factor, int anchor_y)
 struct interest timeline_interest(const struct timeline *timeline) {
     const struct layout *layout = &timeline->layout;
     struct span all = trace_span(timeline_trace(timeline)), seen = span_clip(timeline->viewport.span, all);
-    struct interest interest = {.seen = seen, .moving = timeline->moving};
+    struct interest interest = {
+        .seen = seen, .arrows = !timeline->arrows_off && !timeline->heat, .moving = timeline->moving};
     if (!span_ns(seen)) return interest;
     int64_t column_ns = max64(span_ns(timeline->viewport.span) / max_int(layout->chart.width, 1), 1);
     if (layout->busy.height) interest.series = (struct grid){seen, column_ns};

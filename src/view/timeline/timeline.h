@@ -7,17 +7,24 @@
 #include "view/document/asking.h"
 #include "view/timeline/viewport.h"
 
+/* What a group sets aside in one band, until that is opened. */
+enum aside { ASIDE_NAMED, ASIDE_EMPTY, ASIDE_COUNTERS, ASIDES };
+
 /* A band of the chart. */
 struct strip {
     enum strip_type {
         STRIP_ROW,
-        STRIP_LANES, /* whole lanes, each folded, merged into one */
-        STRIP_HEADER,
+        STRIP_LANES,  /* a lane's rows from `row` on, folded into one; or several whole lanes */
+        STRIP_HEADER, /* of a group; a collapsed one has its lanes */
+        STRIP_ASIDE,
         STRIP_COUNTER,
     } type;
     struct box box;
     uint32_t group, lane, row, counter; /* those that its type has; `lane` is otherwise NO_ID */
-    size_t first, count;                /* the lanes whose bars it shows, as a part of the layout's order */
+    enum aside aside;
+    size_t first, count; /* the lanes whose bars it shows, as a part of the layout's order */
+    size_t seats;        /* how many of them can be busy at once */
+    bool pinned;
 };
 
 struct arrow {
@@ -26,21 +33,37 @@ struct arrow {
 };
 
 struct heights {
-    double row_px, summary_px, counter_px;
-    double header_px; /* 0 if there are none */
-    double slim_px; /* of nested rows that hold little, and nothing that could be read; 0 if they are as high as
-                       the others */
-    bool thin;      /* rows are too low to tell apart, so each lane is folded into one */
+    double row_px, summary_px, small_px, aside_px, counter_px, opened_px;
+    double header_px; /* 0 if there are none, so that lanes bear their group's name */
+    double band_px;   /* of a collapsed group */
+    uint32_t depth;   /* the most rows that a lane has, unless it is opened */
+    bool banded;      /* there are so many groups that they start collapsed */
+    bool counters_aside;
+};
+
+/* A group's part of the order has the lanes that stand alone, and then those of each aside. */
+struct group_parts {
+    size_t asides[ASIDES]; /* how many lanes or counters each has */
+    int64_t busiest_ns;
+};
+
+struct lane_place_px {
+    float y; /* the middle of its first row, in view or not */
+    float row_px;
+    uint32_t rows; /* 0 if it is part of a band */
 };
 
 /* Where things are, as of the last frame. */
 struct layout {
     struct box caption, overview, ruler, busy, labels, chart, iterations;
     float scale;
-    bool titled;  /* there are too many groups for headers, so lanes bear their group's name */
+
     id_vec order; /* the trace's lane_order, sorted within each group as the user wishes */
+    VEC(struct group_parts) parts;
     VEC(struct strip) strips;
-    VEC(float) lane_y; /* the middle of each lane's first row, in view or not */
+    VEC(struct lane_place_px) places;
+    int pinned_px;
+    bool any_cut; /* some lane has rows folded away */
     VEC(struct arrow) arrows;
     int64_t arrow_stride; /* one message in this many is drawn */
     struct heights heights;
@@ -48,6 +71,23 @@ struct layout {
 };
 
 enum lane_order { LANES_BY_ID, LANES_BY_NAME, LANES_BY_BUSY, LANE_ORDERS };
+
+enum wish { AS_IT_FITS, OPENED, CLOSED };
+
+/* What the user has opened, closed and pinned. */
+struct wishes {
+    enum wish all_groups, all_lanes;
+    char_vec groups, lanes, asides; /* an enum wish for each; ASIDES of the last for each group */
+    bool_vec pinned;
+};
+
+static inline enum wish wish_at(const char_vec *wishes, size_t index) {
+    return index < wishes->count ? (enum wish)wishes->at[index] : AS_IT_FITS;
+}
+
+static inline void wish_set(char_vec *wishes, size_t index, bool open) {
+    if (vec_extend(wishes, index + 1)) wishes->at[index] = (char)(open ? OPENED : CLOSED);
+}
 
 struct timeline {
     const struct document *document;
@@ -64,7 +104,7 @@ struct timeline {
     bool heat, arrows_off;
     const struct heat *fixed_heat; /* a figure's own */
     enum lane_order lane_order;
-    bool_vec flipped_groups, folded_lanes;
+    struct wishes wishes;
 
     struct layout layout;
 };
@@ -89,7 +129,15 @@ static inline const struct trace *timeline_trace(const struct timeline *timeline
 }
 
 static inline bool timeline_collapsed(const struct timeline *timeline, uint32_t group) {
-    return timeline_trace(timeline)->groups.at[group].collapsed != flag_at(&timeline->flipped_groups, group);
+    enum wish wish = wish_at(&timeline->wishes.groups, group);
+    if (wish == AS_IT_FITS) wish = timeline->wishes.all_groups;
+    return wish == AS_IT_FITS
+               ? timeline->layout.heights.banded || timeline_trace(timeline)->groups.at[group].collapsed
+               : wish == CLOSED;
+}
+
+static inline bool timeline_aside_open(const struct timeline *timeline, uint32_t group, enum aside aside) {
+    return wish_at(&timeline->wishes.asides, (size_t)group * ASIDES + aside) == OPENED;
 }
 
 #endif

@@ -40,7 +40,7 @@ static void draw_track_label(const struct canvas *canvas, struct box track, cons
 static void draw_overview(const struct timeline *timeline, const struct canvas *canvas,
                           const struct answer *whole) {
     struct draw_list *list = canvas->list;
-    struct box box = box_inset(timeline->layout.overview, 0, PX(6));
+    struct box box = box_inset(timeline->layout.overview, 0, PX(4));
     struct span all = {0, max64(timeline_trace(timeline)->extent_ns, 1)};
     double capacity = (double)max64(trace_capacity(timeline_trace(timeline)), 1);
     draw_track_label(canvas, box, "whole run");

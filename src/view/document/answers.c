@@ -1,0 +1,212 @@
+#include "view/document/answers.h"
+
+#include "analysis/causes/replay.h"
+#include "model/filter.h"
+
+void answer_free(struct answer *answer) {
+    trace_release((struct trace *)answer->question.trace);
+    trace_release(answer->filtered);
+    hits_free(&answer->hits);
+    vec_free(&answer->kinds);
+    vec_free(&answer->means_ns);
+    tints_free(&answer->tints);
+    ends_free(&answer->posted);
+    ends_free(&answer->handled);
+    tree_free(&answer->tree);
+    totals_free(&answer->totals);
+    vec_free(&answer->series.threads);
+    heat_free(&answer->heat);
+    messages_free(&answer->messages);
+    diagnosis_free(&answer->diagnosis);
+    balance_free(&answer->balance);
+    recording_release(&answer->question.against);
+    if (answer->differences) {
+        comparison_free(&answer->differences->comparison);
+        digest_free(&answer->differences->old);
+        digest_free(&answer->differences->new);
+    }
+    free(answer->differences);
+    *answer = (struct answer){.valid = false};
+}
+
+static void turn_round(bool_vec *hidden, const bool_vec *flags) {
+    for (size_t i = 0; i < hidden->count; i++)
+        hidden->at[i] ^= flag_at(flags, i);
+}
+
+static bool filter(struct topic_state *state, struct answer *answer, const atomic_bool *cancel) {
+    const struct hiding *hiding = &state->hiding;
+    struct pattern *lane_pattern =
+                       hiding->lane_pattern ? pattern_create_watched(hiding->lane_pattern, 0, cancel) : NULL,
+                   *kind_pattern =
+                       hiding->kind_pattern ? pattern_create_watched(hiding->kind_pattern, 0, cancel) : NULL;
+    bool_vec lanes = {0}, kinds = {0};
+    if (trace_mark_unmatched(answer->question.trace, lane_pattern, kind_pattern, &lanes, &kinds)) {
+        turn_round(&lanes, &hiding->lanes);
+        turn_round(&kinds, &hiding->kinds);
+        answer->filtered = trace_filter(answer->question.trace, (struct filter){&lanes, &kinds}, cancel);
+    }
+    pattern_free(lane_pattern);
+    pattern_free(kind_pattern);
+    vec_free(&lanes);
+    vec_free(&kinds);
+    return answer->filtered;
+}
+
+static bool find(struct topic_state *state, struct answer *answer, const atomic_bool *cancel) {
+    return search_run(&answer->hits, answer->question.trace, &state->search, cancel);
+}
+
+static bool judge(struct answer *answer, const atomic_bool *cancel) {
+    const struct trace *whole = trace_unfiltered(answer->question.trace);
+    struct totals own = {.range = NO_TIME};
+    const struct totals *totals = whole == answer->question.trace ? &answer->totals : &own;
+    bool known = totals != &own || totals_compute(&own, whole, answer->question.range, cancel);
+    if (known) {
+        answer->utilisation = totals_utilisation(totals, whole);
+        answer->load_balance = efficiency_of(useful_times_of(whole, totals)).load_balance;
+    }
+    totals_free(&own);
+    return known;
+}
+
+static bool sum_up(struct topic_state *state, struct answer *answer, const atomic_bool *cancel) {
+    (void)state;
+    const struct question *question = &answer->question;
+    const struct trace *trace = question->trace;
+    if (!totals_compute(&answer->totals, trace, question->range, cancel)) return false;
+    return judge(answer, cancel) &&
+           (!question->series.bucket_ns ||
+            series_compute(&answer->series, trace, question->series, &answer->totals, cancel)) &&
+           (!question->heat.bucket_ns || heat_compute(&answer->heat, trace, question->heat, false, cancel)) &&
+
+           (!question->profile || balance_of_profile(&answer->balance, question->profile, NULL));
+}
+
+/* NULL takes all. */
+static struct pattern *subtypes_of(const struct question *question, const atomic_bool *cancel) {
+    return *question->subtype ? pattern_create_watched(question->subtype, PATTERN_ANY_CASE, cancel) : NULL;
+}
+
+static bool sum_up_view(struct topic_state *state, struct answer *answer, const atomic_bool *cancel) {
+    const struct question *question = &answer->question;
+    struct pattern *subtypes = subtypes_of(question, cancel);
+    bool whole = sum_up(state, answer, cancel) &&
+                 kinds_sort(&answer->kinds, question->trace, &answer->totals, question->order) &&
+                 (!question->messages ||
+                  messages_compute(&answer->messages, question->trace, question->range, subtypes)) &&
+                 (!span_equal(question->range, trace_span(question->trace)) ||
+                  leaders_find(&answer->leaders, question->trace, &answer->totals, !question->is_chart));
+    pattern_free(subtypes);
+    return whole;
+}
+
+static bool sum_up_whole(struct topic_state *state, struct answer *answer, const atomic_bool *cancel) {
+    const struct trace *trace = answer->question.trace;
+    if (!sum_up(state, answer, cancel) || !vec_extend(&answer->means_ns, trace->kinds.count)) return false;
+    for (uint32_t kind = 0; kind < answer->means_ns.count; kind++) {
+        struct sum sum = totals_of_kind(&answer->totals, kind);
+        answer->means_ns.at[kind] = (float)sum.total_ns / (float)max64(sum.count, 1);
+    }
+    return leaders_find(&answer->leaders, trace, &answer->totals, !answer->question.is_chart);
+}
+
+static bool tint(struct topic_state *state, struct answer *answer, const atomic_bool *cancel) {
+    (void)state;
+    return tints_compute(&answer->tints, answer->question.trace, &answer->question.leaders, cancel);
+}
+
+static bool index_ends(struct topic_state *state, struct answer *answer, const atomic_bool *cancel) {
+    (void)state;
+    const struct question *question = &answer->question;
+    struct pattern *subtypes = subtypes_of(question, cancel);
+    bool whole =
+        ends_compute(&answer->posted, question->trace, END_POSTED, subtypes, cancel) &&
+        (!question->picks || ends_compute(&answer->handled, question->trace, END_HANDLED, NULL, cancel));
+    pattern_free(subtypes);
+    return whole;
+}
+
+static bool grow_tree(struct tree *tree, const struct trace *trace, const struct profile *profile,
+                      struct span range, bool inverted, const atomic_bool *cancel) {
+    return profile ? tree_of_profile(tree, profile, trace, NULL, NULL, inverted)
+                   : tree_of_trace(tree, trace, range, inverted, cancel);
+}
+
+static bool grow(struct topic_state *state, struct answer *answer, const atomic_bool *cancel) {
+    (void)state;
+    const struct question *question = &answer->question;
+    const struct trace *against = question->against.trace;
+    bool all = span_equal(question->range, trace_span(question->trace));
+    struct tree old = {.inverted = false};
+    bool whole = grow_tree(&answer->tree, question->trace, question->profile, question->range,
+                           question->inverted, cancel) &&
+                 (!against ||
+                  (grow_tree(&old, against, question->against.profile,
+                             all ? trace_span(against) : span_shift(question->range, question->against_lead_ns),
+                             question->inverted, cancel) &&
+                   tree_set_against(&answer->tree, &old)));
+    tree_free(&old);
+    return whole;
+}
+
+static bool count_durations(struct topic_state *state, struct answer *answer, const atomic_bool *cancel) {
+    const struct question *question = &answer->question;
+    if (!sum_up(state, answer, cancel)) return false;
+    bool on_threads = question->kind < question->trace->kinds.count &&
+                      answer->totals.kinds.at[question->kind].by_role[ROLE_THREAD].count;
+    histogram_compute(&answer->histogram, question->trace, question->range, question->kind,
+                      on_threads ? ROLE_THREAD : ROLE_SUMMARY, cancel);
+    return true;
+}
+
+static bool explain(struct topic_state *state, struct answer *answer, const atomic_bool *cancel) {
+    return sum_up(state, answer, cancel) &&
+           diagnosis_compute(&answer->diagnosis, answer->question.trace, &answer->totals, cancel);
+}
+
+static bool predict(struct topic_state *state, struct answer *answer, const atomic_bool *cancel) {
+    (void)state;
+    const struct question *question = &answer->question;
+    struct links links = {.trace = NULL};
+    double *rests = allocate(question->trace->kinds.count, sizeof *rests);
+    for (size_t kind = 0; rests && kind < question->trace->kinds.count; kind++)
+        rests[kind] = kind == question->kind ? 0.5 : -1;
+    bool known =
+        rests && links_compute(&links, question->trace, question->range, cancel) &&
+        replay_gain(&links, &(struct change){.fix = FIX_FASTER, .rests = rests}, cancel, &answer->gain_ns);
+    links_free(&links);
+    free(rests);
+    return known;
+}
+
+static bool take_digest(struct digest *digest, const struct trace *trace, const struct profile *profile,
+                        const char *name, const atomic_bool *cancel) {
+    bool whole = profile ? digest_of_profile(digest, profile)
+                         : digest_of_trace(digest, trace_unfiltered(trace), trace_span(trace), cancel);
+    digest->name = name;
+    return whole;
+}
+
+static bool compare(struct topic_state *state, struct answer *answer, const atomic_bool *cancel) {
+    (void)state;
+    const struct question *question = &answer->question;
+    struct differences *both = answer->differences = allocate(1, sizeof *both);
+    return both &&
+           take_digest(&both->old, question->against.trace, question->against.profile, "the old", cancel) &&
+           take_digest(&both->new, question->trace, question->profile, "The new run", cancel) &&
+           comparison_compute(&both->comparison, &both->old, &both->new, NULL, LEAST_CHANGE);
+}
+
+static bool (*const WORK[TOPIC_COUNT])(struct topic_state *state, struct answer *answer,
+                                       const atomic_bool *cancel) = {
+    [TOPIC_SHOWN] = filter,       [TOPIC_MATCHES] = find,
+    [TOPIC_WHOLE] = sum_up_whole, [TOPIC_VIEW] = sum_up_view,
+    [TOPIC_ENDS] = index_ends,    [TOPIC_TREE] = grow,
+    [TOPIC_TINTS] = tint,         [TOPIC_HISTOGRAM] = count_durations,
+    [TOPIC_FINDINGS] = explain,   [TOPIC_GAIN] = predict,
+    [TOPIC_DIFFERENCES] = compare};
+
+bool answer_compute(struct topic_state *state) {
+    return WORK[state->topic](state, &state->pending, &state->job.cancel);
+}

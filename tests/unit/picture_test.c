@@ -1,0 +1,252 @@
+/* What the chart shows, and how things are found in it. */
+#include "driver.h"
+
+#include <glob.h>
+#include <math.h>
+#include <unistd.h>
+
+#include "view/timeline/arrange.h"
+
+#define RANKS "tests/data/swift/blast-2ranks"
+#define TORCH "tests/data/pytorch/simulated/rank0.json"
+
+/* Opens a trace of processes × threads, each with spans nested that deep. Every `idle`-th thread has one tiny
+ * span instead. */
+static void open_grid(int processes, int threads, int depth, int idle) {
+    char path[] = "/tmp/laneview-grid-XXXXXX";
+    FILE *file = fdopen(mkstemp(path), "w");
+    fputs("[", file);
+    for (int i = 0; i < processes * threads; i++)
+        for (int level = 0, tiny = idle && i % idle == 1; level < (tiny ? 1 : depth); level++)
+            fprintf(file, "{\"ph\":\"X\",\"name\":\"f_%d\",\"pid\":%d,\"tid\":%d,\"ts\":%d,\"dur\":%d},\n",
+                    level, i / threads, i, level, tiny ? 1 : 10000 - 2 * level);
+    fputs("]", file);
+    fclose(file);
+    open_view(path);
+    unlink(path);
+}
+
+static void assert_filled(void) {
+    const struct layout *layout = &view.timeline.layout;
+    assert_in_range(layout->content_px, layout->chart.height - 8, layout->chart.height);
+}
+
+static void click_on(enum action action) {
+    vec_each (hotspot, &view.controls.hotspots) {
+        if (hotspot->action != action) continue;
+        click(hotspot->box.x + 3, box_middle(hotspot->box));
+        return;
+    }
+    fail();
+}
+
+TEST(lanes_fill_the_chart_at_any_depth) {
+    for (int depth = 1; depth < 700; depth *= 3) {
+        open_grid(1, 16, depth, 0);
+        assert_filled();
+        assert_true(shows("thread 15") && shows("f_0") && view.timeline.layout.heights.row_px >= 14);
+        if (depth == 27) {
+            assert_true(shows("rows in one") && shows("f_26"));
+            click_on(ACTION_FOLD_ALL);
+            assert_true(view.timeline.layout.places.at[3].rows == 27 && !shows("rows in one"));
+        }
+        close_view(NULL);
+    }
+}
+
+TEST(nearly_empty_lanes_are_one_band_until_it_is_opened) {
+    open_grid(1, 60, 2, 2);
+    assert_filled();
+    assert_true(shows("30 nearly empty") && view.timeline.layout.places.at[1].rows == 0);
+    click_on(ACTION_CLICK_ASIDE);
+    assert_int_equal(view.timeline.layout.places.at[1].rows, 1);
+}
+
+TEST(many_ranks_are_bands_and_a_few_headers_take_little) {
+    for (int ranks = 2; ranks <= 512; ranks *= 2) {
+        open_grid(ranks, 8, 1, 0);
+        int header_px = 0;
+        vec_each (strip, &view.timeline.layout.strips)
+            header_px += strip->type == STRIP_HEADER && !strip->count ? strip->box.height : 0;
+        assert_filled();
+        assert_true(header_px <= view.timeline.layout.chart.height / 6);
+        assert_int_equal(timeline_collapsed(&view.timeline, 0), ranks >= 16);
+        if (ranks == 64) {
+            click(30, y_of(8 * 9));
+            assert_true(!timeline_collapsed(&view.timeline, 9) && timeline_collapsed(&view.timeline, 10) &&
+                        view.timeline.layout.places.at[8 * 9 + 1].row_px >= 16);
+        }
+        close_view(NULL);
+    }
+}
+
+TEST(a_pinned_lane_stays_at_the_top) {
+    open_grid(1, 16, 30, 0);
+    click(x_of(5000000), y_of(9));
+    press(KEY_SHIFT | 'p');
+    assert_true(y_of(9) < y_of(0));
+    press(KEY_ESCAPE);
+    press(KEY_SHIFT | 'c');
+    int top = y_of(9);
+    press(KEY_PAGE_DOWN);
+    assert_true(y_of(9) == top && y_of(0) < view.timeline.layout.chart.y + view.timeline.layout.pinned_px);
+}
+
+static double least_distance(const struct theme *theme, bool by_self, bool of_waits) {
+    const struct answer *whole = document_answer(&view.document, TOPIC_VIEW);
+    uint32_t kinds[12];
+    size_t count = min_size(whole->totals.ranking.count, COUNT_OF(kinds));
+    double least = 100;
+    for (size_t i = 0; i < count; i++) {
+        kinds[i] = by_self ? whole->kinds.at[i] : (uint32_t)whole->totals.ranking.at[i].value;
+        for (size_t j = 0; j < i; j++)
+            if (of_waits ==
+                (!view.document.profile && meaning_blocks(kind_meaning(view.document.source, kinds[i])) &&
+                 meaning_blocks(kind_meaning(view.document.source, kinds[j]))))
+                least = fmin(least, colour_distance(document_tint(&view.document, theme, kinds[i]),
+                                                    document_tint(&view.document, theme, kinds[j])));
+    }
+    return least;
+}
+
+/* In CIELAB, about 2 can just be seen. The shared samples count where they are present. */
+TEST(the_twelve_largest_kinds_are_easy_to_tell_apart) {
+    glob_t found;
+    glob(
+        "{tests/data/{swift/{blast,cosmo}*,chrome/{clang,node,uftrace}*,ghc/{pargc,markers,spans}.eventlog,tau/rotate8.ppk,pytorch/h200/*.gz,causes/*/before.json},"
+        "../shared/samples/{large/swift-8ranks,recorded/swift/cosmo-4ranks,public/{pytorch/two-ranks,bazel/*.gz,tau/{gromacs-4,ring-4}.ppk}}}",
+        GLOB_BRACE, NULL, &found);
+    assert_true(found.gl_pathc > 10);
+    for (size_t i = 0; i < found.gl_pathc; i++) {
+        open_view(found.gl_pathv[i]);
+        press(KEY_HOME);
+        for (int way = 0; way < 4; way++) {
+            const struct theme *theme = way % 2 ? &DARK_THEME : &LIGHT_THEME;
+            double work = least_distance(theme, way / 2, false), waits = least_distance(theme, way / 2, true);
+            if (work < 18 || waits < 10)
+                fail_msg("%s: %.1f, and %.1f between waits", found.gl_pathv[i], work, waits);
+        }
+        close_view(NULL);
+    }
+    globfree(&found);
+}
+
+static bool has_texel(uint32_t colour) {
+    vec_each (texel, &list.texels)
+        if (*texel >> 24 && (*texel | 0xFF000000) == colour) return true;
+    return false;
+}
+
+TEST(bars_are_coloured_by_class_or_by_duration) {
+    open_view("tests/data/causes/01-barrier-imbalance/before.json");
+    press(KEY_SHIFT | 'b');
+    assert_true(has_texel(colour_of_name("wait")) && has_texel(colour_of_name("work")) && shows("overhead"));
+    press(KEY_SHIFT | 'b');
+    assert_true(has_texel(colour_of_change(view.theme, 0.55)) && has_texel(colour_of_change(view.theme, 0)) &&
+                shows("over 4 ×"));
+}
+
+static int64_t hits_of(const char *text) {
+    document_highlight(&view.document, text, NO_ID);
+    view_compose(&view, &list);
+    return document_matches(&view.document) ? document_matches(&view.document)->count : -1;
+}
+
+TEST(the_search_takes_the_filters_of_list_and_messages) {
+    open_view(RANKS);
+    int64_t all = hits_of("pair"), longer = hits_of("pair >5us");
+    assert_true(longer > 0 && longer < all && hits_of("--longer 5us pair") == longer);
+    size_t arrows = view.timeline.layout.arrows.count;
+    assert_int_equal(hits_of("subtype:^xv$"), -1);
+    assert_in_range(view.timeline.layout.arrows.count, 1, arrows - 1);
+    vec_each (arrow, &view.timeline.layout.arrows)
+        assert_string_equal(
+            trace_name(view.document.shown, message_at(view.document.shown, arrow->message).name), "xv");
+    close_view(NULL);
+    open_view(TORCH);
+    assert_true(hits_of("input_dims=64") > 0 && hits_of("--where input_dims=64") == hits_of("input_dims=64") &&
+                !hits_of("input_dims=65"));
+}
+
+/* The slow twin of the index of ends. */
+TEST(arrows_are_those_with_an_end_in_view) {
+    open_view(RANKS);
+    const struct trace *trace = view.document.shown;
+    seed(1);
+    for (int round = 0; round < 40; round++) {
+        int64_t start_ns = below(trace->extent_ns);
+        viewport_show(&view.timeline.viewport, (struct span){start_ns, start_ns + below(trace->extent_ns / 8)},
+                      true);
+        view_compose(&view, &list);
+        size_t count = 0;
+        for (size_t i = 0; i < message_count(trace); i++)
+            count += span_holds(view.timeline.viewport.span, message_at(trace, i).send.time_ns) ||
+                     span_holds(view.timeline.viewport.span, message_at(trace, i).receive.time_ns);
+        assert_in_range(view.timeline.layout.arrows.count, view.timeline.layout.arrow_stride > 1 ? 0 : count,
+                        count);
+    }
+}
+
+TEST(a_resting_pointer_gets_a_tooltip_and_selects_nothing) {
+    open_grid(1, 2, 1, 0);
+    act((struct event){EVENT_MOVE, 0, x_of(5000000), y_of(1)});
+    assert_false(shows("× the mean"));
+    act((struct event){EVENT_REST});
+    assert_true(shows("× the mean") && view.document.selection.type == SELECTED_NOTHING);
+    act((struct event){EVENT_MOVE, 0, 0, 0});
+    assert_false(shows("× the mean"));
+}
+
+TEST(the_range_button_makes_the_next_drag_select) {
+    open_grid(1, 2, 1, 0);
+    assert_true(shows("Heat map") && shows("Select range"));
+    click_on(ACTION_RANGE_TOOL);
+    drag((struct event){.x = x_of(2000000), .y = y_of(1)}, x_of(4000000), y_of(1));
+    assert_in_range(span_ns(view.document.range), 1980000, 2020000);
+    click_on(ACTION_RANGE_TOOL);
+    assert_false(span_exists(view.document.range));
+}
+
+TEST(slow_scrolling_adds_up_and_drift_does_not_pan) {
+    open_view(RANKS);
+    for (uint32_t i = 0; i < 9; i++)
+        act((struct event){EVENT_WHEEL, 0, 1500, 400, .wheel_y = -0.125, .time_ms = 20 * i});
+    assert_int_equal(view.panel.first, 3);
+    int x = x_of(50000000);
+    int64_t time_ns = x_to_time(view.timeline.viewport.span, view.timeline.layout.chart, x + 0.5),
+            before_ns = span_ns(view.timeline.viewport.span);
+    for (uint32_t i = 0; i < 30; i++)
+        act((struct event){EVENT_WHEEL, 0, x, 400, .wheel_x = i % 3 ? 0.1 : 0, .wheel_y = i % 3 == 1 ? 0 : 0.3,
+                           .time_ms = 1000 + 20 * i});
+    assert_true(span_ns(view.timeline.viewport.span) < before_ns / 4 && abs(x_of(time_ns) - x) <= 1);
+    act((struct event){EVENT_WHEEL, 0, x, 400, .wheel_x = 1, .time_ms = 3000});
+    assert_true(x_of(time_ns) < x - 50);
+}
+
+TEST(a_call_of_the_tree_leads_to_just_its_intervals) {
+    open_view("tests/data/causes/06-omp-critical/before.json");
+    for (const char *key = "23"; *key; key++) {
+        press((uint32_t)*key);
+        assert_true(shows("spread over threads"));
+        for (int row = 1; row < (int)view.calls.rows.count; row++) {
+            calls_move_cursor(&view.calls, row - view.calls.cursor);
+            int64_t count = calls_tree(&view.calls)->nodes.at[calls_chosen(&view.calls)].count;
+            press('g');
+            assert_true(!view.calls.open && view.document.selection.type == SELECTED_ITEM);
+            assert_int_equal(document_matches(&view.document)->count, count);
+            press((uint32_t)*key);
+        }
+    }
+}
+
+SUITE(picture_tests, CASE(lanes_fill_the_chart_at_any_depth),
+      VIEW_CASE(nearly_empty_lanes_are_one_band_until_it_is_opened),
+      CASE(many_ranks_are_bands_and_a_few_headers_take_little), VIEW_CASE(a_pinned_lane_stays_at_the_top),
+      CASE(the_twelve_largest_kinds_are_easy_to_tell_apart),
+      VIEW_CASE(bars_are_coloured_by_class_or_by_duration),
+      VIEW_CASE(the_search_takes_the_filters_of_list_and_messages),
+      VIEW_CASE(arrows_are_those_with_an_end_in_view),
+      VIEW_CASE(a_resting_pointer_gets_a_tooltip_and_selects_nothing),
+      VIEW_CASE(the_range_button_makes_the_next_drag_select),
+      VIEW_CASE(slow_scrolling_adds_up_and_drift_does_not_pan),
+      VIEW_CASE(a_call_of_the_tree_leads_to_just_its_intervals))
