@@ -1,9 +1,11 @@
 """What the tests of the command line and the window share."""
 
+import contextlib
 import json
 import os
 import subprocess
 import tempfile
+import time
 import unittest
 from collections import Counter
 from pathlib import Path
@@ -115,3 +117,14 @@ class Case(unittest.TestCase):
         _, size, _, body = data.split(b"\n", 3)
         width = int(size.split()[0])
         return width, [body[at : at + 3 * width] for at in range(0, len(body), 3 * width)]
+
+
+def wait_for_output(child, folder, *inputs):
+    """Until the process has written something in the folder. The file may have no name yet."""
+    while child.poll() is None:
+        for link in Path(f"/proc/{child.pid}/fd").iterdir():
+            with contextlib.suppress(OSError):
+                target = link.readlink()
+                if target.parent == folder and target not in inputs and link.stat().st_size:
+                    return
+        time.sleep(0.002)

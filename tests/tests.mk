@@ -47,8 +47,9 @@ $(BUILD)/fuzzer: $(BUILD)/tests/fuzz/fuzzer.o $(BUILD)/tests/unit/exercise.o $(C
 GUIDE = -fsanitize=fuzzer-no-link $(if $(filter src/read/% src/cli/% %/units.c,$<),,-fno-sanitize-coverage=trace-cmp)
 
 fuzz:
-	@+$(SUBMAKE) BUILD=$(BUILD)/fuzz GUI=0 OTF2=0 CC=clang CPPFLAGS=-DRESERVE_BYTES=1 \
+	@+$(SUBMAKE) BUILD=$(BUILD)/fuzz GUI=0 OTF2=0 CC=clang CPPFLAGS='-DRESERVE_BYTES=1 -DIGNORE_CHECKSUMS' \
 	    INSTRUMENT='$(SANITIZE) $$(GUIDE)' $(BUILD)/fuzz/fuzzer
+	@+$(SUBMAKE) all
 	@tests/fuzz/run $(BUILD)/fuzz $(FUZZ_SECONDS) $(ONLY)
 
 format:

@@ -22,6 +22,7 @@ static struct background_load *start_load(struct app *app, const struct load_opt
     if (!options->path_count) return NULL;
     document->name = strcmp(options->paths[0], "-") ? options->paths[0] : "standard input";
     document->done_bytes = document->total_bytes = 0;
+    document->load_began_ns = monotonic_ns();
     document->hiding.lane_pattern = app->options.lanes ? pattern_text(app->options.lanes) : NULL;
     document->hiding.kind_pattern = app->options.kinds ? pattern_text(app->options.kinds) : NULL;
     struct background_load *load =

@@ -2,6 +2,7 @@
 
 #include <limits.h>
 #include <stdio.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include "base/text.h"
@@ -41,5 +42,12 @@ int64_t memory_limit_bytes(void) {
 }
 
 int64_t memory_resident_bytes(void) {
-    return read_number("/proc/self/status", "VmRSS:", 1024, 0);
+    return read_number("/proc/self/status", "RssAnon:", 1024, 0);
+}
+
+int64_t memory_allowed_bytes(void) {
+    struct rlimit data, space;
+    return getrlimit(RLIMIT_DATA, &data) || getrlimit(RLIMIT_AS, &space)
+               ? INT64_MAX
+               : (int64_t)min_size(min_size(data.rlim_cur, space.rlim_cur), INT64_MAX);
 }

@@ -35,13 +35,35 @@ static void drop_temporary(void) {
         sigaction(FATAL_SIGNALS[i], &earlier[i], NULL);
 }
 
+void output_abandon(void) {
+    if (*temporary) unlink(temporary);
+}
+
+/* A file without a name is gone even if the program is killed. Not every file system has them. */
+static FILE *open_nameless(struct output *output, int folder_length) {
+    char folder[PATH_MAX + 2];
+    snprintf(folder, sizeof folder, "%.*s.", folder_length, output->path);
+    int descriptor = access("/proc/self/fd", F_OK) ? -1 : open(folder, O_TMPFILE | O_RDWR | O_CLOEXEC, 0666);
+    FILE *file = descriptor < 0 ? NULL : fdopen(descriptor, "w+");
+    if (descriptor >= 0 && !file) close(descriptor);
+    output->nameless = file;
+    return file;
+}
+
+static bool give_name(FILE *file) {
+    char own[40];
+    snprintf(own, sizeof own, "/proc/self/fd/%d", fileno(file));
+    return !linkat(AT_FDCWD, own, AT_FDCWD, temporary, AT_SYMLINK_FOLLOW);
+}
+
 static FILE *open_temporary(struct output *output, const struct stat *existing) {
     if (!realpath(output->name, output->path)) snprintf(output->path, sizeof output->path, "%s", output->name);
     if (existing && access(output->path, W_OK)) return NULL;
     int folder_length = (int)(path_name(output->path) - output->path);
     snprintf(temporary, sizeof temporary, "%.*s.laneview-%d.tmp", folder_length, output->path, (int)getpid());
     guard_temporary();
-    FILE *file = fopen(temporary, "wxe");
+    FILE *file = open_nameless(output, folder_length);
+    if (!file) file = fopen(temporary, "w+xe");
     int cause = errno;
     if (!file)
         drop_temporary();
@@ -64,6 +86,7 @@ bool output_open(struct output *output, const char *path, struct error *error) {
 
 bool output_close(struct output *output, bool complete, struct error *error) {
     bool written = !fflush(output->file) && !ferror(output->file);
+    if (complete && written && output->nameless) written = give_name(output->file);
     if (output->file != stdout) written &= !fclose(output->file);
     if (complete && written && *output->path) written = !rename(temporary, output->path);
     if (!written) error_set(error, "cannot write %s: %s", output->name, strerror(errno ? errno : EIO));

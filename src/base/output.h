@@ -11,6 +11,7 @@
 struct output {
     FILE *file;
     const char *name;
+    bool nameless;
     char path[PATH_MAX]; /* what the temporary file becomes; empty when writing to a stream or a device */
 };
 
@@ -19,6 +20,9 @@ bool output_open(struct output *output, const char *path, struct error *error);
 
 /* Keeps the file if `complete` and all of it was written. Where `complete` is false the error is left alone. */
 bool output_close(struct output *output, bool complete, struct error *error);
+
+/* For a program that must end at once: removes what has been written. */
+void output_abandon(void);
 
 /* Whether two paths lead to one existing regular file. */
 bool same_file(const char *a, const char *b);

@@ -7,7 +7,7 @@
 
 #include "base/core.h"
 
-enum { MAX_WORKERS = 16 };
+enum { MAX_WORKERS = 1024 };
 
 /* The cores that this process may use, at most MAX_WORKERS. */
 unsigned core_count(void);

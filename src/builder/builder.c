@@ -1,9 +1,11 @@
 #include "builder/builder.h"
 
+#include <sched.h>
 #include <stdarg.h>
 
 #include "base/brief.h"
 #include "base/text.h"
+#include "builder/batch.h"
 #include "builder/stacker.h"
 #include "model/storage.h"
 #include "store/texts.h"
@@ -29,14 +31,22 @@ bool builder_init(struct builder *builder) {
 }
 
 void builder_free(struct builder *builder) {
-    vec_each (stacker, &builder->stackers)
-        stacker_free(stacker);
+    vec_each (stacker, &builder->stackers) {
+        stacker_free(*stacker);
+        free(*stacker);
+    }
     vec_free(&builder->stackers);
     vec_free(&builder->kind_of_name);
     trace_release(builder->trace);
 
     free(builder->reserve);
     *builder = (struct builder){0};
+}
+
+void builder_settle(struct builder *builder) {
+    while (builder->delivered != builder->booked)
+        sched_yield();
+    builder_check(builder, !atomic_exchange(&builder->undelivered, false));
 }
 
 uint32_t builder_name(struct builder *builder, const char *text, size_t size) {
@@ -131,30 +141,38 @@ uint32_t builder_lane(struct builder *builder, uint32_t group, const char *name,
                         .role = role,
                         .slot = NO_ID,
                         .stated = NO_TIME};
-    if (!builder_check(builder, vec_reserve(&builder->stackers, id + 1) &&
+    struct stacker *stacker = malloc(sizeof *stacker);
+    if (!builder_check(builder, stacker && vec_reserve(&builder->stackers, id + 1) &&
                                     vec_extend(&trace->storage->lanes, id + 1) &&
-                                    vec_push(&trace->lanes, lane)))
+                                    vec_push(&trace->lanes, lane))) {
+        free(stacker);
         return NO_ID;
-    stacker_init(&builder->stackers.at[builder->stackers.count++], FIELD_EXTRA + lane.schema->count);
+    }
+    stacker_init(builder->stackers.at[builder->stackers.count++] = stacker, FIELD_EXTRA + lane.schema->count,
+                 builder->spill);
     return (uint32_t)id;
 }
 
 void builder_add(struct builder *builder, uint32_t lane, const int64_t *record) {
     if (lane == NO_ID || record[FIELD_KIND] == NO_ID) return;
-    if (stacker_add(&builder->stackers.at[lane], record))
+    if (builder->batch) {
+        size_t fields = FIELD_EXTRA + builder->trace->lanes.at[lane].schema->count;
+        int64_t *room = batch_record(builder->batch, lane, fields);
+        if (room) memcpy(room, record, fields * sizeof *record);
+    } else if (stacker_add(builder->stackers.at[lane], record))
         builder->added++;
     else
         builder_check(builder, false);
 }
 
 int64_t builder_lane_so_far(const struct builder *builder, uint32_t lane, struct interval *last) {
-    const struct stacker *stacker = &builder->stackers.at[lane];
+    const struct stacker *stacker = builder->stackers.at[lane];
     return stacker_last(stacker, last) ? stacker->placed + (int64_t)stacker->late.count : 0;
 }
 
 void builder_sift(struct builder *builder, uint32_t lane, struct sieve sieve) {
     if (lane == NO_ID) return;
-    struct stacker *stacker = &builder->stackers.at[lane];
+    struct stacker *stacker = builder->stackers.at[lane];
     builder->added -= stacker->placed + (int64_t)stacker->late.count;
     builder_check(builder, stacker_rebuild(stacker, sieve));
     builder->added += stacker->placed + (int64_t)stacker->late.count;
@@ -223,6 +241,13 @@ void builder_sample(struct builder *builder, uint32_t counter, int64_t time_ns, 
 void builder_message(struct builder *builder, struct message message) {
     if (message.send.lane != NO_ID && message.receive.lane != NO_ID && message.name != NO_ID)
         builder_check(builder, vec_push(&events_of(builder)->messages, message));
+}
+
+struct message *builder_messages(struct builder *builder, size_t count) {
+    struct events *events = events_of(builder);
+    if (!count || !builder_check(builder, vec_reserve(&events->messages, events->messages.count + count)))
+        return NULL;
+    return events->messages.at + (events->messages.count += count) - count;
 }
 
 void builder_sync(struct builder *builder, struct sync sync) {

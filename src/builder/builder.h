@@ -11,18 +11,28 @@
 #include "model/messages.h"
 #include "model/profile.h"
 #include "model/syncs.h"
+#include <stdatomic.h>
 
+struct batch;
+struct spill;
 struct stacker;
 
 struct builder {
     struct trace *trace; /* readers set its lanes', groups' and own plain fields directly */
 
-    VEC(struct stacker) stackers; /* one for each lane */
-    id_vec kind_of_name;          /* 1 + the kind, for each name */
-    bool threads_come_and_go;     /* set by a reader whose format states no pool of threads: see seating.h */
+    struct spill *spill; /* where blocks go, if not on the heap; set it before the first lane is made */
+    VEC(struct stacker *) stackers; /* one for each lane */
+    id_vec kind_of_name;            /* 1 + the kind, for each name */
+    bool threads_come_and_go;       /* set by a reader whose format states no pool of threads: see seating.h */
     const char *stopped;
     void *reserve; /* freed when memory runs out, so that what was read can still be shown */
     int64_t added, long_names, members_dropped;
+
+    /* See batch.h. */
+    struct batch *batch;
+    size_t booked;
+    atomic_size_t delivered;
+    atomic_bool undelivered; /* memory ran out for some */
 };
 
 bool builder_init(struct builder *builder);
@@ -39,6 +49,9 @@ static inline bool builder_check(struct builder *builder, bool succeeded) {
     if (!succeeded) builder_stop(builder, "memory ran out");
     return succeeded;
 }
+
+/* Waits for all batches that were booked. */
+void builder_settle(struct builder *builder);
 
 /* The id of a name, cut to MAX_NAME_BYTES or at a NUL. */
 uint32_t builder_name(struct builder *builder, const char *text, size_t size);
@@ -81,6 +94,8 @@ void builder_mark(struct builder *builder, uint32_t lane, int64_t time_ns, uint3
 uint32_t builder_counter(struct builder *builder, uint32_t group, const char *name, bool bytes);
 void builder_sample(struct builder *builder, uint32_t counter, int64_t time_ns, double value);
 void builder_message(struct builder *builder, struct message message);
+/* Room for that many, which the caller must fill; NULL when out of memory, or for none. */
+struct message *builder_messages(struct builder *builder, size_t count);
 void builder_sync(struct builder *builder, struct sync sync);
 void builder_dependency(struct builder *builder, struct dependency dependency);
 /* A group's stretches must come in order. They may reach to ±ENDLESS_NS. */

@@ -1,19 +1,32 @@
 #include "builder/pairer.h"
+#include "builder/batch.h"
 
-void pairer_begin(struct pairer *pairer, int64_t time_ns, uint32_t kind, int64_t detail) {
-    if (!vec_push(&pairer->open, (struct pairer_span){time_ns, time_ns, detail, kind, ORIGIN_PAIRED}))
+static void fail(const struct pairer *pairer) {
+    if (pairer->batch)
+        pairer->batch->failed = true;
+    else
         builder_check(pairer->builder, false);
 }
 
-static void add(const struct pairer *pairer, struct pairer_span span) {
+void pairer_begin(struct pairer *pairer, int64_t time_ns, uint32_t kind, int64_t detail) {
+    if (!vec_push(&pairer->open, (struct pairer_span){time_ns, time_ns, detail, kind, ORIGIN_PAIRED}))
+        fail(pairer);
+}
+
+void pairer_add(const struct pairer *pairer, struct pairer_span span) {
     int64_t record[MAX_FIELDS] = {span.start_ns, span.end_ns - span.start_ns, span.kind, span.origin,
                                   span.detail};
-    builder_add(pairer->builder, pairer->lane, record);
+    enum { FIELDS = FIELD_EXTRA + 2 };
+    if (!pairer->batch) builder_add(pairer->builder, pairer->lane, record);
+    int64_t *room = pairer->batch && pairer->lane != NO_ID && span.kind != NO_ID
+                        ? batch_record(pairer->batch, pairer->lane, FIELDS)
+                        : NULL;
+    if (room) memcpy(room, record, FIELDS * sizeof *record);
 }
 
 static void flush(struct pairer *pairer) {
     while (pairer->twins.count)
-        add(pairer, pairer->twins.at[--pairer->twins.count]);
+        pairer_add(pairer, pairer->twins.at[--pairer->twins.count]);
 }
 
 static void close_span(struct pairer *pairer, size_t index, int64_t time_ns) {
@@ -23,13 +36,13 @@ static void close_span(struct pairer *pairer, size_t index, int64_t time_ns) {
     /* A span of no length may come between the ends of two twins. */
     if (pairer->twins.count && span.start_ns == span.end_ns && pairer->twins.at[0].end_ns == span.end_ns &&
         pairer->twins.at[0].start_ns < span.end_ns) {
-        add(pairer, span);
+        pairer_add(pairer, span);
         return;
     }
     if (pairer->twins.count &&
         (pairer->twins.at[0].start_ns != span.start_ns || pairer->twins.at[0].end_ns != span.end_ns))
         flush(pairer);
-    if (!vec_push(&pairer->twins, span)) builder_check(pairer->builder, false);
+    if (!vec_push(&pairer->twins, span)) fail(pairer);
 }
 
 struct pairer_span *pairer_find(const struct pairer *pairer, uint32_t kind) {

@@ -19,6 +19,7 @@ struct pairer_span {
 /* Zero it and set `builder` and `lane`. */
 struct pairer {
     struct builder *builder;
+    struct batch *batch; /* if set, the builder is left alone, and the lane must have both columns */
     uint32_t lane;
     VEC(struct pairer_span) open;
     VEC(struct pairer_span) twins; /* just closed, all of one extent: they must be added outermost first */
@@ -26,6 +27,9 @@ struct pairer {
 };
 
 void pairer_begin(struct pairer *pairer, int64_t time_ns, uint32_t kind, int64_t detail);
+/* Adds a span that is whole. */
+void pairer_add(const struct pairer *pairer, struct pairer_span span);
+
 /* The innermost open span of that kind, or of any kind for NO_ID; NULL if there is none. */
 struct pairer_span *pairer_find(const struct pairer *pairer, uint32_t kind);
 /* Closes that span. */

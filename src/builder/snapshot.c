@@ -1,7 +1,5 @@
 #include "builder/snapshot.h"
 
-#include <math.h>
-
 #include "base/text.h"
 #include "base/threads.h"
 #include "builder/seating.h"
@@ -17,7 +15,7 @@ struct publication {
 static void publish_lane(void *context, size_t id, unsigned worker) {
     (void)worker;
     struct publication *publication = context;
-    struct stacker *stacker = &publication->builder->stackers.at[id];
+    struct stacker *stacker = publication->builder->stackers.at[id];
     struct trace *trace = publication->builder->trace;
     struct stored_lane *lane = &trace->storage->lanes.at[id];
     bool due = publication->thorough || (int64_t)stacker->late.count >= stacker->placed;
@@ -78,6 +76,7 @@ static bool give_titles(struct trace *trace) {
 
 static bool publish(struct builder *builder, bool thorough, bool last) {
     enum { WORTH_THREADS = 100000 };
+    builder_settle(builder);
     struct publication publication = {builder, thorough, last, false};
     parallel_for(builder->stackers.count, builder->added > WORTH_THREADS ? core_count() : 1, publish_lane,
                  &publication);
@@ -101,8 +100,8 @@ static void warn_of_losses(struct builder *builder) {
     int64_t too_deep = 0, unsorted = 0;
     const char *deep_lane = NULL;
     for (size_t i = 0; i < builder->stackers.count; i++) {
-        too_deep += builder->stackers.at[i].too_deep;
-        unsorted += (int64_t)builder->stackers.at[i].late.count;
+        too_deep += builder->stackers.at[i]->too_deep;
+        unsorted += (int64_t)builder->stackers.at[i]->late.count + builder->stackers.at[i]->lost;
         if (too_deep && !deep_lane) deep_lane = builder->trace->lanes.at[i].name;
     }
     if (too_deep)
@@ -122,79 +121,13 @@ static void warn_of_losses(struct builder *builder) {
     builder->trace->about.incomplete |= too_deep || unsorted;
 }
 
-static bool index_counter(struct stored_counter *stored) {
-    struct counter *counter = &stored->counter;
-    if (!sort_keyed(stored->samples.at, stored->samples.count) ||
-        !vec_extend(&stored->peaks, stored->samples.count / PEAK_STRIDE + 1)) {
-        stored->samples.count = 0;
-        return false;
-    }
-    counter->sample_count = stored->samples.count;
-    for (size_t i = 0; i < stored->samples.count; i++) {
-        double value = sample_value(stored->samples.at[i]), *peak = &stored->peaks.at[i / PEAK_STRIDE];
-        *peak = i % PEAK_STRIDE ? fmax(*peak, value) : value;
-        counter->low = i ? fmin(counter->low, value) : value;
-        counter->high = i ? fmax(counter->high, value) : value;
-    }
-    return true;
-}
-
-static int compare_dependencies(const void *a, const void *b) {
-    const struct dependency *first = a, *second = b;
-    int order = compare64(first->to, second->to);
-    if (!order) order = compare64(first->to_ns, second->to_ns);
-    if (!order) order = compare64(first->type, second->type);
-    return order ? order : compare64(first->from_ns, second->from_ns);
-}
-
-static int compare_sources(const void *a, const void *b, void *context) {
-    const struct dependency *all = context, *first = &all[*(const uint32_t *)a],
-                            *second = &all[*(const uint32_t *)b];
-    int order = compare64(first->from, second->from);
-    if (!order) order = compare64(first->from_ns, second->from_ns);
-    return order ? order : compare64(first->to_ns, second->to_ns);
-}
-
-static bool index_dependencies(struct events *events) {
-    vec_sort(&events->dependencies, compare_dependencies);
-    if (!vec_reserve(&events->sources, events->dependencies.count)) return false;
-    for (uint32_t id = 0; id < events->dependencies.count; id++)
-        events->sources.at[events->sources.count++] = id;
-    if (events->sources.count)
-        qsort_r(events->sources.at, events->sources.count, sizeof(uint32_t), compare_sources,
-                events->dependencies.at);
-    vec_each (dependency, &events->dependencies) {
-        if (dependency->stall_ns <= 0) continue;
-        if (!vec_extend(&events->stalls, (size_t)dependency->to + 1)) return false;
-        keyed_vec *stalls = &events->stalls.at[dependency->to];
-        int64_t start_ns = dependency->to_ns - dependency->stall_ns;
-        for (; stalls->count && vec_last(stalls).key > start_ns; stalls->count--)
-            start_ns = min64(start_ns, (int64_t)vec_last(stalls).value);
-        if (!vec_push(stalls, (struct keyed){dependency->to_ns, (uint64_t)start_ns})) return false;
-    }
-    return true;
-}
-
-/* False if memory ran out, so that some are left out. */
-static bool sort_events(struct events *events) {
-    bool whole = index_dependencies(events);
-    vec_each (marks, &events->marks) {
-        if (sort_keyed(marks->at, marks->count)) continue;
-        marks->count = 0;
-        whole = false;
-    }
-    vec_each (counter, &events->counters)
-        whole &= index_counter(counter);
-    return whole;
-}
-
 struct trace *builder_finish(struct builder *builder) {
     free(builder->reserve);
     builder->reserve = NULL;
     bool stopped_before = builder->stopped;
     if (!publish(builder, true, true)) return NULL;
     struct events *events = &builder->trace->storage->events;
-    if (!sort_events(events)) builder_warn(builder, "memory ran out; marks, counters or waits were left out");
+    if (!events_index(events)) builder_warn(builder, "memory ran out; marks, counters or waits were left out");
     warn_of_losses(builder);
     struct trace *trace = builder->stopped && !stopped_before ? NULL : settled_copy(builder);
     if (trace && builder->threads_come_and_go && !seating_arrange(trace)) {

@@ -7,6 +7,7 @@
 #define LANEVIEW_BUILDER_STACKER_H
 
 #include "store/record_list.h"
+#include <stdatomic.h>
 
 struct stacker_row {
     struct record_list list;
@@ -21,11 +22,19 @@ struct stacker {
     int64_t last_start_ns, last_rank;
     struct record_list late;
     int64_t placed;
+    int64_t lost;     /* when memory ran out in a rebuild */
     int64_t too_deep; /* intervals left out because they needed more than MAX_ROWS rows */
     bool crossed;
+
+    /* For batch.h: */
+    atomic_uint served; /* the ticket whose turn it is, */
+    unsigned booked;    /* and the next to be given out */
+
+    size_t promised;      /* records in all its tickets so far, */
+    atomic_size_t strays; /* and about how many of those did not go on the first row */
 };
 
-void stacker_init(struct stacker *stacker, size_t fields);
+void stacker_init(struct stacker *stacker, size_t fields, struct spill *spill);
 void stacker_free(struct stacker *stacker);
 
 /* Among intervals with one start, those of no length come first, so that they take no row of their own. */
@@ -51,8 +60,9 @@ static inline bool stacker_add(struct stacker *stacker, const int64_t *record) {
 /* The placed interval that starts last. False if there is none. */
 bool stacker_last(const struct stacker *stacker, struct interval *last);
 
-/* Places every interval anew, the waiting ones too, but for those that the sieve rejects.
- * Linear in their number. False when out of memory, with the stacker as it was. */
+/* Merges the waiting intervals in, and leaves out those that the sieve rejects. Each block is let go once it
+ * has been read, so this takes little memory. False when that runs out all the same; what is left is then lost.
+ */
 bool stacker_rebuild(struct stacker *stacker, struct sieve sieve);
 
 #endif

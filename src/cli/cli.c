@@ -89,6 +89,13 @@ static const struct command COMMANDS[] = {
      .example = "laneview compare main/ branch/ --runs --fail-above 5% -o comment.md",
      .outputs = "txt csv json md html png svg pdf",
      .run = command_compare},
+    {.name = "pack",
+     .id = PACK,
+     .operands = "INPUT... -o FILE",
+     .summary = "write the whole trace as one file that opens at once",
+     .example = "laneview pack run/ --step 5 -o step5.lanes",
+     .outputs = "lanes",
+     .run = command_pack},
     {.name = "export",
      .id = EXPORT,
      .operands = "INPUT... -o FILE",
@@ -121,9 +128,10 @@ static void print_help(FILE *out, const struct command *command) {
         for (size_t i = 0; i < COUNT_OF(REPLACEMENTS); i++)
             fprintf(out, "  %-20sstands in for %s\n", REPLACEMENTS[i].name, REPLACEMENTS[i].of);
     }
-    fputs("\nINPUT is a file, a folder, or - for standard input, as it is or packed with gzip or zstd: SWIFT\n"
-          "dumps, a Diderot log, a GHC eventlog, a TAU profile, Chrome trace JSON or OTF2.\n\nOptions:\n",
-          out);
+    fputs(
+        "\nINPUT is a file, a folder, or - for standard input, as it is or packed with gzip or zstd: SWIFT\n"
+        "dumps, a Diderot log, a GHC eventlog, a TAU profile, Chrome trace JSON, OTF2 or a .lanes file.\n\nOptions:\n",
+        out);
     options_print_help(out, command->id);
     if (!*command->name) fprintf(out, "  %-27s%s\n", "    --version", "show the version");
     fprintf(out, "\nExample:\n  %s\n", command->example);

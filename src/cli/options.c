@@ -12,7 +12,7 @@
 enum {
     TABLES = STATS | LIST | BUCKETS | MESSAGES | BALANCE | EXPLAIN | PATH | WHATIF | COMPARE | TREE,
     PICTURES = RENDER | TREE | BUCKETS | MESSAGES | BALANCE | COMPARE,
-    ALL = TABLES | VIEW | RENDER | EXPORT
+    ALL = TABLES | VIEW | RENDER | EXPORT | PACK
 };
 enum { PX_PER_INCH = 100 };
 
@@ -100,18 +100,20 @@ static const struct spec {
     {"json", OPT_JSON, NULL, TABLES, "write JSON"},
     {"csv", OPT_CSV, NULL, TABLES, "write CSV"},
     {"table", OPT_TABLE, "KEY", TABLES, "the table that CSV holds, by its key in JSON"},
-    {"from", OPT_FROM, "T", ALL, "start here: 1.5s, 20ms, 300us, 7ns; a bare number is ms"},
-    {"to", OPT_TO, "T", ALL, "end here"},
-    {"lanes", OPT_LANES, "REGEX", ALL & ~(PATH | WHATIF | COMPARE), "only lanes whose name matches"},
-    {"kinds", OPT_KINDS, "REGEX", ALL & ~(MESSAGES | EXPLAIN | PATH | WHATIF), "only kinds whose name matches"},
+    {"from", OPT_FROM, "T", ALL & ~PACK, "start here: 1.5s, 20ms, 300us, 7ns; a bare number is ms"},
+    {"to", OPT_TO, "T", ALL & ~PACK, "end here"},
+    {"lanes", OPT_LANES, "REGEX", ALL & ~(PATH | WHATIF | COMPARE | PACK), "only lanes whose name matches"},
+    {"kinds", OPT_KINDS, "REGEX", ALL & ~(MESSAGES | EXPLAIN | PATH | WHATIF | PACK),
+     "only kinds whose name matches"},
     {"class", OPT_CLASS, "REGEX=CLASS", ALL, "those kinds are work, overhead, wait or communication"},
     {"step", OPT_STEP, "N", ALL, "SWIFT: the step to open; or OLD,NEW to compare"},
-    {"align", OPT_ALIGN, "HOW", ALL, "ranks' clocks: auto, step (their step starts) or raw"},
+    {"align", OPT_ALIGN, "HOW", ALL & ~PACK, "ranks' clocks: auto, step (their step starts) or raw"},
     {"cpufreq", OPT_CPUFREQ, "HZ", ALL, "SWIFT: the tick rate, in place of any that the files give"},
     {"swift-release", OPT_RELEASE, "NAME", ALL, "SWIFT: name tasks as that release does, such as 0.9.0"},
     {"start", OPT_START, "TEXT", ALL & ~MESSAGES, "GHC: the prefix that opens a user event ('START ')"},
     {"stop", OPT_STOP, "TEXT", ALL & ~MESSAGES, "GHC: the prefix that closes one ('STOP ')"},
-    {"metric", OPT_METRIC, "NAME", VIEW | RENDER | TREE | STATS | BALANCE | COMPARE, "TAU: the metric to use"},
+    {"metric", OPT_METRIC, "NAME", VIEW | RENDER | TREE | PACK | STATS | BALANCE | COMPARE,
+     "TAU: the metric to use"},
     {"format", OPT_FORMAT, "NAME", ALL, "read this format, whatever the content looks like"},
     {"strict", OPT_STRICT, NULL, ALL, "warnings give status 1"},
     {"help", 'h', NULL, ALL, "show this"},
@@ -327,9 +329,9 @@ static bool take_option(struct options *options, int id, const char *text, struc
 
 static bool check_output(struct options *options, const struct command *command, struct error *error) {
     if (!options->output)
-        return !(command->id & (RENDER | EXPORT)) ||
+        return !(command->id & (RENDER | EXPORT | PACK)) ||
                FAIL(error, "-o FILE is needed, ending in one of: %s", command->outputs);
-    if (!strcmp(options->output, "-") && command->id != RENDER) return true;
+    if (!strcmp(options->output, "-") && !(command->id & (RENDER | PACK))) return true;
     const char *extension = path_extension(options->output);
     if (choice(extension, command->outputs) < 0)
         return FAIL(error, "-o %s: the name must end in one of: %s", options->output, command->outputs);

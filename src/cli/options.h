@@ -24,7 +24,8 @@ enum command_id {
     PATH = 512,
     WHATIF = 1024,
     COMPARE = 2048,
-    TREE = 4096
+    TREE = 4096,
+    PACK = 8192
 };
 
 struct speed_up {

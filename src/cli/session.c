@@ -34,14 +34,32 @@ bool session_warn(struct session *session, const char *warning, struct error *er
     return about_warn(session_about(session), warning) || OUT_OF_MEMORY(error);
 }
 
-static bool load_and_tell(const struct load_options *load, enum alignment alignment, bool chart,
-                          struct recording *recording, struct error *error) {
-    struct progress progress = {monotonic_ns() + QUIET_NS, false};
-    struct load_observer observer = {.progress = isatty(STDERR_FILENO) ? show_progress : NULL,
-                                     .context = &progress};
+static void forewarn(void *context, const char *warning) {
+    if (((const struct progress *)context)->shown) fprintf(stderr, "\r%50s\r", "");
+    say("warning: %s", warning);
+}
+
+void session_hint_at_packing(const struct about *about, int64_t load_ns) {
+    enum { LONG_S = 3 };
+    if (load_ns > LONG_S * INT64_C(1000000000) && !about->names->mapping)
+        say("hint: that load took %s. " PACK_ADVICE, format_duration(load_ns).text);
+}
+
+bool session_load(const struct load_options *load, struct recording *recording, struct error *error) {
+    int64_t start_ns = monotonic_ns();
+    struct progress progress = {start_ns + QUIET_NS, false};
+    struct load_observer observer = {
+        .progress = isatty(STDERR_FILENO) ? show_progress : NULL, .context = &progress, .forewarn = forewarn};
     bool loaded = load_recording(load, &observer, recording, error);
     if (progress.shown) fprintf(stderr, "\r%50s\r", "");
-    if (!loaded) return false;
+    if (loaded && !load->spill && !load->read)
+        session_hint_at_packing(recording_about(*recording), monotonic_ns() - start_ns);
+    return loaded;
+}
+
+static bool load_and_tell(const struct load_options *load, enum alignment alignment, bool chart,
+                          struct recording *recording, struct error *error) {
+    if (!session_load(load, recording, error)) return false;
     if (recording->trace ? !clocks_align(recording->trace, alignment)
                          : chart && !recording_add_chart(recording)) {
         recording_release(recording);
@@ -210,6 +228,7 @@ bool session_begin_report(struct session *session, const char *csv_table, struct
 }
 
 bool session_end_report(struct session *session, struct error *error) {
+    about_check_unchanged(session_about(session));
     struct report *report = &session->report;
     report_end(report, &session_about(session)->warnings, &session_about(session)->notes);
     session->misused = report->form == FORM_CSV && !report->csv_written && !report->failed;
@@ -232,6 +251,7 @@ bool session_begin_picture(struct session *session, struct error *error) {
 }
 
 bool session_end_picture(struct session *session, struct error *error) {
+    about_check_unchanged(session_about(session));
     return paint_file(&session->list, session->fonts, session->options->output, error);
 }
 

@@ -52,7 +52,11 @@ void session_close(struct session *session);
 bool session_open_against(struct session *session, struct session *old, struct options *options,
                           enum needs needs, struct error *error);
 
-/* The load alone, of a format that is no profile: with progress on a terminal, aligned clocks, and its warnings
+/* The load alone, with progress on a terminal. */
+bool session_load(const struct load_options *load, struct recording *recording, struct error *error);
+/* Says nothing unless the load was long. */
+void session_hint_at_packing(const struct about *about, int64_t load_ns);
+/* The load of a format that is no profile: with aligned clocks, and its warnings
  * told. */
 struct trace *session_load_trace(const struct load_options *load, struct error *error);
 void session_tell(const struct about *about);
@@ -89,6 +93,7 @@ enum status command_explain(const struct options *options);
 enum status command_path(const struct options *options);
 enum status command_whatif(const struct options *options);
 enum status command_compare(const struct options *options);
+enum status command_pack(const struct options *options);
 enum status command_export(const struct options *options);
 
 #endif

@@ -25,6 +25,7 @@ static void loaded(const struct document *document, const void *context) {
     char headline[256];
     document_headline(document, ", ", headline, sizeof headline);
     session_tell(&trace->about);
+    if (document->total_bytes) session_hint_at_packing(&trace->about, monotonic_ns() - document->load_began_ns);
     flockfile(stdout);
     if (((const struct options *)context)->verbose) swift_viewer_print_facts(trace);
     text_print(stdout, trace->about.title);

@@ -26,9 +26,15 @@ void about_free(struct about *about) {
         dict_free(&about->names->dict);
         if (about->names->members) texts_free(about->names->members);
         free(about->names->members);
+        if (about->names->unpacked) about->names->free_unpacked(about->names->unpacked);
+        mapping_close(about->names->mapping);
         free(about->names);
     }
     about->names = NULL;
+}
+
+void about_check_unchanged(const struct about *about) {
+    mapping_check_unchanged(about->names->mapping);
 }
 
 const char *about_keep(struct about *about, const char *text) {

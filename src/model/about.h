@@ -10,7 +10,10 @@
 struct names {
     atomic_uint references;
     struct dict dict;
-    struct texts *members; /* of intervals: see COLUMN_MEMBERS */
+    struct texts *members;                 /* of intervals: see COLUMN_MEMBERS */
+    struct mapping *mapping;               /* of a packed file, or NULL */
+    void *unpacked;                        /* what was made of that and must last as long, */
+    void (*free_unpacked)(void *unpacked); /* and how it is freed */
 };
 
 struct about {
@@ -26,6 +29,10 @@ struct about {
 bool about_init(struct about *about);
 bool about_copy(struct about *copy, const struct about *about);
 void about_free(struct about *about);
+
+/* Ends the program, with a message, if the input is a packed file that has been written to since it was opened.
+ */
+void about_check_unchanged(const struct about *about);
 
 /* Keeps a string for as long as the names. Not while a load adds to them; NULL when out of memory. */
 const char *about_keep(struct about *about, const char *text);

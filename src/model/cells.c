@@ -65,8 +65,11 @@ static inline uint32_t length_of(const struct sampler *sampler, uint32_t kind, d
     return (uint32_t)((ns * 4 >= mean_ns) + (ns * 2 >= mean_ns) + (ns > mean_ns * 2) + (ns > mean_ns * 4));
 }
 
-static void add_leaf(const struct sampler *sampler, const struct block *block, size_t leaf) {
-    for (size_t i = leaf * LEAF_INTERVALS, end = min_size(block->count, i + LEAF_INTERVALS); i < end; i++) {
+/* `chosen` has a bit for each of its intervals. */
+static void add_leaf(const struct sampler *sampler, const struct block *block, size_t leaf, uint64_t chosen) {
+    for (size_t i = leaf * LEAF_INTERVALS, end = min_size(block->count, i + LEAF_INTERVALS); i < end;
+         i++, chosen >>= 1) {
+        if (!(chosen & 1)) continue;
         struct interval interval = block_interval(block, i);
         if (sampler->cells->means_ns)
             interval.kind = length_of(sampler, interval.kind, (double)span_ns(interval.span));
@@ -87,8 +90,8 @@ static void add_leaf(const struct sampler *sampler, const struct block *block, s
     }
 }
 
-/* False if the node's children must be looked at. `count` is that of its intervals, or 0 if it is not known. */
-static inline bool add_node(const struct sampler *sampler, const struct node *node, size_t count) {
+/* False if the node's children must be looked at.  */
+static inline bool add_node(const struct sampler *sampler, const struct node *node) {
     if (node->span.end_ns < sampler->window.start_ns || node->span.start_ns > sampler->window.end_ns)
         return true;
     double left = to_px(sampler, node->span.start_ns), right = to_px(sampler, node->span.end_ns);
@@ -96,33 +99,44 @@ static inline bool add_node(const struct sampler *sampler, const struct node *no
            lead = (double)node->lead_ns * sampler->px_per_ns;
     uint32_t kind = node->kind;
     if (sampler->cells->means_ns) {
-        if (count && count <= (size_t)LEAF_INTERVALS * FANOUT) return false;
-        kind = count && node->lead_ns == node->busy_ns
-                   ? length_of(sampler, kind, (double)node->busy_ns / (double)count)
-                   : LENGTH_UNKNOWN;
+        if (node->count <= LEAF_INTERVALS * FANOUT) return false;
+        kind = node->lead_ns == node->busy_ns ? length_of(sampler, kind, (double)node->busy_ns / node->count)
+                                              : LENGTH_UNKNOWN;
         lead = cover;
     }
     if (add_inside(sampler, left, right, kind, cover, lead)) return true;
-    if (right - left > sampler->cells->blur_px || right <= left) return false;
-    double per_px = 1 / (right - left);
+    double width = right - left;
+    bool hardly_matters = node->count >= BLOCK_INTERVALS && width <= 0.5 &&
+                          cover * (width - cover) < sampler->cells->slack * width;
+    if ((width > sampler->cells->blur_px && !hardly_matters) || width <= 0) return false;
+    double per_px = 1 / width;
     spread(sampler, left, right, kind, cover * per_px, lead * per_px, CELL_ACTIVE);
     return true;
 }
 
-static void add_block(const struct sampler *sampler, const struct block *block) {
+/* A node stands for its intervals only if the mask has all of them. */
+static void add_block(const struct sampler *sampler, const struct block *block, const struct mask *mask) {
     for (size_t first = 0; first < block->leaf_count; first += FANOUT) {
-        if (add_node(sampler, &block->branches[first / FANOUT], 1)) continue;
-        for (size_t leaf = first; leaf < min_size(block->leaf_count, first + FANOUT); leaf++)
-            if (!add_node(sampler, &block->leaves[leaf], 1)) add_leaf(sampler, block, leaf);
+        uint64_t chosen = mask ? mask->words[first / FANOUT] : UINT64_MAX;
+        struct node branch = block_branch(block, first / FANOUT);
+        if (chosen == UINT64_MAX ? add_node(sampler, &branch)
+                                 : !chosen || branch.span.end_ns < sampler->window.start_ns ||
+                                       branch.span.start_ns > sampler->window.end_ns)
+            continue;
+        for (size_t leaf = first; leaf < min_size(block->leaf_count, first + FANOUT);
+             leaf++, chosen >>= LEAF_INTERVALS) {
+            if (!(uint16_t)chosen) continue;
+            struct node node = block_leaf(block, leaf);
+            if ((uint16_t)chosen != UINT16_MAX || !add_node(sampler, &node))
+                add_leaf(sampler, block, leaf, chosen);
+        }
     }
 }
 
 static void add_tree(const struct sampler *sampler, const struct row *row, size_t level, size_t index) {
-    if (add_node(sampler, &row->levels[level].nodes[index],
-                 !level && sampler->cells->means_ns ? row->blocks[index]->count : 0))
-        return;
+    if (add_node(sampler, &row_level(row, level)[index])) return;
     if (!level) {
-        add_block(sampler, row->blocks[index]);
+        add_block(sampler, row_block(row, index), row_mask(row, index));
         return;
     }
     for (size_t child = index * FANOUT; child < min_size(row->levels[level - 1].count, (index + 1) * FANOUT);
@@ -152,6 +166,7 @@ void cells_add_folded(struct cells *cells, const struct trace *trace, uint32_t l
         struct cells one = {.at = memset(scratch, 0, width * sizeof *scratch),
                             .count = cells->count,
                             .blur_px = cells->blur_px,
+                            .slack = cells->slack,
                             .means_ns = cells->means_ns};
         cells_add_row(&one, trace, lane, row, window);
         for (size_t i = 0; i < width; i++) {

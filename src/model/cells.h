@@ -34,11 +34,13 @@ struct cells {
     int count;
     /* 0 is exact. Otherwise a node of at most this many columns is spread evenly over them. */
     double blur_px;
+    /* Also, a whole block under half a column wide is spread so if that can misplace less than this share of a
+     * column. It spares a mapped trace the reading of a block at every edge. */
+    double slack;
     /* Intervals of two columns or more become solid bars with straight edges. Not for merged rows. */
     bool snap;
     /* Where these are given, one for each kind, a cell's `kind` is an enum length instead. Where a whole block
-     * lies in one column it is that of their mean; and unknown if they are of several kinds, or several blocks
-     * do. */
+     * lies in one column it is that of their mean, and unknown if they are of several kinds. */
     const float *means_ns;
 };
 

@@ -14,73 +14,81 @@ bool trace_mark_unmatched(const struct trace *trace, const struct pattern *lanes
 }
 
 struct filtering {
-    const struct trace *trace; /* whose kinds are marked */
+    struct trace *copy; /* whose kinds are marked */
+    const struct trace *trace;
     struct filter filter;
+    const atomic_bool *cancel;
+    bool_vec hidden; /* for each kind */
+    atomic_bool failed;
+};
+
+struct choosing {
+    const struct filtering *filtering;
     uint32_t lane, row;
 };
 
-static bool keeps(const struct filtering *filtering, const struct block *block, size_t index) {
-    if (filtering->trace->kinds.at[block_field(block, FIELD_KIND, index)].hidden) return false;
-    if (!filtering->filter.keeps) return true;
+static bool keeps(const struct choosing *choosing, const struct block *block, size_t index) {
+    const struct filtering *filtering = choosing->filtering;
     struct interval interval = block_interval(block, index);
-    struct item item = {filtering->lane, filtering->row, interval.kind,
-                        span_shift(interval.span, lane_shift_ns(filtering->trace, filtering->lane))};
+    struct item item = {choosing->lane, choosing->row, interval.kind,
+                        span_shift(interval.span, lane_shift_ns(filtering->trace, choosing->lane))};
     for (size_t field = FIELD_EXTRA; field < block->fields; field++)
         item.values[field - FIELD_EXTRA] = block_field(block, field, index);
     return filtering->filter.keeps(filtering->filter.context, &item);
 }
 
-static bool filter_block(struct record_list *list, struct block *block, const struct filtering *filtering) {
-    bool flags[BLOCK_INTERVALS];
-    size_t kept = 0;
-    for (size_t i = 0; i < block->count; i++)
-        kept += flags[i] = keeps(filtering, block, i);
-    if (kept == block->count) return record_list_share(list, block);
-    for (size_t i = 0; kept && i < block->count; i++) {
-        if (!flags[i]) continue;
-        int64_t record[MAX_FIELDS] = {0};
-        block_record(block, i, record);
-        if (!record_list_add(list, record)) return false;
+static bool choose(void *context, const struct block *block, struct mask *mask) {
+    const struct choosing *choosing = context;
+    const struct filtering *filtering = choosing->filtering;
+    int64_t kinds[BLOCK_INTERVALS];
+    block_column(block, FIELD_KIND, kinds, 1);
+    for (size_t first = 0; first < block->count; first += 64) {
+        uint64_t hidden = 0;
+        for (size_t i = first; i < min_size(block->count, first + 64); i++)
+            hidden |= (uint64_t)filtering->hidden.at[kinds[i]] << (i - first);
+        mask->words[first / 64] &= ~hidden;
     }
-    return true;
+    for (size_t i = 0; filtering->filter.keeps && i < block->count; i++)
+        if (mask_has(mask, i) && !keeps(choosing, block, i)) mask->words[i / 64] &= ~(UINT64_C(1) << i % 64);
+    return !cancelled(filtering->cancel);
 }
 
-static bool filter_row(struct row **row, size_t fields, const struct filtering *filtering,
-                       const atomic_bool *cancel) {
-    struct record_list list = {.fields = fields, .indexed = true};
-    bool whole = true;
-    for (size_t i = 0; whole && i < (*row)->block_count; i++)
-        whole = !cancelled(cancel) && filter_block(&list, (*row)->blocks[i], filtering);
-    struct row *filtered = whole ? row_create(&list) : NULL;
-    record_list_free(&list);
-    if (!filtered) return false;
-    row_release(*row);
-    *row = filtered;
-    return true;
+static void filter_lane(void *context, size_t id, unsigned worker) {
+    (void)worker;
+    struct filtering *filtering = context;
+    struct stored_lane *stored = &filtering->copy->storage->lanes.at[id];
+    if (filtering->copy->lanes.at[id].hidden) return;
+    if (!stored->unfiltered && stored->rows.count > 1)
+        stored->unfiltered = &filtering->trace->storage->lanes.at[id];
+    stored->digest = NULL;
+    for (uint32_t i = 0; i < stored->rows.count && !filtering->failed; i++) {
+        struct row *row =
+            row_filter(stored->rows.at[i], choose, &(struct choosing){filtering, (uint32_t)id, i});
+        if (!row) {
+            filtering->failed = true;
+            return;
+        }
+        row_release(stored->rows.at[i]);
+        stored->rows.at[i] = row;
+    }
 }
 
 struct trace *trace_filter(const struct trace *trace, struct filter filter, const atomic_bool *cancel) {
     struct trace *copy = trace_copy(trace);
-    bool whole = copy, by_kind = filter.keeps;
-    for (size_t id = 0; whole && id < copy->kinds.count; id++)
-        by_kind |= copy->kinds.at[id].hidden |= filter.hidden_kinds && flag_at(filter.hidden_kinds, id);
-    if (whole) {
-        copy->storage->parent = trace_retain(trace);
-        copy->storage->events = trace->storage->events;
-    }
-    for (size_t id = 0; whole && id < copy->lanes.count; id++) {
-        struct lane *lane = &copy->lanes.at[id];
-        lane->hidden |= filter.hidden_lanes && flag_at(filter.hidden_lanes, id);
-        if (lane->hidden || !by_kind) continue;
-        struct stored_lane *stored = &copy->storage->lanes.at[id];
-        if (!stored->unfiltered && stored->rows.count > 1) stored->unfiltered = &trace->storage->lanes.at[id];
-        vec_each (row, &stored->rows)
-            whole = whole && filter_row(row, FIELD_EXTRA + lane->schema->count,
-                                        &(struct filtering){copy, filter, (uint32_t)id,
-                                                            (uint32_t)(row - stored->rows.at)},
-                                        cancel);
-    }
-    if (!whole || !trace_settle(copy)) {
+    if (!copy) return NULL;
+    struct filtering filtering = {copy, trace, filter, cancel};
+    copy->storage->parent = trace_retain(trace);
+    copy->storage->events = trace->storage->events;
+    filtering.failed = !vec_extend(&filtering.hidden, copy->kinds.count);
+    for (size_t id = 0; id < filtering.hidden.count; id++)
+        filtering.hidden.at[id] = copy->kinds.at[id].hidden |=
+            filter.hidden_kinds && flag_at(filter.hidden_kinds, id);
+    for (size_t id = 0; id < copy->lanes.count; id++)
+        copy->lanes.at[id].hidden |= filter.hidden_lanes && flag_at(filter.hidden_lanes, id);
+    if (filter.keeps || flag_any(&filtering.hidden))
+        parallel_for(copy->lanes.count, filter.keeps ? 1 : trace_workers(trace), filter_lane, &filtering);
+    vec_free(&filtering.hidden);
+    if (filtering.failed || !trace_settle(copy)) {
         trace_release(copy);
         return NULL;
     }

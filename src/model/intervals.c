@@ -3,8 +3,9 @@
 #include "model/storage.h"
 
 static inline struct place place_of(const struct cursor *cursor) {
-    return (struct place){stored_row(cursor->trace, cursor->lane, cursor->row), cursor->place / BLOCK_INTERVALS,
-                          cursor->place % BLOCK_INTERVALS};
+    const struct row *row = stored_row(cursor->trace, cursor->lane, cursor->row);
+    return (cursor->place ? row_place : row_place_from)(row, cursor->place / BLOCK_INTERVALS,
+                                                        cursor->place % BLOCK_INTERVALS);
 }
 
 static inline uint64_t number_of(struct place place) {
@@ -51,7 +52,7 @@ bool cursor_take(struct cursor *cursor, int64_t end_ns, struct interval *interva
 
 void cursor_next(struct cursor *cursor) {
     struct place place = place_of(cursor);
-    place_next(&place);
+    if (place_valid(&place)) place_next(&place);
     cursor->place = number_of(place);
 }
 
@@ -89,8 +90,4 @@ void item_carry_over(struct item *item, const struct trace *from, const struct t
 
 int64_t row_covered_ns(const struct trace *trace, uint32_t lane, uint32_t row, struct span window) {
     return row_busy_ns(stored_row(trace, lane, row), span_shift(window, -lane_shift_ns(trace, lane)));
-}
-
-int64_t row_interval_count(const struct trace *trace, uint32_t lane, uint32_t row) {
-    return stored_row(trace, lane, row)->count;
 }

@@ -27,8 +27,6 @@ void item_carry_over(struct item *item, const struct trace *from, const struct t
 /* The exact time that the row's intervals cover inside the window. */
 int64_t row_covered_ns(const struct trace *trace, uint32_t lane, uint32_t row, struct span window);
 
-int64_t row_interval_count(const struct trace *trace, uint32_t lane, uint32_t row);
-
 /* A place in a row: at an interval, or past the last one. */
 struct cursor {
     const struct trace *trace;

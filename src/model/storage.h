@@ -10,14 +10,29 @@
 #include "model/counters.h"
 #include "model/dependencies.h"
 #include "model/messages.h"
+#include "model/sums.h"
 #include "model/syncs.h"
 #include "store/row.h"
+
+struct kind_digest {
+    uint32_t kind;
+    struct sum sum;
+    int64_t self_ns, covered_ns;
+};
+
+/* What lane_sum finds in a whole lane, as a file has it ready. */
+struct lane_digest {
+    struct span covered;
+    struct sum between, dead; /* the latter as lane_dead_gaps has it */
+    VEC(struct kind_digest) kinds;
+};
 
 struct stored_lane {
     VEC(struct row *) rows;
     /* Where a filter took kinds from a lane that nests, the lane as it was: the time of a hidden interval must
      * not fall to the one around it. */
     const struct stored_lane *unfiltered;
+    const struct lane_digest *digest; /* or NULL */
 };
 
 enum { PEAK_STRIDE = 64 };
@@ -67,6 +82,14 @@ static inline int64_t lane_shift_ns(const struct trace *trace, uint32_t lane) {
 static inline const struct row *stored_row(const struct trace *trace, uint32_t lane, uint32_t row) {
     return trace->storage->lanes.at[lane].rows.at[row];
 }
+
+/* Sorts them and builds their indices. False if memory ran out, so that some are left out. */
+bool events_index(struct events *events);
+
+/* In stored time. `kinds` has a zeroed entry for each, and is left so. False when out of memory; free the
+ * digest's kinds either way. */
+bool lane_digest(const struct trace *trace, uint32_t lane, struct kind_tally *kinds,
+                 struct lane_digest *digest);
 
 /* These two are NULL when out of memory. A copy shares the rows, has no events, and is the caller's to change.
  */

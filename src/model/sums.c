@@ -3,6 +3,7 @@
 #include "model/dependencies.h"
 #include "model/descent.h"
 #include "model/storage.h"
+#include "model/unrecorded.h"
 #include "model/walk.h"
 
 struct summing {
@@ -50,24 +51,25 @@ static inline void add_run(const struct summing *summing, uint32_t id, struct su
 }
 
 /* A block that lies wholly inside the window needs no clipping. This loop is most of the cost of totals. */
-static void add_block(struct summing *summing, const struct block *block) {
-    const struct packed starts = block->columns[FIELD_START], durations = block->columns[FIELD_DURATION],
-                        ids = block->columns[FIELD_KIND];
-    const uint8_t *data = block->data;
-    struct span all = block->root.span;
-    struct sum gaps = {block->count - 1, span_ns(all) - block->root.busy_ns, INT64_MAX, 0};
-    int64_t last_end_ns = 0;
+static void add_block(struct summing *summing, const struct block *block, const struct node *root) {
+    int64_t starts[BLOCK_INTERVALS], durations[BLOCK_INTERVALS], ids[BLOCK_INTERVALS];
+    block_column(block, FIELD_START, starts, 1);
+    block_column(block, FIELD_DURATION, durations, 1);
+    block_column(block, FIELD_KIND, ids, 1);
+    struct span all = root->span;
+    struct sum gaps = {block->count - 1, span_ns(all) - root->busy_ns, INT64_MAX, 0};
+    for (size_t i = 1; i < block->count; i++) {
+        gaps.min_ns = min64(gaps.min_ns, starts[i] - starts[i - 1] - durations[i - 1]);
+        gaps.max_ns = max64(gaps.max_ns, starts[i] - starts[i - 1] - durations[i - 1]);
+    }
     for (size_t i = 0, count = block->count; i < count;) {
-        int64_t kind = packed_get(&ids, data, i);
+        int64_t kind = ids[i];
         struct sum run = {-(int64_t)i, 0, INT64_MAX, 0};
-        for (; i < count && packed_get(&ids, data, i) == kind; i++) {
-            int64_t start_ns = packed_get(&starts, data, i), duration_ns = packed_get(&durations, data, i);
+        for (; i < count && ids[i] == kind; i++) {
+            int64_t duration_ns = durations[i];
             run.total_ns += duration_ns;
             run.min_ns = min64(run.min_ns, duration_ns);
             run.max_ns = max64(run.max_ns, duration_ns);
-            if (i) gaps.min_ns = min64(gaps.min_ns, start_ns - last_end_ns);
-            if (i) gaps.max_ns = max64(gaps.max_ns, start_ns - last_end_ns);
-            last_end_ns = start_ns + duration_ns;
         }
         run.count += (int64_t)i;
         add_run(summing, (uint32_t)kind, run);
@@ -82,11 +84,11 @@ static void add_row(struct summing *summing, const struct row *row, struct span 
     struct interval interval;
     for (struct place place = row_seek(row, window.start_ns);
          place_before(&place, window.end_ns, &interval) && !cancelled(summing->cancel);) {
-        const struct block *block = row->blocks[place.block];
-        if (!place.index && block->root.span.start_ns >= window.start_ns &&
-            block->root.span.end_ns <= window.end_ns) {
-            add_block(summing, block);
-            place.block++;
+        const struct node *root =
+            place.index || row_mask(row, place.block) ? NULL : &row_level(row, 0)[place.block];
+        if (root && root->span.start_ns >= window.start_ns && root->span.end_ns <= window.end_ns) {
+            add_block(summing, place.at, root);
+            place = row_place_from(row, place.block + 1, 0);
             continue;
         }
         struct span span = span_clip(interval.span, window);
@@ -124,6 +126,76 @@ static bool add_nested(struct summing *summing, uint32_t lane, struct span windo
     return true;
 }
 
+static void add_digest(struct summing *summing, const struct lane_digest *digest) {
+    enum role role = summing->lane->role;
+    vec_each (own, &digest->kinds) {
+        struct kind_totals *kind = &summing->kinds[own->kind].totals;
+        sum_merge(&kind->by_role[role], own->sum);
+        kind->covered_ns[role] = sum64(kind->covered_ns[role], own->covered_ns);
+        summing->sums->count += own->sum.count;
+        add_self(summing, own->kind, own->self_ns);
+    }
+    summing->sums->between = digest->between;
+    if (span_exists(digest->covered)) summing->covered = span_shift(digest->covered, summing->shift_ns);
+}
+
+static bool add_intervals(struct summing *summing, uint32_t lane, struct span window) {
+    if (summing->lane->row_count == 1)
+        add_row(summing, stored_row(summing->trace, lane, 0), span_shift(window, -summing->shift_ns));
+    return summing->lane->row_count < 2 || add_nested(summing, lane, window);
+}
+
+static const struct lane_digest *digest_for(const struct trace *trace, uint32_t lane, struct span window) {
+    struct span life = trace->lanes.at[lane].life;
+    return window.start_ns <= life.start_ns && window.end_ns >= life.end_ns
+               ? trace->storage->lanes.at[lane].digest
+               : NULL;
+}
+
+bool lane_dead_gaps(const struct trace *trace, uint32_t lane, struct span window, struct span *covered,
+                    struct sum *gaps) {
+    const struct lane_digest *digest = digest_for(trace, lane, window);
+    *covered = digest && span_exists(digest->covered) ? span_shift(digest->covered, lane_shift_ns(trace, lane))
+                                                      : NO_TIME;
+    *gaps = digest ? digest->dead : (struct sum){0};
+    if (digest) return true;
+    uint32_t group = trace->lanes.at[lane].group;
+    struct span hole = {INT64_MIN, INT64_MIN}; /* the next unrecorded stretch */
+    struct walk walk;
+    bool whole = walk_start(&walk, trace, lane, window);
+    for (struct interval piece; walk_next(&walk, &piece); *covered = span_union(*covered, piece.span)) {
+        if (!span_exists(*covered) || piece.span.start_ns <= covered->end_ns) continue;
+        struct span gap = {covered->end_ns, piece.span.start_ns};
+        if (hole.end_ns <= gap.start_ns && !unrecorded_after(trace, group, gap.start_ns, &hole))
+            hole = (struct span){INT64_MAX, INT64_MAX};
+        int64_t dead_ns = span_ns(gap) - (hole.start_ns < gap.end_ns ? unrecorded_ns(trace, group, gap) : 0);
+        if (dead_ns) sum_add(gaps, dead_ns);
+    }
+    walk_end(&walk);
+    return whole;
+}
+
+/* Self times are wanted whatever the lane's role, for its classes. */
+bool lane_digest(const struct trace *trace, uint32_t lane, struct kind_tally *kinds,
+                 struct lane_digest *digest) {
+    struct lane thread = {.role = ROLE_THREAD, .row_count = trace->lanes.at[lane].row_count};
+    struct lane_totals sums = {0};
+    struct summing summing = {trace, &thread, lane_shift_ns(trace, lane), &sums, kinds, NULL, NO_TIME};
+    bool whole = add_intervals(&summing, lane, trace_span(trace));
+    *digest = (struct lane_digest){
+        span_exists(summing.covered) ? span_shift(summing.covered, -summing.shift_ns) : NO_TIME, sums.between};
+    whole = whole && lane_dead_gaps(trace, lane, trace_span(trace), &(struct span){0}, &digest->dead);
+    for (uint32_t id = 0; id < trace->kinds.count; id++) {
+        const struct kind_totals *own = &kinds[id].totals;
+        if (!own->by_role[ROLE_THREAD].count) continue;
+        whole =
+            whole && vec_push(&digest->kinds, (struct kind_digest){id, own->by_role[ROLE_THREAD], own->self_ns,
+                                                                   own->covered_ns[ROLE_THREAD]});
+        kinds[id] = (struct kind_tally){.lane = 0};
+    }
+    return whole;
+}
+
 bool lane_sum(const struct trace *trace, uint32_t lane, struct span window, struct lane_totals *sums,
               struct kind_tally *kinds, const atomic_bool *cancel) {
     struct summing summing = {.trace = trace,
@@ -133,9 +205,9 @@ bool lane_sum(const struct trace *trace, uint32_t lane, struct span window, stru
                               .kinds = kinds,
                               .cancel = cancel,
                               .covered = NO_TIME};
-    if (summing.lane->row_count == 1)
-        add_row(&summing, stored_row(trace, lane, 0), span_shift(window, -summing.shift_ns));
-    bool whole = summing.lane->row_count < 2 || add_nested(&summing, lane, window);
+    const struct lane_digest *digest = digest_for(trace, lane, window);
+    bool whole = digest || add_intervals(&summing, lane, window);
+    if (digest) add_digest(&summing, digest);
     bool any = span_exists(summing.covered);
     sums->before_ns = (any ? summing.covered.start_ns : sums->span.end_ns) - sums->span.start_ns;
     sums->after_ns = any ? sums->span.end_ns - summing.covered.end_ns : 0;

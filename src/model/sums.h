@@ -49,6 +49,11 @@ struct kind_tally {
 bool lane_sum(const struct trace *trace, uint32_t lane, struct span window, struct lane_totals *sums,
               struct kind_tally *kinds, const atomic_bool *cancel);
 
+/* The gaps between what the lane does in the window, less what is unrecorded; those of no length do not count.
+ * `covered` runs from the first thing that it does to the last. False when out of memory. */
+bool lane_dead_gaps(const struct trace *trace, uint32_t lane, struct span window, struct span *covered,
+                    struct sum *gaps);
+
 /* Adds, for each class, how much of the lane's time in it lies in stalls (see dependencies.h). False when out
  * of memory. */
 bool lane_stalled_ns(const struct trace *trace, uint32_t lane, struct span window,

@@ -1,4 +1,5 @@
 #include "read/background.h"
+#include "base/text.h"
 
 struct background_load {
     struct load_options options;
@@ -41,9 +42,15 @@ static void note_snapshot(void *context, struct trace *trace) {
     hand_over(context, (struct recording){.trace = trace}, NULL);
 }
 
+static void forewarn(void *context, const char *warning) {
+    (void)context;
+    say("warning: %s", warning);
+}
+
 static void run(void *context) {
     struct background_load *background = context;
-    struct load_observer observer = {&background->job.cancel, note_progress, note_snapshot, background};
+    struct load_observer observer = {&background->job.cancel, note_progress, note_snapshot, background,
+                                     forewarn};
     struct error error = {{0}};
     struct recording recording;
     if (load_recording(&background->options, &observer, &recording, &error) && background->finish)

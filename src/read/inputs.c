@@ -19,7 +19,7 @@ static bool add_file(struct load *load, const char *path, int64_t size, bool fou
         input.source = source;
     else
         source_close(source);
-    if (input.format) builder_file(&load->builder, input.path);
+    if (input.format && !input.format->open) builder_file(&load->builder, input.path);
     if (!wanted) return input.format;
     if (builder_check(&load->builder, vec_push(&load->inputs, input))) return true;
     source_close(input.source);
@@ -134,7 +134,8 @@ static void drop_copies(struct load *load) {
 static bool choose_family(struct load *load) {
     struct input leader = load->inputs.at[0];
     vec_each (input, &load->inputs)
-        if (leader.found && (!input->found || (leader.format->yields && !input->format->yields)))
+        if (leader.found &&
+            (!input->found || (leader.format->yields && !input->format->yields) || leader.format->open))
             leader = *input;
     vec_each (input, &load->inputs) {
         bool family = input->format->read == leader.format->read;

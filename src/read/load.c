@@ -30,7 +30,8 @@ static struct trace *finish(struct load *load, bool read) {
         error_set(&load->error, "the load was cancelled");
         return NULL;
     }
-    if (stopped && (!read || (!builder->added && !load->profile))) {
+    if (stopped && (!read || (load->options->whole_or_nothing && strstr(stopped, "memory")) ||
+                    (!builder->added && !load->profile))) {
         error_set(&load->error, "%s: %s", builder->trace->about.title, stopped);
         return NULL;
     }
@@ -45,9 +46,10 @@ static struct trace *finish(struct load *load, bool read) {
     builder->stopped = NULL;
     if (stopped) {
         struct label intervals = label_printf(" and %s intervals", format_count(builder->added).text);
-        builder_warn(builder, "%s: %s, so the load stopped after %s%s; the rest is missing",
+        builder_warn(builder, "%s: %s, so the load stopped after %s%s; the rest is missing%s",
                      builder->trace->about.title, stopped, format_bytes(load->closed_bytes).text,
-                     load->profile ? "" : intervals.text);
+                     load->profile ? "" : intervals.text,
+                     strstr(stopped, "memory") && !builder->spill ? ". " PACK_ADVICE : "");
         builder->trace->about.incomplete = true;
     }
     struct trace *trace = builder->stopped ? NULL : builder_finish(builder);
@@ -117,6 +119,38 @@ static bool hand_over(struct load *load, struct trace *trace, struct recording *
     return recording->profile;
 }
 
+static bool read_all(struct load *load) {
+    const struct load_options *options = load->options;
+    load->builder.trace->about.format = load->inputs.at->format->name;
+    if (!(options->read ? options->read(load, options->read_context) : load->inputs.at->format->read(load)))
+        return false;
+    note_ignored_options(load);
+    return apply_classes(load);
+}
+
+/* The builder is lent the result, so that the options are applied and remarked on as for any other. */
+static bool open_whole(struct load *load, struct recording *recording) {
+    struct trace *own = load->builder.trace;
+    bool opened =
+        (!load->options->read ||
+         FAIL(&load->error, "%s is a packed trace, which this command cannot use", load->inputs.at->path)) &&
+        load->inputs.at->format->open(load, recording);
+    if (opened) {
+        if (recording->trace) load->builder.trace = recording->trace;
+        load->profile = profile_retain(recording->profile);
+        own->about.format = recording_about(*recording)->format;
+        note_ignored_options(load);
+        opened = apply_classes(load);
+        load->builder.trace = own;
+    }
+    vec_each (warning, &own->about.warnings)
+        opened = opened && (about_warn(recording_about(*recording), *warning) || OUT_OF_MEMORY(&load->error));
+    vec_each (note, &own->about.notes)
+        opened = opened && (about_note(recording_about(*recording), *note) || OUT_OF_MEMORY(&load->error));
+    if (!opened) recording_release(recording);
+    return opened;
+}
+
 bool load_recording(const struct load_options *options, const struct load_observer *observer,
                     struct recording *recording, struct error *error) {
     static const struct load_observer NOBODY = {0};
@@ -126,16 +160,13 @@ bool load_recording(const struct load_options *options, const struct load_observ
                         .memory_bytes = options->memory_bytes ? options->memory_bytes : memory_limit_bytes()};
     *recording = (struct recording){0};
     if (!builder_init(&load.builder)) return FAIL(error, "memory ran out");
+    load.builder.spill = options->spill;
+    load.first_resident_bytes = memory_resident_bytes();
     name_trace(&load);
     bool read = inputs_find(&load);
-    if (read) {
-        load.builder.trace->about.format = load.inputs.at[0].format->name;
-        read =
-            options->read ? options->read(&load, options->read_context) : load.inputs.at[0].format->read(&load);
-    }
-    if (read) note_ignored_options(&load);
-    read = read && apply_classes(&load);
-    bool loaded = hand_over(&load, finish(&load, read), recording);
+    bool loaded = read && load.inputs.at->format->open
+                      ? open_whole(&load, recording)
+                      : hand_over(&load, finish(&load, read && read_all(&load)), recording);
     if (!loaded) *error = load.error;
     vec_each (input, &load.inputs)
         source_close(input->source);

@@ -9,12 +9,15 @@
 
 struct load;
 
+#define PACK_ADVICE "`laneview pack INPUT -o FILE.lanes` needs little memory, and its result opens at once"
+
 struct class_rule {
     struct pattern *pattern; /* for the load alone, while it runs */
     enum class class;
 };
 
 struct catalogue;
+struct spill;
 
 struct load_options {
     const char *const *paths;
@@ -40,6 +43,9 @@ struct load_options {
     bool (*read)(struct load *load, void *context);
     void *read_context;
 
+    struct spill *spill;   /* where blocks go, if not on the heap */
+    bool whole_or_nothing; /* running out of memory is an error */
+
     /* 0 for what suits the machine. */
     unsigned workers;
     size_t piece_bytes;
@@ -52,6 +58,7 @@ struct load_observer {
     void (*progress)(void *context, int64_t done_bytes, int64_t total_bytes); /* the total is 0 for a pipe */
     void (*snapshot)(void *context, struct trace *trace);                     /* the callee releases it */
     void *context;
+    void (*forewarn)(void *context, const char *warning); /* that the load will not fit in memory */
 };
 
 /* The whole trace or profile, for the caller alone. False if nothing in the input can be used; what was wrong

@@ -1,31 +1,73 @@
 #include "read/pieces.h"
 
-enum { PIECE_BYTES = 192 << 10, SHORT_LINE_BYTES = 48 };
+#include "base/bounds.h"
+
+enum { PIECE_BYTES = 192 << 10, NEAR_BYTES = 1 << 10, FAR_BYTES = 256 << 10 };
 
 struct piece {
     enum { PIECE_FREE, PIECE_BUSY, PIECE_PARSED } state;
-    char_vec text, records;
-    size_t count;
-    bool failed;
+    char_vec buffer;
+    struct slice text;
+    int64_t offset; /* of the text, in the source */
+    size_t taken;
+    bool failed, irregular, booked;
+    struct batch batch;
+    void *own; /* the parser's state */
 };
 
 struct pipeline {
     struct load *load;
     struct lines *lines;
-    const struct line_parser *parser;
+    const struct piece_parser *parser;
     size_t piece_bytes, piece_count;
+    struct piece *pieces;
+    /* A plain file is read by all threads at once, each piece from its own place. */
+    bool direct;
+    int64_t first_offset, next_offset; /* where that began; what the next piece to be committed must begin at */
+    size_t first_piece, last_piece;
 
     pthread_mutex_t lock; /* guards what follows, and the pieces' states */
     pthread_cond_t changed;
     size_t next_read, next_commit;
-    bool reading, committing, ended;
-    struct piece pieces[2 * MAX_WORKERS];
+    bool reading, committing, ended, given_up;
 };
 
-/* Fills the piece with whole lines. False at the end of the source. */
-static bool read_piece(struct pipeline *pipeline, struct piece *piece) {
+static const char *next_start(const struct pipeline *pipeline, const char *from, const char *end) {
+    if (from >= end) return NULL;
+    if (pipeline->parser->next_start) return pipeline->parser->next_start(pipeline->parser->context, from, end);
+    const char *line_end = memchr(from - 1, '\n', (size_t)(end - from) + 1);
+    return line_end ? line_end + 1 : NULL;
+}
+
+/* Piece n has the records that begin in the n-th stretch of the file. */
+static void read_direct(const struct pipeline *pipeline, struct piece *piece, size_t number) {
+    size_t size = pipeline->piece_bytes, lead = number > pipeline->first_piece ? PIECE_CONTEXT : 0;
+    int64_t offset = pipeline->first_offset + (int64_t)((number - pipeline->first_piece) * size);
+    lead = min_size(lead, (size_t)(offset - pipeline->first_offset));
+    piece->irregular = true;
+    for (size_t beyond = NEAR_BYTES; piece->irregular && beyond <= FAR_BYTES; beyond *= 16) {
+        if ((piece->failed = !vec_reserve(&piece->buffer, PIECE_CONTEXT + size + beyond + TEXT_PADDING)))
+            return;
+        char *from = piece->buffer.at + PIECE_CONTEXT;
+        memset(piece->buffer.at, 0, PIECE_CONTEXT);
+        char *end =
+            from - lead +
+            source_read_at(pipeline->lines->source, from - lead, lead + size + beyond, offset - (int64_t)lead);
+        memset(end, 0, TEXT_PADDING);
+        const char *start = lead ? next_start(pipeline, from, end) : from,
+                   *stop = next_start(pipeline, from + size, end);
+        if (!start || !stop || start > stop) continue;
+        memset(from + (stop - from), 0, TEXT_PADDING);
+        piece->text = (struct slice){start, (size_t)(stop - start)};
+        piece->offset = offset + (start - from);
+        piece->irregular = false;
+    }
+}
+
+/* False at the end of the source. */
+static bool read_lines(struct pipeline *pipeline, struct piece *piece) {
     struct source *source = pipeline->lines->source;
-    char_vec *text = &piece->text;
+    char_vec *text = &piece->buffer;
     for (text->count = 0;;) {
         if ((piece->failed = !vec_reserve(text, text->count + pipeline->piece_bytes + 2 + TEXT_PADDING)))
             return true;
@@ -49,33 +91,49 @@ static bool read_piece(struct pipeline *pipeline, struct piece *piece) {
             pipeline->lines->unterminated = true;
         }
         memset(text->at + text->count, 0, TEXT_PADDING);
+        piece->text = (struct slice){text->at, text->count};
         return true;
     }
 }
 
-static void parse_piece(const struct line_parser *parser, struct piece *piece) {
-    piece->count = 0;
-    if (piece->failed) return;
-    for (const char *at = piece->text.at, *end = at + piece->text.count; at < end;) {
-        size_t room = piece->count / 2 + (size_t)(end - at) / SHORT_LINE_BYTES + 1;
-        if ((piece->failed =
-                 !vec_reserve(&piece->records, (piece->count + room + PIECE_LOOK_AHEAD) * parser->record_size)))
-            return;
-        piece->count += parser->parse(parser->context, &at, end,
-                                      piece->records.at + piece->count * parser->record_size, room);
-    }
+/* False where no record is known to begin after a piece's worth of text. */
+static bool read_records(struct pipeline *pipeline, struct piece *piece) {
+    struct source *source = pipeline->lines->source;
+    size_t wanted = pipeline->piece_bytes + PIECE_CONTEXT, size;
+    const char *bytes = source_peek(source, wanted + FAR_BYTES / 16, &size),
+               *stop = size > wanted ? next_start(pipeline, bytes + wanted,
+                                                  bytes + min_size(size, wanted + FAR_BYTES / 16))
+                                     : NULL;
+    if (!stop) return false;
+    size = (size_t)(stop - bytes);
+    if ((piece->failed = !vec_reserve(&piece->buffer, size + TEXT_PADDING))) return true;
+    memset(mempcpy(piece->buffer.at, bytes, size), 0, TEXT_PADDING);
+    piece->text = (struct slice){piece->buffer.at, size};
+    source_take(source, size);
+    return true;
 }
 
-/* False if the load should stop. */
-static bool commit_piece(struct pipeline *pipeline, const struct piece *piece) {
+/* False if the run should end here. What is not committed goes back to the source. */
+static bool commit_piece(struct pipeline *pipeline, struct piece *piece) {
     struct load *load = pipeline->load;
+    const struct piece_parser *parser = pipeline->parser;
+    if (pipeline->direct && !piece->failed &&
+        (piece->irregular || piece->offset != pipeline->next_offset ||
+         !source_pulse_at(pipeline->lines->source, piece->offset)))
+        return false;
     pthread_mutex_lock(&load->lock);
-    if (!load->builder.stopped && piece->count) {
-        pipeline->parser->commit(pipeline->parser->context, piece->records.at, piece->count,
-                                 pipeline->lines->number + 1);
-        pipeline->lines->number += (int64_t)piece->count;
-    }
     bool going = builder_check(&load->builder, !piece->failed) && !load->builder.stopped;
+    if (going) {
+        batch_open(&piece->batch, &load->builder);
+        parser->commit(parser->context, piece->own, (struct slice){piece->text.at, piece->taken}, piece->offset,
+                       &piece->batch);
+        batch_book(&piece->batch, &load->builder);
+        parser->learn(parser->context, piece->own);
+        pipeline->next_offset = piece->offset + (int64_t)piece->taken;
+        piece->text = slice_from(piece->text, piece->taken);
+        piece->booked = true;
+    }
+    going = going && !load->builder.stopped && !piece->text.size;
     pthread_mutex_unlock(&load->lock);
     return going;
 }
@@ -83,65 +141,136 @@ static bool commit_piece(struct pipeline *pipeline, const struct piece *piece) {
 /* These two are entered and left with the pipeline's lock held. */
 static void take_commit_turn(struct pipeline *pipeline, struct piece *piece) {
     pipeline->committing = true;
+    piece->state = PIECE_BUSY;
+    piece->booked = false;
+    bool going = !pipeline->given_up;
     pthread_mutex_unlock(&pipeline->lock);
-    bool going = commit_piece(pipeline, piece);
+    going = going && commit_piece(pipeline, piece);
     pthread_mutex_lock(&pipeline->lock);
     pipeline->committing = false;
-    pipeline->ended |= !going;
+    pipeline->given_up |= !going;
     pipeline->next_commit++;
+    pthread_cond_signal(&pipeline->changed);
+    pthread_mutex_unlock(&pipeline->lock);
+    if (piece->booked) batch_deliver(&piece->batch, &pipeline->load->builder);
+    batch_clear(&piece->batch);
+    pthread_mutex_lock(&pipeline->lock);
     piece->state = PIECE_FREE;
 }
 
 static void take_read_turn(struct pipeline *pipeline, struct piece *piece) {
-    pipeline->reading = true;
+    size_t number = pipeline->next_read;
     piece->state = PIECE_BUSY;
-    pthread_mutex_unlock(&pipeline->lock);
-    bool read = read_piece(pipeline, piece);
-    pthread_mutex_lock(&pipeline->lock);
-    pipeline->reading = false;
-    pipeline->ended |= !read;
-    if (!read) return;
+    piece->text.size = piece->taken = 0;
+    piece->irregular = false;
+    if (!pipeline->direct) {
+        pipeline->reading = true;
+        pthread_mutex_unlock(&pipeline->lock);
+        piece->offset = pipeline->lines->source->offset;
+        bool read = (pipeline->parser->next_start ? read_records : read_lines)(pipeline, piece);
+        pthread_mutex_lock(&pipeline->lock);
+        pipeline->reading = false;
+        if (!read) {
+            pipeline->ended = true;
+            piece->state = PIECE_FREE;
+            return;
+        }
+    }
     pipeline->next_read++;
-    pthread_cond_broadcast(&pipeline->changed);
+    pthread_cond_signal(&pipeline->changed);
     pthread_mutex_unlock(&pipeline->lock);
-    parse_piece(pipeline->parser, piece);
+    if (pipeline->direct) read_direct(pipeline, piece, number);
+    if (!piece->failed && !piece->irregular)
+        piece->taken =
+            pipeline->parser->parse(pipeline->parser->context, piece->own, piece->text, &piece->batch);
     pthread_mutex_lock(&pipeline->lock);
     piece->state = PIECE_PARSED;
 }
 
+/* A thread that has changed something wakes one other, which does the same if there is more to do. */
 static void work(void *context, size_t index, unsigned worker) {
     (void)index, (void)worker;
     struct pipeline *pipeline = context;
     pthread_mutex_lock(&pipeline->lock);
-    while (!pipeline->ended || pipeline->next_commit < pipeline->next_read) {
-        struct piece *oldest = &pipeline->pieces[pipeline->next_commit % pipeline->piece_count];
-        struct piece *newest = &pipeline->pieces[pipeline->next_read % pipeline->piece_count];
-        if (!pipeline->committing && oldest->state == PIECE_PARSED) {
+    for (;;) {
+        bool more = !pipeline->ended && !pipeline->given_up && pipeline->next_read < pipeline->last_piece;
+        struct piece *oldest = &pipeline->pieces[pipeline->next_commit % pipeline->piece_count],
+                     *newest = &pipeline->pieces[pipeline->next_read % pipeline->piece_count];
+        if (!pipeline->committing && oldest->state == PIECE_PARSED)
             take_commit_turn(pipeline, oldest);
-        } else if (!pipeline->reading && !pipeline->ended && newest->state == PIECE_FREE) {
+        else if (more && !pipeline->reading && newest->state == PIECE_FREE)
             take_read_turn(pipeline, newest);
-        } else {
+        else if (more || pipeline->next_commit < pipeline->next_read)
             pthread_cond_wait(&pipeline->changed, &pipeline->lock);
-            continue;
-        }
-        pthread_cond_broadcast(&pipeline->changed);
+        else
+            break;
     }
+    pthread_cond_broadcast(&pipeline->changed);
     pthread_mutex_unlock(&pipeline->lock);
 }
 
-void pieces_read(struct load *load, struct lines *lines, const struct line_parser *parser) {
+/* Goes through up to `count` pieces. False if nothing is to follow. */
+static bool run(struct pipeline *pipeline, size_t count, unsigned workers, bool direct) {
+    struct source *source = pipeline->lines->source;
+    pipeline->direct = direct;
+    pipeline->first_piece = pipeline->next_read;
+    pipeline->last_piece = count == SIZE_MAX ? SIZE_MAX : pipeline->next_read + count;
+    pipeline->first_offset = pipeline->next_offset = source->offset;
+    parallel_for(min_size(workers, count), workers, work, pipeline);
+    if (direct) source_seek(source, pipeline->next_offset);
+    for (size_t number = pipeline->next_read,
+                left = min_size(pipeline->piece_count, number - pipeline->first_piece);
+         !direct && pipeline->given_up && left--;) {
+        struct piece *piece = &pipeline->pieces[--number % pipeline->piece_count];
+        if (piece->text.size) source_unread(source, piece->text.at, piece->text.size);
+    }
+    bool lines_go_on = direct && !pipeline->parser->next_start && !pipeline->load->builder.stopped;
+    pipeline->given_up &= !lines_go_on;
+    return !pipeline->ended && !pipeline->given_up;
+}
+
+/* The first pieces are read by this thread alone. They teach every slot, and are all that a small file has. */
+static void run_all(struct pipeline *pipeline, unsigned workers) {
+    struct source *source = pipeline->lines->source;
+    const struct piece_parser *parser = pipeline->parser;
+    size_t piece_bytes = pipeline->piece_bytes;
+    pipeline->piece_bytes = piece_bytes / 16 + 1;
+    if (!run(pipeline, 2, 1, false)) return;
+    pipeline->piece_bytes = piece_bytes;
+    for (size_t i = 0; i < pipeline->piece_count; i++)
+        parser->learn(parser->context, pipeline->pieces[i].own);
+    size_t left = source_plain_bytes_left(source), pieces = left / piece_bytes;
+    if (pieces > 1 && !run(pipeline, pieces, workers, true)) return;
+    bool little = source->regular && !source->decoder && source_plain_bytes_left(source) < 2 * piece_bytes;
+    run(pipeline, SIZE_MAX, little ? 1 : workers, false);
+}
+
+void pieces_read(struct load *load, struct lines *lines, const struct piece_parser *parser) {
     const struct load_options *options = load->options;
-    unsigned workers = options->workers ? (unsigned)min_size(options->workers, MAX_WORKERS) : core_count();
+    const struct source *source = lines->source;
+    size_t piece_bytes = options->piece_bytes ? min_size(options->piece_bytes, FAR_BYTES) : PIECE_BYTES,
+           workers = options->workers ? options->workers : core_count();
+    if (source->regular && !source->decoder)
+        workers = min_size(workers, (size_t)source->file_size / piece_bytes + 1);
     struct pipeline pipeline = {.load = load,
                                 .lines = lines,
                                 .parser = parser,
-                                .piece_bytes = options->piece_bytes ? options->piece_bytes : PIECE_BYTES,
-                                .piece_count = 2 * (size_t)workers,
+                                .piece_bytes = piece_bytes,
+                                .piece_count = 2 * workers - (workers == 1),
                                 .lock = PTHREAD_MUTEX_INITIALIZER,
                                 .changed = PTHREAD_COND_INITIALIZER};
-    parallel_for(workers, workers, work, &pipeline);
-    for (size_t i = 0; i < pipeline.piece_count; i++) {
-        vec_free(&pipeline.pieces[i].text);
-        vec_free(&pipeline.pieces[i].records);
+    size_t made = 0;
+    pipeline.pieces = allocate(pipeline.piece_count, sizeof *pipeline.pieces);
+    while (pipeline.pieces && made < pipeline.piece_count &&
+           (pipeline.pieces[made].own = allocate(1, parser->state_size)))
+        made++;
+    if (builder_check(&load->builder, made == pipeline.piece_count)) run_all(&pipeline, (unsigned)workers);
+    builder_settle(&load->builder);
+    for (size_t i = 0; i < made; i++) {
+        parser->finish(parser->context, pipeline.pieces[i].own);
+        free(pipeline.pieces[i].own);
+        vec_free(&pipeline.pieces[i].buffer);
+        batch_free(&pipeline.pieces[i].batch);
     }
+    free(pipeline.pieces);
 }

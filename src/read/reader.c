@@ -1,6 +1,7 @@
 #include "read/reader.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 
 #include "base/memory.h"
 #include "builder/snapshot.h"
@@ -8,12 +9,31 @@
 
 enum { CHECK_NS = 20000000, SNAPSHOT_NS = 60000000, LISTED_COMPLAINTS = 10 };
 
-static void report_progress(const struct load *load, const struct source *source) {
+static int64_t total_bytes_of(const struct load *load) {
     int64_t total_bytes = 0;
     vec_each (input, &load->inputs)
         total_bytes += input->size;
-    load->observer->progress(load->observer->context, load->closed_bytes + (source ? source->file_bytes : 0),
-                             total_bytes);
+    return total_bytes;
+}
+
+/* What has been read so far is taken as a sample of the rest. */
+static void forecast_memory(struct load *load, int64_t resident_bytes, int64_t done_bytes,
+                            int64_t total_bytes) {
+    enum { SAMPLE_BYTES = 24 << 20 };
+    int64_t grown_bytes = resident_bytes - load->first_resident_bytes;
+    if (load->forewarned || load->builder.spill || !load->observer->forewarn || grown_bytes < SAMPLE_BYTES ||
+        !done_bytes)
+        return;
+    double needed_bytes =
+        (double)load->first_resident_bytes + (double)grown_bytes * (double)total_bytes / (double)done_bytes;
+    int64_t limit_bytes = min64(load->memory_bytes, memory_allowed_bytes());
+    if (!(load->forewarned = needed_bytes > 1.2 * (double)limit_bytes)) return;
+    char text[600];
+    snprintf(text, sizeof text,
+             "%.200s will need about %s of memory, and %s can be had, so only a part will load. " PACK_ADVICE,
+             load->builder.trace->about.title, format_bytes((int64_t)needed_bytes).text,
+             format_bytes(limit_bytes).text);
+    load->observer->forewarn(load->observer->context, text);
 }
 
 void load_overrule_kinds(struct load *load) {
@@ -49,8 +69,12 @@ static bool pulse(void *context, struct source *source, bool stalled) {
     pthread_mutex_lock(&load->lock);
     if (now_ns >= load->next_check_ns) {
         load->next_check_ns = now_ns + CHECK_NS;
-        builder_check(&load->builder, memory_resident_bytes() <= load->memory_bytes);
-        if (load->observer->progress) report_progress(load, source);
+        int64_t resident_bytes = memory_resident_bytes(), total_bytes = total_bytes_of(load),
+                done_bytes = load->closed_bytes + (source ? source->file_bytes : 0);
+        builder_check(&load->builder, resident_bytes <= load->memory_bytes);
+        forecast_memory(load, resident_bytes, done_bytes, total_bytes);
+        if (load->observer->progress)
+            load->observer->progress(load->observer->context, done_bytes, total_bytes);
     }
     if (snapshot_due && !load->builder.stopped) take_snapshot(load, now_ns, stalled);
     bool going = !load->builder.stopped;

@@ -13,6 +13,8 @@ struct format {
     /* Reads all of load->inputs. Formats with the same function open together. False, with load->error
      * set, if nothing could be used. */
     bool (*read)(struct load *load);
+    /* For a format that is opened whole, in place of `read`. */
+    bool (*open)(struct load *load, struct recording *recording);
     /* Whether a file of that name is meant to be of this format, so that its being unreadable is worth a
      * warning. May be NULL. */
     bool (*claims_name)(const char *name);
@@ -47,6 +49,8 @@ struct load {
     const char *damage;     /* why a source last ended early */
     size_t overruled_kinds; /* those that the options' classes have been applied to */
     int64_t closed_bytes, memory_bytes;
+    int64_t first_resident_bytes;
+    bool forewarned;
     int64_t next_check_ns, next_snapshot_ns, shown;
     struct trace *recent[3]; /* held so that the loader, not the window, is the one to free them */
 };

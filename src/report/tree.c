@@ -48,9 +48,9 @@ void report_tree(struct report *report, const struct about *about, const struct 
     for (uint32_t id = root->first_child; id != NO_ID && !report->failed && !ferror(report->out);) {
         const struct tree_node *node = &tree->nodes.at[id];
         bool large = max64(node->total_ns, node->old_total_ns) >= least_ns;
-        path.count = node->depth - 1;
+        path.count = min_size(path.count, node->depth - 1);
         report->failed |= !vec_push(&path, tree_name(tree, id)->name);
-        if (large) write_node(report, tree, id, &path, counts);
+        if (large && !report->failed) write_node(report, tree, id, &path, counts);
         shown += large;
         id = tree_next(tree, id, TREE_ROOT, large);
     }

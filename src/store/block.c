@@ -1,5 +1,9 @@
 #include "store/block.h"
 
+#include <zlib.h>
+
+#include "base/wide.h"
+
 static inline void vote(struct node *node, uint32_t kind, int64_t weight_ns) {
     node->lead_ns += kind == node->kind ? weight_ns : -weight_ns;
     if (node->lead_ns >= 0) return;
@@ -10,7 +14,8 @@ static inline void vote(struct node *node, uint32_t kind, int64_t weight_ns) {
 static struct node summarise_leaf(const int64_t *records, size_t count, size_t fields) {
     const int64_t *last = records + (count - 1) * fields;
     struct node leaf = {.span = {records[FIELD_START], last[FIELD_START] + last[FIELD_DURATION]},
-                        .kind = (uint32_t)records[FIELD_KIND]};
+                        .kind = (uint32_t)records[FIELD_KIND],
+                        .count = (uint32_t)count};
     for (const int64_t *record = records; record <= last; record += fields) {
         leaf.busy_ns += record[FIELD_DURATION];
         vote(&leaf, (uint32_t)record[FIELD_KIND], record[FIELD_DURATION]);
@@ -18,48 +23,93 @@ static struct node summarise_leaf(const int64_t *records, size_t count, size_t f
     return leaf;
 }
 
+void node_merge(struct node *node, const struct node *next) {
+    if (!node->count) {
+        *node = *next;
+        return;
+    }
+    node->span.end_ns = next->span.end_ns;
+    node->busy_ns += next->busy_ns;
+    node->count = (uint32_t)min64((int64_t)node->count + next->count, UINT32_MAX);
+    vote(node, next->kind, next->lead_ns);
+}
+
 void nodes_summarise(const struct node *children, size_t count, struct node *parents) {
     for (size_t first = 0; first < count; first += FANOUT) {
         struct node parent = children[first];
-        for (size_t i = first + 1; i < min_size(count, first + FANOUT); i++) {
-            parent.span.end_ns = children[i].span.end_ns;
-            parent.busy_ns += children[i].busy_ns;
-            vote(&parent, children[i].kind, children[i].lead_ns);
-        }
+        for (size_t i = first + 1; i < min_size(count, first + FANOUT); i++)
+            node_merge(&parent, &children[i]);
         *parents++ = parent;
     }
 }
 
-struct block *block_create(const int64_t *records, size_t count, size_t fields, bool indexed) {
-    struct packed columns[MAX_FIELDS];
-    size_t data_size = packed_plan(columns, fields, records, count);
-    size_t leaves = indexed ? (count + LEAF_INTERVALS - 1) / LEAF_INTERVALS : 0, branches = parents_of(leaves);
-    struct block *block = malloc(sizeof *block + fields * sizeof *columns +
-                                 (leaves + branches) * sizeof(struct node) + data_size);
-    if (!block) return NULL;
+static size_t write_nodes(struct block *block, const int64_t *records, struct node *root, size_t offset) {
+    size_t fields = block->fields, leaves = block->leaf_count, branches = parents_of(leaves);
+    struct node nodes[FANOUT + FANOUT * FANOUT];
+    int64_t values[COUNT_OF(nodes) * NODE_FIELDS];
+    for (size_t first = 0; first < block->count; first += LEAF_INTERVALS)
+        nodes[branches + first / LEAF_INTERVALS] =
+            summarise_leaf(records + first * fields, min_size(LEAF_INTERVALS, block->count - first), fields);
+    nodes_summarise(nodes + branches, leaves, nodes);
+    nodes_summarise(nodes, branches, root);
+    for (size_t i = 0; i < branches + leaves; i++)
+        memcpy(values + i * NODE_FIELDS,
+               (int64_t[]){nodes[i].span.start_ns, span_ns(nodes[i].span), nodes[i].busy_ns, nodes[i].lead_ns,
+                           nodes[i].kind},
+               NODE_FIELDS * sizeof *values);
+    return packed_write(block->columns + fields, NODE_FIELDS, values, branches + leaves, (uint8_t *)block,
+                        offset);
+}
 
-    atomic_init(&block->references, 1);
-    block->count = (uint16_t)count;
-    block->fields = (uint8_t)fields;
-    block->leaf_count = (uint8_t)leaves;
-    block->branches = (struct node *)(block->columns + fields);
-    block->leaves = block->branches + branches;
-    block->data = (uint8_t *)(block->leaves + leaves);
-    memcpy(block->columns, columns, fields * sizeof *columns);
-    packed_write(columns, fields, records, count, block->data);
-    for (size_t first = 0; indexed && first < count; first += LEAF_INTERVALS)
-        block->leaves[first / LEAF_INTERVALS] =
-            summarise_leaf(records + first * fields, min_size(LEAF_INTERVALS, count - first), fields);
-    nodes_summarise(block->leaves, leaves, block->branches);
-    nodes_summarise(block->branches, branches, &block->root);
-    return block;
+void block_write(struct block *block, const int64_t *records, size_t count, size_t fields, struct node *root) {
+    *block = (struct block){.count = (uint16_t)count,
+                            .fields = (uint16_t)fields,
+                            .leaf_count = (uint16_t)(root ? (count + LEAF_INTERVALS - 1) / LEAF_INTERVALS : 0)};
+    size_t size = sizeof *block + (fields + (root ? NODE_FIELDS : 0)) * sizeof *block->columns;
+    if (root) size = write_nodes(block, records, root, size);
+    size = packed_write(block->columns, fields, records, count, (uint8_t *)block, size);
+    block->size = (uint16_t)((size + PACKED_SLACK + 3) / 4 * 4);
+    memset((char *)block + size, 0, block->size - size);
+}
+
+uint32_t block_checksum(const struct block *block) {
+    size_t first = offsetof(struct block, size);
+    return (uint32_t)crc32_z(0, (const uint8_t *)block + first, block->size - first);
+}
+
+struct block *block_copy(const struct block *block) {
+    struct block *copy = malloc(block->size);
+    if (copy) atomic_init(&((struct block *)memcpy(copy, block, block->size))->references, 1);
+    return copy;
 }
 
 struct block *block_retain(struct block *block) {
-    atomic_fetch_add_explicit(&block->references, 1, memory_order_relaxed);
+    if (atomic_load_explicit(&block->references, memory_order_relaxed))
+        atomic_fetch_add_explicit(&block->references, 1, memory_order_relaxed);
     return block;
 }
 
 void block_release(struct block *block) {
-    if (block && atomic_fetch_sub(&block->references, 1) == 1) free(block);
+    if (block && atomic_load_explicit(&block->references, memory_order_relaxed) &&
+        atomic_fetch_sub(&block->references, 1) == 1)
+        free(block);
+}
+
+__attribute__((always_inline)) static inline void read_column(const struct block *block, size_t field,
+                                                              int64_t *values, size_t stride) {
+    const struct packed column = block->columns[field];
+#pragma GCC unroll 4
+    for (size_t i = 0, count = block->count; i < count; i++)
+        values[i * stride] = packed_get(&column, (const uint8_t *)block, i);
+}
+
+WIDE static void read_wide(const struct block *block, size_t field, int64_t *values, size_t stride) {
+    read_column(block, field, values, stride);
+}
+
+void block_column(const struct block *block, size_t field, int64_t *values, size_t stride) {
+    if (wide_vectors())
+        read_wide(block, field, values, stride);
+    else
+        read_column(block, field, values, stride);
 }

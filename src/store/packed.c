@@ -1,31 +1,95 @@
 #include "store/packed.h"
 
-size_t packed_plan(struct packed *columns, size_t fields, const int64_t *records, size_t count) {
-    size_t size = 0;
-    for (size_t field = 0; field < fields; field++) {
-        int64_t low = records[field], high = low;
+#include "base/wide.h"
+#include "store/record.h"
+
+__attribute__((always_inline)) static inline void find_ranges(size_t fields, const int64_t *records,
+                                                              size_t count, int64_t *low, int64_t *high) {
+    typedef int64_t four __attribute__((vector_size(32)));
+    size_t field = 0;
+    for (bool wide = wide_vectors(); wide && field + 4 <= fields; field += 4) {
+        four least, most, next;
+        memcpy(&least, records + field, sizeof least);
+        most = least;
+        for (size_t i = 1; i < count; i++) {
+            memcpy(&next, records + i * fields + field, sizeof next);
+            four below = next<least, above = next> most;
+            least = (next & below) | (least & ~below);
+            most = (next & above) | (most & ~above);
+        }
+        memcpy(low + field, &least, sizeof least);
+        memcpy(high + field, &most, sizeof most);
+    }
+    for (; field < fields; field++) {
+        int64_t least = records[field], most = least;
 #pragma GCC unroll 4
         for (size_t i = 1; i < count; i++) {
-            low = min64(low, records[i * fields + field]);
-            high = max64(high, records[i * fields + field]);
+            least = min64(least, records[i * fields + field]);
+            most = max64(most, records[i * fields + field]);
         }
-        uint64_t range = (uint64_t)high - (uint64_t)low;
-        uint32_t width = range ? (uint32_t)(71 - __builtin_clzll(range)) / 8 : 0;
-        columns[field] = (struct packed){low, (uint32_t)size, width};
-        size += count * width;
+        low[field] = least;
+        high[field] = most;
     }
-    return size + PACKED_SLACK;
 }
 
-void packed_write(const struct packed *columns, size_t fields, const int64_t *records, size_t count,
-                  uint8_t *data) {
-    for (size_t field = 0; field < fields; field++) {
-        struct packed column = columns[field];
-        uint8_t *at = data + column.offset;
-        store_le64(at, 0); /* a column of no width is read too */
-        if (!column.width) continue;
+/* Eight values fill whole bytes, so each eight start afresh and need not wait for those before. */
+__attribute__((always_inline)) static inline void write_column(struct packed column, const int64_t *values,
+                                                               size_t stride, size_t count, uint8_t *at) {
+    size_t bits = column.bits;
+    uint64_t base = (uint64_t)column.base, pending = 0;
+    size_t i = 0;
+    for (; bits <= 28 && i + 8 <= count; i += 8, at += bits, values += 8 * stride) {
+        uint64_t pairs[4];
 #pragma GCC unroll 4
-        for (size_t i = 0; i < count; i++, at += column.width)
-            store_le64(at, (uint64_t)records[i * fields + field] - (uint64_t)column.base);
+        for (size_t j = 0; j < 4; j++)
+            pairs[j] = ((uint64_t)values[2 * j * stride] - base) |
+                       ((uint64_t)values[(2 * j + 1) * stride] - base) << bits;
+        if (bits <= 8) {
+            store_le64(at, pairs[0] | pairs[1] << 2 * bits | pairs[2] << 4 * bits | pairs[3] << 6 * bits);
+            continue;
+        }
+        uint64_t word = pairs[0];
+        store_le64(at, word);
+#pragma GCC unroll 3
+        for (size_t j = 1; j < 4; j++) {
+            word = word >> 8 * (2 * j * bits / 8 - 2 * (j - 1) * bits / 8) | pairs[j] << 2 * j * bits % 8;
+            store_le64(at + 2 * j * bits / 8, word);
+        }
     }
+    for (size_t used = 0; i < count; i++, values += stride) {
+        pending |= ((uint64_t)*values - base) << used;
+        store_le64(at, pending);
+        used += bits;
+        at += used / 8;
+        pending = bits == 64 ? 0 : pending >> (used & ~(size_t)7);
+        used %= 8;
+    }
+}
+
+__attribute__((always_inline)) static inline size_t write_all(struct packed *columns, size_t fields,
+                                                              const int64_t *records, size_t count,
+                                                              uint8_t *data, size_t offset) {
+    int64_t low[MAX_FIELDS], high[MAX_FIELDS];
+    find_ranges(fields, records, count, low, high);
+    for (size_t field = 0; field < fields; field++) {
+        uint64_t range = (uint64_t)high[field] - (uint64_t)low[field];
+        int bits = range ? 64 - __builtin_clzll(range) : 0;
+        columns[field] =
+            (struct packed){low[field], (uint16_t)offset, (uint16_t)(bits > WIDEST_BITS ? 64 : bits)};
+        if (bits) write_column(columns[field], records + field, fields, count, data + offset);
+        offset += (count * columns[field].bits + 7) / 8;
+    }
+    return offset;
+}
+
+WIDE static size_t write_wide(struct packed *columns, size_t fields, const int64_t *records, size_t count,
+                              uint8_t *data, size_t offset) {
+    return fields == 5 ? write_all(columns, 5, records, count, data, offset)
+                       : write_all(columns, fields, records, count, data, offset);
+}
+
+size_t packed_write(struct packed *columns, size_t fields, const int64_t *records, size_t count, uint8_t *data,
+                    size_t offset) {
+    return wide_vectors() ? write_wide(columns, fields, records, count, data, offset)
+                          : write_all(columns, fields, records, count, data, offset);
 }

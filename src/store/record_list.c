@@ -2,17 +2,58 @@
 
 #include "base/sort.h"
 #include "store/block.h"
+#include "store/spill.h"
 
-struct block *record_list_pack_tail(const struct record_list *list) {
-    return block_create(list->tail.at, list->tail.count / list->fields, list->fields, list->indexed);
+/* One write takes as many blocks as fit the buffer. */
+static bool pack_to_spill(const struct record_list *list, const int64_t *records, size_t count,
+                          struct block **blocks, struct node *roots) {
+    _Alignas(8) char buffer[4 * MOST_BLOCK_BYTES];
+    for (size_t done = 0; done < count;) {
+        size_t size = 0, first = done / BLOCK_INTERVALS;
+        for (; done < count && size + MOST_BLOCK_BYTES <= sizeof buffer; done += BLOCK_INTERVALS) {
+            struct block *block = (struct block *)(buffer + size);
+            block_write(block, records + done * list->fields, min_size(BLOCK_INTERVALS, count - done),
+                        list->fields, list->indexed ? &roots[done / BLOCK_INTERVALS] : NULL);
+            block->checksum = block_checksum(block);
+            size += block->size;
+        }
+        const char *place = spill_add(list->spill, buffer, size);
+        if (!place) return false;
+        for (size_t offset = 0; offset < size; offset += ((const struct block *)(buffer + offset))->size)
+            blocks[first++] = (struct block *)(place + offset);
+    }
+    return true;
+}
+
+bool record_list_pack(const struct record_list *list, const int64_t *records, size_t count,
+                      struct block **blocks, struct node *roots) {
+    if (list->spill) return pack_to_spill(list, records, count, blocks, roots);
+    _Alignas(8) char buffer[MOST_BLOCK_BYTES];
+    for (size_t i = 0; i * BLOCK_INTERVALS < count; i++) {
+        block_write((struct block *)buffer, records + i * BLOCK_INTERVALS * list->fields,
+                    min_size(BLOCK_INTERVALS, count - i * BLOCK_INTERVALS), list->fields,
+                    list->indexed ? &roots[i] : NULL);
+        if ((blocks[i] = block_copy((struct block *)buffer))) continue;
+        while (i)
+            block_release(blocks[--i]);
+        return false;
+    }
+    return true;
+}
+
+static bool reserve_block(struct record_list *list) {
+    return vec_reserve(&list->blocks, list->blocks.count + 1) &&
+           (!list->indexed || vec_reserve(&list->roots, list->blocks.count + 1));
 }
 
 static bool close_tail(struct record_list *list) {
     if (!list->tail.count) return true;
-    struct block *block =
-        vec_reserve(&list->blocks, list->blocks.count + 1) ? record_list_pack_tail(list) : NULL;
-    if (!block) return false;
-    list->blocks.at[list->blocks.count++] = block;
+    if (!reserve_block(list) || !record_list_pack(list, list->tail.at, list->tail.count / list->fields,
+                                                  list->blocks.at + list->blocks.count,
+                                                  list->indexed ? list->roots.at + list->roots.count : NULL))
+        return false;
+    list->blocks.count++;
+    list->roots.count += list->indexed;
     list->tail.count = 0;
     return true;
 }
@@ -23,9 +64,14 @@ bool record_list_make_room(struct record_list *list) {
     return vec_reserve(&list->tail, list->tail.count + list->fields);
 }
 
-bool record_list_share(struct record_list *list, struct block *block) {
-    if (!close_tail(list) || !vec_push(&list->blocks, block)) return false;
-    list->count += block_retain(block)->count;
+bool record_list_take(struct record_list *list, struct block *block, const struct node *root) {
+    if (!close_tail(list) || !reserve_block(list)) {
+        block_release(block);
+        return false;
+    }
+    list->blocks.at[list->blocks.count++] = block;
+    list->roots.at[list->roots.count++] = *root;
+    list->count += root->count;
     return true;
 }
 
@@ -59,5 +105,6 @@ void record_list_free(struct record_list *list) {
         block_release(*block);
     vec_free(&list->blocks);
     vec_free(&list->tail);
+    vec_free(&list->roots);
     list->count = 0;
 }

@@ -7,13 +7,17 @@
 #include "store/record.h"
 
 struct block;
+struct node;
+struct spill;
 
 /* Zero it and set `fields`, and `indexed` if the records are the intervals of a row. */
 struct record_list {
     size_t fields, count;
     bool indexed;
+    struct spill *spill; /* where its blocks go; NULL for the heap */
     VEC(struct block *) blocks;
-    int64_vec tail; /* records that do not fill a block yet */
+    VEC(struct node) roots; /* of those, if it is indexed */
+    int64_vec tail;         /* records that do not fill a block yet */
 };
 
 bool record_list_make_room(struct record_list *list);
@@ -30,13 +34,15 @@ static inline bool record_list_add(struct record_list *list, const int64_t *reco
     return true;
 }
 
-/* Adds a whole block without copying it. False when out of memory. */
-bool record_list_share(struct record_list *list, struct block *block);
+/* Makes blocks of the records as the list would, all full but the last, and changes nothing in it. `roots` is
+ * for an indexed list. False, with none made, when memory or the disk is full. */
+bool record_list_pack(const struct record_list *list, const int64_t *records, size_t count,
+                      struct block **blocks, struct node *roots);
 
-/* The tail as a block, for the caller to release. NULL when out of memory; the tail must not be empty. */
-struct block *record_list_pack_tail(const struct record_list *list);
+/* Takes over such a block, for an indexed list. False, with the block released, when out of memory. */
+bool record_list_take(struct record_list *list, struct block *block, const struct node *root);
 
-/* These two are for a list that shares no block. */
+/* These two are for a list whose blocks are all full. */
 void record_list_get(const struct record_list *list, size_t index, int64_t *record);
 /* Calls visit for each record, in a stable order by the first field. False when out of memory. */
 bool record_list_visit_sorted(const struct record_list *list,

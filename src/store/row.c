@@ -1,5 +1,7 @@
 #include "store/row.h"
 
+#include "base/sort.h"
+
 struct row *row_retain(struct row *row) {
     atomic_fetch_add_explicit(&row->references, 1, memory_order_relaxed);
     return row;
@@ -7,79 +9,148 @@ struct row *row_retain(struct row *row) {
 
 void row_release(struct row *row) {
     if (!row || atomic_fetch_sub(&row->references, 1) != 1) return;
-    for (size_t i = 0; i < row->block_count; i++)
+    for (size_t i = 0; row->blocks && i < row->block_count; i++)
         block_release(row->blocks[i]);
+    if (row->file) free((void *)row->file->sound);
+    free(row->file);
+    free(row->masks);
     free(row);
 }
 
-/* One allocation holds the row, its levels, their nodes and the list of blocks. */
-static struct row *allocate_row(size_t block_count) {
+/* One allocation holds the row and its levels; and unless it is mapped, their nodes and the list of blocks. */
+static struct row *allocate_row(size_t block_count, bool mapped) {
     size_t level_count = 1, node_count = block_count;
     for (size_t count = block_count; count > 1; level_count++)
         node_count += count = parents_of(count);
-    struct row *row = malloc(sizeof *row + level_count * sizeof(struct level) +
-                             node_count * sizeof(struct node) + block_count * sizeof(struct block *));
+    struct row *row =
+        malloc(sizeof *row + level_count * sizeof(struct level) +
+               (mapped ? 0 : node_count * sizeof(struct node) + block_count * sizeof(struct block *)));
     if (!row) return NULL;
-    atomic_init(&row->references, 1);
-    row->count = 0;
-    row->block_count = block_count;
-    row->level_count = level_count;
+    *row = (struct row){.references = 1, .block_count = block_count, .level_count = level_count};
     struct node *nodes = (struct node *)(row->levels + level_count);
     for (size_t level = 0, count = block_count; level < level_count;
-         level++, nodes += count, count = parents_of(count))
+         level++, nodes += mapped ? 0 : count, count = parents_of(count))
         row->levels[level] = (struct level){nodes, count};
-    row->blocks = (struct block **)nodes;
+    if (!mapped) row->blocks = (struct block **)nodes;
     return row;
 }
 
+struct row *row_allocate_mapped(size_t block_count) {
+    struct row *row = allocate_row(block_count, true);
+    if (row && (row->file = allocate(1, sizeof *row->file + row->level_count * sizeof(struct mapped_part))) &&
+        (row->file->sound = allocate(block_count, sizeof(atomic_bool))))
+        return row;
+    row_release(row);
+    return NULL;
+}
+
 struct row *row_create(const struct record_list *list) {
-    struct block *tail = list->tail.count ? record_list_pack_tail(list) : NULL;
-    if (list->tail.count && !tail) return NULL;
-    struct row *row = allocate_row(list->blocks.count + (tail != NULL));
+    struct block *tail = NULL;
+    struct node tail_root;
+    if (!record_list_pack(list, list->tail.at, list->tail.count / list->fields, &tail, &tail_root)) return NULL;
+    struct row *row = allocate_row(list->blocks.count + (tail != NULL), false);
     if (!row) {
         block_release(tail);
         return NULL;
     }
-    for (size_t i = 0; i < list->blocks.count; i++)
-        row->blocks[i] = block_retain(list->blocks.at[i]);
-    if (tail) row->blocks[list->blocks.count] = tail;
     for (size_t i = 0; i < row->block_count; i++) {
-        row->levels[0].nodes[i] = row->blocks[i]->root;
-        row->count += row->blocks[i]->count;
+        bool whole = i < list->blocks.count;
+        row->blocks[i] = !whole ? tail : list->spill ? list->blocks.at[i] : block_retain(list->blocks.at[i]);
+        row->count += (((struct node *)row->levels[0].nodes)[i] = whole ? list->roots.at[i] : tail_root).count;
     }
     for (size_t level = 1; level < row->level_count; level++)
-        nodes_summarise(row->levels[level - 1].nodes, row->levels[level - 1].count, row->levels[level].nodes);
+        nodes_summarise(row->levels[level - 1].nodes, row->levels[level - 1].count,
+                        (struct node *)row->levels[level].nodes);
     return row;
 }
 
+static struct mask full_mask(size_t count) {
+    struct mask mask;
+    for (size_t i = 0; i < COUNT_OF(mask.words); i++)
+        mask.words[i] = count >= 64 * (i + 1) ? UINT64_MAX
+                        : count > 64 * i      ? (UINT64_C(1) << count % 64) - 1
+                                              : 0;
+    return mask;
+}
+
+/* Its count is 0 if the mask leaves nothing. */
+static struct node summarise_masked(const struct block *block, const struct mask *mask) {
+    struct node root = {.count = 0};
+    for (size_t leaf = 0, first = 0; leaf < block->leaf_count; leaf++, first += LEAF_INTERVALS) {
+        unsigned left = (uint16_t)(mask->words[first / 64] >> first % 64);
+        for (; left && left != UINT16_MAX; left &= left - 1) {
+            struct interval interval = block_interval(block, first + (size_t)__builtin_ctz(left));
+            node_merge(&root, &(struct node){interval.span, span_ns(interval.span), span_ns(interval.span),
+                                             interval.kind, 1});
+        }
+        if (!left) continue;
+        struct node whole = block_leaf(block, leaf);
+        node_merge(&root, &whole);
+    }
+    return root;
+}
+
+struct row *row_filter(const struct row *row, bool (*choose)(void *, const struct block *, struct mask *),
+                       void *context) {
+    struct record_list list = {.fields = 1, .indexed = true};
+    VEC(struct mask) masks = {0};
+    bool whole = true;
+    for (size_t i = 0; whole && i < row->block_count; i++) {
+        const struct block *block = row_block(row, i);
+        struct mask before = row->masks ? row->masks[i] : full_mask(block->count), mask = before;
+        whole = choose(context, block, &mask);
+        struct node root =
+            memcmp(&mask, &before, sizeof mask) ? summarise_masked(block, &mask) : row_level(row, 0)[i];
+        whole = whole && (!root.count || (vec_push(&masks, mask) &&
+                                          record_list_take(&list, block_retain((struct block *)block), &root)));
+    }
+    struct row *filtered = whole ? row_create(&list) : NULL;
+    record_list_free(&list);
+    if (filtered)
+        filtered->masks = masks.at;
+    else
+        vec_free(&masks);
+    return filtered;
+}
+
+struct place row_place_from(const struct row *row, size_t block, size_t index) {
+    for (; block < row->block_count; block++, index = 0) {
+        const struct block *at = row_block(row, block);
+        while (row->masks && index < at->count && !mask_has(&row->masks[block], index))
+            index++;
+        if (index < at->count) return (struct place){row, block, index, at};
+    }
+    return (struct place){row, row->block_count, 0, NULL};
+}
+
+static size_t block_reaching(const struct row *row, int64_t time_ns) {
+    if (row_root(row).span.end_ns < time_ns) return row->block_count;
+    if (row_root(row).span.start_ns >= time_ns) return 0;
+    const struct node *roots = row_level(row, 0);
+    return FIRST_WHERE(i, 0, row->block_count, roots[i].span.end_ns >= time_ns);
+}
+
 struct place row_seek(const struct row *row, int64_t time_ns) {
-    struct place place = {row, 0, 0};
-    for (size_t end = row->block_count; place.block < end;) {
-        size_t middle = place.block + (end - place.block) / 2;
-        if (row->levels[0].nodes[middle].span.end_ns < time_ns)
-            place.block = middle + 1;
-        else
-            end = middle;
-    }
+    struct place place = row_place(row, row->count ? block_reaching(row, time_ns) : 0, 0);
     if (!place_valid(&place)) return place;
-    const struct block *block = row->blocks[place.block];
-    for (size_t end = block->count; place.index < end;) {
-        size_t middle = place.index + (end - place.index) / 2;
-        if (block_interval(block, middle).span.end_ns < time_ns)
-            place.index = middle + 1;
-        else
-            end = middle;
-    }
-    struct span span = place_interval(&place).span;
+    place =
+        row_place_from(row, place.block,
+                       FIRST_WHERE(i, 0, place.at->count, block_interval(place.at, i).span.end_ns >= time_ns));
+    struct span span = place_valid(&place) ? place_interval(&place).span : NO_TIME;
     if (span.end_ns == time_ns && span.start_ns < time_ns) place_next(&place);
     return place;
 }
 
 bool place_previous(struct place *place) {
-    if (!place->index && !place->block) return false;
-    if (!place->index) place->index = place->row->blocks[--place->block]->count;
-    place->index--;
-    return true;
+    const struct row *row = place->row;
+    size_t block = place->block, index = place->index;
+    do {
+        if (!index && !block) return false;
+        if (!index) index = row_block(row, --block)->count;
+        index--;
+    } while (row->masks && !mask_has(&row->masks[block], index));
+    *place = row_place(row, block, index);
+    return place_valid(place);
 }
 
 bool row_pick(const struct row *row, int64_t time_ns, int64_t reach_ns, struct place *found) {
@@ -92,20 +163,21 @@ bool row_pick(const struct row *row, int64_t time_ns, int64_t reach_ns, struct p
 }
 
 static int64_t busy_before(const struct row *row, int64_t time_ns) {
+    if (time_ns <= row_root(row).span.start_ns) return 0;
+    if (time_ns >= row_root(row).span.end_ns) return row_root(row).busy_ns;
     struct place place = row_seek(row, time_ns);
     int64_t busy_ns = 0;
-    size_t whole = place.block;
-    for (size_t level = 0; whole; level++, whole /= FANOUT)
+    for (size_t level = 0, whole = place.block; whole; level++, whole /= FANOUT)
         for (size_t i = whole - whole % FANOUT; i < whole; i++)
-            busy_ns += row->levels[level].nodes[i].busy_ns;
+            busy_ns = sum64(busy_ns, row_level(row, level)[i].busy_ns);
     if (!place_valid(&place)) return busy_ns;
-    const struct block *block = row->blocks[place.block];
-    size_t leaf = place.index / LEAF_INTERVALS;
-    for (size_t i = 0; i < leaf; i++)
-        busy_ns += block->leaves[i].busy_ns;
-    for (size_t i = leaf * LEAF_INTERVALS; i < place.index; i++)
-        busy_ns += block_field(block, FIELD_DURATION, i);
-    return busy_ns + max64(time_ns - block_field(block, FIELD_START, place.index), 0);
+    const struct mask *mask = row_mask(row, place.block);
+    size_t leaves = mask ? 0 : place.index / LEAF_INTERVALS;
+    for (size_t i = 0; i < leaves; i++)
+        busy_ns = sum64(busy_ns, block_leaf(place.at, i).busy_ns);
+    for (size_t i = leaves * LEAF_INTERVALS; i < place.index; i++)
+        if (!mask || mask_has(mask, i)) busy_ns = sum64(busy_ns, block_field(place.at, FIELD_DURATION, i));
+    return sum64(busy_ns, max64(time_ns - block_field(place.at, FIELD_START, place.index), 0));
 }
 
 int64_t row_busy_ns(const struct row *row, struct span window) {

@@ -1,39 +1,98 @@
-/* row.h - one row of a lane: intervals in time order that never overlap, and the index over them.
- * A row never changes, so any thread may read it. Times here are as the reader gave them. */
+/* row.h - one row of a lane: intervals in time order that never overlap, and the index over them. A row never
+ * changes, so any thread may read it. Times here are as the reader gave them. */
 #ifndef LANEVIEW_STORE_ROW_H
 #define LANEVIEW_STORE_ROW_H
 
 #include "store/block.h"
+#include "store/mapping.h"
 #include "store/record_list.h"
+
+/* The intervals of a block that a filter has left. */
+struct mask {
+    uint64_t words[BLOCK_INTERVALS / 64];
+};
+
+static inline bool mask_has(const struct mask *mask, size_t index) {
+    return mask->words[index / 64] >> index % 64 & 1;
+}
+
+/* What a row in a file needs to check its parts. */
+struct row_file {
+    const struct mapping *mapping;
+    size_t fields;
+    int64_t limits[MAX_FIELDS]; /* where one is not 0, the field's values must be below it, and not negative */
+    struct mapped_part offsets; /* of its blocks */
+    atomic_bool *sound;         /* for each block */
+    struct mapped_part levels[];
+};
 
 struct row {
     atomic_uint references;
     int64_t count; /* of intervals */
     size_t block_count;
-    struct block **blocks;
-    /* levels[0] has each block's root; each further level summarises the one before; the last has one node. */
+    struct block **blocks; /* NULL in a file; see row_block */
+    struct mask *masks;    /* for each block; NULL unless it is filtered. Its nodes are of what is left */
+    struct row_file *file; /* NULL unless it is in one */
+    /* Level 0 has each block's root; each further level summarises the one before; the last has one node. */
     size_t level_count;
     struct level {
-        struct node *nodes;
+        const struct node *nodes; /* see row_level */
         size_t count;
     } levels[];
 };
 
-/* A row of all that an indexed list holds, sharing its blocks; O(blocks). NULL when out of memory. */
+/* A row of all that an indexed list holds, sharing its blocks; O(blocks). NULL when out of memory, as for the
+ * next. */
 struct row *row_create(const struct record_list *list);
+/* Shares the blocks in which `choose` leaves anything; it is given the intervals that the row has, and clears
+ * some. NULL also if it is false. */
+struct row *row_filter(const struct row *row,
+                       bool (*choose)(void *context, const struct block *block, struct mask *mask),
+                       void *context);
+/* Of that many blocks, for the caller to point its levels and its `file` at a mapping. */
+struct row *row_allocate_mapped(size_t block_count);
 struct row *row_retain(struct row *row);
 void row_release(struct row *row);
 
+/* Its parents' level must be known to be sound. */
+bool row_level_is_sound(const struct row *row, size_t level);
+void row_check_level(const struct row *row, size_t level);
+const struct block *row_check_block(const struct row *row, size_t index);
+
+static inline const struct node *row_level(const struct row *row, size_t level) {
+    if (row->file && !part_known_sound(&row->file->levels[level])) row_check_level(row, level);
+    return row->levels[level].nodes;
+}
+
+static inline const struct block *row_block(const struct row *row, size_t index) {
+    return row->file ? row_check_block(row, index) : row->blocks[index];
+}
+
+/* NULL if the row has all of that block. */
+static inline const struct mask *row_mask(const struct row *row, size_t index) {
+    return row->masks && row->levels[0].nodes[index].count != row->blocks[index]->count ? &row->masks[index]
+                                                                                        : NULL;
+}
+
 /* The summary of all its intervals. Its span is NO_TIME if there are none. */
 static inline struct node row_root(const struct row *row) {
-    return row->count ? row->levels[row->level_count - 1].nodes[0] : (struct node){.span = NO_TIME};
+    return row->count ? *row_level(row, row->level_count - 1) : (struct node){.span = NO_TIME};
 }
 
 /* A place in a row: at an interval, or past the last one. */
 struct place {
     const struct row *row;
     size_t block, index;
+    const struct block *at; /* NULL past the last */
 };
+
+/* The index must be that of an interval that the row has. */
+static inline struct place row_place(const struct row *row, size_t block, size_t index) {
+    return (struct place){row, block, index, block < row->block_count ? row_block(row, block) : NULL};
+}
+
+/* At the first interval that the row has from there on. */
+struct place row_place_from(const struct row *row, size_t block, size_t index);
 
 /* The first interval that is not over by time_ns; one of no length at time_ns counts. O(log n). */
 struct place row_seek(const struct row *row, int64_t time_ns);
@@ -45,28 +104,27 @@ bool row_pick(const struct row *row, int64_t time_ns, int64_t reach_ns, struct p
 int64_t row_busy_ns(const struct row *row, struct span window);
 
 static inline bool place_valid(const struct place *place) {
-    return place->block < place->row->block_count;
+    return place->at;
 }
 
 static inline struct interval place_interval(const struct place *place) {
-    return block_interval(place->row->blocks[place->block], place->index);
+    return block_interval(place->at, place->index);
 }
 
 static inline void place_record(const struct place *place, int64_t *record) {
-    block_record(place->row->blocks[place->block], place->index, record);
+    block_record(place->at, place->index, record);
 }
 
 static inline void place_next(struct place *place) {
-    if (++place->index < place->row->blocks[place->block]->count) return;
-    place->block++;
-    place->index = 0;
+    if (++place->index >= place->at->count || place->row->masks)
+        *place = row_place_from(place->row, place->block, place->index);
 }
 
 /* False, and no move, at the first interval. */
 bool place_previous(struct place *place);
 
-/* Reads the interval at the place if it belongs to a window that ends at end_ns, as one of no length
- * right at the end does. After row_seek, this and place_next visit all that overlap a window. */
+/* Reads the interval at the place if it belongs to a window that ends at end_ns, as one of no length right at
+ * the end does. After row_seek, this and place_next visit all that overlap a window. */
 static inline bool place_before(const struct place *place, int64_t end_ns, struct interval *interval) {
     if (!place_valid(place)) return false;
     *interval = place_interval(place);

@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 
-enum { SLOT = 1, MOST_DIGITS = 18, LONGEST_RECORD_BYTES = 2 * LONGEST_TEXT_BYTES + 16 };
+enum { SLOT = 1, MOST_DIGITS = 18 };
 
 static uint8_t *put_varint(uint8_t *at, uint64_t value) {
     for (; value >= 0x80; value >>= 7)
@@ -13,13 +13,14 @@ static uint8_t *put_varint(uint8_t *at, uint64_t value) {
     return at + 1;
 }
 
-static uint64_t take_varint(const uint8_t **at) {
+static uint64_t take_varint(const uint8_t **at, const uint8_t *end) {
     uint64_t value = 0;
-    for (unsigned shift = 0;; shift += 7) {
+    for (unsigned shift = 0; *at < end && shift < 64; shift += 7) {
         uint8_t byte = *(*at)++;
         value |= (uint64_t)(byte & 0x7F) << shift;
-        if (byte < 0x80) return value;
+        if (byte < 0x80) break;
     }
+    return value;
 }
 
 static bool continues_word(char c) {
@@ -45,68 +46,113 @@ static const char *pack_word(const char *at, const char *end, uint8_t **values) 
     return at;
 }
 
-static bool make_room(struct texts *texts) {
-    if (texts->page_count && texts->page_used + LONGEST_RECORD_BYTES <= TEXT_PAGE_BYTES) return true;
-    if (texts_full(texts) || (!texts->pages && !(texts->pages = allocate(TEXT_PAGES, sizeof *texts->pages))) ||
-        !(texts->pages[texts->page_count] = malloc(TEXT_PAGE_BYTES)))
-        return false;
-    texts->page_count++;
-    texts->page_used = 0;
-    return true;
+uint32_t texts_add_packed(struct texts *texts, const void *records, size_t size) {
+    if (!texts->page_count || texts->page_used + size > TEXT_PAGE_BYTES) {
+        if (texts_full(texts) ||
+            (!texts->pages && !(texts->pages = allocate(TEXT_PAGES, sizeof *texts->pages))) ||
+            !(texts->pages[texts->page_count].bytes = malloc(TEXT_PAGE_BYTES)))
+            return 0;
+        if (texts->page_count) texts->pages[texts->page_count - 1].part.size = texts->page_used;
+        texts->page_count++;
+        texts->page_used = 0;
+    }
+    memcpy(texts->pages[texts->page_count - 1].bytes + texts->page_used, records, size);
+    texts->page_used += (uint32_t)size;
+    return (texts->page_count - 1) * TEXT_PAGE_BYTES + texts->page_used - (uint32_t)size + 1;
 }
 
-uint32_t texts_add(struct texts *texts, struct slice text) {
+struct split {
+    size_t shape_size, value_size;
     char shape[LONGEST_TEXT_BYTES];
-    uint8_t values[LONGEST_RECORD_BYTES], *value = values;
+    uint8_t values[LONGEST_RECORD_BYTES - 8];
+};
+
+static void split_text(struct split *split, struct slice text) {
+    uint8_t *value = split->values;
     size_t size = 0;
-    for (const char *at = text.at, *end = at + strnlen(at, min_size(text.size, LONGEST_TEXT_BYTES));
-         at < end;) {
-        shape[size] = *at;
+    for (const char *at = text.at, *end = at + strnlen(at, min_size(text.size, LONGEST_TEXT_BYTES)); at < end;
+         size++) {
+        split->shape[size] = *at;
         if (is_digit(*at) || *at == SLOT) {
-            shape[size] = SLOT;
+            split->shape[size] = SLOT;
             at = pack_word(at, end, &value);
         } else {
             at++;
         }
-        size++;
     }
-    uint32_t id = make_room(texts) ? dict_add(&texts->shapes, size ? shape : "", size) : NO_ID;
-    if (id == NO_ID) return 0;
-    uint32_t number = (texts->page_count - 1) * TEXT_PAGE_BYTES + texts->page_used + 1;
-    uint8_t *page = texts->pages[texts->page_count - 1], *rest = put_varint(page + texts->page_used, id);
-    memcpy(rest, values, (size_t)(value - values));
-    texts->page_used = (uint32_t)(rest - page + (value - values));
-    return number;
+    split->shape_size = size;
+    split->value_size = (size_t)(value - split->values);
+}
+
+static size_t write_record(const struct split *split, uint32_t shape, uint8_t *record) {
+    return shape == NO_ID
+               ? 0
+               : (size_t)((uint8_t *)mempcpy(put_varint(record, shape), split->values, split->value_size) -
+                          record);
+}
+
+size_t texts_pack(const struct dict *shapes, struct slice text, uint8_t record[LONGEST_RECORD_BYTES]) {
+    struct split split;
+    split_text(&split, text);
+    return write_record(&split, dict_find(shapes, split.shape_size ? split.shape : "", split.shape_size),
+                        record);
+}
+
+uint32_t texts_add(struct texts *texts, struct slice text) {
+    struct split split;
+    uint8_t record[LONGEST_RECORD_BYTES];
+    split_text(&split, text);
+    size_t size =
+        texts_full(texts)
+            ? 0
+            : write_record(&split,
+                           dict_add(&texts->shapes, split.shape_size ? split.shape : "", split.shape_size),
+                           record);
+    return size ? texts_add_packed(texts, record, size) : 0;
 }
 
 static char *put_digits(char *at, uint64_t number) {
-    char digits[MOST_DIGITS], *first = digits + MOST_DIGITS;
+    char digits[20], *first = digits + sizeof digits;
     do
         *--first = (char)('0' + number % 10);
     while (number /= 10);
-    return mempcpy(at, first, (size_t)(digits + MOST_DIGITS - first));
+    return mempcpy(at, first, (size_t)(digits + sizeof digits - first));
 }
 
+/* A file may hold anything, so no record is trusted to stay in its page, nor its text to fit. */
 size_t texts_read(const struct texts *texts, uint32_t number, char *text) {
-    const uint8_t *record = texts->pages[(number - 1) / TEXT_PAGE_BYTES] + (number - 1) % TEXT_PAGE_BYTES;
-    char *at = text;
-    for (const char *shape = dict_key(&texts->shapes, (uint32_t)take_varint(&record)); *shape; shape++) {
+    struct text_page *page = &texts->pages[(number - 1) / TEXT_PAGE_BYTES];
+    if (texts->mapping && !part_known_sound(&page->part)) {
+        part_verify(texts->mapping, &page->part);
+        page->part.sound = true;
+    }
+    size_t page_size = texts->mapping ? page->part.size : TEXT_PAGE_BYTES;
+    const uint8_t *record = page->bytes + min_size((number - 1) % TEXT_PAGE_BYTES, page_size),
+                  *end = page->bytes + page_size;
+    uint64_t id = take_varint(&record, end);
+    char *at = text, digits[20];
+    for (const char *shape =
+             !texts->mapping || id < texts->shapes.count ? dict_key(&texts->shapes, (uint32_t)id) : "";
+         *shape && at < text + LONGEST_TEXT_BYTES; shape++) {
         if (*shape != SLOT) {
             *at++ = *shape;
             continue;
         }
-        uint64_t value = take_varint(&record);
-        at = value % 2 ? mempcpy(at, record, value / 2) : put_digits(at, value / 2);
-        record += value % 2 ? value / 2 : 0;
+        uint64_t value = take_varint(&record, end);
+        size_t size = value % 2 ? min_size(value / 2, (size_t)(end - record))
+                                : (size_t)(put_digits(digits, value / 2) - digits);
+        at = mempcpy(at, value % 2 ? (const char *)record : digits,
+                     min_size(size, (size_t)(text + LONGEST_TEXT_BYTES - at)));
+        record += value % 2 ? size : 0;
     }
     *at = '\0';
     return (size_t)(at - text);
 }
 
 void texts_free(struct texts *texts) {
-    for (uint32_t page = 0; page < texts->page_count; page++)
-        free(texts->pages[page]);
-    free((void *)texts->pages);
+    for (uint32_t page = 0; !texts->mapping && page < texts->page_count; page++)
+        free(texts->pages[page].bytes);
+    free(texts->pages);
     dict_free(&texts->shapes);
     *texts = (struct texts){.pages = NULL};
 }

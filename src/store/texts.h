@@ -7,19 +7,33 @@
 #include "base/bounds.h"
 #include "base/dict.h"
 #include "base/slice.h"
+#include "store/mapping.h"
 
 enum { LONGEST_TEXT_BYTES = MAX_ARGS_BYTES + 4, TEXT_PAGE_BYTES = 1 << 20, TEXT_PAGES = 4095 };
 
 struct texts {
     struct dict shapes;
-    uint8_t **pages; /* room for TEXT_PAGES */
+    struct text_page {
+        uint8_t *bytes;
+        struct mapped_part part; /* in a file; else only its size is set, when the next page begins */
+    } * pages;                   /* room for TEXT_PAGES */
     uint32_t page_count, page_used;
+    const struct mapping *mapping; /* that the pages lie in, or NULL */
 };
+
+enum { LONGEST_RECORD_BYTES = 2 * LONGEST_TEXT_BYTES + 16 };
+
+/* For other threads to do most of texts_add: writes the text's record if these, a copy of the first of a
+ * store's shapes, have its own. Returns its size, or 0. */
+size_t texts_pack(const struct dict *shapes, struct slice text, uint8_t record[LONGEST_RECORD_BYTES]);
+/* Keeps such records, of at most TEXT_PAGE_BYTES together. Returns the number of the first, to which the
+ * others' offsets add; or 0. */
+uint32_t texts_add_packed(struct texts *texts, const void *records, size_t size);
 
 /* Keeps at most LONGEST_TEXT_BYTES, up to any NUL. Returns the text's number, which is never 0; or 0 when the
  * store is full or memory has run out. */
 uint32_t texts_add(struct texts *texts, struct slice text);
-/* Writes the text with a NUL after it, and returns its size. */
+/* Writes the text, into room for LONGEST_TEXT_BYTES and a NUL, and returns its size. */
 size_t texts_read(const struct texts *texts, uint32_t number, char *text);
 void texts_free(struct texts *texts);
 

@@ -107,6 +107,7 @@ static void update_run(struct view *view, struct document *document, struct time
         document_ask_whole(document, false); /* whether it has iterations decides the layout */
     layout_divide(timeline, area, list, view->purpose);
     if (!document->source) return;
+    about_check_unchanged(&document->source->about);
     struct interest interest = timeline_interest(timeline);
     interest.overview = view->purpose != FOR_FIGURE;
     interest.messages = tab->needs_messages && has_panel && document == view->panel.document;
@@ -210,8 +211,9 @@ static void draw(const struct view *view, const struct frame *frame, const struc
     const struct timeline *leader = view->controls.timeline;
     bool tree = view->calls.open && view->document.shown;
     if (tree) calls_draw(&view->calls, canvas);
-    for (const struct timeline *timeline = leader; timeline && !tree;
-         timeline = timeline == leader ? leader->other : NULL) {
+    const struct timeline *timelines[] = {leader, leader->other};
+    for (size_t i = 0; !tree && i < COUNT_OF(timelines) && timelines[i]; i++) {
+        const struct timeline *timeline = timelines[i];
         if (timeline_trace(timeline))
             draw_timeline(timeline, timeline == leader ? drag : &(struct drag){DRAG_NONE}, canvas);
         pair_draw_caption(timeline, canvas, timeline == leader);

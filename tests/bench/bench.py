@@ -19,6 +19,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import IO
 
 BUILD = Path(sys.argv[1]).resolve()
 FULL = sys.argv[2] == "full"
@@ -39,9 +40,9 @@ class Cost:
     megabytes: float
 
 
-def run_once(command: Command) -> Cost:
+def run_once(command: Command, stdin: IO[bytes] | None = None) -> Cost:
     start = time.perf_counter()
-    child = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, cwd=DATA)
+    child = subprocess.Popen(command, stdin=stdin, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, cwd=DATA)
     _, status, usage = os.wait4(child.pid, 0)
     child.returncode = status
     if status:
@@ -106,6 +107,10 @@ def render(path: Path) -> Command:
     return [LANEVIEW, "render", path, "--size", "1920x1080", "-o", "out.png"]
 
 
+def run(*arguments: str | Path) -> Command:
+    return [LANEVIEW, *arguments]
+
+
 def wc(path: Path) -> Command:
     return ["wc", "-l", path]
 
@@ -124,7 +129,7 @@ def load() -> None:
     ten, ten_wc = (tenth, tenth_wc) if FULL else (whole, whole_wc)
     show("10 M rows to a PNG / wc -l", ten.seconds, ten_wc.seconds, "s", 10)
     if FULL:
-        show("100 M rows to a PNG / wc -l", whole.seconds, whole_wc.seconds, "s", 6)
+        show("100 M rows to a PNG / wc -l", whole.seconds, whole_wc.seconds, "s", 3.5)
     show("peak memory / 16 B an interval + 64 MB", whole.megabytes, 16 * LARGE / 1e6 + 64, "MB", 1)
     show("time / that of a tenth of the rows", whole.seconds, tenth.seconds, "s", 11)
     show("memory / that of a tenth of the rows", whole.megabytes, tenth.megabytes, "MB", 11)
@@ -311,14 +316,14 @@ def tau() -> None:
 def chrome() -> None:
     trace = made(f"chrome-{SHAPE}.json", [BUILD / "generate", "chrome", str(SHAPE)])
     ours, count = race(render(trace), wc(trace), runs=3)
-    show(f"{SHAPE // MILLION} M JSON events to a PNG / wc -l", ours.seconds, count.seconds, "s", 25)
+    show(f"{SHAPE // MILLION} M JSON events to a PNG / wc -l", ours.seconds, count.seconds, "s", 10)
     show("its memory / the file's size", ours.megabytes, trace.stat().st_size / 1e6, "MB", 1)
 
 
 def pytorch() -> None:
     events = (5 if FULL else 1) * MILLION
     trace = made(f"kineto-{events}.json", [BUILD / "generate", "kineto", str(events)])
-    ours, count, explain, stats = race(render(trace), wc(trace), *([LANEVIEW, c, trace] for c in ("explain", "stats")), runs=3)
+    ours, count, explain, stats = race(render(trace), wc(trace), run("explain", trace), run("stats", trace), runs=3)
     megabytes = trace.stat().st_size / 1e6
     show(f"a PyTorch trace of {megabytes:,.0f} MB to a PNG / wc -l", ours.seconds, count.seconds, "s", 25)
     show("its memory, with all args / the file's size", ours.megabytes, megabytes, "MB", 0.5)
@@ -329,17 +334,22 @@ def pytorch() -> None:
 def compare() -> None:
     traces = {"threadpool rows": [pool(SHAPE), pool(SHAPE, "bursts")], "ranks": [written(f"ranks-{n}.json", ring_of_ranks(640 * n)) for n in (9, 10)]}
     for name, paths in traces.items():
-        both, old, new = race([LANEVIEW, "compare", *paths], *([LANEVIEW, "explain", path] for path in paths))
+        both, old, new = race([LANEVIEW, "compare", *paths], *(run("explain", path) for path in paths))
         show(f"compare, {name} / explain on both", both.seconds, old.seconds + new.seconds, "s", 1.2)
         show("its memory / that of the larger explain", both.megabytes, max(old.megabytes, new.megabytes), "MB", 1.2)
+
+
+def otf2_archive(name: str, messages: int) -> Path:
+    anchor = DATA / name / "traces.otf2"
+    if not anchor.exists():
+        subprocess.run([BUILD / "generate_otf2", anchor.parent, str(messages)], check=True)
+    return anchor
 
 
 def otf2() -> None:
     if not present("libotf2 with otf2-print", (BUILD / "generate_otf2").exists() and shutil.which("otf2-print")):
         return
-    anchor = DATA / "otf2/traces.otf2"
-    if not anchor.exists():
-        subprocess.run([BUILD / "generate_otf2", anchor.parent, "500000"], check=True)
+    anchor = otf2_archive("otf2", 500_000)
     ours, silent, explain = race(render(anchor), ["otf2-print", "--silent", anchor], [LANEVIEW, "explain", anchor])
     show("explain, 1 M spans, 500 k messages / load and render", explain.seconds, ours.seconds, "s", 3)
     show("OTF2, 1 M spans, 500 k messages / otf2-print --silent", ours.seconds, silent.seconds, "s", 3)
@@ -349,8 +359,81 @@ def otf2() -> None:
         show("the same / vite -e", ours.seconds, theirs.seconds, "s", faster=10)
 
 
+def ranks_folder(ranks: int, rows: int) -> Path:
+    folder = DATA / f"ranks-{ranks}x{rows}"
+    folder.mkdir(exist_ok=True)
+    for rank in range(ranks):
+        path = folder / f"threadpool_info-rank{rank}-step1.dat"
+        if not path.exists():
+            shutil.copyfile(pool(rows, "one-lane" if rows < 1000 else "plain"), path)
+    return folder
+
+
+def on_cores(count: int, command: Command) -> Command:
+    return ["taskset", "-c", ",".join(map(str, sorted(os.sched_getaffinity(0))[:count])), *command]
+
+
+def cores() -> None:
+    available = len(os.sched_getaffinity(0))
+    if not present("a second core", available > 1):
+        return
+    inputs = {
+        "threadpool": pool(LARGE),
+        "tasks": made(f"thread_info-{SHAPE}.dat", [BUILD / "generate", "tasks", str(SHAPE)]),
+        "Chrome JSON": made(f"chrome-{SHAPE}.json", [BUILD / "generate", "chrome", str(SHAPE)]),
+        "64 files": ranks_folder(64, 4 * SHAPE // 64),
+    }
+    if (BUILD / "generate_otf2").exists():
+        inputs["OTF2"] = otf2_archive(f"otf2-{SHAPE // 4}", SHAPE // 4)
+    for name, path in inputs.items():
+        load_alone = run("list", path, "--to", "1ns")
+        one, two, *more = race(*(on_cores(n, load_alone) for n in sorted({1, 2, available})), runs=3)
+        show(f"{name}: load on two cores / on one", two.seconds, one.seconds, "s", faster=1.7)
+        every = more[0] if more else two
+        serial = (available * every.seconds / one.seconds - 1) / (available - 1)
+        show(f"its serial share, by Amdahl's law from {available} cores / 5%", 100 * serial, 5, "%", 1)
+    rows = pool(SHAPE, "one-lane")
+    late = made(f"late-{SHAPE}.dat", ["sed", "1000{h;d};$G", rows])
+    ordered, disordered = race(render(rows), render(late), runs=3)
+    show("memory with one row out of order / in order", disordered.megabytes, ordered.megabytes, "MB", 1.2)
+    tiny = run("stats", "--steps", steps_folder(1000))
+    hogs = [subprocess.Popen(["sh", "-c", "while :; do :; done"]) for _ in range(available)]
+    try:
+        free, one = race(tiny, on_cores(1, tiny))
+    finally:
+        for hog in hogs:
+            hog.kill()
+            hog.wait()
+    show("1,000 tiny dumps on a busy machine / on one of its cores", free.seconds, one.seconds, "s", 1.1)
+
+
+def pack() -> None:
+    small, large, packed = pool(100_000), pool(LARGE), DATA / "large.lanes"
+    packing, loading = race(run("pack", large, "-o", packed), render(large), runs=3)
+    show("pack / load and render", packing.seconds, loading.seconds, "s", 1.5)
+    show("its memory / 512 MB", packing.megabytes, 512, "MB", 1)
+    show("bytes an interval / 12", packed.stat().st_size / LARGE, 12, "B", 1)
+    picture, small_picture, stats, small_stats = race(render(packed), render(small), run("stats", packed), run("stats", small))
+    show("packed, to a PNG / a dump of 100 k rows", picture.seconds, small_picture.seconds, "s", 2)
+    show("packed, stats / a dump of 100 k rows", stats.seconds, small_stats.seconds, "s", 2)
+
+
+def billion() -> None:
+    rows, packed = 10 * LARGE, DATA / "huge.lanes"
+    with subprocess.Popen([BUILD / "generate", "pool", str(rows), "plain"], stdout=subprocess.PIPE) as source:
+        packing = run_once(run("pack", "-", "-o", packed), source.stdout)
+    show(f"memory to pack {rows // MILLION:,} M rows from a pipe / 1 GB", packing.megabytes, 1000, "MB", 1)
+    limit: Command = ["prlimit", f"--data={10**9}"]
+    few, many = (figures_of([*limit, BUILD / "frames", "tour", str(time.monotonic_ns()), path]) for path in (pool(100_000), packed))
+    show("first frame with bars, with 1 GB of heap / 1 s", many["first_ms"], 1000, "ms", 1)
+    show("95% frame / that of 100 k rows", many["frame_p95_ms"], few["frame_p95_ms"], "ms", 1.5)
+    for job in run("explain", packed), run("list", packed, "--kinds", "rewait", "--longer", "29380ns"):
+        print(f"{job[1]} with 1 GB of heap: {run_once([*limit, *job]).seconds:.1f} s")
+    packed.unlink()
+
+
 SECTIONS: list[Callable[[], None]] = [
-    load, frames, release, shapes, growth, swift, diderot, ghc, tau, chrome, pytorch, compare, otf2
+    load, frames, release, shapes, growth, swift, diderot, ghc, tau, chrome, pytorch, compare, otf2, cores, pack, billion
 ]
 
 if __name__ == "__main__":

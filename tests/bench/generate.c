@@ -1,6 +1,6 @@
 /* generate.c - writes realistic traces of any size to standard output. The same arguments give the same bytes.
  *   generate pool ROWS plain|one-lane|random|bursts|names|lanes
- *   generate diderot|ghc|chrome|kineto EVENTS
+ *   generate tasks|diderot|ghc|chrome|kineto EVENTS
  *   generate tau RANKS */
 #include <inttypes.h>
 #include <stdio.h>
@@ -97,6 +97,32 @@ static void write_pool(uint64_t rows, const char *shape) {
         if (row < total) put_chunk(&pool, row);
     }
     free(pool.starts);
+}
+
+/* As SWIFT does, it lists each thread's tasks in no order of time. */
+static void write_tasks(uint64_t rows) {
+    enum { THREADS = 64, TURN_TICKS = 20000, MIXED = 64 };
+    uint64_t first = UINT64_C(2379279505563), turns = (rows / THREADS / MIXED + 1) * MIXED;
+    printf(" -2 -1 -1 1 %" PRIu64 " %" PRIu64 " 26 0 0 0 2596097707\n", first, first + turns * TURN_TICKS);
+    for (uint64_t row = 0; row < turns * THREADS; row++) {
+        uint64_t noise = hash(row), turn = row / THREADS,
+                 tic = first + (turn - turn % MIXED + turn * 29 % MIXED) * TURN_TICKS + noise % 2000;
+        const uint64_t fields[] = {row % THREADS,
+                                   2 + (noise >> 20) % 2,
+                                   1 + (noise >> 24) % 3,
+                                   0,
+                                   tic,
+                                   tic + 2000 + (noise >> 32) % 15000,
+                                   64,
+                                   64,
+                                   0,
+                                   0,
+                                   (noise >> 12) % 13};
+        char line[200], *at = stpcpy(line, " ");
+        for (size_t i = 0; i < COUNT_OF(fields); i++)
+            at = put_number(at, fields[i], i + 1 < COUNT_OF(fields) ? ' ' : '\n');
+        fwrite_unlocked(line, 1, (size_t)(at - line), stdout);
+    }
 }
 
 static void put_little(uint64_t value, size_t size) {
@@ -309,6 +335,8 @@ int main(int argc, char **argv) {
     uint64_t size = strtoull(argv[2], NULL, 10);
     if (!strcmp(argv[1], "pool") && argc == 4)
         write_pool(size, argv[3]);
+    else if (!strcmp(argv[1], "tasks"))
+        write_tasks(size);
     else if (!strcmp(argv[1], "diderot"))
         write_diderot(size);
     else if (!strcmp(argv[1], "ghc"))

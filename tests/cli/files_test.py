@@ -12,7 +12,7 @@ import subprocess
 import time
 from xml.etree import ElementTree
 
-from support import BUILD, DATA, HEADER, POOL, RANKS, ROOT, Case
+from support import BUILD, DATA, HEADER, POOL, RANKS, ROOT, Case, wait_for_output
 
 TEXTS = [POOL, RANKS / "thread_info_MPI-step5.dat", RANKS / "mpiuse_report-rank0-step5.dat", DATA / "tau/traps4/profile.0.0.0", DATA / "awkward/unsorted-events.json"]
 
@@ -137,8 +137,7 @@ class Output(Case):
     def test_an_interrupt_leaves_no_half_file(self):
         dump = self.write("big.dat", subprocess.run([BUILD / "generate", "pool", "1000000", "plain"], capture_output=True).stdout)
         with subprocess.Popen([self.program, "list", dump, "-o", "x.txt"], cwd=self.tmp) as child:
-            while len(list(self.tmp.iterdir())) < 2:
-                time.sleep(0.005)
+            wait_for_output(child, self.tmp, dump)
             child.send_signal(signal.SIGTERM)
         self.assertEqual((child.returncode, list(self.tmp.iterdir())), (-signal.SIGTERM, [dump]))
 
@@ -203,7 +202,7 @@ class Contract(Case):
     def test_every_help_has_an_example_and_the_manual_has_every_option(self):
         manuals = [(ROOT / name).read_text().replace("\\-", "-") for name in ("packaging/laneview.1", "docs/commands.md")]
         commands = re.findall(r"^  ([a-z-]+)  ", self.call("--help").stdout.split("Options")[0], re.M)
-        self.assertEqual(len(commands), 15)
+        self.assertEqual(len(commands), 16)
         for command in commands:
             result = self.call(command, "--help")
             self.assertIn(f"Example:\n  laneview {command}", result.stdout + result.stderr)

@@ -92,12 +92,27 @@ static void options(const char *bytes, size_t size) {
     free(text);
 }
 
+/* The header is made to state the right size, or hardly any insertion would get past it. */
+static void lanes(const char *bytes, size_t size) {
+    enum { SIZE_AT = 16, DIRECTORY_AT = 24, DIRECTORY_SIZE_AT = 32, HEADER_BYTES = 48 };
+    uint8_t *copy = malloc(size + 1);
+    if (!copy) abort();
+    memcpy(copy, bytes, size);
+    if (size >= HEADER_BYTES && size % 16) {
+        store_le64(copy + SIZE_AT, size);
+        store_le64(copy + DIRECTORY_SIZE_AT, size - load_le64(copy + DIRECTORY_AT));
+    }
+    if (!fuzz_bytes("lanes", true, copy, size)) abort();
+    free(copy);
+}
+
 static const struct target {
     const char *name;
     void (*run)(const char *bytes, size_t size);
 } TARGETS[] = {
     {"any-format", any_format},
     {"folder", folder},
+    {"lanes", lanes},
     {"match-mpireports", match_mpireports},
     {"log-analyze", log_analyze},
     {"ghc-events-analyze", ghc_events_analyze},

@@ -114,6 +114,7 @@ TEST(a_failed_allocation_stops_the_load_with_a_message) {
     for (const struct sample_file *sample = SAMPLES; sample < SAMPLES + COUNT_OF(SAMPLES); sample++)
         fail_each_allocation(sample->path);
     fail_each_allocation(DATA "swift/blast-2ranks");
+    fail_each_allocation(DATA "stored/pytorch-1.lanes");
     fail_each_allocation(DATA "awkward/unsorted-events.json");
 #ifdef HAVE_OTF2
     fail_each_allocation(DATA "otf2/late-sender");
@@ -137,6 +138,26 @@ TEST(a_failed_allocation_in_an_analysis_breaks_nothing) {
     }
 }
 
+/* Only the padding between parts may change unnoticed, and then nothing else does. */
+TEST(any_changed_byte_of_a_packed_file_is_found) {
+    char_vec bytes = read_whole(DATA "stored/pytorch-1.lanes");
+    size_t unnoticed = 0;
+    seed(3);
+    for (size_t at = 0; at < bytes.count; at += at < 48 ? 1 : 1 + (size_t)below(16)) {
+        char was = bytes.at[at];
+        bytes.at[at] = (char)(was ^ 1 << below(8));
+        struct error error;
+        struct recording got = load_bytes(bytes.at, bytes.count, (struct load_options){0}, &error);
+        const char *message = got.trace ? find_damage(got.trace) : error.text;
+        assert_true(message ? strstr(message, "is damaged") != NULL : !was);
+        unnoticed += !message;
+        recording_release(&got);
+        bytes.at[at] = was;
+    }
+    assert_true(unnoticed < bytes.count / 200);
+    vec_free(&bytes);
+}
+
 TEST(inputs_that_fuzzing_found_open_or_are_refused) {
     glob_t found;
     assert_int_equal(glob(DATA "fuzz/*", 0, NULL, &found), 0);
@@ -155,4 +176,4 @@ SUITE(damage_tests, CASE(a_cut_file_never_loses_anything_in_silence),
       CASE(a_corrupted_file_opens_or_is_refused_with_a_reason),
       CASE(a_failed_allocation_stops_the_load_with_a_message),
       CASE(a_failed_allocation_in_an_analysis_breaks_nothing),
-      CASE(inputs_that_fuzzing_found_open_or_are_refused))
+      CASE(inputs_that_fuzzing_found_open_or_are_refused), CASE(any_changed_byte_of_a_packed_file_is_found))

@@ -1,17 +1,21 @@
 #include "exercise.h"
 
+#include <setjmp.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 #include "analysis/clocks.h"
 #include "base/units.h"
 #include "draw/paint.h"
+#include "model/storage.h"
 #include "report/export.h"
 #include "report/page.h"
+#include "store/mapping.h"
 #include "view/figures/efficiency.h"
 #include "view/figures/matrix.h"
 #include "view/figures/profile_chart.h"
 #include "view/view.h"
+#include "store/texts.h"
 
 /* NOLINTNEXTLINE(bugprone-reserved-identifier): LeakSanitizer's hook. fontconfig never frees its settings. */
 const char *__lsan_default_suppressions(void) {
@@ -170,6 +174,35 @@ static void wander(struct recording recording, unsigned dice) {
     draw_free(&list);
 }
 
+static jmp_buf on_damage;
+static char damage[200];
+
+static void leave_damage(const char *message) {
+    snprintf(damage, sizeof damage, "%s", message);
+    longjmp(on_damage, 1);
+}
+
+static void read_row(const struct trace *trace, const struct schema *schema, const struct row *row) {
+    static char text[LONGEST_TEXT_BYTES + 1];
+    for (struct place place = row_place(row, 0, 0); place_valid(&place); place_next(&place))
+        for (size_t i = 0; i < schema->count; i++) {
+            int64_t value = block_field(place.at, FIELD_EXTRA + i, place.index);
+            if (schema->columns[i].type == COLUMN_MEMBERS && value)
+                texts_read(trace->about.names->members, (uint32_t)value, text);
+        }
+}
+
+const char *find_damage(const struct trace *trace) {
+    mapping_on_damage(leave_damage);
+    *damage = '\0';
+    if (!setjmp(on_damage))
+        for (size_t lane = 0; lane < trace->lanes.count; lane++)
+            vec_each (row, &trace->storage->lanes.at[lane].rows)
+                read_row(trace, trace->lanes.at[lane].schema, *row);
+    mapping_on_damage(NULL);
+    return *damage ? damage : NULL;
+}
+
 bool fuzz_bytes(const char *format, bool use, const void *bytes, size_t size) {
     struct error error = {""};
     struct load_options options = {.format = format,
@@ -179,6 +212,8 @@ bool fuzz_bytes(const char *format, bool use, const void *bytes, size_t size) {
                                    .memory_bytes = INT64_MAX};
     struct recording recording = load_bytes(bytes, size, options, &error);
     bool loaded = recording_about(recording);
+    bool packed = recording.trace && recording.trace->about.names->mapping;
+    use = packed ? !find_damage(recording.trace) : use;
     if (loaded && use) exercise(&recording);
     FILE *sink =
         use && recording.trace && recording.trace->lanes.count < MANY_LANES ? fopen("/dev/null", "w") : NULL;

@@ -13,6 +13,9 @@ struct recording load_bytes(const void *bytes, size_t size, struct load_options 
 /* A profile gets its chart. */
 void exercise(struct recording *recording);
 
+/* Reads every part of a packed trace. NULL if all are sound; else what the program would say as it ends. */
+const char *find_damage(const struct trace *trace);
+
 /* What the fuzzer does with an input: loads it in that format (in any, for NULL) and, if `use` is set,
  * exercises it and wanders about in its window. False if it was refused without a reason. */
 bool fuzz_bytes(const char *format, bool use, const void *bytes, size_t size);

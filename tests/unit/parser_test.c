@@ -2,11 +2,13 @@
 #include "unit.h"
 
 #include "base/json.h"
+#include "base/scan_wide.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "cli/compat/ghc_script.h"
 #include "model/listing.h"
 #include "read/swift/run.h"
+#include "store/packed.h"
 
 #define HEADER "# map_function thread_id chunk_size tic toc\n# {'num_threads': 2, 'cpufreq': 2000000000}\n"
 
@@ -58,6 +60,53 @@ TEST(a_scanned_line_equals_a_split_one) {
             assert_true(slice_integer(fields[i], &slow) && slow == fast[i]);
     }
     assert_true(accepted > 8000);
+}
+
+TEST(the_wide_scan_equals_the_portable_one) {
+    if (!wide_vectors()) skip();
+    seed(5);
+    int accepted = 0;
+    for (int round = 0; round < 20000; round++) {
+        char line[256] = "abc ", other[256];
+        for (int i = 0; i < 4; i++)
+            text_append(line, sizeof line, "%s%lld%s", below(20) ? "" : "-",
+                        (long long)below(INT64_C(1) << (i < 2 ? below(30) : 26 + below(32))),
+                        i < 3      ? " "
+                        : below(9) ? "\n"
+                                   : "\r\n");
+        memcpy(other, line, sizeof line);
+        if (!below(3)) line[4 + below((int64_t)strlen(line) - 4)] = " -x\t\n5/:"[below(8)];
+        int64_t wide[4], portable[4];
+        const char *next = scan_four(line + 4, wide, true);
+        assert_ptr_equal(next, scan_line(line + 4, 4, portable));
+        if (next) assert_memory_equal(wide, portable, sizeof wide);
+        assert_int_equal(scan_common_prefix_wide(line, other), scan_common_prefix_portable(line, other));
+        accepted += next != NULL;
+    }
+    assert_true(accepted > 8000);
+}
+
+TEST(columns_of_every_width_come_back_as_they_were) {
+    enum { MOST = 256, FIELDS = 6 };
+    static int64_t records[MOST * FIELDS];
+    static uint8_t data[sizeof records + PACKED_SLACK];
+    bool wide = wide_vectors_usable;
+    seed(6);
+    for (int round = 0; round < 600; round++) {
+        size_t count = 1 + (size_t)below(MOST), fields = 1 + (size_t)below(FIELDS);
+        for (size_t i = 0; i < count * fields; i++) {
+            size_t bits = ((size_t)round + i % fields * 11) % 65;
+            records[i] =
+                (int64_t)((bits ? ((uint64_t)below(INT64_MAX) * 2 + (uint64_t)below(2)) >> (64 - bits) : 0) -
+                          (uint64_t)round * 1000);
+        }
+        struct packed columns[FIELDS];
+        wide_vectors_usable = wide && round % 2;
+        packed_write(columns, fields, records, count, data, 0);
+        for (size_t i = 0; i < count * fields; i++)
+            assert_int_equal(packed_get(&columns[i % fields], data, i / fields), records[i]);
+    }
+    wide_vectors_usable = wide;
 }
 
 TEST(ticks_convert_as_exact_division_does) {
@@ -209,6 +258,7 @@ TEST(a_scanned_mpi_row_equals_a_split_one) {
 
 SUITE(parser_tests, CASE(vector_and_portable_scans_agree_with_a_loop), CASE(a_scanned_line_equals_a_split_one),
       CASE(a_scanned_mpi_row_equals_a_split_one), CASE(ticks_convert_as_exact_division_does),
+      CASE(the_wide_scan_equals_the_portable_one), CASE(columns_of_every_width_come_back_as_they_were),
       CASE(json_times_equal_the_general_conversion), CASE(tidy_and_untidy_text_give_the_same_model),
       CASE(a_dump_keeps_its_good_rows_and_names_the_bad_ones), CASE(an_overlong_line_in_a_report_is_named),
       CASE(script_errors_give_line_and_column))

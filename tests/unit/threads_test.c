@@ -6,10 +6,12 @@
 
 #include "analysis/totals/totals.h"
 #include "base/units.h"
+#include "base/wide.h"
 #include "cli/compat/compat.h"
 #include "exercise.h"
 #include "model/listing.h"
 #include "read/background.h"
+#include "report/export.h"
 #include "view/view.h"
 
 #define DUMP "assets/threadpool_info-step5.dat"
@@ -22,41 +24,103 @@ static void assert_same_intervals(const struct trace *a, const struct trace *b) 
     while (listing_next(&first, &one)) {
         assert_true(listing_next(&second, &other) && one.lane == other.lane && one.row == other.row &&
                     one.kind == other.kind && span_equal(one.span, other.span));
-        assert_memory_equal(one.values, other.values, sizeof one.values);
+        const struct schema *schema = a->lanes.at[one.lane].schema;
+        for (size_t i = 0; i < schema->count; i++)
+            assert_true(one.values[i] == other.values[i] || schema->columns[i].type == COLUMN_MEMBERS);
     }
     assert_false(listing_next(&second, &other));
     listing_end(&first);
     listing_end(&second);
 }
 
+static char *exported(const struct trace *trace) {
+    char *text = NULL;
+    size_t size;
+    FILE *out = open_memstream(&text, &size);
+    assert_true(out && export_chrome(out, trace, trace_span(trace)) && !fclose(out));
+    return text;
+}
+
+/* The export has the args, messages and counters. It releases the first. */
+static void assert_same_trace(struct trace *trace, const struct trace *expected) {
+    assert_true(trace && trace->about.warnings.count == expected->about.warnings.count &&
+                trace->lanes.count == expected->lanes.count && trace->kinds.count == expected->kinds.count);
+    for (size_t i = 0; i < trace->about.warnings.count; i++)
+        assert_string_equal(trace->about.warnings.at[i], expected->about.warnings.at[i]);
+    for (size_t i = 0; i < trace->kinds.count; i++)
+        assert_string_equal(trace->kinds.at[i].name, expected->kinds.at[i].name);
+    assert_same_intervals(trace, expected);
+    char *got = exported(trace), *wanted = exported(expected);
+    assert_true(!strcmp(got, wanted));
+    free(got);
+    free(wanted);
+    trace_release(trace);
+}
+
+/* The twin reads all in one piece, which no slot has learnt anything for. */
+static void compare_workers(char_vec *text, const char *faults, int fault_count, size_t least_warnings) {
+    for (int i = 0; i < fault_count; i++)
+        text->at[200 + below((int64_t)text->count - 200)] = faults[below((int64_t)strlen(faults))];
+    struct error error;
+    struct load_options options = {.release = "2026.04", .workers = 1, .piece_bytes = SIZE_MAX};
+    struct trace *expected = load_bytes(text->at, text->count, options, &error).trace;
+    assert_true(expected && expected->about.warnings.count >= least_warnings);
+    bool wide = wide_vectors_usable;
+    for (options.workers = 2; options.workers <= 20; options.workers *= 3) {
+        options.piece_bytes = 20 + (size_t)below(6000 / options.workers);
+        wide_vectors_usable = wide && options.workers != 6;
+        assert_same_trace(load_bytes(text->at, text->count, options, &error).trace, expected);
+    }
+    wide_vectors_usable = wide;
+    trace_release(expected);
+    vec_free(text);
+}
+
+/* Nested spans with args, some of them twins, some as begin and end, and a name that looks like an event. */
+static char_vec random_events(void) {
+    char_vec text = {0};
+    for (int i = 0; i < 3000; i++) {
+        char line[300];
+        int thread = (int)below(4), start = i / 4 * 10 + (int)below(3), name = (int)below(i / 100 + 2);
+        snprintf(
+            line, sizeof line,
+            "%s{\"ph\":\"%c\",\"name\":\"%s%d\",\"pid\":1,\"tid\":%d,\"ts\":%d,\"dur\":%d,\"args\":{\"n\":%d,\"in\":[{},{\"ph\":%d}]}}",
+            i ? ",\n" : "[", below(60) ? 'X' : "BEi"[below(3)], name % 7 ? "f" : "},{", name, thread, start,
+            (int)below(3), (int)below(1000), i);
+        assert_true(vec_append(&text, line, strlen(line)));
+    }
+    assert_true(vec_push(&text, ']'));
+    return text;
+}
+
 TEST(parallel_parsing_equals_one_thread) {
     seed(1);
-    char_vec text = read_whole(DUMP);
-    for (int i = 0; i < 40; i++)
-        text.at[200 + below((int64_t)text.count - 200)] = "x\n -"[below(4)];
-    struct error error;
-    struct trace *expected =
-        load_bytes(text.at, text.count, (struct load_options){.workers = 1, .piece_bytes = 1 << 20}, &error)
-            .trace;
-    assert_true(expected && expected->about.warnings.count > 10);
-    for (unsigned workers = 2; workers <= 8; workers += 3) {
-        struct trace *trace =
-            load_bytes(
-                text.at, text.count,
-                (struct load_options){.workers = workers, .piece_bytes = 20 + (size_t)below(3000 / workers)},
-                &error)
-                .trace;
-        assert_true(trace && trace->about.warnings.count == expected->about.warnings.count &&
-                    trace->lanes.count == expected->lanes.count && trace->kinds.count == expected->kinds.count);
-        for (size_t i = 0; i < trace->about.warnings.count; i++)
-            assert_string_equal(trace->about.warnings.at[i], expected->about.warnings.at[i]);
-        for (size_t i = 0; i < trace->kinds.count; i++)
-            assert_string_equal(trace->kinds.at[i].name, expected->kinds.at[i].name);
-        assert_same_intervals(trace, expected);
-        trace_release(trace);
+    char_vec texts[] = {read_whole(DUMP), read_whole("tests/data/swift/blast-2threads/thread_info-step5.dat"),
+                        random_events(), random_events(),
+                        read_whole("tests/data/chrome/clang-time-trace.json")};
+    compare_workers(&texts[0], "x\n -", 40, 10);
+    compare_workers(&texts[1], "x\n", 20, 5);
+    compare_workers(&texts[2], "", 0, 0);
+    compare_workers(&texts[3], "x\"{},", 20, 5);
+    compare_workers(&texts[4], "", 0, 0);
+}
+
+TEST(locations_read_side_by_side_give_what_one_thread_gives) {
+#ifdef HAVE_OTF2
+    static const char *const PATHS[] = {"tests/data/otf2/halo-ring", "tests/data/otf2/late-sender"};
+    for (size_t i = 0; i < 2 * COUNT_OF(PATHS); i++) {
+        struct recording one, many;
+        struct error error;
+        assert_true(
+            load_recording(&(struct load_options){&PATHS[i / 2], 1, .workers = 1}, NULL, &one, &error) &&
+            load_recording(&(struct load_options){&PATHS[i / 2], 1, .workers = 2 + 2 * (i % 2)}, NULL, &many,
+                           &error));
+        assert_same_trace(many.trace, one.trace);
+        recording_release(&one);
     }
-    trace_release(expected);
-    vec_free(&text);
+#else
+    skip();
+#endif
 }
 
 static void ignore_wake(void *context) {
@@ -233,4 +297,5 @@ TEST(messages_are_paired_side_by_side) {
 
 SUITE(threads_tests, CASE(a_large_trace_gives_on_all_cores_what_it_gives_on_one),
       CASE(messages_are_paired_side_by_side), CASE(parallel_parsing_equals_one_thread),
+      CASE(locations_read_side_by_side_give_what_one_thread_gives),
       CASE(a_slow_pipe_shows_every_whole_row_that_has_come), CASE(a_load_that_waits_on_a_pipe_can_be_cancelled))

@@ -40,7 +40,7 @@ static bool examine_sync(struct suspect *suspect, const struct links *links, con
     uint32_t last = NO_ID;
     bool whole = vec_extend(&waits, links->waits.count);
     vec_each (link, &links->list)
-        if (whole && link->type == LINK_DEVICE && link->to != last && link->to != NO_ID && !cancelled(cancel))
+        if (link->type == LINK_DEVICE && link->to != last && link->to < waits.count && !cancelled(cancel))
             waits.at[last = link->to] = sync_culprit(links, link->to) == suspect->kind;
     whole = whole && replay_gain(links, &(struct change){.fix = FIX_UNSYNC, .chosen = &waits}, cancel,
                                  &suspect->gain_ns);

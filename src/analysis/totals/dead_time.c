@@ -54,14 +54,25 @@ static bool cover_lanes(struct seat_sweep *sweep, const uint32_t *lanes, size_t 
     return whole;
 }
 
+static bool cover_lane(struct seat_sweep *sweep, uint32_t lane, struct span range) {
+    struct span covered;
+    struct sum gaps;
+    if (!lane_dead_gaps(sweep->trace, lane, range, &covered, &gaps)) return false;
+    if (span_exists(covered)) cover(sweep, covered);
+    sum_merge(&sweep->dead->between, gaps);
+    return true;
+}
+
 static bool add_seat(struct dead_time *dead, const struct trace *trace, uint32_t id, struct span range) {
     struct seat_sweep sweep = {
         .dead = dead, .trace = trace, .group = trace->seats.at[id].party, .until_ns = range.start_ns};
     size_t count, together;
     const uint32_t *lanes = seat_lanes_in(trace, id, range, &count);
     together = trace->seats.at[id].in_turn ? 1 : count;
+    bool alone = count == 1 && trace->lanes.at[*lanes].group == sweep.group && !trace->lanes.at[*lanes].hidden;
     for (size_t i = 0; i < count; i += together)
-        if (!cover_lanes(&sweep, lanes + i, together, range)) return false;
+        if (!(alone ? cover_lane(&sweep, *lanes, range) : cover_lanes(&sweep, lanes + i, together, range)))
+            return false;
     sum_add(sweep.begun ? &dead->after : &dead->before, dead_until(&sweep, range.end_ns));
     return true;
 }

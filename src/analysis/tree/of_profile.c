@@ -9,7 +9,7 @@
 
 #define UNKNOWN_CALLERS "(other callers)"
 
-enum { AMBIGUOUS = NO_ID - 1 };
+#define AMBIGUOUS (NO_ID - 1)
 
 struct grafting {
     struct growing growing;

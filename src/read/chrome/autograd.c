@@ -3,15 +3,15 @@
 #include "builder/snapshot.h"
 #include "read/chrome/silence.h"
 
-void autograd_note(struct chrome *chrome, uint32_t lane, const struct chrome_event *event, struct span span) {
+bool autograd_note(device_note_vec *forward, device_note_vec *backward, uint32_t lane,
+                   const struct chrome_event *event, struct span span) {
     struct device_note note = {.span = span, .number = -1, .lane = lane};
     bool evaluates = slice_starts(event->name, "\"autograd::engine::evaluate_function"),
          numbered = slice_after(event->args, "\"Sequence number\"").at &&
                     json_number(json_member(event->args, "Sequence number"), 0, &note.number);
     int64_t forward_thread = 0;
-    if (numbered) json_number(json_member(event->args, "Fwd thread id"), 0, &forward_thread);
-    if (evaluates || (numbered && !forward_thread))
-        builder_check(chrome->builder, vec_push(evaluates ? &chrome->backward : &chrome->forward, note));
+    if (numbered && !evaluates) json_number(json_member(event->args, "Fwd thread id"), 0, &forward_thread);
+    return !(evaluates || (numbered && !forward_thread)) || vec_push(evaluates ? backward : forward, note);
 }
 
 static int compare_numbers(const void *a, const void *b) {
@@ -53,6 +53,7 @@ static const struct device_note *add_pass(struct chrome *chrome, const struct tr
 void autograd_end_file(struct chrome *chrome) {
     uint32_t caller = NO_ID;
     int64_t lead = 0;
+    if (!chrome->forward.count || !chrome->backward.count) chrome->forward.count = chrome->backward.count = 0;
     device_notes_sort(&chrome->forward, vec_last(&chrome->files).span, compare_numbers);
     device_notes_sort(&chrome->backward, vec_last(&chrome->files).span, compare_places);
     vec_each (node, &chrome->backward) {

@@ -6,7 +6,8 @@
 #include "read/chrome/state.h"
 
 /* Notes an operator that has a sequence number, or evaluates a node of the backward pass. */
-void autograd_note(struct chrome *chrome, uint32_t lane, const struct chrome_event *event, struct span span);
+bool autograd_note(device_note_vec *forward, device_note_vec *backward, uint32_t lane,
+                   const struct chrome_event *event, struct span span);
 
 /* Adds the dependencies of the file that has been read, and forgets its notes. */
 void autograd_end_file(struct chrome *chrome);

@@ -5,6 +5,7 @@
 #include "base/units.h"
 #include "read/chrome/events.h"
 #include "read/chrome/files.h"
+#include "read/chrome/hurry.h"
 #include "read/chrome/kineto.h"
 #include "read/chrome/late.h"
 #include "read/io/lines.h"
@@ -44,13 +45,14 @@ static void conclude(struct chrome *chrome) {
 }
 
 static bool read_files(struct load *load) {
-    struct chrome chrome = {.builder = &load->builder, .unmatched.builder = &load->builder};
+    struct chrome chrome = {.load = load, .builder = &load->builder, .unmatched.builder = &load->builder};
     bool any = false;
     vec_each (input, &load->inputs) {
         if (!builder_check(chrome.builder, vec_reserve(&chrome.files, chrome.files.count + 1))) break;
         size_t first_thread = chrome.threads.count, first_process = chrome.processes.count;
         struct chrome_file file = {.first_group = (uint32_t)chrome.builder->trace->groups.count};
-        struct chrome_visitor visitor = {.visit = chrome_visit, .context = &chrome, .rank = -1};
+        struct chrome_visitor visitor = {
+            .visit = chrome_visit, .hurry = chrome_hurry, .context = &chrome, .rank = -1};
         struct source *source = load_open(load, input);
         bool read =
             source &&

@@ -52,6 +52,26 @@ bool epochs_place(struct epochs *epochs, int64_t stamp_ns, int64_t duration_ns, 
     return true;
 }
 
+const struct epoch *epochs_sole(const struct epochs *epochs) {
+    const struct epoch *sole = NULL;
+    for (const struct epoch *epoch = epochs->at; epoch < epochs->at + epochs->count; epoch++) {
+        if (sole && !epoch->blank) return NULL;
+        if (!epoch->blank) sole = epoch;
+    }
+    return sole;
+}
+
+struct span epoch_reach(const struct epoch *epoch) {
+    return span_clip((struct span){epoch->span.start_ns - HOUR_NS, epoch->span.end_ns + HOUR_NS},
+                     (struct span){-MAX_TIME_NS, MAX_TIME_NS});
+}
+
+void epochs_add(struct epochs *epochs, struct span span, int64_t count) {
+    struct epoch *epoch = &epochs->at[epochs_sole(epochs) - epochs->at];
+    epoch->span = span_union(epoch->span, span);
+    epoch->count += count;
+}
+
 static int64_t gap_ns(struct span a, struct span b) {
     return max64(a.start_ns - b.end_ns, b.start_ns - a.end_ns);
 }

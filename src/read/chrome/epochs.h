@@ -25,6 +25,13 @@ struct epochs {
  * left. */
 bool epochs_place(struct epochs *epochs, int64_t stamp_ns, int64_t duration_ns, int64_t *time_ns);
 
+/* The only epoch apart from blank stamps; NULL if there is none, or several. */
+const struct epoch *epochs_sole(const struct epochs *epochs);
+/* The times that belong to it for certain. */
+struct span epoch_reach(const struct epoch *epoch);
+/* Does what epochs_place would for that many stamps, all within the sole epoch's reach. */
+void epochs_add(struct epochs *epochs, struct span span, int64_t count);
+
 /* The majority's stamps and those near them, as one epoch. `strays` becomes the count of those outside its
  * span. Stamps that the reader's time can hold are strays only if they are few, and never if `trusted`. */
 struct epoch epochs_majority(const struct epochs *epochs, bool trusted, int64_t *strays);

@@ -10,11 +10,6 @@
 #include "read/chrome/spans.h"
 #include "read/meanings.h"
 
-/* An id of up to eight bytes as one word; 0 for any other. It lies in the source's padded text. */
-static uint64_t short_id(struct slice id) {
-    return id.size - 1 < 8 ? load_le64(id.at) << (64 - 8 * id.size) : 0;
-}
-
 static uint32_t recent_thread(struct chrome *chrome, const struct chrome_event *event) {
     uint64_t pid = short_id(event->pid), tid = short_id(event->tid);
     struct chrome_recent *recent = &chrome->recent[(pid >> 7 ^ tid) * UINT64_C(0x9E3779B97F4A7C15) >> 56];
@@ -167,7 +162,9 @@ static void add_span(struct chrome *chrome, uint32_t thread, const struct chrome
         chrome->builder->trace->lanes.at[lane].role = ROLE_SUMMARY;
     if (phase == 'X' && (args || of_devices) && lane != NO_ID && kind != NO_ID && !chrome->exported) {
         if (of_devices) devices_note(chrome, thread, lane, event, (struct interval){span, kind});
-        if (args && slice_is(event->cat, "\"cpu_op\"")) autograd_note(chrome, lane, event, span);
+        if (args && slice_is(event->cat, "\"cpu_op\""))
+            builder_check(chrome->builder,
+                          autograd_note(&chrome->forward, &chrome->backward, lane, event, span));
         gloo_note(chrome, lane, event, (struct interval){span, kind});
     }
     if (event->bound) add_binding(chrome, thread, event, span.start_ns);

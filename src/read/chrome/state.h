@@ -97,6 +97,7 @@ struct chrome_meaning {
 };
 
 struct chrome {
+    struct load *load;
     struct builder *builder;
     uint32_t file;                 /* ids in different files have nothing to do with each other */
     VEC(struct chrome_file) files; /* those that have been read */

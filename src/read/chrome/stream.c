@@ -9,76 +9,18 @@ static const char TOO_LONG[] = "the event is longer than the limit of 16 MiB";
 
 struct stream {
     struct source *source;
-    struct complaints complaints;
+    struct chrome_progress progress;
+    int64_t hurry_from, patience; /* the offset at which to try that again, and by how much to put it off */
     enum { OUTSIDE, IN_OBJECT, IN_EVENTS } place;
     int64_t objects; /* that are open around this place */
     bool found, cut_inside;
-    int64_t events, with_commas;
+
     struct chrome_visitor *visitor;
 };
 
-#define KEY(a, b, c, d) ((uint32_t)(a) | (uint32_t)(b) << 8 | (uint32_t)(c) << 16 | (uint32_t)(d) << 24)
-
-static inline struct slice *field_for(struct chrome_event *event, struct slice key) {
-    if (key.size - 1 >= 4) return NULL;
-    switch (load_le32(key.at) & UINT32_MAX >> (32 - 8 * key.size)) {
-    case KEY('p', 'h', 0, 0): return &event->ph;
-    case KEY('t', 's', 0, 0): return &event->ts;
-    case KEY('i', 'd', 0, 0): return &event->id;
-    case KEY('c', 'a', 't', 0): return &event->cat;
-    case KEY('d', 'u', 'r', 0): return &event->dur;
-    case KEY('p', 'i', 'd', 0): return &event->pid;
-    case KEY('t', 'i', 'd', 0): return &event->tid;
-    case KEY('n', 'a', 'm', 'e'): return &event->name;
-    case KEY('a', 'r', 'g', 's'): return &event->args;
-    default: return NULL;
-    }
-}
-
-/* Finds a known key that its value follows at once. Its branches are predicted, so the next member need not
- * wait for a scan of this one. */
-static inline struct slice *known_key(const char **at, struct chrome_event *event) {
-    const char *key = *at + 1;
-    struct slice *field;
-    if (**at != '"') return NULL;
-#pragma GCC unroll 3
-    for (size_t size = 2; size <= 4; size++) {
-        if (memcmp(key + size, "\":", 2) || !key[size - 1] ||
-            !(field = field_for(event, (struct slice){key, size})))
-            continue;
-        *at = json_skip(key + size + 2);
-        return field;
-    }
-    return NULL;
-}
-
-/* Moves past the object; on failure, to where it failed. */
-static bool parse_event(const char **text, struct chrome_event *event, bool *commas) {
-    static const struct chrome_event EMPTY;
-    *event = EMPTY;
-    const char *at = json_skip(*text + 1);
-    for (struct slice key, value; *at != '}'; at = *at == ',' && at[1] == '"' ? at + 1 : json_skip(at)) {
-        struct slice *field = known_key(&at, event);
-        bool keyed = field;
-        if (!keyed && (keyed = json_key(&at, &key)) && !(field = field_for(event, key))) {
-            event->text.at = *text;
-            event->bound |= slice_is(key, "bind_id");
-        }
-        if (!keyed || !json_value(&at, &value)) {
-            *text = at;
-            return false;
-        }
-        if (*at == ',' && at[1] != '"') *commas |= json_take_decimals(&at, &value);
-        if (field) *field = value;
-    }
-    if (event->text.at) event->text.size = (size_t)(at + 1 - *text);
-    *text = at + 1;
-    return true;
-}
-
 /* Goes on to the next likely start of an event: a brace after a line end, or after "},". */
 static void recover(struct stream *stream, size_t passed, const char *cause) {
-    complain(&stream->complaints, stream->source->offset, cause);
+    complain(&stream->progress.complaints, stream->source->offset, cause);
     source_take(stream->source, passed);
     stream->place = IN_EVENTS;
     char previous[2] = {0};
@@ -113,14 +55,14 @@ static void read_event(struct stream *stream, const char *bytes, size_t size) {
         struct chrome_event event;
         const char *end = bytes;
         bool commas = false;
-        bool whole = parse_event(&end, &event, &commas);
+        bool whole = chrome_parse_event(&end, &event, &commas);
         size_t length = (size_t)(end - bytes);
         if (whole) {
             const char *problem =
                 length > MAX_EVENT_BYTES ? TOO_LONG : stream->visitor->visit(stream->visitor->context, &event);
-            if (problem) complain(&stream->complaints, stream->source->offset, problem);
-            stream->events++;
-            stream->with_commas += commas;
+            if (problem) complain(&stream->progress.complaints, stream->source->offset, problem);
+            stream->progress.events++;
+            stream->progress.with_commas += commas;
             source_take(stream->source, length);
             return;
         }
@@ -203,7 +145,13 @@ static void read_member(struct stream *stream, const char *bytes, size_t size) {
 
 static void step(struct stream *stream, const char *bytes, size_t size) {
     char next = *bytes;
-    if (stream->place == IN_EVENTS && next == '{') {
+    if (stream->place == IN_EVENTS && next == '{' && stream->source->offset >= stream->hurry_from) {
+        int64_t before = stream->source->offset;
+        stream->visitor->hurry(stream->visitor->context, stream->source, &stream->progress);
+        stream->patience =
+            stream->source->offset - before > (1 << 22) ? 1 : min64(4 * stream->patience + 4096, 1 << 26);
+        stream->hurry_from = stream->source->offset + stream->patience;
+    } else if (stream->place == IN_EVENTS && next == '{') {
         read_event(stream, bytes, size);
     } else if (stream->place == IN_EVENTS && next != ']') {
         recover(stream, 1, "expected an event");
@@ -222,14 +170,15 @@ static void step(struct stream *stream, const char *bytes, size_t size) {
         int64_t offset = stream->source->offset;
         source_skip_mark(stream->source);
         if (stream->source->offset > offset) return;
-        complain(&stream->complaints, offset, "this line is outside the JSON");
+        complain(&stream->progress.complaints, offset, "this line is outside the JSON");
         lines_skip_rest(stream->source);
     }
 }
 
 bool chrome_stream(struct builder *builder, struct source *source, struct chrome_visitor *visitor) {
-    struct stream stream = {
-        .source = source, .complaints = complaints_in(builder, source->name, "byte"), .visitor = visitor};
+    struct stream stream = {.source = source,
+                            .progress.complaints = complaints_in(builder, source->name, "byte"),
+                            .visitor = visitor};
     for (size_t size; !builder->stopped;) {
         const char *bytes = source_peek(source, 1, &size);
         if (!size) break;
@@ -237,14 +186,14 @@ bool chrome_stream(struct builder *builder, struct source *source, struct chrome
         source_take(source, spare);
         if (spare < size) step(&stream, bytes + spare, size - spare);
     }
-    complaints_end(&stream.complaints);
+    complaints_end(&stream.progress.complaints);
     builder->trace->about.incomplete |= stream.cut_inside || stream.objects;
-    if (stream.with_commas)
+    if (stream.progress.with_commas)
         builder_note(builder, "%s: commas inside numbers were read as decimal points; events that have one: %s",
-                     source->name, format_count(stream.with_commas).text);
+                     source->name, format_count(stream.progress.with_commas).text);
     if (stream.place != OUTSIDE && !source->stopped && !builder->stopped)
         builder_warn(builder, "%s: byte %" PRId64 ": the JSON is cut short after %s whole events%s",
-                     source->name, source->offset, format_count(stream.events).text,
+                     source->name, source->offset, format_count(stream.progress.events).text,
                      stream.cut_inside ? "; the unfinished one was left out" : "");
-    return stream.found || stream.events;
+    return stream.found || stream.progress.events;
 }

@@ -3,18 +3,21 @@
 #define LANEVIEW_READ_CHROME_STREAM_H
 
 #include "base/json.h"
+#include "read/chrome/event.h"
+#include "read/io/source.h"
 #include "read/reader.h"
 
-/* Each field is as written, quotes included; `at` is NULL if the event lacks it. */
-struct chrome_event {
-    struct slice ph, name, cat, ts, dur, pid, tid, id, args;
-    bool bound;        /* it has a bind_id */
-    struct slice text; /* all of it, if it has further members; for json_member */
+struct chrome_progress {
+    struct complaints complaints;
+    int64_t events, with_commas;
 };
 
 struct chrome_visitor {
     const char *(*visit)(void *context,
                          const struct chrome_event *event); /* returns why it left the event out, or NULL */
+    /* Reads on from an event at the source's start, for as long as that can be done on all cores; perhaps not
+     * at all. */
+    void (*hurry)(void *context, struct source *source, struct chrome_progress *progress);
     void *context;
     int64_t rank, world_size; /* set to the file's, if it has a distributedInfo */
     bool has_base;

@@ -12,7 +12,7 @@
 #include "base/bounds.h"
 #include "base/text.h"
 
-enum { FIRST_READ = 4096, READ_BYTES = 128 << 10, STALL_MS = 20 };
+enum { FIRST_READ = 4096, READ_BYTES = 128 << 10, PIPE_BYTES = 1 << 20, STALL_MS = 20 };
 
 struct decoder {
     ZSTD_DStream *zstd; /* NULL for gzip */
@@ -152,6 +152,8 @@ struct source *source_open(const char *path, struct error *error) {
     source->descriptor = descriptor;
     source->regular = S_ISREG(status.st_mode);
     source->file_size = source->regular ? status.st_size : 0;
+    if (source->regular) source->file_start = lseek(descriptor, 0, SEEK_CUR);
+    if (S_ISFIFO(status.st_mode)) fcntl(descriptor, F_SETPIPE_SZ, PIPE_BYTES);
     return source;
 }
 
@@ -207,6 +209,31 @@ size_t source_read(struct source *source, char *into, size_t room) {
         size += more;
     }
     return size;
+}
+
+size_t source_plain_bytes_left(const struct source *source) {
+    return source->regular && !source->decoder && !source->ended
+               ? (size_t)max64(source->file_size - source->file_start - source->offset, 0)
+               : 0;
+}
+
+size_t source_read_at(const struct source *source, char *into, size_t size, int64_t offset) {
+    return (size_t)max64(pread(source->descriptor, into, size, source->file_start + offset), 0);
+}
+
+bool source_pulse_at(struct source *source, int64_t offset) {
+    source->file_bytes = offset;
+    if (source->pulse && !source->pulse(source->pulse_context, source, false))
+        source->stopped = source->ended = true;
+    return !source->stopped;
+}
+
+void source_seek(struct source *source, int64_t offset) {
+    source->buffer.count = source->taken = 0;
+    memset(source->buffer.at, 0, TEXT_PADDING);
+    source->file_bytes = source->offset = offset;
+    if (lseek(source->descriptor, source->file_start + offset, SEEK_SET) < 0)
+        end_with(source, "reading failed: ", strerror(errno));
 }
 
 void source_unread(struct source *source, const char *bytes, size_t size) {

@@ -12,6 +12,7 @@ struct source {
     const char *name;
     int64_t offset;     /* of the next byte, in the decompressed stream */
     int64_t file_bytes; /* taken from the file so far */
+    int64_t file_start; /* where in the file it began, as standard input may anywhere */
     int64_t file_size;  /* when it was opened; 0 for a pipe */
     bool ended;
     bool stopped;     /* by `pulse`: the end is not the file's */
@@ -55,6 +56,15 @@ void source_skip_mark(struct source *source);
 
 /* Takes what is ready, waiting only if nothing is. 0 at the end. */
 size_t source_read(struct source *source, char *into, size_t room);
+/* How much is left of a file that is not compressed; 0 for any other source. The next three are for such a
+ * file. */
+size_t source_plain_bytes_left(const struct source *source);
+/* Any thread. It moves nothing, and gives less than `size` only at the end or a fault. */
+size_t source_read_at(const struct source *source, char *into, size_t size, int64_t offset);
+/* Calls `pulse` as a read at that offset would. */
+bool source_pulse_at(struct source *source, int64_t offset);
+void source_seek(struct source *source, int64_t offset);
+
 /* Gives back the last bytes of a read. */
 void source_unread(struct source *source, const char *bytes, size_t size);
 

@@ -3,11 +3,18 @@
 #include <inttypes.h>
 
 #include "base/scan.h"
+#include "base/scan_wide.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "read/pieces.h"
 
-enum { FIELD_SIZE = FIELD_EXTRA + 1, POOL_FIELDS, POOL_ORDER = 2 * MAX_THREADS };
+enum {
+    FIELD_SIZE = FIELD_EXTRA + 1,
+    POOL_FIELDS,
+    POOL_ORDER = 2 * MAX_THREADS,
+    STRETCH_ROWS = 32,
+    MOST_LEARNT_NAMES = 1 << 16
+};
 
 static const struct schema CHUNKS = {2, {{"", COLUMN_PRIVATE}, {"chunk size", COLUMN_NUMBER}}};
 static const struct schema CALLS = {2, {{"", COLUMN_PRIVATE}, {"elements", COLUMN_NUMBER}}};
@@ -18,8 +25,8 @@ static const char NOT_A_ROW[] = "blank or comment", ANOTHER_HEADER[] = "header";
 struct pool_line {
     int64_t record[POOL_FIELDS]; /* the kind's place holds the start tick until the line is committed */
     const char *problem;
-    const char *name; /* NULL if it is that of the row before */
-    uint32_t name_size;
+    struct slice name;
+    uint32_t index; /* in its piece */
     int32_t thread; /* -1 for a whole call */
 };
 
@@ -34,13 +41,27 @@ struct pool {
     struct tick_clock clock;
     struct complaints complaints;
     int64_t declared; /* threads, by the header; 0 if it does not say */
-    int64_t rows;
+    bool has_rows;
+    size_t lanes_made;
     id_vec lanes; /* 1 + the lane, for thread -1 and up */
-    uint32_t kind;
+    struct lines *lines;
     bool warned_of_thread, warned_of_header;
     struct dict names; /* as the file spells them */
     id_vec kinds;
     VEC(struct elements) elements; /* for each kind */
+};
+
+/* What a slot of the pipeline has learnt, has added up, and has left for the commit. */
+struct pool_slot {
+    struct dict names;
+    id_vec kinds, lanes; /* as the pool's; there are no lanes before the origin is known */
+    size_t lanes_made;
+    bool origin_known;
+    uint64_t origin_ns, least_tick;
+    VEC(struct elements) elements; /* for each name */
+    VEC(struct pool_line) left;
+    id_vec held_back; /* the threads that have a row among those, as places in `lanes` */
+    uint32_t line_count;
 };
 
 static inline const char *fill_line(const struct tick_clock *clock, const int64_t *values,
@@ -78,40 +99,88 @@ static inline size_t scan_name(const char *text) {
     return text[size] == ' ' && *text != '#' ? size : 0;
 }
 
-static inline bool starts_with(const char *text, struct slice name) {
+__attribute__((always_inline)) static inline bool starts_with(const char *text, struct slice name, bool wide) {
     return name.size && name.size < SCAN_PREFIX_BYTES && text[name.size] == ' ' &&
-           scan_common_prefix(text, name.at) >= name.size;
+           (wide ? scan_common_prefix_wide : scan_common_prefix)(text, name.at) >= name.size;
 }
 
-static size_t parse_lines(const void *context, const char **text, const char *end, void *records, size_t room) {
-    const struct tick_clock clock = ((const struct pool *)context)->clock;
-    struct slice last = {0};
-    struct pool_line *line = records;
-    const char *at = *text;
-    for (; at < end && room--; line++) {
-        __builtin_prefetch(line + PIECE_LOOK_AHEAD, 1);
-        bool same = starts_with(at, last);
-        struct slice name = {at, same ? last.size : scan_name(at)};
-        int64_t values[4];
-        const char *next = name.size ? scan_line(at + name.size + 1, 4, values) : NULL;
-        if (next && (values[2] | values[3]) >= 0) {
-            line->problem = fill_line(&clock, values, line);
-            at = next;
-        } else {
-            struct slice rest = {at, (size_t)(end - at)}, row;
-            slice_next_line(&rest, &row);
-            if (!(line->problem = split_row(row, &name, values)))
-                line->problem = fill_line(&clock, values, line);
-            at = rest.at;
-            same = false;
-        }
-        if (line->problem) continue;
-        line->name = same ? NULL : name.at;
-        line->name_size = (uint32_t)name.size;
-        last = name;
+/* Returns the next line. Once a thread has a row that is left for the commit, its later ones are too, to keep
+ * their order. */
+static const char *leave_line(const struct tick_clock *clock, struct pool_slot *slot, struct slice text,
+                              struct batch *batch) {
+    struct pool_line line = {.index = slot->line_count};
+    struct slice row;
+    int64_t values[4];
+    slice_next_line(&text, &row);
+    if (!(line.problem = split_row(row, &line.name, values))) line.problem = fill_line(clock, values, &line);
+    size_t place = (size_t)line.thread + 1;
+    if (!line.problem && place < slot->lanes.count && slot->lanes.at[place]) {
+        slot->lanes.at[place] = 0;
+        batch->failed |= !vec_push(&slot->held_back, (uint32_t)place);
     }
-    *text = at;
-    return (size_t)(line - (struct pool_line *)records);
+    batch->failed |= line.problem != NOT_A_ROW && !vec_push(&slot->left, line);
+    return text.at;
+}
+
+/* Takes the rows from there on that are tidy, and whose name and thread the slot knows. */
+__attribute__((always_inline)) static inline const char *take_rows(const struct tick_clock clock,
+                                                                   struct pool_slot *slot, const char *at,
+                                                                   const char *end, struct batch *batch,
+                                                                   bool wide) {
+    uint64_t least_tick = slot->least_tick, origin_ns = slot->origin_ns;
+    for (bool going = true; going && at < end;) {
+        struct slice name = {at, scan_name(at)};
+        uint32_t id = name.size ? dict_find(&slot->names, name.at, name.size) : NO_ID;
+        int64_t values[4];
+        const char *next = id == NO_ID || name.size < 2 ? NULL : scan_four(at + name.size + 1, values, wide);
+        uint64_t place = next ? (uint64_t)values[0] + 1 : UINT64_MAX;
+        struct batch_run *run = place < slot->lanes.count && slot->lanes.at[place]
+                                    ? batch_run(batch, slot->lanes.at[place] - 1, POOL_FIELDS)
+                                    : NULL;
+        if (!run || !vec_reserve(&run->records, run->records.count + (size_t)STRETCH_ROWS * POOL_FIELDS)) break;
+        int64_t *record = run->records.at + run->records.count,
+                *room = record + (size_t)STRETCH_ROWS * POOL_FIELDS, kind = slot->kinds.at[id] - 1,
+                thread = values[0];
+        uint32_t elements = 0;
+        /* A stretch of rows of one name and thread. */
+        do {
+            going = (values[2] | values[3]) >= 0 &&
+                    !ticks_to_record(&clock, (uint64_t)values[2], (uint64_t)values[3], record) &&
+                    time_in_range(record[FIELD_START] = (int64_t)((uint64_t)record[FIELD_START] - origin_ns));
+            if (!going) break;
+            record[FIELD_KIND] = kind;
+            record[FIELD_SIZE] = values[1];
+            elements += (uint32_t)values[1];
+            least_tick = (uint64_t)values[2] < least_tick ? (uint64_t)values[2] : least_tick;
+            record += POOL_FIELDS;
+            at = next;
+        } while (record < room && starts_with(at, name, wide) &&
+                 (next = scan_four(at + name.size + 1, values, wide)) && values[0] == thread);
+        size_t added = (size_t)(record - run->records.at) - run->records.count;
+        run->records.count += added;
+        slot->line_count += (uint32_t)(added / POOL_FIELDS);
+        *(thread < 0 ? &slot->elements.at[id].called : &slot->elements.at[id].dealt) += elements;
+    }
+    slot->least_tick = least_tick;
+    return at;
+}
+
+WIDE static const char *take_rows_wide(const struct tick_clock clock, struct pool_slot *slot, const char *at,
+                                       const char *end, struct batch *batch) {
+    return take_rows(clock, slot, at, end, batch, true);
+}
+
+static size_t parse_piece(const void *context, void *state, struct slice text, struct batch *batch) {
+    const struct tick_clock clock = ((const struct pool *)context)->clock;
+    struct pool_slot *slot = state;
+    slot->left.count = slot->line_count = 0;
+    for (const char *at = text.at, *end = at + text.size; at < end; slot->line_count++) {
+        at = wide_vectors() ? take_rows_wide(clock, slot, at, end, batch)
+                            : take_rows(clock, slot, at, end, batch, false);
+        if (at == end) break;
+        at = leave_line(&clock, slot, (struct slice){at, (size_t)(end - at)}, batch);
+    }
+    return text.size;
 }
 
 /* A name is shown without any "_mapper". SWIFT prints a null pointer for a function that its program does not
@@ -148,6 +217,7 @@ static uint32_t add_lane(struct pool *pool, int32_t thread) {
     if (thread < 0 || (!thread && pool->declared == 1))
         pool->rank->call_lane = id; /* a pool of one logs each call as its only chunk */
     pool->lanes.at[thread + 1] = id + 1;
+    pool->lanes_made++;
     return id;
 }
 
@@ -173,39 +243,76 @@ static void note_problem(struct pool *pool, const char *problem, int64_t line_nu
     if (problem != NOT_A_ROW && problem != ANOTHER_HEADER) complain(&pool->complaints, line_number, problem);
 }
 
-static void commit_lines(void *context, void *records, size_t count, int64_t first_line) {
-    struct pool *pool = context;
+static const char *commit_row(struct pool *pool, struct pool_line *line, int64_t number) {
     struct swift_rank *rank = pool->rank;
-    struct builder *builder = pool->run->builder;
-    for (size_t i = 0; i < count && !builder->stopped; i++) {
-        struct pool_line *line = (struct pool_line *)records + i;
-        __builtin_prefetch(line + PIECE_LOOK_AHEAD, 1);
-        if (line->problem) {
-            note_problem(pool, line->problem, first_line + (int64_t)i);
-            continue;
-        }
-        uint64_t tick = (uint64_t)line->record[FIELD_KIND];
-        if (line->name) pool->kind = kind_named(pool, (struct slice){line->name, line->name_size});
-        if (!rank->has_origin) swift_set_origin(rank, tick);
-        int64_t *record = line->record;
-        record[FIELD_KIND] = pool->kind;
-        const char *problem = swift_place(rank, record);
-        if (problem) {
-            note_problem(pool, problem, first_line + (int64_t)i);
-            continue;
-        }
-        if (pool->kind == NO_ID) return;
-        if (tick < rank->least_tick) rank->least_tick = tick;
-        struct elements *elements = &pool->elements.at[pool->kind];
-        *(line->thread < 0 ? &elements->called : &elements->dealt) += (uint32_t)record[FIELD_SIZE];
-        size_t slot = (size_t)line->thread + 1;
-        bool known = slot < pool->lanes.count && pool->lanes.at[slot];
-        builder_add(builder,
-                    known ? pool->lanes.at[slot] - 1
-                          : add_unexpected_lane(pool, line->thread, first_line + (int64_t)i),
-                    record);
-        pool->rows++;
+    int64_t *record = line->record;
+    uint64_t tick = (uint64_t)record[FIELD_KIND];
+    uint32_t kind = kind_named(pool, line->name);
+    if (!rank->has_origin) swift_set_origin(rank, tick);
+    record[FIELD_KIND] = kind;
+    const char *problem = swift_place(rank, record);
+    if (problem || kind == NO_ID) return problem;
+    if (tick < rank->least_tick) rank->least_tick = tick;
+    struct elements *elements = &pool->elements.at[kind];
+    *(line->thread < 0 ? &elements->called : &elements->dealt) += (uint32_t)record[FIELD_SIZE];
+    size_t place = (size_t)line->thread + 1;
+    bool known = place < pool->lanes.count && pool->lanes.at[place];
+    builder_add(pool->run->builder,
+                known ? pool->lanes.at[place] - 1 : add_unexpected_lane(pool, line->thread, number), record);
+    pool->has_rows = true;
+    return NULL;
+}
+
+static void commit_piece(void *context, void *state, struct slice text, int64_t offset, struct batch *batch) {
+    (void)text, (void)offset, (void)batch;
+    struct pool *pool = context;
+    struct pool_slot *slot = state;
+    for (size_t i = 0; i < slot->left.count && !pool->run->builder->stopped; i++) {
+        struct pool_line *line = &slot->left.at[i];
+        int64_t number = pool->lines->number + 1 + line->index;
+        const char *problem = line->problem ? line->problem : commit_row(pool, line, number);
+        if (problem) note_problem(pool, problem, number);
     }
+    pool->lines->number += slot->line_count;
+}
+
+/* What there is no memory for is simply not learnt. */
+static void learn(void *context, void *state) {
+    const struct pool *pool = context;
+    struct pool_slot *slot = state;
+    if (!pool->has_rows || pool->run->builder->stopped) return;
+    if (!slot->origin_known) slot->least_tick = UINT64_MAX;
+    slot->origin_known = true;
+    slot->origin_ns = pool->rank->origin_ns;
+    for (uint32_t id = slot->names.count; id < min_size(pool->kinds.count, MOST_LEARNT_NAMES); id++) {
+        const char *name = dict_key(&pool->names, id);
+        if (!vec_extend(&slot->elements, (size_t)id + 1) || !vec_extend(&slot->kinds, (size_t)id + 1) ||
+            dict_add(&slot->names, name, strlen(name)) != id)
+            break;
+        slot->kinds.at[id] = pool->kinds.at[id];
+    }
+    for (; slot->held_back.count; slot->held_back.count--)
+        slot->lanes.at[vec_last(&slot->held_back)] = pool->lanes.at[vec_last(&slot->held_back)];
+    if (slot->lanes_made == pool->lanes_made) return;
+    slot->lanes.count = 0;
+    if (vec_append(&slot->lanes, pool->lanes.at, pool->lanes.count)) slot->lanes_made = pool->lanes_made;
+}
+
+static void finish_slot(void *context, void *state) {
+    struct pool *pool = context;
+    struct pool_slot *slot = state;
+    if (slot->origin_known && slot->least_tick < pool->rank->least_tick)
+        pool->rank->least_tick = slot->least_tick;
+    for (uint32_t id = 0; id < slot->names.count; id++) {
+        pool->elements.at[slot->kinds.at[id] - 1].called += slot->elements.at[id].called;
+        pool->elements.at[slot->kinds.at[id] - 1].dealt += slot->elements.at[id].dealt;
+    }
+    dict_free(&slot->names);
+    vec_free(&slot->kinds);
+    vec_free(&slot->lanes);
+    vec_free(&slot->elements);
+    vec_free(&slot->left);
+    vec_free(&slot->held_back);
 }
 
 /* The number after a key of the header's Python dictionary, which is parsed and never run; 0 if absent. */
@@ -270,7 +377,7 @@ static void check_against_step(const struct pool *pool, int64_t hz) {
     if (pool->run->has_tasks && !rank->has_step)
         builder_warn(builder, "%s: the task dump has no rank %" PRId64 ", so it is placed by its first row",
                      pool->complaints.file, rank->number);
-    if (!rank->has_step || !pool->rows) return;
+    if (!rank->has_step || !pool->has_rows) return;
     struct span step = builder->trace->groups.at[rank->group].stated;
     bool meets = false;
     struct interval last;
@@ -304,7 +411,8 @@ static void check_elements(const struct pool *pool, int64_t last_line) {
 
 bool swift_read_pool(struct swift_run *run, struct source *source, int64_t rank_number) {
     struct lines lines = {.source = source};
-    struct pool pool = {.run = run, .complaints = complaints_in(run->builder, source->name, "line")};
+    struct pool pool = {
+        .run = run, .lines = &lines, .complaints = complaints_in(run->builder, source->name, "line")};
     struct error *error = &run->load->error;
     if (!read_header(&pool, &lines)) return false;
     if (!(pool.rank = swift_rank(run, rank_number))) return OUT_OF_MEMORY(error);
@@ -318,18 +426,19 @@ bool swift_read_pool(struct swift_run *run, struct source *source, int64_t rank_
         add_lane(&pool, thread);
 
     pieces_read(run->load, &lines,
-                &(struct line_parser){sizeof(struct pool_line), parse_lines, commit_lines, &pool});
+                &(struct piece_parser){sizeof(struct pool_slot), NULL, parse_piece, commit_piece, learn,
+                                       finish_slot, &pool});
     swift_end_lines(&lines, &pool.complaints);
     if (!pool.complaints.count && !lines.unterminated && !source->stopped && !run->builder->stopped)
         check_elements(&pool, lines.number);
     check_against_step(&pool, hz);
-    pool.rank->has_pool = pool.rows;
+    pool.rank->has_pool = pool.has_rows;
     vec_free(&pool.lanes);
     vec_free(&pool.kinds);
     vec_free(&pool.elements);
     dict_free(&pool.names);
-    return pool.rows || FAIL(error, "%s: line %" PRId64 ": the file ends with a header but no rows",
-                             source->name, lines.number);
+    return pool.has_rows || FAIL(error, "%s: line %" PRId64 ": the file ends with a header but no rows",
+                                 source->name, lines.number);
 }
 
 int64_t swift_pool_tick_hz(struct slice line) {

@@ -18,8 +18,12 @@ static struct label write_time(const struct time_writer *writer, const struct it
     return label_printf("%.3f", fabs(ticks) / ((double)writer->rate / 1000));
 }
 
+struct time_writer tick_writer_of(int64_t hz, int64_t phase) {
+    return (struct time_writer){write_time, hz, phase};
+}
+
 struct time_writer tick_writer(const struct tick_clock *clock, uint64_t zero_tick) {
     int sixteenths;
     tick_to_ns(clock, zero_tick, &sixteenths);
-    return (struct time_writer){write_time, clock->hz, sixteenths};
+    return tick_writer_of(clock->hz, sixteenths);
 }

@@ -41,5 +41,7 @@ static inline const char *ticks_to_record(const struct tick_clock *clock, uint64
 /* Writes times as SWIFT's own viewer does: rounded from the ticks since zero_tick, not from whole nanoseconds.
  */
 struct time_writer tick_writer(const struct tick_clock *clock, uint64_t zero_tick);
+/* The same again, from its `rate` and `phase`. */
+struct time_writer tick_writer_of(int64_t hz, int64_t phase);
 
 #endif

@@ -26,6 +26,7 @@ struct document {
     const char *name; /* until the trace has a title */
     bool loading;
     int64_t done_bytes, total_bytes;
+    int64_t load_began_ns;
     struct error failure; /* empty if there is none */
 
     struct hiding hiding;

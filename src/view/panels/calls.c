@@ -153,6 +153,7 @@ static struct box draw_figures(const struct canvas *canvas, struct box row, cons
 static void draw_row(const struct calls *calls, const struct canvas *canvas, struct box row, uint32_t id) {
     struct draw_list *list = canvas->list;
     struct flame flame = flame_of(calls);
+    if (!flame.tree) return;
     const struct tree_node *node = &flame.tree->nodes.at[id];
     draw_spread(calls, canvas, box_cut_right(&row, row.width > PX(760) ? PX(SPREAD_PX) : 0), node);
     struct label figures[FIGURES] = {document_amount(calls->document, node->total_ns),

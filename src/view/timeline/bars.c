@@ -5,7 +5,7 @@
 #include "model/cells.h"
 #include "view/timeline/tracks.h"
 
-enum { LOWEST_GAUGE_PX = 4, NAMED_BAR_PX = 13, WIDE_BAR_PX = 26, QUICK_ROWS = 160 };
+enum { LOWEST_GAUGE_PX = 4, NAMED_BAR_PX = 13, WIDE_BAR_PX = 26, QUICK_ROWS = 160, FRAME_WORKERS = 8 };
 
 /* Columns that are full of one kind, and have room for its name. */
 struct wide_bar {
@@ -142,6 +142,7 @@ static void fill_strip(void *context, size_t index, unsigned worker) {
     struct cells cells = {.at = sampling->scratch + (size_t)worker * 3 * (size_t)width,
                           .count = width,
                           .blur_px = sampling->blur_px,
+                          .slack = 1.0 / (height < LOWEST_GAUGE_PX ? 16 : height),
                           .snap = strip->type == STRIP_ROW};
     const struct draw_list *list = sampling->canvas->list;
     bool named = height >= PX(NAMED_BAR_PX) && strip->seats == 1;
@@ -217,7 +218,8 @@ void bars_draw(const struct timeline *timeline, const struct canvas *canvas) {
 
     size_t width = (size_t)layout->chart.width, count = layout->strips.count;
     if (!width || !count) return;
-    unsigned workers = document_is_large(timeline->document) ? core_count() : 1;
+    unsigned workers =
+        document_is_large(timeline->document) ? (unsigned)min_size(core_count(), FRAME_WORKERS) : 1;
     struct sampling sampling = {.timeline = timeline,
                                 .canvas = canvas,
                                 .scratch = malloc(workers * 3 * width * sizeof(struct cell)),

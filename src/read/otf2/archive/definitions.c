@@ -3,7 +3,6 @@
 #include <math.h>
 
 #include "base/text.h"
-#include "read/otf2/archive/roles.h"
 
 #define LOOK_UP(dict, values, key) look_up(dict, (values)->at, VEC_ITEM_SIZE(values), key)
 #define DEFINE(dict, values, key) dict_value(dict, values, &(uint64_t){key}, sizeof(uint64_t))
@@ -34,8 +33,8 @@ static OTF2_CallbackCode on_clock(void *context, uint64_t rate, uint64_t first_t
 static OTF2_CallbackCode on_string(void *context, OTF2_StringRef self, const char *text) {
     struct archive *archive = context;
     uint32_t name = builder_name(archive->builder, text, strlen(text));
-    uint32_t *string = name == NO_ID ? NULL : DEFINE(&archive->string_ids, &archive->strings, self);
-    if (string) *string = name;
+    const char **string = name == NO_ID ? NULL : DEFINE(&archive->string_ids, &archive->strings, self);
+    if (string) *string = trace_name(archive->builder->trace, name);
     return go_on(archive, string);
 }
 
@@ -65,8 +64,8 @@ static OTF2_CallbackCode on_process(void *context, OTF2_LocationGroupRef self, O
 
 static OTF2_CallbackCode on_location(void *context, OTF2_LocationRef self, OTF2_StringRef name,
                                      OTF2_LocationType type, uint64_t events, OTF2_LocationGroupRef process) {
-    (void)events;
     struct archive *archive = context;
+    archive->event_count += min_size(events, UINT32_MAX);
 
     struct otf2_location *location = DEFINE(&archive->location_ids, &archive->locations, self);
     if (location)
@@ -253,6 +252,7 @@ bool archive_read(struct archive *archive, OTF2_Reader *reader) {
     uint64_t count;
     bool whole = OTF2_Reader_ReadAllGlobalDefinitions(reader, definitions, &count) == OTF2_SUCCESS;
     OTF2_Reader_CloseGlobalDefReader(reader, definitions);
+    archive->undefined_region.name = OTF2_UNDEFINED_STRING;
     make_groups(archive);
     return whole;
 }
@@ -285,20 +285,13 @@ void archive_free(struct archive *archive) {
 }
 
 const char *archive_string(const struct archive *archive, OTF2_StringRef id) {
-    const uint32_t *name = LOOK_UP(&archive->string_ids, &archive->strings, id);
-    return name ? trace_name(archive->builder->trace, *name) : "(no name)";
+    const char *const *name = LOOK_UP(&archive->string_ids, &archive->strings, id);
+    return name ? *name : "(no name)";
 }
 
-uint32_t archive_kind(struct archive *archive, OTF2_RegionRef id) {
-    struct otf2_region undefined = {.name = OTF2_UNDEFINED_STRING},
-                       *region = LOOK_UP(&archive->region_ids, &archive->regions, id);
-    if (!region) region = &undefined;
-    if (!region->kind) {
-        const char *name = archive_string(archive, region->name);
-        struct meaning meaning = otf2_meaning(name, region->role, region->paradigm);
-        region->kind = builder_kind(archive->builder, name, strlen(name), meaning) + 1;
-    }
-    return region->kind - 1;
+struct otf2_region *archive_region(struct archive *archive, OTF2_RegionRef id) {
+    struct otf2_region *region = LOOK_UP(&archive->region_ids, &archive->regions, id);
+    return region ? region : &archive->undefined_region;
 }
 
 static uint32_t process_at(const struct archive *archive, OTF2_GroupRef group, uint64_t rank, uint32_t own) {

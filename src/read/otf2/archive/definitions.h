@@ -10,7 +10,7 @@ struct otf2_region {
     OTF2_StringRef name;
     OTF2_RegionRole role;
     OTF2_Paradigm paradigm;
-    uint32_t kind; /* 1 + the kind, once it has been used */
+    atomic_uint kind; /* 1 + the kind, once it has been used */
 };
 
 struct otf2_process {
@@ -58,10 +58,12 @@ struct otf2_metric {
 struct archive {
     struct builder *builder;
     uint64_t ticks_per_second, first_tick;
+    uint64_t event_count; /* as the definitions state it */
     struct dict string_ids, region_ids, process_ids, location_ids, member_ids, comm_ids, attribute_ids,
         parameter_ids, frame_ids, timer_ids, quantity_ids, metric_ids, side_ids;
-    id_vec strings;
+    text_vec strings;
     VEC(struct otf2_region) regions;
+    struct otf2_region undefined_region;
     VEC(struct otf2_process) processes;
     VEC(struct otf2_location) locations;
     VEC(struct otf2_members) members;
@@ -79,9 +81,10 @@ bool archive_read(struct archive *archive, OTF2_Reader *reader);
 void archive_free(struct archive *archive);
 
 const char *archive_string(const struct archive *archive, OTF2_StringRef id);
-uint32_t archive_kind(struct archive *archive, OTF2_RegionRef id);
+struct otf2_region *archive_region(struct archive *archive, OTF2_RegionRef id);
 
-/* The group of a communicator's rank, as seen from the group `own`; NO_ID if it is not defined. */
+/* The group of a communicator's rank, as seen from the group `own`; NO_ID if it is not defined. It changes the
+ * archive if that is an intercommunicator. */
 uint32_t archive_peer(struct archive *archive, OTF2_CommRef id, uint32_t rank, uint32_t own);
 /* 1 for a communicator that is not defined. */
 size_t archive_comm_size(const struct archive *archive, OTF2_CommRef id);

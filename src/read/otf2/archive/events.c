@@ -1,6 +1,4 @@
-/* events.c - the events of an OTF2 archive, read through libotf2 one location at a time. */
-#include <inttypes.h>
-
+/* events.c - the events of an OTF2 archive, read through libotf2 on all cores. */
 #include "base/text.h"
 #include "base/units.h"
 #include "read/otf2/archive/reading.h"
@@ -8,163 +6,102 @@
 
 static const struct schema SPANS = {2, {{"unfinished", COLUMN_FLAG}, {"args", COLUMN_MEMBERS}}};
 
-/* The library has one handler of errors for all readers, and passes on only the last code of a failure. */
-static _Thread_local bool library_lacks_memory;
-
-static bool has_memory(struct builder *builder) {
-    return builder_check(builder, !library_lacks_memory);
-}
-
-static OTF2_CallbackCode on_clock_offset(void *context, OTF2_TimeStamp tick, int64_t offset, double deviation) {
-    (void)tick, (void)offset, (void)deviation;
-    ((struct reading *)context)->has_offsets = true;
-    return OTF2_CALLBACK_SUCCESS;
-}
-
-/* The library applies a location's clock offsets and id mappings only once these have been read. */
-static bool read_local_definitions(struct reading *reading, OTF2_Reader *reader, OTF2_LocationRef location) {
-    OTF2_DefReader *definitions = OTF2_Reader_GetDefReader(reader, location);
-    OTF2_DefReaderCallbacks *callbacks = definitions ? OTF2_DefReaderCallbacks_New() : NULL;
-    if (!callbacks) return false;
-    OTF2_DefReaderCallbacks_SetClockOffsetCallback(callbacks, on_clock_offset);
-    OTF2_Reader_RegisterDefCallbacks(reader, definitions, callbacks, reading);
-    OTF2_DefReaderCallbacks_Delete(callbacks);
-    uint64_t count;
-    bool whole = OTF2_Reader_ReadAllLocalDefinitions(reader, definitions, &count) == OTF2_SUCCESS;
-    OTF2_Reader_CloseDefReader(reader, definitions);
-    return whole;
-}
-
-static bool read_events(struct reading *reading, OTF2_Reader *reader, OTF2_EvtReader *events, uint64_t *total) {
-    enum { BATCH = 16384 };
-    OTF2_EvtReaderCallbacks *callbacks = OTF2_EvtReaderCallbacks_New();
-    if (!callbacks) return builder_check(reading->builder, false);
-    regions_register(callbacks);
-    mpi_register(callbacks);
-    threads_register(callbacks);
-    metrics_register(callbacks);
-    skipped_register(callbacks);
-    OTF2_Reader_RegisterEvtCallbacks(reader, events, callbacks, reading);
-    OTF2_EvtReaderCallbacks_Delete(callbacks);
-    bool whole = true;
-    for (uint64_t count = BATCH; whole && count == BATCH && load_pulse(reading->load); *total += count) {
-        count = 0;
-        whole = OTF2_Reader_ReadLocalEvents(reader, events, BATCH, &count) == OTF2_SUCCESS;
-    }
-    return whole;
-}
-
-static void read_location(struct reading *reading, OTF2_Reader *reader, const struct otf2_location *location,
-                          const char *path) {
-    struct builder *builder = reading->builder;
-    const char *name = archive_string(&reading->archive, location->name);
-    uint32_t lane = location->measures ? NO_ID
-                                       : builder_lane(builder, location->group, name,
-                                                      (int64_t)(location->self >> 1), ROLE_THREAD, &SPANS);
-    if (builder->stopped) return;
-    if (lane != NO_ID) {
-        builder->trace->lanes.at[lane].named = true;
-        builder->trace->lanes.at[lane].stream = location->stream;
-    }
-    reading->location = location;
-    reading->ended = false;
-    reading->off_ns = ENDLESS_NS;
-    reading->group = location->group;
-    reading->pairer = (struct pairer){.builder = builder, .lane = lane};
-    reading->collective_ns = INT64_MAX;
-
-    OTF2_EvtReader *events = OTF2_Reader_GetEvtReader(reader, location->self);
-    if (events && !read_local_definitions(reading, reader, location->self) && has_memory(builder))
-        builder_warn(builder,
-                     "%s: %" PRIu64 ".def is missing or damaged, so the times and regions of %s may be wrong",
-                     path, location->self, name);
-    uint64_t count = 0;
-    bool whole = events && read_events(reading, reader, events, &count);
-    reading->records += (int64_t)count;
-    if (!events && has_memory(builder))
-        builder_warn(builder, "%s: %" PRIu64 ".evt is missing or unreadable, so %s is empty", path,
-                     location->self, name);
-    else if (!whole && has_memory(builder))
-        builder_warn(builder,
-                     "%s: %" PRIu64 ".evt is cut or damaged after %" PRIu64 " events; the rest of %s is lost",
-                     path, location->self, count, name);
-    if (events) OTF2_Reader_CloseEvtReader(reader, events);
-    if (!whole && location->group != NO_ID)
-        builder_check(builder, flag_set(&reading->damaged, location->group));
-    builder->trace->about.incomplete |= !whole;
-
-    regions_finish(reading);
-}
-
-static void conclude(struct reading *reading, const char *path) {
-    struct builder *builder = reading->builder;
-    mpi_conclude(reading);
-    skipped_note(reading);
+static void conclude(struct whole_archive *whole) {
+    struct builder *builder = &whole->load->builder;
+    const struct counts *counts = &whole->counts;
+    const char *path = whole->path;
+    mpi_log_conclude(&whole->mpi, builder, &whole->damaged, (unsigned)whole->desks.count);
+    skipped_note(builder, counts);
     builder->threads_come_and_go = true;
-    if (reading->samples)
+    if (counts->samples)
         builder_note(
             builder,
             "stacks from samples hold until the next record, so their times are estimates; samples: %s",
-            format_count(reading->samples).text);
-    if (reading->left_open)
+            format_count(counts->samples).text);
+    if (counts->left_open)
         builder_note(builder,
                      "regions that were open when their thread ended end with it, marked unfinished: %s",
-                     format_count(reading->left_open).text);
-    if (reading->undefined_values)
+                     format_count(counts->left_open).text);
+    if (counts->undefined_values)
         builder_warn(
             builder,
             "%s: values and stacks that are not defined, not finite or outside all regions were left out: %s",
-            path, format_count(reading->undefined_values).text);
-    builder->trace->clocks = reading->has_offsets ? CLOCKS_CORRECTED : CLOCKS_UNRELATED;
-    if (reading->stray_leaves)
+            path, format_count(counts->undefined_values).text);
+    builder->trace->clocks = whole->has_offsets ? CLOCKS_CORRECTED : CLOCKS_UNRELATED;
+    if (counts->stray_leaves)
         builder_warn(builder, "%s: leaves without an enter were ignored: %s", path,
-                     format_count(reading->stray_leaves).text);
-    if (reading->unclosed)
+                     format_count(counts->stray_leaves).text);
+    if (counts->unclosed)
         builder_warn(
             builder,
             "%s: regions that were never left end at their location's last event, marked unfinished: %s", path,
-            format_count(reading->unclosed).text);
-    if (reading->out_of_range)
+            format_count(counts->unclosed).text);
+    if (counts->out_of_range)
         builder_warn(builder, "%s: events more than 18 years from the start were left out: %s", path,
-                     format_count(reading->out_of_range).text);
-    if (reading->undefined_peers)
+                     format_count(counts->out_of_range).text);
+    if (counts->undefined_peers)
         builder_warn(builder, "%s: message records whose peer is not defined were left out: %s", path,
-                     format_count(reading->undefined_peers).text);
+                     format_count(counts->undefined_peers).text);
 }
 
-static bool read_archive(struct reading *reading, OTF2_Reader *reader, const char *path) {
-    struct load *load = reading->load;
-    OTF2_Reader_SetSerialCollectiveCallbacks(reader);
-    bool whole = archive_read(&reading->archive, reader);
-    if (!has_memory(reading->builder) || reading->builder->stopped)
-        return FAIL(&load->error, "%s: its definitions could not be read: %s", path, reading->builder->stopped);
-    if (!reading->archive.locations.count || !reading->archive.ticks_per_second)
-        return FAIL(&load->error,
-                    "%s: the archive's definitions (the .def file beside it) are missing or damaged", path);
-    if (!whole)
-        builder_warn(reading->builder,
-                     "%s: the archive's definitions are cut or damaged, so names or locations may be missing",
-                     path);
-    vec_each (location, &reading->archive.locations)
-        OTF2_Reader_SelectLocation(reader, location->self);
-    OTF2_Reader_OpenDefFiles(reader);
-    OTF2_Reader_OpenEvtFiles(reader);
-    for (size_t i = 0; i < reading->archive.locations.count && load_pulse(load); i++) {
-        read_location(reading, reader, &reading->archive.locations.at[i], path);
-        load->closed_bytes =
-            load->inputs.at[0].size * (int64_t)(i + 1) / (int64_t)reading->archive.locations.count;
+static bool make_lanes(struct whole_archive *whole) {
+    struct builder *builder = &whole->load->builder;
+    vec_each (location, &whole->archive.locations) {
+        uint32_t lane = location->measures ? NO_ID
+                                           : builder_lane(builder, location->group,
+                                                          archive_string(&whole->archive, location->name),
+                                                          (int64_t)(location->self >> 1), ROLE_THREAD, &SPANS);
+        if (!builder_check(builder, vec_push(&whole->lanes, lane)) || builder->stopped) return false;
+        if (lane == NO_ID) continue;
+        builder->trace->lanes.at[lane].named = true;
+        builder->trace->lanes.at[lane].stream = location->stream;
     }
-    conclude(reading, path);
     return true;
 }
 
-/* The library would print several lines for each fault; the warnings here say it in one. */
-static OTF2_ErrorCode stay_quiet(void *context, const char *file, uint64_t line, const char *function,
-                                 OTF2_ErrorCode code, const char *format, va_list arguments) {
-    (void)context, (void)file, (void)line, (void)function, (void)format, (void)arguments;
-    library_lacks_memory |=
-        code == OTF2_ERROR_MEM_FAULT || code == OTF2_ERROR_MEM_ALLOC_FAILED || code == OTF2_ERROR_ENOMEM;
-    return code;
+/* Each has a reader of its own, with its buffers. */
+static size_t count_workers(const struct whole_archive *whole) {
+    enum { EVENTS_OF_A_WORKER = 30000 };
+    const struct load *load = whole->load;
+    return min_size(whole->archive.locations.count,
+                    load->options->workers
+                        ? load->options->workers
+                        : min_size(core_count(), whole->archive.event_count / EVENTS_OF_A_WORKER + 1));
+}
+
+static bool read_definitions(struct whole_archive *whole, OTF2_Reader *reader) {
+    struct load *load = whole->load;
+    OTF2_Reader_SetSerialCollectiveCallbacks(reader);
+    bool sound = archive_read(&whole->archive, reader);
+    if (!builder_check(&load->builder, !library_lacks_memory()) || load->builder.stopped)
+        return FAIL(&load->error, "%s: its definitions could not be read: %s", whole->path,
+                    load->builder.stopped);
+    if (!whole->archive.locations.count || !whole->archive.ticks_per_second)
+        return FAIL(&load->error,
+                    "%s: the archive's definitions (the .def file beside it) are missing or damaged",
+                    whole->path);
+    if (!sound)
+        builder_warn(&load->builder,
+                     "%s: the archive's definitions are cut or damaged, so names or locations may be missing",
+                     whole->path);
+    return true;
+}
+
+/* It closes the reader. */
+static void read_locations(struct whole_archive *whole, OTF2_Reader *reader) {
+    struct builder *builder = &whole->load->builder;
+    size_t count = whole->archive.locations.count;
+    if (!make_lanes(whole) || !builder_check(builder, vec_extend(&whole->finished, count) &&
+                                                          vec_extend(&whole->desks, count_workers(whole)))) {
+        OTF2_Reader_Close(reader);
+        return;
+    }
+    if (builder_check(builder, desk_open(whole->desks.at, whole, reader)))
+        parallel_for(count, (unsigned)whole->desks.count, location_read, whole);
+    builder_settle(builder);
+    vec_each (desk, &whole->desks)
+        desk_close(desk);
+    conclude(whole);
 }
 
 bool otf2_read(struct load *load) {
@@ -174,25 +111,27 @@ bool otf2_read(struct load *load) {
             &load->error,
             "%s is an OTF2 anchor, which libotf2 reads only as NAME.otf2, uncompressed, beside NAME.def and the folder NAME",
             path);
-    OTF2_Error_RegisterCallback(stay_quiet, NULL);
-    library_lacks_memory = false;
+    library_listen();
     OTF2_Reader *reader = OTF2_Reader_Open(path);
     if (!reader)
         return FAIL(&load->error, "%s: %s", path,
-                    library_lacks_memory ? "memory ran out" : "the OTF2 anchor is cut or damaged");
-    struct reading reading = {.load = load, .builder = &load->builder, .archive.builder = &load->builder};
-    reading.scratch = open_memstream(&reading.scratch_text, &reading.scratch_size);
-    bool read = builder_check(reading.builder, reading.scratch) && read_archive(&reading, reader, path);
-    if (reading.scratch) fclose(reading.scratch);
-    free(reading.scratch_text);
-    OTF2_Reader_Close(reader);
-    archive_free(&reading.archive);
-    dict_free(&reading.counter_ids);
-    dict_free(&reading.counter_names);
-    vec_free(&reading.counters);
-    vec_free(&reading.counter_uses);
-    vec_free(&reading.frames);
-    vec_free(&reading.path);
-    vec_free(&reading.damaged);
+                    library_lacks_memory() ? "memory ran out" : "the OTF2 anchor is cut or damaged");
+    struct whole_archive whole = {.load = load,
+                                  .path = path,
+                                  .archive.builder = &load->builder,
+                                  .lock = PTHREAD_MUTEX_INITIALIZER,
+                                  .changed = PTHREAD_COND_INITIALIZER};
+    bool read = read_definitions(&whole, reader);
+    if (read)
+        read_locations(&whole, reader);
+    else
+        OTF2_Reader_Close(reader);
+    archive_free(&whole.archive);
+    dict_free(&whole.counter_names);
+    vec_free(&whole.counter_uses);
+    vec_free(&whole.lanes);
+    vec_free(&whole.desks);
+    vec_free(&whole.finished);
+    vec_free(&whole.damaged);
     return read;
 }

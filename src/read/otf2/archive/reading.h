@@ -1,37 +1,67 @@
-/* reading.h - an OTF2 archive while its events are being read, one location at a time. Each family of records
- * has a file, which registers its callbacks. */
+/* reading.h - an OTF2 archive while its events are being read. Each location is read by one thread, and what it
+ * has found joins the trace in the order of the locations, so the result does not depend on the threads. Each
+ * family of records has a file, which registers its callbacks. */
 #ifndef LANEVIEW_READ_OTF2_ARCHIVE_READING_H
 #define LANEVIEW_READ_OTF2_ARCHIVE_READING_H
 
+#include <pthread.h>
 #include <stdio.h>
 
+#include "builder/batch.h"
 #include "builder/pairer.h"
-#include "read/otf2/archive/definitions.h"
+#include "read/otf2/archive/mpi_log.h"
 
-struct transfer;
-struct request;
-struct collective;
+enum { SKIPPED_TYPES = 40, KNOWN_PEERS = 64 };
 
-enum { SKIPPED_TYPES = 40 };
+struct counts {
+    int64_t samples, records, known_records, skipped[SKIPPED_TYPES];
+    int64_t stray_leaves, unclosed, left_open, out_of_range, undefined_peers, undefined_values;
+};
 
-struct reading {
-    struct load *load;
-    struct builder *builder;
-    struct archive archive;
-    VEC(struct transfer) transfers;
-    VEC(struct request) requests;
-    VEC(struct collective) collectives;
-    struct dict counter_ids, counter_names;
-    id_vec counters, counter_uses; /* 1 + each quantity's counter; how many of a process bear one name */
-    bool_vec damaged;              /* for each group */
-    bool has_offsets;
+/* What a thread keeps from one location to the next. */
+struct desk {
+    OTF2_Reader *reader;
+    struct batch batch;
     FILE *scratch; /* writes to the next two */
     char *scratch_text;
     size_t scratch_size;
-    int64_t samples, records, known_records, skipped[SKIPPED_TYPES];
-    int64_t stray_leaves, unclosed, left_open, out_of_range, undefined_peers, undefined_values;
+};
 
-    /* Of the present location: */
+struct whole_archive {
+    struct load *load;
+    const char *path;
+    struct archive archive;
+    id_vec lanes; /* of each location */
+    VEC(struct desk) desks;
+    atomic_uint flush_kind; /* 1 + it, once it has been used */
+
+    pthread_mutex_t lock; /* guards the builder, and what follows */
+    pthread_cond_t changed;
+    size_t oldest;                  /* the first location that has not joined the trace */
+    VEC(struct reading *) finished; /* for each, while it waits for those before it */
+    struct mpi_log mpi;
+    struct counts counts;
+    struct dict counter_names;
+    id_vec counter_uses; /* how many counters of a process bear one name */
+    bool_vec damaged;    /* for each group */
+    bool has_offsets;
+};
+
+struct series {
+    const struct otf2_quantity *quantity;
+    VEC(struct measurement {
+        int64_t time_ns;
+        double value;
+    })
+    samples;
+};
+
+/* One location. */
+struct reading {
+    struct whole_archive *whole;
+    struct archive *archive;
+    struct desk *desk;
+    size_t index;
     const struct otf2_location *location;
     uint32_t group;
     struct pairer pairer;
@@ -39,15 +69,42 @@ struct reading {
     bool ended;          /* its thread's end was recorded */
     id_vec frames, path; /* the kinds of the unwound stack that is open, and of the next */
     int64_t period_ns;   /* for how long that stack holds if nothing follows */
+    struct known_peer {
+        OTF2_CommRef comm;
+        uint32_t rank, group;
+        bool valid;
+    } peers[KNOWN_PEERS];
+
+    /* What waits to join the trace: */
+    struct mpi_log mpi;
+    struct counts counts;
+    struct span life;
+    VEC(struct sync) syncs;
+    VEC(struct span) unrecorded;
+    struct dict series_ids;
+    VEC(struct series) series;
+    bool has_offsets, has_definitions, has_events, complete;
 };
 
+/* Notes that memory has run out unless `succeeded`, which it returns. */
+static inline bool reading_check(struct reading *reading, bool succeeded) {
+    reading->desk->batch.failed |= !succeeded;
+    return succeeded;
+}
+
+static inline void reading_sync(struct reading *reading, int64_t time_ns, uint64_t object,
+                                enum sync_type type) {
+    reading_check(reading,
+                  vec_push(&reading->syncs, (struct sync){time_ns, object, reading->pairer.lane, type}));
+}
+
 static inline bool time_of(struct reading *reading, OTF2_TimeStamp tick, int64_t *time_ns) {
-    const struct archive *archive = &reading->archive;
+    const struct archive *archive = reading->archive;
     int128 time = (int64_t)(tick - archive->first_tick);
     if (archive->ticks_per_second != 1000000000) time = time * 1000000000 / archive->ticks_per_second;
-    reading->known_records++;
+    reading->counts.known_records++;
     bool good = time >= -MAX_TIME_NS && time <= MAX_TIME_NS;
-    reading->out_of_range += !good;
+    reading->counts.out_of_range += !good;
     if (good) reading->last_ns = *time_ns = (int64_t)time;
     return good;
 }
@@ -63,18 +120,29 @@ static inline bool time_of(struct reading *reading, OTF2_TimeStamp tick, int64_t
     int64_t time_ns;                                                                                           \
     if (!time_of(reading, tick, &time_ns)) return OTF2_CALLBACK_SUCCESS
 
+/* Whether the library has run out of memory on this thread. Call the first before using it. */
+void library_listen(void);
+bool library_lacks_memory(void);
+
+/* Gives the desk a reader of the archive's locations; NULL for one of its own. False when out of memory. */
+bool desk_open(struct desk *desk, const struct whole_archive *whole, OTF2_Reader *reader);
+void desk_close(struct desk *desk);
+
+/* For parallel_for, with the whole archive as its context. */
+void location_read(void *context, size_t index, unsigned worker);
+
 void regions_register(OTF2_EvtReaderCallbacks *callbacks);
 /* Closes what is open at the end of a location. */
 void regions_finish(struct reading *reading);
 
 void mpi_register(OTF2_EvtReaderCallbacks *callbacks);
-/* Makes messages and collective operations, and frees what was kept for that. */
-void mpi_conclude(struct reading *reading);
-
 void threads_register(OTF2_EvtReaderCallbacks *callbacks);
+
 void metrics_register(OTF2_EvtReaderCallbacks *callbacks);
+/* Makes the location's counters, when it joins the trace. */
+void metrics_join(struct reading *reading);
 
 void skipped_register(OTF2_EvtReaderCallbacks *callbacks);
-void skipped_note(const struct reading *reading);
+void skipped_note(struct builder *builder, const struct counts *counts);
 
 #endif

@@ -5,6 +5,34 @@
 
 #include "base/text.h"
 #include "read/otf2/archive/reading.h"
+#include "read/otf2/archive/roles.h"
+
+/* Kinds are numbered as one thread would meet them, so a location may make one only when all before it are
+ * done. Mostly one of those makes it first. */
+static uint32_t await_kind(const struct reading *reading, atomic_uint *kind, const char *name,
+                           struct meaning meaning) {
+    struct whole_archive *whole = reading->whole;
+    pthread_mutex_lock(&whole->lock);
+    while (!*kind && whole->oldest != reading->index)
+        pthread_cond_wait(&whole->changed, &whole->lock);
+    if (!*kind) {
+        *kind = builder_kind(&whole->load->builder, name, strlen(name), meaning) + 1;
+        pthread_cond_broadcast(&whole->changed);
+    }
+    pthread_mutex_unlock(&whole->lock);
+    return *kind - 1;
+}
+
+static uint32_t kind_of(const struct reading *reading, OTF2_RegionRef id) {
+    struct otf2_region *region = archive_region(reading->archive, id);
+    if (region->kind) return region->kind - 1;
+    const char *name = archive_string(reading->archive, region->name);
+    return await_kind(reading, &region->kind, name, otf2_meaning(name, region->role, region->paradigm));
+}
+
+static void note_unrecorded(struct reading *reading, int64_t start_ns, int64_t end_ns) {
+    reading_check(reading, vec_push(&reading->unrecorded, (struct span){start_ns, end_ns}));
+}
 
 /* Such an attribute names what a call locks or waits on, and is shown in hexadecimal. */
 static bool is_address(const char *name) {
@@ -35,17 +63,20 @@ static void print_value(FILE *out, const struct archive *archive, OTF2_Type type
 /* Adds one value to the span's args. */
 static void describe(struct reading *reading, struct pairer_span *span, const char *name, OTF2_Type type,
                      OTF2_AttributeValue value) {
-    FILE *out = reading->scratch;
+    FILE *out = reading->desk->scratch;
     rewind(out);
     text_print_json(out, name);
     fputc(':', out);
     if (type == OTF2_TYPE_UINT64 && is_address(name))
         fprintf(out, "\"0x%" PRIx64 "\"", value.uint64);
     else
-        print_value(out, &reading->archive, type, value);
-    if (!builder_check(reading->builder, !fflush(out))) return;
-    uint32_t member = builder_members(reading->builder, reading->scratch_text, reading->scratch_size);
-    span->detail = builder_join_members(reading->builder, (uint32_t)span->detail, member);
+        print_value(out, reading->archive, type, value);
+    if (!reading_check(reading, !fflush(out))) return;
+    struct builder *builder = &reading->whole->load->builder;
+    pthread_mutex_lock(&reading->whole->lock);
+    uint32_t member = builder_members(builder, reading->desk->scratch_text, reading->desk->scratch_size);
+    span->detail = builder_join_members(builder, (uint32_t)span->detail, member);
+    pthread_mutex_unlock(&reading->whole->lock);
 }
 
 static void take_attributes(struct reading *reading, uint32_t kind, const OTF2_AttributeList *attributes,
@@ -57,17 +88,16 @@ static void take_attributes(struct reading *reading, uint32_t kind, const OTF2_A
         OTF2_Type type;
         OTF2_AttributeValue value;
         if (OTF2_AttributeList_GetAttributeByIndex(attributes, i, &id, &type, &value) != OTF2_SUCCESS) continue;
-        const char *name = archive_attribute_name(&reading->archive, id);
+        const char *name = archive_attribute_name(reading->archive, id);
         describe(reading, span, name, type, value);
         if (entering && type == OTF2_TYPE_UINT64 && is_address(name))
-            builder_sync(reading->builder,
-                         (struct sync){span->start_ns, value.uint64, reading->pairer.lane, SYNC_OBJECT});
+            reading_sync(reading, span->start_ns, value.uint64, SYNC_OBJECT);
     }
 }
 
 static OTF2_CallbackCode on_enter(EVENT_PARAMETERS, OTF2_RegionRef region) {
     BEGIN_EVENT;
-    uint32_t kind = archive_kind(&reading->archive, region);
+    uint32_t kind = kind_of(reading, region);
     pairer_begin(&reading->pairer, time_ns, kind, 0);
     take_attributes(reading, kind, attributes, true);
     return OTF2_CALLBACK_SUCCESS;
@@ -75,7 +105,7 @@ static OTF2_CallbackCode on_enter(EVENT_PARAMETERS, OTF2_RegionRef region) {
 
 static OTF2_CallbackCode on_leave(EVENT_PARAMETERS, OTF2_RegionRef region) {
     BEGIN_EVENT;
-    uint32_t kind = archive_kind(&reading->archive, region);
+    uint32_t kind = kind_of(reading, region);
     take_attributes(reading, kind, attributes, false);
     pairer_end(&reading->pairer, time_ns, kind);
     return OTF2_CALLBACK_SUCCESS;
@@ -85,8 +115,8 @@ static OTF2_CallbackCode on_parameter(EVENT_PARAMETERS, OTF2_ParameterRef id, OT
                                       OTF2_AttributeValue value) {
     BEGIN_EVENT;
     struct pairer_span *span = pairer_find(&reading->pairer, NO_ID);
-    if (span) describe(reading, span, archive_parameter_name(&reading->archive, id), type, value);
-    reading->undefined_values += !span;
+    if (span) describe(reading, span, archive_parameter_name(reading->archive, id), type, value);
+    reading->counts.undefined_values += !span;
     return OTF2_CALLBACK_SUCCESS;
 }
 
@@ -112,17 +142,15 @@ static void unwind_to(struct reading *reading, OTF2_CallingContextRef id, uint32
     id_vec *path = &reading->path, *frames = &reading->frames;
     path->count = 0;
     for (const struct otf2_frame *frame;
-         path->count < MAX_ROWS && (frame = archive_frame(&reading->archive, id)); id = frame->parent)
-        if (!builder_check(reading->builder, vec_push(path, archive_kind(&reading->archive, frame->region))))
-            return;
+         path->count < MAX_ROWS && (frame = archive_frame(reading->archive, id)); id = frame->parent)
+        if (!reading_check(reading, vec_push(path, kind_of(reading, frame->region)))) return;
     size_t kept = 0, old = path->count - min_size(distance ? distance - 1 : 0, path->count);
     while (kept < min_size(old, frames->count) && frames->at[kept] == path->at[path->count - 1 - kept])
         kept++;
     keep_frames(reading, kept, time_ns);
-    for (size_t i = path->count - kept;
-         i-- > 0 && builder_check(reading->builder, vec_push(frames, path->at[i]));)
+    for (size_t i = path->count - kept; i-- > 0 && reading_check(reading, vec_push(frames, path->at[i]));)
         pairer_begin(&reading->pairer, time_ns, path->at[i], 0);
-    reading->undefined_values += !path->count;
+    reading->counts.undefined_values += !path->count;
     reading->period_ns = 0;
 }
 
@@ -144,29 +172,26 @@ static OTF2_CallbackCode on_sample(EVENT_PARAMETERS, OTF2_CallingContextRef id, 
                                    OTF2_InterruptGeneratorRef timer) {
     BEGIN_EVENT;
     unwind_to(reading, id, distance, time_ns);
-    reading->period_ns = archive_period_ns(&reading->archive, timer);
-    reading->samples++;
+    reading->period_ns = archive_period_ns(reading->archive, timer);
+    reading->counts.samples++;
     return OTF2_CALLBACK_SUCCESS;
 }
 
 static OTF2_CallbackCode on_flush(EVENT_PARAMETERS, OTF2_TimeStamp stop) {
     BEGIN_EVENT;
-    static const char NAME[] = "TRACE BUFFER FLUSH";
+
     int64_t stop_ns;
-    reading->known_records--; /* it has two times */
+    reading->counts.known_records--; /* it has two times */
     if (!time_of(reading, stop, &stop_ns)) return OTF2_CALLBACK_SUCCESS;
-    uint32_t kind = builder_kind(reading->builder, NAME, strlen(NAME),
-                                 (struct meaning){CLASS_OVERHEAD, PART_TRACER, SOURCE_FORMAT});
-    builder_add(reading->builder, reading->pairer.lane,
-                (int64_t[MAX_FIELDS]){time_ns, max64(stop_ns - time_ns, 0), kind});
+    uint32_t kind = await_kind(reading, &reading->whole->flush_kind, "TRACE BUFFER FLUSH",
+                               (struct meaning){CLASS_OVERHEAD, PART_TRACER, SOURCE_FORMAT});
+    pairer_add(&reading->pairer, (struct pairer_span){time_ns, max64(stop_ns, time_ns), 0, kind, ORIGIN_WHOLE});
     return OTF2_CALLBACK_SUCCESS;
 }
 
 static OTF2_CallbackCode on_switch(EVENT_PARAMETERS, OTF2_MeasurementMode mode) {
     BEGIN_EVENT;
-    if (mode == OTF2_MEASUREMENT_ON)
-        builder_unrecorded(reading->builder, reading->group,
-                           (struct span){min64(reading->off_ns, time_ns), time_ns});
+    if (mode == OTF2_MEASUREMENT_ON) note_unrecorded(reading, min64(reading->off_ns, time_ns), time_ns);
     reading->off_ns = mode == OTF2_MEASUREMENT_ON ? ENDLESS_NS : min64(reading->off_ns, time_ns);
     return OTF2_CALLBACK_SUCCESS;
 }
@@ -186,8 +211,8 @@ void regions_register(OTF2_EvtReaderCallbacks *callbacks) {
 
 void regions_finish(struct reading *reading) {
     keep_frames(reading, 0, reading->last_ns + (reading->ended ? 0 : reading->period_ns));
-    builder_unrecorded(reading->builder, reading->group, (struct span){reading->off_ns, ENDLESS_NS});
+    note_unrecorded(reading, reading->off_ns, ENDLESS_NS);
     pairer_finish(&reading->pairer, reading->last_ns);
-    reading->stray_leaves += reading->pairer.stray_ends;
-    *(reading->ended ? &reading->left_open : &reading->unclosed) += reading->pairer.unclosed;
+    reading->counts.stray_leaves += reading->pairer.stray_ends;
+    *(reading->ended ? &reading->counts.left_open : &reading->counts.unclosed) += reading->pairer.unclosed;
 }

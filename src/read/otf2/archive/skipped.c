@@ -54,7 +54,7 @@ static const char *const NAMES[] = {TYPES(NAME)};
 #define COUNTER(type, ...)                                                                                     \
     static OTF2_CallbackCode on_##type(__VA_ARGS__) {                                                          \
         BEGIN_EVENT;                                                                                           \
-        reading->skipped[TYPE_##type]++;                                                                       \
+        reading->counts.skipped[TYPE_##type]++;                                                                \
         return OTF2_CALLBACK_SUCCESS;                                                                          \
     }
 TYPES(COUNTER)
@@ -64,13 +64,13 @@ void skipped_register(OTF2_EvtReaderCallbacks *callbacks) {
     TYPES(REGISTER)
 }
 
-void skipped_note(const struct reading *reading) {
+void skipped_note(struct builder *builder, const struct counts *counts) {
     char list[1600] = "";
     for (size_t type = 0; type <= TYPE_COUNT; type++) {
-        int64_t count = type < TYPE_COUNT ? reading->skipped[type] : reading->records - reading->known_records;
+        int64_t count = type < TYPE_COUNT ? counts->skipped[type] : counts->records - counts->known_records;
         if (count > 0)
             text_append(list, sizeof list, "%s%s %s", *list ? ", " : "", format_count(count).text,
                         type < TYPE_COUNT ? NAMES[type] : "of other types");
     }
-    if (*list) builder_note(reading->builder, "records that laneview does not show were skipped: %s", list);
+    if (*list) builder_note(builder, "records that laneview does not show were skipped: %s", list);
 }

@@ -3,13 +3,13 @@
 
 static OTF2_CallbackCode on_sync(EVENT_PARAMETERS, enum sync_type type, uint64_t object) {
     BEGIN_EVENT;
-    builder_sync(reading->builder, (struct sync){time_ns, object, reading->pairer.lane, type});
+    reading_sync(reading, time_ns, object, type);
     return OTF2_CALLBACK_SUCCESS;
 }
 
 /* The run spans the lives of its threads and programs, which may outlast their regions. */
 static void note_life(struct reading *reading, bool ends) {
-    builder_alive(reading->builder, reading->pairer.lane, reading->last_ns);
+    reading->life = span_union(reading->life, (struct span){reading->last_ns, reading->last_ns});
     reading->ended = ends;
 }
 

@@ -1,0 +1,59 @@
+/* batch.h - intervals that one thread gathers for several lanes, so that the builder's own thread need not
+ * touch each. That thread only books them: it draws a ticket for each lane. They are then stacked and packed on
+ * any thread, each lane's in the order of its tickets. */
+#ifndef LANEVIEW_BUILDER_BATCH_H
+#define LANEVIEW_BUILDER_BATCH_H
+
+#include "builder/builder.h"
+
+struct batch_run {
+    uint32_t lane;
+    size_t fields;
+    int64_vec records;
+    size_t gathered; /* of those integers, the ones that came before batch_open */
+    struct stacker *stacker;
+    unsigned ticket;
+    size_t head; /* how many records the last block of the lane's first row is expected to lack */
+};
+
+/* Zero it to begin. */
+struct batch {
+    VEC(struct batch_run) runs; /* those past `used` only keep their memory */
+    size_t used;
+    id_vec run_of_lane; /* 1 + its index */
+    bool failed;
+    /* It is added to that field of the gathered records, where that is not 0. */
+    size_t rebased_field;
+    int64_t rebase;
+};
+
+/* The lane's run, which is new if need be, and valid until the next call. NULL when out of memory. */
+struct batch_run *batch_new_run(struct batch *batch, uint32_t lane, size_t fields);
+
+static inline struct batch_run *batch_run(struct batch *batch, uint32_t lane, size_t fields) {
+    return lane < batch->run_of_lane.count && batch->run_of_lane.at[lane]
+               ? &batch->runs.at[batch->run_of_lane.at[lane] - 1]
+               : batch_new_run(batch, lane, fields);
+}
+
+/* Room for the lane's next record; NULL when out of memory. */
+static inline int64_t *batch_record(struct batch *batch, uint32_t lane, size_t fields) {
+    struct batch_run *run = batch_run(batch, lane, fields);
+    if (run && vec_reserve(&run->records, run->records.count + fields))
+        return run->records.at + (run->records.count += fields) - fields;
+    batch->failed = true;
+    return NULL;
+}
+
+/* On the builder's thread. Between these two, builder_add adds to the batch. */
+void batch_open(struct batch *batch, struct builder *builder);
+void batch_book(struct batch *batch, struct builder *builder);
+
+/* On any thread, and without delay, since later batches wait for it. It leaves the batch empty. */
+void batch_deliver(struct batch *batch, struct builder *builder);
+
+/* Forgets what was gathered and not booked. */
+void batch_clear(struct batch *batch);
+void batch_free(struct batch *batch);
+
+#endif

@@ -1,0 +1,169 @@
+/* merge.c - rebuilds a lane whose intervals came out of order, by merging its rows and its sorted late records.
+ */
+#include <malloc.h>
+
+#include "base/sort.h"
+#include "builder/stacker.h"
+#include "store/block.h"
+
+enum { CHUNK_BLOCKS = 1024, TRIM_BLOCKS = 1024 };
+
+/* Records in order, which are read a block at a time and let go. */
+struct feed {
+    struct record_list list;
+    size_t next_block;
+    int64_vec unpacked;
+    const int64_t *at, *end;
+};
+
+struct merging {
+    struct stacker *stacker;
+    size_t fields;
+    VEC(struct feed) feeds; /* the rows from the top down, and then the late records as they came */
+    int64_vec equals;       /* the records with the present start, where there are several */
+    keyed_vec heap, order;
+    size_t blocks_freed;
+};
+
+/* The allocator would keep what other threads got from it for those threads alone. */
+static void unpack(struct merging *merging, struct block **block, int64_t *records) {
+    for (size_t field = 0; field < merging->fields; field++)
+        block_column(*block, field, records + field, merging->fields);
+    block_release(*block);
+    *block = NULL;
+    if (++merging->blocks_freed % TRIM_BLOCKS == 0) malloc_trim(0);
+}
+
+/* False at its end. */
+static bool refill(struct merging *merging, struct feed *feed) {
+    struct record_list *list = &feed->list;
+    size_t size = 0;
+    if (feed->next_block < list->blocks.count) {
+        size = list->blocks.at[feed->next_block]->count * merging->fields;
+        unpack(merging, &list->blocks.at[feed->next_block], feed->unpacked.at);
+        feed->at = feed->unpacked.at;
+    } else if (feed->next_block == list->blocks.count) {
+        size = list->tail.count;
+        feed->at = list->tail.at;
+    }
+    feed->next_block++;
+    if (size) feed->end = feed->at + size;
+    return size;
+}
+
+/* By start, then by rank, and otherwise as they are. */
+static bool sort_records(struct merging *merging, const int64_t *records, size_t size) {
+    keyed_vec *order = &merging->order;
+    order->count = 0;
+    for (size_t at = 0; at < size; at += merging->fields)
+        if (!vec_push(order, (struct keyed){records[at + FIELD_START], at})) return false;
+    bool whole = sort_keyed(order->at, order->count);
+    for (size_t first = 0, end; whole && first < order->count; first = end) {
+        for (end = first + 1; end < order->count && order->at[end].key == order->at[first].key;)
+            end++;
+        for (size_t i = first; end - first > 1 && i < end; i++)
+            order->at[i].key = stacker_rank(records + order->at[i].value);
+        whole = end - first == 1 || sort_keyed(order->at + first, end - first);
+    }
+    return whole;
+}
+
+/* Sorts the late records a chunk at a time, each into a feed of its own. */
+static bool feed_late(struct merging *merging, struct record_list *late) {
+    size_t fields = merging->fields;
+    int64_vec chunk = {0};
+    bool whole =
+        vec_reserve(&chunk, min_size(late->count, (size_t)(CHUNK_BLOCKS + 1) * BLOCK_INTERVALS) * fields);
+    for (size_t block = 0, left = late->count; whole && left; left -= chunk.count / fields) {
+        for (chunk.count = 0;
+             block < late->blocks.count && chunk.count < (size_t)CHUNK_BLOCKS * BLOCK_INTERVALS * fields;
+             chunk.count += BLOCK_INTERVALS * fields)
+            unpack(merging, &late->blocks.at[block++], chunk.at + chunk.count);
+        bool last = block == late->blocks.count;
+        whole = (!last || vec_append(&chunk, late->tail.at, late->tail.count)) &&
+                sort_records(merging, chunk.at, chunk.count) &&
+                vec_push(&merging->feeds, (struct feed){.list = {.fields = fields, .spill = late->spill}}) &&
+                (!last || vec_reserve(&vec_last(&merging->feeds).list.tail, chunk.count));
+        for (size_t i = 0; whole && i < merging->order.count; i++)
+            whole = record_list_add(&vec_last(&merging->feeds).list, chunk.at + merging->order.at[i].value);
+    }
+    vec_free(&chunk);
+    return whole;
+}
+
+static inline bool place(const struct merging *merging, struct sieve sieve, const int64_t *record,
+                         int64_t *left) {
+    if ((!sieve.keep || sieve.keep(sieve.context, record)) && !stacker_add(merging->stacker, record))
+        return false;
+    --*left;
+    return true;
+}
+
+static inline void advance(struct merging *merging) {
+    keyed_vec *heap = &merging->heap;
+    struct feed *feed = &merging->feeds.at[heap->at->value];
+    if ((feed->at += merging->fields) == feed->end && !refill(merging, feed)) {
+        heap_pop(heap);
+        return;
+    }
+    heap->at->key = feed->at[FIELD_START];
+    if (heap->count > 1) heap_sink(heap);
+}
+
+/* Whether the first of the heap may be placed at once, since no other feed has its start. */
+static inline bool stands_alone(const keyed_vec *heap) {
+    return (heap->count < 2 || heap->at[1].key > heap->at->key) &&
+           (heap->count < 3 || heap->at[2].key > heap->at->key);
+}
+
+static bool merge(struct merging *merging, struct sieve sieve, int64_t *left) {
+    keyed_vec *heap = &merging->heap;
+    int64_vec *equals = &merging->equals;
+    for (size_t i = 0; i < merging->feeds.count; i++) {
+        struct feed *feed = &merging->feeds.at[i];
+        if ((feed->list.blocks.count && !vec_reserve(&feed->unpacked, BLOCK_INTERVALS * merging->fields)) ||
+            (refill(merging, feed) && !heap_push(heap, (struct keyed){feed->at[FIELD_START], i})))
+            return false;
+    }
+    while (heap->count) {
+        if (stands_alone(heap)) {
+            if (!place(merging, sieve, merging->feeds.at[heap->at->value].at, left)) return false;
+            advance(merging);
+            continue;
+        }
+        equals->count = 0;
+        for (int64_t start_ns = heap->at->key; heap->count && heap->at->key == start_ns; advance(merging))
+            if (!vec_append(equals, merging->feeds.at[heap->at->value].at, merging->fields)) return false;
+        if (!sort_records(merging, equals->at, equals->count)) return false;
+        vec_each (entry, &merging->order)
+            if (!place(merging, sieve, equals->at + entry->value, left)) return false;
+    }
+    return true;
+}
+
+bool stacker_rebuild(struct stacker *stacker, struct sieve sieve) {
+    struct merging merging = {stacker, stacker->late.fields};
+    if (!vec_reserve(&merging.feeds, stacker->rows.count + 1)) return false;
+    struct record_list late = stacker->late;
+    int64_t left = stacker->placed + (int64_t)late.count;
+    vec_each (row, &stacker->rows)
+        merging.feeds.at[merging.feeds.count++] = (struct feed){.list = row->list};
+    stacker->late = (struct record_list){.fields = late.fields, .spill = late.spill};
+    stacker->rows.count = stacker->depth = 0;
+    stacker->last_start_ns = INT64_MIN;
+    stacker->placed = 0;
+    stacker->crossed = false;
+    bool whole = feed_late(&merging, &late) && merge(&merging, sieve, &left);
+    stacker->lost += left;
+    stacker->strays = stacker->promised - (stacker->rows.count ? stacker->rows.at->list.count : 0);
+    record_list_free(&late);
+    vec_each (feed, &merging.feeds) {
+        record_list_free(&feed->list);
+        vec_free(&feed->unpacked);
+    }
+    vec_free(&merging.feeds);
+    vec_free(&merging.equals);
+    vec_free(&merging.heap);
+    vec_free(&merging.order);
+    return whole;
+}

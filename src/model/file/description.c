@@ -1,0 +1,129 @@
+/* description.c - the part of a file's directory that says what a trace's kinds, groups and lanes are. */
+#include "base/bounds.h"
+#include "model/file/parts.h"
+
+static void code_kinds(struct codec *codec, struct trace *trace) {
+    code_each (kind, codec, &trace->kinds, MAX_KINDS) {
+        code_text(codec, &kind->name);
+        code_optional_text(codec, &kind->brief);
+        CODE_ID(codec, kind->meaning.class, CLASS_COUNT);
+        CODE_ID(codec, kind->meaning.part, PART_COUNT);
+        CODE_ID(codec, kind->meaning.source, SOURCE_COUNT);
+    }
+}
+
+static void code_groups(struct codec *codec, struct trace *trace) {
+    code_each (group, codec, &trace->groups, MAX_LANES) {
+        code_text(codec, &group->name);
+        CODE_ANY(codec, group->order);
+        CODE_ANY(codec, group->number);
+        CODE_ANY(codec, group->rank);
+        CODE_FLAG(codec, group->process);
+        CODE_FLAG(codec, group->collapsed);
+        CODE_ID(codec, group->party, trace->groups.count);
+        code_span(codec, &group->stated);
+        CODE(codec, group->clock_ns, -MAX_OFFSET_NS, MAX_OFFSET_NS);
+        CODE(codec, group->offset_ns, -MAX_OFFSET_NS, MAX_OFFSET_NS);
+        if (codec->reading) group->lowest_ns = INT64_MIN, group->highest_ns = INT64_MAX;
+    }
+}
+
+static void code_schema(struct codec *codec, struct stored_schema *stored) {
+    struct schema *schema = &stored->schema;
+    CODE(codec, schema->count, 0, MAX_COLUMNS);
+    for (size_t i = 0; i < schema->count; i++) {
+        code_text(codec, &schema->columns[i].label);
+        CODE(codec, schema->columns[i].type, 0, COLUMN_PRIVATE);
+    }
+    size_t count = 0;
+    for (; schema->salient && schema->salient[count] && count < MOST_SALIENT; count++)
+        stored->salient[count] = schema->salient[count];
+    count = code_count(codec, count, MOST_SALIENT);
+    for (size_t i = 0; i < count; i++)
+        code_text(codec, &stored->salient[i]);
+    schema->salient = stored->salient;
+}
+
+/* For writing: each lane's schema, as an index into those that it adds to `unpacked`. */
+static bool list_schemas(const struct filing *filing, id_vec *of_lanes) {
+    struct dict known = {0};
+    bool whole = true;
+    vec_each (lane, &filing->trace->lanes) {
+        struct stored_schema *stored =
+            whole ? dict_value(&known, &filing->unpacked->schemas, (const void *)&lane->schema, sizeof(void *))
+                  : NULL;
+        if (stored) stored->schema = *lane->schema;
+        whole = stored && vec_push(of_lanes, (uint32_t)(stored - filing->unpacked->schemas.at));
+    }
+    dict_free(&known);
+    return whole;
+}
+
+static void code_lane(struct codec *codec, const struct trace *trace, struct lane *lane) {
+    code_text(codec, &lane->name);
+    code_text(codec, &lane->title);
+    code_optional_text(codec, &lane->aside);
+    CODE_ID(codec, lane->group, trace->groups.count);
+    CODE_ANY(codec, lane->order);
+    CODE(codec, lane->role, ROLE_THREAD, ROLE_SUMMARY);
+    CODE(codec, lane->slot, 0, NO_ID);
+    code_span(codec, &lane->stated);
+    bool *flags[] = {&lane->named, &lane->helper, &lane->stream, &lane->phases, &lane->crossed};
+    for (size_t i = 0; i < COUNT_OF(flags); i++)
+        CODE_FLAG(codec, *flags[i]);
+}
+
+static void code_lanes(struct filing *filing) {
+    struct codec *codec = &filing->codec;
+    struct unpacked *unpacked = filing->unpacked;
+    id_vec schemas = {0};
+    codec->short_of_memory |= !codec->reading && !list_schemas(filing, &schemas);
+    code_each (stored, codec, &unpacked->schemas, MAX_LANES)
+        code_schema(codec, stored);
+    code_each (lane, codec, &filing->trace->lanes, MAX_LANES) {
+        int64_t schema = code_number(codec, schemas.at ? schemas.at[lane - filing->trace->lanes.at] : 0, 0,
+                                     (int64_t)unpacked->schemas.count - 1);
+        if (codec->reading && !codec->damaged) lane->schema = &unpacked->schemas.at[schema].schema;
+        code_lane(codec, filing->trace, lane);
+    }
+    vec_free(&schemas);
+}
+
+static void code_figures(struct codec *codec, struct trace *trace) {
+    code_each (fact, codec, &trace->facts, SIZE_MAX) {
+        code_text(codec, &fact->name);
+        code_text(codec, &fact->value);
+    }
+    code_each (tally, codec, &trace->tallies, SIZE_MAX) {
+        code_text(codec, &tally->scope);
+        code_text(codec, &tally->name);
+        CODE_ANY(codec, tally->value);
+    }
+    code_each (unmatched, codec, &trace->unmatched, SIZE_MAX) {
+        CODE(codec, unmatched->type, UNMATCHED_SEND, UNMATCHED_PENDING);
+        CODE_ANY(codec, unmatched->from);
+        CODE_ANY(codec, unmatched->to);
+        CODE(codec, unmatched->count, 0, INT64_C(1) << 40);
+        CODE_AMOUNT(codec, unmatched->bytes);
+        code_text(codec, &unmatched->cause);
+    }
+}
+
+void code_description(struct filing *filing) {
+    struct codec *codec = &filing->codec;
+    struct trace *trace = filing->trace;
+    bool has_step = code_number(codec, trace->steps.count > 0, 0, 1);
+    CODE_ANY(codec, trace->step);
+    codec->short_of_memory |= codec->reading && has_step && !vec_push(&trace->steps, trace->step);
+    CODE(codec, trace->clocks, CLOCKS_SHARED, CLOCKS_STEP);
+    CODE_AMOUNT(codec, trace->absent_ranks);
+    code_optional_text(codec, &trace->timeless);
+    code_optional_text(codec, &trace->unrecorded_hint);
+    CODE_AMOUNT(codec, trace->time_writer.rate);
+    CODE(codec, trace->time_writer.phase, 0, 15);
+    CODE_FLAG(codec, trace->opens_at_zero);
+    code_figures(codec, trace);
+    code_kinds(codec, trace);
+    code_groups(codec, trace);
+    code_lanes(filing);
+}

@@ -1,0 +1,50 @@
+#include "store/spill.h"
+
+#include <errno.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+enum { SHED_US = 20000 };
+
+/* Pages that were read count towards the process's size until they are let go. */
+static void shed_pages(void *context) {
+    struct spill *spill = context;
+    for (; !cancelled(&spill->shedding.cancel); usleep(SHED_US))
+        madvise((void *)spill->base, min_size(spill->size, spill->room), MADV_DONTNEED);
+}
+
+/* Address space is reserved once, so that blocks never move. */
+bool spill_open(struct spill *spill, int descriptor, size_t kept) {
+    *spill = (struct spill){.descriptor = descriptor, .size = kept};
+    for (size_t room = (size_t)1 << 43; room >= 1 << 20 && !spill->base; room /= 2) {
+        void *base = mmap(NULL, room, PROT_READ, MAP_SHARED | MAP_NORESERVE, descriptor, 0);
+        if (base == MAP_FAILED) continue;
+        spill->base = base;
+        spill->room = room;
+    }
+    if (spill->base) job_start(&spill->shedding, shed_pages, spill, (struct waker){NULL});
+    return spill->base;
+}
+
+void spill_close(struct spill *spill) {
+    job_stop(&spill->shedding);
+    if (spill->base) munmap((void *)spill->base, spill->room);
+    spill->base = NULL;
+}
+
+const void *spill_add(struct spill *spill, const void *bytes, size_t size) {
+    uint64_t offset = atomic_fetch_add(&spill->size, (size + 7) / 8 * 8);
+    errno = ENOMEM;
+    for (size_t done = 0; done < size;) {
+        ssize_t written = offset + size > spill->room ? -1
+                                                      : pwrite(spill->descriptor, (const char *)bytes + done,
+                                                               size - done, (off_t)(offset + done));
+        if (written < 0 && errno == EINTR) continue;
+        if (written <= 0) {
+            atomic_compare_exchange_strong(&spill->problem, &(int){0}, written ? errno : EIO);
+            return NULL;
+        }
+        done += (size_t)written;
+    }
+    return spill->base + offset;
+}
