@@ -45,9 +45,15 @@ int64_t memory_resident_bytes(void) {
     return read_number("/proc/self/status", "RssAnon:", 1024, 0);
 }
 
+static int64_t room_under(rlim_t limit, const char *used) {
+    return limit >= INT64_MAX
+               ? INT64_MAX
+               : (int64_t)limit - read_number("/proc/self/status", used, 1024, 0) + memory_resident_bytes();
+}
+
 int64_t memory_allowed_bytes(void) {
     struct rlimit data, space;
     return getrlimit(RLIMIT_DATA, &data) || getrlimit(RLIMIT_AS, &space)
                ? INT64_MAX
-               : (int64_t)min_size(min_size(data.rlim_cur, space.rlim_cur), INT64_MAX);
+               : min64(room_under(data.rlim_cur, "VmData:"), room_under(space.rlim_cur, "VmSize:"));
 }

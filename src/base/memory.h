@@ -9,7 +9,7 @@
 int64_t memory_limit_bytes(void);
 /* Without mapped files, whose pages the system can take back. */
 int64_t memory_resident_bytes(void);
-/* What `ulimit` allows; past that, allocations simply fail. */
+/* The resident size that `ulimit` leaves room for; past that, allocations simply fail. */
 int64_t memory_allowed_bytes(void);
 
 #endif

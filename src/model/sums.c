@@ -175,6 +175,14 @@ bool lane_dead_gaps(const struct trace *trace, uint32_t lane, struct span window
     return whole;
 }
 
+bool lane_known_idle_when_unrecorded(const struct trace *trace, uint32_t lane) {
+    const struct lane_digest *digest = trace->storage->lanes.at[lane].digest;
+    return digest && span_exists(digest->covered) &&
+           digest->between.total_ns - digest->dead.total_ns ==
+               unrecorded_ns(trace, trace->lanes.at[lane].group,
+                             span_shift(digest->covered, lane_shift_ns(trace, lane)));
+}
+
 /* Self times are wanted whatever the lane's role, for its classes. */
 bool lane_digest(const struct trace *trace, uint32_t lane, struct kind_tally *kinds,
                  struct lane_digest *digest) {

@@ -54,6 +54,9 @@ bool lane_sum(const struct trace *trace, uint32_t lane, struct span window, stru
 bool lane_dead_gaps(const struct trace *trace, uint32_t lane, struct span window, struct span *covered,
                     struct sum *gaps);
 
+/* True if a file's totals show that all that is unrecorded lies in the lane's gaps. */
+bool lane_known_idle_when_unrecorded(const struct trace *trace, uint32_t lane);
+
 /* Adds, for each class, how much of the lane's time in it lies in stalls (see dependencies.h). False when out
  * of memory. */
 bool lane_stalled_ns(const struct trace *trace, uint32_t lane, struct span window,

@@ -16,9 +16,13 @@ bool unrecorded_after(const struct trace *trace, uint32_t group, int64_t time_ns
 }
 
 int64_t unrecorded_ns(const struct trace *trace, uint32_t group, struct span window) {
+    const struct events *events = &trace->storage->events;
+    if (group >= events->unrecorded.count) return 0;
+    const keyed_vec *stored = &events->unrecorded.at[group];
+    window = span_shift(span_clip(window, trace_span(trace)), -group_shift_ns(trace, group));
     int64_t sum_ns = 0;
-    for (struct span stretch = {0, window.start_ns};
-         stretch.end_ns < window.end_ns && unrecorded_after(trace, group, stretch.end_ns, &stretch);)
-        sum_ns += span_ns(span_clip(stretch, window));
+    for (size_t i = search_keyed(stored->at, stored->count, window.start_ns + 1);
+         i < stored->count && (int64_t)stored->at[i].value < window.end_ns; i++)
+        sum_ns += span_ns(span_clip((struct span){(int64_t)stored->at[i].value, stored->at[i].key}, window));
     return sum_ns;
 }

@@ -387,9 +387,11 @@ def cores() -> None:
         inputs["OTF2"] = otf2_archive(f"otf2-{SHAPE // 4}", SHAPE // 4)
     for name, path in inputs.items():
         load_alone = run("list", path, "--to", "1ns")
-        one, two, *more = race(*(on_cores(n, load_alone) for n in sorted({1, 2, available})), runs=3)
+        one, two, *more = race(*(on_cores(n, load_alone) for n in sorted({1, 2, available})), runs=7)
         show(f"{name}: load on two cores / on one", two.seconds, one.seconds, "s", faster=1.7)
         every = more[0] if more else two
+        if more:
+            print(f"on {available} cores: {every.seconds:.3g} s, {one.seconds / every.seconds:.3g} x faster")
         serial = (available * every.seconds / one.seconds - 1) / (available - 1)
         show(f"its serial share, by Amdahl's law from {available} cores / 5%", 100 * serial, 5, "%", 1)
     rows = pool(SHAPE, "one-lane")

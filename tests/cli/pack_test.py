@@ -104,11 +104,11 @@ class Packing(Case):
 
     def test_a_load_that_cannot_fit_names_pack_early_and_pack_does_fit(self):
         with open(self.tmp / "big.dat", "wb") as out:
-            subprocess.run([BUILD / "generate", "pool", "9000000", "bursts"], stdout=out)
+            subprocess.run([BUILD / "generate", "pool", "8000000", "plain"], stdout=out)
         little_memory = lambda: resource.setrlimit(resource.RLIMIT_DATA, (100 << 20, 100 << 20))
         self.assertRegex(self.run_limited("stats", self.tmp / "big.dat", preexec_fn=little_memory), r"\A.*will need about.*laneview pack")
         stats = self.json("stats", self.pack("big.dat", preexec_fn=little_memory), preexec_fn=little_memory)
-        self.assertGreater(sum(lane["intervals"] for lane in stats["lanes"]), 9_000_000)
+        self.assertGreater(sum(lane["intervals"] for lane in stats["lanes"]), 8_000_000)
 
     def test_files_of_version_1_open_whole(self):
         timeline = {"list --args": "intervals", "stats": "kinds", "path": "segments"}

@@ -11,11 +11,11 @@
 #include "report/export.h"
 #include "report/page.h"
 #include "store/mapping.h"
+#include "store/texts.h"
 #include "view/figures/efficiency.h"
 #include "view/figures/matrix.h"
 #include "view/figures/profile_chart.h"
 #include "view/view.h"
-#include "store/texts.h"
 
 /* NOLINTNEXTLINE(bugprone-reserved-identifier): LeakSanitizer's hook. fontconfig never frees its settings. */
 const char *__lsan_default_suppressions(void) {

@@ -49,9 +49,9 @@ static void count_lane(void *context, size_t index, unsigned worker) {
                                                                                         : range};
     if (!lane_sum(trace, id, range, &sums, counting->kinds + worker * counting->stride, counting->cancel))
         counting->failed = true;
+    bool may_overlap = trace->lanes.at[id].role == ROLE_THREAD && !lane_known_idle_when_unrecorded(trace, id);
     for (struct span hole = {0, range.start_ns};
-         trace->lanes.at[id].role == ROLE_THREAD &&
-         unrecorded_after(trace, trace->lanes.at[id].group, hole.end_ns, &hole) &&
+         may_overlap && unrecorded_after(trace, trace->lanes.at[id].group, hole.end_ns, &hole) &&
          hole.start_ns < range.end_ns;)
         if (!take_back(trace, id, span_clip(hole, range), &sums, counting->kinds + worker * counting->stride))
             counting->failed = true;
