@@ -60,7 +60,7 @@ lint:
 	clang-format --dry-run --Werror $(C_FILES)
 	scripts/check-layers
 	shellcheck .ci/run scripts/embed scripts/packages packaging/make-deb packaging/laneview.bash tests/fuzz/run
-	mypy --strict --cache-dir=$(BUILD)/mypy tests/bench/bench.py tests/run.py scripts/check-layers
+	mypy --strict --cache-dir=$(BUILD)/mypy tests/bench/bench.py tests/bench/relay.py tests/run.py scripts/check-layers
 	@+$(SUBMAKE) BUILD=$(BUILD)/strict CC=gcc CFLAGS='-O2 -Werror' all >/dev/null
 	@echo $(SOURCES) src/main.c | xargs -n 20 -P $(shell nproc) clang $(LANGUAGE) $(WARNINGS) -Werror -fsyntax-only
 	@printf '%s\n' $(TIDY_FILES) | xargs -I{} -P $(shell nproc) clang-tidy --quiet {} -- $(LANGUAGE) $(TIDY_FLAGS)

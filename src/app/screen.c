@@ -1,6 +1,7 @@
 #include "app/screen.h"
 
 #include <math.h>
+#include <unistd.h>
 
 #include "app/gl_painter.h"
 #include "base/text.h"
@@ -69,7 +70,9 @@ static bool open_gl(struct screen *screen, int width, int height, struct error *
     return false;
 }
 
-bool screen_open(struct screen *screen, enum renderer renderer, int width, int height, struct error *error) {
+bool screen_open(struct screen *screen, struct screen_options options, struct error *error) {
+    enum renderer renderer = options.renderer;
+    int width = options.width, height = options.height;
     *screen = (struct screen){0};
     if (!start_video(error)) return false;
     if (renderer != RENDERER_SOFTWARE && !open_gl(screen, width, height, error)) {
@@ -114,6 +117,23 @@ void screen_measure(struct screen *screen) {
 
 struct measurer screen_measurer(struct screen *screen) {
     return screen->gl ? gl_painter_measurer(screen->gl) : fonts_measurer(screen->fonts);
+}
+
+void screen_set_title(struct screen *screen, const char *title) {
+    if (strcmp(title, SDL_GetWindowTitle(screen->window))) SDL_SetWindowTitle(screen->window, title);
+}
+
+bool screen_copy(void *context, const char *text) {
+    (void)context;
+    return !SDL_SetClipboardText(text);
+}
+
+void screen_save(void *context, const struct draw_list *list, struct error *notice) {
+    char path[64];
+    for (int number = 1; snprintf(path, sizeof path, "laneview-%d.png", number), !access(path, F_OK);)
+        number++;
+    if (paint_file(list, ((struct screen *)context)->fonts, path, notice)) error_set(notice, "Saved %s", path);
+    say("%s", notice->text);
 }
 
 void screen_show(struct screen *screen, const struct draw_list *list) {

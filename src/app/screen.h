@@ -9,6 +9,11 @@
 
 enum renderer { RENDERER_AUTO, RENDERER_GL, RENDERER_SOFTWARE };
 
+struct screen_options {
+    enum renderer renderer;
+    int width, height; /* 0 for the default */
+};
+
 struct gl_painter;
 struct fonts;
 
@@ -24,13 +29,19 @@ struct screen {
     SDL_Scancode last_key;
 };
 
-/* A size of 0 takes the default. False, with nothing left open, if there is no display. */
-bool screen_open(struct screen *screen, enum renderer renderer, int width, int height, struct error *error);
+/* False, with nothing left open, if there is no display. */
+bool screen_open(struct screen *screen, struct screen_options options, struct error *error);
 void screen_close(struct screen *screen);
 
 /* Reads the window's size and scale again. */
 void screen_measure(struct screen *screen);
 struct measurer screen_measurer(struct screen *screen);
+void screen_set_title(struct screen *screen, const char *title);
+/* For a desktop, with the screen as its context. A picture is saved in the current folder, under a name that is
+ * not taken. */
+bool screen_copy(void *context, const char *text);
+void screen_save(void *context, const struct draw_list *list, struct error *notice);
+
 void screen_show(struct screen *screen, const struct draw_list *list);
 
 #endif

@@ -24,6 +24,7 @@ struct builder {
     VEC(struct stacker *) stackers; /* one for each lane */
     id_vec kind_of_name;            /* 1 + the kind, for each name */
     bool threads_come_and_go;       /* set by a reader whose format states no pool of threads: see seating.h */
+    bool growing;                   /* the input is still being written */
     const char *stopped;
     void *reserve; /* freed when memory runs out, so that what was read can still be shown */
     int64_t added, long_names, members_dropped;
@@ -110,6 +111,8 @@ void builder_tally(struct builder *builder, const char *scope, const char *name,
 /* Sets the fact of that name. */
 void builder_fact(struct builder *builder, const char *name, const char *format, ...) PRINTF_LIKE(3);
 void builder_warn(struct builder *builder, const char *format, ...) PRINTF_LIKE(2);
+/* A warning that the input ends too soon, which is no fault while it is growing. */
+#define builder_warn_of_end(builder, ...) ((builder)->growing ? (void)0 : builder_warn(builder, __VA_ARGS__))
 void builder_note(struct builder *builder, const char *format, ...) PRINTF_LIKE(2);
 
 #endif

@@ -128,10 +128,12 @@ static void print_help(FILE *out, const struct command *command) {
         for (size_t i = 0; i < COUNT_OF(REPLACEMENTS); i++)
             fprintf(out, "  %-20sstands in for %s\n", REPLACEMENTS[i].name, REPLACEMENTS[i].of);
     }
-    fputs(
-        "\nINPUT is a file, a folder, or - for standard input, as it is or packed with gzip or zstd: SWIFT\n"
-        "dumps, a Diderot log, a GHC eventlog, a TAU profile, Chrome trace JSON, OTF2 or a .lanes file.\n\nOptions:\n",
-        out);
+    fputs("\nINPUT is a file, a folder, or - for standard input, as it is or packed with gzip or zstd: SWIFT\n"
+          "dumps, a Diderot log, a GHC eventlog, a TAU profile, Chrome trace JSON, OTF2 or a .lanes file.\n",
+          out);
+    if (!*command->name)
+        fputs("The window also takes HOST:PATH, which laneview reads on that host, through ssh.\n", out);
+    fputs("\nOptions:\n", out);
     options_print_help(out, command->id);
     if (!*command->name) fprintf(out, "  %-27s%s\n", "    --version", "show the version");
     fprintf(out, "\nExample:\n  %s\n", command->example);
@@ -143,6 +145,7 @@ int cli_run(int argc, char **argv) {
         return STATUS_USAGE;
     }
     if (!strcmp(argv[1], "--version")) return puts("laneview " VERSION) < 0;
+    if (!strcmp(argv[1], "--serve")) return (int)command_serve(COMMANDS);
     for (size_t i = 0; i < COUNT_OF(REPLACEMENTS); i++)
         if (!strcmp(argv[1], REPLACEMENTS[i].name)) return REPLACEMENTS[i].run(argc - 1, argv + 1);
     const struct command *command = COMMANDS;

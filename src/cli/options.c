@@ -30,6 +30,9 @@ enum option_id {
     OPT_HEIGHT,
     OPT_RENDERER,
     OPT_THEME,
+    OPT_FOLLOW,
+    OPT_RSH,
+    OPT_REMOTE_PROGRAM,
     OPT_NO_MESSAGES,
     OPT_COUNT,
     OPT_EVERY,
@@ -74,6 +77,9 @@ static const struct spec {
     {"height", OPT_HEIGHT, "IN", VIEW | RENDER, "the height, likewise"},
     {"verbose", 'v', NULL, VIEW, "also print threads, tick rate, range, names and colours"},
     {"renderer", OPT_RENDERER, "NAME", VIEW, "auto, gl or software"},
+    {"follow", OPT_FOLLOW, NULL, VIEW, "keep reading a growing file, or new steps in a folder"},
+    {"rsh", OPT_RSH, "COMMAND", VIEW, "for HOST:PATH: call this in place of ssh"},
+    {"remote-program", OPT_REMOTE_PROGRAM, "PATH", VIEW, "for HOST:PATH: where laneview is on that host"},
     {"size", OPT_SIZE, "WxH", PICTURES | VIEW, "in pixels; the default is 1600x900"},
     {"theme", OPT_THEME, "NAME", PICTURES | VIEW, "dark or light; windows are dark and files light"},
     {"no-messages", OPT_NO_MESSAGES, NULL, VIEW | RENDER, "draw no arrows"},
@@ -278,6 +284,9 @@ static bool take_option(struct options *options, int id, const char *text, struc
     case 'm': options->motion = true; return true;
     case 'v': options->verbose = true; return true;
     case 'h': options->help = true; return true;
+    case OPT_FOLLOW: options->load.following = true; return true;
+    case OPT_RSH: options->rsh = text; return true;
+    case OPT_REMOTE_PROGRAM: options->remote_program = text; return true;
     case OPT_STRICT: options->strict = true; return true;
     case OPT_STEPS: options->load.all_steps = true; return true;
     case OPT_NO_MESSAGES: options->arrows_off = true; return true;
@@ -362,6 +371,7 @@ static bool check(struct options *options, const struct command *command, struct
         return FAIL(error, "name an input: a file, a folder, or - for standard input");
     if (command->id == WHATIF && !options->faster.count)
         return FAIL(error, "say what would be faster, such as --faster solve=2");
+    if (options->load.following && options->against) return FAIL(error, "give --follow or --against, not both");
     if (pipes > 1) return FAIL(error, "standard input can be named only once");
     if (options->has_to && options->range.end_ns <= options->range.start_ns)
         return FAIL(error, "--to must be later than %s", options->has_from ? "--from" : "0");
@@ -374,7 +384,13 @@ static bool check(struct options *options, const struct command *command, struct
 
 bool options_parse(struct options *options, const struct command *command, int argc, char **argv,
                    struct error *error) {
-    *options = (struct options){.command = command->id, .renderer = "auto", .fail_above = -1};
+    *options = (struct options){.command = command->id,
+                                .renderer = "auto",
+                                .rsh = "ssh",
+                                .remote_program = "laneview",
+                                .words = (const char *const *)argv + 1,
+                                .word_count = (size_t)argc - 1,
+                                .fail_above = -1};
     struct option table[COUNT_OF(SPECS) + 1] = {{0}};
     for (size_t i = 0; i < COUNT_OF(SPECS); i++)
         table[i] = (struct option){SPECS[i].name, SPECS[i].argument ? required_argument : no_argument, NULL,

@@ -45,7 +45,9 @@ struct options {
     int64_vec steps;   /* where several are given */
     double fail_above; /* a share; negative for no limit */
     bool repeats, weak, inverted, with_args;
-    const char *output, *table, *renderer, *against;
+    const char *output, *table, *renderer, *against, *rsh, *remote_program;
+    const char *const *words; /* the command line, without the program and the command */
+    size_t word_count;
     enum form form;
     bool picture; /* -o names a picture */
     bool strict, verbose, motion, arrows_off, by_class, help;

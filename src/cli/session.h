@@ -94,6 +94,8 @@ enum status command_path(const struct options *options);
 enum status command_whatif(const struct options *options);
 enum status command_compare(const struct options *options);
 enum status command_pack(const struct options *options);
+/* What HOST:PATH starts on the host. The options of that command come through standard input. */
+enum status command_serve(const struct command *view);
 enum status command_export(const struct options *options);
 
 #endif

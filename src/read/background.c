@@ -1,5 +1,7 @@
 #include "read/background.h"
 #include "base/text.h"
+#include "read/watch.h"
+#include <unistd.h>
 
 struct background_load {
     struct load_options options;
@@ -7,6 +9,7 @@ struct background_load {
     const void *finish_context;
     struct waker waker;
     struct job job;
+    size_t reading;
     pthread_mutex_t lock; /* guards the rest, and is held for a few assignments only */
     struct load_news news;
     bool fresh;
@@ -17,7 +20,8 @@ static void note_progress(void *context, int64_t done_bytes, int64_t total_bytes
     pthread_mutex_lock(&background->lock);
     /* Snapshots wake the window anyway; progress alone does so only now and then. */
     int64_t stride_bytes = max64(total_bytes / 50, 8 << 20);
-    bool notable = done_bytes / stride_bytes != background->news.done_bytes / stride_bytes;
+    bool notable =
+        !background->reading && done_bytes / stride_bytes != background->news.done_bytes / stride_bytes;
     background->news.done_bytes = done_bytes;
     background->news.total_bytes = total_bytes;
     background->fresh |= notable;
@@ -31,6 +35,7 @@ static void hand_over(struct background_load *background, struct recording recor
     struct recording unseen = background->news.recording;
     background->news.recording = recording;
     background->news.ended = ending;
+    background->news.reading = background->reading;
     if (ending) background->news.error = *ending;
     background->fresh = true;
     pthread_mutex_unlock(&background->lock);
@@ -47,8 +52,7 @@ static void forewarn(void *context, const char *warning) {
     say("warning: %s", warning);
 }
 
-static void run(void *context) {
-    struct background_load *background = context;
+static void read_once(struct background_load *background) {
     struct load_observer observer = {&background->job.cancel, note_progress, note_snapshot, background,
                                      forewarn};
     struct error error = {{0}};
@@ -56,6 +60,36 @@ static void run(void *context) {
     if (load_recording(&background->options, &observer, &recording, &error) && background->finish)
         background->finish(&recording, background->finish_context);
     hand_over(background, recording, &error);
+}
+
+bool background_can_read_again(const struct load_options *options) {
+    return watch_is_possible(options->paths, options->path_count);
+}
+
+/* Looking at a large folder takes at most a fifth of the time. */
+static void await_change(const struct background_load *background, uint64_t *signature) {
+    enum { NAP_US = 10000, PAUSE_NS = 60000000 };
+    for (int64_t next_ns = monotonic_ns() + PAUSE_NS; !cancelled(&background->job.cancel); usleep(NAP_US)) {
+        int64_t now_ns = monotonic_ns();
+        if (now_ns < next_ns) continue;
+        uint64_t before = *signature;
+        if ((*signature = watch_signature(background->options.paths, background->options.path_count)) != before)
+            return;
+        next_ns = now_ns + max64(PAUSE_NS, 5 * (monotonic_ns() - now_ns));
+    }
+}
+
+static void run(void *context) {
+    struct background_load *background = context;
+    struct load_options *options = &background->options;
+    options->following &= background_can_read_again(options);
+    uint64_t signature = options->following ? watch_signature(options->paths, options->path_count) : 0;
+    for (read_once(background); options->following; read_once(background)) {
+        await_change(background, &signature);
+        if (cancelled(&background->job.cancel)) return;
+        background->reading++;
+        options->shown_before = true;
+    }
 }
 
 struct background_load *background_load_start(const struct load_options *options,

@@ -9,7 +9,8 @@ struct background_load;
 struct load_news {
     struct recording recording; /* a newer snapshot, for the caller to release; or empty */
     int64_t done_bytes, total_bytes;
-    bool ended; /* the recording is whole, or empty with an error; told once */
+    size_t reading; /* a followed input is read again whenever it has changed; this counts from 0 */
+    bool ended;     /* the recording is whole, or empty with an error; told once for each reading */
     struct error error;
 };
 
@@ -17,6 +18,9 @@ struct load_news {
 struct background_load *background_load_start(const struct load_options *options,
                                               void (*finish)(struct recording *recording, const void *context),
                                               const void *context, struct waker waker);
+
+/* False for a pipe. */
+bool background_can_read_again(const struct load_options *options);
 
 /* False if nothing has happened since the last call. */
 bool background_load_poll(struct background_load *background, struct load_news *news);

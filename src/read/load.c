@@ -161,6 +161,7 @@ bool load_recording(const struct load_options *options, const struct load_observ
     *recording = (struct recording){0};
     if (!builder_init(&load.builder)) return FAIL(error, "memory ran out");
     load.builder.spill = options->spill;
+    load.builder.growing = options->following;
     load.first_resident_bytes = memory_resident_bytes();
     name_trace(&load);
     bool read = inputs_find(&load);

@@ -43,6 +43,11 @@ struct load_options {
     bool (*read)(struct load *load, void *context);
     void *read_context;
 
+    /* The input is still being written: its end is no fault, and the last step is opened unless one is named.
+     */
+    bool following;
+    bool shown_before; /* then a snapshot is wanted only once it has all that the file has */
+
     struct spill *spill;   /* where blocks go, if not on the heap */
     bool whole_or_nothing; /* running out of memory is an error */
 

@@ -84,7 +84,7 @@ static bool read_lines(struct pipeline *pipeline, struct piece *piece) {
             source_unread(source, last + 1, (size_t)(fresh + size - last - 1));
         } else if (size) {
             continue;
-        } else if (!text->count || source->stopped) {
+        } else if (!text->count || source->stopped || source->growing) {
             return false;
         } else {
             text->at[text->count++] = '\n';

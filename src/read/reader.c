@@ -7,7 +7,7 @@
 #include "builder/snapshot.h"
 #include "read/meanings.h"
 
-enum { CHECK_NS = 20000000, SNAPSHOT_NS = 60000000, LISTED_COMPLAINTS = 10 };
+enum { CHECK_NS = 20000000, SNAPSHOT_NS = 60000000, LISTED_COMPLAINTS = 10, TAILED_BYTES = 16 << 20 };
 
 static int64_t total_bytes_of(const struct load *load) {
     int64_t total_bytes = 0;
@@ -46,7 +46,10 @@ void load_overrule_kinds(struct load *load) {
 static void take_snapshot(struct load *load, int64_t now_ns, bool stalled) {
     /* When a pipe falls silent, all that has come is shown, once, even if lanes must be sorted for it. */
     int64_t state = load->builder.added * 2 + stalled;
-    if (!load->builder.added || state <= load->shown || now_ns < load->next_snapshot_ns) return;
+    load->caught_up |= stalled;
+    if ((load->options->shown_before && !load->caught_up) || !load->builder.added || state <= load->shown ||
+        now_ns < load->next_snapshot_ns)
+        return;
     load_overrule_kinds(load);
     struct trace *trace = builder_snapshot(&load->builder, stalled);
     if (!trace) return;
@@ -90,6 +93,9 @@ struct source *load_open(struct load *load, struct input *input) {
     struct source *source = input->source ? input->source : source_open(input->path, &load->error);
     input->source = NULL;
     if (!source) return NULL;
+    source->growing = load->options->following;
+    source->lingers = source->growing && input->format && input->format->tails && load->inputs.count == 1 &&
+                      source->file_size > TAILED_BYTES;
     source->pulse = pulse;
     source->pulse_context = load;
     return source;

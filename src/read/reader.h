@@ -19,6 +19,7 @@ struct format {
      * warning. May be NULL. */
     bool (*claims_name)(const char *name);
     bool several; /* more than one such file can be open at once */
+    bool tails;   /* its snapshots lack so little that a large, growing file is best kept open */
     bool yields;  /* such files lie about in many folders, and must not hide the run that they lie in */
     enum {
         TAKES_TICKS = 1,
@@ -50,7 +51,7 @@ struct load {
     size_t overruled_kinds; /* those that the options' classes have been applied to */
     int64_t closed_bytes, memory_bytes;
     int64_t first_resident_bytes;
-    bool forewarned;
+    bool forewarned, caught_up;
     int64_t next_check_ns, next_snapshot_ns, shown;
     struct trace *recent[3]; /* held so that the loader, not the window, is the one to free them */
 };

@@ -23,7 +23,8 @@ bool row_level_is_sound(const struct row *row, size_t level) {
     for (size_t i = 0; sound && i < row->levels[level].count; i++)
         sound = node_is_sound(&nodes[i], i ? nodes[i - 1].span.end_ns : INT64_MIN, row->file) &&
                 (!parents || span_equal(span_clip(nodes[i].span, parents[i / FANOUT].span), nodes[i].span));
-    return (part->sound = sound);
+    part->sound = sound;
+    return sound;
 }
 
 void row_check_level(const struct row *row, size_t level) {

@@ -10,6 +10,7 @@ of an earlier release, with its `laneview` and `frames`, to take turns with. It 
 
 import json
 import os
+import shlex
 import shutil
 import signal
 import statistics
@@ -434,8 +435,20 @@ def billion() -> None:
     packed.unlink()
 
 
+def remote() -> None:
+    packed, count = DATA / "large.lanes", DATA / "relayed"
+    run_once(run("pack", pool(LARGE), "-o", packed))
+    relay = shlex.join([sys.executable, str(Path(__file__).resolve().with_name("relay.py")), str(count)])
+    runs = [figures_of([BUILD / "frames", "far", str(time.monotonic_ns()), f"host:{packed}", relay, LANEVIEW]) for _ in range(3)]
+    first, key, held = (statistics.median(each[name] for each in runs) for name in ("first_ms", "key_median_ms", "held_median_ms"))
+    show("first picture over 50 ms and 20 Mbit/s / 2 s", first, 2000, "ms", 1)
+    show("from a key to the settled frame / 250 ms", key, 250, "ms", 1)
+    show("the same after keys were held for 5 s / 250 ms", held, 250, "ms", 1)
+    print(f"bytes a frame: {int(count.read_text()) / runs[-1]['far_frames']:,.0f}")
+
+
 SECTIONS: list[Callable[[], None]] = [
-    load, frames, release, shapes, growth, swift, diderot, ghc, tau, chrome, pytorch, compare, otf2, cores, pack, billion
+    load, frames, release, shapes, growth, swift, diderot, ghc, tau, chrome, pytorch, compare, otf2, cores, pack, billion, remote
 ]
 
 if __name__ == "__main__":

@@ -1,10 +1,13 @@
 /* frames.c - drives the real window with SDL events, and prints what it measures as lines of "name value".
  *   frames start|tour|plain-tour|quit LAUNCH_NS INPUT
+ *   frames far LAUNCH_NS HOST:INPUT RSH PROGRAM
  * LAUNCH_NS is the monotonic time just before this program was started. A frame is timed from the event to the
  * end of the buffer swap. */
+#include <signal.h>
 #include <unistd.h>
 
 #include "app/app.h"
+#include "app/far.h"
 #include "app/gl.h"
 #include "base/assets.h"
 #include "view/timeline/pick.h"
@@ -35,7 +38,7 @@ static void type(struct app *app, const char *keys, keyed_vec *times) {
             event = (SDL_Event){.key = {.type = SDL_KEYDOWN, .keysym.sym = *keys}};
         SDL_PushEvent(&event);
         app_step(app, 0);
-        if (app->quitting) exit(1); /* SDL turns an interrupt into an event */
+        if (app->viewer.quitting) exit(1); /* SDL turns an interrupt into an event */
         record(times, start_ns);
     }
 }
@@ -47,14 +50,15 @@ static void settle(struct app *app, keyed_vec *times) {
         app_step(app, 0);
         if (app->frames > frames) record(times, start_ns);
         for (size_t i = 0; i < TOPIC_COUNT; i++)
-            quiet = app->frames > frames || questions_working(&app->view.document.questions, i) ? 0 : quiet;
+            quiet =
+                app->frames > frames || questions_working(&app->viewer.view.document.questions, i) ? 0 : quiet;
         usleep(10000);
     }
 }
 
 /* Zooms in on an interval as far as it goes and out again, panning to and fro at every level. */
 static void tour(struct app *app, keyed_vec *times) {
-    struct view *view = &app->view;
+    struct view *view = &app->viewer.view;
     const struct trace *trace = view->document.shown;
     struct item item;
     if (!item_near(trace, vec_last(&trace->lane_order), 0, trace->extent_ns / 2, INT64_MAX - 1, &item)) exit(1);
@@ -71,13 +75,13 @@ static void tour(struct app *app, keyed_vec *times) {
 
 static void time_hits(struct app *app) {
     enum { HITS = 20000 };
-    struct box chart = app->view.timeline.layout.chart;
+    struct box chart = app->viewer.view.timeline.layout.chart;
     int64_t start_ns = monotonic_ns();
     for (int i = 0; i < HITS; i++)
-        app->view.document.selection = timeline_pick(&app->view.timeline, chart.x + i * 7919 % chart.width,
-                                                     chart.y + i * 271 % chart.height);
+        app->viewer.view.document.selection = timeline_pick(
+            &app->viewer.view.timeline, chart.x + i * 7919 % chart.width, chart.y + i * 271 % chart.height);
     print_ms("hit_ms", (monotonic_ns() - start_ns) / HITS);
-    app->view.document.selection.type = SELECTED_NOTHING;
+    app->viewer.view.document.selection.type = SELECTED_NOTHING;
 }
 
 /* The least that any viewer must do: one textured quad over the whole window, and the swap. */
@@ -153,35 +157,92 @@ static void measure_loaded(struct app *app, keyed_vec *times) {
     time_bare_quad(app, times);
 }
 
+static uint64_t chart_signature(const struct draw_list *list) {
+    uint64_t sum = 0;
+    vec_each (texel, &list->texels)
+        sum = sum * 31 + *texel;
+    return sum;
+}
+
+/* Steps until then. Returns when the chart last changed on the screen, or 0. */
+static int64_t watch(struct far_window *far, int64_t until_ns) {
+    int64_t changed_ns = 0;
+    while (monotonic_ns() < until_ns) {
+        uint64_t before = chart_signature(&far->guest.list);
+        far_step(far, 5);
+        if (far->over) exit(1);
+        if (chart_signature(&far->guest.list) != before) changed_ns = monotonic_ns();
+    }
+    return changed_ns;
+}
+
+/* Holds keys down, as they repeat thirty times a second, and returns how long after the last the chart settles.
+ */
+static int64_t hold(struct far_window *far, const char *keys, int count) {
+    enum { REPEAT_NS = 33333333, QUIET_NS = 1200000000 };
+    int64_t pressed_ns = monotonic_ns() - REPEAT_NS;
+    for (int i = 0; i < count; i++) {
+        watch(far, pressed_ns += REPEAT_NS);
+        guest_send_event(&far->guest, (struct event){EVENT_KEY, (uint32_t)keys[(size_t)i % strlen(keys)]});
+    }
+    pressed_ns = monotonic_ns();
+    return watch(far, pressed_ns + QUIET_NS) - pressed_ns;
+}
+
+static int measure_far(int64_t launch_ns, const char *const *words) {
+    struct far_window far;
+    struct error error;
+    signal(SIGPIPE, SIG_IGN);
+    if (!far_open(&far,
+                  &(struct far_options){words[1], words[2], {*words, remote_host_length(*words)}, words, 1},
+                  (struct screen_options){RENDERER_GL, WIDTH, HEIGHT}, &error))
+        return fprintf(stderr, "%s\n", error.text), 1;
+    while (!far.over && !(far.frames && chart_signature(&far.guest.list)))
+        far_step(&far, 100);
+    print_ms("first_ms", monotonic_ns() - launch_ns);
+    watch(&far, monotonic_ns() + 3000000000);
+    keyed_vec times = {0};
+    for (int i = 0; i < 9; i++)
+        record(&times, monotonic_ns() - hold(&far, "+", 1));
+    print_frames("key", &times);
+    for (int i = 0; i < 3; i++)
+        record(&times, monotonic_ns() - hold(&far, "ddddddddddaaaaaaaaaa", 150));
+    print_frames("held", &times);
+    printf("far_frames %lld\n", (long long)far.frames);
+    vec_free(&times);
+    return !far_close(&far);
+}
+
 int main(int argc, char **argv) {
+    if (argc == 6) return measure_far(strtoll(argv[2], NULL, 10), (const char *const *)argv + 3);
     if (argc != 4) return 2;
     const char *mode = argv[1];
     int64_t launch_ns = strtoll(argv[2], NULL, 10);
-    struct app_options options = {.load = {.paths = (const char *const *)argv + 3, .path_count = 1},
-                                  .renderer = RENDERER_GL,
-                                  .width = WIDTH,
-                                  .height = HEIGHT,
-                                  .theme = &DARK_THEME,
-                                  .arrows_off = !strcmp(mode, "plain-tour")};
+    struct viewer_options options = {.load = {.paths = (const char *const *)argv + 3, .path_count = 1},
+
+                                     .theme = &DARK_THEME,
+                                     .arrows_off = !strcmp(mode, "plain-tour")};
     struct app app;
     struct error error;
-    if (!app_open(&app, &options, &error)) return fprintf(stderr, "%s\n", error.text), 1;
+    if (!app_open(&app, &options, (struct screen_options){RENDERER_GL, WIDTH, HEIGHT}, &error))
+        return fprintf(stderr, "%s\n", error.text), 1;
     keyed_vec times = {0};
-    while (app.view.document.loading && !(app.view.document.shown && app.view.document.shown->count))
+    while (app.viewer.view.document.loading &&
+           !(app.viewer.view.document.shown && app.viewer.view.document.shown->count))
         app_step(&app, 100);
     print_ms("first_ms", monotonic_ns() - launch_ns);
     bool touring = strstr(mode, "tour"), quitting = !strcmp(mode, "quit");
-    while (app.view.document.loading && !quitting) {
+    while (app.viewer.view.document.loading && !quitting) {
         if (touring)
             type(&app, "+da-0", &times);
         else
             app_step(&app, 100);
     }
-    if (!app.view.document.shown) return 1;
+    if (!app.viewer.view.document.shown) return 1;
     print_frames("loading", &times);
     /* The picture is complete when the legend and the tracks are too. */
-    while (!quitting && !(questions_current(&app.view.document.questions, TOPIC_VIEW) &&
-                          questions_current(&app.view.document.questions, TOPIC_WHOLE)))
+    while (!quitting && !(questions_current(&app.viewer.view.document.questions, TOPIC_VIEW) &&
+                          questions_current(&app.viewer.view.document.questions, TOPIC_WHOLE)))
         app_step(&app, 100);
     print_ms("complete_ms", monotonic_ns() - launch_ns);
     if (touring) measure_loaded(&app, &times);

@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 
 #include "../unit/exercise.h"
+#include "base/bytes.h"
 #include "base/units.h"
 #include "cli/compat/compat.h"
 #include "cli/compat/ghc_script.h"
@@ -106,12 +107,22 @@ static void lanes(const char *bytes, size_t size) {
     free(copy);
 }
 
+static void remote_guest(const char *bytes, size_t size) {
+    if (!fuzz_guest(bytes, size)) abort();
+}
+
+static void remote_host(const char *bytes, size_t size) {
+    fuzz_host("fixed.eventlog", bytes, size);
+}
+
 static const struct target {
     const char *name;
     void (*run)(const char *bytes, size_t size);
 } TARGETS[] = {
     {"any-format", any_format},
     {"folder", folder},
+    {"remote-guest", remote_guest},
+    {"remote-host", remote_host},
     {"lanes", lanes},
     {"match-mpireports", match_mpireports},
     {"log-analyze", log_analyze},

@@ -1,5 +1,6 @@
 #include "exercise.h"
 
+#include <fcntl.h>
 #include <setjmp.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -8,6 +9,8 @@
 #include "base/units.h"
 #include "draw/paint.h"
 #include "model/storage.h"
+#include "remote/guest.h"
+#include "remote/host.h"
 #include "report/export.h"
 #include "report/page.h"
 #include "store/mapping.h"
@@ -224,4 +227,46 @@ bool fuzz_bytes(const char *format, bool use, const void *bytes, size_t size) {
     }
     recording_release(&recording);
     return loaded || *error.text;
+}
+
+static bool note_copy(void *context, const char *text) {
+    return *(bool *)context = true;
+}
+
+static void note_save(void *context, const struct draw_list *list, struct error *notice) {
+    *(bool *)context = true;
+}
+
+bool fuzz_guest(const void *bytes, size_t size) {
+    enum { SMALL_PX = 300 };
+    static struct fonts *fonts;
+    static uint32_t pixels[SMALL_PX * SMALL_PX];
+    bool acted = false;
+    struct guest guest = {.desktop = {.copy = note_copy, .save = note_save, .context = &acted},
+                          .measurer = PLAIN_FONT};
+    struct draw_list *list = &guest.list;
+    if (take_list(&(struct reader){{bytes, size}}, list) && list->width <= SMALL_PX &&
+        list->height <= SMALL_PX && (fonts || (fonts = fonts_create())))
+        paint_pixels(list, fonts, pixels, SMALL_PX * sizeof *pixels);
+    struct inbox inbox = {0};
+    guest_resize(&guest, SMALL_PX, SMALL_PX, 1);
+    if (vec_append(&inbox.bytes, (const char *)bytes, size)) guest_take(&guest, &inbox);
+    vec_free(&inbox.bytes);
+    guest_free(&guest);
+    return !acted;
+}
+
+void fuzz_host(const char *path, const void *bytes, size_t size) {
+    struct writer letters = {0};
+    struct host host;
+    put_letter(&letters, LETTER_OPEN, (struct slice){"host", sizeof "host"});
+    put_bytes(&letters, bytes, size);
+    int in = memfd_create("letters", 0), out = open("/dev/null", O_WRONLY);
+    if (pwrite(in, letters.bytes.at, letters.bytes.count, 0) < 0) abort();
+    if (host_open(&host, in, out))
+        host_serve(&host, &(struct viewer_options){.load = {&path, 1}, .theme = &DARK_THEME}, false);
+    host_close(&host, 0);
+    close(in);
+    close(out);
+    vec_free(&letters.bytes);
 }

@@ -5,6 +5,9 @@
 #include <math.h>
 #include <unistd.h>
 
+#include "draw/paint.h"
+#include "exercise.h"
+#include "remote/guest.h"
 #include "view/timeline/arrange.h"
 
 #define RANKS "tests/data/swift/blast-2ranks"
@@ -239,7 +242,75 @@ TEST(a_call_of_the_tree_leads_to_just_its_intervals) {
     }
 }
 
-SUITE(picture_tests, CASE(lanes_fill_the_chart_at_any_depth),
+static void compose_sample(struct view *view, struct draw_list *list, int width, int height) {
+    struct error error;
+    view_init(view, &DARK_THEME, FOR_WINDOW, width, height);
+    view_open(view, (struct recording){.trace = load_path("tests/data/swift/blast-2ranks", &error)});
+    view_compose(view, list);
+}
+
+static char *as_svg(const struct draw_list *list) {
+    char *text = NULL;
+    size_t size;
+    FILE *out = open_memstream(&text, &size);
+    assert_true(out && paint_svg(list, out, 0) && !fclose(out));
+    return text;
+}
+
+TEST(frames_arrive_as_they_were_and_one_that_is_unchanged_costs_little) {
+    struct view view;
+    struct draw_list list = {.measurer = PLAIN_FONT}, arrived = {0};
+    struct frames host = {0}, guest = {0};
+    compose_sample(&view, &list, 900, 600);
+    size_t size = 0;
+    for (const char *key = "+d++aaz?"; *key; key++) {
+        controls_take(&view.controls, (struct event){EVENT_KEY, (uint32_t)*key});
+        view_compose(&view, &list);
+        for (int again = 0; again < 2; again++) {
+            struct slice packed = frames_pack(&host, &list);
+            assert_true(frames_unpack(&guest, packed, &arrived));
+            size = packed.size;
+        }
+        char *sent = as_svg(&list), *got = as_svg(&arrived);
+        assert_true(!strcmp(sent, got));
+        assert_in_range(size, 1, 200);
+        free(sent);
+        free(got);
+    }
+    frames_free(&host);
+    frames_free(&guest);
+    draw_free(&list);
+    draw_free(&arrived);
+    view_free(&view);
+}
+
+TEST(a_host_cannot_make_its_guest_save_copy_or_crash) {
+    struct view view;
+    struct draw_list list = {.measurer = PLAIN_FONT};
+    struct frames frames = {0};
+    struct writer letters = {0}, plain = {0};
+    compose_sample(&view, &list, 300, 200);
+    put_letter(&letters, LETTER_COPY, slice_of("text"));
+    put_letter(&letters, LETTER_PICTURE, frames_pack(&frames, &list));
+    assert_true(fuzz_guest(letters.bytes.at, letters.bytes.count));
+    seed(4);
+    for (int round = 0; round < 200; round++) {
+        plain.bytes.count = 0;
+        put_list(&plain, &list);
+        size_t texel_bytes = 4 * list.texels.count,
+               at = (size_t)below((int64_t)(plain.bytes.count - texel_bytes));
+        plain.bytes.at[round % 4 ? at + texel_bytes : at % 24] = (char)below(256);
+        assert_true(fuzz_guest(plain.bytes.at, plain.bytes.count));
+    }
+    vec_free(&letters.bytes);
+    vec_free(&plain.bytes);
+    frames_free(&frames);
+    draw_free(&list);
+    view_free(&view);
+}
+
+SUITE(picture_tests, CASE(frames_arrive_as_they_were_and_one_that_is_unchanged_costs_little),
+      CASE(a_host_cannot_make_its_guest_save_copy_or_crash), CASE(lanes_fill_the_chart_at_any_depth),
       VIEW_CASE(nearly_empty_lanes_are_one_band_until_it_is_opened),
       CASE(many_ranks_are_bands_and_a_few_headers_take_little), VIEW_CASE(a_pinned_lane_stays_at_the_top),
       CASE(the_twelve_largest_kinds_are_easy_to_tell_apart),

@@ -34,9 +34,9 @@ static void conclude(struct chrome *chrome) {
         builder_warn(builder, "%s: ends with nothing to close were ignored: %s", title,
                      format_count(chrome->stray_ends).text);
     if (chrome->unclosed)
-        builder_warn(builder,
-                     "%s: begins that were never closed run to the end of the trace, marked unfinished: %s",
-                     title, format_count(chrome->unclosed).text);
+        builder_warn_of_end(
+            builder, "%s: begins that were never closed run to the end of the trace, marked unfinished: %s",
+            title, format_count(chrome->unclosed).text);
     if (chrome->windows)
         builder_note(builder, "the profiler's own window is left out, since it is no part of the program");
     if (chrome->skipped)

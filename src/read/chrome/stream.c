@@ -192,8 +192,8 @@ bool chrome_stream(struct builder *builder, struct source *source, struct chrome
         builder_note(builder, "%s: commas inside numbers were read as decimal points; events that have one: %s",
                      source->name, format_count(stream.progress.with_commas).text);
     if (stream.place != OUTSIDE && !source->stopped && !builder->stopped)
-        builder_warn(builder, "%s: byte %" PRId64 ": the JSON is cut short after %s whole events%s",
-                     source->name, source->offset, format_count(stream.progress.events).text,
-                     stream.cut_inside ? "; the unfinished one was left out" : "");
+        builder_warn_of_end(builder, "%s: byte %" PRId64 ": the JSON is cut short after %s whole events%s",
+                            source->name, source->offset, format_count(stream.progress.events).text,
+                            stream.cut_inside ? "; the unfinished one was left out" : "");
     return stream.found || stream.progress.events;
 }

@@ -219,10 +219,11 @@ static bool read_buffers(struct log *log, struct error *error) {
     }
     if (size && size < BUFFER_BYTES && !source->stopped) {
         size_t whole = size < RECORD_BYTES ? 0 : min_size(size / RECORD_BYTES - 1, load_le32(buffer + 4));
-        builder_warn(log->builder,
-                     "%s: byte %" PRId64
-                     ": the file is cut inside a buffer; its %zu bytes, with %zu whole record%s, were left out",
-                     source->name, source->offset, size, whole, plural((int64_t)whole));
+        builder_warn_of_end(
+            log->builder,
+            "%s: byte %" PRId64
+            ": the file is cut inside a buffer; its %zu bytes, with %zu whole record%s, were left out",
+            source->name, source->offset, size, whole, plural((int64_t)whole));
     }
     return true;
 }
@@ -278,9 +279,10 @@ static void conclude(struct log *log) {
         builder_warn(builder, "%s: events with an unknown id, which change no state: %s", file,
                      format_count(counts[0]).text);
     if (!events)
-        builder_warn(builder, "%s: the log has a header but no events; the program was killed early", file);
+        builder_warn_of_end(builder, "%s: the log has a header but no events; the program was killed early",
+                            file);
     else if (open)
-        builder_warn(
+        builder_warn_of_end(
             builder,
             "%s: %" PRId64
             " of %zu lanes lack their closing event, so the program was killed or the log is cut; each has lost up to 511 last events",

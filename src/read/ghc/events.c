@@ -226,7 +226,7 @@ static void read_events(struct log *log) {
     }
     if (source->stopped || log->builder->stopped) return;
     log->builder->trace->about.incomplete = true;
-    builder_warn(
+    builder_warn_of_end(
         log->builder,
         "%s: byte %" PRId64
         ": the log ends %s after %s events, so it is cut or the program was killed; what was not yet written is lost",

@@ -291,8 +291,8 @@ void ghc_log_summarise(struct ghc_log *log, struct load *load, const char *file,
         builder_warn(builder, "%s: stops without a start were ignored: %s", file,
                      format_count(summary.stray_stops).text);
     if (summary.unfinished)
-        builder_warn(builder, "%s: unfinished spans were taken to last until the end of the log: %s", file,
-                     format_count(summary.unfinished).text);
+        builder_warn_of_end(builder, "%s: unfinished spans were taken to last until the end of the log: %s",
+                            file, format_count(summary.unfinished).text);
     if (summary.unshown)
         builder_warn(builder,
                      "%s: only the first 100,000 threads and user events have lanes; intervals without one: %s",

@@ -27,7 +27,8 @@ bool lines_next(struct lines *lines, struct slice *line) {
         bytes = source_peek(lines->source, searched + 1, &size);
         end = memchr(bytes + searched, '\n', size - searched);
     } while (!end && size > searched && size <= MAX_LINE_BYTES);
-    if (!size || (!end && lines->source->stopped)) return false;
+    if (!size || (!end && size <= MAX_LINE_BYTES && (lines->source->stopped || lines->source->growing)))
+        return false;
     lines->number++;
     if (end) size = (size_t)(end - bytes);
     if (size > MAX_LINE_BYTES) {

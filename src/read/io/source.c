@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
 #include <zlib.h>
 #include <zstd.h>
@@ -12,7 +13,7 @@
 #include "base/bounds.h"
 #include "base/text.h"
 
-enum { FIRST_READ = 4096, READ_BYTES = 128 << 10, PIPE_BYTES = 1 << 20, STALL_MS = 20 };
+enum { FIRST_READ = 4096, READ_BYTES = 128 << 10, PIPE_BYTES = 1 << 20, STALL_MS = 20, LINGER_S = 2 };
 
 struct decoder {
     ZSTD_DStream *zstd; /* NULL for gzip */
@@ -30,6 +31,14 @@ static size_t end_with(struct source *source, const char *problem, const char *d
     return 0;
 }
 
+/* A file that has shrunk is another one. */
+static bool may_grow(const struct source *source) {
+    struct stat status;
+    return source->lingers && !fstat(source->descriptor, &status) &&
+           status.st_size >= source->file_start + source->file_bytes &&
+           llabs(time(NULL) - status.st_mtime) <= LINGER_S;
+}
+
 static size_t read_file(struct source *source, void *into, size_t room) {
     for (bool stalled = false; !source->ended; stalled = true) {
         if (source->pulse && !source->pulse(source->pulse_context, source, stalled)) {
@@ -40,6 +49,10 @@ static size_t read_file(struct source *source, void *into, size_t room) {
             continue;
         ssize_t size = read(source->descriptor, into, room);
         if (size < 0 && (errno == EINTR || errno == EAGAIN)) continue;
+        if (!size && may_grow(source)) {
+            poll(NULL, 0, STALL_MS);
+            continue;
+        }
         if (size < 0) return end_with(source, "reading failed: ", strerror(errno));
         source->file_bytes += size;
         return (size_t)size;
@@ -96,7 +109,9 @@ static size_t decode(struct source *source, char *into, size_t room) {
         if (decoder->taken == decoder->size && decoder->drained) {
             decoder->taken = 0;
             if (!(decoder->size = read_file(source, decoder->input, sizeof decoder->input)))
-                return decoder->inside ? end_with(source, "the compressed data is cut short", "") : 0;
+                return decoder->inside && !source->growing
+                           ? end_with(source, "the compressed data is cut short", "")
+                           : 0;
         }
         size = (decoder->zstd ? decode_zstd : decode_gzip)(source, decoder, into, room);
         decoder->drained = size < room;
@@ -203,7 +218,7 @@ size_t source_read(struct source *source, char *into, size_t room) {
     memcpy(into, source->buffer.at + source->taken, size);
     source_take(source, size);
     /* Bytes without a line end are of no use to a caller on their own, so a pipe may be waited for. */
-    if (size < room && !source->ended && (source->regular || !memchr(into, '\n', size))) {
+    if (size < room && !source->ended && ((source->regular && !source->lingers) || !memchr(into, '\n', size))) {
         size_t more = produce(source, into + size, room - size);
         source->offset += (int64_t)more;
         size += more;

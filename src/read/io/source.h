@@ -14,6 +14,8 @@ struct source {
     int64_t file_bytes; /* taken from the file so far */
     int64_t file_start; /* where in the file it began, as standard input may anywhere */
     int64_t file_size;  /* when it was opened; 0 for a pipe */
+    bool growing;       /* it is being written, so a last line without its end is not there yet */
+    bool lingers;       /* its end counts only once it has not changed for a while */
     bool ended;
     bool stopped;     /* by `pulse`: the end is not the file's */
     char damage[200]; /* why it ended early, if it did */

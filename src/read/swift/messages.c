@@ -168,10 +168,10 @@ static void check_tasks(const struct matching *matching) {
     }
     /* Under a wrong guess at the names, no task is known as a send or a receive. */
     if (!missing || (run->guessed_names && !found)) return;
-    builder_warn(run->builder,
-                 "%s: it lacks the tasks of %s completed request%s, the first on rank %" PRId64
-                 ", so it may be cut, or not belong with the reports or the task names",
-                 run->task_file, format_count(missing).text, plural(missing), rank);
+    builder_warn_of_end(run->builder,
+                        "%s: it lacks the tasks of %s completed request%s, the first on rank %" PRId64
+                        ", so it may be cut, or not belong with the reports or the task names",
+                        run->task_file, format_count(missing).text, plural(missing), rank);
     run->builder->trace->about.incomplete = true;
 }
 

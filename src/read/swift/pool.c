@@ -402,10 +402,10 @@ static void check_elements(const struct pool *pool, int64_t last_line) {
             short_of_chunks = builder->trace->kinds.at[elements - pool->elements.at].name;
     }
     if (!kept || !short_of_chunks) return;
-    builder_warn(builder,
-                 "%s: line %" PRId64
-                 ": the file ends with chunks of %.200s missing from its calls, so it may be cut",
-                 pool->complaints.file, last_line, short_of_chunks);
+    builder_warn_of_end(builder,
+                        "%s: line %" PRId64
+                        ": the file ends with chunks of %.200s missing from its calls, so it may be cut",
+                        pool->complaints.file, last_line, short_of_chunks);
     builder->trace->about.incomplete = true;
 }
 

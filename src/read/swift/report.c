@@ -89,9 +89,9 @@ bool swift_read_report(struct swift_run *run, struct source *source, bool named)
         builder_warn(run->builder, "%s: rows that have been read already were left out: %s", source->name,
                      format_count(report.repeated).text);
     if (!closed && !lines.unterminated)
-        builder_warn(run->builder,
-                     "%s: line %" PRId64 ": the report ends without its closing lines, so it may be cut",
-                     source->name, lines.number);
+        builder_warn_of_end(run->builder,
+                            "%s: line %" PRId64 ": the report ends without its closing lines, so it may be cut",
+                            source->name, lines.number);
     run->builder->trace->about.incomplete |= !closed;
     struct swift_report read = {source->name, first, run->requests.count - first, named,
                                 !closed || report.complaints.count};

@@ -25,7 +25,9 @@ static int64_t list_steps(struct load *load) {
         int64_t step = swift_number_in_name(input, "-step");
         if (step < 0) continue;
         builder_check(&load->builder, vec_push(steps, step));
-        if (input->format->variant != FILE_REPORT && (first < 0 || step < first)) first = step;
+        if (input->format->variant != FILE_REPORT &&
+            (first < 0 || (load->options->following ? step > first : step < first)))
+            first = step;
     }
     vec_sort(steps, compare_steps);
     size_t kept = 0;

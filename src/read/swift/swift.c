@@ -118,6 +118,7 @@ const struct format SWIFT_THREADPOOL = {.name = "swift-threadpool",
                                         .claims_name = claims_name,
                                         .several = true,
                                         .takes = TAKES_TICKS,
+                                        .tails = true,
                                         .variant = FILE_POOL};
 
 const struct format SWIFT_TASKS = {.name = "swift-tasks",
@@ -126,6 +127,7 @@ const struct format SWIFT_TASKS = {.name = "swift-tasks",
                                    .claims_name = claims_name,
                                    .several = true,
                                    .takes = TAKES_TICKS,
+                                   .tails = true,
                                    .variant = FILE_TASKS};
 
 const struct format SWIFT_MPIUSE = {.name = "swift-mpiuse",

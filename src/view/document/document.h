@@ -24,7 +24,7 @@ struct document {
     struct profile *profile;   /* set if `source` is the chart of one */
 
     const char *name; /* until the trace has a title */
-    bool loading;
+    bool loading, followed;
     int64_t done_bytes, total_bytes;
     int64_t load_began_ns;
     struct error failure; /* empty if there is none */

@@ -77,6 +77,7 @@ static void describe_view(const struct frame *frame, char *text, size_t size) {
     struct span span = span_clip(frame->timeline->viewport.span, (struct span){0, INT64_MAX});
     const struct profile *profile = frame->document->profile;
     const struct heat *heat = timeline_heat(frame->timeline);
+    if (frame->document->followed) text_append(text, size, "following" DOT);
     if (frame->document->loading)
         text_append(text, size, "loading, %s%s%s" DOT, format_bytes(frame->document->done_bytes).text,
                     frame->document->total_bytes ? " of " : "",

@@ -11,6 +11,7 @@ static struct span with_margin(struct span span, double margin) {
 
 static struct span home_view(const struct viewport *viewport) {
     struct span home = viewport->home;
+    if (viewport->slides && home.end_ns) home = span_shift(home, max64(viewport->extent_ns - home.end_ns, 0));
     if (!home.start_ns && !home.end_ns && !viewport->fitted) home.start_ns = viewport->opening_ns;
     return with_margin(
         (struct span){home.start_ns, home.end_ns ? home.end_ns : max64(viewport->extent_ns, home.start_ns)},

@@ -14,6 +14,7 @@ struct viewport {
     struct span home;   /* the first view; with an end of 0 it reaches to the end of the data */
     int64_t opening_ns; /* where the first view starts if no home is given, */
     bool fitted;        /* until the user asks for all */
+    bool slides;        /* a home with an end moves along with the end of the data */
     bool following;     /* it shows all the data as that grows, until the user moves it */
     struct span history[VIEWS_KEPT];
     int place, count; /* the present view's, and how many there are */

@@ -1,0 +1,40 @@
+/* far.h - a window on this machine whose viewer runs on another. */
+#ifndef LANEVIEW_APP_FAR_H
+#define LANEVIEW_APP_FAR_H
+
+#include "app/screen.h"
+#include "remote/guest.h"
+#include "remote/shell.h"
+#include <semaphore.h>
+
+struct far_options {
+    const char *rsh, *program;
+    struct slice host;
+    const char *const *words; /* the command line, for the host to parse */
+    size_t word_count;
+};
+
+struct far_window {
+    struct screen screen;
+    struct shell shell;
+    struct guest guest;
+    struct job listener; /* wakes the window when the host has written, */
+    sem_t heard;         /* and then waits for this */
+    struct job printer;  /* standard output may block, and the window must not */
+    struct inbox printing;
+    atomic_int errors; /* the shell's descriptor, for the listener */
+    uint32_t wake_event;
+    int64_t heard_ns, pulsed_ns, frames;
+    bool over; /* by the user's wish, or with `failure` */
+    struct error failure;
+};
+
+/* False, with nothing left open, if the host or the display cannot be had. */
+bool far_open(struct far_window *far, const struct far_options *options, struct screen_options screen,
+              struct error *error);
+/* Handles what has happened, waiting up to wait_ms, and draws if need be. */
+void far_step(struct far_window *far, int wait_ms);
+/* False if the connection or the host's load has failed. */
+bool far_close(struct far_window *far);
+
+#endif

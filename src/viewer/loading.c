@@ -1,0 +1,148 @@
+#include "viewer/loading.h"
+
+#include "base/text.h"
+#include "view/figures/profile_chart.h"
+#include "view/input/perform.h"
+
+/* On the load's thread, before the recording is shared. */
+static void prepare(struct recording *recording, const void *context) {
+    if (recording->trace && !clocks_align(recording->trace, *(const enum alignment *)context))
+        say("warning: memory ran out, so the clocks are not aligned");
+    recording_add_chart(recording);
+}
+
+static void stop_loads(struct viewer *viewer) {
+    background_load_free(viewer->load);
+    background_load_free(viewer->against_load);
+    viewer->load = viewer->against_load = NULL;
+}
+
+static struct background_load *start_load(struct viewer *viewer, const struct load_options *options,
+                                          struct document *document) {
+    if (!options->path_count) return NULL;
+    document->name = strcmp(options->paths[0], "-") ? options->paths[0] : "standard input";
+    document->done_bytes = document->total_bytes = 0;
+    document->load_began_ns = monotonic_ns();
+    document->hiding.lane_pattern = viewer->options.lanes ? pattern_text(viewer->options.lanes) : NULL;
+    document->hiding.kind_pattern = viewer->options.kinds ? pattern_text(viewer->options.kinds) : NULL;
+    struct background_load *load =
+        background_load_start(options, prepare, &viewer->options.alignment, document->questions.waker);
+    document->loading = load;
+    if (!load) error_set(&document->failure, "the load could not be started: out of memory");
+    return load;
+}
+
+void viewer_load(struct viewer *viewer, bool keep_place) {
+    stop_loads(viewer);
+    viewer->dirty = true;
+    view_reset(&viewer->view, keep_place);
+    viewer->reading = 0;
+    viewer->load = start_load(viewer, &viewer->options.load, &viewer->view.document);
+    viewer->view.against.loading = viewer->options.against.path_count;
+}
+
+void viewer_go_home(struct viewer *viewer) {
+    struct viewport *viewport = &viewer->view.timeline.viewport;
+    viewport->home = viewer->options.home;
+    viewport->slides = viewer->options.load.following && viewer->options.sliding;
+}
+
+void viewer_load_dropped(struct viewer *viewer, const char *path) {
+    stop_loads(viewer); /* it may be reading the last dropped path */
+    snprintf(viewer->dropped_path, sizeof viewer->dropped_path, "%s", path);
+    viewer->dropped = viewer->dropped_path;
+    viewer->options.load.paths = &viewer->dropped;
+    viewer->options.load.path_count = 1;
+    viewer->options.load.has_step = false;
+    viewer->options.load.format = NULL;
+    viewer_load(viewer, false);
+}
+
+/* What is shown stays, since the next write may mend the input. */
+static void wait_for_more(struct viewer *viewer, struct load_news *news) {
+    struct document *document = &viewer->view.document;
+    recording_release(&news->recording);
+    error_set(document->source ? &viewer->view.controls.notice : &document->failure, "Waiting for more: %s",
+              news->error.text);
+}
+
+static void show_failure(struct viewer *viewer, struct document *document, struct load_news *news) {
+    if (news->recording.profile) error_set(&news->error, "memory ran out");
+    recording_release(&news->recording);
+    if (document->is_old && viewer->view.controls.document == document)
+        controls_switch_run(&viewer->view.controls);
+    if (document->is_old)
+        document_close(document);
+    else
+        view_reset(&viewer->view, false);
+    document->failure = news->error;
+    say("error: %s", news->error.text);
+}
+
+/* Whether every lane and kind still has its number, so that what is hidden or chosen can stay. */
+static bool grows_from(const struct trace *trace, const struct trace *earlier) {
+    bool same = trace->lanes.count >= earlier->lanes.count && trace->kinds.count >= earlier->kinds.count &&
+                trace->groups.count >= earlier->groups.count;
+    for (size_t i = 0; same && i < earlier->lanes.count; i++) {
+        const struct lane *lane = &trace->lanes.at[i], *was = &earlier->lanes.at[i];
+        same = lane->count >= was->count && lane->row_count >= was->row_count && lane->group == was->group &&
+               lane->schema == was->schema && !strcmp(lane->name, was->name);
+    }
+    for (size_t i = 0; same && i < earlier->kinds.count; i++)
+        same = !strcmp(trace->kinds.at[i].name, earlier->kinds.at[i].name);
+    return same;
+}
+
+/* A followed input has been read again. True if it has only grown. */
+static bool make_way(struct viewer *viewer, struct recording recording) {
+    struct document *document = &viewer->view.document;
+    const struct trace *earlier = document->source;
+    if (earlier && !document->profile && !recording.profile && earlier->step == recording.trace->step &&
+        grows_from(recording.trace, earlier)) {
+        /* Args and messages are numbered anew in each reading. */
+        struct item *item = &document->selection.item;
+        if (document->selection.type != SELECTED_ITEM ||
+            !item_near(recording.trace, item->lane, item->row,
+                       item->span.start_ns + earlier->zero_ns - recording.trace->zero_ns, 0, item))
+            document->selection.type = SELECTED_NOTHING;
+        else
+            item_carry_over(item, recording.trace, earlier);
+        return true;
+    }
+    bool follows = viewer->view.timeline.viewport.following || !earlier;
+    view_reset(&viewer->view, !follows && earlier->step == recording.trace->step);
+    if (follows) viewer_go_home(viewer);
+    return false;
+}
+
+static bool poll_load(struct viewer *viewer, struct background_load *load, struct document *document) {
+    const struct viewer_options *options = &viewer->options;
+    struct load_news news;
+    if (!load || !background_load_poll(load, &news)) return false;
+    document->done_bytes = news.done_bytes;
+    document->total_bytes = news.total_bytes;
+    bool grown = news.recording.trace && news.reading != viewer->reading && make_way(viewer, news.recording);
+    if (news.recording.trace) viewer->reading = news.reading;
+    if (news.recording.trace) {
+        (document->is_old ? view_open_against : view_open)(&viewer->view, news.recording);
+        document->loading = true;
+    }
+    document->followed = options->load.following;
+
+    if (!news.ended) return true;
+    document->loading = false;
+    if (!news.recording.trace && document->followed)
+        wait_for_more(viewer, &news);
+    else if (!news.recording.trace)
+        show_failure(viewer, document, &news);
+    else if (options->loaded && !grown)
+        options->loaded(document, options->context);
+    /* One after the other, since they share the patterns of --class and the check of memory. */
+    if (!document->is_old) viewer->against_load = start_load(viewer, &options->against, &viewer->view.against);
+    return true;
+}
+
+bool viewer_poll_load(struct viewer *viewer) {
+    bool news = poll_load(viewer, viewer->load, &viewer->view.document);
+    return poll_load(viewer, viewer->against_load, &viewer->view.against) || news;
+}

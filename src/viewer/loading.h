@@ -1,0 +1,16 @@
+/* loading.h - the window's load: starting it, and showing what it has read. */
+#ifndef LANEVIEW_VIEWER_LOADING_H
+#define LANEVIEW_VIEWER_LOADING_H
+
+#include "viewer/viewer.h"
+
+/* Starts to read the inputs of the viewer's options. */
+void viewer_load(struct viewer *viewer, bool keep_place);
+/* Sets the first view, as the options ask. */
+void viewer_go_home(struct viewer *viewer);
+/* Opens that path instead. */
+void viewer_load_dropped(struct viewer *viewer, const char *path);
+/* False if nothing has happened. */
+bool viewer_poll_load(struct viewer *viewer);
+
+#endif

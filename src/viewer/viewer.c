@@ -1,0 +1,107 @@
+#include "viewer/viewer.h"
+
+#include <unistd.h>
+
+#include "base/text.h"
+#include "viewer/loading.h"
+#include "viewer/perform.h"
+
+enum { REST_MS = 350, LISTING_GRACE_MS = 3000, CANCEL_GRACE_MS = 150, NS_PER_MS = 1000000 };
+
+void viewer_open(struct viewer *viewer, const struct viewer_options *options, struct desktop desktop) {
+    *viewer = (struct viewer){.options = *options, .desktop = desktop};
+    struct view *view = &viewer->view;
+    view_init(view, options->theme, FOR_WINDOW, 0, 0);
+    view->document.questions.waker = desktop.waker;
+    if (options->against.path_count) view_compare(view);
+    view->controls.motion = options->motion;
+    view->document.colouring = options->colouring;
+    view->timeline.arrows_off = options->arrows_off;
+    viewer_load(viewer, false);
+    viewer_go_home(viewer);
+}
+
+void viewer_close(struct viewer *viewer) {
+    background_load_free(viewer->load);
+    background_load_free(viewer->against_load);
+    /* A listing gets some time to finish, as a script that presses Space and then Q expects. */
+    if (viewer->lister.started && !job_collect(&viewer->lister, LISTING_GRACE_MS)) {
+        viewer->lister.cancel = true;
+        say("warning: the listing was cut short");
+        /* It may be stuck in a write to a pipe that nobody reads, and exit() would wait for the stream too. */
+        if (!job_collect(&viewer->lister, CANCEL_GRACE_MS)) _exit(EXIT_FAILURE);
+    }
+    vec_free(&viewer->steps);
+    trace_release(viewer->listed);
+    view_free(&viewer->view);
+    draw_free(&viewer->list);
+}
+
+void viewer_compose(struct viewer *viewer) {
+    struct view *view = &viewer->view;
+    view->timeline.moving = view->document.loading || view->against.loading || viewer->still_at_ns;
+    view_compose(view, &viewer->list);
+    viewer->laid_out = true;
+}
+
+void viewer_take(struct viewer *viewer, struct event event) {
+    struct view *view = &viewer->view;
+    /* Keys and clicks refer to the layout, which an earlier one may have changed. */
+    bool discrete = event.type == EVENT_KEY || event.type == EVENT_PRESS;
+    if (discrete && !viewer->laid_out) viewer_compose(viewer);
+    struct span span = view->controls.timeline->viewport.span;
+    double scroll_px = view->controls.timeline->scroll_px, row_px = view->controls.timeline->wanted_row_px;
+    int hovered = controls_hovered(&view->controls);
+    viewer_perform(viewer, controls_take(&view->controls, event));
+
+    bool moved = !span_equal(span, view->controls.timeline->viewport.span);
+    if (document_is_large(view->controls.document) &&
+        (moved || scroll_px != view->controls.timeline->scroll_px ||
+         row_px != view->controls.timeline->wanted_row_px || viewer->still_at_ns))
+        viewer->still_at_ns = monotonic_ns() + (int64_t)viewer->desktop.settle_ms * NS_PER_MS;
+    viewer->rests_at_ns = event.type == EVENT_MOVE ? monotonic_ns() + (int64_t)REST_MS * NS_PER_MS : 0;
+    viewer->dirty |= event.type != EVENT_MOVE || view->hovered_in || view->controls.motion ||
+                     view->controls.drag.type != DRAG_NONE || hovered != controls_hovered(&view->controls);
+    if (discrete && !moved) viewer->laid_out = false;
+}
+
+int viewer_wait_ms(const struct viewer *viewer) {
+    int64_t due_ns = min64(viewer->still_at_ns ? viewer->still_at_ns : INT64_MAX,
+                           viewer->rests_at_ns ? viewer->rests_at_ns : INT64_MAX);
+    return due_ns == INT64_MAX ? -1 : (int)max64((due_ns - monotonic_ns()) / NS_PER_MS + 1, 1);
+}
+
+bool viewer_poll(struct viewer *viewer) {
+    viewer->dirty |= viewer_poll_load(viewer);
+    if (viewer->still_at_ns && monotonic_ns() >= viewer->still_at_ns) {
+        viewer->still_at_ns = 0;
+        viewer->dirty = true;
+    }
+    if (viewer->rests_at_ns && monotonic_ns() >= viewer->rests_at_ns) {
+        viewer->rests_at_ns = 0;
+        controls_take(&viewer->view.controls, (struct event){EVENT_REST});
+        viewer->dirty = true;
+    }
+    return viewer->dirty;
+}
+
+void viewer_title(const struct viewer *viewer, char title[TITLE_BYTES]) {
+    enum { SUFFIX_BYTES = 100 };
+    const struct view *view = &viewer->view;
+    char *end = title;
+    for (const char *name = view->document.shown ? view->document.shown->about.title : view->document.name;
+         *name && end < title + TITLE_BYTES - SUFFIX_BYTES - 4;)
+        end += text_encode(text_next_visible(&name), end);
+    snprintf(end, SUFFIX_BYTES, "%s - laneview",
+             view->document.loading || view->against.loading ? " (loading)"
+             : viewer_failed(viewer, false)                  ? " (error)"
+                                                             : "");
+}
+
+static bool has_failed(const struct document *document, bool strict) {
+    return *document->failure.text || (strict && document->shown && document->shown->about.warnings.count);
+}
+
+bool viewer_failed(const struct viewer *viewer, bool strict) {
+    return has_failed(&viewer->view.document, strict) || has_failed(&viewer->view.against, strict);
+}

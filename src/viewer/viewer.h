@@ -1,0 +1,76 @@
+/* viewer.h - a view with its loads and timers: all of a window but the screen. It is the same on this machine
+ * and at the far end of ssh. It needs a frame only when something has changed. */
+#ifndef LANEVIEW_VIEWER_VIEWER_H
+#define LANEVIEW_VIEWER_VIEWER_H
+
+#include "analysis/clocks.h"
+#include "read/background.h"
+#include "view/input/events.h"
+#include "view/view.h"
+#include <limits.h>
+
+struct viewer_options {
+    struct load_options load, against; /* the latter without paths unless two runs are compared */
+    enum alignment alignment;
+    const struct theme *theme;
+    bool motion, arrows_off;
+    enum colouring colouring;
+    struct span home; /* the first view; an end of 0 is the end of the data */
+    bool sliding;     /* while the input is followed, a view of that length stays at its end */
+    const struct pattern *lanes, *kinds;
+
+    /* Called, unless it is NULL, once the whole of a run is shown. */
+    void (*loaded)(const struct document *document, const void *context);
+    const void *context;
+};
+
+/* What is done where the user sits. */
+struct desktop {
+    struct waker waker;
+    bool (*copy)(void *context, const char *text);
+    void (*save)(void *context, const struct draw_list *list, struct error *notice);
+    void *context;
+    struct measurer saving_measurer;
+    int settle_ms; /* after which a view that has moved counts as still */
+};
+
+enum { TITLE_BYTES = 512 };
+
+/* Its owner sets the view's size and scale, and the list's measurer. */
+struct viewer {
+    struct viewer_options options;
+    struct desktop desktop;
+    struct view view;
+    struct draw_list list;
+    struct background_load *load, *against_load;
+    size_t reading; /* of a followed input, the one that is shown */
+    const char *dropped;
+    char dropped_path[PATH_MAX];
+    struct job lister; /* prints what is in view */
+    struct trace *listed;
+    bool listed_counts;
+    struct span listed_span;
+    bool dirty, laid_out, quitting;
+    int64_vec steps;     /* of the run */
+    int64_t still_at_ns; /* when the view counts as no longer moving */
+    int64_t rests_at_ns; /* and when the pointer does */
+};
+
+/* Starts the load. */
+void viewer_open(struct viewer *viewer, const struct viewer_options *options, struct desktop desktop);
+void viewer_close(struct viewer *viewer);
+
+void viewer_take(struct viewer *viewer, struct event event);
+/* Until its next timer; -1 if it has none. */
+int viewer_wait_ms(const struct viewer *viewer);
+/* Looks at the loads and the timers. True if a frame is due. */
+bool viewer_poll(struct viewer *viewer);
+/* Into its list. */
+void viewer_compose(struct viewer *viewer);
+
+/* Scripts and task bars can tell from it whether the load has ended. */
+void viewer_title(const struct viewer *viewer, char title[TITLE_BYTES]);
+/* Whether a load has failed; or, if `strict`, has a warning. */
+bool viewer_failed(const struct viewer *viewer, bool strict);
+
+#endif
