@@ -77,9 +77,10 @@ static bool take_text(struct reader *reader, struct draw_list *list, struct draw
     struct slice bytes = take_bytes(reader, (size_t)take_int(reader, 0, MOST_TEXT_BYTES));
     char text[MOST_TEXT_BYTES + 1], character[4];
     *(char *)mempcpy(text, bytes.at, bytes.size) = '\0';
-    for (const char *at = text; *at;)
-        if (!vec_append(&list->strings, character, text_encode(text_next_visible(&at), character)))
-            return false;
+    for (const char *at = text; *at;) {
+        size_t size = text_encode(text_next_visible(&at), character);
+        if (!vec_append(&list->strings, character, size)) return false;
+    }
     return vec_push(&list->strings, '\0');
 }
 
