@@ -2,6 +2,11 @@
 #include "base/bounds.h"
 #include "model/file/parts.h"
 
+/* These enumerations are stored by number, so a new value goes at the end. */
+_Static_assert(CLASS_COMMUNICATION == 3 && PART_STEP == 24 && SOURCE_OPTION == 6 && COLUMN_PRIVATE == 6 &&
+                   CLOCKS_STEP == 3 && UNMATCHED_PENDING == 2 && SYNC_WAKE == 11 && DEPENDENCY_RETURN == 5,
+               "version 1 has these values");
+
 static void code_kinds(struct codec *codec, struct trace *trace) {
     code_each (kind, codec, &trace->kinds, MAX_KINDS) {
         code_text(codec, &kind->name);

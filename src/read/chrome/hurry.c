@@ -5,6 +5,7 @@
 #include "read/chrome/autograd.h"
 #include "read/chrome/events.h"
 #include "read/chrome/kineto.h"
+#include "read/chrome/mould.h"
 #include "read/pieces.h"
 #include "store/texts.h"
 
@@ -13,7 +14,8 @@ enum {
     FIELD_ARGS = FIELD_EXTRA + 1,
     MOST_LEARNT_KEYS = 1 << 15,
     MOST_LEARNT_BYTES = 4 << 20,
-    MOST_OPENING_BYTES = 16
+    MOST_OPENING_BYTES = 16,
+    RELEARN_EVENTS = 32
 };
 
 struct hurry {
@@ -35,6 +37,10 @@ struct slot {
     struct dict threads, names, shapes; /* copies of the first of the hurry's and the trace's */
     id_vec lanes, kinds;
     bool ready, has_notes;
+    struct mould mould;
+    uint64_t last_key[2]; /* of the thread last looked up, */
+    uint32_t last_thread; /* which it knows */
+
     int128 origin_ns;
     struct span good;    /* the times that are certain to be of the file's one clock */
     uint32_t piece;      /* counts them, */
@@ -114,6 +120,14 @@ static bool take_span(struct slot *slot, uint32_t lane, const struct chrome_even
     return true;
 }
 
+static uint32_t find_thread(struct slot *slot, const uint64_t key[2]) {
+    if (key[0] == slot->last_key[0] && key[1] == slot->last_key[1]) return slot->last_thread;
+    uint32_t thread = dict_find(&slot->threads, key, sizeof slot->last_key);
+    if (thread == NO_ID) return NO_ID;
+    memcpy(slot->last_key, key, sizeof slot->last_key);
+    return slot->last_thread = thread;
+}
+
 /* Once a thread has a span that is left, its later ones are too, to keep their order. */
 static bool take_event(struct slot *slot, const struct chrome_event *event, struct batch *batch) {
     uint64_t key[2];
@@ -121,8 +135,7 @@ static bool take_event(struct slot *slot, const struct chrome_event *event, stru
     if (!slot->ready || slot->holds_all_back || phase.size != 1 ||
         (*phase.at != 'X' && *phase.at != 'B' && *phase.at != 'E'))
         return false;
-    uint32_t thread =
-        (slot->holds_all_back = !thread_key(event, key)) ? NO_ID : dict_find(&slot->threads, key, sizeof key);
+    uint32_t thread = (slot->holds_all_back = !thread_key(event, key)) ? NO_ID : find_thread(slot, key);
     if (thread == NO_ID || slot->held_back.at[thread] == slot->piece) return false;
     if (take_span(slot, slot->lanes.at[thread], event, batch)) return true;
     slot->held_back.at[thread] = slot->piece;
@@ -137,11 +150,16 @@ static size_t parse_piece(const void *context, void *state, struct slice text, s
     slot->spans = slot->with_commas = 0;
     slot->span = NO_TIME;
     slot->holds_all_back = false;
+    size_t misfits = 0;
     const char *at = text.at;
     for (struct left_event next; *at == '{'; at = json_skip(at)) {
         bool commas = false;
         next.start = at;
-        if (!chrome_parse_event(&at, &next.event, &commas)) return (size_t)(next.start - text.at);
+        if (!mould_parse(&slot->mould, &at, &next.event)) {
+            if (!chrome_parse_event(&at, &next.event, &commas)) return (size_t)(next.start - text.at);
+            if (!commas && next.event.dur.at && misfits++ % RELEARN_EVENTS == 0)
+                mould_learn(&slot->mould, next.start, &next.event);
+        }
         slot->with_commas += commas;
         batch->failed |= !take_event(slot, &next.event, batch) && !vec_push(&slot->left, next);
     }

@@ -164,6 +164,7 @@ static void draw_label(const struct timeline *timeline, const struct canvas *can
 void labels_draw(const struct timeline *timeline, const struct canvas *canvas) {
     struct draw_list *list = canvas->list;
     const struct layout *layout = &timeline->layout;
+    if (!layout->strips.count) return;
     struct box area = layout->labels, all = {area.x, area.y, area.width + layout->chart.width, area.height};
     draw_clip(list, all);
     int line_px = PX(LINE_PX), free_y = area.y - line_px;
