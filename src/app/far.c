@@ -9,7 +9,7 @@
 
 enum {
     NAP_MS = 50,
-    FAREWELL_MS = 1000,
+    FAREWELL_MS = 4000,
     LISTING_GRACE_MS = 3000,
     MOST_UNPRINTED_BYTES = 256 << 20,
     NS_PER_MS = 1000000
@@ -160,6 +160,9 @@ bool far_close(struct far_window *far) {
          !*far->failure.text && !far->guest.ended && monotonic_ns() < until_ns && receive(far);)
         poll(&(struct pollfd){far->shell.out, POLLIN}, 1, NAP_MS);
     shell_close(&far->shell);
+    if (!*far->failure.text && !far->guest.ended)
+        error_set(&far->failure, "laneview on %s did not end in order, so output may be missing",
+                  far->shell.host);
     if (*far->failure.text) say("error: %s", far->failure.text);
     for (; far->printer.started; start_printing(far)) {
         if (job_collect(&far->printer, LISTING_GRACE_MS)) continue;

@@ -82,7 +82,7 @@ static bool is_on_save_button(const struct draw_list *list, int x, int y) {
 }
 
 void guest_send_event(struct guest *guest, struct event event) {
-    uint32_t key = event.type == EVENT_KEY ? event.key : 0;
+    uint32_t key = event.type == EVENT_KEY ? event.key & ~(uint32_t)KEY_SHIFT : 0;
     guest->wanted_pictures += key == (KEY_CTRL | 's') ||
                               (event.type == EVENT_PRESS && is_on_save_button(&guest->list, event.x, event.y));
     guest->wanted_copies += key == (KEY_CTRL | 'c');

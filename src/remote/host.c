@@ -1,6 +1,7 @@
 #include "remote/host.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <poll.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
@@ -10,7 +11,14 @@
 
 /* With two frames on their way the link stays busy, and no more can pile up. The exact picture is begun sooner
  * than in a local window, since it has still to travel. */
-enum { MOST_UNSHOWN = 2, SETTLE_MS = 60, MOST_GLYPHS = 1 << 18, LARGEST_FONT_PX = 256, PRINT_BYTES = 1 << 14 };
+enum {
+    MOST_UNSHOWN = 2,
+    SETTLE_MS = 60,
+    MOST_GLYPHS = 1 << 18,
+    LARGEST_FONT_PX = 256,
+    PRINT_BYTES = 1 << 14,
+    PATIENCE_MS = 2 * SILENCE_MS
+};
 
 struct glyph_key {
     uint32_t font, size_px, character;
@@ -22,7 +30,7 @@ static void send_bytes(struct host *host, struct slice bytes) {
         ssize_t size = write(host->out, bytes.at, bytes.size);
         if (size > 0)
             bytes = slice_from(bytes, (size_t)size);
-        else if (errno != EINTR)
+        else if (errno == EAGAIN ? !poll(&(struct pollfd){host->out, POLLOUT}, 1, PATIENCE_MS) : errno != EINTR)
             host->cut_off = true;
     }
     pthread_mutex_unlock(&host->sending);
@@ -46,6 +54,7 @@ static bool take_words(struct host *host, struct slice body) {
 
 bool host_open(struct host *host, int in, int out) {
     *host = (struct host){in, out, eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK), PTHREAD_MUTEX_INITIALIZER};
+    if (!isatty(out)) fcntl(out, F_SETFL, O_NONBLOCK);
     send_bytes(host, slice_of(label_printf(GREETING "%d\n", PROTOCOL_VERSION).text));
     uint32_t type;
     struct slice body;
@@ -197,7 +206,11 @@ static bool await_input(struct host *host, int64_t *heard_ns) {
     int wait_ms = viewer_wait_ms(&host->viewer);
     poll(sources, COUNT_OF(sources), wait_ms < 0 ? SILENCE_MS : wait_ms);
     host->viewer.dirty |= !eventfd_read(host->wake, &(eventfd_t){0});
-    if (!sources[0].revents) return monotonic_ns() - *heard_ns < INT64_C(2000000) * SILENCE_MS;
+    if (!sources[0].revents && monotonic_ns() - *heard_ns > INT64_C(1000000) * PATIENCE_MS) {
+        say("error: the window has been silent for a minute, so its host has ended");
+        host->cut_off = true;
+    }
+    if (!sources[0].revents) return !host->cut_off;
     *heard_ns = monotonic_ns();
     return inbox_fill(&host->inbox, host->in);
 }
@@ -213,7 +226,7 @@ bool host_serve(struct host *host, const struct viewer_options *options, bool st
         if (viewer_poll(viewer) && viewer->view.width && host->unshown < MOST_UNSHOWN) send_frame(host);
         if (host->cut_off || !await_input(host, &heard_ns)) break;
     }
-    sound = sound && !viewer_failed(viewer, strict);
+    sound = sound && !host->cut_off && !viewer_failed(viewer, strict);
     viewer_close(viewer);
     return sound;
 }

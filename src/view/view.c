@@ -71,6 +71,26 @@ void view_open(struct view *view, struct recording recording) {
     open_run(view, &view->document, &view->timeline, recording);
 }
 
+void view_carry_over(struct view *view, const struct trace *later) {
+    static const enum topic NUMBERED[] = {TOPIC_HISTOGRAM, TOPIC_ENDS, TOPIC_FINDINGS, TOPIC_GAIN};
+    struct document *document = &view->document;
+    for (size_t i = 0; i < COUNT_OF(NUMBERED); i++)
+        questions_forget(&document->questions, NUMBERED[i]);
+    if (message_count(document->source)) {
+        questions_forget(&document->questions, TOPIC_VIEW);
+        panel_reset(&view->panel);
+    }
+    view->timeline.layout.arrows.count = view->controls.hotspots.count = 0;
+
+    struct item *item = &document->selection.item;
+    bool kept = document->selection.type == SELECTED_ITEM;
+    if (kept) item_carry_over(item, document->source, later);
+    if (kept && item_near(later, item->lane, item->row, item->span.start_ns, 0, item))
+        item_carry_over(item, later, document->source); /* view_open moves it once more */
+    else
+        document->selection.type = SELECTED_NOTHING;
+}
+
 void view_open_against(struct view *view, struct recording recording) {
     open_run(view, &view->against, &view->against_timeline, recording);
 }

@@ -29,6 +29,10 @@ void view_free(struct view *view);
 
 /* Takes over a recording that has a trace: the first, or a later snapshot of the same load. */
 void view_open(struct view *view, struct recording recording);
+/* Call before opening a fresh reading of an input that has only grown. Lanes and kinds keep their numbers in
+ * it, but args and messages do not. */
+void view_carry_over(struct view *view, const struct trace *later);
+
 /* Makes room for an old run above; and takes over its recordings. */
 void view_compare(struct view *view);
 void view_open_against(struct view *view, struct recording recording);

@@ -27,6 +27,7 @@ static struct background_load *start_load(struct viewer *viewer, const struct lo
     document->hiding.kind_pattern = viewer->options.kinds ? pattern_text(viewer->options.kinds) : NULL;
     struct background_load *load =
         background_load_start(options, prepare, &viewer->options.alignment, document->questions.waker);
+    document->followed = options->following && background_can_read_again(options);
     document->loading = load;
     if (!load) error_set(&document->failure, "the load could not be started: out of memory");
     return load;
@@ -81,8 +82,8 @@ static void show_failure(struct viewer *viewer, struct document *document, struc
 
 /* Whether every lane and kind still has its number, so that what is hidden or chosen can stay. */
 static bool grows_from(const struct trace *trace, const struct trace *earlier) {
-    bool same = trace->lanes.count >= earlier->lanes.count && trace->kinds.count >= earlier->kinds.count &&
-                trace->groups.count >= earlier->groups.count;
+    bool same = message_count(trace) >= message_count(earlier) && trace->lanes.count >= earlier->lanes.count &&
+                trace->kinds.count >= earlier->kinds.count && trace->groups.count >= earlier->groups.count;
     for (size_t i = 0; same && i < earlier->lanes.count; i++) {
         const struct lane *lane = &trace->lanes.at[i], *was = &earlier->lanes.at[i];
         same = lane->count >= was->count && lane->row_count >= was->row_count && lane->group == was->group &&
@@ -99,14 +100,7 @@ static bool make_way(struct viewer *viewer, struct recording recording) {
     const struct trace *earlier = document->source;
     if (earlier && !document->profile && !recording.profile && earlier->step == recording.trace->step &&
         grows_from(recording.trace, earlier)) {
-        /* Args and messages are numbered anew in each reading. */
-        struct item *item = &document->selection.item;
-        if (document->selection.type != SELECTED_ITEM ||
-            !item_near(recording.trace, item->lane, item->row,
-                       item->span.start_ns + earlier->zero_ns - recording.trace->zero_ns, 0, item))
-            document->selection.type = SELECTED_NOTHING;
-        else
-            item_carry_over(item, recording.trace, earlier);
+        view_carry_over(&viewer->view, recording.trace);
         return true;
     }
     bool follows = viewer->view.timeline.viewport.following || !earlier;
@@ -127,8 +121,8 @@ static bool poll_load(struct viewer *viewer, struct background_load *load, struc
         (document->is_old ? view_open_against : view_open)(&viewer->view, news.recording);
         document->loading = true;
     }
-    document->followed = options->load.following;
 
+    viewer->laid_out &= !grown;
     if (!news.ended) return true;
     document->loading = false;
     if (!news.recording.trace && document->followed)

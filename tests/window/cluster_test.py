@@ -172,6 +172,19 @@ class Follow(WindowCase):
         self.until(lambda: self.listing()[:2] == (39.9, 50.1))
         self.quits()
 
+    def test_a_pipe_cannot_be_read_again_so_its_failure_stands(self):
+        self.open("--follow", "-", title=r"\(error\)", stdin=subprocess.DEVNULL)
+        self.quits(1)
+        self.assertIn("error: standard input", (self.tmp / "err").read_text())
+
+    def test_the_selection_stays_as_the_file_grows(self):
+        dump = self.simple()
+        self.open("--follow", dump)
+        self.do(f"{self.point(80, 2)} click 1")
+        self.prints("late,  tic/toc =  60.000")
+        self.append(dump, "late 0 1 990000000 995000000\n")
+        self.copies("late,  tic/toc =  70.000 / 110.000")
+
     def test_an_empty_folder_is_waited_for_and_new_steps_are_picked_up(self):
         (self.tmp / "run").mkdir()
         self.open("--follow", "run", title=r"\(error\)")

@@ -3,9 +3,9 @@
 
 #include "model/file/parts.h"
 
-static void code_finite(struct codec *codec, double *real) {
+static void code_measure(struct codec *codec, double *real) {
     code_real(codec, real);
-    codec->damaged |= !isfinite(*real);
+    codec->damaged |= !(*real >= 0 && *real < 1e200);
 }
 
 static void code_thread(struct codec *codec, const struct profile *profile, struct profile_thread *thread) {
@@ -14,11 +14,11 @@ static void code_thread(struct codec *codec, const struct profile *profile, stru
     CODE(codec, thread->thread, INT32_MIN, INT32_MAX);
     code_each (entry, codec, &thread->entries, SIZE_MAX) {
         CODE_ID(codec, entry->timer, profile->timers.count);
-        code_finite(codec, &entry->calls);
+        code_measure(codec, &entry->calls);
     }
     code_each (amounts, codec, &thread->amounts, SIZE_MAX) {
-        code_finite(codec, &amounts->exclusive);
-        code_finite(codec, &amounts->inclusive);
+        code_measure(codec, &amounts->exclusive);
+        code_measure(codec, &amounts->inclusive);
     }
     codec->damaged |= thread->amounts.count != thread->entries.count * profile->metrics.count;
 }

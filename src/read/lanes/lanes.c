@@ -47,6 +47,9 @@ static bool heed_options(struct load *load, struct recording *recording) {
 }
 
 static bool open_packed(struct load *load, struct recording *recording) {
+    if (load->options->following)
+        return FAIL(&load->error, "%s is packed, and so cannot grow; leave out --follow",
+                    load->inputs.at->path);
     struct source *source = load_open(load, load->inputs.at);
     if (!source) return false;
     size_t size;

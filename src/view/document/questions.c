@@ -75,13 +75,17 @@ void questions_ask(struct questions *questions, enum topic topic, struct questio
     state->current = same(&question, &state->ready.question);
 }
 
-void questions_free(struct questions *questions) {
-    for (struct topic_state *state = questions->topics; state < questions->topics + TOPIC_COUNT; state++) {
-        job_stop(&state->job);
-        answer_free(&state->ready);
-        answer_free(&state->pending);
-        forget_wishes(state);
-        state->current = false;
-    }
+void questions_forget(struct questions *questions, enum topic topic) {
+    struct topic_state *state = &questions->topics[topic];
+    job_stop(&state->job);
+    answer_free(&state->ready);
+    answer_free(&state->pending);
+    forget_wishes(state);
+    state->current = false;
     questions->revision++;
+}
+
+void questions_free(struct questions *questions) {
+    for (enum topic topic = 0; topic < TOPIC_COUNT; topic++)
+        questions_forget(questions, topic);
 }

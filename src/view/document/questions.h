@@ -111,6 +111,7 @@ enum urgency {
 
 void questions_ask(struct questions *questions, enum topic topic, struct question question,
                    enum urgency urgency);
+void questions_forget(struct questions *questions, enum topic topic);
 void questions_free(struct questions *questions);
 
 /* The latest answer, or NULL. */
