@@ -43,12 +43,12 @@ all: $(BUILD)/laneview
 
 $(BUILD)/laneview: $(BUILD)/src/main.o $(OBJECTS)
 	@echo "link $@"
-	@$(LINK) -o $@ $^ $(LIBS)
+	@$(LINK) $(PROGRAM_LDFLAGS) -o $@ $^ $(LIBS)
 
 $(BUILD)/src/%.o: src/%.c $(BUILD)/flags
 	@mkdir -p $(@D)
 	@echo "compile $<"
-	@$(COMPILE) $(WARNINGS) -MMD -MP -c -o $@ $<
+	@$(COMPILE) $(WARNINGS) $(AS_ERRORS) -MMD -MP -c -o $@ $<
 
 $(BUILD)/assets.o: $(EMBEDDED) scripts/embed $(BUILD)/flags
 	@scripts/embed $(EMBEDDED) >$(BUILD)/assets.c

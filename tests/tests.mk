@@ -1,6 +1,8 @@
 # make test, lint, bench and fuzz. Each instrumented build has a folder of its own under $(BUILD).
 
 SANITIZE := -O1 -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+# The sanitised program is started thousands of times, and these save two fifths of each start. Clang needs only the first.
+QUICK_START = -no-pie $(if $(findstring clang,$(shell $(CC) --version)),,-static-libasan -static-libubsan)
 UNIT_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/unit/*.c))
 CORE_OBJECTS := $(filter-out $(BUILD)/src/app/% $(BUILD)/src/cli/view.o $(BUILD)/src/cli/cli.o,$(OBJECTS))
 TOOLS := $(BUILD)/generate $(if $(filter 1,$(OTF2)),$(BUILD)/generate_otf2)
@@ -8,6 +10,7 @@ C_FILES = $(shell find src tests -name '*.[ch]')
 TIDY_FILES = $(SOURCES) src/main.c $(filter-out $(if $(filter 1,$(OTF2)),,%otf2.c),$(wildcard tests/*/*.c))
 # The analyser's default budget for each function would take most of CI's ten minutes.
 TIDY_FLAGS := -fno-caret-diagnostics -Xclang -analyzer-config -Xclang max-nodes=20000
+STRICT_BUILD ?= $(BUILD)/strict
 SIZE ?= quick
 FUZZ_SECONDS ?= 300
 
@@ -19,8 +22,9 @@ test:
 	@python3 -B tests/run.py $(BUILD) $(ONLY)
 
 test-programs: all $(TOOLS)
-	@+$(MAKE) BUILD=$(BUILD)/asan GUI=0 INSTRUMENT='$(SANITIZE)' $(BUILD)/asan/unit $(BUILD)/asan/laneview
-	@+$(MAKE) BUILD=$(BUILD)/tsan GUI=0 OTF2=0 CFLAGS=-g INSTRUMENT=-fsanitize=thread $(BUILD)/tsan/unit
+	@+$(MAKE) BUILD=$(BUILD)/asan GUI=0 CFLAGS=-g1 INSTRUMENT='$(SANITIZE)' PROGRAM_LDFLAGS='$(QUICK_START)' \
+	    $(BUILD)/asan/unit $(BUILD)/asan/laneview
+	@+$(MAKE) BUILD=$(BUILD)/tsan GUI=0 OTF2=0 CFLAGS=-g1 INSTRUMENT=-fsanitize=thread $(BUILD)/tsan/unit
 
 # The wrappers let a test make the Nth allocation fail.
 $(BUILD)/unit: $(UNIT_OBJECTS) $(CORE_OBJECTS)
@@ -61,7 +65,7 @@ lint:
 	scripts/check-layers
 	shellcheck .ci/run scripts/embed scripts/packages packaging/make-deb packaging/laneview.bash tests/fuzz/run
 	mypy --strict --cache-dir=$(BUILD)/mypy tests/bench/bench.py tests/bench/relay.py tests/run.py scripts/check-layers
-	@+$(SUBMAKE) BUILD=$(BUILD)/strict CC=gcc CFLAGS='-O2 -Werror' all >/dev/null
+	@+$(SUBMAKE) BUILD=$(STRICT_BUILD) AS_ERRORS=-Werror all >/dev/null
 	@echo $(SOURCES) src/main.c | xargs -n 20 -P $(shell nproc) clang $(LANGUAGE) $(WARNINGS) -Werror -fsyntax-only
 	@printf '%s\n' $(TIDY_FILES) | xargs -I{} -P $(shell nproc) clang-tidy --quiet {} -- $(LANGUAGE) $(TIDY_FLAGS)
 
