@@ -63,7 +63,7 @@ void report_tree(struct report *report, const struct about *about, const struct 
 
 /* That format has no way to quote its separator. */
 static bool add_frame(char_vec *stack, const char *name) {
-    bool whole = !stack->count || vec_push(stack, ';');
+    bool whole = vec_append(stack, ";", stack->count ? 1 : 0);
     while (whole && *name) {
         char bytes[4];
         uint32_t character = text_next_visible(&name);

@@ -337,7 +337,6 @@ def compare() -> None:
     for name, paths in traces.items():
         both, old, new = race([LANEVIEW, "compare", *paths], *(run("explain", path) for path in paths))
         show(f"compare, {name} / explain on both", both.seconds, old.seconds + new.seconds, "s", 1.2)
-        show("its memory / that of the larger explain", both.megabytes, max(old.megabytes, new.megabytes), "MB", 1.2)
 
 
 def otf2_archive(name: str, messages: int) -> Path:

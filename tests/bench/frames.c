@@ -26,8 +26,12 @@ static void print_frames(const char *name, keyed_vec *times) {
     times->count = 0;
 }
 
+static void keep(keyed_vec *times, int64_t ns) {
+    if (!vec_push(times, (struct keyed){ns, 0})) exit(1);
+}
+
 static void record(keyed_vec *times, int64_t start_ns) {
-    if (!vec_push(times, (struct keyed){monotonic_ns() - start_ns, 0})) exit(1);
+    keep(times, monotonic_ns() - start_ns);
 }
 
 static void type(struct app *app, const char *keys, keyed_vec *times) {
@@ -203,10 +207,10 @@ static int measure_far(int64_t launch_ns, const char *const *words) {
     watch(&far, monotonic_ns() + 3000000000);
     keyed_vec times = {0};
     for (int i = 0; i < 9; i++)
-        record(&times, monotonic_ns() - hold(&far, "+", 1));
+        keep(&times, hold(&far, "+", 1));
     print_frames("key", &times);
     for (int i = 0; i < 3; i++)
-        record(&times, monotonic_ns() - hold(&far, "ddddddddddaaaaaaaaaa", 150));
+        keep(&times, hold(&far, "ddddddddddaaaaaaaaaa", 150));
     print_frames("held", &times);
     printf("far_frames %lld\n", (long long)far.frames);
     vec_free(&times);

@@ -109,7 +109,7 @@ TEST(locations_read_side_by_side_give_what_one_thread_gives) {
 #ifdef HAVE_OTF2
     static const char *const PATHS[] = {"tests/data/otf2/halo-ring", "tests/data/otf2/late-sender"};
     for (size_t i = 0; i < 2 * COUNT_OF(PATHS); i++) {
-        struct recording one, many;
+        struct recording one = {0}, many = {0};
         struct error error;
         assert_true(
             load_recording(&(struct load_options){&PATHS[i / 2], 1, .workers = 1}, NULL, &one, &error) &&
