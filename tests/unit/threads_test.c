@@ -109,12 +109,11 @@ TEST(locations_read_side_by_side_give_what_one_thread_gives) {
 #ifdef HAVE_OTF2
     static const char *const PATHS[] = {"tests/data/otf2/halo-ring", "tests/data/otf2/late-sender"};
     for (size_t i = 0; i < 2 * COUNT_OF(PATHS); i++) {
-        struct recording one = {0}, many = {0};
+        struct recording one, many;
         struct error error;
-        assert_true(
-            load_recording(&(struct load_options){&PATHS[i / 2], 1, .workers = 1}, NULL, &one, &error) &&
-            load_recording(&(struct load_options){&PATHS[i / 2], 1, .workers = 2 + 2 * (i % 2)}, NULL, &many,
-                           &error));
+        assert_true(load_recording(&(struct load_options){&PATHS[i / 2], 1, .workers = 1}, NULL, &one, &error));
+        assert_true(load_recording(&(struct load_options){&PATHS[i / 2], 1, .workers = 2 + 2 * (i % 2)}, NULL,
+                                   &many, &error));
         assert_same_trace(many.trace, one.trace);
         recording_release(&one);
     }
