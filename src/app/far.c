@@ -9,8 +9,7 @@
 
 enum {
     NAP_MS = 50,
-    FAREWELL_MS = 4000,
-    LISTING_GRACE_MS = 3000,
+    FAREWELL_MS = LISTING_GRACE_MS + 1000,
     MOST_UNPRINTED_BYTES = 256 << 20,
     NS_PER_MS = 1000000
 };
@@ -74,9 +73,7 @@ static void start_printing(struct far_window *far) {
     char_vec *fresh = &far->guest.printed.bytes, *bytes = &far->printing.bytes;
     if (fresh->count > MOST_UNPRINTED_BYTES) fail(far, "brings more text than standard output takes");
     if (!fresh->count || (far->printer.started && !job_collect(&far->printer, 0))) return;
-    if (far->printing.taken)
-        memmove(bytes->at, bytes->at + far->printing.taken, bytes->count -= far->printing.taken);
-    far->printing.taken = 0;
+    inbox_drop_taken(&far->printing);
     if (!vec_append(bytes, fresh->at, fresh->count)) return;
     fresh->count = 0;
     if (!job_start(&far->printer, print, far, (struct waker){wake, far})) print(far);

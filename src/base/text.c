@@ -51,6 +51,13 @@ size_t text_encode(uint32_t character, char bytes[4]) {
     return size;
 }
 
+char *text_copy_visible(char *to, size_t size, const char *text) {
+    for (const char *end = to + size - sizeof(uint32_t); *text && to < end;)
+        to += text_encode(text_next_visible(&text), to);
+    *to = '\0';
+    return to;
+}
+
 size_t text_columns(const char *text) {
     size_t columns = 0;
     locale_t before = use_utf8();

@@ -15,6 +15,10 @@ uint32_t text_next_visible(const char **text);
 /* Returns the number of bytes written. */
 size_t text_encode(uint32_t character, char bytes[4]);
 
+/* Copies as many visible characters as fit into `size`, which is at least 4. Returns the end, where it puts a
+ * NUL. */
+char *text_copy_visible(char *to, size_t size, const char *text);
+
 /* Terminal columns that text_print takes. */
 size_t text_columns(const char *text);
 

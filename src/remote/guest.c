@@ -128,10 +128,7 @@ static bool save(struct guest *guest, struct slice packed) {
 static void copy_text(char *to, size_t size, struct slice from) {
     char raw[READOUT_BYTES];
     snprintf(raw, sizeof raw, "%.*s", (int)min_size(from.size, sizeof raw), from.at);
-    const char *end = to + size - sizeof(uint32_t);
-    for (const char *at = raw; *at && to < end;)
-        to += text_encode(text_next_visible(&at), to);
-    *to = '\0';
+    text_copy_visible(to, size, raw);
 }
 
 static bool take_letter(struct guest *guest, uint32_t type, struct slice body) {

@@ -78,10 +78,15 @@ struct event take_event(struct reader *reader) {
     return event;
 }
 
-bool inbox_fill(struct inbox *inbox, int descriptor) {
+void inbox_drop_taken(struct inbox *inbox) {
     char_vec *bytes = &inbox->bytes;
     if (inbox->taken) memmove(bytes->at, bytes->at + inbox->taken, bytes->count -= inbox->taken);
     inbox->taken = 0;
+}
+
+bool inbox_fill(struct inbox *inbox, int descriptor) {
+    char_vec *bytes = &inbox->bytes;
+    inbox_drop_taken(inbox);
     if (!vec_reserve(bytes, bytes->count + READ_BYTES)) return false;
     ssize_t size = read(descriptor, bytes->at + bytes->count, READ_BYTES);
     bytes->count += (size_t)max64(size, 0);

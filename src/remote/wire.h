@@ -75,6 +75,8 @@ struct inbox {
     size_t taken;
 };
 
+void inbox_drop_taken(struct inbox *inbox);
+
 /* Reads once. False at the end, and when out of memory. */
 bool inbox_fill(struct inbox *inbox, int descriptor);
 

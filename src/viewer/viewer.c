@@ -6,7 +6,7 @@
 #include "viewer/loading.h"
 #include "viewer/perform.h"
 
-enum { REST_MS = 350, LISTING_GRACE_MS = 3000, CANCEL_GRACE_MS = 150, NS_PER_MS = 1000000 };
+enum { REST_MS = 350, CANCEL_GRACE_MS = 150, NS_PER_MS = 1000000 };
 
 void viewer_open(struct viewer *viewer, const struct viewer_options *options, struct desktop desktop) {
     *viewer = (struct viewer){.options = *options, .desktop = desktop};
@@ -88,10 +88,9 @@ bool viewer_poll(struct viewer *viewer) {
 void viewer_title(const struct viewer *viewer, char title[TITLE_BYTES]) {
     enum { SUFFIX_BYTES = 100 };
     const struct view *view = &viewer->view;
-    char *end = title;
-    for (const char *name = view->document.shown ? view->document.shown->about.title : view->document.name;
-         *name && end < title + TITLE_BYTES - SUFFIX_BYTES - 4;)
-        end += text_encode(text_next_visible(&name), end);
+    char *end =
+        text_copy_visible(title, TITLE_BYTES - SUFFIX_BYTES,
+                          view->document.shown ? view->document.shown->about.title : view->document.name);
     snprintf(end, SUFFIX_BYTES, "%s - laneview",
              view->document.loading || view->against.loading ? " (loading)"
              : viewer_failed(viewer, false)                  ? " (error)"

@@ -34,7 +34,7 @@ struct desktop {
     int settle_ms; /* after which a view that has moved counts as still */
 };
 
-enum { TITLE_BYTES = 512 };
+enum { TITLE_BYTES = 512, LISTING_GRACE_MS = 3000 };
 
 /* Its owner sets the view's size and scale, and the list's measurer. */
 struct viewer {
