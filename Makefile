@@ -1,5 +1,6 @@
 # make            builds build/laneview; GUI=0 leaves out the window, OTF2=0 libotf2
 # make run        opens an example; like make test, it first installs missing system packages
+# make build/laneview-mpi  builds the optional program that packs under MPI, with MPICC (mpicc)
 # make test, lint, bench (SIZE=full), fuzz, install, uninstall, deb, dist, clean
 
 VERSION := 1.0.0
@@ -7,11 +8,12 @@ BUILD ?= build
 GUI ?= 1
 OTF2 ?= $(shell pkg-config --atleast-version=3 otf2 2>/dev/null && echo 1 || echo 0)
 CFLAGS ?= -O2 -g
+MPICC ?= mpicc
 
 WARNINGS := -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes \
             -Wundef -Wvla -Wno-missing-field-initializers -Wno-format-nonliteral
 PACKAGES := cairo fontconfig libpng zlib libzstd libpcre2-8
-FOLDERS := $(filter-out app read/otf2/archive,$(shell cd src && find * -type d | sort))
+FOLDERS := $(filter-out app mpi read/otf2/archive,$(shell cd src && find * -type d | sort))
 DEFINES := -D_GNU_SOURCE -DVERSION=\"$(VERSION)\"
 ifeq ($(GUI),1)
 PACKAGES += sdl2 SDL2_ttf
@@ -32,6 +34,7 @@ LINK = $(CC) -pthread $(CFLAGS) $(INSTRUMENT) $(LDFLAGS)
 
 SOURCES := $(foreach folder,$(FOLDERS),$(wildcard src/$(folder)/*.c))
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/assets.o
+WINDOWLESS_OBJECTS := $(filter-out $(BUILD)/src/app/% $(BUILD)/src/cli/view.o,$(OBJECTS)) $(BUILD)/src/cli/view-without-window.o
 EMBEDDED := assets/colours.tsv assets/meanings.tsv assets/swift-task-names.txt assets/report.css $(wildcard shaders/*)
 EXAMPLE := assets/threadpool_info-step5.dat
 SUBMAKE := $(MAKE) --no-print-directory -j$(shell nproc)
@@ -44,6 +47,21 @@ all: $(BUILD)/laneview
 $(BUILD)/laneview: $(BUILD)/src/main.o $(OBJECTS)
 	@echo "link $@"
 	@$(LINK) $(PROGRAM_LDFLAGS) -o $@ $^ $(LIBS)
+
+# It has no window, so that it runs on nodes without SDL.
+$(BUILD)/laneview-mpi: $(BUILD)/src/mpi/main.o $(WINDOWLESS_OBJECTS)
+	@echo "link $@"
+	@$(patsubst $(CC),$(MPICC),$(LINK)) -o $@ $^ $(LIBS)
+
+$(BUILD)/src/mpi/main.o: src/mpi/main.c $(BUILD)/flags
+	@command -v $(firstword $(MPICC)) >/dev/null || { echo "laneview-mpi needs $(MPICC): load an MPI module, or install libopenmpi-dev" >&2; exit 1; }
+	@mkdir -p $(@D)
+	@echo "compile $<"
+	@$(patsubst $(CC),$(MPICC),$(COMPILE)) $(WARNINGS) $(AS_ERRORS) -MMD -MP -c -o $@ $<
+
+$(BUILD)/src/cli/view-without-window.o: src/cli/view.c $(BUILD)/flags
+	@mkdir -p $(@D)
+	@$(COMPILE) -UHAVE_GUI $(WARNINGS) $(AS_ERRORS) -MMD -MP -c -o $@ $<
 
 $(BUILD)/src/%.o: src/%.c $(BUILD)/flags
 	@mkdir -p $(@D)
@@ -71,4 +89,4 @@ clean:
 	rm -rf $(BUILD)
 
 -include tests/tests.mk packaging/packaging.mk
--include $(OBJECTS:.o=.d) $(BUILD)/src/main.d
+-include $(OBJECTS:.o=.d) $(BUILD)/src/main.d $(BUILD)/src/mpi/main.d $(BUILD)/src/cli/view-without-window.d

@@ -5,8 +5,9 @@
 #include <stdint.h>
 
 enum {
-    MAX_THREADS = 65536, /* of one process; also ranks and capabilities */
+    MAX_THREADS = 65536, /* of one process; also capabilities */
     MAX_LANES = 262144,
+    MAX_RANKS = MAX_LANES,
     MAX_ROWS = 1024, /* of one lane: nesting and overlap */
     MAX_KINDS = 1 << 20,
     MAX_LINE_BYTES = 1 << 20,

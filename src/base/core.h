@@ -39,6 +39,10 @@ static inline int max_int(int a, int b) {
 static inline int clamp_int(int value, int low, int high) {
     return max_int(low, min_int(value, high));
 }
+static inline size_t max_size(size_t a, size_t b) {
+    return a > b ? a : b;
+}
+
 static inline size_t min_size(size_t a, size_t b) {
     return a < b ? a : b;
 }

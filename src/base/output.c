@@ -56,13 +56,13 @@ static bool give_name(FILE *file) {
     return !linkat(AT_FDCWD, own, AT_FDCWD, temporary, AT_SYMLINK_FOLLOW);
 }
 
-static FILE *open_temporary(struct output *output, const struct stat *existing) {
+static FILE *open_temporary(struct output *output, const struct stat *existing, bool named) {
     if (!realpath(output->name, output->path)) snprintf(output->path, sizeof output->path, "%s", output->name);
     if (existing && access(output->path, W_OK)) return NULL;
     int folder_length = (int)(path_name(output->path) - output->path);
     snprintf(temporary, sizeof temporary, "%.*s.laneview-%d.tmp", folder_length, output->path, (int)getpid());
     guard_temporary();
-    FILE *file = open_nameless(output, folder_length);
+    FILE *file = named ? NULL : open_nameless(output, folder_length);
     if (!file) file = fopen(temporary, "w+xe");
     int cause = errno;
     if (!file)
@@ -73,15 +73,42 @@ static FILE *open_temporary(struct output *output, const struct stat *existing) 
     return file;
 }
 
-bool output_open(struct output *output, const char *path, struct error *error) {
+static bool open_output(struct output *output, const char *path, bool named, struct error *error) {
     *output = (struct output){.file = stdout, .name = "standard output"};
     if (!path || !strcmp(path, "-")) return true;
     output->name = path;
     struct stat status;
     bool exists = !stat(path, &status);
     output->file = exists && !S_ISREG(status.st_mode) ? fopen(path, "we")
-                                                      : open_temporary(output, exists ? &status : NULL);
+                                                      : open_temporary(output, exists ? &status : NULL, named);
     return output->file || FAIL(error, "cannot write %s: %s", path, strerror(errno));
+}
+
+bool output_open(struct output *output, const char *path, struct error *error) {
+    return open_output(output, path, false, error);
+}
+
+const char *output_open_for_several(struct output *output, const char *path, struct error *error) {
+    return open_output(output, path, true, error) ? temporary : NULL;
+}
+
+int output_enter(const char *temporary_name) {
+    snprintf(temporary, sizeof temporary, "%s", temporary_name);
+    guard_temporary();
+    return open(temporary, O_RDWR | O_CLOEXEC);
+}
+
+void output_leave(void) {
+    drop_temporary();
+}
+
+int output_scratch(const char *beside) {
+    char name[PATH_MAX + 32];
+    snprintf(name, sizeof name, "%.*s.laneview-XXXXXX", (int)(path_name(beside) - beside), beside);
+    signal(SIGXFSZ, SIG_IGN);
+    int descriptor = mkostemp(name, O_CLOEXEC);
+    if (descriptor >= 0) unlink(name);
+    return descriptor;
 }
 
 bool output_close(struct output *output, bool complete, struct error *error) {
@@ -96,6 +123,6 @@ bool output_close(struct output *output, bool complete, struct error *error) {
 
 bool same_file(const char *a, const char *b) {
     struct stat first, second;
-    return !stat(a, &first) && !stat(b, &second) && S_ISREG(first.st_mode) && first.st_dev == second.st_dev &&
+    return !stat(b, &second) && !stat(a, &first) && S_ISREG(first.st_mode) && first.st_dev == second.st_dev &&
            first.st_ino == second.st_ino;
 }

@@ -21,6 +21,14 @@ bool output_open(struct output *output, const char *path, struct error *error);
 /* Keeps the file if `complete` and all of it was written. Where `complete` is false the error is left alone. */
 bool output_close(struct output *output, bool complete, struct error *error);
 
+/* Opens a file that other processes can write to as well. Returns the name that it has meanwhile, or NULL. */
+const char *output_open_for_several(struct output *output, const char *path, struct error *error);
+/* For those others: a descriptor, or -1. Until output_leave, a fatal signal removes the file. */
+int output_enter(const char *temporary_name);
+void output_leave(void);
+/* The descriptor of a file without a name, in the folder of that path; or -1. */
+int output_scratch(const char *beside);
+
 /* For a program that must end at once: removes what has been written. */
 void output_abandon(void);
 

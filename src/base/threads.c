@@ -16,10 +16,16 @@ struct loop {
     void *context;
 };
 
+static int most_cores = MAX_WORKERS;
+
+void cores_limit(unsigned most) {
+    most_cores = (int)clamp64(most, 1, MAX_WORKERS);
+}
+
 unsigned core_count(void) {
     cpu_set_t cores;
     return sched_getaffinity(0, sizeof cores, &cores) ? 1
-                                                      : (unsigned)clamp_int(CPU_COUNT(&cores), 1, MAX_WORKERS);
+                                                      : (unsigned)clamp_int(CPU_COUNT(&cores), 1, most_cores);
 }
 
 static bool spawn(pthread_t *thread, void *(*run)(void *), void *context, const cpu_set_t *cores) {

@@ -11,6 +11,8 @@ enum { MAX_WORKERS = 1024 };
 
 /* The cores that this process may use, at most MAX_WORKERS. */
 unsigned core_count(void);
+/* Lowers that, for a process that shares its cores with others. Call it before any thread is started. */
+void cores_limit(unsigned most);
 
 /* Calls body for each index below count, on up to `workers` threads, the caller's among them. `worker`
  * tells those threads apart. Where no thread can be started the caller does it all. */

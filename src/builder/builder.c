@@ -37,6 +37,8 @@ void builder_free(struct builder *builder) {
     }
     vec_free(&builder->stackers);
     vec_free(&builder->kind_of_name);
+    vec_free(&builder->turns);
+    vec_free(&builder->busy_ns);
     trace_release(builder->trace);
 
     free(builder->reserve);

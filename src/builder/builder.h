@@ -14,8 +14,15 @@
 #include <stdatomic.h>
 
 struct batch;
+struct share;
 struct spill;
 struct stacker;
+
+/* See sharing.h. The counts are those at its beginning. */
+struct turn {
+    int64_t ordinal;
+    size_t kinds, groups, lanes, warnings, notes;
+};
 
 struct builder {
     struct trace *trace; /* readers set its lanes', groups' and own plain fields directly */
@@ -28,6 +35,13 @@ struct builder {
     const char *stopped;
     void *reserve; /* freed when memory runs out, so that what was read can still be shown */
     int64_t added, long_names, members_dropped;
+
+    /* See sharing.h. */
+    struct share *share;
+    VEC(struct turn) turns;
+    size_t common_groups; /* the first so many are made by every member alike */
+    bool numbered;
+    int64_vec busy_ns; /* for each lane, in a whole that has no intervals: see seating.h */
 
     /* See batch.h. */
     struct batch *batch;

@@ -7,7 +7,10 @@
 
 #include "model/trace.h"
 
-/* Sets the groups' parties and the lanes' slots, and settles the trace again. False when out of memory. */
-bool seating_arrange(struct trace *trace);
+/* How much of the run the lane covers, as far as seating cares. */
+int64_t seating_busy_ns(const struct trace *trace, uint32_t lane);
+/* Sets the groups' parties and the lanes' slots, and settles the trace again. `busy_ns` stands in for the
+ * lanes' intervals, or is NULL. False when out of memory. */
+bool seating_arrange(struct trace *trace, const int64_t *busy_ns);
 
 #endif

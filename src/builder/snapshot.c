@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "base/threads.h"
 #include "builder/seating.h"
+#include "builder/sharing.h"
 #include "builder/stacker.h"
 #include "model/storage.h"
 
@@ -104,7 +105,11 @@ static void warn_of_losses(struct builder *builder) {
         unsorted += (int64_t)builder->stackers.at[i]->late.count + builder->stackers.at[i]->lost;
         if (too_deep && !deep_lane) deep_lane = builder->trace->lanes.at[i].name;
     }
-    if (too_deep)
+    bool first_too_deep = !share_sum_before(builder, too_deep) && too_deep;
+    too_deep = share_sum(builder, too_deep);
+    builder->members_dropped = share_sum(builder, builder->members_dropped);
+    builder_check(builder, !builder->share || !unsorted);
+    if (first_too_deep)
         builder_warn(
             builder,
             "%s: nesting or overlap is deeper than the limit of %d rows, first on lane '%s'; left out: %s interval%s",
@@ -130,7 +135,8 @@ struct trace *builder_finish(struct builder *builder) {
     if (!events_index(events)) builder_warn(builder, "memory ran out; marks, counters or waits were left out");
     warn_of_losses(builder);
     struct trace *trace = builder->stopped && !stopped_before ? NULL : settled_copy(builder);
-    if (trace && builder->threads_come_and_go && !seating_arrange(trace)) {
+    if (trace && builder->threads_come_and_go && !builder->share &&
+        !seating_arrange(trace, builder->busy_ns.at)) {
         trace_release(trace);
         return NULL;
     }

@@ -8,12 +8,15 @@
 struct unmatched_set {
     struct builder *builder;
     struct dict keys;
+    int64_t when; /* of what is added next. Entries are listed by their earliest */
+    int64_vec whens;
     const char *routine; /* a cause that is no fault of the trace, and gets a note in place of a warning */
 };
 
-/* The cause is told apart by its address, and must outlive the trace. */
+/* The cause is told apart by its address, and has at most 100 bytes. */
 void unmatched_add(struct unmatched_set *set, enum unmatched_type type, int64_t from, int64_t to, int64_t bytes,
                    const char *cause);
+/* In a crew it involves the others, and the first member gets all entries. */
 void unmatched_end(struct unmatched_set *set);
 
 #endif

@@ -1,8 +1,10 @@
 #include "cli/cli.h"
 
+#include "base/crew.h"
 #include "base/text.h"
 #include "cli/compat/compat.h"
 #include "cli/session.h"
+#include <malloc.h>
 
 static const struct command COMMANDS[] = {
     {.name = "",
@@ -139,6 +141,22 @@ static void print_help(FILE *out, const struct command *command) {
     fprintf(out, "\nExample:\n  %s\n", command->example);
 }
 
+void cli_prepare(void) {
+    /* Blocks are allocated by one thread at a time, so one heap serves, and it grows in large steps. Heaps
+     * for each thread would also each reserve 64 MB, which counts against a batch system's limit. */
+    mallopt(M_ARENA_MAX, 1);
+    mallopt(M_TOP_PAD, 4 << 20);
+    mallopt(M_MMAP_THRESHOLD, 16 << 20);
+    setvbuf(stderr, NULL, _IOLBF, 0);
+    /* The locale stays "C": numbers are read and written with a decimal point everywhere. */
+}
+
+static const struct command *command_named(const char *name) {
+    for (size_t i = 1; i < COUNT_OF(COMMANDS); i++)
+        if (!strcmp(name, COMMANDS[i].name)) return &COMMANDS[i];
+    return COMMANDS;
+}
+
 int cli_run(int argc, char **argv) {
     if (argc < 2) {
         print_help(stderr, COMMANDS);
@@ -148,9 +166,7 @@ int cli_run(int argc, char **argv) {
     if (!strcmp(argv[1], "--serve")) return (int)command_serve(COMMANDS);
     for (size_t i = 0; i < COUNT_OF(REPLACEMENTS); i++)
         if (!strcmp(argv[1], REPLACEMENTS[i].name)) return REPLACEMENTS[i].run(argc - 1, argv + 1);
-    const struct command *command = COMMANDS;
-    for (size_t i = 1; i < COUNT_OF(COMMANDS); i++)
-        if (!strcmp(argv[1], COMMANDS[i].name)) command = &COMMANDS[i];
+    const struct command *command = command_named(argv[1]);
 
     int skipped = command != COMMANDS;
     struct options options;
@@ -163,6 +179,38 @@ int cli_run(int argc, char **argv) {
         print_help(stdout, command);
     } else {
         status = command->run(&options);
+    }
+    options_free(&options);
+    return (int)status;
+}
+
+static void print_crew_help(FILE *out) {
+    fputs(
+        "usage: mpirun laneview-mpi pack [options] INPUT... -o FILE\n\n"
+        "Writes what `laneview pack` does, with the files of a SWIFT run, the locations of an OTF2 archive or a\n"
+        "folder of Chrome traces shared among the ranks. All of them must see the input and the output's folder.\n\nOptions:\n",
+        out);
+    options_print_help(out, PACK);
+    fputs("\nExample:\n  mpirun -n 64 laneview-mpi pack run/ --step 5 -o step5.lanes\n", out);
+}
+
+/* All members find the same in the command line, and the first speaks for them. */
+int cli_run_in_crew(int argc, char **argv, struct crew *crew) {
+    const char *first = argc < 2 ? "" : argv[1];
+    if (!strcmp(first, "--version")) return !crew->member && puts("laneview-mpi " VERSION) < 0;
+    struct options options = {.help = !strcmp(first, "--help") || !strcmp(first, "-h")};
+    struct error error;
+    enum status status = STATUS_OK;
+    if (!options.help &&
+        !(strcmp(first, "pack") ? FAIL(&error, "its one command is pack")
+                                : options_parse(&options, command_named(first), argc - 1, argv + 1, &error))) {
+        if (!crew->member) say("error: %s (see laneview-mpi --help)", error.text);
+        status = STATUS_USAGE;
+    } else if (!options.help) {
+        options.crew = crew->size > 1 ? crew : NULL;
+        status = command_pack(&options);
+    } else if (!crew->member) {
+        print_crew_help(stdout);
     }
     options_free(&options);
     return (int)status;

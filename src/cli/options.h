@@ -33,9 +33,12 @@ struct speed_up {
     double factor;
 };
 
+struct crew;
+
 struct options {
     enum command_id command;
     struct load_options load;
+    struct crew *crew; /* that runs the command together; or NULL */
     enum alignment alignment;
     bool has_from, has_to;
     struct span range;

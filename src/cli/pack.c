@@ -1,34 +1,48 @@
 /* pack.c - laneview pack: the whole trace as one file that opens at once. */
 #include "cli/session.h"
-#include "model/file/file.h"
+#include "model/file/packing.h"
+
+static bool is_fit_to_keep(const struct options *options, const struct about *own, const struct about *whole,
+                           struct error *error) {
+    session_tell(whole);
+    return session_spares_input(own, options->output, error) &&
+           (!options->strict || !whole->warnings.count ||
+            FAIL(error, "nothing was written, since --strict allows no warning"));
+}
 
 /* A load that stopped for want of room would pack as a trace with a hole in it. */
-static bool pack(const struct options *options, struct packing *packing, struct recording *recording,
-                 struct error *error) {
+static bool load_and_write(const struct options *options, struct share *share, struct packing *packing,
+                           struct recording *recording, struct error *error) {
     struct load_options load = options->load;
     load.spill = packing->spill;
+    load.share = share;
     load.whole_or_nothing = true;
     bool loaded = session_load(&load, recording, error);
     if (!packing_check(packing, error) || !loaded) return false;
-    const struct about *about = recording_about(*recording);
-    session_tell(about);
-    return session_spares_input(about, options->output, error) &&
-           (!options->strict || !about->warnings.count ||
-            FAIL(error, "nothing was written, since --strict allows no warning")) &&
+    const struct about *own = recording_about(*recording);
+    return ((share && !share->whole) ||
+            is_fit_to_keep(options, own, share ? &share->whole->about : own, error)) &&
            packing_write(packing, *recording, error);
 }
 
-enum status command_pack(const struct options *options) {
+static bool pack(const struct options *options, struct share *share, struct error *error) {
     struct packing packing;
     struct recording recording = {NULL};
+    for (size_t i = 0; i < options->load.path_count; i++)
+        if (!session_spares(options->load.paths[i], options->output, error)) return false;
+    if (!packing_begin(&packing, options->output, share, error)) return false;
+    bool done = load_and_write(options, share, &packing, &recording, error);
+    recording_release(&recording);
+    return packing_end(&packing, done, error);
+}
+
+/* In a crew, only the first member that has failed says why. */
+enum status command_pack(const struct options *options) {
+    struct share share = {.crew = options->crew};
     struct error error;
-    bool done = true;
-    for (size_t i = 0; done && i < options->load.path_count; i++)
-        done = session_spares(options->load.paths[i], options->output, &error);
-    if (done && (done = packing_begin(&packing, options->output, &error))) {
-        done = pack(options, &packing, &recording, &error);
-        recording_release(&recording);
-        done = packing_end(&packing, done, &error);
-    }
+    bool done = pack(options, share.crew ? &share : NULL, &error);
+    share_free(&share);
+    if (share.crew && !crew_agree(share.crew, done) && share.crew->culprit != share.crew->member)
+        return STATUS_FAILED;
     return session_status(&(struct session){.options = options}, done, &error);
 }

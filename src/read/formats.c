@@ -49,6 +49,17 @@ const struct format *format_named(const char *name) {
     return NULL;
 }
 
+int format_number(const struct format *format) {
+    int number = COUNT_OF(FORMATS) - 1;
+    while (number >= 0 && FORMATS[number] != format)
+        number--;
+    return number;
+}
+
+const struct format *format_numbered(int number) {
+    return number < 0 ? NULL : FORMATS[number];
+}
+
 const struct format *format_claiming(const char *file_name) {
     const struct format *claimant = NULL;
     for (size_t i = 0; i < COUNT_OF(FORMATS) && (!claimant || claimant->yields); i++)

@@ -5,6 +5,9 @@
 #include "read/reader.h"
 
 const struct format *format_named(const char *name);
+/* A format as a number that means the same in every process, and back; -1 stands for NULL. */
+int format_number(const struct format *format);
+const struct format *format_numbered(int number);
 /* The format that a file of that name is meant to be of, or NULL. */
 const struct format *format_claiming(const char *file_name);
 

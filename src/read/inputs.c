@@ -8,22 +8,35 @@
 #include "read/catalogue.h"
 #include "read/formats.h"
 
-static bool add_file(struct load *load, const char *path, int64_t size, bool found) {
-    const struct format *forced = load->options->format ? format_named(load->options->format) : NULL;
-    struct input input = {.path = builder_text(&load->builder, "%s", path), .size = size, .found = found};
-    struct source *source = load_open(load, &input);
+static const struct format *forced_format(const struct load *load) {
+    return load->options->format ? format_named(load->options->format) : NULL;
+}
+
+/* It takes the input's source. */
+static bool add_input(struct load *load, struct input input) {
+    if (!input.format->open) builder_file(&load->builder, input.path);
+    bool wanted = !forced_format(load) || input.format == forced_format(load);
+    if (wanted && builder_check(&load->builder, vec_push(&load->inputs, input))) return true;
+    source_close(input.source);
+    return !wanted || OUT_OF_MEMORY(&load->error);
+}
+
+/* Sets its format, and leaves a pipe open. */
+static bool sniff_input(struct load *load, struct input *input) {
+    struct source *source = load_open(load, input);
     if (!source) return false;
-    input.format = forced && !found ? forced : format_sniff(source, &load->error);
-    bool wanted = input.format && (!forced || input.format == forced);
-    if (wanted && (!source->regular || !strcmp(path, "-")))
-        input.source = source;
+    input->format =
+        forced_format(load) && !input->found ? forced_format(load) : format_sniff(source, &load->error);
+    if (input->format && (!source->regular || !strcmp(input->path, "-")))
+        input->source = source;
     else
         source_close(source);
-    if (input.format && !input.format->open) builder_file(&load->builder, input.path);
-    if (!wanted) return input.format;
-    if (builder_check(&load->builder, vec_push(&load->inputs, input))) return true;
-    source_close(input.source);
-    return OUT_OF_MEMORY(&load->error);
+    return input->format;
+}
+
+static bool add_file(struct load *load, const char *path, int64_t size, bool found) {
+    struct input input = {.path = builder_text(&load->builder, "%s", path), .size = size, .found = found};
+    return sniff_input(load, &input) && add_input(load, input);
 }
 
 /* A file in a folder that could not be read, and that matters only if the folder turns out to be of that
@@ -44,26 +57,71 @@ static void note_unreadable(struct load *load, const char *name, doubt_vec *doub
         load_demote_error(load);
 }
 
+/* What an entry of a folder has turned out to be. */
+struct probe {
+    int64_t size;
+    int format; /* see format_number */
+    enum { PROBE_OTHER, PROBE_FILE, PROBE_FOLDER } type;
+};
+
+typedef VEC(struct probe) probe_vec;
+
+static const char *path_in(const char *folder, const struct dirent *entry, char path[PATH_MAX]) {
+    snprintf(path, PATH_MAX, "%s%s%s", folder, *path_name(folder) ? "/" : "", entry->d_name);
+    return path;
+}
+
+/* The members of a crew each look at a part of the one folder that they were given. */
+static void probe_entries(struct load *load, const char *folder, struct dirent **entries, size_t count,
+                          probe_vec *probes) {
+    struct builder *builder = &load->builder;
+    bool shared = load->options->path_count == 1 && folder == load->options->paths[0];
+    size_t members = shared ? share_members(builder) : 1, member = shared ? share_member(builder) : 0;
+    for (size_t i = count * member / members; i < count * (member + 1) / members && load_pulse(load); i++) {
+        char path[PATH_MAX];
+        struct stat status;
+        struct probe probe = {0, -1, PROBE_OTHER};
+        struct input input = {.path = path_in(folder, entries[i], path), .found = true};
+        if (*entries[i]->d_name != '.' && !stat(path, &status))
+            probe = (struct probe){status.st_size, -1,
+                                   S_ISREG(status.st_mode)   ? PROBE_FILE
+                                   : S_ISDIR(status.st_mode) ? PROBE_FOLDER
+                                                             : PROBE_OTHER};
+        if (probe.type == PROBE_FILE && sniff_input(load, &input)) probe.format = format_number(input.format);
+        source_close(input.source);
+        builder_check(builder, vec_push(probes, probe));
+    }
+    if (!shared) return;
+    share_insist(builder, (int64_t)count);
+    SHARE_WITH_ALL(builder, probes);
+}
+
 static bool add_folder(struct load *load, const char *folder, bool top, doubt_vec *doubts) {
     struct dirent **entries;
     int count = scandir(folder, &entries, NULL, versionsort);
     if (count < 0) return FAIL(&load->error, "cannot read %s: %s", folder, strerror(errno));
     size_t before = load->inputs.count;
-    /* TAU keeps each metric of a run in a subfolder; those count only if the folder itself has nothing. */
-    for (int subfolders = 0; subfolders <= top && load->inputs.count == before; subfolders++) {
-        for (int i = 0; i < count && load_pulse(load); i++) {
-            const char *name = entries[i]->d_name;
-            char path[PATH_MAX];
-            struct stat status;
-            snprintf(path, sizeof path, "%s%s%s", folder, *path_name(folder) ? "/" : "", name);
-            if (*name == '.' || stat(path, &status)) continue;
-            if (subfolders && S_ISDIR(status.st_mode) && text_starts(name, "MULTI_") &&
-                !add_folder(load, path, false, doubts))
-                load_demote_error(load);
-            if (!subfolders && S_ISREG(status.st_mode) && !add_file(load, path, status.st_size, true))
-                note_unreadable(load, name, doubts);
+    char path[PATH_MAX];
+    probe_vec probes = {0};
+    probe_entries(load, folder, entries, (size_t)count, &probes);
+    for (size_t i = 0; i < probes.count && !load->builder.stopped; i++) {
+        struct input input = {
+            .format = format_numbered(probes.at[i].format), .size = probes.at[i].size, .found = true};
+        if (input.format) {
+            input.path = builder_text(&load->builder, "%s", path_in(folder, entries[i], path));
+            add_input(load, input);
+        } else if (probes.at[i].type == PROBE_FILE && format_claiming(entries[i]->d_name) &&
+                   !add_file(load, path_in(folder, entries[i], path), input.size, true)) {
+            note_unreadable(load, entries[i]->d_name, doubts); /* the second look has given the cause */
         }
     }
+    /* TAU keeps each metric of a run in a subfolder; those count only if the folder itself has nothing. */
+    for (size_t i = 0, end = top && load->inputs.count == before ? probes.count : 0;
+         i < end && load_pulse(load); i++)
+        if (probes.at[i].type == PROBE_FOLDER && text_starts(entries[i]->d_name, "MULTI_") &&
+            !add_folder(load, path_in(folder, entries[i], path), false, doubts))
+            load_demote_error(load);
+    vec_free(&probes);
     while (count)
         free(entries[--count]);
     free(entries);
@@ -113,7 +171,7 @@ static void drop_copies(struct load *load) {
         const char *extension = path_extension(input->path);
         size_t length = strlen(input->path) -
                         (!strcmp(extension, "gz") || !strcmp(extension, "zst") ? strlen(extension) + 1 : 0);
-        bool again = !input->source && seen_before(&files, input->path);
+        bool again = load->options->path_count > 1 && !input->source && seen_before(&files, input->path);
         const char **original =
             input->source || again ? NULL : dict_value(&names, &originals, input->path, length);
         bool copy = again || (original && *original && begin_alike(*original, input->path));

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "builder/snapshot.h"
+#include "builder/whole.h"
 #include "read/inputs.h"
 #include "read/meanings.h"
 
@@ -30,12 +31,15 @@ static struct trace *finish(struct load *load, bool read) {
         error_set(&load->error, "the load was cancelled");
         return NULL;
     }
-    if (stopped && (!read || (load->options->whole_or_nothing && strstr(stopped, "memory")) ||
+    if (stopped && (!read || builder->share || (load->options->whole_or_nothing && strstr(stopped, "memory")) ||
                     (!builder->added && !load->profile))) {
         error_set(&load->error, "%s: %s", builder->trace->about.title, stopped);
         return NULL;
     }
     if (!read) {
+        /* In a crew, one that had nothing to read waits for another to quit, and say why. */
+        if (!*load->error.text && share_any(builder, true))
+            error_set(&load->error, "%s holds nothing that can be shown", builder->trace->about.title);
         /* Damage that was noted on the way is often the cause. */
         const text_vec *warnings = &builder->trace->about.warnings;
         const char *cause = load->damage ? load->damage : warnings->count ? warnings->at[0] : NULL;
@@ -53,8 +57,11 @@ static struct trace *finish(struct load *load, bool read) {
         builder->trace->about.incomplete = true;
     }
     struct trace *trace = builder->stopped ? NULL : builder_finish(builder);
-    if (!trace) error_set(&load->error, "%s: memory ran out", builder->trace->about.title);
-    return trace;
+    if (trace && (!builder->share || whole_gather(builder, trace))) return trace;
+    trace_release(trace);
+    error_set(&load->error, "%s: %s", builder->trace->about.title,
+              builder->share && builder->stopped ? builder->stopped : "memory ran out");
+    return NULL;
 }
 
 static void note_ignored_options(struct load *load) {
@@ -99,7 +106,7 @@ static bool apply_classes(struct load *load) {
     load_overrule_kinds(load);
     if (load->profile) overrule_timers(load->profile, options);
     for (size_t i = 0; i < options->class_count; i++) {
-        bool used = matches_any(load, options->classes[i].pattern);
+        bool used = share_any(&load->builder, matches_any(load, options->classes[i].pattern));
         if (!pattern_check(options->classes[i].pattern, &load->error)) return false;
         if (!used && !options->all_steps)
             builder_warn(&load->builder, "no kind matches --class %s",
@@ -119,11 +126,24 @@ static bool hand_over(struct load *load, struct trace *trace, struct recording *
     return recording->profile;
 }
 
+static bool can_be_shared(struct load *load) {
+    vec_each (input, &load->inputs)
+        if (!input->format->shares || input->source)
+            return FAIL(
+                &load->error,
+                "%s is %s%s, and only the files of a SWIFT run, an OTF2 archive or Chrome traces can be shared among processes; use `laneview pack`",
+                input->path, input->source ? "no plain file" : "of the format ",
+                input->source ? "" : input->format->name);
+    share_insist(&load->builder, (int64_t)load->inputs.count);
+    return true;
+}
+
 static bool read_all(struct load *load) {
     const struct load_options *options = load->options;
     load->builder.trace->about.format = load->inputs.at->format->name;
     if (!(options->read ? options->read(load, options->read_context) : load->inputs.at->format->read(load)))
         return false;
+    share_turn(&load->builder, LAST_STAGE, 0);
     note_ignored_options(load);
     return apply_classes(load);
 }
@@ -163,8 +183,10 @@ bool load_recording(const struct load_options *options, const struct load_observ
     load.builder.spill = options->spill;
     load.builder.growing = options->following;
     load.first_resident_bytes = memory_resident_bytes();
+    load.builder.share = options->share;
+    share_turn(&load.builder, 0, 0);
     name_trace(&load);
-    bool read = inputs_find(&load);
+    bool read = inputs_find(&load) && (!options->share || can_be_shared(&load));
     bool loaded = read && load.inputs.at->format->open
                       ? open_whole(&load, recording)
                       : hand_over(&load, finish(&load, read && read_all(&load)), recording);

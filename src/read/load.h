@@ -17,6 +17,7 @@ struct class_rule {
 };
 
 struct catalogue;
+struct share;
 struct spill;
 
 struct load_options {
@@ -50,6 +51,8 @@ struct load_options {
 
     struct spill *spill;   /* where blocks go, if not on the heap */
     bool whole_or_nothing; /* running out of memory is an error */
+    struct share
+        *share; /* if set, a crew loads the input together, and each member gets a part; see model/share.h */
 
     /* 0 for what suits the machine. */
     unsigned workers;

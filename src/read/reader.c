@@ -7,7 +7,7 @@
 #include "builder/snapshot.h"
 #include "read/meanings.h"
 
-enum { CHECK_NS = 20000000, SNAPSHOT_NS = 60000000, LISTED_COMPLAINTS = 10, TAILED_BYTES = 16 << 20 };
+enum { CHECK_NS = 20000000, SNAPSHOT_NS = 60000000, TAILED_BYTES = 16 << 20 };
 
 static int64_t total_bytes_of(const struct load *load) {
     int64_t total_bytes = 0;

@@ -3,6 +3,7 @@
 #define LANEVIEW_READ_READER_H
 
 #include "builder/builder.h"
+#include "builder/sharing.h"
 #include "read/io/source.h"
 #include "read/load.h"
 
@@ -19,6 +20,7 @@ struct format {
      * warning. May be NULL. */
     bool (*claims_name)(const char *name);
     bool several; /* more than one such file can be open at once */
+    bool shares;  /* its reader can share the input among a crew: see builder/sharing.h */
     bool tails;   /* its snapshots lack so little that a large, growing file is best kept open */
     bool yields;  /* such files lie about in many folders, and must not hide the run that they lie in */
     enum {
@@ -70,6 +72,8 @@ void load_overrule_kinds(struct load *load);
 
 /* Turns load->error into a warning: one file of a set is lost, and the rest goes on. */
 void load_demote_error(struct load *load);
+
+enum { LISTED_COMPLAINTS = 10 };
 
 /* Reports a file's faults: the first few one by one, the rest as a count. */
 struct complaints {

@@ -1,8 +1,7 @@
 #include "store/block.h"
 
-#include <zlib.h>
-
 #include "base/wide.h"
+#include "store/mapping.h"
 
 static inline void vote(struct node *node, uint32_t kind, int64_t weight_ns) {
     node->lead_ns += kind == node->kind ? weight_ns : -weight_ns;
@@ -61,6 +60,11 @@ static size_t write_nodes(struct block *block, const int64_t *records, struct no
                         offset);
 }
 
+static void end_block(struct block *block, size_t size) {
+    block->size = (uint16_t)((size + PACKED_SLACK + 3) / 4 * 4);
+    memset((char *)block + size, 0, block->size - size);
+}
+
 void block_write(struct block *block, const int64_t *records, size_t count, size_t fields, struct node *root) {
     *block = (struct block){.count = (uint16_t)count,
                             .fields = (uint16_t)fields,
@@ -68,13 +72,35 @@ void block_write(struct block *block, const int64_t *records, size_t count, size
     size_t size = sizeof *block + (fields + (root ? NODE_FIELDS : 0)) * sizeof *block->columns;
     if (root) size = write_nodes(block, records, root, size);
     size = packed_write(block->columns, fields, records, count, (uint8_t *)block, size);
-    block->size = (uint16_t)((size + PACKED_SLACK + 3) / 4 * 4);
-    memset((char *)block + size, 0, block->size - size);
+    end_block(block, size);
+}
+
+void block_translate(const struct block *block, struct translation translation, struct block *copy) {
+    size_t columns = (size_t)block->fields + (block->leaf_count ? NODE_FIELDS : 0),
+           size = sizeof *block + columns * sizeof *block->columns;
+    *copy = (struct block){.count = block->count, .fields = block->fields, .leaf_count = block->leaf_count};
+    for (size_t turn = 0; turn < columns; turn++) {
+        size_t i = (turn + block->fields) % columns, /* the nodes lie first */
+            count = i < block->fields ? block->count : block->leaf_count + parents_of(block->leaf_count);
+        struct packed column = block->columns[i];
+        if (translation.columns >> i & 1) {
+            int64_t values[BLOCK_INTERVALS];
+            for (size_t j = 0; j < count; j++)
+                values[j] = packed_get(&column, (const uint8_t *)block, j);
+            translation.translate(translation.context, i, values, count);
+            size = packed_write(&copy->columns[i], 1, values, count, (uint8_t *)copy, size);
+            continue;
+        }
+        copy->columns[i] = (struct packed){column.base, (uint16_t)size, column.bits};
+        memcpy((char *)copy + size, (const char *)block + column.offset, (count * column.bits + 7) / 8);
+        size += (count * column.bits + 7) / 8;
+    }
+    end_block(copy, size);
 }
 
 uint32_t block_checksum(const struct block *block) {
     size_t first = offsetof(struct block, size);
-    return (uint32_t)crc32_z(0, (const uint8_t *)block + first, block->size - first);
+    return part_checksum((const uint8_t *)block + first, block->size - first);
 }
 
 struct block *block_copy(const struct block *block) {

@@ -41,6 +41,16 @@ enum {
 void block_write(struct block *block, const int64_t *records, size_t count, size_t fields, struct node *root);
 uint32_t block_checksum(const struct block *block);
 
+/* What becomes of the values in some of a block's columns, which are numbered as in `columns`. */
+struct translation {
+    uint32_t columns; /* a bit for each */
+    void (*translate)(const void *context, size_t column, int64_t *values, size_t count);
+    const void *context;
+};
+
+/* Writes a copy with those values changed, as block_write would. The rest is not unpacked. */
+void block_translate(const struct block *block, struct translation translation, struct block *copy);
+
 /* A copy on the heap; NULL when out of memory. */
 struct block *block_copy(const struct block *block);
 struct block *block_retain(struct block *block);

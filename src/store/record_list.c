@@ -14,7 +14,7 @@ static bool pack_to_spill(const struct record_list *list, const int64_t *records
             struct block *block = (struct block *)(buffer + size);
             block_write(block, records + done * list->fields, min_size(BLOCK_INTERVALS, count - done),
                         list->fields, list->indexed ? &roots[done / BLOCK_INTERVALS] : NULL);
-            block->checksum = block_checksum(block);
+            if (!list->spill->scratch) block->checksum = block_checksum(block);
             size += block->size;
         }
         const char *place = spill_add(list->spill, buffer, size);

@@ -32,8 +32,7 @@ void spill_close(struct spill *spill) {
     spill->base = NULL;
 }
 
-const void *spill_add(struct spill *spill, const void *bytes, size_t size) {
-    uint64_t offset = atomic_fetch_add(&spill->size, (size + 7) / 8 * 8);
+bool spill_write(struct spill *spill, const void *bytes, size_t size, uint64_t offset) {
     errno = ENOMEM;
     for (size_t done = 0; done < size;) {
         ssize_t written = offset + size > spill->room ? -1
@@ -42,9 +41,14 @@ const void *spill_add(struct spill *spill, const void *bytes, size_t size) {
         if (written < 0 && errno == EINTR) continue;
         if (written <= 0) {
             atomic_compare_exchange_strong(&spill->problem, &(int){0}, written ? errno : EIO);
-            return NULL;
+            return false;
         }
         done += (size_t)written;
     }
-    return spill->base + offset;
+    return true;
+}
+
+const void *spill_add(struct spill *spill, const void *bytes, size_t size) {
+    uint64_t offset = atomic_fetch_add(&spill->size, (size + 7) / 8 * 8);
+    return spill_write(spill, bytes, size, offset) ? spill->base + offset : NULL;
 }

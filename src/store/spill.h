@@ -13,6 +13,7 @@ struct spill {
     size_t room;
     atomic_uint_fast64_t size;
     atomic_int problem; /* the errno of the first write that failed */
+    bool scratch;       /* its blocks will be copied elsewhere, and need no checksums yet */
     struct job shedding;
 };
 
@@ -24,6 +25,9 @@ void spill_close(struct spill *spill);
 
 /* Where the bytes now lie, at a multiple of 8; NULL if the write failed. */
 const void *spill_add(struct spill *spill, const void *bytes, size_t size);
+
+/* Writes bytes whose place was agreed on otherwise. */
+bool spill_write(struct spill *spill, const void *bytes, size_t size, uint64_t offset);
 
 static inline bool spill_holds(const struct spill *spill, const void *address) {
     return (uintptr_t)address - (uintptr_t)spill->base < spill->room;

@@ -3,25 +3,9 @@
 #include "store/texts.h"
 
 #include "base/text.h"
+#include "base/varint.h"
 
 enum { SLOT = 1, MOST_DIGITS = 18 };
-
-static uint8_t *put_varint(uint8_t *at, uint64_t value) {
-    for (; value >= 0x80; value >>= 7)
-        *at++ = (uint8_t)(value | 0x80);
-    *at = (uint8_t)value;
-    return at + 1;
-}
-
-static uint64_t take_varint(const uint8_t **at, const uint8_t *end) {
-    uint64_t value = 0;
-    for (unsigned shift = 0; *at < end && shift < 64; shift += 7) {
-        uint8_t byte = *(*at)++;
-        value |= (uint64_t)(byte & 0x7F) << shift;
-        if (byte < 0x80) break;
-    }
-    return value;
-}
 
 static bool continues_word(char c) {
     return is_digit(c) || (unsigned)((c | 0x20) - 'a') < 26;
@@ -147,6 +131,46 @@ size_t texts_read(const struct texts *texts, uint32_t number, char *text) {
     }
     *at = '\0';
     return (size_t)(at - text);
+}
+
+static const uint8_t *skip_values(const char *shape, const uint8_t *at, const uint8_t *end) {
+    for (; (shape = strchr(shape, SLOT)); shape++) {
+        uint64_t value = take_varint(&at, end);
+        at += value % 2 ? value / 2 : 0;
+    }
+    return at;
+}
+
+static bool move_page(const struct texts *texts, uint32_t page, const uint32_t *ids, struct texts *moved,
+                      keyed_vec *moves) {
+    const uint8_t *first = texts->pages[page].bytes, *end = first + texts_page_size(texts, page);
+    for (const uint8_t *at = first; at < end;) {
+        uint8_t record[LONGEST_RECORD_BYTES + LONGEST_VARINT_BYTES];
+        int64_t old = (int64_t)page * TEXT_PAGE_BYTES + (at - first) + 1;
+        uint32_t shape = (uint32_t)take_varint(&at, end);
+        const uint8_t *values = at;
+        at = skip_values(dict_key(&texts->shapes, shape), at, end);
+        uint8_t *record_end = mempcpy(put_varint(record, ids[shape]), values, (size_t)(at - values));
+        uint32_t number = texts_add_packed(moved, record, (size_t)(record_end - record));
+        uint64_t distance = (uint64_t)(number - old);
+        if (!number || ((!moves->count || vec_last(moves).value != distance) &&
+                        !vec_push(moves, (struct keyed){old, distance})))
+            return false;
+    }
+    return true;
+}
+
+bool texts_renumber_shapes(struct texts *texts, const uint32_t *ids, keyed_vec *moves) {
+    struct texts moved = {.pages = NULL};
+    bool whole = true;
+    for (uint32_t page = 0; whole && page < texts->page_count; page++) {
+        whole = move_page(texts, page, ids, &moved, moves);
+        free(texts->pages[page].bytes);
+        texts->pages[page].bytes = NULL;
+    }
+    texts_free(texts);
+    *texts = moved;
+    return whole;
 }
 
 void texts_free(struct texts *texts) {

@@ -7,6 +7,7 @@
 #include "base/bounds.h"
 #include "base/dict.h"
 #include "base/slice.h"
+#include "base/sort.h"
 #include "store/mapping.h"
 
 enum { LONGEST_TEXT_BYTES = MAX_ARGS_BYTES + 4, TEXT_PAGE_BYTES = 1 << 20, TEXT_PAGES = 4095 };
@@ -36,6 +37,15 @@ uint32_t texts_add(struct texts *texts, struct slice text);
 /* Writes the text, into room for LONGEST_TEXT_BYTES and a NUL, and returns its size. */
 size_t texts_read(const struct texts *texts, uint32_t number, char *text);
 void texts_free(struct texts *texts);
+
+static inline size_t texts_page_size(const struct texts *texts, uint32_t page) {
+    return texts->mapping || page + 1 < texts->page_count ? texts->pages[page].part.size : texts->page_used;
+}
+
+/* Gives each shape its id in another store, which changes the sizes of records; they can then no longer be read
+ * here. `moves` gets, for each number from which on the texts have moved by another distance, that distance.
+ * False when the store is full or memory has run out. */
+bool texts_renumber_shapes(struct texts *texts, const uint32_t *ids, keyed_vec *moves);
 
 static inline bool texts_full(const struct texts *texts) {
     return texts->page_count == TEXT_PAGES;

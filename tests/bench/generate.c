@@ -1,7 +1,9 @@
 /* generate.c - writes realistic traces of any size to standard output. The same arguments give the same bytes.
  *   generate pool ROWS plain|one-lane|random|bursts|names|lanes
  *   generate tasks|diderot|ghc|chrome|kineto EVENTS
- *   generate tau RANKS */
+ *   generate tau RANKS
+ *   generate run RANKS TASKS FOLDER      a SWIFT run's files, with that many tasks for each rank, into the
+ * folder */
 #include <inttypes.h>
 #include <stdio.h>
 
@@ -99,6 +101,13 @@ static void write_pool(uint64_t rows, const char *shape) {
     free(pool.starts);
 }
 
+static void put_fields(const char *lead, const uint64_t *fields, size_t count) {
+    char line[300], *at = stpcpy(line, lead);
+    for (size_t i = 0; i < count; i++)
+        at = put_number(at, fields[i], i + 1 < count ? ' ' : '\n');
+    fwrite_unlocked(line, 1, (size_t)(at - line), stdout);
+}
+
 /* As SWIFT does, it lists each thread's tasks in no order of time. */
 static void write_tasks(uint64_t rows) {
     enum { THREADS = 64, TURN_TICKS = 20000, MIXED = 64 };
@@ -118,10 +127,100 @@ static void write_tasks(uint64_t rows) {
                                    0,
                                    0,
                                    (noise >> 12) % 13};
-        char line[200], *at = stpcpy(line, " ");
-        for (size_t i = 0; i < COUNT_OF(fields); i++)
-            at = put_number(at, fields[i], i + 1 < COUNT_OF(fields) ? ' ' : '\n');
-        fwrite_unlocked(line, 1, (size_t)(at - line), stdout);
+        put_fields(" ", fields, COUNT_OF(fields));
+    }
+}
+
+/* A run goes in rounds. In each, every thread has a few tasks; the first then sends to the next rank, or in
+ * every other round to a distant one, and receives. A threadpool call ends the round. */
+enum {
+    RUN_THREADS = 4,
+    ROUND_TASKS = 4,
+    ROUND_TICKS = 200000,
+    SLOT_TICKS = 25000,
+    SEND = 23,
+    RECEIVE = 24,
+    XV = 9
+};
+
+struct run {
+    uint64_t ranks, rounds;
+};
+
+static uint64_t slot_tick(uint64_t rank, uint64_t round, uint64_t slot) {
+    return UINT64_C(2438601719435) + hash(rank) % 1000000000 + round * ROUND_TICKS + slot * SLOT_TICKS;
+}
+
+static void write_rank_tasks(struct run run, uint64_t rank) {
+    put_fields(" ",
+               (uint64_t[]){rank, 0, 0, 0, 0, slot_tick(rank, 0, 0), slot_tick(rank, run.rounds, 0), 26, 0, 0,
+                            0, 0, 2596098019},
+               13);
+    for (uint64_t round = 0; round < run.rounds; round++) {
+        for (uint64_t i = 0; i < RUN_THREADS * ROUND_TASKS + 2; i++) {
+            uint64_t noise = hash(rank << 32 | round << 8 | i), transfer = i / RUN_THREADS / ROUND_TASKS,
+                     tic = slot_tick(rank, round, transfer ? ROUND_TASKS + i % 2 : i / RUN_THREADS) +
+                           noise % 2000;
+            put_fields(" ",
+                       (uint64_t[]){rank, transfer ? 0 : i % RUN_THREADS,
+                                    transfer ? SEND + i % 2 : 2 + (noise >> 20) % 2,
+                                    transfer ? XV : 1 + (noise >> 24) % 3, transfer, tic,
+                                    tic + 2000 + (noise >> 32) % 20000, 64, 64, 0, 0, transfer * round,
+                                    (noise >> 12) % 13},
+                       13);
+        }
+    }
+}
+
+static void write_rank_pool(struct run run, uint64_t rank) {
+    printf("# map_function thread_id chunk_size tic toc\n# {'num_threads': %d, 'cpufreq': 2596098019}\n",
+           RUN_THREADS);
+    for (int64_t thread = -1; thread < RUN_THREADS; thread++) {
+        for (uint64_t i = 0; i < run.rounds * (thread < 0 ? 1 : 2); i++) {
+            uint64_t round = thread < 0 ? i : i / 2,
+                     tic = slot_tick(rank, round, ROUND_TASKS + 2 + (thread < 0 ? 0 : i % 2));
+            put_row(&(struct pool){0}, round + rank, 0, thread, thread < 0 ? 2 * RUN_THREADS : 1, tic,
+                    tic +
+                        (thread < 0 ? 2 * (uint64_t)SLOT_TICKS : 9000 + hash(tic + (uint64_t)thread) % 15000));
+        }
+    }
+}
+
+static void write_rank_report(struct run run, uint64_t rank) {
+    puts("# stic etic dtic step rank otherrank type itype subtype isubtype activation tag size sum");
+    for (uint64_t i = 0; i < 4 * run.rounds; i++) {
+        uint64_t round = i / 4, send = i % 4 == 1 || i % 4 == 2, posted = i % 4 < 2,
+                 distance = round % 2 ? run.ranks / 3 + 1 : 1,
+                 stic = round * ROUND_TICKS +
+                        (i % 4 ? (ROUND_TASKS - 1 + i % 4) * SLOT_TICKS - 1000 * (i % 4) : 0);
+        printf("%" PRIu64 " %" PRIu64 " 0 1 %" PRIu64 " %" PRIu64 " %s %d xv %d %" PRIu64 " %" PRIu64
+               " %s10240 0\n",
+               stic, stic + 6502567447, rank, (rank + (send ? distance : run.ranks - distance)) % run.ranks,
+               send ? "send" : "recv", send ? SEND : RECEIVE, XV, posted, round, posted ? "" : "-");
+    }
+    printf("##\n## Number of requests: %" PRIu64 "\n##\n", 2 * run.rounds);
+}
+
+static void write_to(const char *folder, const char *format, uint64_t rank) {
+    char name[100], path[4200];
+    snprintf(name, sizeof name, format, rank);
+    snprintf(path, sizeof path, "%s/%s", folder, name);
+    if (fflush(stdout) || !freopen(path, "w", stdout)) exit(1);
+}
+
+static void write_run(struct run run, const char *folder) {
+    write_to(folder, "task_labels_task_types.txt", 0);
+    printf("# type\tname\n2\tself\n3\tpair\n%d\tsend\n%d\trecv\n", SEND, RECEIVE);
+    write_to(folder, "task_labels_task_subtypes.txt", 0);
+    printf("# subtype\tname\n1\tdensity\n2\tgradient\n3\tforce\n%d\txv\n", XV);
+    write_to(folder, "thread_info_MPI-step1.dat", 0);
+    for (uint64_t rank = 0; rank < run.ranks; rank++)
+        write_rank_tasks(run, rank);
+    for (uint64_t rank = 0; rank < run.ranks; rank++) {
+        write_to(folder, "threadpool_info-rank%" PRIu64 "-step1.dat", rank);
+        write_rank_pool(run, rank);
+        write_to(folder, "mpiuse_report-rank%" PRIu64 "-step1.dat", rank);
+        write_rank_report(run, rank);
     }
 }
 
@@ -335,6 +434,8 @@ int main(int argc, char **argv) {
     uint64_t size = strtoull(argv[2], NULL, 10);
     if (!strcmp(argv[1], "pool") && argc == 4)
         write_pool(size, argv[3]);
+    else if (!strcmp(argv[1], "run") && argc == 5)
+        write_run((struct run){size, strtoull(argv[3], NULL, 10) / RUN_THREADS / ROUND_TASKS}, argv[4]);
     else if (!strcmp(argv[1], "tasks"))
         write_tasks(size);
     else if (!strcmp(argv[1], "diderot"))

@@ -4,24 +4,48 @@
 
 #include "base/bounds.h"
 #include "base/bytes.h"
+#include "base/varint.h"
 
 enum { LONGEST_STRING_BYTES = 1 << 20 };
 
+static void begin_piece(struct codec *codec, struct codec_piece piece) {
+    if (codec->pieces.count) vec_last(&codec->pieces).last_ns = codec->last_ns;
+    piece.start = codec->written.count;
+    codec->short_of_memory |= !vec_push(&codec->pieces, piece);
+}
+
+void codec_begin_section(struct codec *codec) {
+    codec->section++;
+    codec_place(codec, 0);
+}
+
+/* Nothing can come between neighbouring places, so they share a piece. */
+void codec_place(struct codec *codec, uint32_t place) {
+    int64_t key = (int64_t)codec->section << 32 | place;
+    if (!codec->in_pieces) return;
+    if (place > 1 && codec->pieces.count && vec_last(&codec->pieces).key == key - 1)
+        vec_last(&codec->pieces).key = key;
+    else
+        begin_piece(codec, (struct codec_piece){.key = key});
+}
+
+void codec_free(struct codec *codec) {
+    vec_free(&codec->written);
+    vec_free(&codec->pieces);
+}
+
 static uint64_t code_varint(struct codec *codec, uint64_t value) {
-    if (!codec->reading) {
-        uint64_t rest = value;
-        for (; rest >= 0x80; rest >>= 7)
-            codec->short_of_memory |= !vec_push(&codec->written, (uint8_t)(rest | 0x80));
-        codec->short_of_memory |= !vec_push(&codec->written, (uint8_t)rest);
-        return value;
+    if (codec->reading) {
+        const uint8_t *first = codec->at;
+        value = take_varint(&codec->at, codec->end);
+        codec->damaged |= codec->at == first || codec->at[-1] >= 0x80;
+    } else if (vec_reserve(&codec->written, codec->written.count + LONGEST_VARINT_BYTES)) {
+        codec->written.count =
+            (size_t)(put_varint(codec->written.at + codec->written.count, value) - codec->written.at);
+    } else {
+        codec->short_of_memory = true;
     }
-    value = 0;
-    for (unsigned shift = 0; shift < 64 && codec->at < codec->end; shift += 7) {
-        value |= (uint64_t)(*codec->at & 0x7F) << shift;
-        if (*codec->at++ < 0x80) return value;
-    }
-    codec->damaged = true;
-    return 0;
+    return value;
 }
 
 /* The sign is the lowest bit. */
@@ -50,10 +74,16 @@ const void *code_bytes(struct codec *codec, const void *bytes, size_t *size) {
     return (codec->at += *size) - *size;
 }
 
-void code_time(struct codec *codec, int64_t *time_ns, int64_t *last_ns) {
-    *last_ns += code_number(codec, codec->reading ? 0 : *time_ns - *last_ns, -4 * MAX_TIME_NS - *last_ns,
-                            4 * MAX_TIME_NS - *last_ns);
-    if (codec->reading) *time_ns = *last_ns;
+void code_time(struct codec *codec, int64_t *time_ns) {
+    if (codec->pieces.count && !vec_last(&codec->pieces).timed) {
+        begin_piece(codec, (struct codec_piece){
+                               .key = vec_last(&codec->pieces).key, .timed = true, .first_ns = *time_ns});
+        codec->last_ns = *time_ns;
+        return;
+    }
+    codec->last_ns += code_number(codec, codec->reading ? 0 : *time_ns - codec->last_ns,
+                                  -4 * MAX_TIME_NS - codec->last_ns, 4 * MAX_TIME_NS - codec->last_ns);
+    if (codec->reading) *time_ns = codec->last_ns;
 }
 
 void code_span(struct codec *codec, struct span *span) {

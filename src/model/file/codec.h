@@ -5,17 +5,36 @@
 
 #include "model/about.h"
 
+/* A stretch of a directory that a crew writes. Stretches are put together in the order of their keys. A time
+ * counts from the one before, which may be another member's, so a piece holds its first one apart. */
+struct codec_piece {
+    int64_t key;
+    size_t start; /* in `written`; it ends where the next begins */
+    bool timed;
+    int64_t first_ns, last_ns;
+};
+
 struct codec {
     bool reading;
     VEC(uint8_t) written;
     const uint8_t *at, *end;
     struct about *about; /* keeps the strings that are read */
+    int64_t last_ns;     /* see code_time */
+    bool in_pieces;
+    uint32_t section;
+    VEC(struct codec_piece) pieces;
     bool damaged, short_of_memory;
 };
 
 static inline bool codec_failed(const struct codec *codec) {
     return codec->damaged || codec->short_of_memory;
 }
+
+/* These two do nothing unless it is written in pieces. All members begin each section; what follows the second
+ * stands at that place in the section. */
+void codec_begin_section(struct codec *codec);
+void codec_place(struct codec *codec, uint32_t place);
+void codec_free(struct codec *codec);
 
 /* Writes the value and returns it; or reads one. What is out of bounds is damage, and gives `low`. */
 int64_t code_number(struct codec *codec, int64_t value, int64_t low, int64_t high);
@@ -34,9 +53,10 @@ const void *code_bytes(struct codec *codec, const void *bytes, size_t *size);
 #define CODE_ID(codec, place, count) CODE(codec, place, 0, (int64_t)(count)-1)
 
 /* Its count, of at most `most`. When reading, the vec gets that many zeroed items. */
-#define CODE_COUNT(codec, vec, most)                                                                           \
+#define CODE_COUNT(codec, vec, most) CODE_LENGTH(codec, vec, code_count(codec, (vec)->count, most))
+#define CODE_LENGTH(codec, vec, length)                                                                        \
     __extension__({                                                                                            \
-        size_t count_ = code_count(codec, (vec)->count, most);                                                 \
+        size_t count_ = length;                                                                                \
         if ((codec)->reading && !vec_extend(vec, count_)) (codec)->short_of_memory = true;                     \
     })
 size_t code_count(struct codec *codec, size_t count, size_t most);
@@ -47,8 +67,8 @@ size_t code_count(struct codec *codec, size_t count, size_t most);
     vec_each (item, vec)                                                                                       \
         if (!codec_failed(codec))
 
-/* As its distance from *last_ns, which it then becomes. */
-void code_time(struct codec *codec, int64_t *time_ns, int64_t *last_ns);
+/* As its distance from the last one. */
+void code_time(struct codec *codec, int64_t *time_ns);
 /* It may be NO_TIME. */
 void code_span(struct codec *codec, struct span *span);
 void code_real(struct codec *codec, double *real);

@@ -1,4 +1,5 @@
 /* description.c - the part of a file's directory that says what a trace's kinds, groups and lanes are. */
+#include "model/file/description.h"
 #include "base/bounds.h"
 #include "model/file/parts.h"
 
@@ -7,33 +8,29 @@ _Static_assert(CLASS_COMMUNICATION == 3 && PART_STEP == 24 && SOURCE_OPTION == 6
                    CLOCKS_STEP == 3 && UNMATCHED_PENDING == 2 && SYNC_WAKE == 11 && DEPENDENCY_RETURN == 5,
                "version 1 has these values");
 
-static void code_kinds(struct codec *codec, struct trace *trace) {
-    code_each (kind, codec, &trace->kinds, MAX_KINDS) {
-        code_text(codec, &kind->name);
-        code_optional_text(codec, &kind->brief);
-        CODE_ID(codec, kind->meaning.class, CLASS_COUNT);
-        CODE_ID(codec, kind->meaning.part, PART_COUNT);
-        CODE_ID(codec, kind->meaning.source, SOURCE_COUNT);
-    }
+void code_kind(struct codec *codec, struct kind *kind) {
+    code_text(codec, &kind->name);
+    code_optional_text(codec, &kind->brief);
+    CODE_ID(codec, kind->meaning.class, CLASS_COUNT);
+    CODE_ID(codec, kind->meaning.part, PART_COUNT);
+    CODE_ID(codec, kind->meaning.source, SOURCE_COUNT);
 }
 
-static void code_groups(struct codec *codec, struct trace *trace) {
-    code_each (group, codec, &trace->groups, MAX_LANES) {
-        code_text(codec, &group->name);
-        CODE_ANY(codec, group->order);
-        CODE_ANY(codec, group->number);
-        CODE_ANY(codec, group->rank);
-        CODE_FLAG(codec, group->process);
-        CODE_FLAG(codec, group->collapsed);
-        CODE_ID(codec, group->party, trace->groups.count);
-        code_span(codec, &group->stated);
-        CODE(codec, group->clock_ns, -MAX_OFFSET_NS, MAX_OFFSET_NS);
-        CODE(codec, group->offset_ns, -MAX_OFFSET_NS, MAX_OFFSET_NS);
-        if (codec->reading) group->lowest_ns = INT64_MIN, group->highest_ns = INT64_MAX;
-    }
+void code_group(struct codec *codec, struct group *group, size_t group_count) {
+    code_text(codec, &group->name);
+    CODE_ANY(codec, group->order);
+    CODE_ANY(codec, group->number);
+    CODE_ANY(codec, group->rank);
+    CODE_FLAG(codec, group->process);
+    CODE_FLAG(codec, group->collapsed);
+    CODE_ID(codec, group->party, group_count);
+    code_span(codec, &group->stated);
+    CODE(codec, group->clock_ns, -MAX_OFFSET_NS, MAX_OFFSET_NS);
+    CODE(codec, group->offset_ns, -MAX_OFFSET_NS, MAX_OFFSET_NS);
+    if (codec->reading) group->lowest_ns = INT64_MIN, group->highest_ns = INT64_MAX;
 }
 
-static void code_schema(struct codec *codec, struct stored_schema *stored) {
+void code_schema(struct codec *codec, struct stored_schema *stored) {
     struct schema *schema = &stored->schema;
     CODE(codec, schema->count, 0, MAX_COLUMNS);
     for (size_t i = 0; i < schema->count; i++) {
@@ -53,7 +50,7 @@ static void code_schema(struct codec *codec, struct stored_schema *stored) {
 static bool list_schemas(const struct filing *filing, id_vec *of_lanes) {
     struct dict known = {0};
     bool whole = true;
-    vec_each (lane, &filing->trace->lanes) {
+    vec_each (lane, &filing->whole->lanes) {
         struct stored_schema *stored =
             whole ? dict_value(&known, &filing->unpacked->schemas, (const void *)&lane->schema, sizeof(void *))
                   : NULL;
@@ -64,11 +61,11 @@ static bool list_schemas(const struct filing *filing, id_vec *of_lanes) {
     return whole;
 }
 
-static void code_lane(struct codec *codec, const struct trace *trace, struct lane *lane) {
+void code_lane(struct codec *codec, struct lane *lane, size_t group_count) {
     code_text(codec, &lane->name);
     code_text(codec, &lane->title);
     code_optional_text(codec, &lane->aside);
-    CODE_ID(codec, lane->group, trace->groups.count);
+    CODE_ID(codec, lane->group, group_count);
     CODE_ANY(codec, lane->order);
     CODE(codec, lane->role, ROLE_THREAD, ROLE_SUMMARY);
     CODE(codec, lane->slot, 0, NO_ID);
@@ -85,11 +82,11 @@ static void code_lanes(struct filing *filing) {
     codec->short_of_memory |= !codec->reading && !list_schemas(filing, &schemas);
     code_each (stored, codec, &unpacked->schemas, MAX_LANES)
         code_schema(codec, stored);
-    code_each (lane, codec, &filing->trace->lanes, MAX_LANES) {
-        int64_t schema = code_number(codec, schemas.at ? schemas.at[lane - filing->trace->lanes.at] : 0, 0,
+    code_each (lane, codec, &filing->whole->lanes, MAX_LANES) {
+        int64_t schema = code_number(codec, schemas.at ? schemas.at[lane - filing->whole->lanes.at] : 0, 0,
                                      (int64_t)unpacked->schemas.count - 1);
         if (codec->reading && !codec->damaged) lane->schema = &unpacked->schemas.at[schema].schema;
-        code_lane(codec, filing->trace, lane);
+        code_lane(codec, lane, filing->whole->groups.count);
     }
     vec_free(&schemas);
 }
@@ -116,7 +113,7 @@ static void code_figures(struct codec *codec, struct trace *trace) {
 
 void code_description(struct filing *filing) {
     struct codec *codec = &filing->codec;
-    struct trace *trace = filing->trace;
+    struct trace *trace = filing->whole;
     bool has_step = code_number(codec, trace->steps.count > 0, 0, 1);
     CODE_ANY(codec, trace->step);
     codec->short_of_memory |= codec->reading && has_step && !vec_push(&trace->steps, trace->step);
@@ -128,7 +125,9 @@ void code_description(struct filing *filing) {
     CODE(codec, trace->time_writer.phase, 0, 15);
     CODE_FLAG(codec, trace->opens_at_zero);
     code_figures(codec, trace);
-    code_kinds(codec, trace);
-    code_groups(codec, trace);
+    code_each (kind, codec, &trace->kinds, MAX_KINDS)
+        code_kind(codec, kind);
+    code_each (group, codec, &trace->groups, MAX_LANES)
+        code_group(codec, group, trace->groups.count);
     code_lanes(filing);
 }

@@ -6,7 +6,9 @@
 
 enum { WORTH_A_DIGEST = 4096, COPIED_BYTES = 1 << 20 };
 
-const void *code_part(struct filing *filing, struct mapped_part *part, const void *bytes, size_t size) {
+/* Bytes outside the directory. When writing, `bytes` are added to the file. When reading, returns where they
+ * are in it; NULL at a failure. */
+static const void *code_part(struct filing *filing, struct mapped_part *part, const void *bytes, size_t size) {
     struct codec *codec = &filing->codec;
     if (!codec->reading) {
         const uint8_t *place = codec_failed(codec) ? NULL : spill_add(filing->spill, bytes, size);
@@ -24,8 +26,8 @@ const void *code_part(struct filing *filing, struct mapped_part *part, const voi
 
 void code_args(struct filing *filing, struct texts *texts) {
     struct codec *codec = &filing->codec;
-    code_dict(codec, &texts->shapes);
-    uint32_t count = (uint32_t)code_count(codec, texts->page_count, TEXT_PAGES);
+
+    uint32_t count = (uint32_t)code_joint_count(filing, texts->page_count, TEXT_PAGES);
     if (codec->reading) {
         texts->mapping = filing->mapping;
         codec->short_of_memory |= !(texts->pages = allocate(count, sizeof *texts->pages));
@@ -38,13 +40,74 @@ void code_args(struct filing *filing, struct texts *texts) {
             continue;
         }
         if (texts->mapping) part_verify(texts->mapping, &page->part);
-        code_part(filing, &(struct mapped_part){0}, page->bytes,
-                  texts->mapping || i + 1 < count ? page->part.size : texts->page_used);
+        code_part(filing, &(struct mapped_part){0}, page->bytes, texts_page_size(texts, i));
     }
 }
 
+struct renumbering {
+    const struct filing *filing;
+    size_t fields;
+};
+
+static void renumber_column(const void *context, size_t column, int64_t *values, size_t count) {
+    const struct renumbering *renumbering = context;
+    const keyed_vec *moves = &renumbering->filing->args_moves;
+    const uint32_t *kinds = renumbering->filing->share->kinds.at;
+    if (column == FIELD_KIND || column >= renumbering->fields) {
+        for (size_t i = 0; i < count; i++)
+            values[i] = kinds[values[i]];
+        return;
+    }
+    for (size_t i = 0; i < count; i++)
+        if (values[i])
+            values[i] += (int64_t)moves->at[search_keyed(moves->at, moves->count, values[i] + 1) - 1].value;
+}
+
+/* In a share, kinds and args get their numbers in the whole. No format that is shared has columns of names. */
+static void copy_block(const struct filing *filing, const struct schema *schema, const struct block *block,
+                       struct block *copy) {
+    if (!filing->share) {
+        atomic_init(&((struct block *)memcpy(copy, block, block->size))->references, 0);
+        return;
+    }
+    uint32_t columns = 1U << FIELD_KIND | 1U << (block->fields + NODE_KIND);
+    for (size_t i = 0; i < schema->count; i++)
+        columns |= (uint32_t)(schema->columns[i].type == COLUMN_MEMBERS) << (FIELD_EXTRA + i);
+    block_translate(
+        block, (struct translation){columns, renumber_column, &(struct renumbering){filing, block->fields}},
+        copy);
+}
+
+/* Each part, and each run of blocks, begins at a multiple of 8. */
+static uint64_t row_room(const struct filing *filing, const struct schema *schema, const struct row *row) {
+    _Alignas(8) char copy[MOST_BLOCK_BYTES];
+    uint64_t size = 0;
+    for (size_t i = 0; i < row->block_count; i++) {
+        copy_block(filing, schema, row_block(row, i), (struct block *)copy);
+        size += ((struct block *)copy)->size;
+    }
+    size = size / 8 * 8 + 8 * (2 + size / (COPIED_BYTES - MOST_BLOCK_BYTES)) + 8 * row->block_count;
+    for (size_t level = 0; level < row->level_count; level++)
+        size += row->levels[level].count * sizeof(struct node);
+    return size;
+}
+
+uint64_t parts_room(const struct filing *filing) {
+    const struct trace *trace = filing->trace;
+    const struct texts *texts = trace->about.names->members;
+    uint64_t size = 0;
+    for (uint32_t page = 0; page < texts->page_count; page++)
+        size += (texts_page_size(texts, page) + 7) / 8 * 8;
+    for (size_t id = 0; id < trace->lanes.count; id++)
+        vec_each (row, &trace->storage->lanes.at[id].rows)
+            size += row_room(filing, trace->lanes.at[id].schema, *row);
+    return size;
+}
+
 /* Blocks that are not yet in the file are copied there, a good many at a time. */
-static bool place_blocks(struct spill *spill, const struct row *row, uint8_t *offsets, uint8_t *buffer) {
+static bool place_blocks(const struct filing *filing, const struct schema *schema, const struct row *row,
+                         uint8_t *offsets, uint8_t *buffer) {
+    struct spill *spill = filing->spill;
     for (size_t first = 0, end = 0; first < row->block_count; first = end) {
         size_t size = 0;
         if (spill_holds(spill, row_block(row, first))) {
@@ -54,10 +117,10 @@ static bool place_blocks(struct spill *spill, const struct row *row, uint8_t *of
         for (; end < row->block_count && size + MOST_BLOCK_BYTES <= COPIED_BYTES &&
                !spill_holds(spill, row_block(row, end));
              end++) {
-            const struct block *block = row_block(row, end);
-            struct block *copy = memcpy(buffer + size, block, block->size);
+            struct block *copy = (struct block *)(buffer + size);
+            copy_block(filing, schema, row_block(row, end), copy);
             copy->checksum = block_checksum(copy);
-            atomic_init(&copy->references, 0);
+
             store_le64(offsets + 8 * end, size);
             size += copy->size;
         }
@@ -69,15 +132,22 @@ static bool place_blocks(struct spill *spill, const struct row *row, uint8_t *of
     return true;
 }
 
-static void write_row(struct filing *filing, const struct row *row, uint8_t *buffer) {
+static void write_level(struct filing *filing, const struct row *row, size_t level) {
+    struct node *nodes = (struct node *)row_level(row, level); /* a share's are on the heap, and its own */
+    for (size_t i = 0; filing->share && i < row->levels[level].count; i++)
+        nodes[i].kind = filing->share->kinds.at[nodes[i].kind];
+    code_part(filing, &(struct mapped_part){0}, nodes, row->levels[level].count * sizeof *nodes);
+}
+
+static void write_row(struct filing *filing, const struct schema *schema, const struct row *row,
+                      uint8_t *buffer) {
     struct codec *codec = &filing->codec;
     uint8_t *offsets = allocate(row->block_count, 8);
-    codec->short_of_memory |= !offsets || !place_blocks(filing->spill, row, offsets, buffer);
+    codec->short_of_memory |= !offsets || !place_blocks(filing, schema, row, offsets, buffer);
     code_number(codec, row->count, 0, INT64_MAX);
     code_number(codec, (int64_t)row->block_count, 0, INT64_MAX);
     for (size_t level = row->level_count; level-- > 0 && !codec_failed(codec);)
-        code_part(filing, &(struct mapped_part){0}, row_level(row, level),
-                  row->levels[level].count * sizeof(struct node));
+        write_level(filing, row, level);
     if (!codec_failed(codec)) code_part(filing, &(struct mapped_part){0}, offsets, 8 * row->block_count);
     free(offsets);
 }
@@ -120,11 +190,13 @@ static void code_sum(struct codec *codec, struct sum *sum) {
 }
 
 /* Its times lie in the lane's, and its self times fit into that. */
-static void code_digest(struct codec *codec, const struct trace *trace, const struct lane *lane,
-                        struct lane_digest *digest) {
+static void code_digest(struct filing *filing, const struct lane *lane, struct lane_digest *digest) {
+    struct codec *codec = &filing->codec;
+    size_t kinds = filing->share ? filing->share->whole_counts.kinds : filing->trace->kinds.count;
     int64_t rest_ns = span_exists(lane->stated) ? span_ns(lane->stated) : 0;
-    code_each (kind, codec, &digest->kinds, trace->kinds.count) {
-        CODE_ID(codec, kind->kind, trace->kinds.count);
+    code_each (kind, codec, &digest->kinds, kinds) {
+        if (filing->share) kind->kind = filing->share->kinds.at[kind->kind];
+        CODE_ID(codec, kind->kind, kinds);
         code_sum(codec, &kind->sum);
         CODE(codec, kind->self_ns, 0, rest_ns);
         CODE_AMOUNT(codec, kind->covered_ns);
@@ -174,15 +246,16 @@ void code_rows(struct filing *filing) {
     for (size_t id = 0; id < trace->lanes.count && !codec_failed(codec); id++) {
         struct stored_lane *stored = &trace->storage->lanes.at[id];
         struct lane_digest *digest = &filing->unpacked->digests.at[id];
+        code_place_of_lane(filing, id);
         size_t count = code_count(codec, stored->rows.count, MAX_ROWS);
         for (size_t i = 0; i < count && !codec_failed(codec); i++) {
-            if (!codec->reading) write_row(filing, stored->rows.at[i], buffer);
+            if (!codec->reading) write_row(filing, trace->lanes.at[id].schema, stored->rows.at[i], buffer);
             struct row *row = codec->reading ? read_row(filing, trace->lanes.at[id].schema) : NULL;
             if (!row || vec_push(&stored->rows, row)) continue;
             row_release(row);
             codec->short_of_memory = true;
         }
-        code_digest(codec, trace, &trace->lanes.at[id], digest);
+        code_digest(filing, &trace->lanes.at[id], digest);
         if (codec->reading && digest->kinds.count) stored->digest = digest;
     }
     free(buffer);

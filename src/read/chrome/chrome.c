@@ -10,11 +10,21 @@
 #include "read/chrome/late.h"
 #include "read/io/lines.h"
 
+static void add_up_shares(struct chrome *chrome) {
+    int64_t *counts[] = {&chrome->windows, &chrome->skipped, &chrome->instants, &chrome->stray_ends,
+                         &chrome->unclosed};
+    for (size_t i = 0; i < COUNT_OF(counts); i++)
+        *counts[i] = share_sum(chrome->builder, *counts[i]);
+}
+
 static void conclude(struct chrome *chrome) {
     struct builder *builder = chrome->builder;
     const char *title = builder->trace->about.title;
 
+    chrome->exported_files = share_sum(builder, chrome->exported_files);
     if (!builder->stopped) chrome_join_late(chrome);
+    share_turn(builder, STAGE_MARK_LANES, 0);
+    add_up_shares(chrome);
     unmatched_end(&chrome->unmatched);
     builder->threads_come_and_go = !chrome->exported_files;
     /* A group is shown by its lanes, so one with counters alone needs one. */
@@ -25,6 +35,8 @@ static void conclude(struct chrome *chrome) {
         if (chrome->processes.at[id].group != NO_ID && !flag_at(&has_lane, chrome->processes.at[id].group))
             chrome_mark_lane(chrome, id);
     vec_free(&has_lane);
+    share_turn(builder, STAGE_END, 0);
+    share_number_lanes(builder);
     chrome_apply_offsets(chrome, 0);
     kineto_conclude(chrome);
     builder_fact(builder, "instants", "%" PRId64, chrome->instants);
@@ -44,61 +56,90 @@ static void conclude(struct chrome *chrome) {
                      format_count(chrome->skipped).text);
 }
 
-static bool read_files(struct load *load) {
-    struct chrome chrome = {.load = load, .builder = &load->builder, .unmatched.builder = &load->builder};
-    bool any = false;
-    vec_each (input, &load->inputs) {
-        if (!builder_check(chrome.builder, vec_reserve(&chrome.files, chrome.files.count + 1))) break;
-        size_t first_thread = chrome.threads.count, first_process = chrome.processes.count;
-        struct chrome_file file = {.first_group = (uint32_t)chrome.builder->trace->groups.count};
-        struct chrome_visitor visitor = {
-            .visit = chrome_visit, .hurry = chrome_hurry, .context = &chrome, .rank = -1};
-        struct source *source = load_open(load, input);
-        bool read =
-            source &&
-            (chrome_stream(chrome.builder, source, &visitor) ||
-             FAIL(&load->error, "%s is JSON but not a trace: it is no array of events, and has no traceEvents",
-                  source->name));
-        if (!read && load->inputs.count > 1) load_demote_error(load);
-        any |= read;
-        file.name = source ? builder_text(chrome.builder, "%s", source->name) : "";
-        file.rank = visitor.rank;
-        file.world_size = max64(visitor.world_size, 0);
-        file.base_ns = visitor.base_ns;
-        file.has_base = visitor.has_base;
-        load_close(load, source);
-        chrome_end_file(&chrome, file, first_thread);
-        chrome_apply_offsets(&chrome, first_process);
-    }
-    conclude(&chrome);
-    dict_free(&chrome.process_ids);
-    dict_free(&chrome.thread_ids);
-    dict_free(&chrome.series_ids);
-    dict_free(&chrome.counter_ids);
-    dict_free(&chrome.late_keys);
-    vec_free(&chrome.processes);
+static void free_state(struct chrome *chrome) {
+    dict_free(&chrome->process_ids);
+    dict_free(&chrome->thread_ids);
+    dict_free(&chrome->series_ids);
+    dict_free(&chrome->counter_ids);
+    dict_free(&chrome->late_keys);
+    vec_free(&chrome->processes);
 
-    vec_free(&chrome.counters);
-    vec_free(&chrome.late);
-    vec_free(&chrome.files);
-    vec_free(&chrome.parties);
-    vec_free(&chrome.meanings);
-    vec_free(&chrome.open_spans);
-    vec_free(&chrome.calls);
-    vec_free(&chrome.requests);
-    vec_free(&chrome.exchanges);
-    vec_free(&chrome.forward);
-    vec_free(&chrome.backward);
-    vec_free(&chrome.device_waits);
-    vec_free(&chrome.kernels);
-    dict_free(&chrome.family_ids);
-    dict_free(&chrome.party_ids);
-    vec_each (thread, &chrome.threads) {
+    vec_free(&chrome->counters);
+    vec_free(&chrome->late);
+    vec_free(&chrome->files);
+    vec_free(&chrome->parties);
+    vec_free(&chrome->meanings);
+    vec_free(&chrome->open_spans);
+    vec_free(&chrome->calls);
+    vec_free(&chrome->requests);
+    vec_free(&chrome->exchanges);
+    vec_free(&chrome->forward);
+    vec_free(&chrome->backward);
+    vec_free(&chrome->device_waits);
+    vec_free(&chrome->kernels);
+    dict_free(&chrome->family_ids);
+    dict_free(&chrome->party_ids);
+    vec_each (thread, &chrome->threads) {
         record_list_free(&thread->events);
         vec_free(&thread->work);
     }
-    vec_free(&chrome.threads);
-    if (load->builder.trace->lanes.count) return true;
+    vec_free(&chrome->threads);
+}
+
+static bool read_file(struct chrome *chrome, struct input *input) {
+    struct load *load = chrome->load;
+    size_t first_thread = chrome->threads.count, first_process = chrome->processes.count;
+    struct chrome_file file = {.first_group = (uint32_t)chrome->builder->trace->groups.count};
+    struct chrome_visitor visitor = {
+        .visit = chrome_visit, .hurry = chrome_hurry, .context = chrome, .rank = -1};
+    struct source *source = load_open(load, input);
+    bool read = source && (chrome_stream(chrome->builder, source, &visitor) ||
+                           FAIL(&load->error,
+                                "%s is JSON but not a trace: it is no array of events, and has no traceEvents",
+                                source->name));
+    if (!read && load->inputs.count > 1) load_demote_error(load);
+    file.name = source ? builder_text(chrome->builder, "%s", source->name) : "";
+    file.rank = visitor.rank;
+    file.world_size = max64(visitor.world_size, 0);
+    file.base_ns = visitor.base_ns;
+    file.has_base = visitor.has_base;
+    load_close(load, source);
+    chrome_end_file(chrome, file, first_thread);
+    chrome_apply_offsets(chrome, first_process);
+    return read;
+}
+
+/* The members of a crew take neighbouring files, and about as many bytes each. */
+static size_t first_file_of(const struct load *load, unsigned member) {
+    int64_t total_bytes = 0, before_bytes = 0;
+    vec_each (input, &load->inputs)
+        total_bytes += input->size + 1;
+    size_t first = 0;
+    while (first < load->inputs.count &&
+           (int128)(before_bytes + load->inputs.at[first].size / 2) * share_members(&load->builder) <
+               (int128)total_bytes * member)
+        before_bytes += load->inputs.at[first++].size + 1;
+    return first;
+}
+
+static bool read_files(struct load *load) {
+    struct builder *builder = &load->builder;
+    size_t first = first_file_of(load, share_member(builder)),
+           end = first_file_of(load, share_member(builder) + 1);
+    struct chrome chrome = {
+        .load = load, .builder = builder, .file = (uint32_t)first, .unmatched.builder = builder};
+    bool any = false;
+    if (!builder_check(builder, vec_reserve(&chrome.files, end + 1) && vec_extend(&chrome.files, first)))
+        first = end = 0;
+    for (size_t i = first; i < end; i++) {
+        share_turn(builder, STAGE_FILES, 2 * (int64_t)i);
+        any |= read_file(&chrome, &load->inputs.at[i]);
+    }
+    chrome_meet_files(&chrome, first);
+    conclude(&chrome);
+    free_state(&chrome);
+    any = share_any(builder, any);
+    if (share_any(builder, builder->trace->lanes.count)) return true;
     return any && FAIL(&load->error, "%s is a JSON trace with no events that can be shown",
                        load->builder.trace->about.title);
 }
@@ -125,4 +166,5 @@ const struct format CHROME = {.name = "chrome",
                               .read = read_files,
                               .claims_name = claims_name,
                               .several = true,
+                              .shares = true,
                               .yields = true};

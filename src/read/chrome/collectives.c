@@ -2,18 +2,25 @@
  * name and group: by order, if some offset of the clocks makes every such pair overlap; or else by the moments
  * at which they end, at the offset under which most of those coincide. */
 #include "read/chrome/collectives.h"
+#include <stdio.h>
 
 enum { TOGETHER_NS = 1000000, DRIFT_NS = 100000, FURTHEST_SHIFT = 16 };
 
 void collectives_note(struct chrome *chrome, uint32_t lane, struct slice args, struct interval interval) {
     struct meaning meaning = kind_meaning(chrome->builder->trace, interval.kind);
     if (meaning.class != CLASS_COMMUNICATION || !meaning_blocks(meaning)) return;
-    uint32_t family =
-        chrome_id(chrome, &chrome->family_ids, interval.kind, json_member(args, "Process Group Name"),
-                  json_member(args, "Process Group Ranks"));
+    /* Its key is a string that means the same to every member of a crew. */
+    struct slice name = json_member(args, "Process Group Name"),
+                 ranks = json_member(args, "Process Group Ranks");
+    char key[3 * CHROME_ID_BYTES + 8];
+    snprintf(key, sizeof key, "%.*s\n%.*s\n%.*s", CHROME_ID_BYTES,
+             chrome->builder->trace->kinds.at[interval.kind].name, (int)min_size(name.size, CHROME_ID_BYTES),
+             name.at ? name.at : "", (int)min_size(ranks.size, CHROME_ID_BYTES), ranks.at ? ranks.at : "");
+    uint32_t family = dict_add(&chrome->family_ids, key, strlen(key));
     builder_check(chrome->builder,
-                  vec_push(&chrome->kernels,
-                           (struct collective_kernel){interval.span, family, chrome->file, lane, NO_ID}));
+                  family != NO_ID &&
+                      vec_push(&chrome->kernels,
+                               (struct collective_kernel){interval.span, family, chrome->file, lane, NO_ID}));
 }
 
 struct series {
@@ -75,6 +82,31 @@ static int64_t best_offset_ns(struct series first, struct series other) {
     return best_ns;
 }
 
+/* The first member of a crew matches all. */
+static void gather(struct chrome *chrome) {
+    struct builder *builder = chrome->builder;
+    uint32_t families_before = (uint32_t)share_sum_before(builder, chrome->family_ids.count);
+    char_vec keys = {0};
+    id_vec families = {0};
+    for (uint32_t id = 0; id < chrome->family_ids.count; id++) {
+        const char *key = dict_key(&chrome->family_ids, id);
+        builder_check(builder, vec_append(&keys, key, strlen(key) + 1));
+    }
+    vec_each (kernel, &chrome->kernels)
+        kernel->family += families_before;
+    SHARE_WITH_FIRST(builder, &keys);
+    SHARE_WITH_FIRST(builder, &chrome->kernels);
+    for (size_t at = 0; at < keys.count; at += strlen(keys.at + at) + 1) {
+        uint32_t family = dict_add(&chrome->family_ids, keys.at + at, strlen(keys.at + at));
+        builder_check(builder, family != NO_ID && vec_push(&families, family));
+    }
+    if (builder->stopped || !families.count) chrome->kernels.count = 0;
+    vec_each (kernel, &chrome->kernels)
+        kernel->family = families.at[kernel->family];
+    vec_free(&keys);
+    vec_free(&families);
+}
+
 /* Keeps those that the trace has, in common time. A rank with several devices has a party for each. */
 static void prepare(struct chrome *chrome) {
     const struct trace *trace = chrome->builder->trace;
@@ -83,11 +115,15 @@ static void prepare(struct chrome *chrome) {
         if (kernel->party >= chrome->files.count ||
             !span_holds(chrome->files.at[kernel->party].span, kernel->span.start_ns))
             continue;
-        kernel->party = trace->lanes.at[kernel->lane].group;
-        kernel->span = span_shift(kernel->span, trace->groups.at[kernel->party].offset_ns);
+        uint32_t group = trace->lanes.at[kernel->lane].group;
+        kernel->party = shared_group(chrome->builder, group);
+        kernel->lane = shared_lane(chrome->builder, kernel->lane);
+        kernel->offset_ns = trace->groups.at[group].offset_ns;
+        kernel->span = span_shift(kernel->span, kernel->offset_ns);
         chrome->kernels.at[kept++] = *kernel;
     }
     chrome->kernels.count = kept;
+    if (chrome->builder->share) gather(chrome);
     vec_sort(&chrome->kernels, compare_kernels);
 }
 
@@ -107,12 +143,10 @@ void collectives_match(struct chrome *chrome) {
             match_by_ends(first, series, best_offset_ns(first, series), true);
         for (struct collective_kernel *kernel = series.at; kernel < all + end; kernel++) {
             if (kernel->operation == NO_ID) kernel->operation = operations++;
-            builder_participation(
-                chrome->builder,
-                (struct participation){
-                    span_shift(kernel->span, -chrome->builder->trace->groups.at[kernel->party].offset_ns),
-                    kernel->operation, kernel->lane, kernel->lane, FLOW_ALL_TO_ALL, .blocking = true,
-                    .inferred = true});
+            builder_participation(chrome->builder,
+                                  (struct participation){span_shift(kernel->span, -kernel->offset_ns),
+                                                         kernel->operation, kernel->lane, kernel->lane,
+                                                         FLOW_ALL_TO_ALL, .blocking = true, .inferred = true});
         }
     }
 }

@@ -99,12 +99,30 @@ void chrome_end_file(struct chrome *chrome, struct chrome_file file, size_t firs
     borrow_names(chrome, first_thread);
     for (size_t id = first_thread; id < chrome->threads.count; id++)
         if (chrome->threads.at[id].lane != NO_ID) excuse(chrome, chrome->threads.at[id].lane, &file);
-    if (span_exists(file.span)) place(chrome, &vec_last(&chrome->files));
+    if (span_exists(file.span) && !builder->share) place(chrome, &vec_last(&chrome->files));
     chrome->exported_files += chrome->exported;
     chrome->exported = chrome->raw_backslashes = chrome->correlated = false;
     chrome->epochs.count = chrome->epochs.last = 0;
     memset(chrome->recent, 0, sizeof chrome->recent);
     chrome->file++;
+}
+
+void chrome_meet_files(struct chrome *chrome, size_t first) {
+    struct builder *builder = chrome->builder;
+    if (!builder->share) return;
+    if (first)
+        memmove(chrome->files.at, chrome->files.at + first,
+                (chrome->files.count -= first) * sizeof *chrome->files.at);
+    SHARE_WITH_ALL(builder, &chrome->files);
+    chrome->processes_before = (uint32_t)share_sum_before(builder, (int64_t)chrome->processes.count);
+    if (builder->stopped) chrome->files.count = 0;
+    for (uint32_t id = 0; id < chrome->processes.count; id++)
+        chrome_label_process(chrome, id);
+    for (size_t i = 0; i < chrome->files.count; i++) {
+        chrome->files.at[i].name = chrome->load->inputs.at[i].path;
+        share_turn(builder, STAGE_FILES, 2 * (int64_t)i + 1);
+        if (span_exists(chrome->files.at[i].span)) place(chrome, &chrome->files.at[i]);
+    }
 }
 
 void chrome_apply_offsets(struct chrome *chrome, size_t first_process) {

@@ -90,6 +90,7 @@ void chrome_join_flows(struct chrome *chrome, const keyed_vec *order) {
     }
     vec_each (entry, order) {
         const struct chrome_late *event = &chrome->late.at[entry->value];
+        chrome->unmatched.when = event->time_ns;
         /* PyTorch writes an end for each call of the runtime, whether it launched something or not. */
         if (is_flow(event) && !event->done && event->phase != 't' &&
             !chrome->processes.at[chrome->threads.at[event->thread].process].place)

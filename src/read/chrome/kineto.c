@@ -68,6 +68,7 @@ void kineto_conclude(struct chrome *chrome) {
     bool labelled = false, ranked = ranks_differ(chrome);
     vec_each (process, &chrome->processes)
         labelled |= process->place != NULL;
+    labelled = share_any(chrome->builder, labelled);
     if (labelled)
         trace->unrecorded_hint =
             "Python code may have run there: name it with record_function, or profile with with_stack=True";

@@ -69,26 +69,38 @@ static void join(struct joining *joining, uint32_t index) {
     }
 }
 
+/* By file, since nothing joins events of different files, and then by time. `order` has room for all. */
+static bool put_in_order(const struct chrome *chrome, keyed_vec *order) {
+    for (size_t i = 0, first = 0; i < chrome->late.count; i++) {
+        const struct chrome_late *event = &chrome->late.at[i];
+        const struct chrome_file *file = chrome_file_of(chrome, event->thread);
+        if (chrome->exported_files || span_holds(file->span, event->time_ns))
+            order->at[order->count++] = (struct keyed){event->time_ns, i};
+        if (i + 1 < chrome->late.count && chrome_file_of(chrome, event[1].thread) == file) continue;
+        if (!sort_keyed(order->at + first, order->count - first)) return false;
+        first = order->count;
+    }
+    return true;
+}
+
 void chrome_join_late(struct chrome *chrome) {
     struct joining joining = {.chrome = chrome};
     keyed_vec order = {0};
     bool ready = vec_reserve(&order, chrome->late.count + 1) &&
                  vec_extend(&joining.newest, chrome->late_keys.count + 1) &&
                  vec_extend(&joining.outer, chrome->late.count + 1);
-    for (size_t i = 0; ready && i < chrome->late.count; i++) {
-        const struct chrome_late *event = &chrome->late.at[i];
-        if (chrome->exported_files || span_holds(chrome_file_of(chrome, event->thread)->span, event->time_ns))
-            order.at[order.count++] = (struct keyed){event->time_ns, i};
-    }
-    if (builder_check(chrome->builder, ready && sort_keyed(order.at, order.count))) {
+    if (builder_check(chrome->builder, ready && put_in_order(chrome, &order))) {
+        share_turn(chrome->builder, STAGE_LATE, 0);
         vec_each (entry, &order)
             join(&joining, (uint32_t)entry->value);
+        share_turn(chrome->builder, STAGE_UNCLOSED, 0);
         vec_each (entry, &order) {
             struct chrome_late *event = &chrome->late.at[entry->value];
             if (event->phase != 'b' || event->done) continue;
             close_async(&joining, event, chrome_file_of(chrome, event->thread)->span.end_ns, ORIGIN_UNFINISHED);
             chrome->unclosed++;
         }
+        share_turn(chrome->builder, STAGE_FLOWS, 0);
         chrome_join_flows(chrome, &order);
     }
     vec_free(&order);

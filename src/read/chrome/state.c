@@ -76,19 +76,19 @@ static const char *label_of(struct builder *builder, const char *name, const cha
     return name && *name ? name : is_digit(id[*id == '-']) ? builder_text(builder, "%s %s", word, id) : id;
 }
 
-static void label_process(struct chrome *chrome, uint32_t id) {
+void chrome_label_process(struct chrome *chrome, uint32_t id) {
     const struct chrome_process *process = &chrome->processes.at[id];
     if (process->group == NO_ID) return;
     const char *name = label_of(chrome->builder, process->name, "process", process->pid);
     struct group *group = &chrome->builder->trace->groups.at[process->group];
     group->name = name;
-    group->number = order_of(process->pid, id);
+    group->number = order_of(process->pid, (int64_t)chrome->processes_before + id);
     group->order = process->sorted ? process->sort_index : order_of(process->pid, MAX_TIME_NS);
 }
 
 void chrome_label(struct chrome *chrome, uint32_t id) {
     const struct chrome_thread *thread = &chrome->threads.at[id];
-    label_process(chrome, thread->process);
+    chrome_label_process(chrome, thread->process);
     if (thread->lane == NO_ID || thread->guest) return;
     const char *name = label_of(chrome->builder, thread->name, "thread", thread->tid);
     struct lane *lane = &chrome->builder->trace->lanes.at[thread->lane];
@@ -100,7 +100,7 @@ void chrome_label(struct chrome *chrome, uint32_t id) {
 uint32_t chrome_group(struct chrome *chrome, uint32_t process) {
     if (chrome->processes.at[process].group == NO_ID) {
         chrome->processes.at[process].group = builder_group(chrome->builder, "", 0, true);
-        label_process(chrome, process);
+        chrome_label_process(chrome, process);
     }
     return chrome->processes.at[process].group;
 }

@@ -44,6 +44,7 @@ struct collective_kernel {
     uint32_t family; /* its name and process group */
     uint32_t party;  /* its file while that is read, and then its device */
     uint32_t lane, operation;
+    int64_t offset_ns; /* of its device */
 };
 
 struct chrome_thread {
@@ -96,12 +97,17 @@ struct chrome_meaning {
     bool given;
 };
 
+/* What one reader of all files does, in order: see share_turn. */
+enum { STAGE_FILES = 1, STAGE_LATE, STAGE_UNCLOSED, STAGE_FLOWS, STAGE_MARK_LANES, STAGE_END };
+
 struct chrome {
     struct load *load;
     struct builder *builder;
-    uint32_t file;                 /* ids in different files have nothing to do with each other */
-    VEC(struct chrome_file) files; /* those that have been read */
-    struct epochs epochs;          /* of the present file, as are the next two */
+    uint32_t file; /* ids in different files have nothing to do with each other */
+    VEC(struct chrome_file)
+    files; /* those that have been read; in a crew, other members' are blank until all are */
+    uint32_t processes_before; /* those of earlier members */
+    struct epochs epochs;      /* of the present file, as are the next two */
     bool exported, raw_backslashes;
     struct dict party_ids;
     id_vec parties;                      /* of exports: the first group of each */
@@ -164,6 +170,7 @@ static inline const char *chrome_span_of(struct chrome *chrome, struct slice ts,
 uint32_t chrome_thread(struct chrome *chrome, struct slice pid, struct slice tid);
 /* Gives the thread's lane and group the names and places that the metadata has given so far. */
 void chrome_label(struct chrome *chrome, uint32_t id);
+void chrome_label_process(struct chrome *chrome, uint32_t id);
 uint32_t chrome_group(struct chrome *chrome, uint32_t process);
 uint32_t chrome_lane(struct chrome *chrome, uint32_t id);
 uint32_t chrome_mark_lane(struct chrome *chrome, uint32_t process);

@@ -47,7 +47,8 @@ static size_t read_file(struct source *source, void *into, size_t room) {
         }
         if (!source->regular && poll(&(struct pollfd){source->descriptor, POLLIN, 0}, 1, STALL_MS) <= 0)
             continue;
-        ssize_t size = read(source->descriptor, into, room);
+        ssize_t size =
+            read(source->descriptor, into, min_size(room, (size_t)(source->end - source->file_bytes)));
         if (size < 0 && (errno == EINTR || errno == EAGAIN)) continue;
         if (!size && may_grow(source)) {
             poll(NULL, 0, STALL_MS);
@@ -165,6 +166,7 @@ struct source *source_open(const char *path, struct error *error) {
     source->buffer.count = 0;
     source->name = standard ? "standard input" : path;
     source->descriptor = descriptor;
+    source->end = INT64_MAX;
     source->regular = S_ISREG(status.st_mode);
     source->file_size = source->regular ? status.st_size : 0;
     if (source->regular) source->file_start = lseek(descriptor, 0, SEEK_CUR);
@@ -228,11 +230,12 @@ size_t source_read(struct source *source, char *into, size_t room) {
 
 size_t source_plain_bytes_left(const struct source *source) {
     return source->regular && !source->decoder && !source->ended
-               ? (size_t)max64(source->file_size - source->file_start - source->offset, 0)
+               ? (size_t)max64(min64(source->file_size - source->file_start, source->end) - source->offset, 0)
                : 0;
 }
 
 size_t source_read_at(const struct source *source, char *into, size_t size, int64_t offset) {
+    size = min_size(size, (size_t)max64(source->end - offset, 0));
     return (size_t)max64(pread(source->descriptor, into, size, source->file_start + offset), 0);
 }
 
@@ -249,6 +252,12 @@ void source_seek(struct source *source, int64_t offset) {
     source->file_bytes = source->offset = offset;
     if (lseek(source->descriptor, source->file_start + offset, SEEK_SET) < 0)
         end_with(source, "reading failed: ", strerror(errno));
+}
+
+void source_confine(struct source *source, int64_t offset, int64_t end) {
+    source->ended = source->stopped || *source->damage;
+    source->end = end;
+    source_seek(source, offset);
 }
 
 void source_unread(struct source *source, const char *bytes, size_t size) {

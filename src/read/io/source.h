@@ -14,6 +14,7 @@ struct source {
     int64_t file_bytes; /* taken from the file so far */
     int64_t file_start; /* where in the file it began, as standard input may anywhere */
     int64_t file_size;  /* when it was opened; 0 for a pipe */
+    int64_t end;        /* the offset at which a file that is not compressed is taken to end */
     bool growing;       /* it is being written, so a last line without its end is not there yet */
     bool lingers;       /* its end counts only once it has not changed for a while */
     bool ended;
@@ -66,6 +67,8 @@ size_t source_read_at(const struct source *source, char *into, size_t size, int6
 /* Calls `pulse` as a read at that offset would. */
 bool source_pulse_at(struct source *source, int64_t offset);
 void source_seek(struct source *source, int64_t offset);
+/* Makes it give those bytes alone, even if it has come to its end. */
+void source_confine(struct source *source, int64_t offset, int64_t end);
 
 /* Gives back the last bytes of a read. */
 void source_unread(struct source *source, const char *bytes, size_t size);

@@ -14,4 +14,4 @@ static bool sniff(const char *bytes, size_t size) {
     return size >= 7 && bytes[0] == 3 && !memcmp(bytes + 2, "OTF2", 5);
 }
 
-const struct format OTF2 = {.name = "otf2", .sniff = sniff, .read = otf2_read};
+const struct format OTF2 = {.name = "otf2", .sniff = sniff, .read = otf2_read, .shares = true};

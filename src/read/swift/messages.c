@@ -8,8 +8,13 @@
 #include "base/units.h"
 #include "builder/matcher.h"
 #include "builder/unmatched.h"
+#include "read/swift/shares.h"
 
-/* In each matcher, item i is request i. */
+/* What has become of a message end. */
+enum fate { FATE_MATCHED, FATE_ALONE, FATE_OTHER_SIZE, FATE_NEVER_COMPLETED };
+
+/* In each matcher, item i is request i. In a crew, a message is matched by the member that has its sender: the
+ * receives of other members follow its own requests, as guests. */
 struct matching {
     struct swift_run *run;
     struct matcher messages; /* a send's posting with a receive's completion */
@@ -17,13 +22,23 @@ struct matching {
     struct matcher tasks;    /* a completion with a task; the tasks follow the requests, in time order */
     struct matcher sizeless; /* what `messages` left over, whatever the size */
     keyed_vec task_order;
+    size_t own_count;
+    id_vec origins;     /* for each guest, its index at home */
+    VEC(uint8_t) fates; /* for each request that is a message end */
+    VEC(struct message_end) guest_ends;
     atomic_bool failed;
 };
+
+static bool is_away(const struct swift_run *run, const struct mpiuse_row *row) {
+    return !row->send && !swift_owns(run, row->other);
+}
 
 static bool pair_messages(struct matching *matching) {
     vec_each (row, &matching->run->requests) {
         struct mpiuse_key key = mpiuse_key(row);
-        if (!matcher_add(&matching->messages, mpiuse_is_message_end(row->send, row->posted) ? &key : NULL,
+        if (!matcher_add(&matching->messages,
+                         mpiuse_is_message_end(row->send, row->posted) && !is_away(matching->run, row) ? &key
+                                                                                                       : NULL,
                          sizeof key, row->send ? SIDE_SEND : SIDE_RECEIVE))
             return false;
     }
@@ -59,7 +74,8 @@ static bool pair_tasks(struct matching *matching) {
     return matcher_pair(&matching->tasks);
 }
 
-/* They share nothing that they write, so they run side by side. */
+/* They share nothing that they write, so they run side by side; but in a crew the last must wait for the
+ * guests. */
 static bool (*const PAIRINGS[])(struct matching *) = {pair_tasks, pair_requests, pair_messages};
 
 static void run_pairing(void *context, size_t index, unsigned worker) {
@@ -68,22 +84,89 @@ static void run_pairing(void *context, size_t index, unsigned worker) {
     if (!PAIRINGS[index](matching)) matching->failed = true;
 }
 
-static bool pair_all(struct matching *matching) {
+/* A receive of the wrong size may never complete, so its posting counts too. */
+static bool is_pending_receive(const struct matching *matching, size_t index) {
+    const struct mpiuse_row *row = &matching->run->requests.at[index];
+    return !row->send && row->posted &&
+           (index >= matching->own_count || matching->requests.partner.at[index] == NO_ID);
+}
+
+static void take_guests(struct matching *matching) {
+    struct swift_run *run = matching->run;
+    struct mail mail = {run->builder};
+    struct guest {
+        struct mpiuse_row row;
+        uint32_t origin;
+    };
+    for (uint32_t i = 0; i < matching->own_count && !run->builder->stopped; i++) {
+        const struct mpiuse_row *row = &run->requests.at[i];
+        if (is_away(run, row) && (!row->posted || is_pending_receive(matching, i)))
+            mail_add(&mail, swift_member_of(run, row->other), &(struct guest){*row, i}, sizeof(struct guest));
+    }
+    size_t count;
+    struct guest *guests = mail_deliver(&mail, sizeof *guests, &count);
+    for (size_t i = 0; i < count; i++)
+        builder_check(run->builder, vec_push(&run->requests, guests[i].row) &&
+                                        vec_push(&matching->origins, guests[i].origin));
+    free(guests);
+}
+
+static bool pair_leftovers(struct matching *matching) {
     const struct swift_run *run = matching->run;
-    parallel_for(COUNT_OF(PAIRINGS), core_count(), run_pairing, matching);
-    bool going = !matching->failed;
-    for (size_t i = 0; going && i < run->requests.count; i++) {
+    for (size_t i = 0; i < run->requests.count; i++) {
         const struct mpiuse_row *row = &run->requests.at[i];
         struct mpiuse_key key = mpiuse_key(row);
         key.bytes = 0;
-        /* A receive of the wrong size may never complete, so its posting counts too. */
-        bool left = mpiuse_is_message_end(row->send, row->posted)
-                        ? matching->messages.partner.at[i] == NO_ID
-                        : !row->send && matching->requests.partner.at[i] == NO_ID;
-        going = matcher_add(&matching->sizeless, left ? &key : NULL, sizeof key,
-                            row->send ? SIDE_SEND : SIDE_RECEIVE);
+        bool left = mpiuse_is_message_end(row->send, row->posted) ? matching->messages.partner.at[i] == NO_ID
+                                                                  : is_pending_receive(matching, i);
+        if (!matcher_add(&matching->sizeless, left && !is_away(run, row) ? &key : NULL, sizeof key,
+                         row->send ? SIDE_SEND : SIDE_RECEIVE))
+            return false;
     }
-    return going && matcher_pair(&matching->sizeless);
+    return matcher_pair(&matching->sizeless);
+}
+
+static enum fate fate_of(const struct matching *matching, size_t index) {
+    const struct mpiuse_row *rows = matching->run->requests.at;
+    uint32_t near = matching->sizeless.partner.at[index];
+    if (matching->messages.partner.at[index] != NO_ID) return FATE_MATCHED;
+    if (near == NO_ID) return FATE_ALONE;
+    return rows[near].bytes != rows[index].bytes ? FATE_OTHER_SIZE : FATE_NEVER_COMPLETED;
+}
+
+static bool pair_all(struct matching *matching) {
+    struct swift_run *run = matching->run;
+    struct builder *builder = run->builder;
+    parallel_for(COUNT_OF(PAIRINGS) - (builder->share != NULL), core_count(), run_pairing, matching);
+    builder_check(builder, !matching->failed);
+    if (builder->share) take_guests(matching);
+    if (builder->stopped ||
+        !builder_check(builder, (!builder->share || pair_messages(matching)) && pair_leftovers(matching) &&
+                                    vec_extend(&matching->fates, run->requests.count)))
+        return false;
+    for (size_t i = 0; i < run->requests.count; i++)
+        matching->fates.at[i] = (uint8_t)fate_of(matching, i);
+    return true;
+}
+
+/* What a guest's home is told. */
+struct verdict {
+    uint32_t origin, guest;
+    enum fate fate;
+};
+
+static struct verdict *tell_fates(struct matching *matching, size_t *count) {
+    const struct swift_run *run = matching->run;
+    struct mail mail = {run->builder};
+    for (uint32_t guest = 0; guest < matching->origins.count; guest++)
+        mail_add(&mail, swift_member_of(run, run->requests.at[matching->own_count + guest].rank),
+                 &(struct verdict){matching->origins.at[guest], guest,
+                                   matching->fates.at[matching->own_count + guest]},
+                 sizeof(struct verdict));
+    struct verdict *verdicts = mail_deliver(&mail, sizeof *verdicts, count);
+    for (size_t i = 0; i < *count; i++)
+        matching->fates.at[verdicts[i].origin] = (uint8_t)verdicts[i].fate;
+    return verdicts;
 }
 
 static int64_t time_of(const struct swift_rank *rank, const struct mpiuse_row *row) {
@@ -93,63 +176,105 @@ static int64_t time_of(const struct swift_rank *rank, const struct mpiuse_row *r
     return time_ns > MAX_TIME_NS ? MAX_TIME_NS : time_ns < -MAX_TIME_NS ? -MAX_TIME_NS : (int64_t)time_ns;
 }
 
-static struct message_end end_of(struct matching *matching, size_t index) {
-    struct swift_run *run = matching->run;
-    const struct mpiuse_row *row = &run->requests.at[index];
-    struct swift_rank *rank = swift_find_rank(run, row->rank);
-    struct message_end end = {time_of(rank, row), time_of(rank, row), rank->group, NO_ID};
-    builder_cover(run->builder, rank->group, end.time_ns);
-    uint32_t completion = row->posted ? matching->requests.partner.at[index] : (uint32_t)index;
+/* The task that handled the request, or NULL. */
+static const struct swift_transfer *task_of(const struct matching *matching, size_t index) {
+    uint32_t completion =
+        matching->run->requests.at[index].posted ? matching->requests.partner.at[index] : (uint32_t)index;
     uint32_t task = completion == NO_ID ? NO_ID : matching->tasks.partner.at[completion];
-    if (task != NO_ID) {
-        const struct swift_transfer *transfer =
-            &run->transfers.at[matching->task_order.at[task - run->requests.count].value];
-        end.lane = transfer->lane;
-        end.anchor_ns = transfer->start_ns;
-        return end;
-    }
-    if (rank->message_lane == NO_ID)
-        rank->message_lane = builder_lane(run->builder, rank->group, "messages", INT64_MAX, ROLE_SUMMARY, NULL);
-    end.lane = rank->message_lane;
-    return end;
+    return task == NO_ID
+               ? NULL
+               : &matching->run->transfers.at[matching->task_order.at[task - matching->own_count].value];
+}
+
+static struct message_end end_of(const struct matching *matching, size_t index) {
+    if (index >= matching->own_count) return matching->guest_ends.at[index - matching->own_count];
+    struct builder *builder = matching->run->builder;
+    const struct mpiuse_row *row = &matching->run->requests.at[index];
+    const struct swift_rank *rank = swift_find_rank(matching->run, row->rank);
+    const struct swift_transfer *task = task_of(matching, index);
+    int64_t time_ns = time_of(rank, row);
+    builder_cover(builder, rank->group, time_ns);
+    return (struct message_end){time_ns, task ? task->start_ns : time_ns, shared_group(builder, rank->group),
+                                shared_lane(builder, task ? task->lane : rank->message_lane)};
+}
+
+static void send_ends(struct matching *matching, const struct verdict *verdicts, size_t count) {
+    const struct swift_run *run = matching->run;
+    struct mail mail = {run->builder};
+    struct guest_end {
+        struct message_end end;
+        uint32_t guest;
+    };
+    for (size_t i = 0; i < count; i++)
+        if (verdicts[i].fate == FATE_MATCHED)
+            mail_add(&mail, swift_member_of(run, run->requests.at[verdicts[i].origin].other),
+                     &(struct guest_end){end_of(matching, verdicts[i].origin), verdicts[i].guest},
+                     sizeof(struct guest_end));
+    builder_check(run->builder, vec_extend(&matching->guest_ends, matching->origins.count));
+    struct guest_end *ends = mail_deliver(&mail, sizeof *ends, &count);
+    for (size_t i = 0; i < count; i++)
+        matching->guest_ends.at[ends[i].guest] = ends[i].end;
+    free(ends);
 }
 
 static const char *likely_cause(const struct matching *matching, size_t index) {
     const struct swift_run *run = matching->run;
     const struct mpiuse_row *row = &run->requests.at[index];
     const struct swift_rank *other = swift_find_rank(run, row->other);
-    uint32_t near = matching->sizeless.partner.at[index];
-    if (!other || !other->report)
+    enum fate fate = matching->fates.at[index];
+    if (!other || !other->has_report)
         return builder_text(run->builder, "the report of rank %d is missing", row->other);
-    if (near != NO_ID && run->requests.at[near].bytes != row->bytes)
-        return "size mismatch: the two ranks give different sizes";
-    if (other->report->cut)
+    if (fate == FATE_OTHER_SIZE) return "size mismatch: the two ranks give different sizes";
+    if (other->report_cut)
         return builder_text(run->builder, "the report of rank %d is cut or damaged", row->other);
-    return near != NO_ID ? "the receive was posted but never completed"
-                         : "the other rank logged nothing like it in this step";
+    return fate == FATE_NEVER_COMPLETED ? "the receive was posted but never completed"
+                                        : "the other rank logged nothing like it in this step";
+}
+
+/* An end that has a partner but no task needs a lane. */
+static void account_for(const struct matching *matching, size_t index, struct unmatched_set *unmatched) {
+    struct swift_run *run = matching->run;
+    const struct mpiuse_row *row = &run->requests.at[index];
+    struct mpiuse_key key = mpiuse_key(row);
+    if (row->posted && matching->requests.partner.at[index] == NO_ID)
+        unmatched_add(unmatched, UNMATCHED_PENDING, key.from, key.to, row->bytes,
+                      swift_find_rank(run, row->rank)->report_cut ? "the report is cut or damaged"
+                                                                  : "the run hung or was stopped there");
+    if (!mpiuse_is_message_end(row->send, row->posted)) return;
+    unmatched->when++;
+    if (matching->fates.at[index] != FATE_MATCHED) {
+        unmatched_add(unmatched, row->send ? UNMATCHED_SEND : UNMATCHED_RECEIVE, key.from, key.to, row->bytes,
+                      likely_cause(matching, index));
+        return;
+    }
+    struct swift_rank *rank = task_of(matching, index) ? NULL : swift_find_rank(run, row->rank);
+    if (rank && rank->message_lane == NO_ID)
+        rank->message_lane = builder_lane(run->builder, rank->group, "messages", INT64_MAX, ROLE_SUMMARY, NULL);
 }
 
 static void add_messages(struct matching *matching) {
     struct swift_run *run = matching->run;
-    struct unmatched_set unmatched = {.builder = run->builder};
-    for (size_t i = 0; i < run->requests.count && !run->builder->stopped; i++) {
+    struct builder *builder = run->builder;
+    struct unmatched_set unmatched = {.builder = builder};
+    size_t count;
+    struct verdict *verdicts = tell_fates(matching, &count);
+    vec_each (report, &run->reports) {
+        share_turn(builder, STAGE_MESSAGES, (int64_t)report->input);
+        unmatched.when = (int64_t)report->input << 34;
+        for (size_t i = report->first; i < report->first + report->count && !builder->stopped;
+             i++, unmatched.when++)
+            account_for(matching, i, &unmatched);
+    }
+    share_turn(builder, STAGE_END, 0);
+    share_number_lanes(builder);
+    send_ends(matching, verdicts, count);
+    free(verdicts);
+    for (size_t i = 0; i < matching->own_count && !builder->stopped; i++) {
         const struct mpiuse_row *row = &run->requests.at[i];
-        struct mpiuse_key key = mpiuse_key(row);
-        uint32_t partner = matching->messages.partner.at[i];
-        if (row->posted && matching->requests.partner.at[i] == NO_ID)
-            unmatched_add(&unmatched, UNMATCHED_PENDING, key.from, key.to, row->bytes,
-                          swift_find_rank(run, row->rank)->report->cut ? "the report is cut or damaged"
-                                                                       : "the run hung or was stopped there");
-        if (!mpiuse_is_message_end(row->send, row->posted)) continue;
-        if (partner == NO_ID) {
-            unmatched_add(&unmatched, row->send ? UNMATCHED_SEND : UNMATCHED_RECEIVE, key.from, key.to,
-                          row->bytes, likely_cause(matching, i));
-        } else if (row->send) {
-            struct message message = {
-                .send = end_of(matching, i), .bytes = row->bytes, .tag = row->tag, .name = row->name};
-            message.receive = end_of(matching, partner);
-            builder_message(run->builder, message);
-        }
+        if (row->send && matching->fates.at[i] == FATE_MATCHED)
+            builder_message(builder, (struct message){end_of(matching, i),
+                                                      end_of(matching, matching->messages.partner.at[i]),
+                                                      row->bytes, row->tag, row->name});
     }
     unmatched_end(&unmatched);
 }
@@ -157,7 +282,7 @@ static void add_messages(struct matching *matching) {
 /* Every completion is followed by its task, of which a dump keeps at least the last run. */
 static void check_tasks(const struct matching *matching) {
     const struct swift_run *run = matching->run;
-    int64_t missing = 0, rank = 0;
+    int64_t missing = 0, rank = -1;
     bool found = false;
     vec_each (channel, &matching->tasks.channels) {
         found |= channel->count[SIDE_SEND] && channel->count[SIDE_RECEIVE];
@@ -166,6 +291,9 @@ static void check_tasks(const struct matching *matching) {
         if (!missing) rank = row->rank;
         missing += channel->count[SIDE_SEND];
     }
+    missing = share_sum(run->builder, missing);
+    rank = share_first(run->builder, rank);
+    found = share_any(run->builder, found);
     /* Under a wrong guess at the names, no task is known as a send or a receive. */
     if (!missing || (run->guessed_names && !found)) return;
     builder_warn_of_end(run->builder,
@@ -182,7 +310,7 @@ static void share_tick_rate(struct swift_run *run) {
         hz = hz ? hz : rank->clock.hz;
     const struct swift_rank *adrift = NULL;
     vec_each (rank, &run->ranks) {
-        if (rank->report && !rank->has_step && (rank->has_pool || run->has_tasks)) adrift = rank;
+        if (rank->has_report && !rank->has_step && (rank->has_pool || run->has_tasks)) adrift = rank;
         if (!rank->clock.hz && hz) rank->clock = tick_clock_at(hz);
     }
     if (adrift)
@@ -199,10 +327,10 @@ static void share_tick_rate(struct swift_run *run) {
 }
 
 void swift_match(struct swift_run *run) {
-    if (!run->requests.count) return;
+    if (!share_any(run->builder, run->requests.count)) return;
     share_tick_rate(run);
-    struct matching matching = {.run = run};
-    if (builder_check(run->builder, pair_all(&matching))) {
+    struct matching matching = {.run = run, .own_count = run->requests.count};
+    if (pair_all(&matching)) {
         check_tasks(&matching);
         add_messages(&matching);
     }
@@ -211,4 +339,7 @@ void swift_match(struct swift_run *run) {
     matcher_free(&matching.tasks);
     matcher_free(&matching.sizeless);
     vec_free(&matching.task_order);
+    vec_free(&matching.origins);
+    vec_free(&matching.fates);
+    vec_free(&matching.guest_ends);
 }

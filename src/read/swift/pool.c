@@ -3,37 +3,20 @@
 #include <inttypes.h>
 
 #include "base/scan.h"
-#include "base/scan_wide.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "read/pieces.h"
+#include "read/swift/pool_rows.h"
 
 enum {
-    FIELD_SIZE = FIELD_EXTRA + 1,
-    POOL_FIELDS,
+
     POOL_ORDER = 2 * MAX_THREADS,
-    STRETCH_ROWS = 32,
+
     MOST_LEARNT_NAMES = 1 << 16
 };
 
 static const struct schema CHUNKS = {2, {{"", COLUMN_PRIVATE}, {"chunk size", COLUMN_NUMBER}}};
 static const struct schema CALLS = {2, {{"", COLUMN_PRIVATE}, {"elements", COLUMN_NUMBER}}};
-
-/* Problems that are no fault, told apart by their address. */
-static const char NOT_A_ROW[] = "blank or comment", ANOTHER_HEADER[] = "header";
-
-struct pool_line {
-    int64_t record[POOL_FIELDS]; /* the kind's place holds the start tick until the line is committed */
-    const char *problem;
-    struct slice name;
-    uint32_t index; /* in its piece */
-    int32_t thread; /* -1 for a whole call */
-};
-
-/* The elements of one function's whole calls and of its chunks. SWIFT counts them modulo 2^32. */
-struct elements {
-    uint32_t called, dealt;
-};
 
 struct pool {
     struct swift_run *run;
@@ -50,138 +33,6 @@ struct pool {
     id_vec kinds;
     VEC(struct elements) elements; /* for each kind */
 };
-
-/* What a slot of the pipeline has learnt, has added up, and has left for the commit. */
-struct pool_slot {
-    struct dict names;
-    id_vec kinds, lanes; /* as the pool's; there are no lanes before the origin is known */
-    size_t lanes_made;
-    bool origin_known;
-    uint64_t origin_ns, least_tick;
-    VEC(struct elements) elements; /* for each name */
-    VEC(struct pool_line) left;
-    id_vec held_back; /* the threads that have a row among those, as places in `lanes` */
-    uint32_t line_count;
-};
-
-static inline const char *fill_line(const struct tick_clock *clock, const int64_t *values,
-                                    struct pool_line *line) {
-    if (values[0] >= MAX_THREADS) return "its thread id is past the limit of 65,536 threads";
-    line->thread = values[0] < 0 ? -1 : (int32_t)values[0];
-    line->record[FIELD_SIZE] = values[1];
-    line->record[FIELD_KIND] = values[2];
-    return ticks_to_record(clock, (uint64_t)values[2], (uint64_t)values[3], line->record);
-}
-
-static const char *split_row(struct slice text, struct slice *name, int64_t *values) {
-    struct slice fields[5];
-    uint64_t tic, toc;
-    if (!text.size) return NOT_A_ROW;
-    if (*text.at == '#') return slice_after(text, "num_threads").at ? ANOTHER_HEADER : NOT_A_ROW;
-    if (slice_is(text, OVERLONG_LINE)) return OVERLONG_CAUSE;
-    if (memchr(text.at, '\0', text.size)) return "it holds binary data";
-    size_t count = slice_split(text, fields, 5);
-    if (count != 5)
-        return count < 5 ? "it has fewer than the 5 fields of a row" : "it has more than the 5 fields of a row";
-    if (!slice_integer(fields[1], &values[0]) || !slice_integer(fields[2], &values[1]))
-        return "its thread id or chunk size is not an integer";
-    if (!slice_unsigned(fields[3], &tic) || !slice_unsigned(fields[4], &toc))
-        return "its tic or toc is not a tick count";
-    values[2] = (int64_t)tic;
-    values[3] = (int64_t)toc;
-    *name = fields[0];
-    return NULL;
-}
-
-/* The length of a name of printable ASCII that a blank ends; 0 for anything else. */
-static inline size_t scan_name(const char *text) {
-    size_t size = scan_count_graphic(text);
-    return text[size] == ' ' && *text != '#' ? size : 0;
-}
-
-__attribute__((always_inline)) static inline bool starts_with(const char *text, struct slice name, bool wide) {
-    return name.size && name.size < SCAN_PREFIX_BYTES && text[name.size] == ' ' &&
-           (wide ? scan_common_prefix_wide : scan_common_prefix)(text, name.at) >= name.size;
-}
-
-/* Returns the next line. Once a thread has a row that is left for the commit, its later ones are too, to keep
- * their order. */
-static const char *leave_line(const struct tick_clock *clock, struct pool_slot *slot, struct slice text,
-                              struct batch *batch) {
-    struct pool_line line = {.index = slot->line_count};
-    struct slice row;
-    int64_t values[4];
-    slice_next_line(&text, &row);
-    if (!(line.problem = split_row(row, &line.name, values))) line.problem = fill_line(clock, values, &line);
-    size_t place = (size_t)line.thread + 1;
-    if (!line.problem && place < slot->lanes.count && slot->lanes.at[place]) {
-        slot->lanes.at[place] = 0;
-        batch->failed |= !vec_push(&slot->held_back, (uint32_t)place);
-    }
-    batch->failed |= line.problem != NOT_A_ROW && !vec_push(&slot->left, line);
-    return text.at;
-}
-
-/* Takes the rows from there on that are tidy, and whose name and thread the slot knows. */
-__attribute__((always_inline)) static inline const char *take_rows(const struct tick_clock clock,
-                                                                   struct pool_slot *slot, const char *at,
-                                                                   const char *end, struct batch *batch,
-                                                                   bool wide) {
-    uint64_t least_tick = slot->least_tick, origin_ns = slot->origin_ns;
-    for (bool going = true; going && at < end;) {
-        struct slice name = {at, scan_name(at)};
-        uint32_t id = name.size ? dict_find(&slot->names, name.at, name.size) : NO_ID;
-        int64_t values[4];
-        const char *next = id == NO_ID || name.size < 2 ? NULL : scan_four(at + name.size + 1, values, wide);
-        uint64_t place = next ? (uint64_t)values[0] + 1 : UINT64_MAX;
-        struct batch_run *run = place < slot->lanes.count && slot->lanes.at[place]
-                                    ? batch_run(batch, slot->lanes.at[place] - 1, POOL_FIELDS)
-                                    : NULL;
-        if (!run || !vec_reserve(&run->records, run->records.count + (size_t)STRETCH_ROWS * POOL_FIELDS)) break;
-        int64_t *record = run->records.at + run->records.count,
-                *room = record + (size_t)STRETCH_ROWS * POOL_FIELDS, kind = slot->kinds.at[id] - 1,
-                thread = values[0];
-        uint32_t elements = 0;
-        /* A stretch of rows of one name and thread. */
-        do {
-            going = (values[2] | values[3]) >= 0 &&
-                    !ticks_to_record(&clock, (uint64_t)values[2], (uint64_t)values[3], record) &&
-                    time_in_range(record[FIELD_START] = (int64_t)((uint64_t)record[FIELD_START] - origin_ns));
-            if (!going) break;
-            record[FIELD_KIND] = kind;
-            record[FIELD_SIZE] = values[1];
-            elements += (uint32_t)values[1];
-            least_tick = (uint64_t)values[2] < least_tick ? (uint64_t)values[2] : least_tick;
-            record += POOL_FIELDS;
-            at = next;
-        } while (record < room && starts_with(at, name, wide) &&
-                 (next = scan_four(at + name.size + 1, values, wide)) && values[0] == thread);
-        size_t added = (size_t)(record - run->records.at) - run->records.count;
-        run->records.count += added;
-        slot->line_count += (uint32_t)(added / POOL_FIELDS);
-        *(thread < 0 ? &slot->elements.at[id].called : &slot->elements.at[id].dealt) += elements;
-    }
-    slot->least_tick = least_tick;
-    return at;
-}
-
-WIDE static const char *take_rows_wide(const struct tick_clock clock, struct pool_slot *slot, const char *at,
-                                       const char *end, struct batch *batch) {
-    return take_rows(clock, slot, at, end, batch, true);
-}
-
-static size_t parse_piece(const void *context, void *state, struct slice text, struct batch *batch) {
-    const struct tick_clock clock = ((const struct pool *)context)->clock;
-    struct pool_slot *slot = state;
-    slot->left.count = slot->line_count = 0;
-    for (const char *at = text.at, *end = at + text.size; at < end; slot->line_count++) {
-        at = wide_vectors() ? take_rows_wide(clock, slot, at, end, batch)
-                            : take_rows(clock, slot, at, end, batch, false);
-        if (at == end) break;
-        at = leave_line(&clock, slot, (struct slice){at, (size_t)(end - at)}, batch);
-    }
-    return text.size;
-}
 
 /* A name is shown without any "_mapper". SWIFT prints a null pointer for a function that its program does not
  * export. */
@@ -263,6 +114,11 @@ static const char *commit_row(struct pool *pool, struct pool_line *line, int64_t
     return NULL;
 }
 
+static size_t parse_piece(const void *context, void *state, struct slice text, struct batch *batch) {
+    pool_parse_piece(((const struct pool *)context)->clock, state, text, batch);
+    return text.size;
+}
+
 static void commit_piece(void *context, void *state, struct slice text, int64_t offset, struct batch *batch) {
     (void)text, (void)offset, (void)batch;
     struct pool *pool = context;
@@ -328,7 +184,7 @@ static int64_t header_value(struct slice line, const char *key) {
 static bool is_row(struct slice line) {
     struct slice name;
     int64_t values[4];
-    return !split_row(line, &name, values) && !is_digit(*name.at) && *name.at != '-';
+    return !pool_split(line, &name, values) && !is_digit(*name.at) && *name.at != '-';
 }
 
 static bool read_header(struct pool *pool, struct lines *lines) {
@@ -396,10 +252,11 @@ static void check_elements(const struct pool *pool, int64_t last_line) {
     struct builder *builder = pool->run->builder;
     const char *short_of_chunks = NULL;
     bool kept = false;
-    vec_each (elements, &pool->elements) {
+    vec_each (kind, &pool->kinds) {
+        const struct elements *elements = &pool->elements.at[*kind - 1];
         kept |= elements->called && elements->called == elements->dealt;
         if ((int32_t)(elements->called - elements->dealt) > 0)
-            short_of_chunks = builder->trace->kinds.at[elements - pool->elements.at].name;
+            short_of_chunks = builder->trace->kinds.at[*kind - 1].name;
     }
     if (!kept || !short_of_chunks) return;
     builder_warn_of_end(builder,

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/units.h"
+#include "read/swift/steps.h"
 
 struct report {
     struct swift_run *run;
@@ -60,7 +61,7 @@ static void read_comment(struct report *report, struct slice line, int64_t numbe
     report->posted = 0;
 }
 
-bool swift_read_report(struct swift_run *run, struct source *source, bool named) {
+bool swift_read_report(struct swift_run *run, struct source *source, const struct input *input) {
     struct lines lines = {.source = source};
     struct report report = {run, complaints_in(run->builder, source->name, "line"), .rank = -1};
     size_t first = run->requests.count;
@@ -93,7 +94,11 @@ bool swift_read_report(struct swift_run *run, struct source *source, bool named)
                             "%s: line %" PRId64 ": the report ends without its closing lines, so it may be cut",
                             source->name, lines.number);
     run->builder->trace->about.incomplete |= !closed;
-    struct swift_report read = {source->name, first, run->requests.count - first, named,
+    struct swift_report read = {source->name,
+                                (size_t)(input - run->load->inputs.at),
+                                first,
+                                run->requests.count - first,
+                                swift_number_in_name(input, "-step") >= 0,
                                 !closed || report.complaints.count};
     builder_check(run->builder, vec_push(&run->reports, read));
     return true;
@@ -102,38 +107,48 @@ bool swift_read_report(struct swift_run *run, struct source *source, bool named)
 /* Finds the value of the step column that belongs to the open step, which after a resume is not the one in the
  * files' names. Reports that name the step come first, and decide. False if it cannot be told. */
 static bool find_true_step(struct swift_run *run, int64_t *step) {
-    struct trace *trace = run->builder->trace;
+    struct builder *builder = run->builder;
+    struct trace *trace = builder->trace;
     const struct load_options *options = run->load->options;
-    bool named = run->reports.at[0].named, numbered = trace->steps.count || options->has_step, several = false;
-    int64_t number = trace->steps.count ? trace->step : options->step;
-    *step = run->requests.at[0].step;
+    int64_t own_first = run->reports.count ? (int64_t)run->reports.at->input : INT64_MAX,
+            number = trace->steps.count ? trace->step : options->step;
+    bool leads = -share_most(builder, -own_first) == own_first && run->reports.count;
+    bool named = share_any(builder, leads && run->reports.at->named),
+         numbered = trace->steps.count || options->has_step, several = false, found = false;
+    *step = share_sum(builder, leads ? max64(run->requests.at->step, -INT64_MAX) : 0);
     vec_each (report, &run->reports)
-        for (size_t i = report->first; report->named == named && i < report->first + report->count; i++) {
+        for (size_t i = report->first; !found && report->named == named && i < report->first + report->count;
+             i++) {
             several |= run->requests.at[i].step != *step;
-            if (!numbered || run->requests.at[i].step != number) continue;
-            if (!trace->steps.count) builder_check(run->builder, vec_push(&trace->steps, trace->step = number));
-            *step = number;
-            return run->one_step = true;
+            found = numbered && run->requests.at[i].step == number;
         }
-    return named || !several;
+    if (!share_any(builder, found)) return !share_any(builder, several) || named;
+    if (!trace->steps.count) builder_check(builder, vec_push(&trace->steps, trace->step = number));
+    *step = number;
+    return run->one_step = true;
 }
 
 /* Moves the report's requests that belong to the step to the end of those kept so far. */
-static void settle_report(struct swift_run *run, const struct swift_report *report, int64_t step) {
+static void settle_report(struct swift_run *run, struct swift_report *report, int64_t step) {
+    size_t first = report->first, end = first + report->count;
+    report->first = run->requests.count;
+    report->count = 0;
     int64_t foreign = 0, foreign_step = 0;
     bool late = false;
     struct swift_rank *rank = NULL;
-    for (size_t i = report->first; i < report->first + report->count; i++) {
+    for (size_t i = first; i < end; i++) {
         struct mpiuse_row row = run->requests.at[i];
         if (run->one_step && row.step != step) {
             if (!foreign++) foreign_step = row.step;
             continue;
         }
         if ((!rank || rank->number != row.rank) && !(rank = swift_rank(run, row.rank))) return;
-        if (!rank->report) rank->step_etic = (int64_t)((uint64_t)row.etic - (uint64_t)row.stic);
-        rank->report = report;
+        if (!rank->has_report) rank->step_etic = (int64_t)((uint64_t)row.etic - (uint64_t)row.stic);
+        rank->has_report = true;
+        rank->report_cut = report->cut;
         late |= rank->has_step && row.stic > 0 && (uint64_t)row.stic > rank->step_ticks;
         run->requests.at[run->requests.count++] = row;
+        report->count++;
     }
     if (foreign)
         (report->named ? builder_warn : builder_note)(
@@ -148,11 +163,13 @@ static void settle_report(struct swift_run *run, const struct swift_report *repo
 }
 
 void swift_settle_reports(struct swift_run *run) {
-    if (!run->reports.count) return;
+    if (!share_any(run->builder, run->reports.count)) return;
     int64_t step;
     bool usable = find_true_step(run, &step) || !run->one_step;
     run->requests.count = 0;
     vec_each (report, &run->reports) {
+        share_turn(run->builder, STAGE_SETTLING, (int64_t)report->input);
+        if (!usable) report->count = 0;
         if (usable)
             settle_report(run, report, step);
         else

@@ -6,7 +6,7 @@
 
 bool swift_sniff_report(const char *bytes, size_t size);
 /* False, with the load's error set, if the file is of no use. */
-bool swift_read_report(struct swift_run *run, struct source *source, bool named);
+bool swift_read_report(struct swift_run *run, struct source *source, const struct input *input);
 /* Once all are read: drops the requests that belong to another step, and tells the ranks of their reports. */
 void swift_settle_reports(struct swift_run *run);
 

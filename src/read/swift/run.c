@@ -13,6 +13,7 @@ struct swift_rank *swift_rank(struct swift_run *run, int64_t number) {
     if (run->ranks.count > known) {
         const char *name = run->ranked ? builder_text(run->builder, "rank %" PRId64, number) : "threads";
         *rank = (struct swift_rank){.number = number,
+                                    .met = share_ordinal(run->builder),
                                     .group = builder_group(run->builder, name, number, true),
                                     .least_tick = UINT64_MAX,
                                     .message_lane = NO_ID,

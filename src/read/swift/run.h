@@ -11,13 +11,17 @@
  * which the others count from. */
 enum swift_file { FILE_TASKS, FILE_POOL, FILE_REPORT, FILE_VARIANTS };
 
+/* What one reader of a run does, in order: see share_turn. The first three are the variants. */
+enum { STAGE_FILES = 1, STAGE_SETTLING = STAGE_FILES + FILE_VARIANTS, STAGE_CHECKS, STAGE_MESSAGES, STAGE_END };
+
 struct swift_rank {
     int64_t number;
-    uint32_t group;
+    int64_t met;             /* the ordinal of the turn in which it was made */
+    uint32_t group;          /* NO_ID if it is another member's */
     struct tick_clock clock; /* hz is 0 until known */
     bool has_origin, has_step, has_pool;
-    const struct swift_report *report; /* its last, once they are settled; NULL if it has none */
-    uint64_t origin_tick, origin_ns;   /* time 0: the step's start if known */
+    bool has_report, report_cut;     /* once they are settled */
+    uint64_t origin_tick, origin_ns; /* time 0: the step's start if known */
     uint64_t least_tick, step_ticks;
     int64_t step_etic; /* the step's start on the report's clock */
     id_vec task_lanes; /* 1 + the lane, for each thread id */
@@ -36,6 +40,7 @@ struct swift_transfer {
 /* The requests that one file gave. */
 struct swift_report {
     const char *file;
+    size_t input; /* its index among the load's */
     size_t first, count;
     bool named; /* its name has the step */
     bool cut;
@@ -49,7 +54,8 @@ struct swift_run {
     bool one_step;  /* false for reports of several steps that are matched all together */
     bool guessed_names;
     const char *task_file;
-    int64_t tick_hz; /* for ranks without a dump: the option's, or another step's; else 0 */
+    int64_t tick_hz;                   /* for ranks without a dump: the option's, or another step's; else 0 */
+    int64_t lowest_rank, highest_rank; /* of those that are dealt out evenly in a crew: see shares.h */
     struct dict rank_numbers;
     VEC(struct swift_rank) ranks;
     VEC(struct swift_transfer) transfers;

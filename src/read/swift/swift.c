@@ -1,30 +1,66 @@
 /* swift.c - SWIFT's three formats, and reading the files of one step onto one timeline. */
 #include <inttypes.h>
 
+#include "base/bounds.h"
 #include "base/text.h"
 #include "read/swift/messages.h"
 #include "read/swift/pool.h"
 #include "read/swift/report.h"
+#include "read/swift/shares.h"
 #include "read/swift/steps.h"
 #include "read/swift/tasks.h"
 #include "read/swift/unseen.h"
 
-static bool read_file(struct swift_run *run, struct input *input, int64_t *unnamed_rank) {
-    struct source *source = load_open(run->load, input);
-    if (!source) return false;
-    int64_t rank = swift_number_in_name(input, "-rank");
-    if (rank < 0 && input->format->variant == FILE_POOL) {
-        rank = (*unnamed_rank)++;
-        if (run->ranked)
-            builder_note(run->builder, "%s has no rank in its name; it is shown as rank %" PRId64, source->name,
-                         rank);
+/* A report without a rank in its name could hold any, and then the first member takes all ranks. */
+static void expect_ranks(struct swift_run *run) {
+    int64_t unnamed_rank = 0;
+    run->lowest_rank = MAX_RANKS;
+    run->highest_rank = -1;
+    vec_each (input, &run->load->inputs) {
+        int64_t rank = swift_number_in_name(input, "-rank");
+        if (input->format->variant == FILE_POOL) swift_expect_rank(run, rank < 0 ? unnamed_rank++ : rank);
+        if (input->format->variant != FILE_REPORT) continue;
+        swift_expect_rank(run, rank < 0 ? 0 : rank);
+        if (rank < 0) run->highest_rank = INT64_C(1) << 46;
     }
-    bool read = input->format->variant == FILE_TASKS ? swift_read_tasks(run, source)
-                : input->format->variant == FILE_REPORT
-                    ? swift_read_report(run, source, swift_number_in_name(input, "-step") >= 0)
-                    : swift_read_pool(run, source, rank);
+}
+
+static bool read_file(struct swift_run *run, struct input *input, int64_t rank) {
+    struct source *source = load_open(run->load, input);
+    if (input->format->variant == FILE_TASKS) share_insist(run->builder, source ? source->file_size : -1);
+    if (!source) return false;
+    if (input->format->variant == FILE_POOL && run->ranked && swift_number_in_name(input, "-rank") < 0)
+        builder_note(run->builder, "%s has no rank in its name; it is shown as rank %" PRId64, source->name,
+                     rank);
+    bool read = input->format->variant == FILE_TASKS    ? swift_read_tasks(run, source)
+                : input->format->variant == FILE_REPORT ? swift_read_report(run, source, input)
+                                                        : swift_read_pool(run, source, rank);
     load_close(run->load, source);
     return read;
+}
+
+/* Whether any was of use. */
+static bool read_files(struct swift_run *run) {
+    struct load *load = run->load;
+    int64_t unnamed_rank = 0;
+    bool any = false;
+    expect_ranks(run);
+    for (int variant = 0; variant < FILE_VARIANTS; variant++) {
+        vec_each (input, &load->inputs) {
+            if (input->format->variant != variant || load->builder.stopped || cancelled(load->observer->cancel))
+                continue;
+            int64_t rank = swift_number_in_name(input, "-rank");
+            if (rank < 0) rank = variant == FILE_POOL ? unnamed_rank++ : 0;
+            if (variant != FILE_TASKS && !swift_owns(run, rank)) continue;
+            share_turn(run->builder, STAGE_FILES + variant,
+                       variant == FILE_TASKS ? 0 : input - load->inputs.at);
+            if (read_file(run, input, rank))
+                any = true;
+            else if (load->inputs.count > 1)
+                load_demote_error(load);
+        }
+    }
+    return share_any(run->builder, any);
 }
 
 /* In a run's folder, either every rank has a threadpool dump of the step or none has. */
@@ -46,7 +82,7 @@ static void settle_clocks(struct swift_run *run) {
         if (rank->has_origin && (!first || rank->number < first->number)) first = rank;
     if (!first) return;
     vec_each (rank, &run->ranks) {
-        if (!rank->has_origin) continue;
+        if (!rank->has_origin || rank->group == NO_ID) continue;
         int128 apart_ns = ((int128)rank->origin_tick - first->origin_tick) * 1000000000 / rank->clock.hz;
         int64_t limit_ns = MAX_OFFSET_NS;
         trace->groups.at[rank->group].clock_ns = apart_ns > limit_ns    ? limit_ns
@@ -63,7 +99,7 @@ static bool read_step(struct load *load) {
     struct trace *trace = load->builder.trace;
     struct swift_run run = {.load = load, .builder = &load->builder};
     if (!swift_choose_step(&run)) return false;
-    size_t pools = 0, read = 0;
+    size_t pools = 0;
     trace->about.format = load->inputs.at[0].format->name;
     trace->clocks = CLOCKS_STEP;
     vec_each (input, &load->inputs) {
@@ -79,18 +115,10 @@ static bool read_step(struct load *load) {
     else if (!pools)
         trace->unrecorded_hint = "SWIFT's thread pool may have run there: add the step's threadpool_info files";
 
-    int64_t unnamed_rank = 0;
-    for (int variant = 0; variant < FILE_VARIANTS; variant++) {
-        vec_each (input, &load->inputs) {
-            if (input->format->variant != variant || load->builder.stopped || cancelled(load->observer->cancel))
-                continue;
-            if (read_file(&run, input, &unnamed_rank))
-                read++;
-            else if (load->inputs.count > 1)
-                load_demote_error(load);
-        }
-    }
+    bool read = read_files(&run);
     if (!load->builder.stopped) swift_settle_reports(&run);
+    swift_meet_ranks(&run);
+    share_turn(run.builder, STAGE_CHECKS, 0);
     if (!load->builder.stopped && load->inputs.at[0].found) check_pools(&run);
     if (!load->builder.stopped) swift_match(&run);
     if (!load->builder.stopped) settle_clocks(&run);
@@ -117,6 +145,7 @@ const struct format SWIFT_THREADPOOL = {.name = "swift-threadpool",
                                         .read = read_step,
                                         .claims_name = claims_name,
                                         .several = true,
+                                        .shares = true,
                                         .takes = TAKES_TICKS,
                                         .tails = true,
                                         .variant = FILE_POOL};
@@ -126,6 +155,7 @@ const struct format SWIFT_TASKS = {.name = "swift-tasks",
                                    .read = read_step,
                                    .claims_name = claims_name,
                                    .several = true,
+                                   .shares = true,
                                    .takes = TAKES_TICKS,
                                    .tails = true,
                                    .variant = FILE_TASKS};
@@ -135,5 +165,6 @@ const struct format SWIFT_MPIUSE = {.name = "swift-mpiuse",
                                     .read = read_step,
                                     .claims_name = claims_name,
                                     .several = true,
+                                    .shares = true,
                                     .takes = TAKES_TICKS,
                                     .variant = FILE_REPORT};

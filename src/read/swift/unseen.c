@@ -69,11 +69,12 @@ static bool is_of_the_engine(const struct trace *trace) {
 }
 
 void swift_mark_unseen(struct swift_run *run) {
-    bool engine = is_of_the_engine(run->builder->trace);
+    bool engine = share_any(run->builder, is_of_the_engine(run->builder->trace));
     struct trace *trace = engine || run->has_tasks ? builder_snapshot(run->builder, true) : NULL;
     if (!trace) return;
     vec_each (rank, &run->ranks) {
         struct seeing seeing = {run->builder, trace, rank};
+        if (rank->group == NO_ID) continue;
         if (rank->has_step)
             mark_around_step(&seeing);
         else if (engine)

@@ -65,7 +65,6 @@ static OTF2_CallbackCode on_process(void *context, OTF2_LocationGroupRef self, O
 static OTF2_CallbackCode on_location(void *context, OTF2_LocationRef self, OTF2_StringRef name,
                                      OTF2_LocationType type, uint64_t events, OTF2_LocationGroupRef process) {
     struct archive *archive = context;
-    archive->event_count += min_size(events, UINT32_MAX);
 
     struct otf2_location *location = DEFINE(&archive->location_ids, &archive->locations, self);
     if (location)
@@ -73,6 +72,7 @@ static OTF2_CallbackCode on_location(void *context, OTF2_LocationRef self, OTF2_
                                            name,
                                            process,
                                            NO_ID,
+                                           (uint32_t)min_size(events, UINT32_MAX),
                                            type == OTF2_LOCATION_TYPE_ACCELERATOR_STREAM,
                                            type == OTF2_LOCATION_TYPE_METRIC};
     return go_on(archive, location);

@@ -24,6 +24,7 @@ struct otf2_location {
     OTF2_StringRef name;
     OTF2_LocationGroupRef process;
     uint32_t group;
+    uint32_t event_count; /* as the definitions state it, up to UINT32_MAX */
     bool stream;
     bool measures; /* it records metrics alone, and is no thread */
 };
@@ -58,7 +59,7 @@ struct otf2_metric {
 struct archive {
     struct builder *builder;
     uint64_t ticks_per_second, first_tick;
-    uint64_t event_count; /* as the definitions state it */
+
     struct dict string_ids, region_ids, process_ids, location_ids, member_ids, comm_ids, attribute_ids,
         parameter_ids, frame_ids, timer_ids, quantity_ids, metric_ids, side_ids;
     text_vec strings;

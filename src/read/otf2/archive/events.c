@@ -6,11 +6,30 @@
 
 static const struct schema SPANS = {2, {{"unfinished", COLUMN_FLAG}, {"args", COLUMN_MEMBERS}}};
 
+static void add_up_shares(struct whole_archive *whole) {
+    struct builder *builder = &whole->load->builder;
+    int64_t counts[sizeof whole->counts / sizeof(int64_t)];
+    share_sums(builder, memcpy(counts, &whole->counts, sizeof counts), COUNT_OF(counts));
+    memcpy(&whole->counts, counts, sizeof counts);
+    whole->has_offsets = share_any(builder, whole->has_offsets);
+    id_vec damaged = {0};
+    for (uint32_t group = 0; group < whole->damaged.count; group++)
+        builder_check(builder, !whole->damaged.at[group] || vec_push(&damaged, group));
+    SHARE_WITH_ALL(builder, &damaged);
+    vec_each (group, &damaged)
+        builder_check(builder, flag_set(&whole->damaged, *group));
+    vec_free(&damaged);
+}
+
 static void conclude(struct whole_archive *whole) {
     struct builder *builder = &whole->load->builder;
     const struct counts *counts = &whole->counts;
     const char *path = whole->path;
-    mpi_log_conclude(&whole->mpi, builder, &whole->damaged, (unsigned)whole->desks.count);
+    share_turn(builder, STAGE_END, 0);
+    share_number_lanes(builder);
+    if (builder->share) add_up_shares(whole);
+    mpi_logs_conclude(&whole->mpi, builder,
+                      (struct mpi_setting){&whole->damaged, &whole->members, (unsigned)whole->desks.count});
     skipped_note(builder, counts);
     builder->threads_come_and_go = true;
     if (counts->samples)
@@ -44,9 +63,33 @@ static void conclude(struct whole_archive *whole) {
                      format_count(counts->undefined_peers).text);
 }
 
+/* The members of a crew take neighbouring processes, and about as many events each. */
+static bool choose_locations(struct whole_archive *whole) {
+    struct builder *builder = &whole->load->builder;
+    size_t groups = builder->common_groups = builder->trace->groups.count;
+    int64_t *weights = allocate(groups, sizeof *weights), total = 0, before = 0;
+    bool chosen = weights && vec_extend(&whole->members, groups) && vec_extend(&whole->mpi, groups);
+    for (size_t i = 0; chosen && i < whole->archive.locations.count; i++) {
+        const struct otf2_location *location = &whole->archive.locations.at[i];
+        weights[location->group] += (int64_t)location->event_count + 1;
+        total += (int64_t)location->event_count + 1;
+    }
+    for (size_t group = 0; chosen && total && group < groups; before += weights[group++])
+        whole->members.at[group] =
+            (uint32_t)((int128)(before + weights[group] / 2) * share_members(builder) / total);
+    for (uint32_t i = 0; chosen && i < whole->archive.locations.count; i++)
+        chosen = whole->members.at[whole->archive.locations.at[i].group] != share_member(builder) ||
+                 vec_push(&whole->own, i);
+    free(weights);
+    if (builder_check(builder, chosen)) share_insist(builder, total);
+    return chosen;
+}
+
 static bool make_lanes(struct whole_archive *whole) {
     struct builder *builder = &whole->load->builder;
-    vec_each (location, &whole->archive.locations) {
+    vec_each (index, &whole->own) {
+        const struct otf2_location *location = &whole->archive.locations.at[*index];
+        share_turn(builder, STAGE_LANES, *index);
         uint32_t lane = location->measures ? NO_ID
                                            : builder_lane(builder, location->group,
                                                           archive_string(&whole->archive, location->name),
@@ -63,10 +106,12 @@ static bool make_lanes(struct whole_archive *whole) {
 static size_t count_workers(const struct whole_archive *whole) {
     enum { EVENTS_OF_A_WORKER = 30000 };
     const struct load *load = whole->load;
-    return min_size(whole->archive.locations.count,
-                    load->options->workers
-                        ? load->options->workers
-                        : min_size(core_count(), whole->archive.event_count / EVENTS_OF_A_WORKER + 1));
+    size_t events = 0;
+    vec_each (index, &whole->own)
+        events += whole->archive.locations.at[*index].event_count;
+    return min_size(max_size(whole->own.count, 1),
+                    load->options->workers ? load->options->workers
+                                           : min_size(core_count(), events / EVENTS_OF_A_WORKER + 1));
 }
 
 static bool read_definitions(struct whole_archive *whole, OTF2_Reader *reader) {
@@ -90,14 +135,15 @@ static bool read_definitions(struct whole_archive *whole, OTF2_Reader *reader) {
 /* It closes the reader. */
 static void read_locations(struct whole_archive *whole, OTF2_Reader *reader) {
     struct builder *builder = &whole->load->builder;
-    size_t count = whole->archive.locations.count;
-    if (!make_lanes(whole) || !builder_check(builder, vec_extend(&whole->finished, count) &&
-                                                          vec_extend(&whole->desks, count_workers(whole)))) {
+    if (!choose_locations(whole) || !make_lanes(whole) ||
+        !builder_check(builder, vec_extend(&whole->finished, whole->own.count) &&
+                                    vec_extend(&whole->desks, count_workers(whole)))) {
         OTF2_Reader_Close(reader);
         return;
     }
+    if (whole->own.count) share_turn(builder, STAGE_EVENTS, whole->own.at[0]);
     if (builder_check(builder, desk_open(whole->desks.at, whole, reader)))
-        parallel_for(count, (unsigned)whole->desks.count, location_read, whole);
+        parallel_for(whole->own.count, (unsigned)whole->desks.count, location_read, whole);
     builder_settle(builder);
     vec_each (desk, &whole->desks)
         desk_close(desk);
@@ -129,6 +175,9 @@ bool otf2_read(struct load *load) {
     archive_free(&whole.archive);
     dict_free(&whole.counter_names);
     vec_free(&whole.counter_uses);
+    vec_free(&whole.members);
+    vec_free(&whole.own);
+    vec_free(&whole.mpi);
     vec_free(&whole.lanes);
     vec_free(&whole.desks);
     vec_free(&whole.finished);

@@ -27,8 +27,8 @@ bool library_lacks_memory(void) {
 bool desk_open(struct desk *desk, const struct whole_archive *whole, OTF2_Reader *reader) {
     if (!(desk->reader = reader ? reader : OTF2_Reader_Open(whole->path))) return false;
     if (!reader) OTF2_Reader_SetSerialCollectiveCallbacks(desk->reader);
-    vec_each (location, &whole->archive.locations)
-        OTF2_Reader_SelectLocation(desk->reader, location->self);
+    vec_each (index, &whole->own)
+        OTF2_Reader_SelectLocation(desk->reader, whole->archive.locations.at[*index].self);
     OTF2_Reader_OpenDefFiles(desk->reader);
     OTF2_Reader_OpenEvtFiles(desk->reader);
     return (desk->scratch = open_memstream(&desk->scratch_text, &desk->scratch_size));
@@ -149,15 +149,17 @@ static void join_trace(struct reading *reading) {
     vec_each (span, &reading->unrecorded)
         builder_unrecorded(builder, reading->group, *span);
     metrics_join(reading);
-    builder_check(builder, mpi_log_join(&whole->mpi, &reading->mpi));
+    builder_check(builder, mpi_log_join(&whole->mpi.at[reading->group], &reading->mpi));
     vec_free(&reading->syncs);
     vec_free(&reading->unrecorded);
+    if (reading->index + 1 < whole->own.count)
+        share_turn(builder, STAGE_EVENTS, whole->own.at[reading->index + 1]);
     free(reading);
 }
 
 static struct reading *begin(struct whole_archive *whole, size_t index, struct desk *desk) {
     struct reading *reading = desk->reader || desk_open(desk, whole, NULL) ? malloc(sizeof *reading) : NULL;
-    const struct otf2_location *location = &whole->archive.locations.at[index];
+    const struct otf2_location *location = &whole->archive.locations.at[whole->own.at[index]];
     desk->batch.failed |= !reading || !desk->scratch;
     if (!hand_in(whole, &desk->batch) || !reading) {
         free(reading);

@@ -14,19 +14,19 @@ static uint32_t peer_of(struct reading *reading, OTF2_CommRef comm, uint32_t ran
 /* Returns its index, or NO_ID. */
 static uint32_t add_transfer(struct reading *reading, enum side side, int64_t time_ns, uint32_t rank,
                              OTF2_CommRef comm, uint32_t tag, uint64_t bytes) {
-    uint32_t own = reading->group, peer = peer_of(reading, comm, rank);
-    struct transfer transfer = {
-        .time_ns = time_ns,
-        .posted_ns = time_ns,
-        .bytes = bytes > INT64_MAX ? -1 : (int64_t)bytes,
-        .key = {side == SIDE_SEND ? own : peer, side == SIDE_SEND ? peer : own, comm, tag},
-        .lane = reading->pairer.lane,
-        .name = reading->pairer.open.count ? vec_last(&reading->pairer.open).kind : NO_ID,
-        .side = side};
+    transfer_vec *transfers = &reading->mpi.transfers[side];
+    uint32_t peer = peer_of(reading, comm, rank);
+    struct transfer transfer = {.time_ns = time_ns,
+                                .posted_ns = time_ns,
+                                .bytes = bytes > INT64_MAX ? -1 : (int64_t)bytes,
+                                .key = {peer, comm, tag},
+                                .lane = reading->pairer.lane,
+                                .name =
+                                    reading->pairer.open.count ? vec_last(&reading->pairer.open).kind : NO_ID,
+                                .partner = NO_ID};
     reading->counts.undefined_peers += peer == NO_ID;
-    return peer != NO_ID && transfer.lane != NO_ID &&
-                   reading_check(reading, vec_push(&reading->mpi.transfers, transfer))
-               ? (uint32_t)reading->mpi.transfers.count - 1
+    return peer != NO_ID && transfer.lane != NO_ID && reading_check(reading, vec_push(transfers, transfer))
+               ? (uint32_t)transfers->count - 1
                : NO_ID;
 }
 

@@ -7,19 +7,20 @@
 #include "builder/matcher.h"
 #include "read/otf2/archive/definitions.h"
 
+#define CANCELLED (NO_ID - 1)
+
 /* One end of a message. */
 struct transfer {
     int64_t time_ns, posted_ns, bytes;
     struct {
-        uint32_t from, to, comm, tag;
-    } key;
+        uint32_t peer, comm, tag;
+    } key; /* the peer is a group */
     uint32_t lane, name;
-    enum side side;
-    bool cancelled;
+    uint32_t partner; /* its index in the peer's log; NO_ID if it has none, or CANCELLED */
 };
 
 struct collective {
-    struct participation participation;
+    struct participation participation; /* its `operation` is at first its turn on the communicator */
     OTF2_CommRef comm;
 };
 
@@ -27,7 +28,7 @@ struct request {
     int64_t time_ns;
     uint64_t id;
     uint32_t lane;
-    uint32_t index; /* of its transfer or collective, or NO_ID */
+    uint32_t index; /* of its send, receive or collective, or NO_ID */
     enum request_step {
         POST_SEND,
         POST_RECEIVE,
@@ -40,8 +41,11 @@ struct request {
     bool over;
 };
 
+typedef VEC(struct transfer) transfer_vec;
+
+/* Of one location, or one process. */
 struct mpi_log {
-    VEC(struct transfer) transfers;
+    transfer_vec transfers[2]; /* by side */
     VEC(struct request) requests;
     VEC(struct collective) collectives;
 };
@@ -49,7 +53,9 @@ struct mpi_log {
 /* Moves all of `later` to the end. False when out of memory. */
 bool mpi_log_join(struct mpi_log *log, struct mpi_log *later);
 
-/* Makes messages and collective operations, and frees the log. `damaged` tells the groups that lack events. */
-void mpi_log_conclude(struct mpi_log *log, struct builder *builder, const bool_vec *damaged, unsigned workers);
+/* Of a whole process: ties the ends of requests to their posts, and gives collectives their turns. False when
+ * out of memory. */
+bool mpi_log_settle(struct mpi_log *log);
+void mpi_log_free(struct mpi_log *log);
 
 #endif

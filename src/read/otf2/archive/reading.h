@@ -9,9 +9,12 @@
 
 #include "builder/batch.h"
 #include "builder/pairer.h"
-#include "read/otf2/archive/mpi_log.h"
+#include "read/otf2/archive/matching.h"
 
 enum { SKIPPED_TYPES = 40, KNOWN_PEERS = 64 };
+
+/* What one reader of all locations does, in order: see share_turn. */
+enum { STAGE_LANES = 1, STAGE_EVENTS, STAGE_END };
 
 struct counts {
     int64_t samples, records, known_records, skipped[SKIPPED_TYPES];
@@ -31,7 +34,9 @@ struct whole_archive {
     struct load *load;
     const char *path;
     struct archive archive;
-    id_vec lanes; /* of each location */
+    id_vec members; /* in a crew: who has each group */
+    id_vec own;     /* the locations to read, as indices; "location" below means one of these */
+    id_vec lanes;   /* of each location */
     VEC(struct desk) desks;
     atomic_uint flush_kind; /* 1 + it, once it has been used */
 
@@ -39,7 +44,7 @@ struct whole_archive {
     pthread_cond_t changed;
     size_t oldest;                  /* the first location that has not joined the trace */
     VEC(struct reading *) finished; /* for each, while it waits for those before it */
-    struct mpi_log mpi;
+    mpi_log_vec mpi;                /* for each group */
     struct counts counts;
     struct dict counter_names;
     id_vec counter_uses; /* how many counters of a process bear one name */

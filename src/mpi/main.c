@@ -1,0 +1,73 @@
+/* main.c - laneview-mpi: the ranks of an MPI job as a crew. Nothing else knows MPI. */
+#include <mpi.h>
+#include <unistd.h>
+
+#include "base/crew.h"
+#include "base/text.h"
+#include "base/threads.h"
+#include "cli/cli.h"
+
+enum { LONGEST_MESSAGE_BYTES = 1 << 30, LONGEST_NAP_US = 1000 };
+
+/* MPI's own waiting spins, which would take the cores from ranks that are still reading. */
+static void wait_for(MPI_Request *requests, int count) {
+    int done = 0;
+    for (unsigned tries = 0; MPI_Testall(count, requests, &done, MPI_STATUSES_IGNORE) == MPI_SUCCESS && !done;
+         tries++)
+        if (tries > 16) usleep((unsigned)min_size(tries / 4, LONGEST_NAP_US));
+}
+
+static void swap_numbers(struct crew *crew, const int64_t *out, int64_t *in) {
+    MPI_Request *request = crew->context;
+    MPI_Ialltoall(out, 1, MPI_INT64_T, in, 1, MPI_INT64_T, MPI_COMM_WORLD, request);
+    wait_for(request, 1);
+}
+
+/* MPI counts bytes in an int, so long parcels go in several rounds. */
+static void swap_bytes(struct crew *crew, const struct slice *out, char *in, const int64_t *sizes) {
+    MPI_Request *requests = crew->context;
+    for (int64_t done = 0, count = 1; count; done += LONGEST_MESSAGE_BYTES) {
+        char *place = in;
+        count = 0;
+        for (int member = 0; member < (int)crew->size; place += sizes[member++]) {
+            int to_take = (int)clamp64(sizes[member] - done, 0, LONGEST_MESSAGE_BYTES),
+                to_give = (int)clamp64((int64_t)out[member].size - done, 0, LONGEST_MESSAGE_BYTES);
+            if (to_take)
+                MPI_Irecv(place + done, to_take, MPI_BYTE, member, 0, MPI_COMM_WORLD, &requests[count++]);
+            if (to_give)
+                MPI_Isend(out[member].at + done, to_give, MPI_BYTE, member, 0, MPI_COMM_WORLD,
+                          &requests[count++]);
+        }
+        wait_for(requests, (int)count);
+    }
+}
+
+/* Ranks that are not bound to cores of their own would each start a thread for every core of the node. */
+static void share_cores(void) {
+    MPI_Comm node;
+    int neighbours;
+    MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
+    MPI_Comm_size(node, &neighbours);
+    MPI_Comm_free(&node);
+    cores_limit((unsigned)(max64(sysconf(_SC_NPROCESSORS_ONLN), 1) / neighbours));
+}
+
+int main(int argc, char **argv) {
+    int level, rank, size;
+    cli_prepare();
+    MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &level);
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    MPI_Comm_size(MPI_COMM_WORLD, &size);
+    share_cores();
+    struct crew crew = {(unsigned)rank, (unsigned)size, swap_numbers, swap_bytes,
+                        allocate(2 * (size_t)size, sizeof(MPI_Request))};
+    if (!crew.context || !crew_init(&crew)) {
+        say("error: out of memory");
+        MPI_Abort(MPI_COMM_WORLD, 1);
+    }
+    int status = cli_run_in_crew(argc, argv, &crew);
+    free(crew.context);
+    crew_free(&crew);
+    MPI_Finalize();
+    return status;
+}

@@ -1,0 +1,280 @@
+#include "read/otf2/archive/matching.h"
+
+#include "base/sort.h"
+#include "base/threads.h"
+#include "builder/sharing.h"
+#include "builder/unmatched.h"
+
+static const char UNLOGGED[] = "the recorder does not log the completion of non-blocking receives";
+
+struct process {
+    keyed_vec sends;    /* that were not cancelled, as they were posted */
+    keyed_vec receives; /* by sender, and then as they were posted */
+    size_t matched, first_message;
+};
+
+struct matching {
+    struct builder *builder;
+    struct mpi_setting setting;
+    struct mpi_log *logs;
+    struct process *processes;
+    uint32_t count;
+    id_vec names; /* of each kind, and last that of a message outside all calls */
+    struct message *messages;
+    bool (*step)(const struct matching *matching, uint32_t group);
+    atomic_bool failed;
+};
+
+static void run_step(void *context, size_t group, unsigned worker) {
+    (void)worker;
+    struct matching *matching = context;
+    if (!matching->step(matching, (uint32_t)group)) matching->failed = true;
+}
+
+static bool for_each_process(struct matching *matching, bool (*step)(const struct matching *, uint32_t)) {
+    matching->step = step;
+    if (!matching->builder->stopped)
+        parallel_for(matching->count, matching->setting.workers, run_step, matching);
+    return builder_check(matching->builder, !matching->failed) && !matching->builder->stopped;
+}
+
+static bool settle(const struct matching *matching, uint32_t group) {
+    return mpi_log_settle(&matching->logs[group]);
+}
+
+struct comm_turns {
+    OTF2_CommRef comm;
+    uint32_t count, first_operation;
+};
+
+typedef VEC(struct comm_turns) comm_turns_vec;
+
+static void note_turns(struct builder *builder, struct dict *ids, comm_turns_vec *comms,
+                       struct comm_turns more) {
+    struct comm_turns *known = dict_value(ids, comms, &more.comm, sizeof more.comm);
+    if (builder_check(builder, known) && more.count > known->count) *known = more;
+}
+
+/* The n-th collective that each member begins on a communicator is the same one. */
+static void add_collectives(const struct matching *matching) {
+    struct builder *builder = matching->builder;
+    struct dict ids = {0};
+    comm_turns_vec own = {0}, all = {0};
+    for (uint32_t group = 0; group < matching->count; group++)
+        vec_each (collective, &matching->logs[group].collectives)
+            note_turns(builder, &ids, &own,
+                       (struct comm_turns){collective->comm, collective->participation.operation + 1});
+    SHARE_WITH_ALL(builder, &own);
+    dict_free(&ids);
+    vec_each (comm, &own)
+        note_turns(builder, &ids, &all, *comm);
+    for (size_t i = 1; i < all.count; i++)
+        all.at[i].first_operation = all.at[i - 1].first_operation + all.at[i - 1].count;
+    for (uint32_t group = 0; all.count && group < matching->count && !builder->stopped; group++) {
+        vec_each (collective, &matching->logs[group].collectives) {
+            collective->participation.operation +=
+                all.at[dict_find(&ids, &collective->comm, sizeof collective->comm)].first_operation;
+            builder_participation(builder, collective->participation);
+        }
+        vec_free(&matching->logs[group].collectives);
+    }
+    dict_free(&ids);
+    vec_free(&own);
+    vec_free(&all);
+}
+
+/* A receive that has come is put in the log of its own process, which is otherwise empty here. */
+static void send_receives(const struct matching *matching) {
+    struct builder *builder = matching->builder;
+    struct mail mail = {builder};
+    struct guest {
+        struct transfer receive;
+        uint32_t group;
+    };
+    for (uint32_t group = 0; group < matching->count; group++) {
+        transfer_vec *receives = &matching->logs[group].transfers[SIDE_RECEIVE];
+        size_t kept = 0;
+        vec_each (receive, receives) {
+            unsigned member = matching->setting.members->at[receive->key.peer];
+            receive->lane = shared_lane(builder, receive->lane);
+            if (member == share_member(builder))
+                receives->at[kept++] = *receive;
+            else
+                mail_add(&mail, member, &(struct guest){*receive, group}, sizeof(struct guest));
+        }
+        receives->count = kept;
+    }
+    size_t count;
+    struct guest *guests = mail_deliver(&mail, sizeof *guests, &count);
+    for (size_t i = 0; i < count; i++)
+        builder_check(builder,
+                      vec_push(&matching->logs[guests[i].group].transfers[SIDE_RECEIVE], guests[i].receive));
+    free(guests);
+}
+
+static bool list_as_posted(const transfer_vec *transfers, keyed_vec *order) {
+    if (!vec_reserve(order, transfers->count)) return false;
+    for (size_t i = 0; i < transfers->count; i++)
+        if (transfers->at[i].partner != CANCELLED)
+            order->at[order->count++] = (struct keyed){transfers->at[i].posted_ns, i};
+    return sort_keyed(order->at, order->count);
+}
+
+/* Non-blocking receives match in the order in which they were posted, not completed. */
+static bool put_in_order(const struct matching *matching, uint32_t group) {
+    const transfer_vec *transfers = matching->logs[group].transfers;
+    struct process *process = &matching->processes[group];
+    if (!list_as_posted(&transfers[SIDE_SEND], &process->sends) ||
+        !list_as_posted(&transfers[SIDE_RECEIVE], &process->receives))
+        return false;
+    vec_each (entry, &process->receives)
+        entry->key = transfers[SIDE_RECEIVE].at[entry->value].key.peer;
+    return sort_keyed(process->receives.at, process->receives.count);
+}
+
+/* Adds what the peer has received from the group, with the key that its send has. */
+static bool add_receives(const struct matching *matching, uint32_t group, uint32_t peer,
+                         struct matcher *matcher, id_vec *indices) {
+    const keyed_vec *receives = &matching->processes[peer].receives;
+    for (size_t i = search_keyed(receives->at, receives->count, group);
+         i < receives->count && receives->at[i].key == group; i++) {
+        const struct transfer *receive =
+            &matching->logs[peer].transfers[SIDE_RECEIVE].at[receives->at[i].value];
+        uint32_t key[] = {peer, receive->key.comm, receive->key.tag};
+        if (!matcher_add(matcher, key, sizeof key, SIDE_RECEIVE) ||
+            !vec_push(indices, (uint32_t)receives->at[i].value))
+            return false;
+    }
+    return true;
+}
+
+/* The matcher's first items are the sends. */
+static bool match_sends(const struct matching *matching, uint32_t group) {
+    struct process *process = &matching->processes[group];
+    struct transfer *sends = matching->logs[group].transfers[SIDE_SEND].at;
+    struct matcher matcher = {0};
+    struct dict peers = {0};
+    id_vec receives = {0};
+    bool going = true;
+    vec_each (entry, &process->sends)
+        going = going && matcher_add(&matcher, &sends[entry->value].key, sizeof sends->key, SIDE_SEND);
+    for (size_t i = 0, channels = matcher.channels.count; going && i < channels; i++) {
+        uint32_t peer = sends[process->sends.at[matcher.channels.at[i].first[SIDE_SEND]].value].key.peer,
+                 known = peers.count, id = dict_add(&peers, &peer, sizeof peer);
+        going = id != NO_ID && (id < known || add_receives(matching, group, peer, &matcher, &receives));
+    }
+    going = going && matcher_pair(&matcher);
+    for (size_t i = 0; going && receives.count && i < process->sends.count; i++) {
+        struct transfer *send = &sends[process->sends.at[i].value];
+        if (matcher.partner.at[i] == NO_ID) continue;
+        send->partner = receives.at[matcher.partner.at[i] - process->sends.count];
+        matching->logs[send->key.peer].transfers[SIDE_RECEIVE].at[send->partner].partner =
+            (uint32_t)process->sends.at[i].value;
+        process->matched++;
+    }
+    matcher_free(&matcher);
+    dict_free(&peers);
+    vec_free(&receives);
+    return going;
+}
+
+static bool leaves_completions_out(const struct matching *matching) {
+    bool posted = false, completed = false;
+    for (uint32_t group = 0; !completed && group < matching->count; group++)
+        vec_each (request, &matching->logs[group].requests) {
+            completed |= request->step == END_RECEIVE;
+            posted |= request->step == POST_RECEIVE && !request->over;
+        }
+    posted = share_any(matching->builder, posted);
+    return !share_any(matching->builder, completed) && posted;
+}
+
+static void add_unmatched(const struct matching *matching, struct unmatched_set *unmatched, uint32_t group,
+                          enum side side, const struct transfer *transfer) {
+    const struct group *groups = matching->builder->trace->groups.at;
+    bool send = side == SIDE_SEND;
+    uint32_t peer = transfer->key.peer;
+    const char *cause = flag_at(matching->setting.damaged, peer) ? "the other rank's events are cut or missing"
+                        : send && unmatched->routine             ? UNLOGGED
+                                                                 : "the other rank logged nothing like it";
+    if (send && unmatched->routine)
+        builder_unanswered(
+            matching->builder,
+            (struct unanswered){{transfer->time_ns, transfer->time_ns, group, transfer->lane}, peer});
+    unmatched->when = transfer->posted_ns;
+    unmatched_add(unmatched, send ? UNMATCHED_SEND : UNMATCHED_RECEIVE, groups[send ? group : peer].number,
+                  groups[send ? peer : group].number, transfer->bytes, cause);
+}
+
+static void note_unmatched(const struct matching *matching, size_t matched) {
+    struct unmatched_set unmatched = {.builder = matching->builder,
+                                      .routine = leaves_completions_out(matching) ? UNLOGGED : NULL};
+    size_t receives = 0;
+    for (uint32_t group = 0; group < matching->count; group++)
+        receives += matching->processes[group].receives.count;
+    for (uint32_t group = 0; group < matching->count; group++) {
+        const struct process *process = &matching->processes[group];
+        const transfer_vec *transfers = matching->logs[group].transfers;
+        for (size_t i = 0; process->matched < process->sends.count && i < process->sends.count; i++) {
+            const struct transfer *send = &transfers[SIDE_SEND].at[process->sends.at[i].value];
+            if (send->partner == NO_ID) add_unmatched(matching, &unmatched, group, SIDE_SEND, send);
+        }
+        for (size_t i = 0; matched < receives && i < transfers[SIDE_RECEIVE].count; i++)
+            if (transfers[SIDE_RECEIVE].at[i].partner == NO_ID)
+                add_unmatched(matching, &unmatched, group, SIDE_RECEIVE, &transfers[SIDE_RECEIVE].at[i]);
+    }
+    unmatched_end(&unmatched);
+}
+
+static bool fill_messages(const struct matching *matching, uint32_t group) {
+    struct message *message = matching->messages + matching->processes[group].first_message;
+    vec_each (entry, &matching->processes[group].sends) {
+        const struct transfer *send = &matching->logs[group].transfers[SIDE_SEND].at[entry->value];
+        if (send->partner == NO_ID) continue;
+        const struct transfer *receive =
+            &matching->logs[send->key.peer].transfers[SIDE_RECEIVE].at[send->partner];
+        *message++ = (struct message){{send->time_ns, send->time_ns, group, send->lane},
+                                      {receive->time_ns, receive->time_ns, send->key.peer, receive->lane},
+                                      send->bytes,
+                                      send->key.tag,
+                                      matching->names.at[min_size(send->name, matching->names.count - 1)]};
+    }
+    return true;
+}
+
+static void add_messages(struct matching *matching) {
+    struct builder *builder = matching->builder;
+    size_t count = 0;
+    for (uint32_t group = 0; group < matching->count; count += matching->processes[group++].matched)
+        matching->processes[group].first_message = count;
+    note_unmatched(matching, count);
+    for (size_t id = 0; count && id <= builder->trace->kinds.count; id++) {
+        const char *call = id < builder->trace->kinds.count ? builder->trace->kinds.at[id].name : "message";
+        builder_check(builder, vec_push(&matching->names, builder_name(builder, call, strlen(call))));
+    }
+    if (!builder->stopped && (matching->messages = builder_messages(builder, count)))
+        for_each_process(matching, fill_messages);
+}
+
+static void free_process(void *context, size_t group, unsigned worker) {
+    (void)worker;
+    const struct matching *matching = context;
+    mpi_log_free(&matching->logs[group]);
+    if (!matching->processes) return;
+    vec_free(&matching->processes[group].sends);
+    vec_free(&matching->processes[group].receives);
+}
+
+void mpi_logs_conclude(mpi_log_vec *logs, struct builder *builder, struct mpi_setting setting) {
+    struct matching matching = {builder, setting, logs->at, allocate(logs->count, sizeof(struct process)),
+                                (uint32_t)logs->count};
+    if (builder_check(builder, matching.processes) && for_each_process(&matching, settle)) {
+        add_collectives(&matching);
+        if (builder->share) send_receives(&matching);
+        if (for_each_process(&matching, put_in_order) && for_each_process(&matching, match_sends))
+            add_messages(&matching);
+    }
+    parallel_for(matching.count, setting.workers, free_process, &matching);
+    free(matching.processes);
+    vec_free(&matching.names);
+}

@@ -1,0 +1,43 @@
+/* pool_rows.h - the rows of a threadpool dump, and what any thread can make of a piece of them. */
+#ifndef LANEVIEW_READ_SWIFT_POOL_ROWS_H
+#define LANEVIEW_READ_SWIFT_POOL_ROWS_H
+
+#include "builder/batch.h"
+#include "read/swift/run.h"
+
+enum { FIELD_SIZE = FIELD_EXTRA + 1, POOL_FIELDS };
+
+/* Problems that are no fault, told apart by their address. */
+extern const char NOT_A_ROW[], ANOTHER_HEADER[];
+
+struct pool_line {
+    int64_t record[POOL_FIELDS]; /* the kind's place holds the start tick until the line is committed */
+    const char *problem;
+    struct slice name;
+    uint32_t index; /* in its piece */
+    int32_t thread; /* -1 for a whole call */
+};
+
+/* The elements of one function's whole calls and of its chunks. SWIFT counts them modulo 2^32. */
+struct elements {
+    uint32_t called, dealt;
+};
+
+/* What a slot of the pipeline has learnt, has added up, and has left for the commit. */
+struct pool_slot {
+    struct dict names;
+    id_vec kinds, lanes; /* as the pool's; there are no lanes before the origin is known */
+    size_t lanes_made;
+    bool origin_known;
+    uint64_t origin_ns, least_tick;
+    VEC(struct elements) elements; /* for each name */
+    VEC(struct pool_line) left;
+    id_vec held_back; /* the threads that have a row among those, as places in `lanes` */
+    uint32_t line_count;
+};
+
+/* Gives the thread, the size and the two ticks of a trimmed line. Returns why it is no row, or NULL. */
+const char *pool_split(struct slice text, struct slice *name, int64_t *values);
+void pool_parse_piece(struct tick_clock clock, struct pool_slot *slot, struct slice text, struct batch *batch);
+
+#endif

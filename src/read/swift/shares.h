@@ -1,0 +1,45 @@
+/* shares.h - a run among the members of a crew. Each has a range of ranks, and reads their files and their rows
+ * of the task dump. A reader that is alone has all. */
+#ifndef LANEVIEW_READ_SWIFT_SHARES_H
+#define LANEVIEW_READ_SWIFT_SHARES_H
+
+#include "read/swift/run.h"
+
+static inline unsigned swift_member_of(const struct swift_run *run, int64_t rank) {
+    int64_t members = share_members(run->builder);
+    return (unsigned)(rank >= run->lowest_rank && rank <= run->highest_rank
+                          ? (rank - run->lowest_rank) * members / (run->highest_rank - run->lowest_rank + 1)
+                          : rank % members);
+}
+
+static inline bool swift_owns(const struct swift_run *run, int64_t rank) {
+    return !run->builder->share || swift_member_of(run, rank) == share_member(run->builder);
+}
+
+/* Before any rank has been made: one that the run has. */
+void swift_expect_rank(struct swift_run *run, int64_t rank);
+
+/* The rank that a line of a task dump with that many fields begins with; -1 if it does not begin with one. */
+int64_t swift_rank_of_line(const char *line, size_t width);
+/* Confines the rest of a task dump to the member's rows, with their line numbers. False if that cannot be done,
+ * since the dump is compressed or its ranks are not in order; the member must then pick its rows from all. */
+bool swift_seek_own_rows(struct swift_run *run, struct lines *lines, size_t width);
+
+/* A file's complaints, where each member has read some of its lines. Zero it and set `complaints`. */
+struct shared_complaints {
+    struct complaints complaints;
+    VEC(struct held_complaint {
+        int64_t line;
+        char cause[120];
+    })
+    held;
+};
+
+void complain_jointly(struct shared_complaints *shared, int64_t line, const char *cause);
+/* Leaves the complaints, and the lines' number and end, as one reader of the whole file would have them. */
+void swift_join_lines(struct shared_complaints *shared, struct lines *lines);
+
+/* Once all files have been read: adds the other members' ranks to the run, all in the order of one reader. */
+void swift_meet_ranks(struct swift_run *run);
+
+#endif

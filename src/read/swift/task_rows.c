@@ -1,0 +1,84 @@
+#include "read/swift/task_rows.h"
+
+#include "base/scan.h"
+#include "read/swift/shares.h"
+
+size_t task_split(struct slice line, int64_t *values) {
+    struct slice fields[TASK_FIELDS];
+    size_t count = slice_split(line, fields, TASK_FIELDS);
+    if (count < 10 || count > TASK_FIELDS) return 0;
+    for (size_t i = 0; i < count; i++)
+        if (!slice_integer(fields[i], &values[i]) && !slice_unsigned(fields[i], (uint64_t *)&values[i]))
+            return 0;
+    return count;
+}
+
+void task_normalise(int64_t *fields, size_t width) {
+    int64_t last = fields[width - 1];
+    if (width < 12) {
+        memmove(fields + 1, fields, 10 * sizeof *fields);
+        fields[RANK] = fields[FLAGS] = 0;
+    }
+    bool old_header = fields[THREAD] < 0 || (width == 12 && !fields[TYPE]);
+    fields[LAST] = width % 2 || old_header ? last : -1;
+}
+
+/* False unless it is a task whose rank, thread and kind the slot knows. */
+static inline bool take_task(struct task_slot *slot, struct task_line *line, struct batch *batch) {
+    int64_t *fields = line->fields, record[TASK_RECORD_FIELDS];
+    if (fields[RANK] != slot->rank.number || fields[LAST] >= LEAST_TICK_HZ ||
+        (uint64_t)fields[THREAD] >= slot->rank.task_lanes.count || (uint64_t)fields[TYPE] >= CACHED_TYPES ||
+        (uint64_t)fields[SUBTYPE] >= CACHED_SUBTYPES || !fields[TIC] || !fields[TOC])
+        return false;
+    uint32_t lane = slot->rank.task_lanes.at[fields[THREAD]] - 1,
+             kind = slot->kinds[fields[TYPE]][fields[SUBTYPE]] - 1;
+    bool transfer = flag_at(&slot->transfers, kind);
+    if (lane == NO_ID || kind == NO_ID || task_record(&slot->rank, fields, kind, transfer, record))
+        return false;
+    int64_t *room = batch_record(batch, lane, TASK_RECORD_FIELDS);
+    if (room) memcpy(room, record, sizeof record);
+    count_task(&slot->sums, &slot->rank, slot->step, fields, record);
+    if (!transfer) return true;
+    line->placed = true;
+    fields[TIC] = record[FIELD_START];
+    fields[THREAD] = lane;
+    batch->failed |= !vec_push(&slot->left, *line);
+    return true;
+}
+
+/* The first member takes the lines that are of no rank. */
+static bool is_of_another_member(struct task_layout layout, const char *line) {
+    int64_t rank = swift_rank_of_line(line, layout.width);
+    return rank < 0 ? share_member(layout.picking->builder) : !swift_owns(layout.picking, rank);
+}
+
+void task_parse_piece(struct task_layout layout, struct task_slot *slot, struct slice text,
+                      struct batch *batch) {
+    size_t width = layout.width;
+    bool taking = slot->ready;
+    slot->left.count = slot->line_count = 0;
+    slot->sums = (struct task_sums){.least_tick = UINT64_MAX};
+    for (const char *at = text.at, *end = at + text.size, *next; at < end; at = next) {
+        struct task_line line;
+        line.problem = NULL;
+        line.index = slot->line_count++;
+        line.placed = false;
+        if (layout.picking && is_of_another_member(layout, at)) {
+            next = (const char *)memchr(at, '\n', (size_t)(end - at)) + 1;
+            continue;
+        }
+        if (!(next = scan_line(at + (*at == ' '), width, line.fields))) {
+            struct slice rest = {at, (size_t)(end - at)}, row;
+            slice_next_line(&rest, &row);
+            next = rest.at;
+            if (!row.size || *row.at == '#') continue;
+            if (slice_is(row, OVERLONG_LINE))
+                line.problem = OVERLONG_CAUSE;
+            else if (task_split(row, line.fields) != width)
+                line.problem = "it does not have as many integer fields as the first row";
+        }
+        if (!line.problem) task_normalise(line.fields, width);
+        if (line.problem || !(taking = taking && take_task(slot, &line, batch)))
+            batch->failed |= !vec_push(&slot->left, line);
+    }
+}
