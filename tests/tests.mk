@@ -7,9 +7,10 @@ UNIT_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/unit/*.c))
 CORE_OBJECTS := $(filter-out $(BUILD)/src/app/% $(BUILD)/src/cli/view.o $(BUILD)/src/cli/cli.o,$(OBJECTS))
 TOOLS := $(BUILD)/generate $(if $(filter 1,$(OTF2)),$(BUILD)/generate_otf2)
 C_FILES = $(shell find src tests -name '*.[ch]')
-TIDY_FILES = $(SOURCES) src/main.c $(filter-out $(if $(filter 1,$(OTF2)),,%otf2.c),$(wildcard tests/*/*.c))
+TIDY_FILES = $(SOURCES) src/main.c src/mpi/main.c $(filter-out $(if $(filter 1,$(OTF2)),,%otf2.c),$(wildcard tests/*/*.c))
 # The analyser's default budget for each function would take most of CI's ten minutes.
 TIDY_FLAGS := -fno-caret-diagnostics -Xclang -analyzer-config -Xclang max-nodes=20000
+MPI_INCLUDES = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags-only-I mpi-c))
 STRICT_BUILD ?= $(BUILD)/strict
 SIZE ?= quick
 FUZZ_SECONDS ?= 300
@@ -21,7 +22,7 @@ test:
 	@+$(SUBMAKE) test-programs
 	@python3 -B tests/run.py $(BUILD) $(ONLY)
 
-test-programs: all $(TOOLS)
+test-programs: all $(TOOLS) $(BUILD)/laneview-mpi
 	@+$(MAKE) BUILD=$(BUILD)/asan GUI=0 CFLAGS=-g1 INSTRUMENT='$(SANITIZE)' PROGRAM_LDFLAGS='$(QUICK_START)' \
 	    $(BUILD)/asan/unit $(BUILD)/asan/laneview
 	@+$(MAKE) BUILD=$(BUILD)/tsan GUI=0 OTF2=0 CFLAGS=-g1 INSTRUMENT=-fsanitize=thread $(BUILD)/tsan/unit
@@ -41,7 +42,7 @@ $(BUILD)/frames: $(BUILD)/tests/bench/frames.o $(OBJECTS)
 	@$(LINK) -o $@ $^ $(LIBS)
 
 bench:
-	@+$(SUBMAKE) all $(TOOLS) $(BUILD)/frames
+	@+$(SUBMAKE) all $(TOOLS) $(BUILD)/frames $(if $(shell command -v $(MPICC)),$(BUILD)/laneview-mpi)
 	@xvfb-run -a -s '-screen 0 1920x1080x24' python3 -B tests/bench/bench.py $(BUILD) $(SIZE) $(ONLY)
 
 $(BUILD)/fuzzer: $(BUILD)/tests/fuzz/fuzzer.o $(BUILD)/tests/unit/exercise.o $(CORE_OBJECTS)
@@ -57,7 +58,7 @@ fuzz:
 	@tests/fuzz/run $(BUILD)/fuzz $(FUZZ_SECONDS) $(ONLY)
 
 format:
-	clang-format -i $(C_FILES)
+	@clang-format -i $(C_FILES)
 
 # Strict warnings are errors here, with both compilers, and never in a user's build.
 lint:
@@ -65,8 +66,8 @@ lint:
 	scripts/check-layers
 	shellcheck .ci/run scripts/embed scripts/packages packaging/make-deb packaging/laneview.bash tests/fuzz/run
 	mypy --strict --cache-dir=$(BUILD)/mypy tests/bench/bench.py tests/bench/relay.py tests/run.py scripts/check-layers
-	@+$(SUBMAKE) BUILD=$(STRICT_BUILD) AS_ERRORS=-Werror all >/dev/null
-	@echo $(SOURCES) src/main.c | xargs -n 20 -P $(shell nproc) clang $(LANGUAGE) $(WARNINGS) -Werror -fsyntax-only
-	@printf '%s\n' $(TIDY_FILES) | xargs -I{} -P $(shell nproc) clang-tidy --quiet {} -- $(LANGUAGE) $(TIDY_FLAGS)
+	@+$(SUBMAKE) BUILD=$(STRICT_BUILD) AS_ERRORS=-Werror all $(STRICT_BUILD)/laneview-mpi >/dev/null
+	@echo $(SOURCES) src/main.c src/mpi/main.c | xargs -n 20 -P $(shell nproc) clang $(LANGUAGE) $(MPI_INCLUDES) $(WARNINGS) -Werror -fsyntax-only
+	@printf '%s\n' $(TIDY_FILES) | xargs -I{} -P $(shell nproc) clang-tidy --quiet {} -- $(LANGUAGE) $(MPI_INCLUDES) $(TIDY_FLAGS)
 
 -include $(wildcard $(BUILD)/tests/*/*.d)

@@ -4,6 +4,7 @@
 
 #include "base/sort.h"
 #include "base/text.h"
+#include "base/threads.h"
 #include "base/units.h"
 #include "model/collectives.h"
 #include "model/intervals.h"
@@ -18,12 +19,14 @@ struct constraint {
     int64_t room_ns;
 };
 
+typedef VEC(struct constraint) constraint_vec;
+
 struct problem {
     struct trace *trace;
     size_t groups, nodes;
     uint32_t reference;
     uint32_t *clocks; /* for each group: the first of its rank, which stands for them all */
-    VEC(struct constraint) constraints;
+    constraint_vec constraints;
     int64_t slack_ns; /* added to every constraint, where drift makes them contradict each other */
     int64_t *offsets, *lowest, *highest, *trial;
 };
@@ -48,39 +51,97 @@ static bool find_clocks(struct problem *problem) {
     return whole;
 }
 
-/* Keeps the tightest for each pair of groups. */
-static bool constrain(struct problem *problem, struct dict *pairs, struct constraint constraint) {
-    size_t known = problem->constraints.count;
-    struct constraint *tightest = dict_value(pairs, &problem->constraints, &constraint, 2 * sizeof(uint32_t));
-    if (tightest && (problem->constraints.count > known || constraint.room_ns < tightest->room_ns))
+/* What a stretch of the messages says. */
+struct evidence {
+    struct dict pairs;
+    constraint_vec constraints; /* the tightest for each pair of groups */
+    int64_t negative;           /* messages that arrive before they leave */
+    bool failed;
+};
+
+struct survey {
+    const struct problem *problem;
+    size_t count;
+    struct evidence *parts;
+};
+
+static void constrain(struct evidence *evidence, struct constraint constraint) {
+    size_t known = evidence->constraints.count;
+    struct constraint *tightest =
+        dict_value(&evidence->pairs, &evidence->constraints, &constraint, 2 * sizeof(uint32_t));
+    if (tightest && (evidence->constraints.count > known || constraint.room_ns < tightest->room_ns))
         *tightest = constraint;
-    return tightest;
+    evidence->failed |= !tightest;
 }
 
 static bool call_with(const struct trace *trace, struct message_end end, enum part part, struct item *call) {
     return item_at(trace, end.lane, end.time_ns, call) && kind_meaning(trace, call->kind).part == part;
 }
 
-static bool gather(struct problem *problem) {
-    const struct trace *trace = problem->trace;
-    struct dict pairs = {0};
-    bool whole = true, synchronous = false;
+static void gather_constraints(void *context, size_t part, unsigned worker) {
+    (void)worker;
+    const struct survey *survey = context;
+    const struct trace *trace = survey->problem->trace;
+    const uint32_t *clocks = survey->problem->clocks;
+    struct evidence evidence = {.negative = 0};
+    bool synchronous = false;
     vec_each (kind, &trace->kinds)
         synchronous |= kind->meaning.part == PART_SYNCHRONOUS_SEND;
-    for (size_t i = 0; whole && i < message_count(trace); i++) {
+    for (size_t i = message_count(trace) * part / survey->count,
+                end = message_count(trace) * (part + 1) / survey->count;
+         i < end; i++) {
         struct message message = message_at(trace, i);
         struct item send, receive;
-        uint32_t sender = problem->clocks[message.send.group],
-                 receiver = problem->clocks[message.receive.group];
+        uint32_t sender = clocks[message.send.group], receiver = clocks[message.receive.group];
         if (sender == receiver) continue;
-        whole =
-            constrain(problem, &pairs, (struct constraint){receiver, sender, span_ns(message_span(message))});
-        if (whole && synchronous && call_with(trace, message.send, PART_SYNCHRONOUS_SEND, &send) &&
+        constrain(&evidence, (struct constraint){receiver, sender, span_ns(message_span(message))});
+        if (synchronous && call_with(trace, message.send, PART_SYNCHRONOUS_SEND, &send) &&
             call_with(trace, message.receive, PART_RECEIVE, &receive))
-            whole = constrain(problem, &pairs,
-                              (struct constraint){sender, receiver, send.span.end_ns - receive.span.start_ns});
+            constrain(&evidence,
+                      (struct constraint){sender, receiver, send.span.end_ns - receive.span.start_ns});
     }
-    dict_free(&pairs);
+    survey->parts[part] = evidence;
+}
+
+static void count_negative(void *context, size_t part, unsigned worker) {
+    (void)worker;
+    const struct survey *survey = context;
+    const struct trace *trace = survey->problem->trace;
+    int64_t negative = 0;
+    for (size_t i = message_count(trace) * part / survey->count,
+                end = message_count(trace) * (part + 1) / survey->count;
+         i < end; i++)
+        negative += span_ns(message_span(message_at(trace, i))) < 0;
+    survey->parts[part].negative = negative;
+}
+
+/* Goes through the messages on all cores, and finds what one would. The caller frees the constraints. */
+static struct evidence survey_messages(const struct problem *problem, void (*look)(void *, size_t, unsigned)) {
+    enum { MESSAGES_WORTH_A_THREAD = 20000 };
+    struct survey survey = {
+        problem, min_size(message_count(problem->trace) / MESSAGES_WORTH_A_THREAD + 1, core_count())};
+    if (!(survey.parts = allocate(survey.count, sizeof *survey.parts)))
+        return (struct evidence){.failed = true};
+    parallel_for(survey.count, (unsigned)survey.count, look, &survey);
+    struct evidence all = survey.parts[0];
+    for (struct evidence *part = survey.parts + 1; part < survey.parts + survey.count; part++) {
+        vec_each (constraint, &part->constraints)
+            constrain(&all, *constraint);
+        all.negative += part->negative;
+        all.failed |= part->failed;
+        dict_free(&part->pairs);
+        vec_free(&part->constraints);
+    }
+    dict_free(&all.pairs);
+    free(survey.parts);
+    return all;
+}
+
+static bool gather(struct problem *problem) {
+    const struct trace *trace = problem->trace;
+    struct evidence evidence = survey_messages(problem, gather_constraints);
+    bool whole = !evidence.failed;
+    problem->constraints = evidence.constraints;
     for (size_t i = 0; i < participation_count(trace); i++) {
         struct participation participation = participation_at(trace, i);
         uint32_t group = clock_of(problem, participation.lane),
@@ -243,15 +304,16 @@ static const char *choose(struct problem *problem) {
 
 static bool apply(struct problem *problem, const char *how, bool chosen_by_user) {
     struct trace *trace = problem->trace;
-    int64_t base_ns = problem->offsets[problem->reference], largest_ns = 0, negative = 0;
+    int64_t base_ns = problem->offsets[problem->reference], largest_ns = 0;
     for (size_t i = 0; i < problem->groups; i++)
         problem->offsets[i] =
             problem->clocks[i] == i ? problem->offsets[i] - base_ns : problem->offsets[problem->clocks[i]];
     if (!trace_set_offsets(trace, problem->offsets)) return false;
     vec_each (group, &trace->groups)
         largest_ns = max64(largest_ns, llabs(clock_correction_ns(group, group->offset_ns)));
-    for (size_t i = 0; i < message_count(trace); i++)
-        negative += span_ns(message_span(message_at(trace, i))) < 0;
+    struct evidence evidence = survey_messages(problem, count_negative);
+    int64_t negative = evidence.negative;
+    if (evidence.failed) return false;
     char text[400];
     if (!how)
         snprintf(text, sizeof text, "clocks: the ranks' times are used as recorded%s",

@@ -2,6 +2,7 @@
 
 #include <limits.h>
 #include <stdio.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -56,4 +57,14 @@ int64_t memory_allowed_bytes(void) {
     return getrlimit(RLIMIT_DATA, &data) || getrlimit(RLIMIT_AS, &space)
                ? INT64_MAX
                : min64(room_under(data.rlim_cur, "VmData:"), room_under(space.rlim_cur, "VmSize:"));
+}
+
+void memory_prepare_beyond(void *allocation, size_t size) {
+    enum {
+        STRIDE_BYTES = 128 << 10,
+        POPULATE_WRITE = 23 /* which older headers lack, and older kernels refuse */
+    };
+    size_t to_boundary = STRIDE_BYTES - (uintptr_t)allocation % STRIDE_BYTES;
+    if (to_boundary <= size)
+        madvise((char *)allocation + to_boundary + STRIDE_BYTES, STRIDE_BYTES, POPULATE_WRITE);
 }

@@ -12,4 +12,9 @@ int64_t memory_resident_bytes(void);
 /* The resident size that `ulimit` leaves room for; past that, allocations simply fail. */
 int64_t memory_allowed_bytes(void);
 
+/* For code that fills the heap from many threads, after each small allocation. malloc writes behind what it
+ * hands out while it holds its lock, so all would wait for each new page. This has the pages made ahead, many
+ * at once. */
+void memory_prepare_beyond(void *allocation, size_t size);
+
 #endif

@@ -102,8 +102,9 @@ static bool deliver(const struct batch_run *run, struct spill *spill) {
     return whole;
 }
 
+/* The last run goes first, since the next piece is likely to begin on its lane. */
 void batch_deliver(struct batch *batch, struct builder *builder) {
-    for (size_t i = 0; i < batch->used; i++) {
+    for (size_t i = batch->used; i-- > 0;) {
         const struct batch_run *run = &batch->runs.at[i];
         for (size_t at = batch->rebased_field; batch->rebase && at < run->gathered; at += run->fields)
             run->records.at[at] += run->records.at[at] ? batch->rebase : 0;

@@ -4,6 +4,7 @@
 #include "builder/seating.h"
 #include "builder/sharing.h"
 #include "builder/snapshot.h"
+#include "builder/stacker.h"
 #include "model/file/description.h"
 #include "model/share.h"
 #include "model/storage.h"
@@ -92,23 +93,18 @@ static void put_turn(struct sender *sender, struct turn turn, struct turn end) {
     end_letter(sender, start);
 }
 
-/* Until the answer has come, the share's `names` only marks them. */
-static void note_name(struct sender *sender, uint32_t name) {
-    id_vec *marks = &sender->builder->share->names;
-    if (!marks->at[name]) sender->codec.short_of_memory |= !vec_push(&sender->names, name);
-    marks->at[name] = 1;
-}
-
+/* Until the answer has come, the share's `names` only marks those that are sent. */
 static void put_names(struct sender *sender) {
     const struct events *events = &sender->own->storage->events;
-    if (!builder_check(sender->builder,
-                       vec_extend(&sender->builder->share->names, sender->own->about.names->dict.count)))
-        return;
+    id_vec *marks = &sender->builder->share->names;
+    if (!builder_check(sender->builder, vec_extend(marks, sender->own->about.names->dict.count))) return;
     vec_each (message, &events->messages)
-        note_name(sender, message->name);
-    vec_each (marks, &events->marks)
-        vec_each (mark, marks)
-            note_name(sender, (uint32_t)mark->value);
+        marks->at[message->name] = 1;
+    vec_each (lane, &events->marks)
+        vec_each (mark, lane)
+            marks->at[mark->value] = 1;
+    for (uint32_t id = 0; id < marks->count; id++)
+        sender->codec.short_of_memory |= marks->at[id] && !vec_push(&sender->names, id);
     put(&sender->codec, (int64_t)sender->names.count);
     vec_each (name, &sender->names)
         code_text(&sender->codec, &(const char *){trace_name(sender->own, *name)});
@@ -180,8 +176,9 @@ static void take_lanes(struct receiver *receiver) {
         code_lane(&receiver->codec, &lane, NO_ID);
         int64_t busy_ns = take(&receiver->codec);
         uint32_t id = builder_lane(builder, lane.group, lane.name, lane.order, lane.role, lane.schema);
-        if (id != NO_ID && builder_check(builder, vec_push(&builder->busy_ns, busy_ns)))
-            builder->trace->lanes.at[id] = lane;
+        if (id == NO_ID || !builder_check(builder, vec_push(&builder->busy_ns, busy_ns))) return;
+        builder->trace->lanes.at[id] = lane;
+        builder->stackers.at[id]->crossed = lane.crossed;
     }
 }
 
@@ -260,7 +257,10 @@ static void take_letters(struct receiver *receiver, const uint8_t *letters, size
     vec_free(&order);
 }
 
+/* Names keep the order in which the first member met them, since reports list equals by it. */
 static bool copy_figures(struct trace *whole, const struct trace *own) {
+    for (uint32_t id = 0; id < own->about.names->dict.count; id++)
+        if (!about_keep(&whole->about, trace_name(own, id))) return false;
     whole->about.format = own->about.format;
     whole->about.title = own->about.title;
     whole->step = own->step;

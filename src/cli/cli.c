@@ -142,8 +142,8 @@ static void print_help(FILE *out, const struct command *command) {
 }
 
 void cli_prepare(void) {
-    /* Blocks are allocated by one thread at a time, so one heap serves, and it grows in large steps. Heaps
-     * for each thread would also each reserve 64 MB, which counts against a batch system's limit. */
+    /* With one heap, what any thread frees serves all. Heaps for each thread would also each reserve 64 MB,
+     * which counts against a batch system's limit. */
     mallopt(M_ARENA_MAX, 1);
     mallopt(M_TOP_PAD, 4 << 20);
     mallopt(M_MMAP_THRESHOLD, 16 << 20);

@@ -194,6 +194,10 @@ enum status session_run(const struct options *options, enum needs needs,
     struct error error;
     enum status status =
         session_status(&session, session_open(&session, needs, &error) && run(&session, &error), &error);
+    /* The process is about to end, and that frees a large trace much faster than one thread can. */
+    static struct trace *left;
+    trace_release(left);
+    left = trace_retain(session.trace);
     session_close(&session);
     return status;
 }

@@ -1,5 +1,6 @@
 #include "store/block.h"
 
+#include "base/memory.h"
 #include "base/wide.h"
 #include "store/mapping.h"
 
@@ -105,7 +106,9 @@ uint32_t block_checksum(const struct block *block) {
 
 struct block *block_copy(const struct block *block) {
     struct block *copy = malloc(block->size);
-    if (copy) atomic_init(&((struct block *)memcpy(copy, block, block->size))->references, 1);
+    if (!copy) return NULL;
+    atomic_init(&((struct block *)memcpy(copy, block, block->size))->references, 1);
+    memory_prepare_beyond(copy, block->size);
     return copy;
 }
 

@@ -216,10 +216,12 @@ static void draw_timeline(const struct timeline *timeline, const struct drag *dr
     tracks_draw(timeline, canvas);
     draw_clip(canvas->list, timeline->layout.chart);
     hatching_draw(timeline, canvas);
-    bars_draw(timeline, canvas);
+    struct route route = route_find(timeline, canvas);
+    bars_draw(timeline, canvas, &route);
     ruler_draw_ends(timeline, canvas);
     arrows_draw(timeline, canvas);
-    route_draw(timeline, canvas);
+    route_draw(&route, timeline, canvas);
+    route_free(&route);
     overlays_draw(timeline, canvas, drag->type == DRAG_BOX ? &dragged : NULL);
     labels_draw(timeline, canvas);
     draw_unclip(canvas->list);

@@ -10,6 +10,7 @@ of an earlier release, with its `laneview` and `frames`, to take turns with. It 
 
 import json
 import os
+import re
 import shlex
 import shutil
 import signal
@@ -373,6 +374,12 @@ def on_cores(count: int, command: Command) -> Command:
     return ["taskset", "-c", ",".join(map(str, sorted(os.sched_getaffinity(0))[:count])), *command]
 
 
+def side_by_side(command: Command) -> Command:
+    """The command on each of two cores at once. Virtual cores slow each other even where nothing is shared."""
+    first, second = sorted(os.sched_getaffinity(0))[:2]
+    return ["sh", "-c", f'taskset -c {first} "$@" & taskset -c {second} "$@" && wait $!', "sh", *command]
+
+
 def cores() -> None:
     available = len(os.sched_getaffinity(0))
     if not present("a second core", available > 1):
@@ -387,13 +394,12 @@ def cores() -> None:
         inputs["OTF2"] = otf2_archive(f"otf2-{SHAPE // 4}", SHAPE // 4)
     for name, path in inputs.items():
         load_alone = run("list", path, "--to", "1ns")
-        one, two, *more = race(*(on_cores(n, load_alone) for n in sorted({1, 2, available})), runs=7)
+        pair, one, two, *more = race(side_by_side(load_alone), *(on_cores(n, load_alone) for n in sorted({1, 2, available})), runs=7)
         show(f"{name}: load on two cores / on one", two.seconds, one.seconds, "s", faster=1.7)
-        every = more[0] if more else two
+        print(f"two separate loads at once, the most that these two cores give: {2 * one.seconds / pair.seconds:.3g} x")
         if more:
-            print(f"on {available} cores: {every.seconds:.3g} s, {one.seconds / every.seconds:.3g} x faster")
-        serial = (available * every.seconds / one.seconds - 1) / (available - 1)
-        show(f"its serial share, by Amdahl's law from {available} cores / 5%", 100 * serial, 5, "%", 1)
+            print(f"on {available} cores: {more[0].seconds:.3g} s, {one.seconds / more[0].seconds:.3g} x faster")
+        show("its serial share, by Amdahl's law against those / 5%", 100 * (2 * two.seconds / pair.seconds - 1), 5, "%", 1)
     rows = pool(SHAPE, "one-lane")
     late = made(f"late-{SHAPE}.dat", ["sed", "1000{h;d};$G", rows])
     ordered, disordered = race(render(rows), render(late), runs=3)
@@ -446,8 +452,41 @@ def remote() -> None:
     print(f"bytes a frame: {int(count.read_text()) / runs[-1]['far_frames']:,.0f}")
 
 
+def packed_by(ranks: int, source: Path) -> tuple[Cost, float]:
+    """What it costs at one core a rank, and the CPU time of the rank that needs most."""
+    (DATA / "mpi.lanes").unlink(missing_ok=True)
+    placing = ["--map-by", "core:OVERSUBSCRIBE", "--bind-to", "core:overload-allowed"]
+    timed = ["sh", "-c", '"$@" && times >"times.$OMPI_COMM_WORLD_RANK"', "sh"]
+    packer: Command = [BUILD / "laneview-mpi", "pack", source, "-o", "mpi.lanes"]
+    cost = run_once(["mpirun", "--allow-run-as-root", "-n", str(ranks), *placing, *timed, *packer])
+    times = (re.findall(r"(\d+)m([\d.]+)s", (DATA / f"times.{rank}").read_text()) for rank in range(ranks))
+    return cost, max(sum(60 * int(minutes) + float(seconds) for minutes, seconds in each) for each in times)
+
+
+def mpi() -> None:
+    if not present("Open MPI", (BUILD / "laneview-mpi").exists() and shutil.which("ompi_info")):
+        return
+    tasks = 4000 if FULL else 2000
+    folder = DATA / f"run-4096x{tasks}"
+    if not folder.exists():
+        (DATA / "partial-run").mkdir(exist_ok=True)
+        subprocess.run([BUILD / "generate", "run", "4096", str(tasks), DATA / "partial-run"], check=True)
+        (DATA / "partial-run").rename(folder)
+    counts = 1, 2, 4, 8
+    rounds = [[packed_by(ranks, folder) for ranks in counts] for _ in range(3)]
+    wall, memory, cpu = (
+        [statistics.median(figure(*each) for each in runs) for runs in zip(*rounds)]
+        for figure in (lambda cost, _: cost.seconds, lambda cost, _: cost.megabytes, lambda _, seconds: seconds)
+    )
+    show("a run of 4,096 ranks, packed by two MPI ranks / by one", wall[1], wall[0], "s", faster=1.6)
+    for ranks, megabytes, seconds in list(zip(counts, memory, cpu))[1:]:
+        show(f"most memory of {ranks} ranks / that of one, over {ranks}", megabytes, memory[0] / ranks, "MB", 1.35)
+        show(f"most CPU time of {ranks} ranks / that of one, over {ranks}", seconds, cpu[0] / ranks, "s", 1.35)
+
+
 SECTIONS: list[Callable[[], None]] = [
-    load, frames, release, shapes, growth, swift, diderot, ghc, tau, chrome, pytorch, compare, otf2, cores, pack, billion, remote
+    load, frames, release, shapes, growth, swift, diderot, ghc, tau, chrome, pytorch, compare, otf2, cores, pack, billion, remote,
+    mpi,
 ]
 
 if __name__ == "__main__":

@@ -12,7 +12,8 @@ enum {
 
     POOL_ORDER = 2 * MAX_THREADS,
 
-    MOST_LEARNT_NAMES = 1 << 16
+    MOST_LEARNT_NAMES = 1 << 16,
+    MOST_HANDED_ON_NAMES = 256
 };
 
 static const struct schema CHUNKS = {2, {{"", COLUMN_PRIVATE}, {"chunk size", COLUMN_NUMBER}}};
@@ -255,8 +256,10 @@ static void check_elements(const struct pool *pool, int64_t last_line) {
     vec_each (kind, &pool->kinds) {
         const struct elements *elements = &pool->elements.at[*kind - 1];
         kept |= elements->called && elements->called == elements->dealt;
-        if ((int32_t)(elements->called - elements->dealt) > 0)
-            short_of_chunks = builder->trace->kinds.at[*kind - 1].name;
+        const char *name = builder->trace->kinds.at[*kind - 1].name;
+        if ((int32_t)(elements->called - elements->dealt) > 0 &&
+            (!short_of_chunks || strcmp(name, short_of_chunks) < 0))
+            short_of_chunks = name;
     }
     if (!kept || !short_of_chunks) return;
     builder_warn_of_end(builder,
@@ -264,6 +267,17 @@ static void check_elements(const struct pool *pool, int64_t last_line) {
                         ": the file ends with chunks of %.200s missing from its calls, so it may be cut",
                         pool->complaints.file, last_line, short_of_chunks);
     builder->trace->about.incomplete = true;
+}
+
+/* A run's dumps have the same few functions, and rows of a name that is not known yet are parsed slowly. */
+static void learn_earlier_names(struct pool *pool) {
+    for (uint32_t id = 0; id < pool->run->pool_names.count; id++)
+        kind_named(pool, slice_of(dict_key(&pool->run->pool_names, id)));
+}
+
+static void hand_on_names(const struct pool *pool) {
+    for (uint32_t id = 0; id < pool->names.count && pool->run->pool_names.count < MOST_HANDED_ON_NAMES; id++)
+        dict_add(&pool->run->pool_names, dict_key(&pool->names, id), strlen(dict_key(&pool->names, id)));
 }
 
 bool swift_read_pool(struct swift_run *run, struct source *source, int64_t rank_number) {
@@ -282,9 +296,11 @@ bool swift_read_pool(struct swift_run *run, struct source *source, int64_t rank_
     for (int32_t thread = pool.declared > 1 ? -1 : 0; thread < pool.declared; thread++)
         add_lane(&pool, thread);
 
+    learn_earlier_names(&pool);
     pieces_read(run->load, &lines,
                 &(struct piece_parser){sizeof(struct pool_slot), NULL, parse_piece, commit_piece, learn,
                                        finish_slot, &pool});
+    hand_on_names(&pool);
     swift_end_lines(&lines, &pool.complaints);
     if (!pool.complaints.count && !lines.unterminated && !source->stopped && !run->builder->stopped)
         check_elements(&pool, lines.number);

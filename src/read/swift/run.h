@@ -56,7 +56,7 @@ struct swift_run {
     const char *task_file;
     int64_t tick_hz;                   /* for ranks without a dump: the option's, or another step's; else 0 */
     int64_t lowest_rank, highest_rank; /* of those that are dealt out evenly in a crew: see shares.h */
-    struct dict rank_numbers;
+    struct dict rank_numbers, pool_names; /* the latter as earlier dumps have spelt them */
     VEC(struct swift_rank) ranks;
     VEC(struct swift_transfer) transfers;
     VEC(struct mpiuse_row) requests;

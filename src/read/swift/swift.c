@@ -127,6 +127,7 @@ static bool read_step(struct load *load) {
     vec_each (rank, &run.ranks)
         vec_free(&rank->task_lanes);
     dict_free(&run.rank_numbers);
+    dict_free(&run.pool_names);
     vec_free(&run.ranks);
     vec_free(&run.transfers);
     vec_free(&run.requests);

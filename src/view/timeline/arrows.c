@@ -116,6 +116,7 @@ bool arrows_lay_out(struct timeline *timeline) {
 
 /* A sheaf of arrows is fainter than a few, and fainter still over a finding. */
 static uint32_t opacity_of(const struct timeline *timeline) {
+    if (timeline->document->shows_path) return 0x20;
     if (timeline->layout.arrows.count <= MOST_ARROWS / 4 && timeline->layout.arrow_stride == 1) return 0xB0;
     return span_exists(timeline->document->finding.span) ? 0x28 : 0x48;
 }

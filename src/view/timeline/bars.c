@@ -10,7 +10,7 @@ enum { LOWEST_GAUGE_PX = 4, NAMED_BAR_PX = 13, WIDE_BAR_PX = 26, QUICK_ROWS = 16
 /* Columns that are full of one kind, and have room for its name. */
 struct wide_bar {
     int left_px, right_px;
-    uint32_t kind;
+    uint32_t kind, colour;
 };
 
 struct sampling {
@@ -159,6 +159,18 @@ static void fill_strip(void *context, size_t index, unsigned worker) {
     shade(sampling, strip, &cells, max_int(least_px, height / 4), true, texels);
 }
 
+static uint32_t middle_texel(const struct sampling *sampling, size_t index, const struct wide_bar *bar) {
+    return draw_texels(sampling->canvas->list,
+                       sampling->first_texel_row + index)[(bar->left_px + bar->right_px) / 2];
+}
+
+static void dim_for_path(const struct sampling *sampling, const struct route *route, size_t index) {
+    for (struct wide_bar *bar = sampling->wide + index * sampling->wide_room; bar->right_px; bar++)
+        bar->colour = middle_texel(sampling, index, bar);
+    route_dim(route, sampling->timeline, sampling->canvas->theme, index,
+              draw_texels(sampling->canvas->list, sampling->first_texel_row + index));
+}
+
 static void draw_names(const struct sampling *sampling, size_t index) {
     const struct timeline *timeline = sampling->timeline;
     const struct canvas *canvas = sampling->canvas;
@@ -168,19 +180,19 @@ static void draw_names(const struct sampling *sampling, size_t index) {
         struct box box =
             box_inset((struct box){strip.x + bar->left_px, strip.y, bar->right_px - bar->left_px, strip.height},
                       PX(3), 0);
-        uint32_t colour =
-            draw_texels(list, sampling->first_texel_row + index)[(bar->left_px + bar->right_px) / 2];
+        uint32_t colour = middle_texel(sampling, index, bar);
         bool dimmed =
-            document_highlights(timeline->document) &&
-            (colour | 0xFF000000) ==
-                colour_dimmed(canvas->theme, document_tint(timeline->document, canvas->theme, bar->kind));
+            colour != bar->colour ||
+            (document_highlights(timeline->document) &&
+             (colour | 0xFF000000) ==
+                 colour_dimmed(canvas->theme, document_tint(timeline->document, canvas->theme, bar->kind)));
         draw_name(list, box, FONT_SMALL, dimmed ? canvas->theme->faint : colour_of_ink(colour),
                   kind_label(timeline_trace(timeline), bar->kind));
     }
 }
 
-static void draw_marks(const struct timeline *timeline, const struct canvas *canvas,
-                       const struct strip *strip) {
+static void draw_marks(const struct timeline *timeline, const struct canvas *canvas, const struct strip *strip,
+                       uint32_t colour) {
     struct draw_list *list = canvas->list;
     const struct trace *trace = timeline_trace(timeline);
     if (strip->lane == NO_ID || strip->row || strip->box.height < LOWEST_GAUGE_PX) return;
@@ -191,7 +203,7 @@ static void draw_marks(const struct timeline *timeline, const struct canvas *can
         if (time_ns > window.end_ns) break;
         float x = (float)time_to_x(window, strip->box, time_ns);
         draw_triangle(list, (struct point){x - half, top}, (struct point){x + half, top},
-                      (struct point){x, top + half * 1.5F}, canvas->theme->text);
+                      (struct point){x, top + half * 1.5F}, colour);
         i = mark_seek(trace, strip->lane, max64(x_to_time(window, strip->box, x + half), time_ns + 1));
     }
 }
@@ -212,7 +224,7 @@ static const float *means_of(const struct document *document) {
     return whole && whole->means_ns.count == document->shown->kinds.count ? whole->means_ns.at : NULL;
 }
 
-void bars_draw(const struct timeline *timeline, const struct canvas *canvas) {
+void bars_draw(const struct timeline *timeline, const struct canvas *canvas, const struct route *route) {
     struct draw_list *list = canvas->list;
     const struct layout *layout = &timeline->layout;
 
@@ -240,8 +252,10 @@ void bars_draw(const struct timeline *timeline, const struct canvas *canvas) {
                              : strip->box);
     if (!list->failed) parallel_for(count, workers, fill_strip, &sampling);
     for (size_t i = 0; i < count && sampling.wide && !list->failed; i++) {
+        dim_for_path(&sampling, route, i);
         draw_names(&sampling, i);
-        draw_marks(timeline, canvas, &layout->strips.at[i]);
+        draw_marks(timeline, canvas, &layout->strips.at[i],
+                   route->marks ? route_dimmed(canvas->theme, canvas->theme->text) : canvas->theme->text);
     }
     free(sampling.wide);
     free(sampling.scratch);

@@ -4,9 +4,9 @@
 #define LANEVIEW_VIEW_TIMELINE_BARS_H
 
 #include "model/cells.h"
-#include "view/timeline/timeline.h"
+#include "view/timeline/route.h"
 
-void bars_draw(const struct timeline *timeline, const struct canvas *canvas);
+void bars_draw(const struct timeline *timeline, const struct canvas *canvas, const struct route *route);
 
 uint32_t length_colour(const struct theme *theme, enum length length);
 

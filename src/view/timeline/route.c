@@ -1,45 +1,58 @@
 #include "view/timeline/route.h"
 
-/* Columns in which the path is on one lane, as of their middles. */
-struct leg {
-    int left, right;
-    const struct stretch *stretch;
-};
+enum { DENSE_PX = 12 };
 
-typedef VEC(struct leg) leg_vec;
-
-static bool list_legs(const struct timeline *timeline, const struct path *path, leg_vec *legs) {
+static bool list_legs(const struct timeline *timeline, const struct path *path, struct route *route) {
     struct box chart = timeline->layout.chart;
     for (int x = chart.x; x < box_right(chart); x++) {
         int64_t time_ns = x_to_time(timeline->viewport.span, chart, x + 0.5);
         if (!span_holds(path->links->range, time_ns)) continue;
         const struct stretch *stretch = path_stretch_at(path, time_ns),
-                             *last = legs->count ? vec_last(legs).stretch : NULL;
+                             *last = route->legs.count ? vec_last(&route->legs).stretch : NULL;
         if (last && (last == stretch || (last->lane == stretch->lane && !last->flight && !stretch->flight)))
-            vec_last(legs).right = x + 1;
-        else if (!vec_push(legs, (struct leg){x, x + 1, stretch}))
+            vec_last(&route->legs).right = x + 1;
+        else if (!vec_push(&route->legs, (struct leg){x, x + 1, stretch}))
             return false;
     }
     return true;
 }
 
-/* Dims the strip but for the legs on its lanes, which `marks` has flagged with its number. */
-static void veil(const struct timeline *timeline, const struct canvas *canvas, const struct strip *strip,
-                 const leg_vec *legs, size_t *marks) {
-    size_t number = (size_t)(strip - timeline->layout.strips.at) + 1;
-    uint32_t colour = colour_fade(canvas->theme->chart, 0xC4);
-    int left = strip->box.x;
-    for (size_t i = 0; i < strip->count; i++)
-        marks[timeline->layout.order.at[strip->first + i]] = number;
-    vec_each (leg, legs) {
-        if (marks[leg->stretch->lane] != number || leg->stretch->flight) continue;
-        if (leg->left > left)
-            draw_rect(canvas->list, (struct box){left, strip->box.y, leg->left - left, strip->box.height},
-                      colour);
-        left = leg->right;
+struct route route_find(const struct timeline *timeline, const struct canvas *canvas) {
+    const struct diagnosis *diagnosis =
+        timeline->document->shows_path ? document_diagnosis(timeline->document) : NULL;
+    struct route route = {.marks = NULL};
+    if (!diagnosis || !diagnosis->path.stretches.count) return route;
+    route.marks = allocate(timeline_trace(timeline)->lanes.count, sizeof *route.marks);
+    canvas->list->failed |= !route.marks || !list_legs(timeline, &diagnosis->path, &route);
+    return route;
+}
+
+void route_free(struct route *route) {
+    vec_free(&route->legs);
+    free(route->marks);
+}
+
+static void dim_texels(const struct theme *theme, uint32_t *texel, const uint32_t *end) {
+    for (uint32_t colour = 0, dimmed = route_dimmed(theme, colour); texel < end; texel++) {
+        if (!*texel) continue;
+        if ((*texel & 0xFFFFFF) != colour) dimmed = route_dimmed(theme, colour = *texel & 0xFFFFFF);
+        *texel = texel_of(dimmed, (int)(*texel >> 24));
     }
-    draw_rect(canvas->list, (struct box){left, strip->box.y, box_right(strip->box) - left, strip->box.height},
-              colour);
+}
+
+void route_dim(const struct route *route, const struct timeline *timeline, const struct theme *theme,
+               size_t index, uint32_t *texels) {
+    const struct strip *strip = &timeline->layout.strips.at[index];
+    if (!route->marks || !strip->count) return;
+    for (size_t i = 0; i < strip->count; i++)
+        route->marks[timeline->layout.order.at[strip->first + i]] = index + 1;
+    int left = 0;
+    vec_each (leg, &route->legs) {
+        if (route->marks[leg->stretch->lane] != index + 1 || leg->stretch->flight) continue;
+        dim_texels(theme, texels + left, texels + (leg->left - strip->box.x));
+        left = leg->right - strip->box.x;
+    }
+    dim_texels(theme, texels + left, texels + strip->box.width);
 }
 
 /* Along the top of the lane, where it crosses out no name. */
@@ -68,10 +81,10 @@ static void draw_flight(const struct timeline *timeline, const struct canvas *ca
                   (struct point){ends[1].x, ends[1].y + (float)shift}, canvas->theme->warning);
 }
 
-static void draw_legs(const struct timeline *timeline, const struct canvas *canvas, const leg_vec *legs) {
+void route_draw(const struct route *route, const struct timeline *timeline, const struct canvas *canvas) {
     struct draw_list *list = canvas->list;
     const struct lane *lanes = timeline_trace(timeline)->lanes.at;
-    vec_each (leg, legs) {
+    vec_each (leg, &route->legs) {
         uint32_t lane = leg->stretch->lane, entry = leg->stretch->flight ? leg->stretch->exit->lane : lane;
         if (lanes[lane].hidden || lanes[entry].hidden) continue;
         if (leg->stretch->flight)
@@ -80,26 +93,11 @@ static void draw_legs(const struct timeline *timeline, const struct canvas *canv
             draw_rect(list,
                       (struct box){leg->left, (int)y_of(timeline, lane) - PX(1), leg->right - leg->left, PX(3)},
                       canvas->theme->warning);
-        if (leg == legs->at || lanes[leg[-1].stretch->lane].hidden) continue;
+        /* Where the path hops in every column or two, lines between its legs would only hide them. */
+        if (leg == route->legs.at || lanes[leg[-1].stretch->lane].hidden ||
+            leg->right - leg[-1].left < PX(DENSE_PX))
+            continue;
         int from = (int)y_of(timeline, leg[-1].stretch->lane), to = (int)y_of(timeline, entry);
-        draw_rect(list, (struct box){leg->left, min_int(from, to), 1, abs(to - from)},
-                  colour_fade(canvas->theme->warning, leg->right - leg->left < PX(3) ? 0x50 : 0xFF));
+        draw_rect(list, (struct box){leg->left, min_int(from, to), 1, abs(to - from)}, canvas->theme->warning);
     }
-}
-
-void route_draw(const struct timeline *timeline, const struct canvas *canvas) {
-    const struct diagnosis *diagnosis =
-        timeline->document->shows_path ? document_diagnosis(timeline->document) : NULL;
-    if (!diagnosis || !diagnosis->path.stretches.count) return;
-    leg_vec legs = {0};
-    size_t *marks = allocate(timeline_trace(timeline)->lanes.count, sizeof *marks);
-    if (marks && list_legs(timeline, &diagnosis->path, &legs)) {
-        vec_each (strip, &timeline->layout.strips)
-            if (strip->count) veil(timeline, canvas, strip, &legs, marks);
-        draw_legs(timeline, canvas, &legs);
-    } else {
-        canvas->list->failed = true;
-    }
-    free(marks);
-    vec_free(&legs);
 }
