@@ -182,6 +182,34 @@ static cairo_status_t write_bytes(void *out, const unsigned char *bytes, unsigne
 }
 
 /* cairo's own PNG writer tries every filter on every row, which takes longer than loading most traces. */
+static void leave_quietly(png_structp png, png_const_charp message) {
+    (void)message;
+    png_longjmp(png, 1);
+}
+
+/* A row of a chart is mostly the one above it. As differences from that it is runs of zeros, which pack
+ * quickly. */
+static bool write_png(const struct draw_list *list, const uint32_t *pixels, size_t stride, FILE *out) {
+    png_structp png = png_create_write_struct(PNG_LIBPNG_VER_STRING, NULL, leave_quietly, NULL);
+    png_infop info = png_create_info_struct(png);
+    if (!info || setjmp(png_jmpbuf(png))) {
+        png_destroy_write_struct(&png, &info);
+        return false;
+    }
+    png_init_io(png, out);
+    png_set_IHDR(png, info, (uint32_t)list->width, (uint32_t)list->height, 8, PNG_COLOR_TYPE_RGB,
+                 PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
+    png_set_sRGB(png, info, PNG_sRGB_INTENT_PERCEPTUAL);
+    png_set_filter(png, PNG_FILTER_TYPE_BASE, PNG_FILTER_UP);
+    png_set_compression_level(png, 1);
+    png_write_info(png, info);
+    for (size_t y = 0; y < (size_t)list->height; y++)
+        png_write_row(png, (const uint8_t *)pixels + 3 * stride * y);
+    png_write_end(png, NULL);
+    png_destroy_write_struct(&png, &info);
+    return true;
+}
+
 bool paint_png(const struct draw_list *list, struct fonts *fonts, FILE *out) {
     int stride_bytes = cairo_format_stride_for_width(CAIRO_FORMAT_RGB24, list->width),
         stride = stride_bytes / (int)sizeof(uint32_t);
@@ -195,12 +223,7 @@ bool paint_png(const struct draw_list *list, struct fonts *fonts, FILE *out) {
         *bytes++ = (uint8_t)(pixel >> 8);
         *bytes++ = (uint8_t)pixel;
     }
-    png_image image = {.version = PNG_IMAGE_VERSION,
-                       .width = (uint32_t)list->width,
-                       .height = (uint32_t)list->height,
-                       .format = PNG_FORMAT_RGB,
-                       .flags = PNG_IMAGE_FLAG_FAST};
-    painted = painted && png_image_write_to_stdio(&image, out, 0, pixels, 3 * stride, NULL);
+    painted = painted && write_png(list, pixels, (size_t)stride, out);
     free(pixels);
     return painted;
 }

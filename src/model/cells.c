@@ -1,6 +1,7 @@
 #include "model/cells.h"
 
 #include "model/storage.h"
+#include <math.h>
 
 enum { BAR_PX = 2, SEAM_PX = 4 };
 
@@ -90,6 +91,15 @@ static void add_leaf(const struct sampler *sampler, const struct block *block, s
     }
 }
 
+/* Whether it lies in two columns, and to share its cover between them by width can be wrong by less than the
+ * slack. */
+static bool hardly_matters(const struct sampler *sampler, double left, double right, double cover) {
+    double width = right - left, first = floor(left) + 1 - left, second = width - first;
+    if (cover > 0.5 || second > 1 || second <= 0) return false;
+    double assumed = cover * first / width;
+    return fmax(fmin(cover, first) - assumed, assumed - fmax(cover - second, 0)) < sampler->cells->slack;
+}
+
 /* False if the node's children must be looked at.  */
 static inline bool add_node(const struct sampler *sampler, const struct node *node) {
     if (node->span.end_ns < sampler->window.start_ns || node->span.start_ns > sampler->window.end_ns)
@@ -106,9 +116,9 @@ static inline bool add_node(const struct sampler *sampler, const struct node *no
     }
     if (add_inside(sampler, left, right, kind, cover, lead)) return true;
     double width = right - left;
-    bool hardly_matters = node->count >= BLOCK_INTERVALS && width <= 0.5 &&
-                          cover * (width - cover) < sampler->cells->slack * width;
-    if ((width > sampler->cells->blur_px && !hardly_matters) || width <= 0) return false;
+    if (width <= 0 || (width > sampler->cells->blur_px &&
+                       (node->count < BLOCK_INTERVALS || !hardly_matters(sampler, left, right, cover))))
+        return false;
     double per_px = 1 / width;
     spread(sampler, left, right, kind, cover * per_px, lead * per_px, CELL_ACTIVE);
     return true;

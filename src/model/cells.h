@@ -34,8 +34,9 @@ struct cells {
     int count;
     /* 0 is exact. Otherwise a node of at most this many columns is spread evenly over them. */
     double blur_px;
-    /* Also, a whole block under half a column wide is spread so if that can misplace less than this share of a
-     * column. It spares a mapped trace the reading of a block at every edge. */
+    /* Also, a whole block that lies in two columns and covers at most half of one is spread so, if that can
+     * misplace less than this share of a column. It spares a mapped trace the reading of a block at every edge.
+     */
     double slack;
     /* Intervals of two columns or more become solid bars with straight edges. Not for merged rows. */
     bool snap;

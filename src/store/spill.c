@@ -52,3 +52,7 @@ const void *spill_add(struct spill *spill, const void *bytes, size_t size) {
     uint64_t offset = atomic_fetch_add(&spill->size, (size + 7) / 8 * 8);
     return spill_write(spill, bytes, size, offset) ? spill->base + offset : NULL;
 }
+
+bool spill_peek(const struct spill *spill, const void *address, void *bytes, size_t size) {
+    return pread(spill->descriptor, bytes, size, (const uint8_t *)address - spill->base) == (ssize_t)size;
+}

@@ -29,6 +29,9 @@ const void *spill_add(struct spill *spill, const void *bytes, size_t size);
 /* Writes bytes whose place was agreed on otherwise. */
 bool spill_write(struct spill *spill, const void *bytes, size_t size, uint64_t offset);
 
+/* Copies bytes without mapping their pages, which for scattered ones would soon be the whole file. */
+bool spill_peek(const struct spill *spill, const void *address, void *bytes, size_t size);
+
 static inline bool spill_holds(const struct spill *spill, const void *address) {
     return (uintptr_t)address - (uintptr_t)spill->base < spill->room;
 }

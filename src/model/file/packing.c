@@ -37,6 +37,11 @@ bool packing_check(const struct packing *packing, struct error *error) {
            filing_failure(&(struct filing){.spill = packing->spill}, packing->path, error);
 }
 
+static size_t size_of(const struct spill *spill, const struct block *block) {
+    struct block head;
+    return spill_holds(spill, block) && spill_peek(spill, block, &head, sizeof head) ? head.size : block->size;
+}
+
 /* Lanes that had to be sorted have left their first blocks behind. The rows' counts tell how many are in use,
  * and reading the sizes of a few gives their mean. */
 static bool is_wasteful(const struct spill *spill, const struct trace *trace) {
@@ -45,7 +50,8 @@ static bool is_wasteful(const struct spill *spill, const struct trace *trace) {
     vec_each (lane, &trace->storage->lanes)
         vec_each (row, &lane->rows)
             for (size_t i = 0; i < (*row)->block_count; i += STRIDE)
-                used += (double)row_block(*row, i)->size * (double)min_size(STRIDE, (*row)->block_count - i);
+                used += (double)size_of(spill, row_block(*row, i)) *
+                        (double)min_size(STRIDE, (*row)->block_count - i);
     return (double)spill->size > used + used / TOLERATED_PARTS + 4096;
 }
 
