@@ -22,10 +22,11 @@ test:
 	@+$(SUBMAKE) test-programs
 	@python3 -B tests/run.py $(BUILD) $(ONLY)
 
+# The sanitisers would shadow a builder's whole reserve at every load.
 test-programs: all $(TOOLS) $(BUILD)/laneview-mpi
-	@+$(MAKE) BUILD=$(BUILD)/asan GUI=0 CFLAGS=-g1 INSTRUMENT='$(SANITIZE)' PROGRAM_LDFLAGS='$(QUICK_START)' \
-	    $(BUILD)/asan/unit $(BUILD)/asan/laneview
-	@+$(MAKE) BUILD=$(BUILD)/tsan GUI=0 OTF2=0 CFLAGS=-g1 INSTRUMENT=-fsanitize=thread $(BUILD)/tsan/unit
+	@+$(MAKE) BUILD=$(BUILD)/asan GUI=0 CFLAGS='-g1 -DRESERVE_BYTES=1' INSTRUMENT='$(SANITIZE)' PROGRAM_LDFLAGS='$(QUICK_START)' \
+	    $(BUILD)/asan/unit $(BUILD)/asan/laneview $(BUILD)/asan/laneview-mpi
+	@+$(MAKE) BUILD=$(BUILD)/tsan GUI=0 OTF2=0 CFLAGS='-g1 -DRESERVE_BYTES=1' INSTRUMENT=-fsanitize=thread $(BUILD)/tsan/unit
 
 # The wrappers let a test make the Nth allocation fail.
 $(BUILD)/unit: $(UNIT_OBJECTS) $(CORE_OBJECTS)

@@ -118,6 +118,13 @@ const char *dict_keep(struct dict *dict, const char *text) {
     return id == NO_ID ? NULL : dict_key(dict, id);
 }
 
+bool dict_copy(struct dict *copy, const struct dict *dict) {
+    *copy = (struct dict){0};
+    for (uint32_t id = 0; id < dict->count; id++)
+        if (dict_add(copy, dict_key(dict, id), load32(dict_key(dict, id) - 4)) != id) return false;
+    return true;
+}
+
 void dict_free(struct dict *dict) {
     for (size_t i = 0; i < COUNT_OF(dict->shelves); i++)
         free(dict->shelves[i]);

@@ -30,6 +30,8 @@ const char *dict_key(const struct dict *dict, uint32_t id);
 /* The dict's own copy of the string; NULL when memory has run out. */
 const char *dict_keep(struct dict *dict, const char *text);
 
+/* Fills `copy`, whose old contents are not its own. Free it whether this succeeds or not. */
+bool dict_copy(struct dict *copy, const struct dict *dict);
 void dict_free(struct dict *dict);
 
 /* For a dict whose ids index the vec `values`: the key's value, zeroed if new; NULL when out of memory. */

@@ -10,7 +10,7 @@
 #include "model/storage.h"
 #include "store/texts.h"
 
-#ifndef RESERVE_BYTES /* the fuzzer, which makes a builder for each input, takes less */
+#ifndef RESERVE_BYTES /* sanitised builds, which make thousands of builders, take less */
 #define RESERVE_BYTES (48 << 20)
 #endif
 

@@ -51,6 +51,52 @@ static bool refill(struct merging *merging, struct feed *feed) {
     return size;
 }
 
+/* False when out of memory. The feed is empty if `at` is `end`. */
+static bool open_feed(struct merging *merging, struct feed *feed) {
+    if (feed->list.blocks.count && !vec_reserve(&feed->unpacked, BLOCK_INTERVALS * merging->fields))
+        return false;
+    if (!refill(merging, feed)) feed->at = feed->end;
+    return true;
+}
+
+/* Puts what starts before then back on its row, mostly in whole blocks, since no later interval can move it. */
+static bool put_back(struct merging *merging, struct feed *feed, int64_t until_ns, struct stacker_row *row) {
+    struct record_list *old = &feed->list;
+    for (; feed->next_block + 1 < old->blocks.count &&
+           old->roots.at[feed->next_block + 1].span.start_ns < until_ns;
+         feed->next_block++) {
+        struct block *block = old->blocks.at[feed->next_block];
+        old->blocks.at[feed->next_block] = NULL;
+        if (!record_list_take(&row->list, block, &old->roots.at[feed->next_block])) return false;
+        row->end_ns = old->roots.at[feed->next_block].span.end_ns;
+    }
+    if (!open_feed(merging, feed)) return false;
+    while (feed->at != feed->end && feed->at[FIELD_START] < until_ns) {
+        if (!record_list_add(&row->list, feed->at)) return false;
+        row->end_ns = feed->at[FIELD_START] + feed->at[FIELD_DURATION];
+        if ((feed->at += merging->fields) == feed->end && !refill(merging, feed)) feed->at = feed->end;
+    }
+    return true;
+}
+
+/* The feeds are the rows, so far. */
+static bool keep_before(struct merging *merging, int64_t until_ns) {
+    struct stacker *stacker = merging->stacker;
+    bool whole = true;
+    for (size_t i = 0; whole && i < merging->feeds.count; i++) {
+        struct stacker_row row = {{merging->fields, .indexed = true, .spill = stacker->late.spill},
+                                  .changed = true};
+        whole = put_back(merging, &merging->feeds.at[i], until_ns, &row);
+        stacker->placed += (int64_t)row.list.count;
+        if (row.list.count)
+            stacker->rows.at[stacker->rows.count++] = row;
+        else
+            record_list_free(&row.list);
+    }
+    stacker->depth = stacker->rows.count;
+    return whole;
+}
+
 /* By start, then by rank, and otherwise as they are. */
 static bool sort_records(struct merging *merging, const int64_t *records, size_t size) {
     keyed_vec *order = &merging->order;
@@ -86,6 +132,7 @@ static bool feed_late(struct merging *merging, struct record_list *late) {
                 (!last || vec_reserve(&vec_last(&merging->feeds).list.tail, chunk.count));
         for (size_t i = 0; whole && i < merging->order.count; i++)
             whole = record_list_add(&vec_last(&merging->feeds).list, chunk.at + merging->order.at[i].value);
+        whole = whole && open_feed(merging, &vec_last(&merging->feeds));
     }
     vec_free(&chunk);
     return whole;
@@ -121,9 +168,7 @@ static bool merge(struct merging *merging, struct sieve sieve, int64_t *left) {
     int64_vec *equals = &merging->equals;
     for (size_t i = 0; i < merging->feeds.count; i++) {
         struct feed *feed = &merging->feeds.at[i];
-        if ((feed->list.blocks.count && !vec_reserve(&feed->unpacked, BLOCK_INTERVALS * merging->fields)) ||
-            (refill(merging, feed) && !heap_push(heap, (struct keyed){feed->at[FIELD_START], i})))
-            return false;
+        if (feed->at != feed->end && !heap_push(heap, (struct keyed){feed->at[FIELD_START], i})) return false;
     }
     while (heap->count) {
         if (stands_alone(heap)) {
@@ -152,8 +197,10 @@ bool stacker_rebuild(struct stacker *stacker, struct sieve sieve) {
     stacker->rows.count = stacker->depth = 0;
     stacker->last_start_ns = INT64_MIN;
     stacker->placed = 0;
-    stacker->crossed = false;
-    bool whole = feed_late(&merging, &late) && merge(&merging, sieve, &left);
+    stacker->crossed &= !sieve.keep;
+    bool whole = keep_before(&merging, sieve.keep || !late.count ? INT64_MIN : stacker->late_from_ns);
+    left -= stacker->placed;
+    whole = whole && feed_late(&merging, &late) && merge(&merging, sieve, &left);
     stacker->lost += left;
     stacker->strays = stacker->promised - (stacker->rows.count ? stacker->rows.at->list.count : 0);
     record_list_free(&late);

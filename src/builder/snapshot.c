@@ -6,6 +6,7 @@
 #include "builder/sharing.h"
 #include "builder/stacker.h"
 #include "model/storage.h"
+#include "store/texts.h"
 
 struct publication {
     struct builder *builder;
@@ -95,6 +96,33 @@ struct trace *builder_snapshot(struct builder *builder, bool thorough) {
     struct trace *trace = publish(builder, thorough, false) ? settled_copy(builder) : NULL;
     builder_check(builder, trace);
     return trace;
+}
+
+bool builder_copy(struct builder *copy, struct builder *builder) {
+    if (!builder_check(builder, publish(builder, true, false)) || !builder_init(copy)) return false;
+    trace_release(copy->trace);
+    copy->trace = trace_copy(builder->trace);
+    copy->threads_come_and_go = builder->threads_come_and_go;
+    copy->growing = builder->growing;
+    copy->added = builder->added;
+    copy->long_names = builder->long_names;
+    copy->members_dropped = builder->members_dropped;
+    bool whole = copy->trace && events_copy(&copy->trace->storage->events, &builder->trace->storage->events) &&
+                 vec_copy(&copy->kind_of_name, &builder->kind_of_name) &&
+                 vec_reserve(&copy->stackers, builder->stackers.count);
+    for (size_t i = 0; whole && i < builder->stackers.count; i++) {
+        struct stacker *stacker = malloc(sizeof *stacker);
+        whole = stacker &&
+                stacker_copy(copy->stackers.at[copy->stackers.count++] = stacker, builder->stackers.at[i]) &&
+                !stacker->lost && !stacker->late.count;
+    }
+    if (!whole) builder_free(copy);
+    return whole;
+}
+
+int64_t builder_text_bytes(const struct builder *builder) {
+    const struct names *names = builder->trace->about.names;
+    return (int64_t)names->dict.bytes + (int64_t)names->members->page_count * TEXT_PAGE_BYTES;
 }
 
 static void warn_of_losses(struct builder *builder) {

@@ -8,6 +8,13 @@
  * once if `thorough`. NULL when out of memory. */
 struct trace *builder_snapshot(struct builder *builder, bool thorough);
 
+/* Makes a builder that can go on from here, whatever becomes of this one. The two share their blocks and names.
+ * It is for one that is alone and has no spill. False when out of memory. */
+bool builder_copy(struct builder *copy, struct builder *builder);
+
+/* What the names and args take. */
+int64_t builder_text_bytes(const struct builder *builder);
+
 /* The whole trace, with its messages, marks and counters, for the caller alone. NULL when out of memory. */
 struct trace *builder_finish(struct builder *builder);
 

@@ -14,6 +14,14 @@ void stacker_free(struct stacker *stacker) {
     record_list_free(&stacker->late);
 }
 
+bool stacker_copy(struct stacker *copy, const struct stacker *stacker) {
+    memcpy(copy, stacker, sizeof *copy);
+    bool whole = vec_copy(&copy->rows, &stacker->rows);
+    for (size_t i = 0; i < copy->rows.count; i++)
+        whole &= record_list_copy(&copy->rows.at[i].list, &stacker->rows.at[i].list);
+    return record_list_copy(&copy->late, &stacker->late) && whole;
+}
+
 static size_t choose_row(struct stacker *stacker, struct span span) {
     const struct stacker_row *rows = stacker->rows.at;
     while (stacker->depth && rows[stacker->depth - 1].end_ns <= span.start_ns)
@@ -34,8 +42,11 @@ bool stacker_add_slowly(struct stacker *stacker, const int64_t *record) {
     struct span span = {record[FIELD_START], record[FIELD_START] + record[FIELD_DURATION]};
     int64_t rank = stacker_rank(record);
     if (span.start_ns < stacker->last_start_ns ||
-        (span.start_ns == stacker->last_start_ns && rank < stacker->last_rank))
+        (span.start_ns == stacker->last_start_ns && rank < stacker->last_rank)) {
+        stacker->late_from_ns =
+            stacker->late.count ? min64(stacker->late_from_ns, span.start_ns) : span.start_ns;
         return record_list_add(&stacker->late, record);
+    }
 
     size_t chosen = choose_row(stacker, span);
     if (chosen == MAX_ROWS) {

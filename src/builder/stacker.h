@@ -21,6 +21,7 @@ struct stacker {
     size_t depth; /* rows from here on are free */
     int64_t last_start_ns, last_rank;
     struct record_list late;
+    int64_t late_from_ns; /* the earliest start among those */
     int64_t placed;
     int64_t lost;     /* when memory ran out in a rebuild */
     int64_t too_deep; /* intervals left out because they needed more than MAX_ROWS rows */
@@ -36,6 +37,8 @@ struct stacker {
 
 void stacker_init(struct stacker *stacker, size_t fields, struct spill *spill);
 void stacker_free(struct stacker *stacker);
+/* Fills `copy`, which shares the blocks. Free it whether this succeeds or not. */
+bool stacker_copy(struct stacker *copy, const struct stacker *stacker);
 
 /* Among intervals with one start, those of no length come first, so that they take no row of their own. */
 static inline int64_t stacker_rank(const int64_t *record) {
@@ -60,8 +63,9 @@ static inline bool stacker_add(struct stacker *stacker, const int64_t *record) {
 /* The placed interval that starts last. False if there is none. */
 bool stacker_last(const struct stacker *stacker, struct interval *last);
 
-/* Merges the waiting intervals in, and leaves out those that the sieve rejects. Each block is let go once it
- * has been read, so this takes little memory. False when that runs out all the same; what is left is then lost.
+/* Merges the waiting intervals in, and leaves out those that the sieve rejects. Without a sieve, what starts
+ * before them stays as it is. Each block is let go once it has been read, so this takes little memory. False
+ * when that runs out all the same; what is left is then lost.
  */
 bool stacker_rebuild(struct stacker *stacker, struct sieve sieve);
 

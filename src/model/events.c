@@ -67,3 +67,19 @@ bool events_index(struct events *events) {
         whole &= index_counter(counter);
     return whole;
 }
+
+bool events_copy(struct events *copy, const struct events *events) {
+    copy->collective_count = events->collective_count;
+    bool whole =
+        vec_copy(&copy->messages, &events->messages) && vec_copy(&copy->unanswered, &events->unanswered) &&
+        vec_copy(&copy->participations, &events->participations) && vec_copy(&copy->syncs, &events->syncs) &&
+        vec_copy(&copy->dependencies, &events->dependencies) && vec_copy(&copy->marks, &events->marks) &&
+        vec_copy(&copy->counters, &events->counters) && vec_copy(&copy->unrecorded, &events->unrecorded);
+    for (size_t i = 0; i < copy->marks.count; i++)
+        whole &= vec_copy(&copy->marks.at[i], &events->marks.at[i]);
+    for (size_t i = 0; i < copy->counters.count; i++)
+        whole &= vec_copy(&copy->counters.at[i].samples, &events->counters.at[i].samples);
+    for (size_t i = 0; i < copy->unrecorded.count; i++)
+        whole &= vec_copy(&copy->unrecorded.at[i], &events->unrecorded.at[i]);
+    return whole;
+}

@@ -85,6 +85,8 @@ static inline const struct row *stored_row(const struct trace *trace, uint32_t l
 
 /* Sorts them and builds their indices. False if memory ran out, so that some are left out. */
 bool events_index(struct events *events);
+/* Copies events that have no indices yet into empty ones. False when out of memory. */
+bool events_copy(struct events *copy, const struct events *events);
 
 /* In stored time. `kinds` has a zeroed entry for each, and is left so. False when out of memory; free the
  * digest's kinds either way. */

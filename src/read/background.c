@@ -1,7 +1,10 @@
 #include "read/background.h"
-#include "base/text.h"
-#include "read/watch.h"
+
 #include <unistd.h>
+
+#include "base/text.h"
+#include "read/bookmark.h"
+#include "read/watch.h"
 
 struct background_load {
     struct load_options options;
@@ -83,13 +86,15 @@ static void run(void *context) {
     struct background_load *background = context;
     struct load_options *options = &background->options;
     options->following &= background_can_read_again(options);
+    options->bookmark = options->following ? bookmark_create() : NULL;
     uint64_t signature = options->following ? watch_signature(options->paths, options->path_count) : 0;
     for (read_once(background); options->following; read_once(background)) {
         await_change(background, &signature);
-        if (cancelled(&background->job.cancel)) return;
+        if (cancelled(&background->job.cancel)) break;
         background->reading++;
         options->shown_before = true;
     }
+    bookmark_free(options->bookmark);
 }
 
 struct background_load *background_load_start(const struct load_options *options,

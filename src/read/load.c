@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "builder/snapshot.h"
 #include "builder/whole.h"
+#include "read/bookmark.h"
 #include "read/inputs.h"
 #include "read/meanings.h"
 
@@ -187,6 +188,7 @@ bool load_recording(const struct load_options *options, const struct load_observ
     share_turn(&load.builder, 0, 0);
     name_trace(&load);
     bool read = inputs_find(&load) && (!options->share || can_be_shared(&load));
+    load.files_found = load.builder.trace->about.files.count;
     bool loaded = read && load.inputs.at->format->open
                       ? open_whole(&load, recording)
                       : hand_over(&load, finish(&load, read && read_all(&load)), recording);
@@ -195,6 +197,8 @@ bool load_recording(const struct load_options *options, const struct load_observ
         source_close(input->source);
     vec_free(&load.inputs);
     profile_release(load.profile);
+    load_review_bookmark(&load);
+    trace_release(load.first_trace);
     builder_free(&load.builder);
     return loaded;
 }

@@ -16,6 +16,7 @@ struct class_rule {
     enum class class;
 };
 
+struct bookmark;
 struct catalogue;
 struct share;
 struct spill;
@@ -47,12 +48,14 @@ struct load_options {
     /* The input is still being written: its end is no fault, and the last step is opened unless one is named.
      */
     bool following;
-    bool shown_before; /* then a snapshot is wanted only once it has all that the file has */
+    bool shown_before; /* then no snapshot is wanted */
+    /* If set, a file that has only grown is not read from its start: see bookmark.h. */
+    struct bookmark *bookmark;
 
     struct spill *spill;   /* where blocks go, if not on the heap */
     bool whole_or_nothing; /* running out of memory is an error */
-    struct share
-        *share; /* if set, a crew loads the input together, and each member gets a part; see model/share.h */
+    /* If set, a crew loads the input together, and each member gets a part: see model/share.h. */
+    struct share *share;
 
     /* 0 for what suits the machine. */
     unsigned workers;

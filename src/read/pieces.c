@@ -85,6 +85,7 @@ static bool read_lines(struct pipeline *pipeline, struct piece *piece) {
         } else if (size) {
             continue;
         } else if (!text->count || source->stopped || source->growing) {
+            if (text->count) source_unread(source, text->at, text->count);
             return false;
         } else {
             text->at[text->count++] = '\n';

@@ -7,7 +7,7 @@
 #include "builder/snapshot.h"
 #include "read/meanings.h"
 
-enum { CHECK_NS = 20000000, SNAPSHOT_NS = 60000000, TAILED_BYTES = 16 << 20 };
+enum { CHECK_NS = 20000000, SNAPSHOT_NS = 60000000 };
 
 static int64_t total_bytes_of(const struct load *load) {
     int64_t total_bytes = 0;
@@ -46,8 +46,7 @@ void load_overrule_kinds(struct load *load) {
 static void take_snapshot(struct load *load, int64_t now_ns, bool stalled) {
     /* When a pipe falls silent, all that has come is shown, once, even if lanes must be sorted for it. */
     int64_t state = load->builder.added * 2 + stalled;
-    load->caught_up |= stalled;
-    if ((load->options->shown_before && !load->caught_up) || !load->builder.added || state <= load->shown ||
+    if (load->options->shown_before || !load->builder.added || state <= load->shown ||
         now_ns < load->next_snapshot_ns)
         return;
     load_overrule_kinds(load);
@@ -94,8 +93,6 @@ struct source *load_open(struct load *load, struct input *input) {
     input->source = NULL;
     if (!source) return NULL;
     source->growing = load->options->following;
-    source->lingers = source->growing && input->format && input->format->tails && load->inputs.count == 1 &&
-                      source->file_size > TAILED_BYTES;
     source->pulse = pulse;
     source->pulse_context = load;
     return source;

@@ -21,7 +21,6 @@ struct format {
     bool (*claims_name)(const char *name);
     bool several; /* more than one such file can be open at once */
     bool shares;  /* its reader can share the input among a crew: see builder/sharing.h */
-    bool tails;   /* its snapshots lack so little that a large, growing file is best kept open */
     bool yields;  /* such files lie about in many folders, and must not hide the run that they lie in */
     enum {
         TAKES_TICKS = 1,
@@ -53,9 +52,14 @@ struct load {
     size_t overruled_kinds; /* those that the options' classes have been applied to */
     int64_t closed_bytes, memory_bytes;
     int64_t first_resident_bytes;
-    bool forewarned, caught_up;
+    bool forewarned;
     int64_t next_check_ns, next_snapshot_ns, shown;
     struct trace *recent[3]; /* held so that the loader, not the window, is the one to free them */
+
+    /* See bookmark.h. */
+    size_t files_found;
+    int64_t bookmark_from;     /* an offset; or 0 */
+    struct trace *first_trace; /* of the builder that was replaced; it has the inputs' paths */
 };
 
 /* NULL, with load->error set, if it cannot be opened. */

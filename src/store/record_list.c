@@ -100,6 +100,18 @@ bool record_list_visit_sorted(const struct record_list *list, void (*visit)(void
     return sorted;
 }
 
+bool record_list_copy(struct record_list *copy, const struct record_list *list) {
+    *copy = (struct record_list){list->fields, list->count, list->indexed, list->spill};
+    if (!vec_copy(&copy->blocks, &list->blocks)) return false;
+    vec_each (block, &copy->blocks)
+        block_retain(*block);
+    /* The tail's room must hold whole records. */
+    copy->tail.at = list->tail.capacity ? malloc(list->tail.capacity * sizeof *list->tail.at) : NULL;
+    copy->tail.capacity = copy->tail.at ? list->tail.capacity : 0;
+    return copy->tail.capacity == list->tail.capacity &&
+           vec_append(&copy->tail, list->tail.at, list->tail.count) && vec_copy(&copy->roots, &list->roots);
+}
+
 void record_list_free(struct record_list *list) {
     vec_each (block, &list->blocks)
         block_release(*block);

@@ -48,6 +48,9 @@ void record_list_get(const struct record_list *list, size_t index, int64_t *reco
 bool record_list_visit_sorted(const struct record_list *list,
                               void (*visit)(void *context, const int64_t *record), void *context);
 
+/* Fills `copy`, which shares the blocks. Free it whether this succeeds or not. */
+bool record_list_copy(struct record_list *copy, const struct record_list *list);
+
 /* Leaves it empty and usable. */
 void record_list_free(struct record_list *list);
 

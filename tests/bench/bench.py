@@ -452,6 +452,22 @@ def remote() -> None:
     print(f"bytes a frame: {int(count.read_text()) / runs[-1]['far_frames']:,.0f}")
 
 
+def follow() -> None:
+    inputs = {
+        f"{LARGE // MILLION} M threadpool rows": pool(LARGE),
+        f"{SHAPE // MILLION} M tasks": made(f"thread_info-{SHAPE}.dat", [BUILD / "generate", "tasks", str(SHAPE)]),
+        f"{SHAPE // MILLION} M JSON events": made(f"chrome-{SHAPE}.json", [BUILD / "generate", "chrome", str(SHAPE)]),
+        "1 M PyTorch events": made(f"kineto-{MILLION}.json", [BUILD / "generate", "kineto", str(MILLION)]),
+        "16 M Diderot events": made("diderot.evtlog", [BUILD / "generate", "diderot", str(16 * MILLION)]),
+        "6 M GHC events": made("ghc.eventlog", [BUILD / "generate", "ghc", str(6 * MILLION)]),
+    }
+    for name, path in inputs.items():
+        growing = shutil.copyfile(path, DATA / "growing")
+        lag = figures_of([BUILD / "frames", "follow", "0", growing, "9"])
+        show(f"new rows on screen after {name} / 0.5 s", lag["lag_median_ms"], 500, "ms", 1)
+        growing.unlink()
+
+
 def packed_by(ranks: int, source: Path) -> tuple[Cost, float]:
     """What it costs at one core a rank, and the CPU time of the rank that needs most."""
     (DATA / "mpi.lanes").unlink(missing_ok=True)
@@ -486,7 +502,7 @@ def mpi() -> None:
 
 SECTIONS: list[Callable[[], None]] = [
     load, frames, release, shapes, growth, swift, diderot, ghc, tau, chrome, pytorch, compare, otf2, cores, pack, billion, remote,
-    mpi,
+    follow, mpi,
 ]
 
 if __name__ == "__main__":

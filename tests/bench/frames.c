@@ -1,8 +1,10 @@
 /* frames.c - drives the real window with SDL events, and prints what it measures as lines of "name value".
  *   frames start|tour|plain-tour|quit LAUNCH_NS INPUT
+ *   frames follow LAUNCH_NS FILE PARTS      cuts off the end of the file, and writes it again in parts
  *   frames far LAUNCH_NS HOST:INPUT RSH PROGRAM
  * LAUNCH_NS is the monotonic time just before this program was started. A frame is timed from the event to the
  * end of the buffer swap. */
+#include <fcntl.h>
 #include <signal.h>
 #include <unistd.h>
 
@@ -217,13 +219,50 @@ static int measure_far(int64_t launch_ns, const char *const *words) {
     return !far_close(&far);
 }
 
+static void step_until_count_leaves(struct app *app, int64_t count) {
+    const struct document *document = &app->viewer.view.document;
+    while (document->loading || !document->shown || document->shown->count == count) {
+        app_step(app, 100);
+        if (app->viewer.quitting) exit(1);
+    }
+}
+
+/* From a write to the frame that has its rows. The writes fall at different moments of the window's waiting. */
+static int measure_following(const char *const *path, int parts) {
+    enum { PART_BYTES = 200001, MOST_PARTS = 32 };
+    static char end[MOST_PARTS][PART_BYTES];
+    int file = open(*path, O_RDWR | O_APPEND);
+    ssize_t size = (ssize_t)parts * PART_BYTES, kept = lseek(file, 0, SEEK_END) - size;
+    struct viewer_options options = {.load = {.paths = path, .path_count = 1, .following = true},
+                                     .theme = &DARK_THEME};
+    struct app app;
+    struct error error;
+    if (parts > MOST_PARTS || pread(file, end, (size_t)size, kept) != size || ftruncate(file, kept) ||
+        !app_open(&app, &options, (struct screen_options){RENDERER_GL, WIDTH, HEIGHT}, &error))
+        return 1;
+    keyed_vec times = {0};
+    step_until_count_leaves(&app, 0);
+    for (int i = 0; i < parts; i++) {
+        for (int64_t until_ns = monotonic_ns() + 300000000 + i * INT64_C(17000000); monotonic_ns() < until_ns;)
+            app_step(&app, 5);
+        int64_t start_ns = monotonic_ns(), count = app.viewer.view.document.shown->count;
+        if (write(file, end[i], PART_BYTES) != PART_BYTES) exit(1);
+        step_until_count_leaves(&app, count);
+        record(&times, start_ns);
+    }
+    print_frames("lag", &times);
+    app_close(&app);
+    vec_free(&times);
+    return close(file) != 0;
+}
+
 int main(int argc, char **argv) {
+    if (argc == 5) return measure_following((const char *const *)argv + 3, (int)strtol(argv[4], NULL, 10));
     if (argc == 6) return measure_far(strtoll(argv[2], NULL, 10), (const char *const *)argv + 3);
     if (argc != 4) return 2;
     const char *mode = argv[1];
     int64_t launch_ns = strtoll(argv[2], NULL, 10);
     struct viewer_options options = {.load = {.paths = (const char *const *)argv + 3, .path_count = 1},
-
                                      .theme = &DARK_THEME,
                                      .arrows_off = !strcmp(mode, "plain-tour")};
     struct app app;

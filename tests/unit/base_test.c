@@ -4,6 +4,7 @@
 #include "base/sort.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "store/block.h"
 #include "store/texts.h"
 
 static int compare_keyed(const void *a, const void *b) {
@@ -84,18 +85,25 @@ TEST(names_stay_text) {
     assert_int_equal(text_columns("日本e\xcc\x81"), 5);
 }
 
-TEST(packed_texts_come_back_as_they_were) {
+static const char *random_text(void) {
     static const char *const PIECES[] = {
         "0", "007", "12", "999999999999999999", "1000000000000000000", "0x7f3a", "1e-9", "\1", "\"a\":", "é",
         ",", " ",   "z"};
+    static char text[400];
+    *text = '\0';
+    for (int64_t left = below(20); left > 0; left--)
+        text_append(text, sizeof text, "%s", PIECES[below(COUNT_OF(PIECES))]);
+    return text;
+}
+
+TEST(packed_texts_come_back_as_they_were) {
     enum { COUNT = 40000, LONGEST = 400 };
     struct texts texts = {0};
     static char plain[COUNT][LONGEST], read[LONGEST_TEXT_BYTES + 1];
     static uint32_t numbers[COUNT];
     seed(17);
     for (size_t i = 0; i < COUNT; i++) {
-        for (int64_t left = below(20); left > 0; left--)
-            text_append(plain[i], LONGEST, "%s", PIECES[below(COUNT_OF(PIECES))]);
+        snprintf(plain[i], LONGEST, "%s", random_text());
         assert_true(numbers[i] = texts_add(&texts, slice_of(plain[i])));
     }
     assert_true(texts.page_count > 1);
@@ -104,6 +112,64 @@ TEST(packed_texts_come_back_as_they_were) {
         assert_string_equal(read, plain[i]);
     }
     texts_free(&texts);
+}
+
+/* The twin is a store that knew all shapes beforehand, in the opposite order. */
+TEST(renumbered_texts_lie_where_they_would_have_been_added) {
+    enum { COUNT = 40000 };
+    static uint32_t numbers[COUNT], ids[COUNT];
+    struct texts texts = {0}, twin = {0};
+    keyed_vec moves = {0};
+    seed(18);
+    for (size_t i = 0; i < COUNT; i++)
+        assert_true(numbers[i] = texts_add(&texts, slice_of(random_text())));
+    for (uint32_t id = texts.shapes.count; id--;)
+        ids[id] = dict_add(&twin.shapes, dict_key(&texts.shapes, id), strlen(dict_key(&texts.shapes, id)));
+    assert_true(texts_renumber_shapes(&texts, ids, &moves) && texts.page_count > 1 && moves.count > 1);
+    seed(18);
+    for (size_t i = 0, move = 0; i < COUNT; i++) {
+        move += move + 1 < moves.count && moves.at[move + 1].key == numbers[i];
+        assert_int_equal(texts_add(&twin, slice_of(random_text())), numbers[i] + moves.at[move].value);
+    }
+    for (uint32_t page = 0; page < twin.page_count; page++)
+        assert_memory_equal(texts.pages[page].bytes, twin.pages[page].bytes, texts_page_size(&twin, page));
+    texts_free(&texts);
+    texts_free(&twin);
+    vec_free(&moves);
+}
+
+static void map_values(const void *table, size_t column, int64_t *values, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        values[i] = ((const int64_t *)table)[values[i]];
+}
+
+TEST(a_translated_block_equals_one_written_from_translated_records) {
+    enum { KINDS = 5, FIELDS = 4 };
+    struct block *blocks[] = {malloc(MOST_BLOCK_BYTES), malloc(MOST_BLOCK_BYTES), malloc(MOST_BLOCK_BYTES)};
+    seed(19);
+    for (int round = 0; round < 100; round++) {
+        int64_t records[2][BLOCK_INTERVALS][FIELDS], table[KINDS];
+        interval_vec row = random_row(1 + (size_t)below(BLOCK_INTERVALS), KINDS);
+        for (int kind = 0; kind < KINDS; kind++)
+            table[kind] = below(1 << below(16)) * KINDS + kind;
+        for (size_t i = 0; i < 2 * row.count; i++) {
+            struct interval interval = row.at[i / 2];
+            memcpy(records[i % 2][i / 2],
+                   (int64_t[]){interval.span.start_ns, span_ns(interval.span),
+                               i % 2 ? table[interval.kind] : interval.kind, (int64_t)(i / 2) * round},
+                   sizeof **records);
+        }
+        for (int i = 0; i < 2; i++)
+            block_write(blocks[i], *records[i], row.count, FIELDS, &(struct node){{0}});
+        block_translate(blocks[0],
+                        (struct translation){1 << FIELD_KIND | 1 << (FIELDS + NODE_KIND), map_values, table},
+                        blocks[2]);
+        assert_int_equal(blocks[2]->size, blocks[1]->size);
+        assert_int_equal(block_checksum(blocks[2]), block_checksum(blocks[1]));
+        vec_free(&row);
+    }
+    for (size_t i = 0; i < COUNT_OF(blocks); i++)
+        free(blocks[i]);
 }
 
 TEST(only_long_names_of_c_plus_plus_are_shortened) {
@@ -126,7 +192,9 @@ TEST(only_long_names_of_c_plus_plus_are_shortened) {
     }
 }
 
-SUITE(base_tests, CASE(packed_texts_come_back_as_they_were), CASE(only_long_names_of_c_plus_plus_are_shortened),
+SUITE(base_tests, CASE(renumbered_texts_lie_where_they_would_have_been_added),
+      CASE(a_translated_block_equals_one_written_from_translated_records),
+      CASE(packed_texts_come_back_as_they_were), CASE(only_long_names_of_c_plus_plus_are_shortened),
       CASE(radix_sort_and_heap_equal_a_stable_comparison_sort),
       CASE(dict_numbers_keys_in_order_and_finds_them_again), CASE(times_are_read_and_written_exactly),
       CASE(names_stay_text))

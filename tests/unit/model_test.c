@@ -112,6 +112,31 @@ TEST(columns_have_the_exact_share_and_the_majority_kind) {
     for_random_rows(check_exact_cells, 25);
 }
 
+TEST(slack_misplaces_no_more_than_it_allows_and_lights_no_other_column) {
+    const double slack = 1.0 / 16;
+    interval_vec row = {0};
+    int inexact = 0;
+    seed(8);
+    for (int64_t i = 0, now_ns = 0; i < 40000; i++, now_ns += 20 + below(below(300) ? 200 : 90000))
+        assert_true(
+            vec_push(&row, (struct interval){{now_ns, now_ns + 1 + below(20)}, (uint32_t)below(KINDS)}));
+    struct trace *trace = trace_of(&row, 1, KINDS, 1);
+    for (int round = 0; round < 40; round++) {
+        struct span window = {below(trace->extent_ns / 3), trace->extent_ns - below(trace->extent_ns / 3)};
+        struct cell exact[COLUMNS] = {{0}}, loose[COLUMNS] = {{0}};
+        cells_add_row(&(struct cells){exact, COLUMNS}, trace, 0, 0, window);
+        cells_add_row(&(struct cells){loose, COLUMNS, .slack = slack}, trace, 0, 0, window);
+        for (int x = 0; x < COLUMNS; x++) {
+            assert_true(fabsf(loose[x].cover - exact[x].cover) < 2 * slack);
+            assert_int_equal(loose[x].flags, exact[x].flags);
+            inexact += fabsf(loose[x].cover - exact[x].cover) > 1e-4;
+        }
+    }
+    assert_true(inexact > 100);
+    trace_release(trace);
+    vec_free(&row);
+}
+
 /* Whatever has been drawn left of an edge lies between the truths for the edges before and after it. */
 static void check_quick_cells(const interval_vec *intervals, const struct trace *trace) {
     struct span window = random_window(intervals);
@@ -279,6 +304,7 @@ TEST(counter_peaks_equal_a_scan) {
 
 SUITE(model_tests, CASE(busy_time_is_exact), CASE(hit_test_finds_the_nearest),
       CASE(columns_have_the_exact_share_and_the_majority_kind),
+      CASE(slack_misplaces_no_more_than_it_allows_and_lights_no_other_column),
       CASE(quick_columns_are_right_to_within_one_column), CASE(nesting_does_not_depend_on_the_order_of_input),
       CASE(overlap_takes_as_few_rows_as_it_needs), CASE(there_are_as_many_seats_as_threads_at_once),
       CASE(a_walk_gives_the_innermost_at_every_moment), CASE(a_filtered_trace_lists_just_the_kinds_kept),

@@ -4,58 +4,17 @@
 #include <sched.h>
 #include <unistd.h>
 
+#include "analysis/clocks.h"
 #include "analysis/totals/totals.h"
 #include "base/units.h"
 #include "base/wide.h"
 #include "cli/compat/compat.h"
 #include "exercise.h"
-#include "model/listing.h"
 #include "read/background.h"
-#include "report/export.h"
 #include "view/view.h"
 
 #define DUMP "assets/threadpool_info-step5.dat"
 enum { DUMP_ROWS = 6321 };
-
-static void assert_same_intervals(const struct trace *a, const struct trace *b) {
-    struct listing first, second;
-    struct item one, other;
-    assert_true(listing_start(&first, a, trace_span(a)) && listing_start(&second, b, trace_span(b)));
-    while (listing_next(&first, &one)) {
-        assert_true(listing_next(&second, &other) && one.lane == other.lane && one.row == other.row &&
-                    one.kind == other.kind && span_equal(one.span, other.span));
-        const struct schema *schema = a->lanes.at[one.lane].schema;
-        for (size_t i = 0; i < schema->count; i++)
-            assert_true(one.values[i] == other.values[i] || schema->columns[i].type == COLUMN_MEMBERS);
-    }
-    assert_false(listing_next(&second, &other));
-    listing_end(&first);
-    listing_end(&second);
-}
-
-static char *exported(const struct trace *trace) {
-    char *text = NULL;
-    size_t size;
-    FILE *out = open_memstream(&text, &size);
-    assert_true(out && export_chrome(out, trace, trace_span(trace)) && !fclose(out));
-    return text;
-}
-
-/* The export has the args, messages and counters. It releases the first. */
-static void assert_same_trace(struct trace *trace, const struct trace *expected) {
-    assert_true(trace && trace->about.warnings.count == expected->about.warnings.count &&
-                trace->lanes.count == expected->lanes.count && trace->kinds.count == expected->kinds.count);
-    for (size_t i = 0; i < trace->about.warnings.count; i++)
-        assert_string_equal(trace->about.warnings.at[i], expected->about.warnings.at[i]);
-    for (size_t i = 0; i < trace->kinds.count; i++)
-        assert_string_equal(trace->kinds.at[i].name, expected->kinds.at[i].name);
-    assert_same_intervals(trace, expected);
-    char *got = exported(trace), *wanted = exported(expected);
-    assert_true(!strcmp(got, wanted));
-    free(got);
-    free(wanted);
-    trace_release(trace);
-}
 
 /* The twin reads all in one piece, which no slot has learnt anything for. */
 static void compare_workers(char_vec *text, const char *faults, int fault_count, size_t least_warnings) {
@@ -284,6 +243,45 @@ TEST(a_large_trace_gives_on_all_cores_what_it_gives_on_one) {
     vec_free(&text);
 }
 
+/* Each rank's clock is a millisecond ahead of the one before. */
+static struct trace *aligned_ranks(void) {
+    enum { RANKS = 5, SKEW_NS = 1000000 };
+    struct builder builder;
+    assert_true(builder_init(&builder));
+    builder.trace->clocks = CLOCKS_UNRELATED;
+    uint32_t kind = builder_kind(&builder, "a", 1, (struct meaning){0});
+    for (int rank = 0; rank < RANKS; rank++)
+        builder_add(&builder,
+                    builder_lane(&builder, builder_group(&builder, "", rank, true), "", 0, ROLE_THREAD, NULL),
+                    (int64_t[MAX_FIELDS]){0, 100, kind});
+    seed(9);
+    for (int64_t now_ns = 0; now_ns < 45000; now_ns++) {
+        uint32_t from = (uint32_t)below(RANKS), to = (uint32_t)below(RANKS);
+        builder_message(&builder,
+                        (struct message){{now_ns + (int64_t)from * SKEW_NS, 0, from, from},
+                                         {now_ns + (int64_t)to * SKEW_NS + below(900000), 0, to, to}});
+    }
+    struct trace *trace = builder_finish(&builder);
+    builder_free(&builder);
+    assert_true(trace && clocks_align(trace, ALIGN_AUTO));
+    return trace;
+}
+
+TEST(clocks_are_bounded_on_all_cores_as_on_one) {
+    cpu_set_t all = use_one_core();
+    struct trace *one = aligned_ranks();
+    assert_int_equal(sched_setaffinity(0, sizeof all, &all), 0);
+    struct trace *many = aligned_ranks();
+    for (size_t i = 1; i < one->groups.count; i++) {
+        const struct group *got = &many->groups.at[i], *wanted = &one->groups.at[i];
+        assert_true(got->lowest_ns == wanted->lowest_ns && got->highest_ns == wanted->highest_ns &&
+                    got->offset_ns == wanted->offset_ns);
+        assert_in_range(-got->offset_ns, i * 1000000 - 5000, i * 1000000 + 5000);
+    }
+    trace_release(one);
+    trace_release(many);
+}
+
 TEST(messages_are_paired_side_by_side) {
     struct error error;
     struct trace *trace = load_path("tests/data/swift/blast-2ranks", &error);
@@ -295,6 +293,6 @@ TEST(messages_are_paired_side_by_side) {
 }
 
 SUITE(threads_tests, CASE(a_large_trace_gives_on_all_cores_what_it_gives_on_one),
-      CASE(messages_are_paired_side_by_side), CASE(parallel_parsing_equals_one_thread),
-      CASE(locations_read_side_by_side_give_what_one_thread_gives),
+      CASE(messages_are_paired_side_by_side), CASE(clocks_are_bounded_on_all_cores_as_on_one),
+      CASE(parallel_parsing_equals_one_thread), CASE(locations_read_side_by_side_give_what_one_thread_gives),
       CASE(a_slow_pipe_shows_every_whole_row_that_has_come), CASE(a_load_that_waits_on_a_pipe_can_be_cancelled))

@@ -4,6 +4,8 @@
 
 #include "base/units.h"
 #include "exercise.h"
+#include "model/listing.h"
+#include "report/export.h"
 
 static uint64_t generator;
 
@@ -92,6 +94,51 @@ char_vec read_whole(const char *path) {
     return bytes;
 }
 
+static void assert_same_intervals(const struct trace *a, const struct trace *b) {
+    struct listing first, second;
+    struct item one, other;
+    assert_true(listing_start(&first, a, trace_span(a)) && listing_start(&second, b, trace_span(b)));
+    while (listing_next(&first, &one)) {
+        assert_true(listing_next(&second, &other) && one.lane == other.lane && one.row == other.row &&
+                    one.kind == other.kind && span_equal(one.span, other.span));
+        const struct schema *schema = a->lanes.at[one.lane].schema;
+        for (size_t i = 0; i < schema->count; i++)
+            if (column_is_text(schema->columns[i].type) && one.values[i] && other.values[i])
+                assert_string_equal(trace_name(a, (uint32_t)one.values[i] - 1),
+                                    trace_name(b, (uint32_t)other.values[i] - 1));
+            else
+                assert_true(one.values[i] == other.values[i] || schema->columns[i].type == COLUMN_MEMBERS);
+    }
+    assert_false(listing_next(&second, &other));
+    listing_end(&first);
+    listing_end(&second);
+}
+
+static char *exported(const struct trace *trace) {
+    char *text = NULL;
+    size_t size;
+    FILE *out = open_memstream(&text, &size);
+    assert_true(out && export_chrome(out, trace, trace_span(trace)) && !fclose(out));
+    return text;
+}
+
+/* The export has the args, messages and counters. */
+void assert_same_trace(struct trace *trace, const struct trace *expected) {
+    assert_non_null(trace);
+    for (size_t i = 0; i < max_size(trace->about.warnings.count, expected->about.warnings.count); i++)
+        assert_string_equal(i < trace->about.warnings.count ? trace->about.warnings.at[i] : "",
+                            i < expected->about.warnings.count ? expected->about.warnings.at[i] : "");
+    assert_true(trace->lanes.count == expected->lanes.count && trace->kinds.count == expected->kinds.count);
+    for (size_t i = 0; i < trace->kinds.count; i++)
+        assert_string_equal(trace->kinds.at[i].name, expected->kinds.at[i].name);
+    assert_same_intervals(trace, expected);
+    char *got = exported(trace), *wanted = exported(expected);
+    assert_true(!strcmp(got, wanted));
+    free(got);
+    free(wanted);
+    trace_release(trace);
+}
+
 static atomic_long countdown;
 static atomic_bool has_failed;
 
@@ -147,6 +194,6 @@ int main(int argc, char **argv) {
     if (argc > 2 && !strcmp(argv[1], "--suite")) only_suite = argv[2];
     words = argv + (only_suite ? 3 : 1);
     return base_tests() + model_tests() + parser_tests() + analysis_tests() + causes_tests() + input_tests() +
-               picture_tests() + threads_tests() + damage_tests() !=
+               picture_tests() + threads_tests() + damage_tests() + follow_tests() !=
            0;
 }

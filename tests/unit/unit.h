@@ -33,6 +33,7 @@ int input_tests(void);
 int picture_tests(void);
 int threads_tests(void);
 int damage_tests(void);
+int follow_tests(void);
 
 /* Seeded: every run sees the same numbers. */
 void seed(uint64_t value);
@@ -53,6 +54,9 @@ struct trace *trace_of(const interval_vec *lanes, size_t count, uint32_t kinds, 
 struct trace *load_path(const char *path, struct error *error);
 struct trace *load_text(const char *text, struct load_options options, struct error *error);
 char_vec read_whole(const char *path);
+
+/* It releases the first. */
+void assert_same_trace(struct trace *trace, const struct trace *expected);
 
 /* Makes the Nth allocation from now fail; 0 stops that. Returns whether the last one planned did fail. */
 bool fail_allocation(long n);

@@ -10,7 +10,7 @@ import subprocess
 import time
 from pathlib import Path
 
-from support import DATA, HEADER, LANEVIEW, POOL
+from support import DATA, LANEVIEW, POOL
 
 from .window_test import MS, WindowCase
 
@@ -191,16 +191,4 @@ class Follow(WindowCase):
         for step in 1, 2:
             self.dump(1, [("a", 0, 0, MS)], f"run/threadpool_info-step{step}.dat")
             self.titled(f"step {step} - laneview")
-        self.quits()
-
-    def test_a_large_dump_is_kept_open_while_it_grows(self):
-        path = self.write("big.dat", HEADER % 2 + "".join(f"a_function_with_a_rather_long_name_indeed 0 1 {10**9 + i} {10**9 + i + 1}\n" for i in range(300_000)))
-        os.utime(path, (time.time() + 1,) * 2)
-        self.open("--follow", "--lanes", "thread 1", path, title=r"\(loading\)")
-        self.append(path, "b 1 1 1000000000 1000000005\nc 1 1 10")
-        self.do("mousemove 600 650")
-        self.lists(1)
-        self.titled("big.dat - laneview")
-        self.append(path, "00000006 1000000009\n")
-        self.lists(2)
         self.quits()

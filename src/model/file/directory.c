@@ -1,43 +1,7 @@
 /* directory.c - the order of a file's directory, whether one process reads or writes it or a crew writes it in
  * pieces. */
-
 #include "model/file/parts.h"
 #include "store/texts.h"
-
-void unpacked_free(void *context) {
-    struct unpacked *unpacked = context;
-    vec_each (digest, &unpacked->digests)
-        vec_free(&digest->kinds);
-    vec_free(&unpacked->digests);
-    vec_free(&unpacked->schemas);
-    free(unpacked);
-}
-
-size_t joint_count(struct filing *filing, size_t count) {
-    if (!filing->share) return count;
-    struct crew *crew = filing->share->crew;
-    if (codec_failed(&filing->codec)) crew_agree(crew, false);
-    const int64_t *counts = crew_poll(crew, (int64_t)count);
-    size_t sum = 0;
-    for (unsigned i = 0; counts && i < crew->size; i++)
-        sum += (size_t)counts[i];
-    filing->codec.damaged |= !counts;
-    return sum;
-}
-
-size_t code_joint_count(struct filing *filing, size_t count, size_t most) {
-    struct codec *codec = &filing->codec;
-    if (!filing->share) return code_count(codec, count, most);
-    size_t sum = joint_count(filing, count);
-    codec_begin_section(codec);
-    if (filing->whole) code_count(codec, sum, most);
-    codec_place(codec, 1 + filing->share->crew->member);
-    return count;
-}
-
-void code_place_of_lane(struct filing *filing, size_t lane) {
-    if (filing->share) codec_place(&filing->codec, 1 + filing->share->lanes.at[lane]);
-}
 
 static void code_heading(struct codec *codec, struct about *about) {
     code_dict(codec, &about->names->dict);
@@ -64,11 +28,4 @@ void code_directory(struct filing *filing, struct about *about, struct profile *
     codec_begin_section(codec);
     code_rows(filing);
     if (!codec_failed(codec)) code_events(filing);
-}
-
-bool filing_failure(const struct filing *filing, const char *path, struct error *error) {
-    if (filing->spill && filing->spill->problem)
-        return FAIL(error, "cannot write %s: %s", path, strerror(filing->spill->problem));
-    return filing->codec.damaged ? FAIL(error, "the input has a value that is past what the format can hold")
-                                 : OUT_OF_MEMORY(error);
 }

@@ -86,14 +86,52 @@ static void free_state(struct chrome *chrome) {
     vec_free(&chrome->threads);
 }
 
+static void keep_chrome(struct bookmark *bookmark, void *state) {
+    struct chrome *chrome = state;
+    KEEP(bookmark, chrome->epochs);
+    KEEP(bookmark, chrome->exported);
+    KEEP(bookmark, chrome->raw_backslashes);
+    KEEP(bookmark, chrome->correlated);
+    KEEP(bookmark, chrome->windows);
+    KEEP(bookmark, chrome->skipped);
+    KEEP(bookmark, chrome->instants);
+    struct dict *dicts[] = {&chrome->party_ids,  &chrome->process_ids, &chrome->thread_ids,
+                            &chrome->series_ids, &chrome->counter_ids, &chrome->late_keys,
+                            &chrome->family_ids};
+    for (size_t i = 0; i < COUNT_OF(dicts); i++)
+        bookmark_keep_dict(bookmark, dicts[i]);
+    device_note_vec *notes[] = {&chrome->calls, &chrome->forward, &chrome->backward, &chrome->requests,
+                                &chrome->exchanges};
+    for (size_t i = 0; i < COUNT_OF(notes); i++)
+        KEEP_VEC(bookmark, notes[i]);
+    KEEP_VEC(bookmark, &chrome->parties);
+    KEEP_VEC(bookmark, &chrome->meanings);
+    KEEP_VEC(bookmark, &chrome->processes);
+    KEEP_VEC(bookmark, &chrome->counters);
+    KEEP_VEC(bookmark, &chrome->late);
+    KEEP_VEC(bookmark, &chrome->open_spans);
+    KEEP_VEC(bookmark, &chrome->device_waits);
+    KEEP_VEC(bookmark, &chrome->kernels);
+    KEEP_VEC(bookmark, &chrome->threads);
+    vec_each (thread, &chrome->threads) {
+        KEEP_VEC(bookmark, &thread->pairer.open);
+        KEEP_VEC(bookmark, &thread->pairer.twins);
+        KEEP_VEC(bookmark, &thread->work);
+        KEEP_VEC(bookmark, &thread->awaited);
+        bookmark_keep_records(bookmark, &thread->events);
+        thread->chrome = chrome;
+        thread->pairer.builder = chrome->builder;
+    }
+}
+
 static bool read_file(struct chrome *chrome, struct input *input) {
     struct load *load = chrome->load;
     size_t first_thread = chrome->threads.count, first_process = chrome->processes.count;
     struct chrome_file file = {.first_group = (uint32_t)chrome->builder->trace->groups.count};
     struct chrome_visitor visitor = {
-        .visit = chrome_visit, .hurry = chrome_hurry, .context = chrome, .rank = -1};
+        .visit = chrome_visit, .hurry = chrome_hurry, .keep = keep_chrome, .context = chrome, .rank = -1};
     struct source *source = load_open(load, input);
-    bool read = source && (chrome_stream(chrome->builder, source, &visitor) ||
+    bool read = source && (chrome_stream(load, source, &visitor) ||
                            FAIL(&load->error,
                                 "%s is JSON but not a trace: it is no array of events, and has no traceEvents",
                                 source->name));

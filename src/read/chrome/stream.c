@@ -175,12 +175,32 @@ static void step(struct stream *stream, const char *bytes, size_t size) {
     }
 }
 
-bool chrome_stream(struct builder *builder, struct source *source, struct chrome_visitor *visitor) {
+static void keep_stream(struct bookmark *bookmark, void *state) {
+    struct stream *stream = state;
+    bookmark_keep_complaints(bookmark, &stream->progress.complaints);
+    KEEP(bookmark, stream->progress.events);
+    KEEP(bookmark, stream->progress.with_commas);
+    KEEP(bookmark, stream->place);
+    KEEP(bookmark, stream->objects);
+    KEEP(bookmark, stream->found);
+    KEEP(bookmark, stream->visitor->rank);
+    KEEP(bookmark, stream->visitor->world_size);
+    KEEP(bookmark, stream->visitor->has_base);
+    KEEP(bookmark, stream->visitor->base_ns);
+    stream->visitor->keep(bookmark, stream->visitor->context);
+}
+
+bool chrome_stream(struct load *load, struct source *source, struct chrome_visitor *visitor) {
+    struct builder *builder = &load->builder;
     struct stream stream = {.source = source,
                             .progress.complaints = complaints_in(builder, source->name, "byte"),
                             .visitor = visitor};
+    load_resume(load, source, keep_stream, &stream);
     for (size_t size; !builder->stopped;) {
         const char *bytes = source_peek(source, 1, &size);
+        /* With nothing left, the last step may have been cut off. */
+        if (size && stream.place == IN_EVENTS && load_bookmark_due(load, source))
+            load_bookmark(load, source, keep_stream, &stream);
         if (!size) break;
         size_t spare = (size_t)(json_skip(bytes) - bytes);
         source_take(source, spare);

@@ -3,6 +3,7 @@
 #define LANEVIEW_READ_CHROME_STREAM_H
 
 #include "base/json.h"
+#include "read/bookmark.h"
 #include "read/chrome/event.h"
 #include "read/io/source.h"
 #include "read/reader.h"
@@ -18,6 +19,7 @@ struct chrome_visitor {
     /* Reads on from an event at the source's start, for as long as that can be done on all cores; perhaps not
      * at all. */
     void (*hurry)(void *context, struct source *source, struct chrome_progress *progress);
+    keep_state *keep; /* of the context */
     void *context;
     int64_t rank, world_size; /* set to the file's, if it has a distributedInfo */
     bool has_base;
@@ -25,6 +27,6 @@ struct chrome_visitor {
 };
 
 /* Visits each event. Returns whether the text had an array of events. */
-bool chrome_stream(struct builder *builder, struct source *source, struct chrome_visitor *visitor);
+bool chrome_stream(struct load *load, struct source *source, struct chrome_visitor *visitor);
 
 #endif

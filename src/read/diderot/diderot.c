@@ -6,6 +6,7 @@
 #include "base/bytes.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "read/bookmark.h"
 #include "read/reader.h"
 #include "store/record_list.h"
 
@@ -72,6 +73,7 @@ struct worker {
 };
 
 struct log {
+    struct load *load;
     struct builder *builder;
     struct source *source;
     struct complaints complaints;
@@ -197,6 +199,20 @@ static bool sniff(const char *bytes, size_t size) {
     return text_starts(bytes, "XtorediD") || text_starts(bytes, "DiderotX");
 }
 
+static void keep_log(struct bookmark *bookmark, void *state) {
+    struct log *log = state;
+    bookmark_keep_complaints(bookmark, &log->complaints);
+    KEEP(bookmark, log->clock);
+    KEEP(bookmark, log->group);
+    KEEP(bookmark, log->start_ns);
+    KEEP(bookmark, log->causes);
+    KEEP_VEC(bookmark, &log->workers);
+    vec_each (worker, &log->workers) {
+        bookmark_keep_records(bookmark, &worker->events);
+        worker->log = log;
+    }
+}
+
 static bool read_buffers(struct log *log, struct error *error) {
     struct source *source = log->source;
     size_t size;
@@ -217,6 +233,7 @@ static bool read_buffers(struct log *log, struct error *error) {
             complain(&log->complaints, source->offset,
                      "the buffer is damaged: it claims more than 511 records");
     }
+    load_bookmark(log->load, source, keep_log, log);
     if (size && size < BUFFER_BYTES && !source->stopped) {
         size_t whole = size < RECORD_BYTES ? 0 : min_size(size / RECORD_BYTES - 1, load_le32(buffer + 4));
         builder_warn_of_end(
@@ -297,11 +314,12 @@ static void conclude(struct log *log) {
 }
 
 static bool read_log(struct load *load) {
-    struct log log = {.builder = &load->builder, .source = load_open(load, load->inputs.at)};
+    struct log log = {.load = load, .builder = &load->builder, .source = load_open(load, load->inputs.at)};
     if (!log.source) return false;
     log.complaints = complaints_in(log.builder, log.source->name, "byte");
-    bool read = read_header(&log, &load->error);
-    if (read) add_lanes(&log);
+    bool resumed = load_resume(load, log.source, keep_log, &log),
+         read = resumed || read_header(&log, &load->error);
+    if (read && !resumed) add_lanes(&log);
     read = read && read_buffers(&log, &load->error);
     complaints_end(&log.complaints);
     if (read) conclude(&log);

@@ -197,10 +197,29 @@ static bool pass_damage(struct log *log, unsigned type) {
     return lost > 0 && source_skip(log->source, (uint64_t)lost);
 }
 
-static void read_events(struct log *log) {
+static void keep_log(struct bookmark *bookmark, void *state) {
+    struct log *log = state;
+    bookmark_keep_complaints(bookmark, &log->complaints);
+    KEEP(bookmark, log->block_end);
+    KEEP(bookmark, log->block_closed_ns);
+    KEEP(bookmark, log->cap);
+    KEEP(bookmark, log->declared);
+    KEEP(bookmark, log->events);
+    KEEP(bookmark, log->unknown);
+    KEEP(bookmark, log->longer);
+    KEEP(bookmark, log->sizes);
+    KEEP(bookmark, log->counts);
+    KEEP(bookmark, log->cap_counts);
+    KEEP(bookmark, log->decoder->shifted_statuses);
+    KEEP(bookmark, log->decoder->span);
+    log->decoder->keep(bookmark, log->decoder->context);
+}
+
+static void read_events(struct log *log, struct load *load) {
     struct source *source = log->source;
     size_t size;
     while (!log->builder->stopped) {
+        if (load_bookmark_due(load, source)) load_bookmark(load, source, keep_log, log);
         const char *bytes = source_peek(source, 12, &size);
         unsigned type = load_be16(bytes);
         if (size < 2) break;
@@ -267,9 +286,9 @@ bool ghc_decode(struct ghc_decoder *decoder, struct load *load, struct source *s
     log->source = source;
     log->complaints = complaints_in(log->builder, source->name, "byte");
     decoder->span = NO_TIME;
-    bool read = read_header(log, &load->error);
+    bool read = load_resume(load, source, keep_log, log) || read_header(log, &load->error);
     if (read) {
-        read_events(log);
+        read_events(log, load);
         complaints_end(&log->complaints);
         conclude(log);
     }

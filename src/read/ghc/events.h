@@ -2,6 +2,7 @@
 #ifndef LANEVIEW_READ_GHC_EVENTS_H
 #define LANEVIEW_READ_GHC_EVENTS_H
 
+#include "read/bookmark.h"
 #include "read/io/lines.h"
 #include "read/reader.h"
 
@@ -40,6 +41,7 @@ struct ghc_event {
 struct ghc_decoder {
     /* Also called for block markers, which name a capability but are not events. */
     void (*visit)(void *context, const struct ghc_event *event);
+    keep_state *keep; /* of the context */
     void *context;
 
     /* Set by ghc_decode: */

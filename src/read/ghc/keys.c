@@ -74,6 +74,16 @@ void ghc_log_free(struct ghc_log *log) {
     dict_free(&log->key_ids);
 }
 
+void ghc_log_keep(struct bookmark *bookmark, struct ghc_log *log) {
+    if (bookmark_is_restoring(bookmark)) ghc_log_free(log);
+    bookmark_keep_dict(bookmark, &log->key_ids);
+    KEEP(bookmark, log->startup_ns);
+    KEEP_VEC(bookmark, &log->keys);
+    KEEP_VEC(bookmark, &log->labels);
+    KEEP_VEC(bookmark, &log->changes);
+    KEEP_VEC(bookmark, &log->reasons);
+}
+
 static uint32_t note(struct ghc_log *log, struct builder *builder, int64_t time_ns, enum change change,
                      uint32_t id, unsigned status) {
     if (id != NO_ID &&

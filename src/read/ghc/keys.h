@@ -48,6 +48,7 @@ extern const struct schema GHC_SCHEMA;
 
 bool ghc_log_init(struct ghc_log *log, struct load *load);
 void ghc_log_free(struct ghc_log *log);
+void ghc_log_keep(struct bookmark *bookmark, struct ghc_log *log);
 
 /* Notes an event, in file order. Returns the key that it concerns, or NO_ID. */
 uint32_t ghc_log_add(struct ghc_log *log, struct load *load, const struct ghc_decoder *decoder,

@@ -156,6 +156,18 @@ static void visit(void *context, const struct ghc_event *event) {
         visit_concurrent(timeline, event);
 }
 
+static void keep_timeline(struct bookmark *bookmark, void *state) {
+    struct timeline *timeline = state;
+    ghc_log_keep(bookmark, timeline->log);
+    KEEP_VEC(bookmark, &timeline->caps);
+    KEEP(bookmark, timeline->concurrent_lane);
+    KEEP(bookmark, timeline->mark_lane);
+    KEEP(bookmark, timeline->heap_size);
+    KEEP(bookmark, timeline->heap_live);
+    KEEP(bookmark, timeline->concurrent);
+    KEEP(bookmark, timeline->invalid_texts);
+}
+
 static void conclude(struct timeline *timeline, const char *file) {
     struct span span = timeline->decoder.span;
     vec_each (cap, &timeline->caps) {
@@ -187,14 +199,13 @@ bool ghc_read_into(struct load *load, void *log) {
                                 .heap_size = NO_ID,
                                 .heap_live = NO_ID,
                                 .concurrent = {{0, NO_ID}, {0, NO_ID}, {0, NO_ID}}};
-    timeline.decoder = (struct ghc_decoder){.visit = visit, .context = &timeline};
+    timeline.decoder = (struct ghc_decoder){.visit = visit, .keep = keep_timeline, .context = &timeline};
     timeline.group = builder_group(timeline.builder, "capabilities", 0, true);
     timeline.gc_kind = kind_named(&timeline, "GC", CLASS_OVERHEAD);
     timeline.idle_kind = kind_named(&timeline, "GC idle", CLASS_WAIT);
     bool read = ghc_log_init(log, load) && ghc_decode(&timeline.decoder, load, source);
     if (read) conclude(&timeline, source->name);
     vec_free(&timeline.caps);
-
     load_close(load, source);
     return read;
 }

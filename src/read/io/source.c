@@ -13,7 +13,7 @@
 #include "base/bounds.h"
 #include "base/text.h"
 
-enum { FIRST_READ = 4096, READ_BYTES = 128 << 10, PIPE_BYTES = 1 << 20, STALL_MS = 20, LINGER_S = 2 };
+enum { FIRST_READ = 4096, READ_BYTES = 128 << 10, PIPE_BYTES = 1 << 20, STALL_MS = 20 };
 
 struct decoder {
     ZSTD_DStream *zstd; /* NULL for gzip */
@@ -31,14 +31,6 @@ static size_t end_with(struct source *source, const char *problem, const char *d
     return 0;
 }
 
-/* A file that has shrunk is another one. */
-static bool may_grow(const struct source *source) {
-    struct stat status;
-    return source->lingers && !fstat(source->descriptor, &status) &&
-           status.st_size >= source->file_start + source->file_bytes &&
-           llabs(time(NULL) - status.st_mtime) <= LINGER_S;
-}
-
 static size_t read_file(struct source *source, void *into, size_t room) {
     for (bool stalled = false; !source->ended; stalled = true) {
         if (source->pulse && !source->pulse(source->pulse_context, source, stalled)) {
@@ -50,10 +42,6 @@ static size_t read_file(struct source *source, void *into, size_t room) {
         ssize_t size =
             read(source->descriptor, into, min_size(room, (size_t)(source->end - source->file_bytes)));
         if (size < 0 && (errno == EINTR || errno == EAGAIN)) continue;
-        if (!size && may_grow(source)) {
-            poll(NULL, 0, STALL_MS);
-            continue;
-        }
         if (size < 0) return end_with(source, "reading failed: ", strerror(errno));
         source->file_bytes += size;
         return (size_t)size;
@@ -220,7 +208,7 @@ size_t source_read(struct source *source, char *into, size_t room) {
     memcpy(into, source->buffer.at + source->taken, size);
     source_take(source, size);
     /* Bytes without a line end are of no use to a caller on their own, so a pipe may be waited for. */
-    if (size < room && !source->ended && ((source->regular && !source->lingers) || !memchr(into, '\n', size))) {
+    if (size < room && !source->ended && (source->regular || !memchr(into, '\n', size))) {
         size_t more = produce(source, into + size, room - size);
         source->offset += (int64_t)more;
         size += more;

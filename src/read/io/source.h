@@ -16,7 +16,6 @@ struct source {
     int64_t file_size;  /* when it was opened; 0 for a pipe */
     int64_t end;        /* the offset at which a file that is not compressed is taken to end */
     bool growing;       /* it is being written, so a last line without its end is not there yet */
-    bool lingers;       /* its end counts only once it has not changed for a while */
     bool ended;
     bool stopped;     /* by `pulse`: the end is not the file's */
     char damage[200]; /* why it ended early, if it did */

@@ -24,6 +24,7 @@ struct pool {
     struct swift_rank *rank;
     struct tick_clock clock;
     struct complaints complaints;
+    int64_t own_hz;   /* by the header, whatever the rank goes by */
     int64_t declared; /* threads, by the header; 0 if it does not say */
     bool has_rows;
     size_t lanes_made;
@@ -228,7 +229,7 @@ static bool read_header(struct pool *pool, struct lines *lines) {
 }
 
 /* Warns where the dump does not fit the rank's task dump. */
-static void check_against_step(const struct pool *pool, int64_t hz) {
+static void check_against_step(const struct pool *pool) {
     struct builder *builder = pool->run->builder;
     const struct swift_rank *rank = pool->rank;
     if (pool->run->has_tasks && !rank->has_step)
@@ -241,7 +242,7 @@ static void check_against_step(const struct pool *pool, int64_t hz) {
     vec_each (lane, &pool->lanes)
         meets |= *lane && builder_lane_so_far(builder, *lane - 1, &last) && last.span.end_ns >= step.start_ns &&
                  last.span.start_ns <= step.end_ns + span_ns(step);
-    if (hz != rank->clock.hz || !meets)
+    if (pool->own_hz != rank->clock.hz || !meets)
         builder_warn(builder, "%s: its %s, so it may be from another run or step", pool->complaints.file,
                      meets ? "tick rate differs from the task dump's"
                            : "rows lie outside the task dump's step");
@@ -280,31 +281,56 @@ static void hand_on_names(const struct pool *pool) {
         dict_add(&pool->run->pool_names, dict_key(&pool->names, id), strlen(dict_key(&pool->names, id)));
 }
 
+static bool begin(struct pool *pool, int64_t rank_number) {
+    struct error *error = &pool->run->load->error;
+    if (!read_header(pool, pool->lines)) return false;
+    if (!(pool->rank = swift_rank(pool->run, rank_number))) return OUT_OF_MEMORY(error);
+    if (pool->rank->has_pool)
+        return FAIL(error, "%s: a threadpool dump of rank %" PRId64 " has been read already",
+                    pool->complaints.file, rank_number);
+    pool->own_hz = pool->clock.hz;
+    if (pool->rank->clock.hz) pool->clock = pool->rank->clock;
+    pool->rank->clock = pool->clock;
+    for (int32_t thread = pool->declared > 1 ? -1 : 0; thread < pool->declared; thread++)
+        add_lane(pool, thread);
+    learn_earlier_names(pool);
+    return true;
+}
+
+static void keep_pool(struct bookmark *bookmark, void *state) {
+    struct pool *pool = state;
+    swift_keep_run(bookmark, pool->run);
+    pool->rank = pool->run->ranks.at;
+    bookmark_keep_complaints(bookmark, &pool->complaints);
+    bookmark_keep_dict(bookmark, &pool->names);
+    KEEP(bookmark, pool->lines->number);
+    KEEP(bookmark, pool->clock);
+    KEEP(bookmark, pool->own_hz);
+    KEEP(bookmark, pool->declared);
+    KEEP(bookmark, pool->has_rows);
+    KEEP(bookmark, pool->lanes_made);
+    KEEP(bookmark, pool->warned_of_thread);
+    KEEP(bookmark, pool->warned_of_header);
+    KEEP_VEC(bookmark, &pool->lanes);
+    KEEP_VEC(bookmark, &pool->kinds);
+    KEEP_VEC(bookmark, &pool->elements);
+}
+
 bool swift_read_pool(struct swift_run *run, struct source *source, int64_t rank_number) {
     struct lines lines = {.source = source};
     struct pool pool = {
         .run = run, .lines = &lines, .complaints = complaints_in(run->builder, source->name, "line")};
     struct error *error = &run->load->error;
-    if (!read_header(&pool, &lines)) return false;
-    if (!(pool.rank = swift_rank(run, rank_number))) return OUT_OF_MEMORY(error);
-    if (pool.rank->has_pool)
-        return FAIL(error, "%s: a threadpool dump of rank %" PRId64 " has been read already", source->name,
-                    rank_number);
-    int64_t hz = pool.clock.hz;
-    if (pool.rank->clock.hz) pool.clock = pool.rank->clock;
-    pool.rank->clock = pool.clock;
-    for (int32_t thread = pool.declared > 1 ? -1 : 0; thread < pool.declared; thread++)
-        add_lane(&pool, thread);
-
-    learn_earlier_names(&pool);
+    if (!load_resume(run->load, source, keep_pool, &pool) && !begin(&pool, rank_number)) return false;
     pieces_read(run->load, &lines,
                 &(struct piece_parser){sizeof(struct pool_slot), NULL, parse_piece, commit_piece, learn,
                                        finish_slot, &pool});
+    if (pool.has_rows) swift_bookmark(run, &lines, keep_pool, &pool);
     hand_on_names(&pool);
     swift_end_lines(&lines, &pool.complaints);
     if (!pool.complaints.count && !lines.unterminated && !source->stopped && !run->builder->stopped)
         check_elements(&pool, lines.number);
-    check_against_step(&pool, hz);
+    check_against_step(&pool);
     pool.rank->has_pool = pool.has_rows;
     vec_free(&pool.lanes);
     vec_free(&pool.kinds);

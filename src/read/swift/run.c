@@ -34,6 +34,22 @@ void swift_set_origin(struct swift_rank *rank, uint64_t tick) {
     rank->origin_ns = tick_to_ns(&rank->clock, tick, &sixteenths);
 }
 
+void swift_keep_run(struct bookmark *bookmark, struct swift_run *run) {
+    KEEP(bookmark, run->ranked);
+    bookmark_keep_dict(bookmark, &run->rank_numbers);
+    KEEP_VEC(bookmark, &run->transfers);
+    KEEP_VEC(bookmark, &run->ranks);
+    vec_each (rank, &run->ranks)
+        KEEP_VEC(bookmark, &rank->task_lanes);
+}
+
+void swift_bookmark(struct swift_run *run, const struct lines *lines, keep_state *keep, void *state) {
+    char last;
+    if (run->load->bookmark_from && source_read_at(lines->source, &last, 1, lines->source->offset - 1) &&
+        last == '\n')
+        load_bookmark(run->load, lines->source, keep, state);
+}
+
 void swift_end_lines(const struct lines *lines, struct complaints *complaints) {
     complaints_end(complaints);
     if (!lines->unterminated) return;

@@ -2,6 +2,7 @@
 #ifndef LANEVIEW_READ_SWIFT_RUN_H
 #define LANEVIEW_READ_SWIFT_RUN_H
 
+#include "read/bookmark.h"
 #include "read/io/lines.h"
 #include "read/reader.h"
 #include "read/swift/mpiuse.h"
@@ -75,6 +76,11 @@ static inline const char *swift_place(const struct swift_rank *rank, int64_t *re
     record[FIELD_START] = (int64_t)((uint64_t)record[FIELD_START] - rank->origin_ns);
     return time_in_range(record[FIELD_START]) ? NULL : "it lies more than 18 years from the first row";
 }
+
+/* Of a run that is one dump. */
+void swift_keep_run(struct bookmark *bookmark, struct swift_run *run);
+/* Leaves a bookmark, if one is due and the dump has been read to the end of a line. */
+void swift_bookmark(struct swift_run *run, const struct lines *lines, keep_state *keep, void *state);
 
 /* Ends the complaints, and warns if the last line was kept although it had no line end. */
 void swift_end_lines(const struct lines *lines, struct complaints *complaints);

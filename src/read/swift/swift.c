@@ -123,7 +123,7 @@ static bool read_step(struct load *load) {
     if (!load->builder.stopped) swift_match(&run);
     if (!load->builder.stopped) settle_clocks(&run);
     if (!load->builder.stopped) swift_mark_unseen(&run);
-    trace->opens_at_zero = run.task_file;
+    load->builder.trace->opens_at_zero = run.task_file;
     vec_each (rank, &run.ranks)
         vec_free(&rank->task_lanes);
     dict_free(&run.rank_numbers);
@@ -148,7 +148,6 @@ const struct format SWIFT_THREADPOOL = {.name = "swift-threadpool",
                                         .several = true,
                                         .shares = true,
                                         .takes = TAKES_TICKS,
-                                        .tails = true,
                                         .variant = FILE_POOL};
 
 const struct format SWIFT_TASKS = {.name = "swift-tasks",
@@ -158,7 +157,6 @@ const struct format SWIFT_TASKS = {.name = "swift-tasks",
                                    .several = true,
                                    .shares = true,
                                    .takes = TAKES_TICKS,
-                                   .tails = true,
                                    .variant = FILE_TASKS};
 
 const struct format SWIFT_MPIUSE = {.name = "swift-mpiuse",

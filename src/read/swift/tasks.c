@@ -235,32 +235,59 @@ static void conclude(const struct tasks *tasks) {
     }
 }
 
-static bool read_rows(struct tasks *tasks, struct source *source) {
+static bool begin(struct tasks *tasks) {
     struct load *load = tasks->run->load;
-    struct lines lines = {.source = source};
+    struct lines *lines = tasks->lines;
+    const struct source *source = lines->source;
     int64_t values[TASK_FIELDS];
-    for (struct slice line; !tasks->layout.width && lines_next(&lines, &line);) {
+    for (struct slice line; !tasks->layout.width && lines_next(lines, &line);) {
         line = slice_trim(line);
         if ((tasks->layout.width = task_split(line, values)))
-            lines_undo(&lines);
+            lines_undo(lines);
         else if (line.size && *line.at != '#' && !share_member(&load->builder))
-            complain_jointly(&tasks->faults, lines.number, "it is not a row of 11 or 13 integers");
+            complain_jointly(&tasks->faults, lines->number, "it is not a row of 11 or 13 integers");
     }
-    if (!tasks->layout.width) swift_join_lines(&tasks->faults, &lines);
+    if (!tasks->layout.width) swift_join_lines(&tasks->faults, lines);
     if (!tasks->layout.width)
         return FAIL(&load->error, "%s: line %" PRId64 ": the file ends without a row of a task dump",
-                    source->name, lines.number);
+                    source->name, lines->number);
     if (!labels_find(&tasks->labels, load, source->name)) return false;
     if (load->options->tick_hz) tasks->last_clock = tick_clock_at(load->options->tick_hz);
     tasks->run->ranked |= tasks->layout.width >= 12;
-    tasks->lines = &lines;
+
     /* A member's first rank may lack its header, and then goes by the dump's first. */
     if (load->builder.share && !tasks->last_clock.hz && values[tasks->layout.width - 1] >= LEAST_TICK_HZ)
         tasks->last_clock = tick_clock_at(values[tasks->layout.width - 1]);
-    if (!swift_seek_own_rows(tasks->run, &lines, tasks->layout.width)) tasks->layout.picking = tasks->run;
+    if (!swift_seek_own_rows(tasks->run, lines, tasks->layout.width)) tasks->layout.picking = tasks->run;
+    return true;
+}
+
+static void keep_tasks(struct bookmark *bookmark, void *state) {
+    struct tasks *tasks = state;
+    swift_keep_run(bookmark, tasks->run);
+    bookmark_keep_complaints(bookmark, &tasks->faults.complaints);
+    KEEP(bookmark, tasks->lines->number);
+    KEEP(bookmark, tasks->layout);
+    KEEP(bookmark, tasks->labels);
+    KEEP(bookmark, tasks->last_clock);
+    KEEP(bookmark, tasks->sums);
+    KEEP(bookmark, tasks->headers);
+    KEEP(bookmark, tasks->unnamed);
+    KEEP(bookmark, tasks->kinds_made);
+    KEEP(bookmark, tasks->lanes_made);
+    KEEP(bookmark, tasks->kinds);
+    KEEP_VEC(bookmark, &tasks->transfers);
+}
+
+static bool read_rows(struct tasks *tasks, struct source *source) {
+    struct load *load = tasks->run->load;
+    struct lines lines = {.source = source};
+    tasks->lines = &lines;
+    if (!load_resume(load, source, keep_tasks, tasks) && !begin(tasks)) return false;
     pieces_read(load, &lines,
                 &(struct piece_parser){sizeof(struct task_slot), NULL, parse_piece, commit_piece, learn,
                                        finish_slot, tasks});
+    swift_bookmark(tasks->run, &lines, keep_tasks, tasks);
     swift_join_lines(&tasks->faults, &lines);
     swift_end_lines(&lines, &tasks->faults.complaints);
     add_up_shares(tasks);

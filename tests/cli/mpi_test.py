@@ -1,0 +1,88 @@
+"""laneview-mpi pack against laneview pack, under Open MPI on this machine."""
+
+import gzip
+import json
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+from support import BUILD, DATA, LANEVIEW, POOL, RANKS, Case
+
+# Shared memory alone, which also spares each start the search for a network. Open MPI never frees all it has.
+SETTINGS = {"OMPI_MCA_pml": "ob1", "OMPI_MCA_btl": "self,vader", "ASAN_OPTIONS": "exitcode=97:detect_leaks=0"}
+REPORTS = ["stats --json", "list --args --json", "messages --json", "explain --json", "export"]
+
+
+class Crew(Case):
+    def mpirun(self, ranks, *arguments, status=0):
+        """Returns the program's own lines of standard error."""
+        launch = ["mpirun", "--allow-run-as-root", "--oversubscribe", "--mca", "odls_base_sigkill_timeout", "0", "-n", ranks]
+        command = [*launch, Path(self.program).with_name("laneview-mpi"), *arguments]
+        result = subprocess.run(list(map(str, command)), capture_output=True, text=True, timeout=120, cwd=self.tmp, env=os.environ | SETTINGS, stdin=subprocess.DEVNULL)
+        self.assertEqual(result.returncode, status, result.stderr)
+        return [line for line in result.stderr.splitlines() if line.startswith("laneview")]
+
+    def reports(self):
+        runs = (subprocess.run([LANEVIEW, *report.split(), "x.lanes"], capture_output=True, text=True, cwd=self.tmp) for report in REPORTS)
+        return [(run.returncode, run.stdout) for run in runs]
+
+    def assert_packs_alike(self, source, *counts):
+        said = self.call("pack", source, "-o", "x.lanes").stderr.splitlines()
+        expected = self.reports()
+        self.assertEqual(expected[0][0], 0)
+        for ranks in counts:
+            (self.tmp / "x.lanes").unlink()
+            self.assertEqual(self.mpirun(ranks, "pack", source, "-o", "x.lanes"), said)
+            for report, got, wanted in zip(REPORTS, self.reports(), expected):
+                self.assertTrue(got == wanted, f"{report} differs with {ranks} ranks on {source}")
+        return said
+
+    def generated_run(self):
+        (self.tmp / "run").mkdir()
+        subprocess.run([BUILD / "generate", "run", "11", "300", self.tmp / "run"], check=True)
+        return self.tmp / "run"
+
+    def test_a_swift_run(self):
+        self.assert_packs_alike(self.generated_run(), 1, 2, 3, 7)
+        self.assertTrue(self.json("messages", "x.lanes")["pairs"])
+        self.assert_packs_alike(RANKS, 3)
+
+    def test_an_otf2_archive(self):
+        self.needs_otf2()
+        self.assert_packs_alike(DATA / "otf2/halo-ring", 2, 3, 7)
+
+    def test_a_folder_of_chrome_traces(self):
+        self.assert_packs_alike(DATA / "pytorch/simulated", 2, 3)
+        for rank in range(9):
+            events = [dict(ph="X", name=f"work {rank % 4}", ts=rank, dur=50, args={f"k{rank}": rank}), dict(ph="s", id=rank, ts=20), dict(ph="f", bp="e", id=(rank + 1) % 9, ts=30)]
+            self.write(f"traces/{rank}.json", json.dumps([dict(event, pid=rank, tid=1) for event in events]))
+        self.assert_packs_alike("traces", 7)
+
+    def test_compressed_unsorted_and_damaged_files_give_the_same_warnings(self):
+        run = self.generated_run()
+        (tasks,) = run.glob("thread_info*")
+        lines = tasks.read_bytes().splitlines(keepends=True)
+        for at in 40, len(lines) // 2, len(lines) - 9:
+            lines[at] = b"not a row\n"
+        lines.append(lines.pop(50))
+        tasks.write_bytes(b"".join(lines)[:-5])
+        report = sorted(run.glob("mpiuse*"))[4]
+        report.write_bytes(report.read_bytes()[:700])
+        self.assertGreater(len(self.assert_packs_alike(run, 3)), 3)
+        tasks.write_bytes(gzip.compress(b"".join(lines)))
+        self.assert_packs_alike(run, 2)
+
+    def test_a_failure_ends_all_with_one_message_and_no_file(self):
+        run = Path(shutil.copytree(RANKS, self.tmp / "run"))
+        with open(run / "mpiuse_report-rank1-step5.dat", "a") as report:
+            report.write("not a row\n")
+        for words, status, arguments in (
+            ("--strict", 1, ["pack", run, "--strict", "-o", "x.lanes"]),
+            ("absent/x.lanes", 1, ["pack", run, "-o", "absent/x.lanes"]),
+            ("laneview pack", 1, ["pack", DATA / "ghc/overlap.eventlog", "-o", "x.lanes"]),
+            ("its one command is pack", 2, ["stats", POOL]),
+        ):
+            errors = [line for line in self.mpirun(3, *arguments, status=status) if "error:" in line]
+            self.assertEqual([words in line for line in errors], [True], errors)
+            self.assertEqual(list(self.tmp.iterdir()), [run])

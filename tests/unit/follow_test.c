@@ -1,0 +1,154 @@
+/* A growing file, read on from a bookmark, against a plain load of what it holds by then. */
+#include "unit.h"
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "base/units.h"
+#include "read/bookmark.h"
+
+#define DATA "tests/data/"
+
+static const char *const PATHS[] = {DATA "swift/blast-2threads/threadpool_info-step5.dat",
+                                    DATA "swift/blast-2threads/thread_info-step5.dat",
+                                    DATA "swift/blast-2ranks/thread_info_MPI-step5.dat",
+                                    DATA "diderot/heron-2w.evtlog",
+                                    DATA "ghc/overlap.eventlog",
+                                    DATA "ghc/spans.eventlog",
+                                    DATA "chrome/node-workers.json",
+                                    DATA "chrome/clang-time-trace.json",
+                                    DATA "pytorch/simulated/rank0.json"};
+
+struct follower {
+    int file;
+    struct label name;
+    struct bookmark *bookmark;
+    struct trace *last;
+    int resumed;
+};
+
+static struct follower follower_start(void) {
+    struct follower follower = {memfd_create("growing", 0), .bookmark = bookmark_create()};
+    follower.name = label_printf("/proc/self/fd/%d", follower.file);
+    return follower;
+}
+
+static void follower_end(struct follower *follower) {
+    trace_release(follower->last);
+    bookmark_free(follower->bookmark);
+    close(follower->file);
+}
+
+static struct trace *load(const struct follower *follower, struct bookmark *bookmark) {
+    const char *path = follower->name.text;
+    struct recording recording;
+    struct error error;
+    load_recording(&(struct load_options){&path, 1, .release = "2026.04", .following = true,
+                                          .bookmark = bookmark, .workers = 1, .piece_bytes = 1500},
+                   NULL, &recording, &error);
+    return recording.trace;
+}
+
+static void append(struct follower *follower, const char *bytes, size_t size) {
+    assert_int_equal(write(follower->file, bytes, size), size);
+}
+
+/* A load that has gone on from a bookmark shares its names with the one before. */
+static void check(struct follower *follower) {
+    struct trace *got = load(follower, follower->bookmark), *expected = load(follower, NULL);
+    assert_int_equal(!got, !expected);
+    if (!got) return;
+    follower->resumed += follower->last && got->about.names == follower->last->about.names;
+    assert_same_trace(trace_retain(got), expected);
+    trace_release(expected);
+    trace_release(follower->last);
+    follower->last = got;
+}
+
+static void follow_in_parts(const char_vec *bytes, int least_resumed) {
+    struct follower follower = follower_start();
+    for (size_t sent = 0, size; sent < bytes->count; sent += size) {
+        size = min_size(1 + (size_t)below(below(4) ? (int64_t)bytes->count / 5 : 50), bytes->count - sent);
+        append(&follower, bytes->at + sent, size);
+        check(&follower);
+    }
+    assert_in_range(follower.resumed, least_resumed, 100);
+    follower_end(&follower);
+}
+
+TEST(a_load_from_a_bookmark_equals_a_plain_one) {
+    for (size_t i = 0; i < COUNT_OF(PATHS); i++) {
+        char_vec bytes = read_whole(PATHS[i]);
+        seed(i);
+        follow_in_parts(&bytes, 2);
+        for (int fault = 0; fault < 8; fault++)
+            bytes.at[bytes.count / 2 + (size_t)below((int64_t)bytes.count / 2)] = "x\n{\""[below(4)];
+        follow_in_parts(&bytes, 0);
+        vec_free(&bytes);
+    }
+}
+
+/* Parents come after their children, and begins, flows and async spans stay open across bookmarks. */
+TEST(what_is_open_or_late_at_a_bookmark_ends_as_in_a_plain_load) {
+    for (int round = 0; round < 3; round++) {
+        char_vec text = {0};
+        seed((uint64_t)round);
+        for (int i = 0; i < 2500; i++) {
+            char line[200];
+            int length = (int)below(below(30) ? 10 : 3000);
+            snprintf(
+                line, sizeof line,
+                "%s{\"ph\":\"%c\",\"name\":\"f%d\",\"cat\":\"c\",\"id\":%d,\"pid\":%d,\"tid\":%d,\"ts\":%d,\"dur\":%d,\"args\":{\"n\":%d}}",
+                i ? ",\n" : "[", below(3) ? 'X' : "BEiCsfbe"[below(8)], (int)below(i / 300 + 2), (int)below(9),
+                (int)below(round + 1), (int)below(2), 3000 + 5 * i - length, length, i);
+            assert_true(vec_append(&text, line, strlen(line)));
+        }
+        follow_in_parts(&text, 5);
+        vec_free(&text);
+    }
+}
+
+TEST(a_file_that_is_written_anew_is_read_from_its_start) {
+    char_vec bytes = read_whole(PATHS[0]);
+    size_t half = bytes.count / 2;
+    const size_t changed[] = {200, half - 200};
+    for (size_t i = 0; i < COUNT_OF(changed); i++) {
+        struct follower follower = follower_start();
+        append(&follower, bytes.at, half);
+        check(&follower);
+        assert_int_equal(pwrite(follower.file, "x\n", 2, (off_t)changed[i]), 2);
+        append(&follower, bytes.at + half, 100);
+        check(&follower);
+        assert_int_equal(ftruncate(follower.file, (off_t)half / 2), 0);
+        check(&follower);
+        assert_int_equal(follower.resumed, 0);
+        follower_end(&follower);
+    }
+    vec_free(&bytes);
+}
+
+TEST(a_failed_allocation_leaves_no_wrong_bookmark) {
+    for (size_t i = 0; i < COUNT_OF(PATHS); i += 2) {
+        char_vec bytes = read_whole(PATHS[i]);
+        size_t part = min_size(bytes.count / 3, 6000);
+        bool failed = true;
+        for (long n = 1; failed; n += 1 + n / 6) {
+            struct follower follower = follower_start();
+            append(&follower, bytes.at, part);
+            trace_release(load(&follower, follower.bookmark));
+            append(&follower, bytes.at + part, part);
+            fail_allocation(n);
+            trace_release(load(&follower, follower.bookmark));
+            failed = fail_allocation(0);
+            append(&follower, bytes.at + 2 * part, part);
+            check(&follower);
+            follower_end(&follower);
+        }
+        vec_free(&bytes);
+    }
+}
+
+SUITE(follow_tests, CASE(a_load_from_a_bookmark_equals_a_plain_one),
+      CASE(what_is_open_or_late_at_a_bookmark_ends_as_in_a_plain_load),
+      CASE(a_file_that_is_written_anew_is_read_from_its_start),
+      CASE(a_failed_allocation_leaves_no_wrong_bookmark))
