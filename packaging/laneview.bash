@@ -24,4 +24,10 @@ _laneview() {
     [[ $words == "$commands" ]] && mapfile -t -O ${#COMPREPLY[@]} COMPREPLY < <(compgen -f -- "$current")
     return 0
 }
+
+# Starting this one would start MPI, so its options are taken from those of laneview pack.
+_laneview_mpi() {
+    if [ "$COMP_CWORD" = 1 ]; then COMPREPLY=(pack); else _laneview "${1%-mpi}" "$2" "$3"; fi
+}
 complete -o default -o filenames -F _laneview laneview
+complete -o default -o filenames -F _laneview_mpi laneview-mpi

@@ -10,19 +10,24 @@ SHARED_FILES := packaging/laneview.1:man/man1/laneview.1 packaging/laneview.bash
 WINDOW_FILES := packaging/laneview.desktop:applications/laneview.desktop \
                 packaging/laneview.svg:icons/hicolor/scalable/apps/laneview.svg
 
+# The optional program is installed if it has been built.
+PROGRAMS := $(BUILD)/laneview $(wildcard $(BUILD)/laneview-mpi)
+OTHER_NAMES := man/man1/laneview-mpi.1 bash-completion/completions/laneview-mpi
+
 .PHONY: install uninstall deb dist
 
-install: $(BUILD)/laneview
-	install -D -m 755 $(BUILD)/laneview "$(DESTDIR)$(PREFIX)/bin/laneview"
+install: $(PROGRAMS)
+	install -D -m 755 -t "$(DESTDIR)$(PREFIX)/bin" $^
 	@set -e; for entry in $(SHARED_FILES) $(if $(filter 1,$(GUI)),$(WINDOW_FILES)); do \
 	    install -D -m 644 "$${entry%:*}" "$(SHARE)/$${entry#*:}"; done
+	@set -e; for name in $(OTHER_NAMES); do ln -sf "laneview$${name##*-mpi}" "$(SHARE)/$$name"; done
 
 uninstall:
-	rm -f "$(DESTDIR)$(PREFIX)/bin/laneview"
-	@for entry in $(SHARED_FILES) $(WINDOW_FILES); do rm -f "$(SHARE)/$${entry#*:}"; done
+	rm -f "$(DESTDIR)$(PREFIX)/bin/laneview" "$(DESTDIR)$(PREFIX)/bin/laneview-mpi"
+	@for entry in $(SHARED_FILES) $(WINDOW_FILES) $(OTHER_NAMES); do rm -f "$(SHARE)/$${entry#*:}"; done
 	rm -rf "$(SHARE)/doc/laneview"
 
-deb: $(BUILD)/laneview
+deb: $(BUILD)/laneview $(if $(shell command -v $(firstword $(MPICC))),$(BUILD)/laneview-mpi)
 	rm -rf $(BUILD)/deb
 	@+$(MAKE) --no-print-directory install DESTDIR=$(BUILD)/deb/root PREFIX=/usr
 	packaging/make-deb $(BUILD) $(VERSION)

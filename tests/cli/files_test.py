@@ -219,14 +219,14 @@ class Contract(Case):
             self.call(*shlex.split(example, comments=True))
 
     def test_an_installed_program_needs_no_source_tree_and_uninstalls_whole(self):
-        make = ["make", "-s", "-C", ROOT, f"BUILD={BUILD}", f"DESTDIR={self.tmp}/root", "PREFIX=/opt/x", "-o", f"{BUILD}/laneview"]
+        make = ["make", "-s", "-C", ROOT, f"BUILD={BUILD}", f"DESTDIR={self.tmp}/root", "PREFIX=/opt/x", "-o", f"{BUILD}/laneview", "-o", f"{BUILD}/laneview-mpi"]
         environment = {k: v for k, v in os.environ.items() if not k.startswith(("MAKE", "MFLAGS"))}
         subprocess.run([*make, "install"], check=True, env=environment)
         installed = {path.name for path in self.tmp.glob("root/opt/x/**/*")}
-        self.assertTrue({"laneview", "laneview.1", "laneview.desktop", "laneview.svg"} <= installed)
+        self.assertTrue({"laneview", "laneview-mpi", "laneview.1", "laneview-mpi.1", "laneview.desktop", "laneview.svg"} <= installed)
         subprocess.run([self.tmp / "root/opt/x/bin/laneview", "render", POOL, "-o", "x.png"], cwd=self.tmp, check=True)
         subprocess.run([*make, "uninstall"], check=True, env=environment)
-        self.assertEqual([path for path in self.tmp.glob("root/**/*") if path.is_file()], [])
+        self.assertEqual([path for path in self.tmp.glob("root/**/*") if not path.is_dir()], [])
 
 class Layers(Case):
     def check(self, files):
