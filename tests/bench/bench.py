@@ -490,11 +490,12 @@ def mpi() -> None:
         (DATA / "partial-run").rename(folder)
     counts = 1, 2, 4, 8
     rounds = [[packed_by(ranks, folder) for ranks in counts] for _ in range(3)]
-    wall, memory, cpu = (
-        [statistics.median(figure(*each) for each in runs) for runs in zip(*rounds)]
-        for figure in (lambda cost, _: cost.seconds, lambda cost, _: cost.megabytes, lambda _, seconds: seconds)
-    )
+    by_count = list(zip(*rounds))
+    wall = [statistics.median(cost.seconds for cost, _ in runs) for runs in by_count]
+    memory = [statistics.median(cost.megabytes for cost, _ in runs) for runs in by_count]
+    cpu = [statistics.median(seconds for _, seconds in runs) for runs in by_count]
     show("a run of 4,096 ranks, packed by two MPI ranks / by one", wall[1], wall[0], "s", faster=1.6)
+    print(f"its input: {sum(path.stat().st_size for path in folder.iterdir()) / 1e6:,.0f} MB")
     for ranks, megabytes, seconds in list(zip(counts, memory, cpu))[1:]:
         show(f"most memory of {ranks} ranks / that of one, over {ranks}", megabytes, memory[0] / ranks, "MB", 1.35)
         show(f"most CPU time of {ranks} ranks / that of one, over {ranks}", seconds, cpu[0] / ranks, "s", 1.35)
