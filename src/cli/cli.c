@@ -146,7 +146,10 @@ void cli_prepare(void) {
      * which counts against a batch system's limit. */
     mallopt(M_ARENA_MAX, 1);
     mallopt(M_TOP_PAD, 4 << 20);
-    mallopt(M_MMAP_THRESHOLD, 16 << 20);
+    /* libotf2 clears two buffers of up to 16 MiB for each location, which is far quicker in pages that it has
+     * had. */
+    mallopt(M_MMAP_THRESHOLD, 17 << 20);
+    mallopt(M_TRIM_THRESHOLD, 72 << 20);
     setvbuf(stderr, NULL, _IOLBF, 0);
     /* The locale stays "C": numbers are read and written with a decimal point everywhere. */
 }

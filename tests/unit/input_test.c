@@ -196,11 +196,19 @@ TEST(a_wait_says_who_ended_it_and_g_goes_along_the_chain) {
     }
 }
 
+static size_t amber_commands(void) {
+    size_t count = 0;
+    vec_each (command, &list.commands)
+        count += command->colour == view.theme->warning;
+    return count;
+}
+
 TEST(the_path_causes_and_a_kinds_gain_are_shown) {
     open_view(LOCKED);
-    size_t plain = list.commands.count;
+    size_t plain = amber_commands();
     type("z");
-    assert_true(shows("Critical path") && list.commands.count > plain + 80);
+    /* The lock is taken 40 times, and each is a leg with a line to it. */
+    assert_in_range(amber_commands() - plain, 78, 84);
 
     document_highlight(&view.document, "", document_kind_named(&view.document, "accumulate_forces"));
     view_compose(&view, &list);

@@ -3,10 +3,12 @@
 #include "base/scan.h"
 #include "read/swift/shares.h"
 
+enum { FEWEST_FIELDS = 10 };
+
 size_t task_split(struct slice line, int64_t *values) {
     struct slice fields[TASK_FIELDS];
     size_t count = slice_split(line, fields, TASK_FIELDS);
-    if (count < 10 || count > TASK_FIELDS) return 0;
+    if (count < FEWEST_FIELDS || count > TASK_FIELDS) return 0;
     for (size_t i = 0; i < count; i++)
         if (!slice_integer(fields[i], &values[i]) && !slice_unsigned(fields[i], (uint64_t *)&values[i]))
             return 0;
@@ -54,7 +56,7 @@ static bool is_of_another_member(struct task_layout layout, const char *line) {
 
 void task_parse_piece(struct task_layout layout, struct task_slot *slot, struct slice text,
                       struct batch *batch) {
-    size_t width = layout.width;
+    size_t width = max_size(layout.width, FEWEST_FIELDS);
     bool taking = slot->ready;
     slot->left.count = slot->line_count = 0;
     slot->sums = (struct task_sums){.least_tick = UINT64_MAX};

@@ -159,14 +159,16 @@ static void fill_strip(void *context, size_t index, unsigned worker) {
     shade(sampling, strip, &cells, max_int(least_px, height / 4), true, texels);
 }
 
-static uint32_t middle_texel(const struct sampling *sampling, size_t index, const struct wide_bar *bar) {
-    return draw_texels(sampling->canvas->list,
-                       sampling->first_texel_row + index)[(bar->left_px + bar->right_px) / 2];
+/* A name stands at the left of its bar, of which the path may light only a part. */
+static uint32_t texel_under_name(const struct sampling *sampling, size_t index, const struct wide_bar *bar) {
+    struct draw_list *list = sampling->canvas->list;
+    return draw_texels(list, sampling->first_texel_row +
+                                 index)[min_int((bar->left_px + bar->right_px) / 2, bar->left_px + PX(24))];
 }
 
 static void dim_for_path(const struct sampling *sampling, const struct route *route, size_t index) {
     for (struct wide_bar *bar = sampling->wide + index * sampling->wide_room; bar->right_px; bar++)
-        bar->colour = middle_texel(sampling, index, bar);
+        bar->colour = texel_under_name(sampling, index, bar);
     route_dim(route, sampling->timeline, sampling->canvas->theme, index,
               draw_texels(sampling->canvas->list, sampling->first_texel_row + index));
 }
@@ -180,7 +182,7 @@ static void draw_names(const struct sampling *sampling, size_t index) {
         struct box box =
             box_inset((struct box){strip.x + bar->left_px, strip.y, bar->right_px - bar->left_px, strip.height},
                       PX(3), 0);
-        uint32_t colour = middle_texel(sampling, index, bar);
+        uint32_t colour = texel_under_name(sampling, index, bar);
         bool dimmed =
             colour != bar->colour ||
             (document_highlights(timeline->document) &&
