@@ -68,6 +68,13 @@ class Case(unittest.TestCase):
         self.matches[pattern] += len(paths)
         return paths
 
+    def samples(self, *patterns):
+        """The sanitised program gets only the project's own, and a quarter of the archives, which are slow to open."""
+        plain = self.program == str(LANEVIEW)
+        roots = [DATA, SHARED / "recorded", SHARED / "public"] if plain else [DATA]
+        paths = sorted({path for root in roots for pattern in patterns for path in root.glob(pattern)})
+        return [path for i, path in enumerate(paths) if plain or path.suffix != ".otf2" or i % 4 == 0]
+
     def call(self, *arguments, status=0, **options):
         options.setdefault("cwd", self.tmp)
         # The sanitisers need more address space than a test's limits leave.

@@ -34,6 +34,15 @@ const int64_t *crew_poll(struct crew *crew, int64_t number) {
     return swap(crew, crew->in) ? crew->in : NULL;
 }
 
+bool crew_add_up(struct crew *crew, uint64_t number, uint64_t *before, uint64_t *all) {
+    const int64_t *numbers = crew_poll(crew, (int64_t)number);
+    for (unsigned i = 0; numbers && i < crew->size; i++) {
+        if (i == crew->member) *before = *all;
+        *all += (uint64_t)numbers[i];
+    }
+    return numbers;
+}
+
 bool crew_agree(struct crew *crew, bool able) {
     return crew_poll(crew, able ? 0 : QUITS);
 }

@@ -27,6 +27,8 @@ void crew_free(struct crew *crew);
 
 /* Every member's number, which holds until the next call; or NULL. None may be INT64_MIN. */
 const int64_t *crew_poll(struct crew *crew, int64_t number);
+/* Adds all members' numbers to `all`; `before` gets its value before this member's is added. */
+bool crew_add_up(struct crew *crew, uint64_t number, uint64_t *before, uint64_t *all);
 /* Whether all can go on. A member that cannot quits with this, in place of whatever call the others make. */
 bool crew_agree(struct crew *crew, bool able);
 

@@ -18,7 +18,8 @@ struct kept {
 
 /* What must stay the same for a file to count as having grown. */
 struct identity {
-    uint64_t device, inode, files_beside;
+    keep_state *reader;
+    uint64_t device, inode, circumstances;
     uint32_t first_checksum, last_checksum;
 };
 
@@ -129,17 +130,31 @@ static uint32_t checksum_before(const struct source *source, int64_t end) {
     return part_checksum(bytes, source_read_at(source, bytes, size, end - (int64_t)size));
 }
 
-static struct identity identity_of(const struct load *load, const struct source *source, int64_t offset) {
+/* Of what the load has found before it reads. */
+static uint64_t signature_so_far(const struct trace *trace) {
+    const text_vec *lists[] = {&trace->about.files, &trace->about.warnings, &trace->about.notes};
+    uint64_t sum = part_checksum(trace->steps.at, trace->steps.count * sizeof *trace->steps.at);
+    for (size_t i = 0; i < COUNT_OF(lists); i++)
+        vec_each (text, lists[i])
+            sum = sum * 31 + part_checksum(*text, strlen(*text));
+    return sum;
+}
+
+static struct identity identity_of(const struct load *load, const struct source *source, keep_state *keep,
+                                   int64_t offset) {
     struct stat status = {0};
     fstat(source->descriptor, &status);
-    return (struct identity){status.st_dev, status.st_ino, load->files_found,
+    return (struct identity){keep,
+                             status.st_dev,
+                             status.st_ino,
+                             load->circumstances,
                              checksum_before(source, min64(offset, CHECKED_BYTES)),
                              checksum_before(source, offset)};
 }
 
-static bool has_only_grown(const struct load *load, const struct source *source,
+static bool has_only_grown(const struct load *load, const struct source *source, keep_state *keep,
                            const struct bookmark *bookmark) {
-    struct identity identity = identity_of(load, source, bookmark->offset);
+    struct identity identity = identity_of(load, source, keep, bookmark->offset);
     return bookmark->offset && source->file_size > bookmark->file_size &&
            !memcmp(&identity, &bookmark->identity, sizeof identity);
 }
@@ -147,9 +162,10 @@ static bool has_only_grown(const struct load *load, const struct source *source,
 bool load_resume(struct load *load, struct source *source, keep_state *keep, void *state) {
     struct bookmark *bookmark = load->options->bookmark;
     if (!bookmark) return false;
+    load->circumstances += signature_so_far(load->builder.trace);
     source_peek(source, 1, &(size_t){0}); /* which tells whether it is compressed */
     bool possible = load->inputs.count == 1 && source_plain_bytes_left(source),
-         resumes = possible && has_only_grown(load, source, bookmark);
+         resumes = possible && has_only_grown(load, source, keep, bookmark);
     size_t stretch_bytes = load->options->piece_bytes ? min_size(load->options->piece_bytes, LAST_STRETCH_BYTES)
                                                       : LAST_STRETCH_BYTES;
     if (possible) load->bookmark_from = max64(source->file_size - (int64_t)stretch_bytes, 1);
@@ -178,7 +194,7 @@ void load_bookmark(struct load *load, const struct source *source, keep_state *k
     keep(bookmark, state);
     bookmark->offset = source->offset;
     bookmark->file_size = source->file_size;
-    bookmark->identity = identity_of(load, source, source->offset);
+    bookmark->identity = identity_of(load, source, keep, source->offset);
     bookmark->text_bytes = builder_text_bytes(&load->builder);
     if (bookmark->failed) clear(bookmark);
 }

@@ -188,7 +188,6 @@ bool load_recording(const struct load_options *options, const struct load_observ
     share_turn(&load.builder, 0, 0);
     name_trace(&load);
     bool read = inputs_find(&load) && (!options->share || can_be_shared(&load));
-    load.files_found = load.builder.trace->about.files.count;
     bool loaded = read && load.inputs.at->format->open
                       ? open_whole(&load, recording)
                       : hand_over(&load, finish(&load, read && read_all(&load)), recording);

@@ -57,8 +57,8 @@ struct load {
     struct trace *recent[3]; /* held so that the loader, not the window, is the one to free them */
 
     /* See bookmark.h. */
-    size_t files_found;
-    int64_t bookmark_from;     /* an offset; or 0 */
+    uint64_t circumstances; /* a signature of all else that steers the reading; a reader may add to it first */
+    int64_t bookmark_from;  /* an offset; or 0 */
     struct trace *first_trace; /* of the builder that was replaced; it has the inputs' paths */
 };
 

@@ -159,9 +159,8 @@ class Causes(Case):
 
     def test_every_sample_has_a_whole_path_and_replays_unchanged(self):
         patterns = ["swift/*-*", "**/*.otf2", "**/*.eventlog", "**/*.evtlog", "chrome/*.json", "**/before.json", "faults/chrome/*.json", "awkward/*.json"]
-        roots = [DATA] + ([SHARED / "recorded", SHARED / "public"] if self.program == str(LANEVIEW) else [])
         checked = 0
-        for path in sorted({path for root in roots for pattern in patterns for path in root.glob(pattern)}):
+        for path in self.samples(*patterns):
             if subprocess.run([LANEVIEW, "stats", path], capture_output=True).returncode:
                 continue
             with self.subTest(path):

@@ -1,9 +1,10 @@
 """Classes, teams, capacity and unrecorded time, and the figures that rest on them."""
 
 import gzip
+import json
 import subprocess
 
-from support import BUILD, DATA, POOL, RANKS, SHARED, Case, by_name
+from support import DATA, POOL, RANKS, SHARED, Case, by_name
 
 CHROME = DATA / "faults/chrome"
 BARRIERS = DATA / "causes/01-barrier-imbalance/before.json"
@@ -64,13 +65,14 @@ class Teams(Case):
 
     def test_the_commands_agree_on_every_sample(self):
         patterns = ["**/threadpool_info*.dat", "**/*ranks", "**/*.otf2", "**/*.eventlog", "**/*.evtlog", "chrome/*.json", "**/before.json", "faults/chrome/*.json"]
-        roots = [DATA] + ([SHARED / "recorded", SHARED / "public"] if self.program == str(BUILD / "laneview") else [])
         checked = 0
-        for path in sorted({path for root in roots for pattern in patterns for path in root.glob(pattern)}):
-            if subprocess.run([self.program, "explain", path], capture_output=True).returncode:
+        for path in self.samples(*patterns):
+            explained = subprocess.run([self.program, "explain", "--json", path], capture_output=True)
+            self.assertIn(explained.returncode, (0, 1), path)
+            if explained.returncode:
                 continue
             with self.subTest(path):
-                stats, balance, explain = (self.json(command, path) for command in ("stats", "balance", "explain"))
+                stats, balance, explain = self.json("stats", path), self.json("balance", path), json.loads(explained.stdout)
                 whole = stats["thread_time_ns"]
                 self.assertEqual((explain["thread_time_ns"], explain["useful_ns"]), (whole, stats["useful_ns"]))
                 self.assertEqual(explain["lost_ns"], whole - stats["useful_ns"])

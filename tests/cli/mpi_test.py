@@ -73,6 +73,13 @@ class Crew(Case):
         tasks.write_bytes(gzip.compress(b"".join(lines)))
         self.assert_packs_alike(run, 2)
 
+    def test_a_rank_without_a_header_takes_the_same_tick_rate(self):
+        lines = []
+        for rank in range(4):
+            lines += [f"{rank} 0 0 0 0 1000 9000 0 0 0 0 0 {10**9 + rank * 10**8}"] * (rank % 2) + [f"{rank} 0 1 0 0 2000 5000 1 0 0 0 0 -1"]
+        self.assertTrue(self.assert_packs_alike(self.write("thread_info_MPI-step1.dat", "\n".join(lines) + "\n"), 2))
+        self.assertEqual(len(self.json("list", "x.lanes")["intervals"]), 3)
+
     def test_a_failure_ends_all_with_one_message_and_no_file(self):
         run = Path(shutil.copytree(RANKS, self.tmp / "run"))
         with open(run / "mpiuse_report-rank1-step5.dat", "a") as report:

@@ -88,13 +88,12 @@ TEST(a_corrupted_file_opens_or_is_refused_with_a_reason) {
     }
 }
 
-static void fail_each_allocation(const char *path) {
-
+static void fail_each_allocation(const char *path, long density) {
     struct error error;
     struct recording whole = load(path, &error);
     assert_non_null(recording_about(whole));
     bool failed = true;
-    for (long n = 1; failed; n += 1 + n / 150) {
+    for (long n = 1; failed; n += 1 + n / density) {
         *error.text = '\0';
         fail_allocation(n);
         struct recording got = load(path, &error);
@@ -112,12 +111,12 @@ static void fail_each_allocation(const char *path) {
 
 TEST(a_failed_allocation_stops_the_load_with_a_message) {
     for (const struct sample_file *sample = SAMPLES; sample < SAMPLES + COUNT_OF(SAMPLES); sample++)
-        fail_each_allocation(sample->path);
-    fail_each_allocation(DATA "swift/blast-2ranks");
-    fail_each_allocation(DATA "stored/pytorch-1.lanes");
-    fail_each_allocation(DATA "awkward/unsorted-events.json");
+        fail_each_allocation(sample->path, 150);
+    fail_each_allocation(DATA "swift/blast-2ranks", 150);
+    fail_each_allocation(DATA "stored/pytorch-1.lanes", 150);
+    fail_each_allocation(DATA "awkward/unsorted-events.json", 150);
 #ifdef HAVE_OTF2
-    fail_each_allocation(DATA "otf2/late-sender");
+    fail_each_allocation(DATA "otf2/late-sender", 15); /* libotf2 clears 32 MiB for each location */
 #endif
 }
 

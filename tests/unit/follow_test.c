@@ -127,6 +127,19 @@ TEST(a_file_that_is_written_anew_is_read_from_its_start) {
     vec_free(&bytes);
 }
 
+TEST(a_file_that_turns_out_to_be_of_another_format_is_read_from_its_start) {
+    static const char TASKS[] = "-1 -1 -1 1 1000 9000 0 0 0 0 1000000000\n0 1 0 0 2000 5000 1 0 0 0 -1\n";
+    char_vec pool = read_whole(PATHS[0]);
+    struct follower follower = follower_start();
+    append(&follower, TASKS, strlen(TASKS));
+    check(&follower);
+    assert_string_equal(follower.last->about.format, "swift-tasks");
+    append(&follower, pool.at, pool.count);
+    check(&follower);
+    follower_end(&follower);
+    vec_free(&pool);
+}
+
 TEST(a_failed_allocation_leaves_no_wrong_bookmark) {
     for (size_t i = 0; i < COUNT_OF(PATHS); i += 2) {
         char_vec bytes = read_whole(PATHS[i]);
@@ -151,4 +164,5 @@ TEST(a_failed_allocation_leaves_no_wrong_bookmark) {
 SUITE(follow_tests, CASE(a_load_from_a_bookmark_equals_a_plain_one),
       CASE(what_is_open_or_late_at_a_bookmark_ends_as_in_a_plain_load),
       CASE(a_file_that_is_written_anew_is_read_from_its_start),
+      CASE(a_file_that_turns_out_to_be_of_another_format_is_read_from_its_start),
       CASE(a_failed_allocation_leaves_no_wrong_bookmark))

@@ -14,11 +14,8 @@ size_t joint_count(struct filing *filing, size_t count) {
     if (!filing->share) return count;
     struct crew *crew = filing->share->crew;
     if (codec_failed(&filing->codec)) crew_agree(crew, false);
-    const int64_t *counts = crew_poll(crew, (int64_t)count);
-    size_t sum = 0;
-    for (unsigned i = 0; counts && i < crew->size; i++)
-        sum += (size_t)counts[i];
-    filing->codec.damaged |= !counts;
+    uint64_t before, sum = 0;
+    filing->codec.damaged |= !crew_add_up(crew, count, &before, &sum);
     return sum;
 }
 

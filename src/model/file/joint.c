@@ -24,23 +24,13 @@ struct joint {
     uint64_t first_offset, directory_offset; /* of its own parts; and after all members' */
 };
 
-/* The sum of the numbers of the members before this one, and that of all. */
-static bool add_up(struct crew *crew, uint64_t own, uint64_t *before, uint64_t *all) {
-    const int64_t *numbers = crew_poll(crew, (int64_t)own);
-    for (unsigned i = 0; numbers && i < crew->size; i++) {
-        if (i == crew->member) *before = *all;
-        *all += (uint64_t)numbers[i];
-    }
-    return numbers;
-}
-
 static bool renumber_args(const struct joint *joint) {
     struct filing *filing = joint->filing;
     struct texts *texts = filing->trace->about.names->members;
     uint64_t before = 0, pages = 0;
     if (!texts_renumber_shapes(texts, filing->share->shapes.at, &filing->args_moves) && !texts_full(texts))
         return OUT_OF_MEMORY(joint->error);
-    if (!add_up(joint->crew, texts->page_count + texts_full(texts), &before, &pages)) return false;
+    if (!crew_add_up(joint->crew, texts->page_count + texts_full(texts), &before, &pages)) return false;
     vec_each (move, &filing->args_moves)
         move->value += before * TEXT_PAGE_BYTES;
     return pages <= TEXT_PAGES ||
@@ -140,7 +130,7 @@ bool write_jointly(struct filing *filing, const char *path, struct error *error)
     struct joint joint = {filing, filing->share->crew, path, error, 0, sizeof(struct header)};
     error_set(error, "out of memory"); /* the only fault of its own for which a crew's call fails */
     if (!renumber_args(&joint) ||
-        !add_up(joint.crew, parts_room(filing), &joint.first_offset, &joint.directory_offset))
+        !crew_add_up(joint.crew, parts_room(filing), &joint.first_offset, &joint.directory_offset))
         return false;
     struct output output;
     const char *own_name = filing->whole ? output_open_for_several(&output, path, error) : "";

@@ -5,6 +5,7 @@
 #include "base/assets.h"
 #include "base/text.h"
 #include "read/io/lines.h"
+#include "read/watch.h"
 
 static const char *const TABLES[] = {"type", "subtype"};
 
@@ -39,14 +40,29 @@ void release_names(char *buffer, size_t size) {
             text_append(buffer, size, "%s%.*s", *buffer ? ", " : "", (int)fields[0].size, fields[0].at);
 }
 
+static const char *const ENDINGS[] = {"", ".gz", ".zst"};
+
+static void name_beside(char path[PATH_MAX], const char *dump_path, size_t table, size_t ending) {
+    snprintf(path, PATH_MAX, "%.*stask_labels_task_%ss.txt%s", (int)(path_name(dump_path) - dump_path),
+             dump_path, TABLES[table], ENDINGS[ending]);
+}
+
+uint64_t labels_signature(const char *dump_path) {
+    char path[PATH_MAX];
+    uint64_t sum = 0;
+    for (size_t i = 0; i < COUNT_OF(TABLES) * COUNT_OF(ENDINGS); i++) {
+        name_beside(path, dump_path, i % COUNT_OF(TABLES), i / COUNT_OF(TABLES));
+        sum += watch_signature(&(const char *){path}, 1);
+    }
+    return sum;
+}
+
 static bool read_beside(const char **names, struct load *load, const char *dump_path, int table) {
-    static const char *const ENDINGS[] = {"", ".gz", ".zst"};
     char path[PATH_MAX];
     struct error ignored;
     struct lines lines = {0};
     for (size_t i = 0; i < COUNT_OF(ENDINGS) && !lines.source; i++) {
-        snprintf(path, sizeof path, "%.*stask_labels_task_%ss.txt%s", (int)(path_name(dump_path) - dump_path),
-                 dump_path, TABLES[table], ENDINGS[i]);
+        name_beside(path, dump_path, (size_t)table, i);
         lines.source = source_open(path, &ignored);
     }
     struct complaints complaints = complaints_in(&load->builder, path, "line");

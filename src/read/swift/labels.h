@@ -14,5 +14,7 @@ struct labels {
 /* From the release that the options name, or the label files beside the dump, or else, with a warning,
  * the newest release. False if the options name an unknown one. */
 bool labels_find(struct labels *labels, struct load *load, const char *dump_path);
+/* Changes when the files of labels beside the dump do. */
+uint64_t labels_signature(const char *dump_path);
 
 #endif

@@ -288,7 +288,7 @@ static void check_tasks(const struct matching *matching) {
         found |= channel->count[SIDE_SEND] && channel->count[SIDE_RECEIVE];
         if (channel->count[SIDE_RECEIVE]) continue;
         const struct mpiuse_row *row = &run->requests.at[channel->first[SIDE_SEND]];
-        if (!missing) rank = row->rank;
+        rank = missing ? min64(rank, row->rank) : row->rank;
         missing += channel->count[SIDE_SEND];
     }
     missing = share_sum(run->builder, missing);

@@ -37,7 +37,6 @@ void swift_set_origin(struct swift_rank *rank, uint64_t tick) {
 void swift_keep_run(struct bookmark *bookmark, struct swift_run *run) {
     KEEP(bookmark, run->ranked);
     bookmark_keep_dict(bookmark, &run->rank_numbers);
-    KEEP_VEC(bookmark, &run->transfers);
     KEEP_VEC(bookmark, &run->ranks);
     vec_each (rank, &run->ranks)
         KEEP_VEC(bookmark, &rank->task_lanes);

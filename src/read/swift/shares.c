@@ -5,6 +5,7 @@
 #include "base/bounds.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "read/swift/task_rows.h"
 
 void swift_expect_rank(struct swift_run *run, int64_t rank) {
     if (rank < 0 || rank >= MAX_RANKS) return;
@@ -25,6 +26,7 @@ int64_t swift_rank_of_line(const char *line, size_t width) {
 /* Where a rank's rows begin. */
 struct first_row {
     int64_t rank, offset, lines_before;
+    int64_t last_field; /* of a header, the tick rate */
 };
 
 typedef VEC(struct first_row) first_row_vec;
@@ -44,13 +46,19 @@ static bool survey(struct builder *builder, struct source *source, size_t width,
          *line_count = lines.number) {
         int64_t rank = swift_rank_of_line(line.at, width), last = rows->count ? vec_last(rows).rank : -1;
         if (rank >= 0 && rank < last) return false;
-        if (rank > last)
-            builder_check(builder, vec_push(rows, (struct first_row){rank, offset, lines.number - 1}));
+        if (rank <= last) continue;
+        int64_t fields[TASK_FIELDS] = {0};
+        if (task_split(line, fields) == width)
+            task_normalise(fields, width);
+        else
+            fields[LAST] = 0;
+        builder_check(builder,
+                      vec_push(rows, (struct first_row){rank, offset, lines.number - 1, fields[LAST]}));
     }
     return true;
 }
 
-bool swift_seek_own_rows(struct swift_run *run, struct lines *lines, size_t width) {
+bool swift_seek_own_rows(struct swift_run *run, struct lines *lines, size_t width, int64_t *hz) {
     struct builder *builder = run->builder;
     struct source *source = lines->source;
     if (!builder->share || source->decoder) return !builder->share;
@@ -72,6 +80,8 @@ bool swift_seek_own_rows(struct swift_run *run, struct lines *lines, size_t widt
         if (member > share_member(builder)) end = rows.at[i].offset;
         if (member >= share_member(builder)) own = rows.at[i];
     }
+    vec_each (row, &rows)
+        if (ordered && row->offset < own.offset && row->last_field >= LEAST_TICK_HZ) *hz = row->last_field;
     vec_free(&rows);
     if (!ordered || !share_member(builder)) own = top;
     source_confine(source, own.offset, ordered ? end : INT64_MAX);

@@ -22,8 +22,9 @@ void swift_expect_rank(struct swift_run *run, int64_t rank);
 /* The rank that a line of a task dump with that many fields begins with; -1 if it does not begin with one. */
 int64_t swift_rank_of_line(const char *line, size_t width);
 /* Confines the rest of a task dump to the member's rows, with their line numbers. False if that cannot be done,
- * since the dump is compressed or its ranks are not in order; the member must then pick its rows from all. */
-bool swift_seek_own_rows(struct swift_run *run, struct lines *lines, size_t width);
+ * since the dump is compressed or its ranks are not in order; the member must then pick its rows from all. If
+ * it can, `hz` gets the tick rate of the last header before those rows, where there is one. */
+bool swift_seek_own_rows(struct swift_run *run, struct lines *lines, size_t width, int64_t *hz);
 
 /* A file's complaints, where each member has read some of its lines. Zero it and set `complaints`. */
 struct shared_complaints {

@@ -52,8 +52,10 @@ static bool read_files(struct swift_run *run) {
             int64_t rank = swift_number_in_name(input, "-rank");
             if (rank < 0) rank = variant == FILE_POOL ? unnamed_rank++ : 0;
             if (variant != FILE_TASKS && !swift_owns(run, rank)) continue;
-            share_turn(run->builder, STAGE_FILES + variant,
-                       variant == FILE_TASKS ? 0 : input - load->inputs.at);
+            /* A task dump's turns are its lines. A second one is refused, after all of those. */
+            if (variant != FILE_TASKS || !run->task_file)
+                share_turn(run->builder, STAGE_FILES + variant,
+                           variant == FILE_TASKS ? 0 : input - load->inputs.at);
             if (read_file(run, input, rank))
                 any = true;
             else if (load->inputs.count > 1)

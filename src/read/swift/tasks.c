@@ -255,10 +255,11 @@ static bool begin(struct tasks *tasks) {
     if (load->options->tick_hz) tasks->last_clock = tick_clock_at(load->options->tick_hz);
     tasks->run->ranked |= tasks->layout.width >= 12;
 
-    /* A member's first rank may lack its header, and then goes by the dump's first. */
-    if (load->builder.share && !tasks->last_clock.hz && values[tasks->layout.width - 1] >= LEAST_TICK_HZ)
-        tasks->last_clock = tick_clock_at(values[tasks->layout.width - 1]);
-    if (!swift_seek_own_rows(tasks->run, lines, tasks->layout.width)) tasks->layout.picking = tasks->run;
+    /* A member's first rank may lack its header, and then goes by an earlier rank's. */
+    int64_t hz = values[tasks->layout.width - 1];
+    if (!swift_seek_own_rows(tasks->run, lines, tasks->layout.width, &hz)) tasks->layout.picking = tasks->run;
+    if (load->builder.share && !tasks->last_clock.hz && hz >= LEAST_TICK_HZ)
+        tasks->last_clock = tick_clock_at(hz);
     return true;
 }
 
@@ -283,6 +284,7 @@ static bool read_rows(struct tasks *tasks, struct source *source) {
     struct load *load = tasks->run->load;
     struct lines lines = {.source = source};
     tasks->lines = &lines;
+    if (load->options->bookmark) load->circumstances = labels_signature(source->name);
     if (!load_resume(load, source, keep_tasks, tasks) && !begin(tasks)) return false;
     pieces_read(load, &lines,
                 &(struct piece_parser){sizeof(struct task_slot), NULL, parse_piece, commit_piece, learn,

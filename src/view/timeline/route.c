@@ -1,7 +1,5 @@
 #include "view/timeline/route.h"
 
-enum { DENSE_PX = 12 };
-
 static bool list_legs(const struct timeline *timeline, const struct path *path, struct route *route) {
     struct box chart = timeline->layout.chart;
     for (int x = chart.x; x < box_right(chart); x++) {
@@ -81,6 +79,14 @@ static void draw_flight(const struct timeline *timeline, const struct canvas *ca
                   (struct point){ends[1].x, ends[1].y + (float)shift}, canvas->theme->warning);
 }
 
+/* Where the path hops every few columns, lines between its legs would only hide them. */
+static bool is_crowded(const struct route *route, size_t leg, const struct draw_list *list) {
+    enum { NEIGHBOURS = 4, LEAST_MEAN_PX = 6 };
+    size_t first = leg - min_size(leg, NEIGHBOURS), last = min_size(leg + NEIGHBOURS, route->legs.count) - 1;
+    return route->legs.at[last].right - route->legs.at[first].left <
+           PX(LEAST_MEAN_PX) * (int)(last - first + 1);
+}
+
 void route_draw(const struct route *route, const struct timeline *timeline, const struct canvas *canvas) {
     struct draw_list *list = canvas->list;
     const struct lane *lanes = timeline_trace(timeline)->lanes.at;
@@ -93,9 +99,9 @@ void route_draw(const struct route *route, const struct timeline *timeline, cons
             draw_rect(list,
                       (struct box){leg->left, (int)y_of(timeline, lane) - PX(1), leg->right - leg->left, PX(3)},
                       canvas->theme->warning);
-        /* Where the path hops in every column or two, lines between its legs would only hide them. */
+
         if (leg == route->legs.at || lanes[leg[-1].stretch->lane].hidden ||
-            leg->right - leg[-1].left < PX(DENSE_PX))
+            is_crowded(route, (size_t)(leg - route->legs.at), list))
             continue;
         int from = (int)y_of(timeline, leg[-1].stretch->lane), to = (int)y_of(timeline, entry);
         draw_rect(list, (struct box){leg->left, min_int(from, to), 1, abs(to - from)}, canvas->theme->warning);
