@@ -6,6 +6,7 @@
 
 struct error {
     char text[1024];
+    bool lasting; /* no change to the input will mend it; error_set clears this */
 };
 
 void error_set(struct error *error, const char *format, ...) PRINTF_LIKE(2);

@@ -71,7 +71,10 @@ void unmatched_end(struct unmatched_set *set) {
             *sum = (struct unmatched){.type = entry->type, .count = sum->count, .cause = entry->cause};
         sum->count += entry->count;
     }
-    for (const struct unmatched *sum = sums; sum <= sums + LISTED && sum->count; sum++)
+    if (set->builder->growing && sums->count)
+        builder_note(set->builder, "some requests have no partner so far; `laneview messages` lists them");
+    for (const struct unmatched *sum = sums; sum <= sums + LISTED && sum->count && !set->builder->growing;
+         sum++)
         (set->routine && !strcmp(sum->cause, set->routine) ? builder_note : builder_warn)(
             set->builder, "%s %s%s%s: %s", format_count(sum->count).text,
             sum == sums + LISTED ? "more unmatched request" : WHAT[sum->type], plural(sum->count),

@@ -71,12 +71,23 @@ void view_open(struct view *view, struct recording recording) {
     open_run(view, &view->document, &view->timeline, recording);
 }
 
+static bool has_same_clocks(const struct trace *trace, const struct trace *later) {
+    bool same = trace->zero_ns == later->zero_ns;
+    for (size_t i = 0; same && i < trace->groups.count; i++)
+        same = trace->groups.at[i].offset_ns == later->groups.at[i].offset_ns;
+    return same;
+}
+
+/* Messages get other numbers, so all that lists them must go. */
 void view_carry_over(struct view *view, const struct trace *later) {
-    static const enum topic NUMBERED[] = {TOPIC_HISTOGRAM, TOPIC_ENDS, TOPIC_FINDINGS, TOPIC_GAIN};
     struct document *document = &view->document;
-    for (size_t i = 0; i < COUNT_OF(NUMBERED); i++)
-        questions_forget(&document->questions, NUMBERED[i]);
-    if (message_count(document->source)) {
+    questions_forget(&document->questions, TOPIC_ENDS);
+    if (!has_same_clocks(document->source, later)) {
+        questions_forget(&document->questions, TOPIC_FINDINGS);
+        questions_forget(&document->questions, TOPIC_HISTOGRAM);
+    }
+    const struct topic_state *seen = &document->questions.topics[TOPIC_VIEW];
+    if (seen->ready.question.messages || seen->pending.question.messages) {
         questions_forget(&document->questions, TOPIC_VIEW);
         panel_reset(&view->panel);
     }

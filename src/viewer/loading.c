@@ -115,6 +115,9 @@ static bool poll_load(struct viewer *viewer, struct background_load *load, struc
     if (!load || !background_load_poll(load, &news)) return false;
     document->done_bytes = news.done_bytes;
     document->total_bytes = news.total_bytes;
+    const struct trace *earlier = document->source, *later = news.recording.trace;
+    bool told = earlier && later && news.reading != viewer->reading && earlier->step == later->step &&
+                earlier->extent_ns <= later->extent_ns;
     bool grown = news.recording.trace && news.reading != viewer->reading && make_way(viewer, news.recording);
     if (news.recording.trace) viewer->reading = news.reading;
     if (news.recording.trace) {
@@ -125,11 +128,11 @@ static bool poll_load(struct viewer *viewer, struct background_load *load, struc
     viewer->laid_out &= !grown;
     if (!news.ended) return true;
     document->loading = false;
-    if (!news.recording.trace && document->followed)
+    if (!news.recording.trace && document->followed && !news.error.lasting)
         wait_for_more(viewer, &news);
     else if (!news.recording.trace)
         show_failure(viewer, document, &news);
-    else if (options->loaded && !grown)
+    else if (options->loaded && !told)
         options->loaded(document, options->context);
     /* One after the other, since they share the patterns of --class and the check of memory. */
     if (!document->is_old) viewer->against_load = start_load(viewer, &options->against, &viewer->view.against);

@@ -217,6 +217,28 @@ TEST(the_path_causes_and_a_kinds_gain_are_shown) {
     assert_true(shows("runs under a lock") && view.document.finding.lanes.count == 1);
 }
 
+static void grow_into(const char *path) {
+    struct error error;
+    struct trace *later = load_path(path, &error);
+    view.document.followed = true;
+    view_carry_over(&view, later);
+    view_open(&view, (struct recording){later});
+}
+
+TEST(the_path_and_the_wide_call_stay_while_a_run_grows) {
+    open_view(LOCKED);
+    type("z");
+    grow_into(LOCKED);
+    assert_non_null(document_path(&view.document));
+    type("2jj\n");
+    uint32_t focus = view.calls.focus, serial = view.calls.serial;
+    grow_into(LOCKED);
+    view_compose(&view, &list);
+    assert_true(focus != TREE_ROOT && view.calls.focus == focus && view.calls.serial != serial);
+    type("3");
+    assert_int_equal(view.calls.focus, TREE_ROOT);
+}
+
 TEST(a_message_is_picked_and_followed_to_its_other_end) {
     open_view(RANKS);
     struct arrow arrow = view.timeline.layout.arrows.at[0];
@@ -273,5 +295,6 @@ SUITE(input_tests, VIEW_CASE(clicks_read_out_what_the_old_viewer_does),
       VIEW_CASE(a_run_opens_on_its_step_and_home_shows_all),
       VIEW_CASE(a_wait_says_who_ended_it_and_g_goes_along_the_chain),
       VIEW_CASE(the_path_causes_and_a_kinds_gain_are_shown),
+      VIEW_CASE(the_path_and_the_wide_call_stay_while_a_run_grows),
       VIEW_CASE(a_message_is_picked_and_followed_to_its_other_end),
       CASE(random_input_at_any_size_breaks_nothing))

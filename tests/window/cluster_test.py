@@ -10,7 +10,7 @@ import subprocess
 import time
 from pathlib import Path
 
-from support import DATA, LANEVIEW, POOL
+from support import DATA, LANEVIEW, POOL, RANKS
 
 from .window_test import MS, WindowCase
 
@@ -176,6 +176,18 @@ class Follow(WindowCase):
         self.open("--follow", "-", title=r"\(error\)", stdin=subprocess.DEVNULL)
         self.quits(1)
         self.assertIn("error: standard input", (self.tmp / "err").read_text())
+
+    def test_a_packed_file_is_refused_for_good(self):
+        self.open("--follow", DATA / "stored/swift-1.lanes", title=r"\(error\)")
+        self.quits(1)
+        self.assertIn("cannot grow", (self.tmp / "err").read_text())
+
+    def test_reports_that_are_half_written_are_no_fault(self):
+        for path in [*RANKS.glob("*step5*"), *RANKS.glob("task_labels*")]:
+            self.write(f"run/{path.name}", path.read_bytes()[: path.stat().st_size // (2 if "report-rank0" in path.name else 1)])
+        self.open("--follow", "--strict", "run")
+        self.quits()
+        self.assertIn("no partner so far", (self.tmp / "err").read_text())
 
     def test_the_selection_stays_as_the_file_grows(self):
         dump = self.simple()

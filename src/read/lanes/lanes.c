@@ -47,9 +47,11 @@ static bool heed_options(struct load *load, struct recording *recording) {
 }
 
 static bool open_packed(struct load *load, struct recording *recording) {
-    if (load->options->following)
-        return FAIL(&load->error, "%s is packed, and so cannot grow; leave out --follow",
-                    load->inputs.at->path);
+    if (load->options->following) {
+        error_set(&load->error, "%s is packed, and so cannot grow; leave out --follow", load->inputs.at->path);
+        load->error.lasting = true;
+        return false;
+    }
     struct source *source = load_open(load, load->inputs.at);
     if (!source) return false;
     size_t size;

@@ -14,6 +14,9 @@ static enum urgency urgency_of(const struct document *document, enum topic topic
         bool grown = !last || trace->count / 4 >= last->question.trace->count;
         return quick || grown || questions_working(&document->questions, topic) ? ASK_GENTLY : ASK_LATER;
     }
+    /* Likewise while a followed one grows. */
+    const struct trace *pending = questions_pending_trace(&document->questions, topic);
+    if (document->followed && pending && trace_unfiltered(pending) != document->source) return ASK_GENTLY;
     if (quick) return ASK_AND_WAIT;
     return may_wait ? ASK_LATER : ASK_NOW;
 }
@@ -75,9 +78,10 @@ void document_ask_figures(struct document *document, struct interest interest) {
     bool timeline = !document->profile && !document->loading;
     ask(document, TOPIC_GAIN, timeline && interest.overview && document->highlight.search.kind != NO_ID,
         (struct question){.range = chosen, .kind = document->highlight.search.kind});
+    const struct answer *known = document_answer(document, TOPIC_FINDINGS);
     bool findings = interest.findings || document->shows_path ||
                     (interest.overview && document_selects_wait(document)) ||
-                    (document_answer(document, TOPIC_FINDINGS) && !ranged);
+                    (known && known->question.trace == document->source && !ranged);
     ask(document, TOPIC_FINDINGS, findings && timeline, (struct question){.range = chosen});
 }
 

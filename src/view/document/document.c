@@ -68,6 +68,12 @@ void document_headline(const struct document *document, const char *separator, c
         trace_headline(trace, separator, text, size);
 }
 
+const struct path *document_path(const struct document *document) {
+    const struct answer *answer = document_answer(document, TOPIC_FINDINGS);
+    bool holds = answer && (document_diagnosis(document) || answer->question.trace != document->source);
+    return holds && document->shows_path ? &answer->diagnosis.path : NULL;
+}
+
 bool document_selects_wait(const struct document *document) {
     return document->selection.type == SELECTED_ITEM && !document->profile &&
            !class_busy(kind_meaning(document->source, document->selection.item.kind).class);

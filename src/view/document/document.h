@@ -88,6 +88,9 @@ static inline const struct diagnosis *document_diagnosis(const struct document *
     return answer ? &answer->diagnosis : NULL;
 }
 
+/* The critical path to draw, or NULL. While a followed run grows, the last stays until the next is known. */
+const struct path *document_path(const struct document *document);
+
 /* Whether an interval that may wait for another lane is selected. */
 bool document_selects_wait(const struct document *document);
 /* The link that ended that wait; or, for any other interval, the last wait before it. NULL if there is none, or

@@ -127,4 +127,9 @@ static inline bool questions_working(const struct questions *questions, enum top
     return questions->topics[topic].job.started;
 }
 
+/* That a job is at work on, or NULL. */
+static inline const struct trace *questions_pending_trace(const struct questions *questions, enum topic topic) {
+    return questions_working(questions, topic) ? questions->topics[topic].pending.question.trace : NULL;
+}
+
 #endif

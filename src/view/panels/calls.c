@@ -45,6 +45,31 @@ void calls_focus(struct calls *calls, uint32_t node) {
     calls->focus = node;
     calls->cursor = calls->first = 0;
     list_rows(calls);
+    const struct tree *tree = calls_tree(calls);
+    calls->path.count = 0;
+    calls->path_inverted = tree->inverted;
+    bool whole = true;
+    for (; whole && node != TREE_ROOT; node = tree->nodes.at[node].parent)
+        whole = vec_append(&calls->path, tree_name(tree, node)->name, strlen(tree_name(tree, node)->name) + 1);
+    if (!whole) calls->path.count = 0;
+}
+
+/* In another range, or a run that has grown, the same call stays wide if it is there. */
+static void find_focus_again(struct calls *calls) {
+    const struct tree *tree = calls_tree(calls);
+    uint32_t node = tree->inverted == calls->path_inverted ? TREE_ROOT : NO_ID;
+    for (size_t end = calls->path.count, start; end && node != NO_ID; end = start) {
+        for (start = end - 1; start && calls->path.at[start - 1];)
+            start--;
+        node = tree->nodes.at[node].first_child;
+        while (node != NO_ID && strcmp(tree_name(tree, node)->name, calls->path.at + start))
+            node = tree->nodes.at[node].next_sibling;
+    }
+    int cursor = calls->cursor, first = calls->first;
+    calls_focus(calls, node == NO_ID ? TREE_ROOT : node);
+    if (node == NO_ID || !calls->document->followed) return;
+    calls->cursor = clamp_int(cursor, 0, (int)calls->rows.count - 1);
+    calls->first = first;
 }
 
 void calls_move_cursor(struct calls *calls, int by) {
@@ -64,7 +89,7 @@ void calls_lay_out(struct calls *calls, struct box area, const struct draw_list 
     calls->heading = box_cut_top(&area, PX(28));
     if (answer && answer->serial != calls->serial) {
         calls->serial = answer->serial;
-        calls_focus(calls, TREE_ROOT);
+        find_focus_again(calls);
     }
     if (!answer) return;
     struct flame flame = flame_of(calls);
@@ -80,6 +105,7 @@ void calls_lay_out(struct calls *calls, struct box area, const struct draw_list 
 
 void calls_free(struct calls *calls) {
     vec_free(&calls->rows);
+    vec_free(&calls->path);
 }
 
 static const char *label_of(const struct tree *tree, uint32_t node) {

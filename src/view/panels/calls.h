@@ -12,6 +12,8 @@ struct calls {
     int cursor, first; /* the table's chosen row, and its first in view */
     uint32_t serial;   /* of the answer that those refer to */
     id_vec rows;
+    char_vec path; /* the names from the focus up, each with its NUL, to find it in the next answer */
+    bool path_inverted;
     struct box area, heading, flame, table;
     int flame_row_px, visible_rows;
 };

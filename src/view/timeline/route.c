@@ -16,12 +16,11 @@ static bool list_legs(const struct timeline *timeline, const struct path *path, 
 }
 
 struct route route_find(const struct timeline *timeline, const struct canvas *canvas) {
-    const struct diagnosis *diagnosis =
-        timeline->document->shows_path ? document_diagnosis(timeline->document) : NULL;
+    const struct path *path = document_path(timeline->document);
     struct route route = {.marks = NULL};
-    if (!diagnosis || !diagnosis->path.stretches.count) return route;
+    if (!path || !path->stretches.count) return route;
     route.marks = allocate(timeline_trace(timeline)->lanes.count, sizeof *route.marks);
-    canvas->list->failed |= !route.marks || !list_legs(timeline, &diagnosis->path, &route);
+    canvas->list->failed |= !route.marks || !list_legs(timeline, path, &route);
     return route;
 }
 
