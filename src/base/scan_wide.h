@@ -36,7 +36,7 @@ WIDE static inline const char *scan_four_wide(const char *text, int64_t *values)
     static const char KEPT[32] = {[16] = 15, 15, 15, 15, 15, 15, 15, 15, 15, 15, 15, 15, 15, 15, 15, 15};
     __m256i ticks = _mm256_and_si256(
         _mm256_loadu2_m128i((const void *)(text + d - 16), (const void *)(text + c - 16)),
-        _mm256_loadu2_m128i((const void *)(KEPT + d - c - 1), (const void *)(KEPT + c - b - 1)));
+        _mm256_loadu2_m128i((const void *)(KEPT + (d - c - 1)), (const void *)(KEPT + (c - b - 1))));
     __m256i small = _mm256_zextsi128_si256(
         _mm_and_si128(_mm_set_epi64x((int64_t)(load64(text + a + 1) << (72 - 8 * (b - a))),
                                      (int64_t)(load64(text) << (64 - 8 * a))),
