@@ -85,4 +85,16 @@ void swift_bookmark(struct swift_run *run, const struct lines *lines, keep_state
 /* Ends the complaints, and warns if the last line was kept although it had no line end. */
 void swift_end_lines(const struct lines *lines, struct complaints *complaints);
 
+/* In a crew, each member has a range of ranks: see shares.h. */
+static inline unsigned swift_member_of(const struct swift_run *run, int64_t rank) {
+    int64_t members = share_members(run->builder);
+    return (unsigned)(rank >= run->lowest_rank && rank <= run->highest_rank
+                          ? (rank - run->lowest_rank) * members / (run->highest_rank - run->lowest_rank + 1)
+                          : rank % members);
+}
+
+static inline bool swift_owns(const struct swift_run *run, int64_t rank) {
+    return !run->builder->share || swift_member_of(run, rank) == share_member(run->builder);
+}
+
 #endif

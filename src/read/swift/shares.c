@@ -13,16 +13,6 @@ void swift_expect_rank(struct swift_run *run, int64_t rank) {
     run->highest_rank = max64(run->highest_rank, rank);
 }
 
-int64_t swift_rank_of_line(const char *line, size_t width) {
-    if (width < 12) return 0;
-    while (*line == ' ' || *line == '\t')
-        line++;
-    int64_t rank = is_digit(*line) ? 0 : -1;
-    for (; is_digit(*line) && rank < MAX_RANKS; line++)
-        rank = rank * 10 + *line - '0';
-    return rank < MAX_RANKS && (*line == ' ' || *line == '\t') ? rank : -1;
-}
-
 /* Where a rank's rows begin. */
 struct first_row {
     int64_t rank, offset, lines_before;
@@ -44,7 +34,7 @@ static bool survey(struct builder *builder, struct source *source, size_t width,
     struct slice line;
     for (int64_t offset; (offset = source->offset) < end && lines_next(&lines, &line);
          *line_count = lines.number) {
-        int64_t rank = swift_rank_of_line(line.at, width), last = rows->count ? vec_last(rows).rank : -1;
+        int64_t rank = task_rank_of_line(line.at, width), last = rows->count ? vec_last(rows).rank : -1;
         if (rank >= 0 && rank < last) return false;
         if (rank <= last) continue;
         int64_t fields[TASK_FIELDS] = {0};

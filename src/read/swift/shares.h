@@ -5,22 +5,9 @@
 
 #include "read/swift/run.h"
 
-static inline unsigned swift_member_of(const struct swift_run *run, int64_t rank) {
-    int64_t members = share_members(run->builder);
-    return (unsigned)(rank >= run->lowest_rank && rank <= run->highest_rank
-                          ? (rank - run->lowest_rank) * members / (run->highest_rank - run->lowest_rank + 1)
-                          : rank % members);
-}
-
-static inline bool swift_owns(const struct swift_run *run, int64_t rank) {
-    return !run->builder->share || swift_member_of(run, rank) == share_member(run->builder);
-}
-
 /* Before any rank has been made: one that the run has. */
 void swift_expect_rank(struct swift_run *run, int64_t rank);
 
-/* The rank that a line of a task dump with that many fields begins with; -1 if it does not begin with one. */
-int64_t swift_rank_of_line(const char *line, size_t width);
 /* Confines the rest of a task dump to the member's rows, with their line numbers. False if that cannot be done,
  * since the dump is compressed or its ranks are not in order; the member must then pick its rows from all. If
  * it can, `hz` gets the tick rate of the last header before those rows, where there is one. */

@@ -1,7 +1,7 @@
 #include "read/swift/task_rows.h"
 
+#include "base/bounds.h"
 #include "base/scan.h"
-#include "read/swift/shares.h"
 
 enum { FEWEST_FIELDS = 10 };
 
@@ -13,6 +13,16 @@ size_t task_split(struct slice line, int64_t *values) {
         if (!slice_integer(fields[i], &values[i]) && !slice_unsigned(fields[i], (uint64_t *)&values[i]))
             return 0;
     return count;
+}
+
+int64_t task_rank_of_line(const char *line, size_t width) {
+    if (width < 12) return 0;
+    while (*line == ' ' || *line == '\t')
+        line++;
+    int64_t rank = is_digit(*line) ? 0 : -1;
+    for (; is_digit(*line) && rank < MAX_RANKS; line++)
+        rank = rank * 10 + *line - '0';
+    return rank < MAX_RANKS && (*line == ' ' || *line == '\t') ? rank : -1;
 }
 
 void task_normalise(int64_t *fields, size_t width) {
@@ -50,7 +60,7 @@ static inline bool take_task(struct task_slot *slot, struct task_line *line, str
 
 /* The first member takes the lines that are of no rank. */
 static bool is_of_another_member(struct task_layout layout, const char *line) {
-    int64_t rank = swift_rank_of_line(line, layout.width);
+    int64_t rank = task_rank_of_line(line, layout.width);
     return rank < 0 ? share_member(layout.picking->builder) : !swift_owns(layout.picking, rank);
 }
 

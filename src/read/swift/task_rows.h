@@ -89,4 +89,7 @@ static inline void count_task(struct task_sums *sums, const struct swift_rank *r
 void task_parse_piece(struct task_layout layout, struct task_slot *slot, struct slice text,
                       struct batch *batch);
 
+/* The rank that a line with that many fields begins with; -1 if it does not begin with one. */
+int64_t task_rank_of_line(const char *line, size_t width);
+
 #endif
