@@ -2,6 +2,7 @@
 
 #include "base/bounds.h"
 #include "base/scan.h"
+#include "base/text.h"
 
 enum { FEWEST_FIELDS = 10 };
 
