@@ -114,7 +114,7 @@ bool record_list_copy(struct record_list *copy, const struct record_list *list) 
 
 void record_list_free(struct record_list *list) {
     vec_each (block, &list->blocks)
-        block_release(*block);
+        if (!list->spill || !spill_holds(list->spill, *block)) block_release(*block);
     vec_free(&list->blocks);
     vec_free(&list->tail);
     vec_free(&list->roots);

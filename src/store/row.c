@@ -9,7 +9,7 @@ struct row *row_retain(struct row *row) {
 
 void row_release(struct row *row) {
     if (!row || atomic_fetch_sub(&row->references, 1) != 1) return;
-    for (size_t i = 0; row->blocks && i < row->block_count; i++)
+    for (size_t i = row->spilled_count; row->blocks && i < row->block_count; i++)
         block_release(row->blocks[i]);
     if (row->file) free((void *)row->file->sound);
     free(row->file);
@@ -53,6 +53,7 @@ struct row *row_create(const struct record_list *list) {
         block_release(tail);
         return NULL;
     }
+    row->spilled_count = list->spill ? list->blocks.count : 0;
     for (size_t i = 0; i < row->block_count; i++) {
         bool whole = i < list->blocks.count;
         row->blocks[i] = !whole ? tail : list->spill ? list->blocks.at[i] : block_retain(list->blocks.at[i]);

@@ -30,6 +30,7 @@ struct row {
     atomic_uint references;
     int64_t count; /* of intervals */
     size_t block_count;
+    size_t spilled_count;  /* of the first blocks. To release those would only bring their pages back */
     struct block **blocks; /* NULL in a file; see row_block */
     struct mask *masks;    /* for each block; NULL unless it is filtered. Its nodes are of what is left */
     struct row_file *file; /* NULL unless it is in one */
