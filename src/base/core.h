@@ -69,6 +69,10 @@ static inline bool span_holds(struct span span, int64_t time_ns) {
     return time_ns >= span.start_ns && time_ns <= span.end_ns;
 }
 
+static inline bool span_contains(struct span outer, struct span inner) {
+    return inner.start_ns >= outer.start_ns && inner.end_ns <= outer.end_ns;
+}
+
 static inline bool span_equal(struct span a, struct span b) {
     return a.start_ns == b.start_ns && a.end_ns == b.end_ns;
 }

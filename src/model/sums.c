@@ -6,6 +6,9 @@
 #include "model/unrecorded.h"
 #include "model/walk.h"
 
+/* With more kinds, a stretch's memo could be larger than its intervals. */
+enum { MOST_REMEMBERED_KINDS = 1024 };
+
 struct summing {
     const struct trace *trace;
     const struct lane *lane;
@@ -13,7 +16,19 @@ struct summing {
     struct lane_totals *sums;
     struct kind_tally *kinds;
     const atomic_bool *cancel;
-    struct span covered; /* from the start of the first stretch so far to the end of the last */
+    struct span covered; /* from the start of the first cover so far to the end of the last */
+    bool remembers;
+    struct sum *table; /* for each kind. While a memo is made, it stands in for `kinds` */
+};
+
+/* The totals of a stretch of a row. A range then costs only the intervals at its two ends. */
+struct memo {
+    struct sum gaps;
+    size_t count;
+    struct memo_kind {
+        uint32_t kind;
+        struct sum sum;
+    } kinds[];
 };
 
 void sum_merge(struct sum *sum, struct sum other) {
@@ -23,8 +38,8 @@ void sum_merge(struct sum *sum, struct sum other) {
                         max64(sum->max_ns, other.max_ns)};
 }
 
-/* Notes a stretch in which the lane does one thing. */
-static inline void add_stretch(struct summing *summing, struct span span, bool count_empty_gap) {
+/* Notes a time in which the lane does one thing. */
+static inline void add_cover(struct summing *summing, struct span span, bool count_empty_gap) {
     if (!span_exists(summing->covered))
         summing->covered.start_ns = span.start_ns;
     else if (count_empty_gap || span.start_ns > summing->covered.end_ns)
@@ -42,6 +57,10 @@ static inline void add_self(const struct summing *summing, uint32_t id, int64_t 
 
 /* Neighbours of one kind in a lane of one row, where all their time is their own. */
 static inline void add_run(const struct summing *summing, uint32_t id, struct sum run) {
+    if (summing->table) {
+        sum_merge(&summing->table[id], run);
+        return;
+    }
     struct kind_totals *kind = &summing->kinds[id].totals;
     enum role role = summing->lane->role;
     sum_merge(&kind->by_role[role], run);
@@ -75,27 +94,76 @@ static void add_block(struct summing *summing, const struct block *block, const 
         add_run(summing, (uint32_t)kind, run);
     }
 
-    add_stretch(summing, span_shift(all, summing->shift_ns), true);
+    add_cover(summing, span_shift(all, summing->shift_ns), true);
     sum_merge(&summing->sums->between, gaps);
+}
+
+/* Adds the block at the place if it lies in the window, or else one interval, and moves on. */
+static void add_next(struct summing *summing, struct place *place, struct span window) {
+    const struct row *row = place->row;
+    if (!place->index && !row_mask(row, place->block) &&
+        span_contains(window, row_level(row, 0)[place->block].span)) {
+        add_block(summing, place->at, &row_level(row, 0)[place->block]);
+        *place = row_place_from(row, place->block + 1, 0);
+        return;
+    }
+    struct interval interval = place_interval(place);
+    struct span span = span_clip(interval.span, window);
+    add_run(summing, interval.kind, (struct sum){1, span_ns(span), span_ns(span), span_ns(span)});
+    add_cover(summing, span_shift(span, summing->shift_ns), true);
+    place_next(place);
+}
+
+static bool remembers(const struct trace *trace) {
+    return trace->kinds.count <= MOST_REMEMBERED_KINDS;
+}
+
+/* NULL when out of memory. */
+static const struct memo *memo_of(const struct row *row, size_t stretch, size_t kinds) {
+    if (row_memo(row, stretch)) return row_memo(row, stretch);
+    struct sum table[MOST_REMEMBERED_KINDS];
+    struct lane_totals sums = {0};
+    struct summing summing = {
+        .sums = &sums, .covered = NO_TIME, .table = memset(table, 0, kinds * sizeof *table)};
+    for (struct place place = row_place_from(row, stretch * STRETCH_BLOCKS, 0);
+         place.block < (stretch + 1) * STRETCH_BLOCKS;)
+        add_next(&summing, &place, row_root(row).span);
+    size_t count = 0;
+    for (size_t kind = 0; kind < kinds; kind++)
+        count += table[kind].count > 0;
+    struct memo *memo = malloc(sizeof *memo + count * sizeof *memo->kinds);
+    if (!memo) return NULL;
+    *memo = (struct memo){.gaps = sums.between};
+    for (uint32_t kind = 0; kind < kinds; kind++)
+        if (table[kind].count) memo->kinds[memo->count++] = (struct memo_kind){kind, table[kind]};
+    return row_keep_memo(row, stretch, memo);
+}
+
+/* If a stretch begins at the place and lies in the window, adds it and moves on. */
+static bool add_stretch(struct summing *summing, struct place *place, struct span window) {
+    const struct row *row = place->row;
+    size_t stretch = place->block / STRETCH_BLOCKS;
+    if (!summing->remembers || place->block % STRETCH_BLOCKS || stretch >= row->block_count / STRETCH_BLOCKS ||
+        place->index != row_place_from(row, place->block, 0).index)
+        return false;
+    const struct node *node = &row_level(row, STRETCH_LEVEL)[stretch];
+    if (!span_contains(window, node->span)) return false;
+    const struct memo *memo = memo_of(row, stretch, summing->trace->kinds.count);
+    if (!memo) return false;
+    for (size_t i = 0; i < memo->count; i++)
+        add_run(summing, memo->kinds[i].kind, memo->kinds[i].sum);
+    add_cover(summing, span_shift(node->span, summing->shift_ns), true);
+    sum_merge(&summing->sums->between, memo->gaps);
+    *place = row_place_from(row, place->block + STRETCH_BLOCKS, 0);
+    return true;
 }
 
 /* The window is in stored time. */
 static void add_row(struct summing *summing, const struct row *row, struct span window) {
     struct interval interval;
     for (struct place place = row_seek(row, window.start_ns);
-         place_before(&place, window.end_ns, &interval) && !cancelled(summing->cancel);) {
-        const struct node *root =
-            place.index || row_mask(row, place.block) ? NULL : &row_level(row, 0)[place.block];
-        if (root && root->span.start_ns >= window.start_ns && root->span.end_ns <= window.end_ns) {
-            add_block(summing, place.at, root);
-            place = row_place_from(row, place.block + 1, 0);
-            continue;
-        }
-        struct span span = span_clip(interval.span, window);
-        add_run(summing, interval.kind, (struct sum){1, span_ns(span), span_ns(span), span_ns(span)});
-        add_stretch(summing, span_shift(span, summing->shift_ns), true);
-        place_next(&place);
-    }
+         place_before(&place, window.end_ns, &interval) && !cancelled(summing->cancel);)
+        if (!add_stretch(summing, &place, window)) add_next(summing, &place, window);
 }
 
 static void add_entered(const struct summing *summing, uint32_t lane, uint32_t id, struct span span) {
@@ -118,7 +186,7 @@ static bool add_nested(struct summing *summing, uint32_t lane, struct span windo
         if (step.type == STEP_ENTER) {
             add_entered(summing, lane, interval.kind, span_clip(interval.span, window));
         } else {
-            add_stretch(summing, interval.span, false);
+            add_cover(summing, interval.span, false);
             add_self(summing, interval.kind, span_ns(interval.span));
         }
     }
@@ -146,10 +214,8 @@ static bool add_intervals(struct summing *summing, uint32_t lane, struct span wi
 }
 
 static const struct lane_digest *digest_for(const struct trace *trace, uint32_t lane, struct span window) {
-    struct span life = trace->lanes.at[lane].life;
-    return window.start_ns <= life.start_ns && window.end_ns >= life.end_ns
-               ? trace->storage->lanes.at[lane].digest
-               : NULL;
+
+    return span_contains(window, trace->lanes.at[lane].life) ? trace->storage->lanes.at[lane].digest : NULL;
 }
 
 bool lane_dead_gaps(const struct trace *trace, uint32_t lane, struct span window, struct span *covered,
@@ -212,7 +278,8 @@ bool lane_sum(const struct trace *trace, uint32_t lane, struct span window, stru
                               .sums = sums,
                               .kinds = kinds,
                               .cancel = cancel,
-                              .covered = NO_TIME};
+                              .covered = NO_TIME,
+                              .remembers = remembers(trace)};
     const struct lane_digest *digest = digest_for(trace, lane, window);
     bool whole = digest || add_intervals(&summing, lane, window);
     if (digest) add_digest(&summing, digest);
@@ -222,6 +289,13 @@ bool lane_sum(const struct trace *trace, uint32_t lane, struct span window, stru
     for (size_t i = 0; i < CLASS_COUNT; i++)
         sums->covered_ns += sums->class_ns[i];
     return whole && !cancelled(cancel);
+}
+
+void lane_prepare_sums(const struct trace *trace, uint32_t lane, const atomic_bool *cancel) {
+    if (trace->lanes.at[lane].row_count != 1 || !remembers(trace)) return;
+    const struct row *row = stored_row(trace, lane, 0);
+    for (size_t stretch = 0; stretch < row->block_count / STRETCH_BLOCKS && !cancelled(cancel); stretch++)
+        memo_of(row, stretch, trace->kinds.count);
 }
 
 bool lane_stalled_ns(const struct trace *trace, uint32_t lane, struct span window,

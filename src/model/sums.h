@@ -44,10 +44,14 @@ struct kind_tally {
     int64_t until_ns; /* and how far it covers that */
 };
 
-/* Linear in the lane's intervals in the window. It fills in `sums`, whose `span` must be set, and adds to
- * `kinds`, which has an entry for each. False when out of memory or cancelled. */
+/* Linear in the lane's intervals in the window, though a lane of one row remembers what it has summed. It fills
+ * in `sums`, whose `span` must be set, and adds to `kinds`, which has an entry for each. False when out of
+ * memory or cancelled. */
 bool lane_sum(const struct trace *trace, uint32_t lane, struct span window, struct lane_totals *sums,
               struct kind_tally *kinds, const atomic_bool *cancel);
+
+/* Has it remember all now, so that the first window is as quick as later ones. */
+void lane_prepare_sums(const struct trace *trace, uint32_t lane, const atomic_bool *cancel);
 
 /* The gaps between what the lane does in the window, less what is unrecorded; those of no length do not count.
  * `covered` runs from the first thing that it does to the last. False when out of memory. */

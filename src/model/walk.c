@@ -26,17 +26,41 @@ bool walk_start(struct walk *walk, const struct trace *trace, uint32_t lane, str
     return walk->walker;
 }
 
+/* The intervals of a block that lies in the window need neither clipping nor a test each. */
+static uint32_t fill_from_block(struct walker *walker, struct interval *restrict pieces) {
+    struct place *place = &walker->place;
+    const uint8_t *data = (const uint8_t *)place->at;
+    const struct packed starts = place->at->columns[FIELD_START],
+                        durations = place->at->columns[FIELD_DURATION], kinds = place->at->columns[FIELD_KIND];
+    size_t end = min_size(place->at->count, place->index + WALK_BATCH);
+    int64_t shift_ns = walker->shift_ns;
+    uint32_t count = 0;
+    for (size_t i = place->index; i < end; i++) {
+        int64_t start_ns = packed_get(&starts, data, i) + shift_ns,
+                duration_ns = packed_get(&durations, data, i);
+        pieces[count] =
+            (struct interval){{start_ns, start_ns + duration_ns}, (uint32_t)packed_get(&kinds, data, i)};
+        count += duration_ns > 0;
+    }
+    place->index = end - 1;
+    place_next(place);
+    return count;
+}
+
 static uint32_t fill_flat(struct walker *walker, struct interval *restrict pieces) {
     struct span window = walker->window;
-    struct place place = walker->place;
+    struct place *place = &walker->place;
     uint32_t count = 0;
-    for (struct interval interval; count < WALK_BATCH && place_before(&place, window.end_ns, &interval);
-         place_next(&place)) {
+    while (!count && place_valid(place) && !row_mask(place->row, place->block) &&
+           span_contains(window, row_level(place->row, 0)[place->block].span))
+        count = fill_from_block(walker, pieces);
+    if (count) return count;
+    for (struct interval interval; count < WALK_BATCH && place_before(place, window.end_ns, &interval);
+         place_next(place)) {
         pieces[count] =
             (struct interval){span_shift(span_clip(interval.span, window), walker->shift_ns), interval.kind};
         count += span_ns(pieces[count].span) > 0;
     }
-    walker->place = place;
     return count;
 }
 

@@ -11,23 +11,36 @@ void row_release(struct row *row) {
     if (!row || atomic_fetch_sub(&row->references, 1) != 1) return;
     for (size_t i = row->spilled_count; row->blocks && i < row->block_count; i++)
         block_release(row->blocks[i]);
+    for (size_t i = 0; i < row->block_count / STRETCH_BLOCKS; i++)
+        free(row->memos[i]);
     if (row->file) free((void *)row->file->sound);
     free(row->file);
     free(row->masks);
     free(row);
 }
 
-/* One allocation holds the row and its levels; and unless it is mapped, their nodes and the list of blocks. */
+const void *row_keep_memo(const struct row *row, size_t stretch, void *memo) {
+    void *first = NULL;
+    if (atomic_compare_exchange_strong(&row->memos[stretch], &first, memo)) return memo;
+    free(memo);
+    return first;
+}
+
+/* One allocation holds the row, its levels and its memos; and unless it is mapped, their nodes and the list of
+ * blocks. */
 static struct row *allocate_row(size_t block_count, bool mapped) {
-    size_t level_count = 1, node_count = block_count;
+    size_t level_count = 1, node_count = block_count, stretches = block_count / STRETCH_BLOCKS;
     for (size_t count = block_count; count > 1; level_count++)
         node_count += count = parents_of(count);
     struct row *row =
-        malloc(sizeof *row + level_count * sizeof(struct level) +
+        malloc(sizeof *row + level_count * sizeof(struct level) + stretches * sizeof *row->memos +
                (mapped ? 0 : node_count * sizeof(struct node) + block_count * sizeof(struct block *)));
     if (!row) return NULL;
     *row = (struct row){.references = 1, .block_count = block_count, .level_count = level_count};
-    struct node *nodes = (struct node *)(row->levels + level_count);
+    row->memos = (void *)(row->levels + level_count);
+    for (size_t i = 0; i < stretches; i++)
+        atomic_init(&row->memos[i], NULL);
+    struct node *nodes = (struct node *)(row->memos + stretches);
     for (size_t level = 0, count = block_count; level < level_count;
          level++, nodes += mapped ? 0 : count, count = parents_of(count))
         row->levels[level] = (struct level){nodes, count};

@@ -30,10 +30,11 @@ struct row {
     atomic_uint references;
     int64_t count; /* of intervals */
     size_t block_count;
-    size_t spilled_count;  /* of the first blocks. To release those would only bring their pages back */
-    struct block **blocks; /* NULL in a file; see row_block */
-    struct mask *masks;    /* for each block; NULL unless it is filtered. Its nodes are of what is left */
-    struct row_file *file; /* NULL unless it is in one */
+    size_t spilled_count;   /* of the first blocks. To release those would only bring their pages back */
+    struct block **blocks;  /* NULL in a file; see row_block */
+    struct mask *masks;     /* for each block; NULL unless it is filtered. Its nodes are of what is left */
+    struct row_file *file;  /* NULL unless it is in one */
+    _Atomic(void *) *memos; /* see row_memo */
     /* Level 0 has each block's root; each further level summarises the one before; the last has one node. */
     size_t level_count;
     struct level {
@@ -54,6 +55,17 @@ struct row *row_filter(const struct row *row,
 struct row *row_allocate_mapped(size_t block_count);
 struct row *row_retain(struct row *row);
 void row_release(struct row *row);
+
+/* A stretch is what a node of this level stands for. */
+enum { STRETCH_LEVEL = 3, STRETCH_BLOCKS = FANOUT * FANOUT * FANOUT };
+
+/* What has been worked out about a stretch that has all its blocks, or NULL. */
+static inline const void *row_memo(const struct row *row, size_t stretch) {
+    return row->memos[stretch];
+}
+
+/* Takes over the allocation, and returns it, or the one that another thread has left first. */
+const void *row_keep_memo(const struct row *row, size_t stretch, void *memo);
 
 /* Its parents' level must be known to be sound. */
 bool row_level_is_sound(const struct row *row, size_t level);

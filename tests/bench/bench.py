@@ -445,12 +445,12 @@ def remote() -> None:
     run_once(run("pack", pool(LARGE), "-o", packed))
     relay = shlex.join([sys.executable, str(Path(__file__).resolve().with_name("relay.py")), str(count)])
     runs = [figures_of([BUILD / "frames", "far", str(time.monotonic_ns()), f"host:{packed}", relay, LANEVIEW]) for _ in range(3)]
-    names = "first_ms", "key_median_ms", "bars_median_ms", "held_median_ms"
-    first, key, bars, held = (statistics.median(each[name] for each in runs) for name in names)
+    names = "first_ms", "key_median_ms", "key_max_ms", "held_median_ms"
+    first, key, slowest, held = (statistics.median(each[name] for each in runs) for name in names)
     show("first picture over 50 ms and 20 Mbit/s / 2 s", first, 2000, "ms", 1)
     show("from a key to the settled frame / 250 ms", key, 250, "ms", 1)
     show("the same after keys were held for 5 s / 250 ms", held, 250, "ms", 1)
-    show("from a key to the settled bars, read before / 250 ms", bars, 250, "ms", 1)
+    show("the slowest of nine such keys / 250 ms", slowest, 250, "ms", 1)
     print(f"bytes a frame: {int(count.read_text()) / runs[-1]['far_frames']:,.0f}")
 
 

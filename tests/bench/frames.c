@@ -163,38 +163,41 @@ static void measure_loaded(struct app *app, keyed_vec *times) {
     time_bare_quad(app, times);
 }
 
-/* Of the strips from that height down. */
-static uint64_t chart_signature(const struct draw_list *list, int top) {
+/* Of the strips, and of the text too if that is asked for. */
+static uint64_t signature(const struct draw_list *list, bool with_text) {
     uint64_t sum = 0;
-    vec_each (command, &list->commands)
-        for (int x = 0; command->op == DRAW_CELLS && command->box.y >= top && x < command->box.width; x++)
-            sum = sum * 31 + draw_texels(list, command->offset)[x];
+    vec_each (texel, &list->texels)
+        sum = sum * 31 + *texel;
+    for (size_t i = 0; with_text && i < list->strings.count; i++)
+        sum = sum * 31 + (uint8_t)list->strings.at[i];
     return sum;
 }
 
-/* Steps until then. Returns when those strips last changed on the screen, or 0. */
-static int64_t watch(struct far_window *far, int64_t until_ns, int top) {
+/* Steps until then. Returns when the bars, tracks or figures last changed on the screen, or 0. */
+static int64_t watch(struct far_window *far, int64_t until_ns) {
     int64_t changed_ns = 0;
-    while (monotonic_ns() < until_ns) {
-        uint64_t before = chart_signature(&far->guest.list, top);
+    for (uint64_t shown = signature(&far->guest.list, true); monotonic_ns() < until_ns;) {
+        int64_t frames = far->frames;
         far_step(far, 5);
         if (far->over) exit(1);
-        if (chart_signature(&far->guest.list, top) != before) changed_ns = monotonic_ns();
+        uint64_t next = far->frames > frames ? signature(&far->guest.list, true) : shown;
+        if (next != shown) changed_ns = monotonic_ns();
+        shown = next;
     }
     return changed_ns;
 }
 
-/* Holds keys down, as they repeat thirty times a second, and returns how long after the last the chart settles.
+/* Holds keys down, as they repeat thirty times a second, and returns how long after the last the frame settles.
  */
-static int64_t hold(struct far_window *far, const char *keys, int count, int top) {
+static int64_t hold(struct far_window *far, const char *keys, int count) {
     enum { REPEAT_NS = 33333333, QUIET_NS = 1200000000 };
     int64_t pressed_ns = monotonic_ns() - REPEAT_NS;
     for (int i = 0; i < count; i++) {
-        watch(far, pressed_ns += REPEAT_NS, top);
+        watch(far, pressed_ns += REPEAT_NS);
         guest_send_event(&far->guest, (struct event){EVENT_KEY, (uint32_t)keys[(size_t)i % strlen(keys)]});
     }
     pressed_ns = monotonic_ns();
-    return watch(far, pressed_ns + QUIET_NS, top) - pressed_ns;
+    return watch(far, pressed_ns + QUIET_NS) - pressed_ns;
 }
 
 static int measure_far(int64_t launch_ns, const char *const *words) {
@@ -205,22 +208,18 @@ static int measure_far(int64_t launch_ns, const char *const *words) {
                   &(struct far_options){words[1], words[2], {*words, remote_host_length(*words)}, words, 1},
                   (struct screen_options){RENDERER_GL, WIDTH, HEIGHT}, &error))
         return fprintf(stderr, "%s\n", error.text), 1;
-    while (!far.over && !(far.frames && chart_signature(&far.guest.list, 0)))
+    while (!far.over && !(far.frames && signature(&far.guest.list, false)))
         far_step(&far, 100);
     print_ms("first_ms", monotonic_ns() - launch_ns);
-    watch(&far, monotonic_ns() + 3000000000, 0);
+    watch(&far, monotonic_ns() + 3000000000);
     keyed_vec times = {0};
     for (int i = 0; i < 9; i++)
-        keep(&times, hold(&far, "+", 1, 0));
+        keep(&times, hold(&far, "+", 1));
     print_frames("key", &times);
     for (int i = 0; i < 3; i++)
-        keep(&times, hold(&far, "ddddddddddaaaaaaaaaa", 150, 0));
+        keep(&times, hold(&far, "ddddddddddaaaaaaaaaa", 150));
     print_frames("held", &times);
-    /* The same zoom again, without the tracks above the lanes. */
-    hold(&far, "0", 1, 0);
-    for (int i = 0; i < 9; i++)
-        keep(&times, hold(&far, "+", 1, HEIGHT / 5));
-    print_frames("bars", &times);
+
     printf("far_frames %lld\n", (long long)far.frames);
     vec_free(&times);
     return !far_close(&far);

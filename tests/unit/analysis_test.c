@@ -1,17 +1,20 @@
 /* Totals, buckets and findings against brute force and their own invariants. */
 #include "unit.h"
 
+#include <math.h>
+
 #include "analysis/causes/findings.h"
-#include "analysis/totals/buckets.h"
+#include "analysis/totals/series.h"
 #include "analysis/tree/tree.h"
 #include "model/filter.h"
 
 enum { KINDS = 5, LANES = 3 };
 
+/* Every eighth is long enough for several stretches of the index. */
 static struct trace *random_trace(interval_vec lanes[LANES], uint64_t round) {
     seed(round);
     for (size_t i = 0; i < LANES; i++)
-        lanes[i] = random_row(1 + (size_t)below(1500), KINDS);
+        lanes[i] = random_row(1 + (size_t)below(round % 8 == 7 ? 70000 : 1500), KINDS);
     struct trace *trace = trace_of(lanes, LANES, KINDS, CLASS_COUNT);
     for (size_t i = 0; i < LANES; i++)
         vec_each (interval, &lanes[i])
@@ -31,34 +34,46 @@ static struct span random_range(const struct trace *trace, const interval_vec *l
                     : trace_span(trace);
 }
 
+static void check_totals(const struct trace *trace, interval_vec lanes[LANES], struct span range,
+                         uint32_t hidden) {
+    struct totals totals;
+    struct sum kinds[KINDS] = {{0}};
+    assert_true(totals_compute(&totals, trace, range, NULL));
+    for (size_t i = 0; i < LANES; i++) {
+        struct sum gaps = {0};
+        int64_t last_ns = -1, busy_ns = 0;
+        vec_each (interval, &lanes[i]) {
+            struct span span = span_clip(interval->span, range);
+            if (interval->kind == hidden || (!span_ns(span) && !span_equal(span, interval->span))) continue;
+            sum_add(&kinds[interval->kind], span_ns(span));
+            if (last_ns >= 0) sum_add(&gaps, span.start_ns - last_ns);
+            busy_ns += class_busy(interval->kind % CLASS_COUNT) ? span_ns(span) : 0;
+            last_ns = span.end_ns;
+        }
+        const struct lane_totals *lane = &totals.lanes.at[i];
+        assert_memory_equal(&lane->between, &gaps, sizeof gaps);
+        assert_int_equal(lane_busy_ns(lane), busy_ns);
+        assert_int_equal(lane->before_ns + lane->covered_ns + gaps.total_ns + lane->after_ns, span_ns(range));
+    }
+    for (size_t kind = 0; kind < KINDS; kind++)
+        assert_memory_equal(&totals.kinds.at[kind].by_role[ROLE_THREAD], &kinds[kind], sizeof *kinds);
+    totals_free(&totals);
+}
+
+/* Later ranges meet what earlier ones have remembered. */
 TEST(totals_equal_a_plain_sum) {
-    for (uint64_t round = 0; round < 30; round++) {
+    for (uint64_t round = 0; round < 32; round++) {
         interval_vec lanes[LANES];
         struct trace *trace = random_trace(lanes, round);
-        struct span range = random_range(trace, lanes);
-        struct totals totals;
-        struct sum kinds[KINDS] = {{0}};
-        assert_true(totals_compute(&totals, trace, range, NULL));
-        for (size_t i = 0; i < LANES; i++) {
-            struct sum gaps = {0};
-            int64_t last_ns = -1, busy_ns = 0;
-            vec_each (interval, &lanes[i]) {
-                struct span span = span_clip(interval->span, range);
-                if (!span_ns(span) && !span_equal(span, interval->span)) continue;
-                sum_add(&kinds[interval->kind], span_ns(span));
-                if (last_ns >= 0) sum_add(&gaps, span.start_ns - last_ns);
-                busy_ns += class_busy(interval->kind % CLASS_COUNT) ? span_ns(span) : 0;
-                last_ns = span.end_ns;
-            }
-            const struct lane_totals *lane = &totals.lanes.at[i];
-            assert_memory_equal(&lane->between, &gaps, sizeof gaps);
-            assert_int_equal(lane_busy_ns(lane), busy_ns);
-            assert_int_equal(lane->before_ns + lane->covered_ns + gaps.total_ns + lane->after_ns,
-                             span_ns(range));
+        bool hidden[KINDS] = {true};
+        struct trace *rest =
+            trace_filter(trace, (struct filter){.hidden_kinds = &(bool_vec){hidden, KINDS, KINDS}}, NULL);
+        if (round > 16) totals_prepare(trace, NULL);
+        for (int i = 0; i < 3; i++) {
+            check_totals(trace, lanes, random_range(trace, lanes), NO_ID);
+            check_totals(rest, lanes, random_range(trace, lanes), 0);
         }
-        for (size_t kind = 0; kind < KINDS; kind++)
-            assert_memory_equal(&totals.kinds.at[kind].by_role[ROLE_THREAD], &kinds[kind], sizeof *kinds);
-        totals_free(&totals);
+        trace_release(rest);
         release(trace, lanes);
     }
 }
@@ -83,6 +98,50 @@ TEST(buckets_equal_clipped_sums) {
                     span_ns(span_clip(interval->span, grid_bucket(buckets.grid, bucket)));
         assert_memory_equal(found, expected, sizeof found);
         buckets_free(&buckets);
+        release(trace, lanes);
+    }
+}
+
+static double mean_threads(interval_vec lanes[LANES], uint32_t kind, struct span span) {
+    int64_t sum_ns = 0;
+    for (size_t i = 0; i < LANES; i++)
+        vec_each (interval, &lanes[i])
+            sum_ns += interval->kind == kind ? span_ns(span_clip(interval->span, span)) : 0;
+    return (double)sum_ns / (double)span_ns(span);
+}
+
+/* Exactly between the edges of buckets, and elsewhere within half a bucket for each thread. */
+TEST(a_series_has_each_kinds_mean) {
+    for (uint64_t round = 0; round < 24; round++) {
+        interval_vec lanes[LANES];
+        seed(round);
+        for (size_t i = 0; i < LANES; i++)
+            lanes[i] =
+                random_row(round ? 1 + (size_t)below(1500) : 70000, KINDS); /* the first takes all cores */
+        struct trace *trace = trace_of(lanes, LANES, KINDS, 1);
+        for (size_t i = 0; i < LANES; i++)
+            vec_each (interval, &lanes[i])
+                interval->span = span_shift(interval->span, -trace->zero_ns);
+        struct grid grid = grid_of(random_range(trace, lanes), 1 + below(500));
+        struct totals totals;
+        struct series series;
+        assert_true(totals_compute(&totals, trace, grid.range, NULL) &&
+                    series_compute(&series, trace, grid, &totals, NULL));
+        for (int i = 0; i < 8; i++) {
+            int64_t first = below(grid_count(grid));
+            struct span span = {grid_bucket(grid, first).start_ns,
+                                grid_bucket(grid, first + below(grid_count(grid) - first)).end_ns};
+            if (i % 2) span.start_ns += below(span_ns(span));
+            if (i % 2) span.end_ns -= below(span_ns(span));
+            double threads[SERIES_LAYERS],
+                slack = i % 2 ? LANES * 0.5 * (double)grid.bucket_ns / (double)span_ns(span) : 1e-9;
+            assert_true(series_mean(&series, span, threads));
+            for (size_t layer = 0; layer < SERIES_LAYERS - 1; layer++)
+                assert_true(fabs(threads[layer] - mean_threads(lanes, series.kinds[layer], span)) <= slack);
+            assert_true(!threads[SERIES_LAYERS - 1] && series.kinds[0] == totals.ranking.at->value);
+        }
+        vec_free(&series.before_ns);
+        totals_free(&totals);
         release(trace, lanes);
     }
 }
@@ -168,4 +227,5 @@ TEST(the_trees_self_times_are_those_of_the_totals) {
 }
 
 SUITE(analysis_tests, CASE(the_trees_self_times_are_those_of_the_totals), CASE(totals_equal_a_plain_sum),
-      CASE(buckets_equal_clipped_sums), CASE(findings_never_charge_more_than_was_lost))
+      CASE(buckets_equal_clipped_sums), CASE(a_series_has_each_kinds_mean),
+      CASE(findings_never_charge_more_than_was_lost))

@@ -1,6 +1,5 @@
 #include "analysis/totals/buckets.h"
 
-#include "analysis/totals/totals.h"
 #include "model/walk.h"
 
 static void flush(struct buckets *buckets, int64_t bucket) {
@@ -100,37 +99,4 @@ void heat_free(struct heat *heat) {
     vec_each (cells, &heat->lanes)
         free(*cells);
     vec_free(&heat->lanes);
-}
-
-static void stack_bucket(void *context, int64_t bucket, const struct bucket_part *parts, size_t count) {
-    struct series *series = context;
-    double per_ns = 1 / (double)span_ns(grid_bucket(series->grid, bucket));
-    for (size_t i = 0; i < count; i++)
-        if (parts[i].key < SERIES_LAYERS)
-            series->threads.at[bucket * SERIES_LAYERS + parts[i].key] += (float)((double)parts[i].ns * per_ns);
-}
-
-bool series_compute(struct series *series, const struct trace *trace, struct grid grid,
-                    const struct totals *totals, const atomic_bool *cancel) {
-    *series = (struct series){.grid = grid};
-    uint32_t *keys = keys_by_class(trace);
-    if (!keys) return false;
-    for (size_t kind = 0; kind < trace->kinds.count; kind++)
-        keys[kind] = class_busy((enum class)keys[kind]) ? SERIES_LAYERS - 1 : SERIES_LAYERS;
-    for (uint32_t layer = 0; layer < SERIES_LAYERS - 1; layer++) {
-        uint32_t largest = NO_ID;
-        for (uint32_t kind = 0; kind < trace->kinds.count; kind++)
-            if (keys[kind] == SERIES_LAYERS - 1 &&
-                totals->kinds.at[kind].self_ns > (largest == NO_ID ? 0 : totals->kinds.at[largest].self_ns))
-                largest = kind;
-        if ((series->kinds[layer] = largest) != NO_ID) keys[largest] = layer;
-    }
-    struct buckets buckets = {
-        .trace = trace, .grid = grid, .visit = stack_bucket, .context = series, .keys = keys, .cancel = cancel};
-    bool whole = vec_extend(&series->threads, (size_t)grid_count(grid) * SERIES_LAYERS);
-    for (uint32_t lane = 0; whole && lane < trace->lanes.count; lane++)
-        whole = !lane_works(&trace->lanes.at[lane]) || buckets_visit_lane(&buckets, lane);
-    buckets_free(&buckets);
-    free(keys);
-    return whole;
 }

@@ -66,19 +66,6 @@ bool heat_compute(struct heat *heat, const struct trace *trace, struct grid grid
                   const atomic_bool *cancel);
 void heat_free(struct heat *heat);
 
-enum { SERIES_LAYERS = 7 };
-
-/* How many threads are busy over time, stacked by kind. The last layer has all kinds beyond the largest. */
-struct series {
-    struct grid grid;
-    uint32_t kinds[SERIES_LAYERS - 1]; /* NO_ID where there are fewer */
-    VEC(float) threads;                /* for each bucket, SERIES_LAYERS values */
-};
-
-struct totals;
-bool series_compute(struct series *series, const struct trace *trace, struct grid grid,
-                    const struct totals *totals, const atomic_bool *cancel);
-
 /* For each kind, its class; NULL when out of memory. */
 uint32_t *keys_by_class(const struct trace *trace);
 

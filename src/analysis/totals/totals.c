@@ -110,6 +110,17 @@ bool totals_compute(struct totals *totals, const struct trace *trace, struct spa
     return ready && !counting.failed && !cancelled(cancel);
 }
 
+static void prepare_lane(void *context, size_t lane, unsigned worker) {
+    (void)worker;
+    const struct counting *counting = context;
+    lane_prepare_sums(counting->trace, (uint32_t)lane, counting->cancel);
+}
+
+void totals_prepare(const struct trace *trace, const atomic_bool *cancel) {
+    parallel_for(trace->lanes.count, trace_workers(trace), prepare_lane,
+                 &(struct counting){.trace = trace, .cancel = cancel});
+}
+
 void totals_free(struct totals *totals) {
     vec_free(&totals->kinds);
     vec_free(&totals->lanes);

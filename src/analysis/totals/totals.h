@@ -21,6 +21,9 @@ struct totals {
 bool totals_compute(struct totals *totals, const struct trace *trace, struct span range,
                     const atomic_bool *cancel);
 void totals_free(struct totals *totals);
+/* Makes those of later ranges quick. A packed trace has its whole run's at hand, and so has summed nothing yet.
+ */
+void totals_prepare(const struct trace *trace, const atomic_bool *cancel);
 
 /* A kind's figures on thread lanes, or on summary lanes if it occurs only there. */
 static inline struct sum totals_of_kind(const struct totals *totals, uint32_t kind) {

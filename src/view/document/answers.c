@@ -14,7 +14,7 @@ void answer_free(struct answer *answer) {
     ends_free(&answer->handled);
     tree_free(&answer->tree);
     totals_free(&answer->totals);
-    vec_free(&answer->series.threads);
+    vec_free(&answer->series.before_ns);
     heat_free(&answer->heat);
     messages_free(&answer->messages);
     diagnosis_free(&answer->diagnosis);
@@ -103,6 +103,7 @@ static bool sum_up_view(struct topic_state *state, struct answer *answer, const 
 
 static bool sum_up_whole(struct topic_state *state, struct answer *answer, const atomic_bool *cancel) {
     const struct trace *trace = answer->question.trace;
+    if (answer->question.series.bucket_ns) totals_prepare(trace, cancel);
     if (!sum_up(state, answer, cancel) || !vec_extend(&answer->means_ns, trace->kinds.count)) return false;
     for (uint32_t kind = 0; kind < answer->means_ns.count; kind++) {
         struct sum sum = totals_of_kind(&answer->totals, kind);

@@ -1,6 +1,13 @@
 #include "view/document/asking.h"
 
-enum { OVERVIEW_BUCKETS = 4096 };
+/* The whole run's series serves a view whose columns each hold FINE_BUCKETS of its buckets: no column's mean is
+ * then off by more than 3% of the threads. A larger trace gets more buckets, so that a view that needs a series
+ * of its own holds few intervals. */
+enum { FEWEST_BUCKETS = 4096, MOST_BUCKETS = 1 << 19, INTERVALS_A_BUCKET = 128, FINE_BUCKETS = 16 };
+
+static struct grid whole_grid(const struct trace *trace) {
+    return grid_of(trace_span(trace), clamp64(trace->count / INTERVALS_A_BUCKET, FEWEST_BUCKETS, MOST_BUCKETS));
+}
 
 /* While a large trace loads, a question is worth its cost again only when the trace has grown by much; and a
  * job that is under way finishes, since there would otherwise never be an answer. */
@@ -46,8 +53,7 @@ void document_ask_filters(struct document *document) {
 void document_ask_whole(struct document *document, bool with_series) {
     struct question whole = {
         .range = trace_span(document->shown), .profile = document->profile, .is_chart = document->profile};
-    if (!document->profile && whole.range.end_ns && with_series)
-        whole.series = grid_of(whole.range, OVERVIEW_BUCKETS);
+    if (!document->profile && whole.range.end_ns && with_series) whole.series = whole_grid(document->shown);
     ask(document, TOPIC_WHOLE, true, whole);
 }
 
@@ -62,6 +68,8 @@ void document_ask_figures(struct document *document, struct interest interest) {
                             .is_chart = document->profile,
                             .messages = interest.messages,
                             .order = interest.order};
+    if (interest.overview && near.series.bucket_ns / FINE_BUCKETS >= whole_grid(document->shown).bucket_ns)
+        near.series = (struct grid){.bucket_ns = 0};
     struct question ends = {.range = all, .picks = interest.overview};
     memcpy(ends.subtype, document->highlight.subtype, sizeof ends.subtype);
     if (near.messages) memcpy(near.subtype, ends.subtype, sizeof near.subtype);

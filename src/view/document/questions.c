@@ -2,7 +2,9 @@
 
 #include "view/document/answers.h"
 
-enum { WAIT_MS = 5 };
+/* An answer that was put off during a motion is worth a longer wait: the exact frame then need not be drawn
+ * twice. */
+enum { WAIT_MS = 5, SETTLING_WAIT_MS = 20 };
 
 static void run(void *context) {
     struct topic_state *state = context;
@@ -70,9 +72,14 @@ void questions_ask(struct questions *questions, enum topic topic, struct questio
     }
     if (!same(&question, &state->ready.question) && !state->job.started && urgency != ASK_LATER) {
         start(questions, state, question);
-        if (urgency == ASK_AND_WAIT && job_collect(&state->job, WAIT_MS)) accept(questions, state);
+        int wait_ms = urgency == ASK_GENTLY     ? 0
+                      : state->put_off          ? SETTLING_WAIT_MS
+                      : urgency == ASK_AND_WAIT ? WAIT_MS
+                                                : 0;
+        if (wait_ms && job_collect(&state->job, wait_ms)) accept(questions, state);
     }
     state->current = same(&question, &state->ready.question);
+    state->put_off = urgency == ASK_LATER;
 }
 
 void questions_forget(struct questions *questions, enum topic topic) {

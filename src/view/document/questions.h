@@ -9,7 +9,7 @@
 #include "analysis/compare/comparison.h"
 #include "analysis/ends.h"
 #include "analysis/messages.h"
-#include "analysis/totals/buckets.h"
+#include "analysis/totals/series.h"
 #include "analysis/tree/tree.h"
 #include "model/recording.h"
 #include "view/document/kinds.h"
@@ -93,6 +93,7 @@ struct topic_state {
     struct hiding hiding;
     struct search search;
     bool current; /* `ready` answers the last question asked */
+    bool put_off; /* that question was for later */
 };
 
 /* Zero it, and set `waker` unless every answer is to be waited for. */

@@ -4,24 +4,6 @@
 
 #include "view/figures/efficiency.h"
 
-/* The mean of the series over a column, for each layer. False if the series does not reach there. */
-static bool read_column(const struct series *series, struct span column, float layers[SERIES_LAYERS]) {
-    struct grid grid = series->grid;
-    if (!grid.bucket_ns || column.end_ns <= grid.range.start_ns || column.start_ns >= grid.range.end_ns)
-        return false;
-    column = span_shift(span_clip(column, grid.range), -grid.range.start_ns);
-    int64_t first = column.start_ns / grid.bucket_ns, last = max64((column.end_ns - 1) / grid.bucket_ns, first);
-    memset(layers, 0, SERIES_LAYERS * sizeof *layers);
-    for (int64_t bucket = first; bucket <= last; bucket++) {
-        int64_t inside_ns =
-            span_ns(span_clip((struct span){bucket * grid.bucket_ns, (bucket + 1) * grid.bucket_ns}, column));
-        float weight = first == last ? 1 : (float)inside_ns / (float)span_ns(column);
-        for (size_t layer = 0; layer < SERIES_LAYERS; layer++)
-            layers[layer] += series->threads.at[bucket * SERIES_LAYERS + (int64_t)layer] * weight;
-    }
-    return true;
-}
-
 static struct span column_at(struct span span, struct box box, int x) {
     int64_t start_ns = x_to_time(span, box, box.x + x);
     return (struct span){start_ns, max64(x_to_time(span, box, box.x + x + 1), start_ns + 1)};
@@ -47,8 +29,8 @@ static void draw_overview(const struct timeline *timeline, const struct canvas *
     draw_rect(list, box, canvas->theme->panel);
     uint32_t *texels = whole ? draw_cells(list, box) : NULL;
     for (int x = 0; texels && x < box.width; x++) {
-        float layers[SERIES_LAYERS], threads = 0;
-        if (!read_column(&whole->series, column_at(all, box, x), layers)) continue;
+        double layers[SERIES_LAYERS], threads = 0;
+        if (!series_mean(&whole->series, column_at(all, box, x), layers)) continue;
         for (size_t layer = 0; layer < SERIES_LAYERS; layer++)
             threads += layers[layer];
         texels[x] = texel_of(canvas->theme->neutral, gauge_px(threads / capacity, box.height - 2));
@@ -76,12 +58,12 @@ static void draw_busy(const struct timeline *timeline, const struct canvas *canv
         if (!draw_cells(list, box)) return;
     int tallest[SERIES_LAYERS] = {0};
     for (int x = 0; x < box.width; x++) {
-        float layers[SERIES_LAYERS], threads = 0;
+        double layers[SERIES_LAYERS], threads = 0;
         struct span column = column_at(timeline->viewport.span, box, x);
         /* The last view's series serves until this one's is ready, unless the whole run's is finer. */
         bool near_serves = near && (!whole || near->question.trace == whole->question.trace) &&
-                           read_column(&near->series, column, layers);
-        if (!near_serves && !(whole && read_column(&whole->series, column, layers))) continue;
+                           series_mean(&near->series, column, layers);
+        if (!near_serves && !(whole && series_mean(&whole->series, column, layers))) continue;
         const struct series *series = near_serves ? &near->series : &whole->series;
         for (size_t layer = 0; layer < SERIES_LAYERS; layer++) {
             int below_px = gauge_px(threads / (double)capacity, box.height),
