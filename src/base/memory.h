@@ -5,6 +5,9 @@
 
 #include "base/core.h"
 
+/* Call it once, before any thread is started. */
+void memory_tune(void);
+
 /* The resident size at which to stop: nine tenths of what this process can get. */
 int64_t memory_limit_bytes(void);
 /* Without mapped files, whose pages the system can take back. */
@@ -12,9 +15,12 @@ int64_t memory_resident_bytes(void);
 /* The resident size that `ulimit` leaves room for; past that, allocations simply fail. */
 int64_t memory_allowed_bytes(void);
 
-/* For code that fills the heap from many threads, after each small allocation. malloc writes behind what it
- * hands out while it holds its lock, so all would wait for each new page. This has the pages made ahead, many
- * at once. */
+/* For code that fills the heap from many threads, after each allocation of less than 128 KiB. malloc writes
+ * behind what it hands out while it holds its lock, so all would wait for each new page. This has the pages
+ * made ahead, many at once. */
 void memory_prepare_beyond(void *allocation, size_t size);
+
+/* As realloc, for an array that may grow large while other threads allocate. */
+void *memory_resize(void *allocation, size_t size, size_t new_size);
 
 #endif

@@ -1,10 +1,10 @@
 #include "cli/cli.h"
 
 #include "base/crew.h"
+#include "base/memory.h"
 #include "base/text.h"
 #include "cli/compat/compat.h"
 #include "cli/session.h"
-#include <malloc.h>
 
 static const struct command COMMANDS[] = {
     {.name = "",
@@ -142,14 +142,7 @@ static void print_help(FILE *out, const struct command *command) {
 }
 
 void cli_prepare(void) {
-    /* With one heap, what any thread frees serves all. Heaps for each thread would also each reserve 64 MB,
-     * which counts against a batch system's limit. */
-    mallopt(M_ARENA_MAX, 1);
-    mallopt(M_TOP_PAD, 4 << 20);
-    /* libotf2 clears two buffers of up to 16 MiB for each location, which is far quicker in pages that it has
-     * had. */
-    mallopt(M_MMAP_THRESHOLD, 17 << 20);
-    mallopt(M_TRIM_THRESHOLD, 72 << 20);
+    memory_tune();
     setvbuf(stderr, NULL, _IOLBF, 0);
     /* The locale stays "C": numbers are read and written with a decimal point everywhere. */
 }

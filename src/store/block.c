@@ -104,24 +104,38 @@ uint32_t block_checksum(const struct block *block) {
     return part_checksum((const uint8_t *)block + first, block->size - first);
 }
 
-struct block *block_copy(const struct block *block) {
-    struct block *copy = malloc(block->size);
+const char *blocks_copy(const char *blocks, size_t size) {
+    char *copy = malloc(size);
     if (!copy) return NULL;
-    atomic_init(&((struct block *)memcpy(copy, block, block->size))->references, 1);
-    memory_prepare_beyond(copy, block->size);
+    memory_prepare_beyond(copy, size);
+    memcpy(copy, blocks, size);
+    unsigned count = 0;
+    for (size_t offset = 0; offset < size; count++) {
+        struct block *block = (struct block *)(copy + offset);
+        atomic_init(&block->references, 1);
+        block->behind = (uint32_t)offset;
+        offset += block->size;
+    }
+    atomic_init(&((struct block *)copy)->references, count);
     return copy;
 }
 
+/* NULL for a block in a file. */
+static struct block *first_of(struct block *block) {
+    return block && atomic_load_explicit(&block->references, memory_order_relaxed)
+               ? (struct block *)((char *)block - block->behind)
+               : NULL;
+}
+
 struct block *block_retain(struct block *block) {
-    if (atomic_load_explicit(&block->references, memory_order_relaxed))
-        atomic_fetch_add_explicit(&block->references, 1, memory_order_relaxed);
+    struct block *first = first_of(block);
+    if (first) atomic_fetch_add_explicit(&first->references, 1, memory_order_relaxed);
     return block;
 }
 
 void block_release(struct block *block) {
-    if (block && atomic_load_explicit(&block->references, memory_order_relaxed) &&
-        atomic_fetch_sub(&block->references, 1) == 1)
-        free(block);
+    struct block *first = first_of(block);
+    if (first && atomic_fetch_sub(&first->references, 1) == 1) free(first);
 }
 
 __attribute__((always_inline)) static inline void read_column(const struct block *block, size_t field,

@@ -22,8 +22,11 @@ struct node {
 enum { NODE_START, NODE_LENGTH, NODE_BUSY, NODE_LEAD, NODE_KIND, NODE_FIELDS };
 
 struct block {
-    atomic_uint references; /* 0 in a file, where it needs none */
-    uint32_t checksum;      /* in a file: of all that follows it */
+    atomic_uint references; /* 0 in a file, where it needs none; see blocks_copy */
+    union {
+        uint32_t checksum; /* in a file: of all that follows it */
+        uint32_t behind;   /* on the heap: how far into its allocation it lies */
+    };
     uint16_t size, count;
     uint16_t fields, leaf_count;
     /* One for each field; then, if it has leaves, those of its nodes: a branch for every FANOUT leaves, and
@@ -51,8 +54,10 @@ struct translation {
 /* Writes a copy with those values changed, as block_write would. The rest is not unpacked. */
 void block_translate(const struct block *block, struct translation translation, struct block *copy);
 
-/* A copy on the heap; NULL when out of memory. */
-struct block *block_copy(const struct block *block);
+/* Copies blocks that lie one after another to the heap, with a reference to each; NULL when out of memory. They
+ * share an allocation, which spares many cores the allocator's lock, and the first counts the references to
+ * all. */
+const char *blocks_copy(const char *blocks, size_t size);
 struct block *block_retain(struct block *block);
 void block_release(struct block *block);
 

@@ -4,9 +4,9 @@
 #include "store/block.h"
 #include "store/spill.h"
 
-/* One write takes as many blocks as fit the buffer. */
-static bool pack_to_spill(const struct record_list *list, const int64_t *records, size_t count,
-                          struct block **blocks, struct node *roots) {
+/* One write or allocation takes as many blocks as fit the buffer. */
+bool record_list_pack(const struct record_list *list, const int64_t *records, size_t count,
+                      struct block **blocks, struct node *roots) {
     _Alignas(8) char buffer[4 * MOST_BLOCK_BYTES];
     for (size_t done = 0; done < count;) {
         size_t size = 0, first = done / BLOCK_INTERVALS;
@@ -14,29 +14,15 @@ static bool pack_to_spill(const struct record_list *list, const int64_t *records
             struct block *block = (struct block *)(buffer + size);
             block_write(block, records + done * list->fields, min_size(BLOCK_INTERVALS, count - done),
                         list->fields, list->indexed ? &roots[done / BLOCK_INTERVALS] : NULL);
-            if (!list->spill->scratch) block->checksum = block_checksum(block);
+            if (list->spill && !list->spill->scratch) block->checksum = block_checksum(block);
             size += block->size;
         }
-        const char *place = spill_add(list->spill, buffer, size);
+        const char *place = list->spill ? spill_add(list->spill, buffer, size) : blocks_copy(buffer, size);
+        while (!place && first && !list->spill)
+            block_release(blocks[--first]);
         if (!place) return false;
         for (size_t offset = 0; offset < size; offset += ((const struct block *)(buffer + offset))->size)
             blocks[first++] = (struct block *)(place + offset);
-    }
-    return true;
-}
-
-bool record_list_pack(const struct record_list *list, const int64_t *records, size_t count,
-                      struct block **blocks, struct node *roots) {
-    if (list->spill) return pack_to_spill(list, records, count, blocks, roots);
-    _Alignas(8) char buffer[MOST_BLOCK_BYTES];
-    for (size_t i = 0; i * BLOCK_INTERVALS < count; i++) {
-        block_write((struct block *)buffer, records + i * BLOCK_INTERVALS * list->fields,
-                    min_size(BLOCK_INTERVALS, count - i * BLOCK_INTERVALS), list->fields,
-                    list->indexed ? &roots[i] : NULL);
-        if ((blocks[i] = block_copy((struct block *)buffer))) continue;
-        while (i)
-            block_release(blocks[--i]);
-        return false;
     }
     return true;
 }

@@ -124,7 +124,7 @@ TEST(a_series_has_each_kinds_mean) {
                 interval->span = span_shift(interval->span, -trace->zero_ns);
         struct grid grid = grid_of(random_range(trace, lanes), 1 + below(500));
         struct totals totals;
-        struct series series;
+        struct series series = {0};
         assert_true(totals_compute(&totals, trace, grid.range, NULL) &&
                     series_compute(&series, trace, grid, &totals, NULL));
         for (int i = 0; i < 8; i++) {

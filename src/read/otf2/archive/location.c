@@ -69,7 +69,7 @@ static bool hand_in(struct whole_archive *whole, struct batch *batch) {
     bool going = load_pulse(whole->load) && !batch->failed;
     batch_book(batch, builder);
     pthread_mutex_unlock(&whole->lock);
-    batch_deliver(batch, builder);
+    batch_deliver(batch, builder, true);
     return going;
 }
 
