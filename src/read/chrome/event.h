@@ -8,8 +8,9 @@
 /* Each field is as written, quotes included; `at` is NULL if the event lacks it. */
 struct chrome_event {
     struct slice ph, name, cat, ts, dur, pid, tid, id, args;
-    bool bound;        /* it has a bind_id */
-    struct slice text; /* all of it, if it has further members; for json_member */
+    bool bound;         /* it has a bind_id */
+    uint32_t kept_args; /* their number among the trace's, if they are there already */
+    struct slice text;  /* all of it, if it has further members; for json_member */
 };
 
 /* An id of up to eight bytes as one word; 0 for any other. It lies in the source's padded text. */

@@ -98,7 +98,7 @@ static void add_async(struct chrome *chrome, uint32_t thread, const struct chrom
                       int64_t time_ns) {
     struct chrome_late late = late_of(chrome, thread, event, phase == 'b' || phase == 'S' ? 'b' : 'e', time_ns);
     bool local = phase == late.phase;
-    late.args = chrome_args(chrome, event->args);
+    late.args = chrome_args(chrome, event);
     late.family = key_of(chrome, &late, event, local, NO_ID);
     late.key = late.phase == 'e' && !json_unquote(event->name).size
                    ? late.family
@@ -145,10 +145,9 @@ static void add_span(struct chrome *chrome, uint32_t thread, const struct chrome
     if (phase != 'X' && slice_is(event->cat, "\"laneview.anchor\"")) return;
     uint32_t kind = phase != 'E' || json_unquote(event->name).size ? kind_of(chrome, event) : NO_ID;
     bool of_devices = phase == 'X' && kineto_may_concern(&chrome->threads.at[thread], event->cat);
-    uint32_t args = chrome_args(chrome, event->args), lane = phase == 'E' ? NO_ID
-                                                             : of_devices
-                                                                 ? kineto_lane(chrome, thread, event->cat)
-                                                                 : chrome_lane(chrome, thread);
+    uint32_t args = chrome_args(chrome, event), lane = phase == 'E' ? NO_ID
+                                                       : of_devices ? kineto_lane(chrome, thread, event->cat)
+                                                                    : chrome_lane(chrome, thread);
     int64_t record[MAX_FIELDS] = {span.start_ns, span_ns(span), kind, ORIGIN_WHOLE, args};
     if (phase != 'X')
         chrome_begin_or_end(chrome, thread, phase == 'B', span.start_ns, kind, args);

@@ -78,8 +78,20 @@ static bool thread_key(const struct chrome_event *event, uint64_t key[2]) {
 static bool is_plain(const struct chrome_event *event) {
     static const struct chrome_thread HOST = {.hosts = true};
     return slice_is(event->ph, "\"X\"") && event->dur.at && event->name.at && !event->bound &&
-           event->args.size <= MAX_ARGS_BYTES && !kineto_may_concern(&HOST, event->cat) &&
-           !slice_is(event->cat, "\"critical path component\"");
+           !kineto_may_concern(&HOST, event->cat) && !slice_is(event->cat, "\"critical path component\"");
+}
+
+static bool has_args(const struct chrome_event *event) {
+    return event->args.size > 2 && *event->args.at == '{';
+}
+
+/* Returns 1 + their place among the piece's; 0 if their shape is not known. */
+static uint32_t pack_args(struct slot *slot, struct slice args) {
+    size_t place = slot->args.count;
+    if (args.size > MAX_ARGS_BYTES || !vec_reserve(&slot->args, place + LONGEST_RECORD_BYTES)) return 0;
+    slot->args.count +=
+        texts_pack(&slot->shapes, (struct slice){args.at + 1, args.size - 2}, slot->args.at + place);
+    return slot->args.count > place ? (uint32_t)place + 1 : 0;
 }
 
 static bool take_span(struct slot *slot, uint32_t lane, const struct chrome_event *event, struct batch *batch) {
@@ -91,29 +103,22 @@ static bool take_span(struct slot *slot, uint32_t lane, const struct chrome_even
         return false;
     struct span span = {(int64_t)(stamp_ns - slot->origin_ns),
                         (int64_t)(stamp_ns - slot->origin_ns) + duration_ns};
-    size_t args = 0;
-    if (event->args.size > 2 && *event->args.at == '{') {
+    uint32_t args = 0;
+    if (has_args(event)) {
         bool noted = slice_is(event->cat, "\"cpu_op\"");
-        size_t notes = slot->forward.count + slot->backward.count,
-               size = vec_reserve(&slot->args, slot->args.count + LONGEST_RECORD_BYTES)
-                          ? texts_pack(&slot->shapes, (struct slice){event->args.at + 1, event->args.size - 2},
-                                       slot->args.at + slot->args.count)
-                          : 0;
-        if (!size) return false;
+        size_t notes = slot->forward.count + slot->backward.count;
+        if (!(args = pack_args(slot, event->args))) return false;
         batch->failed |= noted && !autograd_note(&slot->forward, &slot->backward, lane, event, span);
         if (!slot->has_notes &&
             slot->forward.count + slot->backward.count > notes) { /* the first changes what flows mean */
             slot->forward.count = slot->backward.count = 0;
             return false;
         }
-        args = slot->args.count + 1;
-        slot->args.count += size;
     }
     int64_t *record = batch_record(batch, lane, SPAN_FIELDS);
     if (record)
         memcpy(record,
-               (int64_t[SPAN_FIELDS]){span.start_ns, duration_ns, slot->kinds.at[name], ORIGIN_WHOLE,
-                                      (int64_t)args},
+               (int64_t[SPAN_FIELDS]){span.start_ns, duration_ns, slot->kinds.at[name], ORIGIN_WHOLE, args},
                SPAN_FIELDS * sizeof *record);
     slot->span = span_union(slot->span, span);
     slot->spans++;
@@ -161,7 +166,12 @@ static size_t parse_piece(const void *context, void *state, struct slice text, s
                 mould_learn(&slot->mould, next.start, &next.event);
         }
         slot->with_commas += commas;
-        batch->failed |= !take_event(slot, &next.event, batch) && !vec_push(&slot->left, next);
+        if (take_event(slot, &next.event, batch)) continue;
+        bool spans = slice_is(next.event.ph, "\"X\"") || slice_is(next.event.ph, "\"B\"") ||
+                     slice_is(next.event.ph, "\"b\"");
+        if (slot->ready && spans && has_args(&next.event))
+            next.event.kept_args = pack_args(slot, next.event.args);
+        batch->failed |= !vec_push(&slot->left, next);
     }
     return (size_t)(at - text.at);
 }
@@ -199,7 +209,7 @@ static void commit_piece(void *context, void *state, struct slice text, int64_t 
     uint32_t first = slot->args.count ? texts_add_packed(chrome->builder->trace->about.names->members,
                                                          slot->args.at, slot->args.count)
                                       : 1;
-    if (slot->spans && (!first || chrome->exported || !epochs_sole(&chrome->epochs))) {
+    if (!first || (slot->spans && (chrome->exported || !epochs_sole(&chrome->epochs)))) {
         batch_clear(batch);
         slot->ready = false;
         parse_piece(hurry, slot, text, batch);
@@ -210,7 +220,8 @@ static void commit_piece(void *context, void *state, struct slice text, int64_t 
     builder_check(chrome->builder, vec_append(&chrome->forward, slot->forward.at, slot->forward.count) &&
                                        vec_append(&chrome->backward, slot->backward.at, slot->backward.count));
     for (size_t i = 0; i < slot->left.count && !chrome->builder->stopped; i++) {
-        const struct left_event *left = &slot->left.at[i];
+        struct left_event *left = &slot->left.at[i];
+        if (left->event.kept_args) left->event.kept_args += first - 1;
         const char *problem = chrome_visit(chrome, &left->event);
         if (problem)
             complain(&hurry->progress->complaints, offset + (left->start - text.at), problem);

@@ -62,7 +62,9 @@ uint32_t chrome_thread(struct chrome *chrome, struct slice pid, struct slice tid
     return builder_check(chrome->builder, made) ? id : NO_ID;
 }
 
-uint32_t chrome_args(struct chrome *chrome, struct slice args) {
+uint32_t chrome_args(struct chrome *chrome, const struct chrome_event *event) {
+    struct slice args = event->args;
+    if (event->kept_args) return event->kept_args;
     return args.size <= 2 || *args.at != '{' ? 0 : builder_members(chrome->builder, args.at + 1, args.size - 2);
 }
 

@@ -151,7 +151,7 @@ struct slice chrome_decode(struct chrome *chrome, struct slice value, char *buff
 uint32_t chrome_name(struct chrome *chrome, struct slice value);
 const char *chrome_text(struct chrome *chrome, struct slice value);
 /* An event's args as the value of a COLUMN_MEMBERS. */
-uint32_t chrome_args(struct chrome *chrome, struct slice args);
+uint32_t chrome_args(struct chrome *chrome, const struct chrome_event *event);
 
 /* An event's time, with the duration if one is given. Returns what is wrong with them, or NULL. */
 static inline const char *chrome_span_of(struct chrome *chrome, struct slice ts, struct slice dur,
