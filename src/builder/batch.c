@@ -5,8 +5,6 @@
 #include "builder/stacker.h"
 #include "store/block.h"
 
-enum { MOST_BLOCKS = 64 }; /* that are packed ahead of one turn */
-
 struct batch_run *batch_new_run(struct batch *batch, uint32_t lane, size_t fields) {
     if (!vec_extend(&batch->run_of_lane, (size_t)lane + 1) || !vec_extend(&batch->runs, batch->used + 1))
         return NULL;
@@ -24,17 +22,21 @@ void batch_open(struct batch *batch, struct builder *builder) {
     builder->batch = batch;
 }
 
+void batch_draw_ticket(struct batch_run *run, struct stacker *stacker) {
+    if (!run->records.count) return;
+    run->stacker = stacker;
+    run->ticket = stacker->booked++;
+    run->head = (stacker->strays - stacker->promised) % BLOCK_INTERVALS;
+    stacker->promised += run->records.count / run->fields;
+}
+
 void batch_book(struct batch *batch, struct builder *builder) {
     builder->batch = NULL;
     builder_check(builder, !batch->failed && !builder->undelivered);
     builder->booked++;
     for (size_t i = 0; i < batch->used; i++) {
         struct batch_run *run = &batch->runs.at[i];
-        if (!run->records.count) continue;
-        struct stacker *stacker = run->stacker = builder->stackers.at[run->lane];
-        run->ticket = stacker->booked++;
-        run->head = (stacker->strays - stacker->promised) % BLOCK_INTERVALS;
-        stacker->promised += run->records.count / run->fields;
+        batch_draw_ticket(run, builder->stackers.at[run->lane]);
         builder->added += (int64_t)(run->records.count / run->fields);
     }
 }
@@ -52,77 +54,108 @@ static bool stack(struct stacker *stacker, const int64_t *records, const int64_t
     return true;
 }
 
-/* Blocks that were packed ahead, in the hope that they will simply extend the lane's first row. */
-struct ahead {
-    size_t count;
-    struct block *blocks[MOST_BLOCKS];
-    struct node roots[MOST_BLOCKS];
-};
+static const int64_t *after_head(const struct batch_run *run) {
+    return run->records.at + min_size(run->head * run->fields, run->records.count);
+}
 
-/* True, with the blocks taken over, if they do. */
-static bool extend(struct stacker *stacker, const struct ahead *ahead, const int64_t *last, bool *whole) {
+static void pack_ahead(struct batch *batch, struct batch_run *run, struct spill *spill) {
+    const int64_t *records = after_head(run);
+    size_t first = run->first_block = batch->blocks.count,
+           blocks = (size_t)(run->records.at + run->records.count - records) / run->fields / BLOCK_INTERVALS;
+    bool packed =
+        blocks && follow_each_other(records, blocks * BLOCK_INTERVALS, run->fields) &&
+        vec_reserve(&batch->blocks, first + blocks) && vec_reserve(&batch->roots, first + blocks) &&
+        record_list_pack(&(struct record_list){.fields = run->fields, .indexed = true, .spill = spill}, records,
+                         blocks * BLOCK_INTERVALS, batch->blocks.at + first, batch->roots.at + first);
+    batch->blocks.count += run->block_count = packed ? blocks : 0;
+}
+
+static void pack(struct batch *batch, struct spill *spill) {
+    batch->packed = true;
+    for (struct batch_run *run = batch->runs.at; run < batch->runs.at + batch->used; run++) {
+        for (size_t at = batch->rebased_field; batch->rebase && at < run->gathered; at += run->fields)
+            run->records.at[at] += run->records.at[at] ? batch->rebase : 0;
+        if (run->records.count) pack_ahead(batch, run, spill);
+    }
+}
+
+/* Takes over the run's blocks if they extend the first row, or else lets them go. Returns the first record that
+ * is still to be stacked. */
+static const int64_t *extend(const struct batch *batch, const struct batch_run *run, bool *whole) {
+    struct stacker *stacker = run->stacker;
     struct stacker_row *top = stacker->rows.at;
-    if (!ahead->count || stacker->depth != 1 || top->list.count % BLOCK_INTERVALS ||
-        ahead->roots->span.start_ns < top->end_ns)
-        return false;
-    for (size_t i = 0; i < ahead->count; i++)
-        *whole &= record_list_take(&top->list, ahead->blocks[i], &ahead->roots[i]);
+    const int64_t *first = after_head(run), *end = first + run->block_count * BLOCK_INTERVALS * run->fields;
+    bool fits = run->block_count && stacker->depth == 1 && !(top->list.count % BLOCK_INTERVALS) &&
+                first[FIELD_START] >= top->end_ns;
+    for (size_t i = run->first_block; i < run->first_block + run->block_count; i++)
+        if (fits)
+            *whole &= record_list_take(&top->list, batch->blocks.at[i], &batch->roots.at[i]);
+        else
+            block_release(batch->blocks.at[i]);
+    if (!fits) return first;
+    const int64_t *last = end - run->fields;
     top->end_ns = last[FIELD_START] + last[FIELD_DURATION];
     top->changed = true;
     stacker->last_start_ns = last[FIELD_START];
     stacker->last_rank = stacker_rank(last);
-    stacker->placed += (int64_t)(ahead->count * BLOCK_INTERVALS);
-    return true;
+    stacker->placed += (int64_t)(run->block_count * BLOCK_INTERVALS);
+    return end;
 }
 
-static bool deliver(const struct batch_run *run, struct spill *spill) {
+static bool deliver(const struct batch *batch, const struct batch_run *run) {
     struct stacker *stacker = run->stacker;
-    size_t fields = run->fields, count = run->records.count / fields, head = min_size(run->head, count);
-    const int64_t *first = run->records.at, *middle = first + head * fields;
-    struct ahead ahead;
-    ahead.count = min_size((count - head) / BLOCK_INTERVALS, MOST_BLOCKS);
-    if (ahead.count &&
-        !(follow_each_other(middle, ahead.count * BLOCK_INTERVALS, fields) &&
-          record_list_pack(&(struct record_list){.fields = fields, .indexed = true, .spill = spill}, middle,
-                           ahead.count * BLOCK_INTERVALS, ahead.blocks, ahead.roots)))
-        ahead.count = 0;
-    const int64_t *rest = middle + ahead.count * BLOCK_INTERVALS * fields;
-    while (stacker->served != run->ticket)
-        sched_yield();
     size_t before = stacker->rows.count ? stacker->rows.at->list.count : 0;
-    bool whole = stack(stacker, first, middle, fields);
-    if (!extend(stacker, &ahead, rest - (ahead.count ? fields : 0), &whole)) {
-        while (ahead.count)
-            block_release(ahead.blocks[--ahead.count]);
-        rest = middle;
-    }
-    whole = whole && stack(stacker, rest, first + count * fields, fields);
-    stacker->strays += before + count - (stacker->rows.count ? stacker->rows.at->list.count : 0);
+    bool whole = stack(stacker, run->records.at, after_head(run), run->fields);
+    const int64_t *rest = extend(batch, run, &whole);
+    whole = whole && stack(stacker, rest, run->records.at + run->records.count, run->fields);
+    stacker->strays +=
+        before + run->records.count / run->fields - (stacker->rows.count ? stacker->rows.at->list.count : 0);
     stacker->served++;
     return whole;
 }
 
+bool batch_is_due(const struct batch *batch) {
+    const struct batch_run *run = &batch->runs.at[batch->used - 1];
+    return !run->records.count || run->stacker->served == run->ticket;
+}
+
 /* The last run goes first, since the next piece is likely to begin on its lane. */
-void batch_deliver(struct batch *batch, struct builder *builder) {
-    for (size_t i = batch->used; i-- > 0;) {
-        const struct batch_run *run = &batch->runs.at[i];
-        for (size_t at = batch->rebased_field; batch->rebase && at < run->gathered; at += run->fields)
-            run->records.at[at] += run->records.at[at] ? batch->rebase : 0;
-        if (run->records.count && !deliver(run, builder->spill)) builder->undelivered = true;
+bool batch_stack(struct batch *batch, struct spill *spill, bool wait, bool *whole) {
+    if (!batch->packed) pack(batch, spill);
+    while (batch->used) {
+        if (!batch_is_due(batch)) {
+            if (!wait) return false;
+            sched_yield();
+            continue;
+        }
+        const struct batch_run *run = &batch->runs.at[--batch->used];
+        batch->run_of_lane.at[run->lane] = 0;
+        if (run->records.count && !deliver(batch, run)) *whole = false;
     }
     batch_clear(batch);
-    builder->delivered++;
+    return true;
+}
+
+bool batch_deliver(struct batch *batch, struct builder *builder, bool wait) {
+    bool whole = true, done = batch_stack(batch, builder->spill, wait, &whole);
+    if (!whole) builder->undelivered = true;
+    builder->delivered += done;
+    return done;
 }
 
 void batch_clear(struct batch *batch) {
     while (batch->used)
         batch->run_of_lane.at[batch->runs.at[--batch->used].lane] = 0;
     batch->rebase = 0;
+    batch->packed = false;
+    batch->blocks.count = 0;
 }
 
 void batch_free(struct batch *batch) {
     vec_each (run, &batch->runs)
         vec_free(&run->records);
     vec_free(&batch->runs);
+    vec_free(&batch->blocks);
+    vec_free(&batch->roots);
     vec_free(&batch->run_of_lane);
 }

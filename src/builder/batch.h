@@ -6,6 +6,9 @@
 
 #include "builder/builder.h"
 
+struct block;
+struct node;
+
 struct batch_run {
     uint32_t lane;
     size_t fields;
@@ -14,12 +17,17 @@ struct batch_run {
     struct stacker *stacker;
     unsigned ticket;
     size_t head; /* how many records the last block of the lane's first row is expected to lack */
+    /* Blocks that were packed ahead, in the hope that they will simply extend that row: */
+    size_t first_block, block_count;
 };
 
 /* Zero it to begin. */
 struct batch {
     VEC(struct batch_run) runs; /* those past `used` only keep their memory */
     size_t used;
+    bool packed; /* `used` then counts down as the runs are delivered */
+    VEC(struct block *) blocks;
+    VEC(struct node) roots;
     id_vec run_of_lane; /* 1 + its index */
     bool failed;
     /* It is added to that field of the gathered records, where that is not 0. */
@@ -49,8 +57,15 @@ static inline int64_t *batch_record(struct batch *batch, uint32_t lane, size_t f
 void batch_open(struct batch *batch, struct builder *builder);
 void batch_book(struct batch *batch, struct builder *builder);
 
-/* On any thread, and without delay, since later batches wait for it. It leaves the batch empty. */
-void batch_deliver(struct batch *batch, struct builder *builder);
+/* On any thread, and without delay, since later batches wait for it. It leaves the batch empty. Unless it is to
+ * wait, it returns false where a lane's turn has not come, and must then be called again. */
+bool batch_deliver(struct batch *batch, struct builder *builder, bool wait);
+/* Whether that call would get further now. */
+bool batch_is_due(const struct batch *batch);
+
+/* What batch_book and batch_deliver do apart from the builder. `whole` is cleared when memory runs out. */
+void batch_draw_ticket(struct batch_run *run, struct stacker *stacker);
+bool batch_stack(struct batch *batch, struct spill *spill, bool wait, bool *whole);
 
 /* Forgets what was gathered and not booked. */
 void batch_clear(struct batch *batch);

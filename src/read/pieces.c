@@ -1,11 +1,14 @@
 #include "read/pieces.h"
 
-#include "base/bounds.h"
-
 enum { PIECE_BYTES = 192 << 10, NEAR_BYTES = 1 << 10, FAR_BYTES = 256 << 10 };
+
+/* A worker fills the first of its own slots that is free, which is likely to be in its cache. The others let it
+ * go on while another worker is held up. */
+enum { SLOTS_A_WORKER = 4 };
 
 struct piece {
     enum { PIECE_FREE, PIECE_BUSY, PIECE_PARSED } state;
+    struct piece *next_waiting;
     char_vec buffer;
     struct slice text;
     int64_t offset; /* of the text, in the source */
@@ -21,6 +24,7 @@ struct pipeline {
     const struct piece_parser *parser;
     size_t piece_bytes, piece_count;
     struct piece *pieces;
+    struct piece **by_number; /* those that are not committed yet, modulo the count */
     /* A plain file is read by all threads at once, each piece from its own place. */
     bool direct;
     int64_t first_offset, next_offset; /* where that began; what the next piece to be committed must begin at */
@@ -29,6 +33,8 @@ struct pipeline {
     pthread_mutex_t lock; /* guards what follows, and the pieces' states */
     pthread_cond_t changed;
     size_t next_read, next_commit;
+    size_t first_refused;  /* once it has given up */
+    struct piece *waiting; /* committed ones, whose batches wait for the turn of a lane */
     bool reading, committing, ended, given_up;
 };
 
@@ -66,35 +72,9 @@ static void read_direct(const struct pipeline *pipeline, struct piece *piece, si
 
 /* False at the end of the source. */
 static bool read_lines(struct pipeline *pipeline, struct piece *piece) {
-    struct source *source = pipeline->lines->source;
-    char_vec *text = &piece->buffer;
-    for (text->count = 0;;) {
-        if ((piece->failed = !vec_reserve(text, text->count + pipeline->piece_bytes + 2 + TEXT_PADDING)))
-            return true;
-        char *fresh = text->at + text->count;
-        size_t size = source_read(source, fresh, pipeline->piece_bytes);
-        const char *first = memchr(fresh, '\n', size), *last = memrchr(fresh, '\n', size);
-        text->count += size;
-        if ((first ? (size_t)(first - text->at) : text->count) > MAX_LINE_BYTES) {
-            source_unread(source, fresh, size);
-            lines_skip_rest(source);
-            memcpy(text->at, OVERLONG_LINE "\n", text->count = 2);
-        } else if (last) {
-            text->count = (size_t)(last + 1 - text->at);
-            source_unread(source, last + 1, (size_t)(fresh + size - last - 1));
-        } else if (size) {
-            continue;
-        } else if (!text->count || source->stopped || source->growing) {
-            if (text->count) source_unread(source, text->at, text->count);
-            return false;
-        } else {
-            text->at[text->count++] = '\n';
-            pipeline->lines->unterminated = true;
-        }
-        memset(text->at + text->count, 0, TEXT_PADDING);
-        piece->text = (struct slice){text->at, text->count};
-        return true;
-    }
+    piece->failed = !lines_take_many(pipeline->lines, &piece->buffer, pipeline->piece_bytes);
+    piece->text = (struct slice){piece->buffer.at, piece->buffer.count};
+    return piece->failed || piece->text.size;
 }
 
 /* False where no record is known to begin after a piece's worth of text. */
@@ -139,7 +119,35 @@ static bool commit_piece(struct pipeline *pipeline, struct piece *piece) {
     return going;
 }
 
-/* These two are entered and left with the pipeline's lock held. */
+/* The turns are entered and left with the pipeline's lock held. */
+static void take_delivery_turn(struct pipeline *pipeline, struct piece *piece, bool wait) {
+    pthread_cond_signal(&pipeline->changed);
+    pthread_mutex_unlock(&pipeline->lock);
+    bool done = !piece->booked || batch_deliver(&piece->batch, &pipeline->load->builder, wait);
+    if (done) batch_clear(&piece->batch);
+    pthread_mutex_lock(&pipeline->lock);
+    if (done) {
+        piece->state = PIECE_FREE;
+        pthread_cond_signal(&pipeline->changed);
+        return;
+    }
+    struct piece **link = &pipeline->waiting;
+    while (*link)
+        link = &(*link)->next_waiting;
+    piece->next_waiting = NULL;
+    *link = piece;
+}
+
+/* Takes one off the list: the first whose turn has come, or the first of all. NULL if there is none. */
+static struct piece *next_waiting(struct pipeline *pipeline, bool due) {
+    struct piece **link = &pipeline->waiting;
+    while (*link && due && !batch_is_due(&(*link)->batch))
+        link = &(*link)->next_waiting;
+    struct piece *piece = *link;
+    if (piece) *link = piece->next_waiting;
+    return piece;
+}
+
 static void take_commit_turn(struct pipeline *pipeline, struct piece *piece) {
     pipeline->committing = true;
     piece->state = PIECE_BUSY;
@@ -149,14 +157,10 @@ static void take_commit_turn(struct pipeline *pipeline, struct piece *piece) {
     going = going && commit_piece(pipeline, piece);
     pthread_mutex_lock(&pipeline->lock);
     pipeline->committing = false;
+    if (!pipeline->given_up) pipeline->first_refused = pipeline->next_commit;
     pipeline->given_up |= !going;
     pipeline->next_commit++;
-    pthread_cond_signal(&pipeline->changed);
-    pthread_mutex_unlock(&pipeline->lock);
-    if (piece->booked) batch_deliver(&piece->batch, &pipeline->load->builder);
-    batch_clear(&piece->batch);
-    pthread_mutex_lock(&pipeline->lock);
-    piece->state = PIECE_FREE;
+    take_delivery_turn(pipeline, piece, false);
 }
 
 static void take_read_turn(struct pipeline *pipeline, struct piece *piece) {
@@ -177,7 +181,7 @@ static void take_read_turn(struct pipeline *pipeline, struct piece *piece) {
             return;
         }
     }
-    pipeline->next_read++;
+    pipeline->by_number[pipeline->next_read++ % pipeline->piece_count] = piece;
     pthread_cond_signal(&pipeline->changed);
     pthread_mutex_unlock(&pipeline->lock);
     if (pipeline->direct) read_direct(pipeline, piece, number);
@@ -188,20 +192,32 @@ static void take_read_turn(struct pipeline *pipeline, struct piece *piece) {
     piece->state = PIECE_PARSED;
 }
 
-/* A thread that has changed something wakes one other, which does the same if there is more to do. */
+static struct piece *free_slot(const struct pipeline *pipeline, size_t worker) {
+    for (size_t i = worker * SLOTS_A_WORKER; i < min_size((worker + 1) * SLOTS_A_WORKER, pipeline->piece_count);
+         i++)
+        if (pipeline->pieces[i].state == PIECE_FREE) return &pipeline->pieces[i];
+    return NULL;
+}
+
+/* A thread that has changed something wakes one other, which does the same if there is more to do. Deliveries
+ * come first, since a commit may wait for all of them. */
 static void work(void *context, size_t index, unsigned worker) {
-    (void)index, (void)worker;
+    (void)index;
     struct pipeline *pipeline = context;
     pthread_mutex_lock(&pipeline->lock);
     for (;;) {
-        bool more = !pipeline->ended && !pipeline->given_up && pipeline->next_read < pipeline->last_piece;
-        struct piece *oldest = &pipeline->pieces[pipeline->next_commit % pipeline->piece_count],
-                     *newest = &pipeline->pieces[pipeline->next_read % pipeline->piece_count];
-        if (!pipeline->committing && oldest->state == PIECE_PARSED)
+        bool more = !pipeline->ended && !pipeline->given_up && pipeline->next_read < pipeline->last_piece,
+             uncommitted = pipeline->next_commit < pipeline->next_read;
+        struct piece *oldest = pipeline->by_number[pipeline->next_commit % pipeline->piece_count], *piece;
+        if ((piece = next_waiting(pipeline, true)))
+            take_delivery_turn(pipeline, piece, false);
+        else if (uncommitted && !pipeline->committing && oldest->state == PIECE_PARSED)
             take_commit_turn(pipeline, oldest);
-        else if (more && !pipeline->reading && newest->state == PIECE_FREE)
-            take_read_turn(pipeline, newest);
-        else if (more || pipeline->next_commit < pipeline->next_read)
+        else if (more && !pipeline->reading && (piece = free_slot(pipeline, worker)))
+            take_read_turn(pipeline, piece);
+        else if ((piece = next_waiting(pipeline, false)))
+            take_delivery_turn(pipeline, piece, true);
+        else if (more || uncommitted)
             pthread_cond_wait(&pipeline->changed, &pipeline->lock);
         else
             break;
@@ -219,10 +235,9 @@ static bool run(struct pipeline *pipeline, size_t count, unsigned workers, bool 
     pipeline->first_offset = pipeline->next_offset = source->offset;
     parallel_for(min_size(workers, count), workers, work, pipeline);
     if (direct) source_seek(source, pipeline->next_offset);
-    for (size_t number = pipeline->next_read,
-                left = min_size(pipeline->piece_count, number - pipeline->first_piece);
-         !direct && pipeline->given_up && left--;) {
-        struct piece *piece = &pipeline->pieces[--number % pipeline->piece_count];
+    for (size_t number = pipeline->next_read;
+         !direct && pipeline->given_up && number > pipeline->first_refused;) {
+        struct piece *piece = pipeline->by_number[--number % pipeline->piece_count];
         if (piece->text.size) source_unread(source, piece->text.at, piece->text.size);
     }
     bool lines_go_on = direct && !pipeline->parser->next_start && !pipeline->load->builder.stopped;
@@ -246,23 +261,27 @@ static void run_all(struct pipeline *pipeline, unsigned workers) {
     run(pipeline, SIZE_MAX, little ? 1 : workers, false);
 }
 
+size_t pieces_size(const struct load *load) {
+    return load->options->piece_bytes ? min_size(load->options->piece_bytes, FAR_BYTES) : PIECE_BYTES;
+}
+
 void pieces_read(struct load *load, struct lines *lines, const struct piece_parser *parser) {
-    const struct load_options *options = load->options;
+
     const struct source *source = lines->source;
-    size_t piece_bytes = options->piece_bytes ? min_size(options->piece_bytes, FAR_BYTES) : PIECE_BYTES,
-           workers = options->workers ? options->workers : core_count();
+    size_t piece_bytes = pieces_size(load), workers = load_workers(load);
     if (source->regular && !source->decoder)
         workers = min_size(workers, (size_t)source->file_size / piece_bytes + 1);
     struct pipeline pipeline = {.load = load,
                                 .lines = lines,
                                 .parser = parser,
                                 .piece_bytes = piece_bytes,
-                                .piece_count = 2 * workers - (workers == 1),
+                                .piece_count = workers == 1 ? 1 : SLOTS_A_WORKER * workers,
                                 .lock = PTHREAD_MUTEX_INITIALIZER,
                                 .changed = PTHREAD_COND_INITIALIZER};
     size_t made = 0;
     pipeline.pieces = allocate(pipeline.piece_count, sizeof *pipeline.pieces);
-    while (pipeline.pieces && made < pipeline.piece_count &&
+    pipeline.by_number = allocate(pipeline.piece_count, sizeof(struct piece *));
+    while (pipeline.pieces && pipeline.by_number && made < pipeline.piece_count &&
            (pipeline.pieces[made].own = allocate(1, parser->state_size)))
         made++;
     if (builder_check(&load->builder, made == pipeline.piece_count)) run_all(&pipeline, (unsigned)workers);
@@ -274,4 +293,5 @@ void pieces_read(struct load *load, struct lines *lines, const struct piece_pars
         batch_free(&pipeline.pieces[i].batch);
     }
     free(pipeline.pieces);
+    free((void *)pipeline.by_number);
 }

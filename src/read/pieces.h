@@ -26,6 +26,8 @@ struct piece_parser {
 
 enum { PIECE_CONTEXT = 64 };
 
+size_t pieces_size(const struct load *load);
+
 /* Reads records until the source ends, or one is irregular. Lines never are: for them it leaves `unterminated`
  * as lines_next would, and gives an overlong one as OVERLONG_LINE. */
 void pieces_read(struct load *load, struct lines *lines, const struct piece_parser *parser);

@@ -72,7 +72,7 @@ static bool pulse(void *context, struct source *source, bool stalled) {
     if (now_ns >= load->next_check_ns) {
         load->next_check_ns = now_ns + CHECK_NS;
         int64_t resident_bytes = memory_resident_bytes(), total_bytes = total_bytes_of(load),
-                done_bytes = load->closed_bytes + (source ? source->file_bytes : 0);
+                done_bytes = load->closed_bytes + load->ahead_bytes + (source ? source->file_bytes : 0);
         builder_check(&load->builder, resident_bytes <= load->memory_bytes);
         forecast_memory(load, resident_bytes, done_bytes, total_bytes);
         if (load->observer->progress)

@@ -51,6 +51,7 @@ struct load {
     const char *damage;     /* why a source last ended early */
     size_t overruled_kinds; /* those that the options' classes have been applied to */
     int64_t closed_bytes, memory_bytes;
+    _Atomic int64_t ahead_bytes; /* read from inputs whose turn has not come */
     int64_t first_resident_bytes;
     bool forewarned;
     int64_t next_check_ns, next_snapshot_ns, shown;
@@ -61,6 +62,10 @@ struct load {
     int64_t bookmark_from;  /* an offset; or 0 */
     struct trace *first_trace; /* of the builder that was replaced; it has the inputs' paths */
 };
+
+static inline unsigned load_workers(const struct load *load) {
+    return load->options->workers ? load->options->workers : core_count();
+}
 
 /* NULL, with load->error set, if it cannot be opened. */
 struct source *load_open(struct load *load, struct input *input);

@@ -1,8 +1,11 @@
 /* Everything that uses threads. These also run under ThreadSanitizer. */
 #include "unit.h"
 
+#include <ftw.h>
 #include <sched.h>
+#include <sys/stat.h>
 #include <unistd.h>
+#include <zlib.h>
 
 #include "analysis/clocks.h"
 #include "analysis/totals/totals.h"
@@ -62,6 +65,60 @@ TEST(parallel_parsing_equals_one_thread) {
     compare_workers(&texts[2], "", 0, 0);
     compare_workers(&texts[3], "x\"{},", 20, 5);
     compare_workers(&texts[4], "", 0, 0);
+}
+
+static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk) {
+    return remove(path);
+}
+
+/* Most are tidy. Each of the others has one thing that a draft must leave to the ordinary reader. */
+static void write_dump(const char *folder, int rank) {
+    int threads = 1 + (int)below(4), oddity = (int)below(20), rows = 20 + (int)below(400),
+        odd_row = (int)below(rows);
+    struct label path =
+        label_printf("%s/threadpool_info-rank%d-step5.dat", folder, rank - (oddity == 0 && rank));
+    bool compressed = !below(4);
+    gzFile file = gzopen(label_printf("%s%s", path.text, oddity ? "" : ".old").text, compressed ? "wb" : "wbT");
+    gzprintf(file, "%s# {'num_threads': %d, 'cpufreq': %d}\n",
+             oddity == 1   ? "\xEF\xBB\xBF"
+             : oddity == 2 ? "x\n"
+                           : "",
+             threads, oddity == 3 ? 5 : 1000000 * (int)(1 + below(2000)));
+    for (int row = 0; row < rows; row++) {
+        int odd = row == odd_row ? oddity : -1, tic = 1000000 + 100 * row - (odd == 4 ? 50000 : 0);
+        gzprintf(file, "f%d %d %d %d %d%s", odd == 5 ? 10 + rank : (int)below(3),
+                 odd == 6 ? 7 : (int)below(threads + (threads > 1)) - (threads > 1), (int)below(9), tic,
+                 odd == 7 ? 0 : tic + (int)below(150),
+                 odd == 8   ? " 1\n"
+                 : odd == 9 ? "\r\n\n"
+                            : "\n");
+    }
+    if (oddity == 10) gzprintf(file, "f0 0 1 2000000 2000001");
+    assert_int_equal(gzclose(file), Z_OK);
+    struct stat status;
+    if (oddity == 11) assert_true(!stat(path.text, &status) && !truncate(path.text, status.st_size * 2 / 3));
+}
+
+TEST(dumps_read_side_by_side_give_what_one_thread_gives) {
+    seed(3);
+    for (int round = 0; round < 4; round++) {
+        char folder[] = "/tmp/laneview-test-XXXXXX";
+        assert_non_null(mkdtemp(folder));
+        for (int rank = 0; rank < 40; rank++)
+            write_dump(folder, rank);
+        const char *paths[] = {folder, "tests/data/swift/blast-2ranks/thread_info_MPI-step5.dat"};
+        struct load_options options = {paths, 1 + round % 2, .workers = 1};
+        struct recording one, many;
+        struct error error;
+        assert_true(load_recording(&options, NULL, &one, &error) && one.trace->about.warnings.count);
+        for (options.workers = 2; options.workers <= 20; options.workers *= 3) {
+            options.piece_bytes = 50 + (size_t)below(1000);
+            assert_true(load_recording(&options, NULL, &many, &error));
+            assert_same_trace(many.trace, one.trace);
+        }
+        recording_release(&one);
+        assert_int_equal(nftw(folder, remove_entry, 2, FTW_DEPTH | FTW_PHYS), 0);
+    }
 }
 
 TEST(locations_read_side_by_side_give_what_one_thread_gives) {
@@ -294,5 +351,6 @@ TEST(messages_are_paired_side_by_side) {
 
 SUITE(threads_tests, CASE(a_large_trace_gives_on_all_cores_what_it_gives_on_one),
       CASE(messages_are_paired_side_by_side), CASE(clocks_are_bounded_on_all_cores_as_on_one),
-      CASE(parallel_parsing_equals_one_thread), CASE(locations_read_side_by_side_give_what_one_thread_gives),
+      CASE(parallel_parsing_equals_one_thread), CASE(dumps_read_side_by_side_give_what_one_thread_gives),
+      CASE(locations_read_side_by_side_give_what_one_thread_gives),
       CASE(a_slow_pipe_shows_every_whole_row_that_has_come), CASE(a_load_that_waits_on_a_pipe_can_be_cancelled))

@@ -50,3 +50,32 @@ void lines_undo(struct lines *lines) {
     lines->number--;
     lines->unterminated = false;
 }
+
+bool lines_take_many(struct lines *lines, char_vec *text, size_t size) {
+    struct source *source = lines->source;
+    for (text->count = 0;;) {
+        if (!vec_reserve(text, text->count + size + 2 + TEXT_PADDING)) return false;
+        char *fresh = text->at + text->count;
+        size_t got = source_read(source, fresh, size);
+        const char *first = memchr(fresh, '\n', got), *last = memrchr(fresh, '\n', got);
+        text->count += got;
+        if ((first ? (size_t)(first - text->at) : text->count) > MAX_LINE_BYTES) {
+            source_unread(source, fresh, got);
+            lines_skip_rest(source);
+            memcpy(text->at, OVERLONG_LINE "\n", text->count = 2);
+        } else if (last) {
+            text->count = (size_t)(last + 1 - text->at);
+            source_unread(source, last + 1, (size_t)(fresh + got - last - 1));
+        } else if (got) {
+            continue;
+        } else if (!text->count || source->stopped || source->growing) {
+            if (text->count) source_unread(source, text->at, text->count);
+            text->count = 0;
+        } else {
+            text->at[text->count++] = '\n';
+            lines->unterminated = true;
+        }
+        memset(text->at + text->count, 0, TEXT_PADDING);
+        return true;
+    }
+}

@@ -25,6 +25,10 @@ bool lines_next(struct lines *lines, struct slice *line);
 /* Puts the last line back. */
 void lines_undo(struct lines *lines);
 
+/* Fills `text` with about `size` bytes of whole lines as they were saved, padded, and does not count them. It
+ * is left empty at the end of the source. False when out of memory. */
+bool lines_take_many(struct lines *lines, char_vec *text, size_t size);
+
 /* Passes over the rest of an overlong line. */
 void lines_skip_rest(struct source *source);
 

@@ -4,15 +4,13 @@
 
 #include "base/scan.h"
 #include "base/text.h"
-#include "base/units.h"
+
 #include "read/pieces.h"
-#include "read/swift/pool_rows.h"
+#include "read/swift/pool_drafts.h"
 
 enum {
-
     POOL_ORDER = 2 * MAX_THREADS,
 
-    MOST_LEARNT_NAMES = 1 << 16,
     MOST_HANDED_ON_NAMES = 256
 };
 
@@ -142,13 +140,7 @@ static void learn(void *context, void *state) {
     if (!slot->origin_known) slot->least_tick = UINT64_MAX;
     slot->origin_known = true;
     slot->origin_ns = pool->rank->origin_ns;
-    for (uint32_t id = slot->names.count; id < min_size(pool->kinds.count, MOST_LEARNT_NAMES); id++) {
-        const char *name = dict_key(&pool->names, id);
-        if (!vec_extend(&slot->elements, (size_t)id + 1) || !vec_extend(&slot->kinds, (size_t)id + 1) ||
-            dict_add(&slot->names, name, strlen(name)) != id)
-            break;
-        slot->kinds.at[id] = pool->kinds.at[id];
-    }
+    pool_slot_learn_names(slot, &pool->names, &pool->kinds);
     for (; slot->held_back.count; slot->held_back.count--)
         slot->lanes.at[vec_last(&slot->held_back)] = pool->lanes.at[vec_last(&slot->held_back)];
     if (slot->lanes_made == pool->lanes_made) return;
@@ -156,31 +148,21 @@ static void learn(void *context, void *state) {
     if (vec_append(&slot->lanes, pool->lanes.at, pool->lanes.count)) slot->lanes_made = pool->lanes_made;
 }
 
+/* They are those of the pool's first names. */
+static void add_elements(struct pool *pool, const struct elements *elements, size_t count) {
+    for (size_t id = 0; id < count; id++) {
+        pool->elements.at[pool->kinds.at[id] - 1].called += elements[id].called;
+        pool->elements.at[pool->kinds.at[id] - 1].dealt += elements[id].dealt;
+    }
+}
+
 static void finish_slot(void *context, void *state) {
     struct pool *pool = context;
     struct pool_slot *slot = state;
     if (slot->origin_known && slot->least_tick < pool->rank->least_tick)
         pool->rank->least_tick = slot->least_tick;
-    for (uint32_t id = 0; id < slot->names.count; id++) {
-        pool->elements.at[slot->kinds.at[id] - 1].called += slot->elements.at[id].called;
-        pool->elements.at[slot->kinds.at[id] - 1].dealt += slot->elements.at[id].dealt;
-    }
-    dict_free(&slot->names);
-    vec_free(&slot->kinds);
-    vec_free(&slot->lanes);
-    vec_free(&slot->elements);
-    vec_free(&slot->left);
-    vec_free(&slot->held_back);
-}
-
-/* The number after a key of the header's Python dictionary, which is parsed and never run; 0 if absent. */
-static int64_t header_value(struct slice line, const char *key) {
-    struct slice rest = slice_after(line, key);
-    while (rest.size && *rest.at && strchr("'\": \t", *rest.at))
-        rest = slice_from(rest, 1);
-    int64_t value;
-    const char *end = rest.size ? parse_decimal(rest.at, 0, &value) : NULL;
-    return end && end < rest.at + rest.size ? value : 0; /* a number that the line ends in may be cut */
+    add_elements(pool, slot->elements.at, slot->names.count);
+    pool_slot_free(slot);
 }
 
 static bool is_row(struct slice line) {
@@ -203,10 +185,7 @@ static bool read_header(struct pool *pool, struct lines *lines) {
         }
         if (line.size && *line.at != '#')
             complain(&pool->complaints, lines->number, "it is neither a comment nor a row");
-        if (hz || !slice_after(line, "num_threads").at) continue;
-        pool->declared = header_value(line, "num_threads");
-        hz = header_value(line, "cpufreq");
-        header_line = lines->number;
+        if (!hz && pool_read_header(line, &pool->declared, &hz)) header_line = lines->number;
     }
     const char *file = lines->source->name;
     if (load->options->tick_hz) hz = load->options->tick_hz;
@@ -277,8 +256,13 @@ static void learn_earlier_names(struct pool *pool) {
 }
 
 static void hand_on_names(const struct pool *pool) {
-    for (uint32_t id = 0; id < pool->names.count && pool->run->pool_names.count < MOST_HANDED_ON_NAMES; id++)
-        dict_add(&pool->run->pool_names, dict_key(&pool->names, id), strlen(dict_key(&pool->names, id)));
+    struct swift_run *run = pool->run;
+    for (uint32_t id = run->pool_names.count; id < min_size(pool->kinds.count, MOST_HANDED_ON_NAMES); id++) {
+        const char *name = dict_key(&pool->names, id);
+        uint32_t *kind = dict_value(&run->pool_names, &run->pool_kinds, name, strlen(name));
+        if (!builder_check(run->builder, kind)) return;
+        *kind = pool->kinds.at[id];
+    }
 }
 
 static bool begin(struct pool *pool, int64_t rank_number) {
@@ -316,12 +300,37 @@ static void keep_pool(struct bookmark *bookmark, void *state) {
     KEEP_VEC(bookmark, &pool->elements);
 }
 
-bool swift_read_pool(struct swift_run *run, struct source *source, int64_t rank_number) {
+/* Takes over what was read ahead, if the file has turned out as the draft took it to be. */
+static void adopt(struct pool *pool, struct pool_draft *draft) {
+    struct swift_rank *rank = pool->rank;
+    struct source *source = pool->lines->source;
+    if (pool->run->builder->stopped || draft->declared != pool->declared || draft->clock.hz != pool->clock.hz ||
+        draft->first_offset != source->offset || (rank->has_origin && rank->origin_tick != draft->origin_tick))
+        return;
+    swift_set_origin(rank, draft->origin_tick);
+    if (draft->least_tick < rank->least_tick) rank->least_tick = draft->least_tick;
+    for (size_t place = 0; place < pool->lanes.count; place++)
+        if (pool->lanes.at[place])
+            draft_hand_over(&draft->lanes, place, pool->run->builder, pool->lanes.at[place] - 1);
+    add_elements(pool, draft->elements.at, draft->elements.count);
+    pool->lines->number += draft->line_count;
+    pool->has_rows = true;
+    if (draft->whole)
+        source_skip_all(source, draft->end_offset, draft->file_bytes);
+    else if (source->decoder)
+        source_skip(source, (uint64_t)(draft->end_offset - source->offset));
+    else
+        source_seek(source, draft->end_offset);
+}
+
+bool swift_read_pool(struct swift_run *run, struct source *source, int64_t rank_number,
+                     struct pool_draft *draft) {
     struct lines lines = {.source = source};
     struct pool pool = {
         .run = run, .lines = &lines, .complaints = complaints_in(run->builder, source->name, "line")};
     struct error *error = &run->load->error;
     if (!load_resume(run->load, source, keep_pool, &pool) && !begin(&pool, rank_number)) return false;
+    if (draft) adopt(&pool, draft);
     pieces_read(run->load, &lines,
                 &(struct piece_parser){sizeof(struct pool_slot), NULL, parse_piece, commit_piece, learn,
                                        finish_slot, &pool});
@@ -341,7 +350,7 @@ bool swift_read_pool(struct swift_run *run, struct source *source, int64_t rank_
 }
 
 int64_t swift_pool_tick_hz(struct slice line) {
-    return header_value(line, "cpufreq");
+    return pool_header_value(line, "cpufreq");
 }
 
 static bool is_header_or_row(struct slice line) {

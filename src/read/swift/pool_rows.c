@@ -2,10 +2,46 @@
 
 #include "base/scan.h"
 #include "base/scan_wide.h"
+#include "base/units.h"
 
-enum { STRETCH_ROWS = 32 };
+enum { STRETCH_ROWS = 32, MOST_LEARNT_NAMES = 1 << 16 };
 
 const char NOT_A_ROW[] = "blank or comment", ANOTHER_HEADER[] = "header";
+
+int64_t pool_header_value(struct slice line, const char *key) {
+    struct slice rest = slice_after(line, key);
+    while (rest.size && *rest.at && strchr("'\": \t", *rest.at))
+        rest = slice_from(rest, 1);
+    int64_t value;
+    const char *end = rest.size ? parse_decimal(rest.at, 0, &value) : NULL;
+    return end && end < rest.at + rest.size ? value : 0; /* a number that the line ends in may be cut */
+}
+
+bool pool_read_header(struct slice line, int64_t *threads, int64_t *hz) {
+    if (!slice_after(line, "num_threads").at) return false;
+    *threads = pool_header_value(line, "num_threads");
+    *hz = pool_header_value(line, "cpufreq");
+    return true;
+}
+
+void pool_slot_learn_names(struct pool_slot *slot, const struct dict *names, const id_vec *kinds) {
+    for (uint32_t id = slot->names.count; id < min_size(kinds->count, MOST_LEARNT_NAMES); id++) {
+        const char *name = dict_key(names, id);
+        if (!vec_extend(&slot->elements, (size_t)id + 1) || !vec_extend(&slot->kinds, (size_t)id + 1) ||
+            dict_add(&slot->names, name, strlen(name)) != id)
+            break;
+        slot->kinds.at[id] = kinds->at[id];
+    }
+}
+
+void pool_slot_free(struct pool_slot *slot) {
+    dict_free(&slot->names);
+    vec_free(&slot->kinds);
+    vec_free(&slot->lanes);
+    vec_free(&slot->elements);
+    vec_free(&slot->left);
+    vec_free(&slot->held_back);
+}
 
 static inline const char *fill_line(const struct tick_clock *clock, const int64_t *values,
                                     struct pool_line *line) {
@@ -115,7 +151,6 @@ WIDE static const char *take_rows_wide(const struct tick_clock clock, struct poo
 
 void pool_parse_piece(const struct tick_clock clock, struct pool_slot *slot, struct slice text,
                       struct batch *batch) {
-
     slot->left.count = slot->line_count = 0;
     for (const char *at = text.at, *end = at + text.size; at < end; slot->line_count++) {
         at = wide_vectors() ? take_rows_wide(clock, slot, at, end, batch)

@@ -36,6 +36,15 @@ struct pool_slot {
     uint32_t line_count;
 };
 
+/* The number after a key of the header's Python dictionary, which is parsed and never run; 0 if absent. */
+int64_t pool_header_value(struct slice line, const char *key);
+/* False if the line is not the one with that dictionary. */
+bool pool_read_header(struct slice line, int64_t *threads, int64_t *hz);
+
+/* What there is no memory for is simply not learnt. */
+void pool_slot_learn_names(struct pool_slot *slot, const struct dict *names, const id_vec *kinds);
+void pool_slot_free(struct pool_slot *slot);
+
 /* Gives the thread, the size and the two ticks of a trimmed line. Returns why it is no row, or NULL. */
 const char *pool_split(struct slice text, struct slice *name, int64_t *values);
 void pool_parse_piece(struct tick_clock clock, struct pool_slot *slot, struct slice text, struct batch *batch);

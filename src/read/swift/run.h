@@ -47,6 +47,15 @@ struct swift_report {
     bool cut;
 };
 
+/* A file that is still to be read. */
+struct swift_input {
+    struct input *input;
+    int64_t rank;
+    struct pool_draft *draft; /* NULL if nothing of it has been read ahead */
+};
+
+typedef VEC(struct swift_input) swift_input_vec;
+
 struct swift_run {
     struct load *load;
     struct builder *builder;
@@ -58,6 +67,7 @@ struct swift_run {
     int64_t tick_hz;                   /* for ranks without a dump: the option's, or another step's; else 0 */
     int64_t lowest_rank, highest_rank; /* of those that are dealt out evenly in a crew: see shares.h */
     struct dict rank_numbers, pool_names; /* the latter as earlier dumps have spelt them */
+    id_vec pool_kinds;                    /* 1 + the kind, for each of those */
     VEC(struct swift_rank) ranks;
     VEC(struct swift_transfer) transfers;
     VEC(struct mpiuse_row) requests;

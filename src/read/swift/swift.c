@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "read/swift/messages.h"
 #include "read/swift/pool.h"
+#include "read/swift/pool_drafts.h"
 #include "read/swift/report.h"
 #include "read/swift/shares.h"
 #include "read/swift/steps.h"
@@ -25,44 +26,58 @@ static void expect_ranks(struct swift_run *run) {
     }
 }
 
-static bool read_file(struct swift_run *run, struct input *input, int64_t rank) {
+static bool read_file(struct swift_run *run, struct swift_input file) {
+    struct input *input = file.input;
     struct source *source = load_open(run->load, input);
     if (input->format->variant == FILE_TASKS) share_insist(run->builder, source ? source->file_size : -1);
+    if (file.draft) run->load->ahead_bytes -= file.draft->file_bytes;
     if (!source) return false;
     if (input->format->variant == FILE_POOL && run->ranked && swift_number_in_name(input, "-rank") < 0)
         builder_note(run->builder, "%s has no rank in its name; it is shown as rank %" PRId64, source->name,
-                     rank);
+                     file.rank);
     bool read = input->format->variant == FILE_TASKS    ? swift_read_tasks(run, source)
                 : input->format->variant == FILE_REPORT ? swift_read_report(run, source, input)
-                                                        : swift_read_pool(run, source, rank);
+                                                        : swift_read_pool(run, source, file.rank, file.draft);
     load_close(run->load, source);
     return read;
 }
 
-/* Whether any was of use. */
-static bool read_files(struct swift_run *run) {
-    struct load *load = run->load;
+/* Those that this member reads. Which they are may depend on the task dump. */
+static void list_files(struct swift_run *run, int variant, swift_input_vec *files) {
     int64_t unnamed_rank = 0;
-    bool any = false;
-    expect_ranks(run);
-    for (int variant = 0; variant < FILE_VARIANTS; variant++) {
-        vec_each (input, &load->inputs) {
-            if (input->format->variant != variant || load->builder.stopped || cancelled(load->observer->cancel))
-                continue;
-            int64_t rank = swift_number_in_name(input, "-rank");
-            if (rank < 0) rank = variant == FILE_POOL ? unnamed_rank++ : 0;
-            if (variant != FILE_TASKS && !swift_owns(run, rank)) continue;
-            /* A task dump's turns are its lines. A second one is refused, after all of those. */
-            if (variant != FILE_TASKS || !run->task_file)
-                share_turn(run->builder, STAGE_FILES + variant,
-                           variant == FILE_TASKS ? 0 : input - load->inputs.at);
-            if (read_file(run, input, rank))
-                any = true;
-            else if (load->inputs.count > 1)
-                load_demote_error(load);
-        }
+    vec_each (input, &run->load->inputs) {
+        if (input->format->variant != variant) continue;
+        int64_t rank = swift_number_in_name(input, "-rank");
+        if (rank < 0) rank = variant == FILE_POOL ? unnamed_rank++ : 0;
+        if (variant == FILE_TASKS || swift_owns(run, rank))
+            builder_check(run->builder, vec_push(files, ((struct swift_input){input, rank})));
     }
-    return share_any(run->builder, any);
+}
+
+/* Whether any was of use. */
+static bool read_files(struct swift_run *run, int variant) {
+    struct load *load = run->load;
+    swift_input_vec files = {0};
+    bool any = false;
+    list_files(run, variant, &files);
+    for (size_t i = 0, drafted = 0;
+         i < files.count && !load->builder.stopped && !cancelled(load->observer->cancel); i++) {
+        struct swift_input *file = &files.at[i];
+
+        if (variant == FILE_POOL && i == drafted) drafted += pool_drafts_make(run, file, files.count - i);
+        /* A task dump's turns are its lines. A second one is refused, after all of those. */
+        if (variant != FILE_TASKS || !run->task_file)
+            share_turn(run->builder, STAGE_FILES + variant,
+                       variant == FILE_TASKS ? 0 : file->input - load->inputs.at);
+        if (read_file(run, *file))
+            any = true;
+        else if (load->inputs.count > 1)
+            load_demote_error(load);
+    }
+    vec_each (file, &files)
+        pool_draft_free(file->draft);
+    vec_free(&files);
+    return any;
 }
 
 /* In a run's folder, either every rank has a threadpool dump of the step or none has. */
@@ -117,7 +132,11 @@ static bool read_step(struct load *load) {
     else if (!pools)
         trace->unrecorded_hint = "SWIFT's thread pool may have run there: add the step's threadpool_info files";
 
-    bool read = read_files(&run);
+    expect_ranks(&run);
+    bool any = false;
+    for (int variant = 0; variant < FILE_VARIANTS; variant++)
+        any |= read_files(&run, variant);
+    bool read = share_any(run.builder, any);
     if (!load->builder.stopped) swift_settle_reports(&run);
     swift_meet_ranks(&run);
     share_turn(run.builder, STAGE_CHECKS, 0);
@@ -130,6 +149,7 @@ static bool read_step(struct load *load) {
         vec_free(&rank->task_lanes);
     dict_free(&run.rank_numbers);
     dict_free(&run.pool_names);
+    vec_free(&run.pool_kinds);
     vec_free(&run.ranks);
     vec_free(&run.transfers);
     vec_free(&run.requests);
