@@ -19,7 +19,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from pathlib import Path
 from typing import IO
 
@@ -40,6 +40,7 @@ Figures = dict[str, float]
 class Cost:
     seconds: float
     megabytes: float
+    cores: float  # how many were busy, on average
 
 
 def run_once(command: Command, stdin: IO[bytes] | None = None) -> Cost:
@@ -49,16 +50,14 @@ def run_once(command: Command, stdin: IO[bytes] | None = None) -> Cost:
     child.returncode = status
     if status:
         raise RuntimeError(f"{command} failed")
-    return Cost(time.perf_counter() - start, usage.ru_maxrss * 1024 / 1e6)
+    seconds = time.perf_counter() - start
+    return Cost(seconds, usage.ru_maxrss * 1024 / 1e6, (usage.ru_utime + usage.ru_stime) / seconds)
 
 
 def race(*commands: Command, runs: int = 5) -> list[Cost]:
     """Runs the commands in turn, so that all meet the same machine, after one round to warm the cache."""
     rounds = [[run_once(command) for command in commands] for _ in range(runs + 1)][1:]
-    return [
-        Cost(statistics.median(c.seconds for c in costs), statistics.median(c.megabytes for c in costs))
-        for costs in zip(*rounds)
-    ]
+    return [Cost(*(statistics.median(field) for field in zip(*map(astuple, costs)))) for costs in zip(*rounds)]
 
 
 def figures_of(command: Command) -> Figures:
@@ -399,7 +398,7 @@ def cores() -> None:
         print(f"two separate loads at once, the most that these two cores give: {2 * one.seconds / pair.seconds:.3g} x")
         if more:
             print(f"on {available} cores: {more[0].seconds:.3g} s, {one.seconds / more[0].seconds:.3g} x faster")
-        show("its serial share, by Amdahl's law against those / 5%", 100 * (2 * two.seconds / pair.seconds - 1), 5, "%", 1)
+        show("its CPU time while the other core idles / 5%", 100 * (2 - two.cores) / two.cores, 5, "%", 1)
     rows = pool(SHAPE, "one-lane")
     late = made(f"late-{SHAPE}.dat", ["sed", "1000{h;d};$G", rows])
     ordered, disordered = race(render(rows), render(late), runs=3)
