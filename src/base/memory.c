@@ -65,7 +65,7 @@ int64_t memory_allowed_bytes(void) {
  * location, which is far quicker in pages that the heap has had. */
 enum { LEAST_MAPPED_BYTES = 17 << 20, LARGE_HEAP_BYTES = 32 << 20 };
 
-static char *heap_start;
+static char *heap_start; /* NULL under a `ulimit`, of which long steps would waste the last */
 
 void memory_tune(void) {
     /* With one heap, what any thread frees serves all. Heaps for each thread would also each reserve 64 MB,
@@ -74,7 +74,7 @@ void memory_tune(void) {
     mallopt(M_TOP_PAD, 4 << 20);
     mallopt(M_MMAP_THRESHOLD, LEAST_MAPPED_BYTES);
     mallopt(M_TRIM_THRESHOLD, 72 << 20);
-    heap_start = sbrk(0);
+    if (memory_allowed_bytes() == INT64_MAX) heap_start = sbrk(0);
 }
 
 /* They are made in half the time, and given back at the exit, which one thread does, in next to none. */

@@ -64,7 +64,7 @@ static inline bool stacker_add(struct stacker *stacker, const int64_t *record) {
 bool stacker_last(const struct stacker *stacker, struct interval *last);
 
 /* Merges the waiting intervals in, and leaves out those that the sieve rejects. Without a sieve, what starts
- * before them stays as it is. Each block is let go once it has been read, so this takes little memory. False
+ * before them stays as it is. Blocks are let go as they are read, so this takes little memory. False
  * when that runs out all the same; what is left is then lost.
  */
 bool stacker_rebuild(struct stacker *stacker, struct sieve sieve);

@@ -214,7 +214,6 @@ static bool add_intervals(struct summing *summing, uint32_t lane, struct span wi
 }
 
 static const struct lane_digest *digest_for(const struct trace *trace, uint32_t lane, struct span window) {
-
     return span_contains(window, trace->lanes.at[lane].life) ? trace->storage->lanes.at[lane].digest : NULL;
 }
 

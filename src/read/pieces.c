@@ -124,7 +124,7 @@ static void take_delivery_turn(struct pipeline *pipeline, struct piece *piece, b
     pthread_cond_signal(&pipeline->changed);
     pthread_mutex_unlock(&pipeline->lock);
     bool done = !piece->booked || batch_deliver(&piece->batch, &pipeline->load->builder, wait);
-    if (done) batch_clear(&piece->batch);
+    if (!piece->booked) batch_clear(&piece->batch);
     pthread_mutex_lock(&pipeline->lock);
     if (done) {
         piece->state = PIECE_FREE;
@@ -266,7 +266,6 @@ size_t pieces_size(const struct load *load) {
 }
 
 void pieces_read(struct load *load, struct lines *lines, const struct piece_parser *parser) {
-
     const struct source *source = lines->source;
     size_t piece_bytes = pieces_size(load), workers = load_workers(load);
     if (source->regular && !source->decoder)

@@ -102,13 +102,27 @@ static void write_dump(const char *folder, int rank) {
     if (oddity == 11) assert_true(!stat(path.text, &status) && !truncate(path.text, status.st_size * 2 / 3));
 }
 
-TEST(dumps_read_side_by_side_give_what_one_thread_gives) {
+/* A copy of a real one, most often with a fault. */
+static void write_report(const char *folder, int rank) {
+    struct label name = label_printf("mpiuse_report-rank%d-step5.dat", rank);
+    char_vec text = read_whole(label_printf("tests/data/swift/blast-2ranks/%s", name.text).text);
+    for (int64_t faults = below(4); faults; faults--)
+        text.at[200 + below((int64_t)text.count - 200)] = "x\n#"[below(3)];
+    gzFile file = gzopen(label_printf("%s/%s", folder, name.text).text, below(4) ? "wbT" : "wb");
+    assert_true(gzwrite(file, text.at, (unsigned)(text.count - (below(4) ? 0 : below(2000)))) > 0);
+    assert_int_equal(gzclose(file), Z_OK);
+    vec_free(&text);
+}
+
+TEST(files_read_side_by_side_give_what_one_thread_gives) {
     seed(3);
     for (int round = 0; round < 4; round++) {
         char folder[] = "/tmp/laneview-test-XXXXXX";
         assert_non_null(mkdtemp(folder));
         for (int rank = 0; rank < 40; rank++)
             write_dump(folder, rank);
+        write_report(folder, 0);
+        write_report(folder, 1);
         const char *paths[] = {folder, "tests/data/swift/blast-2ranks/thread_info_MPI-step5.dat"};
         struct load_options options = {paths, 1 + round % 2, .workers = 1};
         struct recording one, many;
@@ -354,6 +368,6 @@ TEST(messages_are_paired_side_by_side) {
 
 SUITE(threads_tests, CASE(a_large_trace_gives_on_all_cores_what_it_gives_on_one),
       CASE(messages_are_paired_side_by_side), CASE(clocks_are_bounded_on_all_cores_as_on_one),
-      CASE(parallel_parsing_equals_one_thread), CASE(dumps_read_side_by_side_give_what_one_thread_gives),
+      CASE(parallel_parsing_equals_one_thread), CASE(files_read_side_by_side_give_what_one_thread_gives),
       CASE(locations_read_side_by_side_give_what_one_thread_gives),
       CASE(a_slow_pipe_shows_every_whole_row_that_has_come), CASE(a_load_that_waits_on_a_pipe_can_be_cancelled))

@@ -137,7 +137,7 @@ static enum fate fate_of(const struct matching *matching, size_t index) {
 static bool pair_all(struct matching *matching) {
     struct swift_run *run = matching->run;
     struct builder *builder = run->builder;
-    parallel_for(COUNT_OF(PAIRINGS) - (builder->share != NULL), core_count(), run_pairing, matching);
+    parallel_for(COUNT_OF(PAIRINGS) - (builder->share != NULL), load_workers(run->load), run_pairing, matching);
     builder_check(builder, !matching->failed);
     if (builder->share) take_guests(matching);
     if (builder->stopped ||
@@ -176,24 +176,24 @@ static int64_t time_of(const struct swift_rank *rank, const struct mpiuse_row *r
     return time_ns > MAX_TIME_NS ? MAX_TIME_NS : time_ns < -MAX_TIME_NS ? -MAX_TIME_NS : (int64_t)time_ns;
 }
 
-/* The task that handled the request, or NULL. */
-static const struct swift_transfer *task_of(const struct matching *matching, size_t index) {
+/* The item of the task that handled the request, or NO_ID. */
+static uint32_t task_item(const struct matching *matching, size_t index) {
     uint32_t completion =
         matching->run->requests.at[index].posted ? matching->requests.partner.at[index] : (uint32_t)index;
-    uint32_t task = completion == NO_ID ? NO_ID : matching->tasks.partner.at[completion];
-    return task == NO_ID
-               ? NULL
-               : &matching->run->transfers.at[matching->task_order.at[task - matching->own_count].value];
+    return completion == NO_ID ? NO_ID : matching->tasks.partner.at[completion];
 }
 
 static struct message_end end_of(const struct matching *matching, size_t index) {
     if (index >= matching->own_count) return matching->guest_ends.at[index - matching->own_count];
-    struct builder *builder = matching->run->builder;
+    const struct builder *builder = matching->run->builder;
     const struct mpiuse_row *row = &matching->run->requests.at[index];
     const struct swift_rank *rank = swift_find_rank(matching->run, row->rank);
-    const struct swift_transfer *task = task_of(matching, index);
+    uint32_t item = task_item(matching, index);
+    const struct swift_transfer *task =
+        item == NO_ID ? NULL
+                      : &matching->run->transfers.at[matching->task_order.at[item - matching->own_count].value];
     int64_t time_ns = time_of(rank, row);
-    builder_cover(builder, rank->group, time_ns);
+
     return (struct message_end){time_ns, task ? task->start_ns : time_ns, shared_group(builder, rank->group),
                                 shared_lane(builder, task ? task->lane : rank->message_lane)};
 }
@@ -247,9 +247,44 @@ static void account_for(const struct matching *matching, size_t index, struct un
                       likely_cause(matching, index));
         return;
     }
-    struct swift_rank *rank = task_of(matching, index) ? NULL : swift_find_rank(run, row->rank);
-    if (rank && rank->message_lane == NO_ID)
+    struct swift_rank *rank = swift_find_rank(run, row->rank);
+    builder_cover(run->builder, rank->group, time_of(rank, row));
+    if (rank->message_lane == NO_ID && task_item(matching, index) == NO_ID)
         rank->message_lane = builder_lane(run->builder, rank->group, "messages", INT64_MAX, ROLE_SUMMARY, NULL);
+}
+
+struct filling {
+    const struct matching *matching;
+    id_vec sends; /* that are matched */
+    struct message *messages;
+};
+
+enum { FILLED_TOGETHER = 1 << 14 };
+
+static void fill_messages(void *context, size_t part, unsigned worker) {
+    (void)worker;
+    const struct filling *filling = context;
+    const struct matching *matching = filling->matching;
+    for (size_t i = part * FILLED_TOGETHER; i < min_size((part + 1) * FILLED_TOGETHER, filling->sends.count);
+         i++) {
+        uint32_t send = filling->sends.at[i];
+        const struct mpiuse_row *row = &matching->run->requests.at[send];
+        filling->messages[i] =
+            (struct message){end_of(matching, send), end_of(matching, matching->messages.partner.at[send]),
+                             row->bytes, row->tag, row->name};
+    }
+}
+
+static void make_messages(const struct matching *matching) {
+    const struct swift_run *run = matching->run;
+    struct filling filling = {matching};
+    for (uint32_t i = 0; i < matching->own_count; i++)
+        if (matching->fates.at[i] == FATE_MATCHED && run->requests.at[i].send)
+            builder_check(run->builder, vec_push(&filling.sends, i));
+    if (!run->builder->stopped && (filling.messages = builder_messages(run->builder, filling.sends.count)))
+        parallel_for(filling.sends.count / FILLED_TOGETHER + 1, load_workers(run->load), fill_messages,
+                     &filling);
+    vec_free(&filling.sends);
 }
 
 static void add_messages(struct matching *matching) {
@@ -269,13 +304,7 @@ static void add_messages(struct matching *matching) {
     share_number_lanes(builder);
     send_ends(matching, verdicts, count);
     free(verdicts);
-    for (size_t i = 0; i < matching->own_count && !builder->stopped; i++) {
-        const struct mpiuse_row *row = &run->requests.at[i];
-        if (row->send && matching->fates.at[i] == FATE_MATCHED)
-            builder_message(builder, (struct message){end_of(matching, i),
-                                                      end_of(matching, matching->messages.partner.at[i]),
-                                                      row->bytes, row->tag, row->name});
-    }
+    make_messages(matching);
     unmatched_end(&unmatched);
 }
 

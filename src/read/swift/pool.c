@@ -301,11 +301,12 @@ static void keep_pool(struct bookmark *bookmark, void *state) {
 }
 
 /* Takes over what was read ahead, if the file has turned out as the draft took it to be. */
-static void adopt(struct pool *pool, struct pool_draft *draft) {
+static void adopt(struct pool *pool, const struct swift_input *input) {
+    struct pool_draft *draft = input->draft;
     struct swift_rank *rank = pool->rank;
-    struct source *source = pool->lines->source;
     if (pool->run->builder->stopped || draft->declared != pool->declared || draft->clock.hz != pool->clock.hz ||
-        draft->first_offset != source->offset || (rank->has_origin && rank->origin_tick != draft->origin_tick))
+        draft->first_offset != pool->lines->source->offset ||
+        (rank->has_origin && rank->origin_tick != draft->origin_tick))
         return;
     swift_set_origin(rank, draft->origin_tick);
     if (draft->least_tick < rank->least_tick) rank->least_tick = draft->least_tick;
@@ -313,24 +314,18 @@ static void adopt(struct pool *pool, struct pool_draft *draft) {
         if (pool->lanes.at[place])
             draft_hand_over(&draft->lanes, place, pool->run->builder, pool->lanes.at[place] - 1);
     add_elements(pool, draft->elements.at, draft->elements.count);
-    pool->lines->number += draft->line_count;
+
     pool->has_rows = true;
-    if (draft->whole)
-        source_skip_all(source, draft->end_offset, draft->file_bytes);
-    else if (source->decoder)
-        source_skip(source, (uint64_t)(draft->end_offset - source->offset));
-    else
-        source_seek(source, draft->end_offset);
+    wave_skip(input, pool->lines);
 }
 
-bool swift_read_pool(struct swift_run *run, struct source *source, int64_t rank_number,
-                     struct pool_draft *draft) {
+bool swift_read_pool(struct swift_run *run, struct source *source, const struct swift_input *input) {
     struct lines lines = {.source = source};
     struct pool pool = {
         .run = run, .lines = &lines, .complaints = complaints_in(run->builder, source->name, "line")};
     struct error *error = &run->load->error;
-    if (!load_resume(run->load, source, keep_pool, &pool) && !begin(&pool, rank_number)) return false;
-    if (draft) adopt(&pool, draft);
+    if (!load_resume(run->load, source, keep_pool, &pool) && !begin(&pool, input->rank)) return false;
+    if (input->draft) adopt(&pool, input);
     pieces_read(run->load, &lines,
                 &(struct piece_parser){sizeof(struct pool_slot), NULL, parse_piece, commit_piece, learn,
                                        finish_slot, &pool});

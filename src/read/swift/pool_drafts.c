@@ -1,27 +1,13 @@
 #include "read/swift/pool_drafts.h"
 
-#include "read/pieces.h"
-
 /* A wave is short, since nothing of it is shown before its end. */
-enum { WAVE_BYTES_A_WORKER = 192 << 20, WAVE_FILES_A_WORKER = 128, MOST_DRAFTED_THREADS = 1024 };
-/* Less than this many pieces are not worth starting threads for. */
-enum { FEW_PIECES = 16 };
+enum { WAVE_BYTES_A_WORKER = 192 << 20, MOST_DRAFTED_THREADS = 1024 };
 
 struct desk {
     struct pool_slot slot;
     struct batch batch;
     char_vec text;
     char apart[64]; /* from the next, in the caches */
-};
-
-struct wave {
-    const struct swift_run *run;
-    struct swift_input *inputs;
-    size_t count, piece_bytes;
-    struct desk *desks; /* one for each worker */
-    atomic_size_t unfinished;
-    size_t workers;
-    atomic_bool stopped;
 };
 
 /* Leaves the source at the first row. False unless the header is tidy. */
@@ -59,78 +45,66 @@ static bool prepare_slot(const struct swift_run *run, const struct pool_draft *d
 }
 
 /* Once a worker is idle, a long rest is better left to the ordinary reader, which puts all cores to it. */
-static bool goes_on(struct wave *wave, const struct source *source, unsigned worker) {
-    if (!worker && !load_pulse(wave->run->load)) wave->stopped = true;
-    return !wave->stopped && (wave->unfinished >= wave->workers ||
-                              source_plain_bytes_left(source) < FEW_PIECES * wave->piece_bytes);
+static bool should_yield(const struct wave *wave, const struct source *source) {
+    enum { MANY_PIECES = 16 };
+    return wave->unfinished < wave->workers &&
+           source_plain_bytes_left(source) >= MANY_PIECES * wave->piece_bytes;
 }
 
 /* False when memory ran out, which spoils the draft. */
-static bool read_rows(struct wave *wave, struct lines *lines, struct pool_draft *draft, unsigned worker) {
-    struct desk *desk = &wave->desks[worker];
+static bool read_rows(struct wave *wave, struct swift_input *input, struct lines *lines, struct desk *desk) {
+    struct pool_draft *draft = input->draft;
     struct pool_slot *slot = &desk->slot;
-    const struct source *source = lines->source;
-    while (goes_on(wave, source, worker) && lines_take_many(lines, &desk->text, wave->piece_bytes) &&
-           !lines->unterminated && !*source->damage && !(draft->whole = !desk->text.count)) {
+    while (!should_yield(wave, lines->source) && lines_take_many(lines, &desk->text, wave->piece_bytes) &&
+           !lines->unterminated && !*lines->source->damage) {
         pool_parse_piece(draft->clock, slot, (struct slice){desk->text.at, desk->text.count}, &desk->batch);
         if (slot->left.count) break;
         draft->elements.count = 0;
         if (!draft_add(&draft->lanes, &desk->batch) ||
             !vec_append(&draft->elements, slot->elements.at, slot->names.count))
             return false;
-        draft->line_count += slot->line_count;
         draft->least_tick = slot->least_tick;
-        draft->end_offset = source->offset;
-        wave->run->load->ahead_bytes += source->file_bytes - draft->file_bytes;
-        draft->file_bytes = source->file_bytes;
+        lines->number += slot->line_count;
+        input->whole = !desk->text.count;
+        if (!wave_advance(wave, input, lines) || input->whole) break;
     }
     return true;
 }
 
-static void make_draft(void *context, size_t index, unsigned worker) {
-    struct wave *wave = context;
-    const struct swift_run *run = wave->run;
-    struct swift_input *input = &wave->inputs[index];
-    struct desk *desk = &wave->desks[worker];
-    struct error error;
-    struct lines lines = {.source = wave->stopped ? NULL : source_open(input->input->path, &error)};
-    struct pool_draft *draft = lines.source ? allocate(1, sizeof *draft) : NULL;
-    if (draft && assume(run, input->rank, &lines, draft) &&
-        draft_open(&draft->lanes, (size_t)draft->declared + 1, POOL_FIELDS, run->builder) &&
-        prepare_slot(run, draft, &desk->slot) && read_rows(wave, &lines, draft, worker) && draft->line_count)
-        input->draft = draft;
-    else
-        pool_draft_free(draft);
-    batch_clear(&desk->batch);
-    source_close(lines.source);
-    wave->unfinished--;
+static void free_draft(void *memory) {
+    struct pool_draft *draft = memory;
+    draft_free(&draft->lanes);
+    vec_free(&draft->elements);
+    free(draft);
 }
 
-size_t pool_drafts_make(struct swift_run *run, struct swift_input *inputs, size_t count) {
-    struct wave wave = {run, inputs, .piece_bytes = pieces_size(run->load), .workers = load_workers(run->load)};
-    size_t bytes = 0;
-    for (; wave.count < min_size(count, wave.workers * WAVE_FILES_A_WORKER); wave.count++) {
-        const struct input *input = inputs[wave.count].input;
-        if (input->source || bytes > wave.workers * WAVE_BYTES_A_WORKER) break;
-        bytes += (size_t)input->size;
-    }
-    if (wave.count < 2 || wave.workers < 2 || !run->pool_names.count) return 1;
-    wave.unfinished = wave.count;
-    if (bytes < FEW_PIECES * wave.piece_bytes / 4 || !(wave.desks = allocate(wave.workers, sizeof *wave.desks)))
-        return wave.count;
-    parallel_for(wave.count, (unsigned)wave.workers, make_draft, &wave);
-    for (struct desk *desk = wave.desks; desk < wave.desks + wave.workers; desk++) {
+static bool make_draft(struct wave *wave, struct swift_input *input, struct lines *lines, unsigned worker) {
+    struct desk *desk = (struct desk *)wave->context + worker;
+    struct pool_draft *draft = input->draft = allocate(1, sizeof *draft);
+    input->free_draft = free_draft;
+    bool useful = draft && assume(wave->run, input->rank, lines, draft) &&
+                  draft_open(&draft->lanes, (size_t)draft->declared + 1, POOL_FIELDS, wave->run->builder) &&
+                  prepare_slot(wave->run, draft, &desk->slot) && read_rows(wave, input, lines, desk) &&
+                  input->offset > draft->first_offset;
+    batch_clear(&desk->batch);
+    return useful;
+}
+
+size_t pool_drafts_make(const struct swift_run *run, struct swift_input *inputs, size_t count) {
+    struct wave wave;
+    if (!run->pool_names.count) return 1;
+    struct desk *desks = wave_plan(&wave, run, inputs, count, WAVE_BYTES_A_WORKER)
+                             ? allocate(wave.workers, sizeof *desks)
+                             : NULL;
+    if (!desks) return wave.count;
+    wave.draft = make_draft;
+    wave.context = desks;
+    wave_run(&wave);
+    for (struct desk *desk = desks; desk < desks + wave.workers; desk++) {
         pool_slot_free(&desk->slot);
         batch_free(&desk->batch);
         vec_free(&desk->text);
     }
-    free(wave.desks);
+    free(desks);
     return wave.count;
-}
-
-void pool_draft_free(struct pool_draft *draft) {
-    if (!draft) return;
-    draft_free(&draft->lanes);
-    vec_free(&draft->elements);
-    free(draft);
 }

@@ -1,11 +1,11 @@
-/* pool_drafts.h - reads the threadpool dumps of a set side by side, ahead of their turns. A draft goes by the
- * names of earlier dumps, and ends where anything is new, rare or wrong. The ordinary reader checks what it
- * took for granted, adopts it, and goes on from its end. So the result is that of one thread. */
+/* pool_drafts.h - what a wave makes of a threadpool dump. A draft goes by the names of earlier dumps, and ends
+ * where anything is new, rare or wrong. */
 #ifndef LANEVIEW_READ_SWIFT_POOL_DRAFTS_H
 #define LANEVIEW_READ_SWIFT_POOL_DRAFTS_H
 
 #include "builder/draft.h"
 #include "read/swift/pool_rows.h"
+#include "read/swift/waves.h"
 
 struct pool_draft {
     /* Taken for granted: */
@@ -15,15 +15,11 @@ struct pool_draft {
 
     /* Read, which is at least one row: */
     struct draft lanes; /* for thread -1 and up */
-    int64_t line_count, end_offset, file_bytes;
-    bool whole;
     uint64_t least_tick;
     VEC(struct elements) elements; /* for the first of the run's pool_names */
 };
 
-/* Looks at the first of those dumps and at some more, and gives drafts where that pays. Returns how many it
- * has looked at. */
-size_t pool_drafts_make(struct swift_run *run, struct swift_input *inputs, size_t count);
-void pool_draft_free(struct pool_draft *draft);
+/* Gives drafts to the first of those dumps, where that pays. Returns how many it has dealt with. */
+size_t pool_drafts_make(const struct swift_run *run, struct swift_input *inputs, size_t count);
 
 #endif

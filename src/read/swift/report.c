@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/units.h"
+#include "read/swift/report_rows.h"
 #include "read/swift/steps.h"
 
 struct report {
@@ -11,8 +12,8 @@ struct report {
     int64_t rank, step; /* of the last row; the rank is -1 before the first and after closing lines */
     int64_t posted;     /* since the last closing lines */
     int64_t repeated;
-    uint32_t names[64]; /* 1 + the name last seen with each subtype's number */
-    bool repeating;     /* the present rank and step were read before, as from a copy beside the original */
+    id_vec names;   /* 1 + the trace's, for each of the scan's */
+    bool repeating; /* the present rank and step were read before, as from a copy beside the original */
 };
 
 /* Whether a stretch of one rank's and step's rows has begun with this row before. */
@@ -22,62 +23,58 @@ static bool is_repeat(struct swift_run *run, const struct mpiuse_row *row) {
     return builder_check(run->builder, id != NO_ID) && id < known;
 }
 
-static void add_request(struct report *report, const struct mpiuse_line *line) {
+static void add_request(struct report *report, const struct dict *names, struct mpiuse_row row) {
     struct swift_run *run = report->run;
-    struct slice name = line->fields[MPIUSE_SUBTYPE_NAME];
-    struct mpiuse_row row = {.stic = mpiuse_number(line, MPIUSE_STIC),
-                             .etic = mpiuse_number(line, MPIUSE_ETIC),
-                             .step = mpiuse_number(line, MPIUSE_STEP),
-                             .tag = mpiuse_number(line, MPIUSE_TAG),
-                             .bytes = llabs(mpiuse_number(line, MPIUSE_SIZE)),
-                             .rank = line->rank,
-                             .other = line->other,
-                             .type = (int32_t)mpiuse_number(line, MPIUSE_TYPE),
-                             .subtype = (int32_t)mpiuse_number(line, MPIUSE_SUBTYPE),
-                             .send = line->send,
-                             .posted = line->posted};
     if (row.rank != report->rank || row.step != report->step) report->repeating = is_repeat(run, &row);
     report->rank = row.rank;
     report->step = row.step;
     report->posted += row.posted;
     report->repeated += report->repeating;
     if (report->repeating) return;
-    uint32_t *last = &report->names[(uint32_t)row.subtype % COUNT_OF(report->names)];
-    if (!*last || !slice_is(name, trace_name(run->builder->trace, *last - 1)))
-        *last = builder_name(run->builder, name.at, name.size) + 1;
-    row.name = *last - 1;
+    uint32_t *name = &report->names.at[row.name];
+    if (!*name)
+        *name = builder_name(run->builder, dict_key(names, row.name), strlen(dict_key(names, row.name))) + 1;
+    row.name = *name - 1;
     if (row.name != NO_ID) builder_check(run->builder, vec_push(&run->requests, row));
 }
 
-static void read_comment(struct report *report, struct slice line, int64_t number) {
-    struct slice count = slice_after(slice_after(line, "Number"), "requests:");
-    int64_t stated;
-    if (!count.at) return;
-    if (slice_integer(slice_trim(count), &stated) && stated != report->posted && !report->complaints.count)
+static void heed(struct report *report, const struct report_remark *remark) {
+    if (remark->problem) {
+        complain(&report->complaints, remark->line, remark->problem);
+        return;
+    }
+    if (remark->has_count && remark->count != report->posted && !report->complaints.count)
         builder_warn(report->run->builder,
                      "%s: line %" PRId64 ": the report counts %" PRId64 " requests but holds %" PRId64,
-                     report->complaints.file, number, stated, report->posted);
+                     report->complaints.file, remark->line, remark->count, report->posted);
     report->rank = -1;
     report->posted = 0;
 }
 
-bool swift_read_report(struct swift_run *run, struct source *source, const struct input *input) {
+/* Takes all that has been scanned. */
+static void commit(struct report *report, struct report_rows *rows) {
+    if (!builder_check(report->run->builder, vec_extend(&report->names, rows->names.count))) return;
+    for (size_t row = 0, remark = 0; row < rows->rows.count || remark < rows->remarks.count;)
+        if (remark < rows->remarks.count && rows->remarks.at[remark].rows_before == row)
+            heed(report, &rows->remarks.at[remark++]);
+        else
+            add_request(report, &rows->names, rows->rows.at[row++]);
+    rows->rows.count = rows->remarks.count = 0;
+}
+
+bool swift_read_report(struct swift_run *run, struct source *source, const struct swift_input *file) {
+    const struct input *input = file->input;
     struct lines lines = {.source = source};
     struct report report = {run, complaints_in(run->builder, source->name, "line"), .rank = -1};
+    struct report_rows own = {0}, *rows = file->draft ? file->draft : &own;
     size_t first = run->requests.count;
-    for (struct slice line; lines_next(&lines, &line);) {
-        line = slice_trim(line);
-        if (!line.size || *line.at == '#') {
-            read_comment(&report, line, lines.number);
-            continue;
-        }
-        struct mpiuse_line row;
-        const char *problem = mpiuse_parse(line, &row);
-        if (problem)
-            complain(&report.complaints, lines.number, problem);
-        else
-            add_request(&report, &row);
-    }
+    if (file->draft) wave_skip(file, &lines);
+    do {
+        builder_check(run->builder, report_rows_scan(rows, &lines));
+        commit(&report, rows);
+    } while (!rows->ended && !run->builder->stopped);
+    report_rows_free(&own);
+    vec_free(&report.names);
     bool closed = report.rank < 0;
     lines.unterminated &= !closed;
     swift_end_lines(&lines, &report.complaints);

@@ -47,15 +47,6 @@ struct swift_report {
     bool cut;
 };
 
-/* A file that is still to be read. */
-struct swift_input {
-    struct input *input;
-    int64_t rank;
-    struct pool_draft *draft; /* NULL if nothing of it has been read ahead */
-};
-
-typedef VEC(struct swift_input) swift_input_vec;
-
 struct swift_run {
     struct load *load;
     struct builder *builder;

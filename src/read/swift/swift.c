@@ -7,6 +7,7 @@
 #include "read/swift/pool.h"
 #include "read/swift/pool_drafts.h"
 #include "read/swift/report.h"
+#include "read/swift/report_rows.h"
 #include "read/swift/shares.h"
 #include "read/swift/steps.h"
 #include "read/swift/tasks.h"
@@ -26,18 +27,18 @@ static void expect_ranks(struct swift_run *run) {
     }
 }
 
-static bool read_file(struct swift_run *run, struct swift_input file) {
-    struct input *input = file.input;
+static bool read_file(struct swift_run *run, const struct swift_input *file) {
+    struct input *input = file->input;
     struct source *source = load_open(run->load, input);
     if (input->format->variant == FILE_TASKS) share_insist(run->builder, source ? source->file_size : -1);
-    if (file.draft) run->load->ahead_bytes -= file.draft->file_bytes;
+    run->load->ahead_bytes -= file->file_bytes;
     if (!source) return false;
     if (input->format->variant == FILE_POOL && run->ranked && swift_number_in_name(input, "-rank") < 0)
         builder_note(run->builder, "%s has no rank in its name; it is shown as rank %" PRId64, source->name,
-                     file.rank);
+                     file->rank);
     bool read = input->format->variant == FILE_TASKS    ? swift_read_tasks(run, source)
-                : input->format->variant == FILE_REPORT ? swift_read_report(run, source, input)
-                                                        : swift_read_pool(run, source, file.rank, file.draft);
+                : input->format->variant == FILE_REPORT ? swift_read_report(run, source, file)
+                                                        : swift_read_pool(run, source, file);
     load_close(run->load, source);
     return read;
 }
@@ -63,19 +64,21 @@ static bool read_files(struct swift_run *run, int variant) {
     for (size_t i = 0, drafted = 0;
          i < files.count && !load->builder.stopped && !cancelled(load->observer->cancel); i++) {
         struct swift_input *file = &files.at[i];
-
-        if (variant == FILE_POOL && i == drafted) drafted += pool_drafts_make(run, file, files.count - i);
+        if (variant != FILE_TASKS && i == drafted)
+            drafted +=
+                (variant == FILE_POOL ? pool_drafts_make : report_drafts_make)(run, file, files.count - i);
         /* A task dump's turns are its lines. A second one is refused, after all of those. */
         if (variant != FILE_TASKS || !run->task_file)
             share_turn(run->builder, STAGE_FILES + variant,
                        variant == FILE_TASKS ? 0 : file->input - load->inputs.at);
-        if (read_file(run, *file))
+        if (read_file(run, file))
             any = true;
         else if (load->inputs.count > 1)
             load_demote_error(load);
+        wave_forget(file);
     }
     vec_each (file, &files)
-        pool_draft_free(file->draft);
+        wave_forget(file);
     vec_free(&files);
     return any;
 }

@@ -60,7 +60,8 @@ static void draw_busy(const struct timeline *timeline, const struct canvas *canv
     for (int x = 0; x < box.width; x++) {
         double layers[SERIES_LAYERS], threads = 0;
         struct span column = column_at(timeline->viewport.span, box, x);
-        /* The last view's series serves until this one's is ready, unless the whole run's is finer. */
+        /* The last view's series serves until this one's is ready, unless it is of another trace than the whole
+         * run's. */
         bool near_serves = near && (!whole || near->question.trace == whole->question.trace) &&
                            series_mean(&near->series, column, layers);
         if (!near_serves && !(whole && series_mean(&whole->series, column, layers))) continue;
