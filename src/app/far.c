@@ -102,6 +102,8 @@ static bool handle(struct far_window *far, SDL_Event *event) {
     struct event input;
     event_track(&far->screen, event);
     far->over |= event->type == SDL_QUIT;
+    far->closed |= event->type == SDL_WINDOWEVENT && event->window.event == SDL_WINDOWEVENT_CLOSE;
+    far->signalled |= event->type == SDL_QUIT && !far->closed;
     if (event->type == SDL_DROPFILE)
         put_letter(&far->guest.outbox, LETTER_NOTICE, slice_of("A local file needs a window of its own"));
     if (event->type == SDL_DROPFILE || event->type == SDL_DROPTEXT) SDL_free(event->drop.file);
@@ -119,6 +121,13 @@ static void keep_in_touch(struct far_window *far) {
         fail(far, "was lost: there has been no answer for 30 s");
     put_letter(&far->guest.outbox, LETTER_PULSE, slice_of(""));
     far->pulsed_ns = now_ns;
+}
+
+static void show_title(struct far_window *far) {
+    char title[TITLE_BYTES + 100];
+    bool silent = monotonic_ns() - far->heard_ns > (int64_t)2 * PULSE_MS * NS_PER_MS;
+    snprintf(title, sizeof title, "%s%s", silent ? "No answer from the host: " : "", far->guest.title);
+    if (*far->guest.title) screen_set_title(&far->screen, title);
 }
 
 void far_step(struct far_window *far, int wait_ms) {
@@ -143,7 +152,7 @@ void far_step(struct far_window *far, int wait_ms) {
     send_letters(far);
     if (due) screen_show(&far->screen, &guest->list);
     far->frames += due;
-    if (*guest->title) screen_set_title(&far->screen, guest->title);
+    show_title(far);
 }
 
 bool far_close(struct far_window *far) {
@@ -160,6 +169,8 @@ bool far_close(struct far_window *far) {
     if (!*far->failure.text && !far->guest.ended)
         error_set(&far->failure, "laneview on %s did not end in order, so output may be missing",
                   far->shell.host);
+    /* Ctrl+C in the terminal ends ssh too. */
+    if (far->signalled || (!far->closed && SDL_QuitRequested())) *far->failure.text = '\0';
     if (*far->failure.text) say("error: %s", far->failure.text);
     for (; far->printer.started; start_printing(far)) {
         if (job_collect(&far->printer, LISTING_GRACE_MS)) continue;

@@ -27,6 +27,7 @@ struct far_window {
     int64_t heard_ns, pulsed_ns, frames;
     bool over; /* by the user's wish, or with `failure` */
     struct error failure;
+    bool closed, signalled; /* how the wish came, if not by a key */
 };
 
 /* False, with nothing left open, if the host or the display cannot be had. */

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "model/filter.h"
+#include "remote/shell.h"
 #include "view/figures/profile_chart.h"
 
 enum { QUIET_NS = 400000000 };
@@ -52,6 +53,8 @@ bool session_load(const struct load_options *load, struct recording *recording, 
         .progress = isatty(STDERR_FILENO) ? show_progress : NULL, .context = &progress, .forewarn = forewarn};
     bool loaded = load_recording(load, &observer, recording, error);
     if (progress.shown) fprintf(stderr, "\r%50s\r", "");
+    if (!loaded && load->path_count && remote_host_length(load->paths[0]))
+        error_set(error, "%s. HOST:PATH is for the window alone; run other commands on the host", error->text);
     if (loaded && !load->spill && !load->read)
         session_hint_at_packing(recording_about(*recording), monotonic_ns() - start_ns);
     return loaded;

@@ -10,6 +10,7 @@
 #include "cli/session.h"
 #include "remote/host.h"
 #include "remote/shell.h"
+#include "store/mapping.h"
 
 #ifdef HAVE_GUI
 #include "app/app.h"
@@ -34,7 +35,9 @@ static void loaded(const struct document *document, const void *context) {
 static bool inputs_exist(const struct options *options, const char *host) {
     for (size_t i = 0; i < options->load.path_count + !!options->against; i++) {
         const char *path = i < options->load.path_count ? options->load.paths[i] : options->against;
-        if ((!host && !strcmp(path, "-")) || !access(path, R_OK)) continue;
+        if ((!host && !strcmp(path, "-")) || !access(path, R_OK) ||
+            (errno == ENOENT && options->load.following && i < options->load.path_count))
+            continue;
         say("error: cannot open %s%s%s: %s%s", path, host ? " on " : "", host ? host : "", strerror(errno),
             !host && !i && !strpbrk(path, "./") ? "; nor is it a command (see laneview --help)" : "");
         return false;
@@ -82,6 +85,14 @@ static enum status serve(struct host *host, const struct command *view) {
     return served ? STATUS_OK : STATUS_FAILED;
 }
 
+static struct host *serving;
+
+/* The program is about to end with the cause, and the window should not blame the connection. */
+static void take_leave(const char *problem) {
+    (void)problem;
+    host_say_farewell(serving, STATUS_FAILED);
+}
+
 /* Whatever the viewer prints goes through the protocol, and no input can be the protocol itself. */
 enum status command_serve(const struct command *view) {
     struct host host;
@@ -93,7 +104,11 @@ enum status command_serve(const struct command *view) {
         stdout = printer;
     else
         say("error: --serve is for `laneview HOST:PATH` to start");
+    serving = &host;
+    mapping_on_damage(take_leave);
     enum status status = open ? serve(&host, view) : STATUS_FAILED;
+    mapping_on_damage(NULL);
+    serving = NULL;
     stdout = own;
     if (printer) fclose(printer);
     host_close(&host, (int)status);

@@ -77,6 +77,12 @@ void format_names(char *buffer, size_t size) {
         text_append(buffer, size, "%s%s", i ? ", " : "", FORMATS[i]->name);
 }
 
+bool format_is_packed(struct source *source) {
+    size_t size;
+    const char *bytes = source_peek(source, SNIFF_BYTES, &size);
+    return LANES.sniff(bytes, size);
+}
+
 static const char *name_stranger(const char *bytes, size_t size) {
     for (const struct stranger *stranger = STRANGERS; stranger < STRANGERS + COUNT_OF(STRANGERS); stranger++)
         if (size >= stranger->offset + stranger->size &&

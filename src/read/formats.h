@@ -14,4 +14,7 @@ const struct format *format_claiming(const char *file_name);
 /* Takes nothing from the source. NULL, with an error that says what the file is instead, if it is no trace. */
 const struct format *format_sniff(struct source *source, struct error *error);
 
+/* It takes no bytes. */
+bool format_is_packed(struct source *source);
+
 #endif

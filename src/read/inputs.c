@@ -27,6 +27,12 @@ static bool sniff_input(struct load *load, struct input *input) {
     if (!source) return false;
     input->format =
         forced_format(load) && !input->found ? forced_format(load) : format_sniff(source, &load->error);
+    if (input->format && !input->format->open && source->regular && format_is_packed(source)) {
+        error_set(&load->error,
+                  "%s is a packed trace, not of the format %s; name the file that it was packed from",
+                  source->name, input->format->name);
+        input->format = NULL;
+    }
     if (input->format && (!source->regular || !strcmp(input->path, "-")))
         input->source = source;
     else

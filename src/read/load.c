@@ -76,10 +76,17 @@ static void note_ignored_options(struct load *load) {
                    {"--start", options->start_prefix, TAKES_PREFIXES},
                    {"--stop", options->stop_prefix, TAKES_PREFIXES},
                    {"--metric", options->metric, TAKES_METRIC}};
-    for (size_t i = 0; i < COUNT_OF(OPTIONS); i++)
-        if (OPTIONS[i].given && !(load->inputs.at[0].format->takes & OPTIONS[i].flag))
+    for (size_t i = 0; i < COUNT_OF(OPTIONS); i++) {
+        const struct format *format = load->inputs.at[0].format;
+        if (!OPTIONS[i].given || format->takes & OPTIONS[i].flag) continue;
+        if (format->open)
+            builder_note(&load->builder,
+                         "%s was ignored: it steers reading, and a packed trace has been read already",
+                         OPTIONS[i].name);
+        else
             builder_note(&load->builder, "%s was ignored: it does not apply to the format %s", OPTIONS[i].name,
                          load->builder.trace->about.format);
+    }
     if (options->has_step && !load->builder.trace->steps.count)
         builder_warn(&load->builder, "--step was ignored: no file's name has a step");
 }
@@ -159,7 +166,7 @@ static bool open_whole(struct load *load, struct recording *recording) {
     if (opened) {
         if (recording->trace) load->builder.trace = recording->trace;
         load->profile = profile_retain(recording->profile);
-        own->about.format = recording_about(*recording)->format;
+
         note_ignored_options(load);
         opened = apply_classes(load);
         load->builder.trace = own;

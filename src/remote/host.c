@@ -64,8 +64,12 @@ bool host_open(struct host *host, int in, int out) {
     return host->wake >= 0 && arrival == ARRIVAL_LETTER && type == LETTER_OPEN && take_words(host, body);
 }
 
-void host_close(struct host *host, int status) {
+void host_say_farewell(struct host *host, int status) {
     send_letter(host, LETTER_END, (struct slice){(const char[]){(char)status, 0, 0, 0}, sizeof(uint32_t)});
+}
+
+void host_close(struct host *host, int status) {
+    host_say_farewell(host, status);
     close(host->wake);
     frames_free(&host->frames);
     dict_free(&host->glyphs);

@@ -16,6 +16,7 @@ enum {
     MOST_CHATTER_BYTES = 1 << 16,
     LONGEST_LINE_BYTES = 1 << 16,
     PATIENCE_MS = 1000,
+    NO_RSH = 119,
     NOT_RUNNABLE = 126,
     NOT_FOUND = 127,
     USAGE = 2
@@ -59,7 +60,10 @@ static bool spawn(struct shell *shell, const char *rsh, const char *program) {
     char *script = NULL;
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
-    bool ready = write_command(&line, program) && asprintf(&script, "exec %s \"$@\"", rsh) >= 0;
+    bool ready =
+        write_command(&line, program) &&
+        asprintf(&script, "run() { command -v \"$1\" >/dev/null || exit %d; exec \"$@\"; }; run %s \"$@\"",
+                 NO_RSH, rsh) >= 0;
     for (int i = 0, ends[2]; ready && i < 3 && (ready = !pipe2(ends, O_CLOEXEC)); i++) {
         *ours[i] = ends[!i];
         fcntl(*ours[i], F_SETFL, O_NONBLOCK);
@@ -103,11 +107,13 @@ void shell_relay_errors(struct shell *shell) {
 
 static bool explain_silence(struct shell *shell, const char *rsh, const char *program, struct error *error) {
     int status = shell_close(shell);
+    if (status == NO_RSH)
+        return FAIL(error, "cannot start %s: there is no such program here; --rsh names another", rsh);
     if (status == NOT_FOUND || status == NOT_RUNNABLE)
         return FAIL(
             error,
-            "%s was not found on %s, or %s not here. Install laneview there (`make GUI=0` is enough), or say where it is with --remote-program PATH",
-            program, shell->host, rsh);
+            "%s was not found on %s. Install laneview there (`make GUI=0` is enough), or say where it is with --remote-program PATH",
+            program, shell->host);
     if (status == USAGE)
         return FAIL(error, "%s on %s is too old to serve a window; install this version there", program,
                     shell->host);

@@ -63,8 +63,11 @@ void viewer_load_dropped(struct viewer *viewer, const char *path) {
 static void wait_for_more(struct viewer *viewer, struct load_news *news) {
     struct document *document = &viewer->view.document;
     recording_release(&news->recording);
-    error_set(document->source ? &viewer->view.controls.notice : &document->failure, "Waiting for more: %s",
-              news->error.text);
+    document->waiting = true;
+    if (document->source)
+        error_set(&viewer->view.controls.notice, "Waiting for more: %s", news->error.text);
+    else
+        document->failure = news->error;
 }
 
 static void show_failure(struct viewer *viewer, struct document *document, struct load_news *news) {
@@ -118,6 +121,10 @@ static bool poll_load(struct viewer *viewer, struct background_load *load, struc
     const struct trace *earlier = document->source, *later = news.recording.trace;
     bool told = earlier && later && news.reading != viewer->reading && earlier->step == later->step &&
                 earlier->extent_ns <= later->extent_ns;
+    if (later && document->waiting) {
+        *viewer->view.controls.notice.text = '\0';
+        document->waiting = false;
+    }
     bool grown = news.recording.trace && news.reading != viewer->reading && make_way(viewer, news.recording);
     if (news.recording.trace) viewer->reading = news.reading;
     if (news.recording.trace) {

@@ -93,6 +93,7 @@ void viewer_title(const struct viewer *viewer, char title[TITLE_BYTES]) {
                           view->document.shown ? view->document.shown->about.title : view->document.name);
     snprintf(end, SUFFIX_BYTES, "%s - laneview",
              view->document.loading || view->against.loading ? " (loading)"
+             : view->document.waiting                        ? " (waiting)"
              : viewer_failed(viewer, false)                  ? " (error)"
                                                              : "");
 }

@@ -73,6 +73,15 @@ class Input(Case):
         wrong_sum[-6] ^= 1
         self.warns("incorrect data check", self.json("stats", "-", input=bytes(wrong_sum)))
 
+    def test_damaged_compression_in_a_set_loses_the_same_on_any_number_of_cores(self):
+        rows = subprocess.run([BUILD / "generate", "pool", "150000", "plain"], capture_output=True, check=True).stdout
+        for rank, packed in enumerate(bytearray(zstd(rows)) for _ in range(3)):
+            packed[-1] ^= rank == 1
+            self.write(f"run/threadpool_info-rank{rank}-step1.dat.zst", bytes(packed))
+        alone = self.json("stats", "run", preexec_fn=lambda: os.sched_setaffinity(0, [min(os.sched_getaffinity(0))]))
+        self.warns("zstd data is damaged", alone)
+        self.assertEqual(self.json("stats", "run"), alone)
+
     def test_what_is_no_trace_is_named(self):
         cases = {
             b"": "is empty",

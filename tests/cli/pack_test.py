@@ -59,6 +59,12 @@ class Packing(Case):
         self.assertTrue(stats["warnings"] and stats["incomplete"])
         self.assertEqual(stats, self.json("stats", source))
 
+    def test_what_needs_the_source_says_so(self):
+        packed = self.pack(POOL)
+        self.assertIn("a packed trace has been read already", self.call("stats", packed, "--cpufreq", "1e9").stderr)
+        self.refused("is a packed trace, not of the format diderot", "log-analyze", "-log", packed)
+        self.refused("is a packed trace, not of the format ghc", "ghc-events-analyze", "--totals", packed)
+
     def test_it_is_small_also_from_a_pipe_and_in_any_order(self):
         for shape in "plain", "random":
             packed = self.pack("-", input=generated("pool", 300_000, shape))

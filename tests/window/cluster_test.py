@@ -4,10 +4,10 @@ import getpass
 import json
 import os
 import shlex
+import signal
 import socket
 import struct
 import subprocess
-import time
 from pathlib import Path
 
 from support import DATA, LANEVIEW, POOL, RANKS
@@ -47,14 +47,6 @@ class Remote(WindowCase):
         (self.tmp / "lane view").symlink_to(LANEVIEW)
         return "--remote-program", self.tmp / "lane view"
 
-    def still_screen(self):
-        def still():
-            first = self.screen()
-            time.sleep(0.4)
-            return first == self.screen() and first
-
-        return self.until(still)
-
     def test_through_a_real_sshd_the_picture_equals_the_local_one(self):
         trace = self.chrome([("größe ж", 1, 0, 900), ("b", 2, 100, 500)]).rename(self.tmp / "it's $(touch x) `a`;.json")
         self.open(trace)
@@ -88,6 +80,7 @@ class Remote(WindowCase):
         answering = lambda text: ["--rsh", f"sh -c {shlex.quote(text)} rsh"]
         for words, arguments in {
             "was not found on host": [*HERE[:2], "--remote-program", "no-such-program"],
+            "no such program here": ["--rsh", "./no-such-rsh -x"],
             "too old": answering("exit 2"),
             "could not reach laneview on host, and ended with status 255": answering("exit 255"),
             "speaks version 2": answering("echo laneview window protocol 2"),
@@ -101,6 +94,7 @@ class Remote(WindowCase):
             self.refused("cannot be the name of a host", *answering("touch ran"), "--", name)
         self.assertFalse((self.tmp / "ran").exists())
         self.refused("not on the same machine", "host:a", POOL, status=2)
+        self.refused("HOST:PATH is for the window alone", "stats", "host:a")
 
     def test_a_local_name_may_have_a_colon(self):
         self.open("--rsh", "false", self.simple().rename(self.tmp / "run:1.dat").name)
@@ -115,6 +109,27 @@ class Remote(WindowCase):
         self.open(*arguments)
         self.child.kill()
         self.until(lambda: not self.servers())
+
+    def test_an_interrupt_that_also_ends_ssh_is_no_failure(self):
+        self.open(*HERE, f"host:{POOL}", start_new_session=True)
+        os.killpg(self.child.pid, signal.SIGINT)
+        self.assertEqual((self.child.wait(60), (self.tmp / "err").read_text()), (0, ""))
+
+    def test_a_host_that_stalls_is_told_of_in_the_title(self):
+        self.open(*HERE[:2], *self.own_program(), f"host:{POOL}")
+        os.kill(self.servers()[0], signal.SIGSTOP)
+        self.titled("^No answer from the host")
+        os.kill(self.servers()[0], signal.SIGCONT)
+        self.titled("^threadpool")
+        self.quits()
+
+    def test_damage_that_ends_the_host_is_not_blamed_on_the_connection(self):
+        self.call("pack", POOL, "-o", "x.lanes")
+        self.open(*HERE, "host:x.lanes")
+        os.truncate(self.tmp / "x.lanes", 0)
+        self.do("key plus")
+        self.assertEqual(self.child.wait(60), 1)
+        self.assertRegex((self.tmp / "err").read_text(), r"\A[^\n]*x.lanes was cut short[^\n]*\n\Z")
 
     def test_a_host_refuses_lengths_and_sizes_past_its_limits(self):
         opening = f"host\0{POOL}\0".encode()
@@ -197,9 +212,19 @@ class Follow(WindowCase):
         self.append(dump, "late 0 1 990000000 995000000\n")
         self.copies("late,  tic/toc =  70.000 / 110.000")
 
-    def test_an_empty_folder_is_waited_for_and_new_steps_are_picked_up(self):
+    def test_a_file_that_is_emptied_and_written_again_looks_as_before(self):
+        dump = self.simple()
+        rows = dump.read_bytes()
+        self.open("--follow", dump)
+        before = self.still_screen()
+        dump.write_bytes(b"")
+        self.titled(r"\(waiting\)")
+        dump.write_bytes(rows)
+        self.until(lambda: self.screen() == before)
+
+    def test_a_folder_that_is_not_there_yet_is_waited_for_and_new_steps_are_picked_up(self):
+        self.open("--follow", "run", title=r"\(waiting\)")
         (self.tmp / "run").mkdir()
-        self.open("--follow", "run", title=r"\(error\)")
         for step in 1, 2:
             self.dump(1, [("a", 0, 0, MS)], f"run/threadpool_info-step{step}.dat")
             self.titled(f"step {step} - laneview")

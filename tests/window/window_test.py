@@ -55,6 +55,14 @@ class WindowCase(Case):
             self.titled(title)
             self.do("mousemove 600 650")
 
+    def still_screen(self):
+        def still():
+            first = self.screen()
+            time.sleep(0.4)
+            return first == self.screen() and first
+
+        return self.until(still)
+
     def printed(self):
         return (self.tmp / "out").read_text()
 

@@ -21,6 +21,7 @@ void document_close(struct document *document) {
 
     document->hiding.kinds.count = document->hiding.lanes.count = 0;
     *document->failure.text = '\0';
+    document->waiting = false;
 }
 
 void document_free(struct document *document) {

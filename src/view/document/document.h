@@ -28,6 +28,7 @@ struct document {
     int64_t done_bytes, total_bytes;
     int64_t load_began_ns;
     struct error failure; /* empty if there is none */
+    bool waiting;         /* a followed input cannot be read as it is now, so that is no error */
 
     struct hiding hiding;
     struct highlight highlight;

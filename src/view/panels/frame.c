@@ -105,6 +105,10 @@ static void describe_view(const struct frame *frame, char *text, size_t size) {
                     format_time(span.end_ns, span.end_ns, step_ns).text);
 }
 
+static bool has_error(const struct frame *frame) {
+    return *frame->document->failure.text && !frame->document->waiting;
+}
+
 /* The readout, or else the most pressing thing there is to say. Returns its colour. */
 static uint32_t compose_status(const struct frame *frame, const struct canvas *canvas,
                                char text[READOUT_BYTES]) {
@@ -164,13 +168,13 @@ static void draw_status(const struct frame *frame, const struct canvas *canvas) 
     bar = box_inset(bar, PX(14), 0);
     int64_t warnings = frame->document->shown ? (int64_t)frame->document->shown->about.warnings.count : 0;
     struct label count = warnings ? label_printf("%s warning%s", format_count(warnings).text, plural(warnings))
-                                  : label_printf(*frame->document->failure.text ? "error" : "no warnings");
+                                  : label_printf(has_error(frame) ? "error" : "no warnings");
     struct box button = box_cut_right(&bar, draw_measure(list, FONT_BODY, count.text));
     bool hovered = canvas_hotspot(canvas, button, ACTION_WARNINGS, 0);
     draw_text(list, button, FONT_BODY, ALIGN_RIGHT,
-              warnings || *frame->document->failure.text ? canvas->theme->warning
-              : hovered                                  ? canvas->theme->text
-                                                         : canvas->theme->dim,
+              warnings || has_error(frame) ? canvas->theme->warning
+              : hovered                    ? canvas->theme->text
+                                           : canvas->theme->dim,
               count.text);
     draw_legend(frame, canvas, &bar);
     char place[300] = "", text[READOUT_BYTES];
@@ -201,11 +205,12 @@ static void draw_placeholder(const struct frame *frame, const struct canvas *can
     struct box box = frame->timeline->layout.chart;
     box = box_inset(box, max_int(box.width - PX(640), 0) / 2, box.height / 3);
     if (*frame->document->failure.text)
-        draw_text(list, box_cut_top(&box, PX(30)), FONT_BOLD, ALIGN_LEFT, canvas->theme->warning,
-                  "This cannot be shown");
+        draw_text(list, box_cut_top(&box, PX(30)), FONT_BOLD, ALIGN_LEFT,
+                  has_error(frame) ? canvas->theme->warning : canvas->theme->text,
+                  has_error(frame) ? "This cannot be shown" : "Waiting for the run to write");
     box.height += frame->timeline->layout.chart.height / 3;
     box_cut_top(&box, draw_paragraph(list, box, FONT_BODY, canvas->theme->text, text) + PX(10));
-    if (*frame->document->failure.text)
+    if (has_error(frame))
         draw_paragraph(list, box, FONT_BODY, canvas->theme->dim,
                        "Drop another file on the window, press R to try again, or Q to quit.");
 }
