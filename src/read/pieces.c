@@ -120,10 +120,10 @@ static bool commit_piece(struct pipeline *pipeline, struct piece *piece) {
 }
 
 /* The turns are entered and left with the pipeline's lock held. */
-static void take_delivery_turn(struct pipeline *pipeline, struct piece *piece, bool wait) {
+static void take_delivery_turn(struct pipeline *pipeline, struct piece *piece) {
     pthread_cond_signal(&pipeline->changed);
     pthread_mutex_unlock(&pipeline->lock);
-    bool done = !piece->booked || batch_deliver(&piece->batch, &pipeline->load->builder, wait);
+    bool done = !piece->booked || batch_deliver(&piece->batch, &pipeline->load->builder, false);
     if (!piece->booked) batch_clear(&piece->batch);
     pthread_mutex_lock(&pipeline->lock);
     if (done) {
@@ -138,10 +138,10 @@ static void take_delivery_turn(struct pipeline *pipeline, struct piece *piece, b
     *link = piece;
 }
 
-/* Takes one off the list: the first whose turn has come, or the first of all. NULL if there is none. */
-static struct piece *next_waiting(struct pipeline *pipeline, bool due) {
+/* Takes the first whose turn has come off the list. NULL if there is none. */
+static struct piece *next_due(struct pipeline *pipeline) {
     struct piece **link = &pipeline->waiting;
-    while (*link && due && !batch_is_due(&(*link)->batch))
+    while (*link && !batch_is_due(&(*link)->batch))
         link = &(*link)->next_waiting;
     struct piece *piece = *link;
     if (piece) *link = piece->next_waiting;
@@ -160,7 +160,7 @@ static void take_commit_turn(struct pipeline *pipeline, struct piece *piece) {
     if (!pipeline->given_up) pipeline->first_refused = pipeline->next_commit;
     pipeline->given_up |= !going;
     pipeline->next_commit++;
-    take_delivery_turn(pipeline, piece, false);
+    take_delivery_turn(pipeline, piece);
 }
 
 static void take_read_turn(struct pipeline *pipeline, struct piece *piece) {
@@ -209,15 +209,14 @@ static void work(void *context, size_t index, unsigned worker) {
         bool more = !pipeline->ended && !pipeline->given_up && pipeline->next_read < pipeline->last_piece,
              uncommitted = pipeline->next_commit < pipeline->next_read;
         struct piece *oldest = pipeline->by_number[pipeline->next_commit % pipeline->piece_count], *piece;
-        if ((piece = next_waiting(pipeline, true)))
-            take_delivery_turn(pipeline, piece, false);
+        if ((piece = next_due(pipeline)))
+            take_delivery_turn(pipeline, piece);
         else if (uncommitted && !pipeline->committing && oldest->state == PIECE_PARSED)
             take_commit_turn(pipeline, oldest);
         else if (more && !pipeline->reading && (piece = free_slot(pipeline, worker)))
             take_read_turn(pipeline, piece);
-        else if ((piece = next_waiting(pipeline, false)))
-            take_delivery_turn(pipeline, piece, true);
-        else if (more || uncommitted)
+
+        else if (more || uncommitted || pipeline->waiting)
             pthread_cond_wait(&pipeline->changed, &pipeline->lock);
         else
             break;
