@@ -76,7 +76,7 @@ static void write_dump(const char *folder, int rank) {
     int threads = 1 + (int)below(4), oddity = (int)below(20), rows = 20 + (int)below(400),
         odd_row = (int)below(rows), dealt[3] = {0};
     struct label path = oddity ? label_printf("%s/threadpool_info-rank%d-step5.dat", folder, rank)
-                               : label_printf("%s/again-rank%d-step5.dat", folder, rank / 2);
+                               : label_printf("%s/threadpool_info-again-rank%d-step5.dat", folder, rank / 2);
     gzFile file = gzopen(path.text, below(4) ? "wbT" : "wb");
     gzprintf(file, "%s# {'num_threads': %d, 'cpufreq': %d}\n",
              oddity == 1   ? "\xEF\xBB\xBF"
@@ -132,6 +132,18 @@ TEST(files_read_side_by_side_give_what_one_thread_gives) {
             options.piece_bytes = 50 + (size_t)below(1000);
             assert_true(load_recording(&options, NULL, &many, &error));
             assert_same_trace(many.trace, one.trace);
+        }
+        for (int i = 0; i < 10; i++) {
+            options.workers = 2;
+            *error.text = '\0';
+            fail_allocation(1 + below(6000));
+            bool loaded = load_recording(&options, NULL, &many, &error);
+            fail_allocation(0);
+            bool told = strstr(error.text, "memory");
+            for (size_t w = 0; loaded && w < many.trace->about.warnings.count; w++)
+                told |= strstr(many.trace->about.warnings.at[w], "memory") != NULL;
+            assert_true(told || (loaded && many.trace->count == one.trace->count));
+            recording_release(&many);
         }
         recording_release(&one);
         assert_int_equal(nftw(folder, remove_entry, 2, FTW_DEPTH | FTW_PHYS), 0);

@@ -1,5 +1,6 @@
 #include "unit.h"
 
+#include <errno.h>
 #include <unistd.h>
 
 #include "base/units.h"
@@ -150,6 +151,7 @@ bool fail_allocation(long n) {
 static bool must_fail(void) {
     if (countdown <= 0 || --countdown) return false;
     has_failed = true;
+    errno = ENOMEM;
     return true;
 }
 

@@ -71,7 +71,6 @@ void wave_skip(const struct swift_input *input, struct lines *lines) {
     lines->number = input->line_count;
     if (input->whole)
         source_skip_all(source, input->offset, input->file_bytes);
-
     else
         source_seek(source, input->offset);
 }
