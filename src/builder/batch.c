@@ -72,7 +72,8 @@ static void pack_ahead(struct batch *batch, struct batch_run *run, struct spill 
 
 static void pack(struct batch *batch, struct spill *spill) {
     batch->packed = true;
-    for (struct batch_run *run = batch->runs.at; run < batch->runs.at + batch->used; run++) {
+    for (size_t i = 0; i < batch->used; i++) {
+        struct batch_run *run = &batch->runs.at[i];
         for (size_t at = batch->rebased_field; batch->rebase && at < run->gathered; at += run->fields)
             run->records.at[at] += run->records.at[at] ? batch->rebase : 0;
         if (run->records.count) pack_ahead(batch, run, spill);
