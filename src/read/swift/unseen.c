@@ -10,8 +10,10 @@ struct seeing {
     struct builder *builder;
     const struct trace *trace; /* a snapshot, whose times are the reader's less its zero_ns */
     const struct swift_rank *rank;
+    uint32_t enqueuing; /* the kind, or NO_ID */
 };
 
+/* What lies before the end of an earlier stretch is ignored. */
 static void mark(const struct seeing *seeing, int64_t start_ns, int64_t end_ns) {
     builder_unrecorded(seeing->builder, seeing->rank->group, (struct span){start_ns, end_ns});
 }
@@ -46,20 +48,23 @@ static void mark_around_step(const struct seeing *seeing) {
 static void mark_holes(const struct seeing *seeing) {
     struct interval last, call;
     struct span longest = {0, 0};
+    VEC(struct span) holes = {0};
     struct cursor cursor = first_call(seeing);
     if (!next_call(seeing, &cursor, &last)) return;
-    for (; next_call(seeing, &cursor, &call); last = call)
-        if (call.span.start_ns - last.span.end_ns > span_ns(longest))
-            longest = (struct span){last.span.end_ns, call.span.start_ns};
-    cursor = first_call(seeing);
-    next_call(seeing, &cursor, &last);
+    for (; next_call(seeing, &cursor, &call); last = call) {
+        struct span gap = {last.span.end_ns, call.span.start_ns};
+        if (span_ns(gap) > span_ns(longest)) longest = gap;
+        if (last.kind == seeing->enqueuing) builder_check(seeing->builder, vec_push(&holes, gap));
+    }
     struct span own = span_shift(seeing->trace->groups.at[seeing->rank->group].span, seeing->trace->zero_ns);
     mark(seeing, -ENDLESS_NS, own.start_ns);
-    for (; next_call(seeing, &cursor, &call); last = call)
-        if (last.span.end_ns == longest.start_ns ||
-            !strcmp(seeing->trace->kinds.at[last.kind].name, "scheduler_enqueue"))
-            mark(seeing, last.span.end_ns, call.span.start_ns);
+    vec_each (hole, &holes) {
+        if (longest.start_ns < hole->start_ns) mark(seeing, longest.start_ns, longest.end_ns);
+        mark(seeing, hole->start_ns, hole->end_ns);
+    }
+    mark(seeing, longest.start_ns, longest.end_ns);
     mark(seeing, own.end_ns, ENDLESS_NS);
+    vec_free(&holes);
 }
 
 static bool is_of_the_engine(const struct trace *trace) {
@@ -72,8 +77,9 @@ void swift_mark_unseen(struct swift_run *run) {
     bool engine = share_any(run->builder, is_of_the_engine(run->builder->trace));
     struct trace *trace = engine || run->has_tasks ? builder_snapshot(run->builder, true) : NULL;
     if (!trace) return;
+    uint32_t enqueuing = builder_known_kind(run->builder, "scheduler_enqueue", strlen("scheduler_enqueue"));
     vec_each (rank, &run->ranks) {
-        struct seeing seeing = {run->builder, trace, rank};
+        struct seeing seeing = {run->builder, trace, rank, enqueuing};
         if (rank->group == NO_ID) continue;
         if (rank->has_step)
             mark_around_step(&seeing);
