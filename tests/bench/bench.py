@@ -195,9 +195,13 @@ def shapes() -> None:
 
 
 def written(name: str, events: Iterator[dict[str, str | int]]) -> Path:
+    """An event at a time, since a child's peak memory is reported as no less than that of this script."""
     path = DATA / name
     if not path.exists():
-        path.write_text("[" + ",\n".join(map(json.dumps, events)) + "]")
+        with open(DATA / "partial", "w") as out:
+            out.writelines((",\n" if index else "[") + json.dumps(event) for index, event in enumerate(events))
+            out.write("]")
+        (DATA / "partial").rename(path)
     return path
 
 
