@@ -65,7 +65,7 @@ int64_t memory_allowed_bytes(void) {
  * location, which is far quicker in pages that the heap has had. */
 enum { LEAST_MAPPED_BYTES = 17 << 20, LARGE_HEAP_BYTES = 32 << 20 };
 
-static char *heap_start; /* NULL under a `ulimit`, of which long steps would waste the last */
+static char *heap_start; /* NULL if it is to stay frugal, as under a `ulimit` */
 
 void memory_tune(void) {
     /* With one heap, what any thread frees serves all. Heaps for each thread would also each reserve 64 MB,
@@ -75,6 +75,10 @@ void memory_tune(void) {
     mallopt(M_MMAP_THRESHOLD, LEAST_MAPPED_BYTES);
     mallopt(M_TRIM_THRESHOLD, 72 << 20);
     if (memory_allowed_bytes() == INT64_MAX) heap_start = sbrk(0);
+}
+
+void memory_be_frugal(void) {
+    heap_start = NULL;
 }
 
 /* They are made in half the time, and given back at the exit, which one thread does, in next to none. */

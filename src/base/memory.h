@@ -7,6 +7,9 @@
 
 /* Call it once, before any thread is started. */
 void memory_tune(void);
+/* For a job whose memory matters more than its speed: the heap keeps small pages, of which only those that are
+ * used count. */
+void memory_be_frugal(void);
 
 /* The resident size at which to stop: nine tenths of what this process can get. */
 int64_t memory_limit_bytes(void);

@@ -73,7 +73,7 @@ static void *run_job(void *context) {
     struct job *job = context;
     /* On Linux the niceness belongs to the thread, and threads that it starts inherit it. */
     id_t self = (id_t)gettid();
-    setpriority(PRIO_PROCESS, self, getpriority(PRIO_PROCESS, self) + JOB_NICENESS);
+    setpriority(PRIO_PROCESS, self, getpriority(PRIO_PROCESS, self) + job->niceness);
     job->run(job->context);
     job->done = true;
     if (job->waker.wake) job->waker.wake(job->waker.context);
@@ -81,7 +81,12 @@ static void *run_job(void *context) {
 }
 
 bool job_start(struct job *job, void (*run)(void *), void *context, struct waker waker) {
-    *job = (struct job){.run = run, .context = context, .waker = waker};
+    *job = (struct job){.run = run, .context = context, .waker = waker, .niceness = JOB_NICENESS};
+    return job->started = spawn(&job->thread, run_job, job, NULL);
+}
+
+bool job_start_prompt(struct job *job, void (*run)(void *), void *context) {
+    *job = (struct job){.run = run, .context = context};
     return job->started = spawn(&job->thread, run_job, job, NULL);
 }
 

@@ -38,10 +38,13 @@ struct job {
     void (*run)(void *context);
     void *context;
     struct waker waker; /* called once it is done, if set */
+    int niceness;
 };
 
 /* Runs at a lower priority than the caller, so that it does not hold up a frame. */
 bool job_start(struct job *job, void (*run)(void *context), void *context, struct waker waker);
+/* The same at its starter's own priority, for a chore that must not fall behind busy cores. */
+bool job_start_prompt(struct job *job, void (*run)(void *context), void *context);
 /* True once for each job, when it has ended; waits up to wait_ms for that. The job is then idle. */
 bool job_collect(struct job *job, int wait_ms);
 /* Cancels it and waits for it. */

@@ -1,4 +1,5 @@
 /* pack.c - laneview pack: the whole trace as one file that opens at once. */
+#include "base/memory.h"
 #include "cli/session.h"
 #include "model/file/packing.h"
 
@@ -40,6 +41,7 @@ static bool pack(const struct options *options, struct share *share, struct erro
 enum status command_pack(const struct options *options) {
     struct share share = {.crew = options->crew};
     struct error error;
+    memory_be_frugal();
     bool done = pack(options, share.crew ? &share : NULL, &error);
     share_free(&share);
     if (share.crew && !crew_agree(share.crew, done) && share.crew->culprit != share.crew->member)

@@ -22,7 +22,7 @@ bool spill_open(struct spill *spill, int descriptor, size_t kept) {
         spill->base = base;
         spill->room = room;
     }
-    if (spill->base) job_start(&spill->shedding, shed_pages, spill, (struct waker){NULL});
+    if (spill->base) job_start_prompt(&spill->shedding, shed_pages, spill);
     return spill->base;
 }
 
