@@ -8,6 +8,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include "base/control_group.h"
 #include "base/text.h"
 
 /* Copies what follows `prefix` on the first line of the file that starts with it. */
@@ -33,15 +34,7 @@ int64_t memory_limit_bytes(void) {
     /* What the process has already is no longer available, but counts towards its resident size. */
     int64_t limit =
         sum64(read_number("/proc/meminfo", "MemAvailable:", 1024, INT64_MAX), memory_resident_bytes());
-    char group[PATH_MAX], path[PATH_MAX + 32];
-    if (read_after("/proc/self/cgroup", "0::", group)) {
-        for (char *end = group + strlen(group); end; end = strrchr(group, '/')) {
-            *end = '\0';
-            snprintf(path, sizeof path, "/sys/fs/cgroup%s/memory.max", group);
-            limit = min64(limit, read_number(path, "", 1, INT64_MAX));
-        }
-    }
-    return limit / 10 * 9;
+    return min64(limit, control_group_memory_bytes(OWN_CONTROL_GROUPS)) / 10 * 9;
 }
 
 int64_t memory_resident_bytes(void) {
@@ -52,6 +45,13 @@ static int64_t room_under(rlim_t limit, const char *used) {
     return limit >= INT64_MAX
                ? INT64_MAX
                : (int64_t)limit - read_number("/proc/self/status", used, 1024, 0) + memory_resident_bytes();
+}
+
+int64_t memory_free_address_bytes(void) {
+    struct rlimit space;
+    return getrlimit(RLIMIT_AS, &space) || space.rlim_cur >= INT64_MAX
+               ? INT64_MAX
+               : max64((int64_t)space.rlim_cur - read_number("/proc/self/status", "VmSize:", 1024, 0), 0);
 }
 
 int64_t memory_allowed_bytes(void) {

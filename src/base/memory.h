@@ -17,6 +17,8 @@ int64_t memory_limit_bytes(void);
 int64_t memory_resident_bytes(void);
 /* The resident size that `ulimit` leaves room for; past that, allocations simply fail. */
 int64_t memory_allowed_bytes(void);
+/* What `ulimit -v` leaves for the heap and mapped files together; INT64_MAX without a limit. */
+int64_t memory_free_address_bytes(void);
 
 /* For code that fills the heap from many threads, after each allocation of less than 128 KiB. malloc writes
  * behind what it hands out while it holds its lock, so all would wait for each new page. This has the pages

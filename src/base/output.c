@@ -2,7 +2,9 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <signal.h>
+#include <sys/random.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -29,14 +31,46 @@ static void guard_temporary(void) {
     }
 }
 
-static void drop_temporary(void) {
-    unlink(temporary);
+static void forget_temporary(void) {
+    *temporary = '\0';
     for (size_t i = 0; i < COUNT_OF(FATAL_SIGNALS); i++)
         sigaction(FATAL_SIGNALS[i], &earlier[i], NULL);
 }
 
+static void drop_temporary(void) {
+    output_abandon();
+    forget_temporary();
+}
+
 void output_abandon(void) {
     if (*temporary) unlink(temporary);
+}
+
+/* Process ids repeat across hosts and containers that share a folder, so the name is random. */
+static bool name_temporary(const char *folder, int folder_length) {
+    uint64_t random[2];
+    if (getentropy(random, sizeof random)) return false;
+    snprintf(temporary, sizeof temporary, "%.*s.laneview-%016" PRIx64 "%016" PRIx64 ".tmp", folder_length,
+             folder, random[0], random[1]);
+    return true;
+}
+
+/* Gives the file that opening `name` would write, which need not exist yet; realpath fails where it does not.
+ */
+static bool follow_links(const char *name, char path[PATH_MAX]) {
+    enum { MOST_LINKS = 40 }; /* as in Linux */
+    errno = ENAMETOOLONG;
+    if (snprintf(path, PATH_MAX, "%s", name) >= PATH_MAX) return false;
+    for (int links = 0; links < MOST_LINKS; links++) {
+        char target[PATH_MAX];
+        ssize_t size = readlink(path, target, sizeof target);
+        if (size <= 0) return true;
+        size_t kept = *target == '/' ? 0 : (size_t)(path_name(path) - path);
+        if (kept + (size_t)size >= PATH_MAX) return false;
+        *(char *)mempcpy(path + kept, target, (size_t)size) = '\0';
+    }
+    errno = ELOOP;
+    return false;
 }
 
 /* A file without a name is gone even if the program is killed. Not every file system has them. */
@@ -57,16 +91,15 @@ static bool give_name(FILE *file) {
 }
 
 static FILE *open_temporary(struct output *output, const struct stat *existing, bool named) {
-    if (!realpath(output->name, output->path)) snprintf(output->path, sizeof output->path, "%s", output->name);
-    if (existing && access(output->path, W_OK)) return NULL;
+    if (!follow_links(output->name, output->path) || (existing && access(output->path, W_OK))) return NULL;
     int folder_length = (int)(path_name(output->path) - output->path);
-    snprintf(temporary, sizeof temporary, "%.*s.laneview-%d.tmp", folder_length, output->path, (int)getpid());
+    if (!name_temporary(output->path, folder_length)) return NULL;
     guard_temporary();
     FILE *file = named ? NULL : open_nameless(output, folder_length);
     if (!file) file = fopen(temporary, "w+xe");
     int cause = errno;
     if (!file)
-        drop_temporary();
+        forget_temporary();
     else if (existing)
         fchmod(fileno(file), existing->st_mode & 0777);
     errno = cause;

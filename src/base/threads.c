@@ -7,10 +7,15 @@
 
 enum { STACK_BYTES = 1 << 20, JOB_NICENESS = 10 };
 
+/* A cpu_set_t holds 1,024 cores, and a kernel that could have more refuses one. Linux allows up to 8,192. */
+struct core_set {
+    cpu_set_t parts[8];
+};
+
 struct loop {
     atomic_size_t next;
     atomic_uint workers;
-    cpu_set_t cores; /* the caller's */
+    struct core_set cores; /* the caller's */
     size_t count;
     void (*body)(void *context, size_t index, unsigned worker);
     void *context;
@@ -22,17 +27,27 @@ void cores_limit(unsigned most) {
     most_cores = (int)clamp64(most, 1, MAX_WORKERS);
 }
 
-unsigned core_count(void) {
-    cpu_set_t cores;
-    return sched_getaffinity(0, sizeof cores, &cores) ? 1
-                                                      : (unsigned)clamp_int(CPU_COUNT(&cores), 1, most_cores);
+/* Empty if the kernel does not say. */
+static struct core_set own_cores(void) {
+    struct core_set cores = {0};
+    sched_getaffinity(0, sizeof cores, cores.parts);
+    return cores;
 }
 
-static bool spawn(pthread_t *thread, void *(*run)(void *), void *context, const cpu_set_t *cores) {
+static int count_of(const struct core_set *cores) {
+    return CPU_COUNT_S(sizeof *cores, cores->parts);
+}
+
+unsigned core_count(void) {
+    struct core_set cores = own_cores();
+    return (unsigned)clamp_int(count_of(&cores), 1, most_cores);
+}
+
+static bool spawn(pthread_t *thread, void *(*run)(void *), void *context, const struct core_set *cores) {
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
     pthread_attr_setstacksize(&attributes, STACK_BYTES);
-    if (cores) pthread_attr_setaffinity_np(&attributes, sizeof *cores, cores);
+    if (cores) pthread_attr_setaffinity_np(&attributes, sizeof *cores, cores->parts);
     bool started = !pthread_create(thread, &attributes, run, context);
     pthread_attr_destroy(&attributes);
     return started;
@@ -48,7 +63,7 @@ static void *run_loop(void *context) {
 
 static void *run_worker(void *context) {
     struct loop *loop = context;
-    sched_setaffinity(0, sizeof loop->cores, &loop->cores);
+    sched_setaffinity(0, sizeof loop->cores, loop->cores.parts);
     return run_loop(loop);
 }
 
@@ -56,13 +71,12 @@ void parallel_for(size_t count, unsigned workers, void (*body)(void *, size_t, u
     struct loop loop = {.count = count, .body = body, .context = context};
     /* Linux often queues a new thread behind its parent until the next balancing, by when a short loop is
      * over. So workers are born on the other cores, and then set free. */
-    sched_getaffinity(0, sizeof loop.cores, &loop.cores);
-    cpu_set_t others = loop.cores;
-    CPU_CLR((size_t)sched_getcpu(), &others);
+    struct core_set others = loop.cores = own_cores();
+    CPU_CLR_S((size_t)sched_getcpu(), sizeof others, others.parts);
     pthread_t threads[MAX_WORKERS];
     size_t started = 0;
     while (started + 1 < min_size(min_size(workers, MAX_WORKERS), count) &&
-           spawn(&threads[started], run_worker, &loop, CPU_COUNT(&others) ? &others : NULL))
+           spawn(&threads[started], run_worker, &loop, count_of(&others) ? &others : NULL))
         started++;
     run_loop(&loop);
     while (started)

@@ -53,17 +53,19 @@ static bool write_command(char_vec *line, const char *program) {
     return whole && vec_append(line, "' --serve", sizeof "' --serve");
 }
 
-/* The shell splits `rsh` into words, as git and rsync would. */
+/* The shell splits `rsh` into words, as git and rsync would. A terminal, or a command of their own, which the
+ * user's settings of ssh may ask for, is meant for logging in and would keep ours from running. */
+#define RUN_RSH                                                                                                \
+    "run() { command -v \"$1\" >/dev/null || exit %d; rsh=$1; shift; "                                         \
+    "case ${rsh##*/} in ssh) set -- -T -o RemoteCommand=none \"$@\";; esac; exec \"$rsh\" \"$@\"; }; run %s \"$@\""
+
 static bool spawn(struct shell *shell, const char *rsh, const char *program) {
     int *ours[] = {&shell->in, &shell->out, &shell->errors}, theirs[] = {-1, -1, -1};
     char_vec line = {0};
     char *script = NULL;
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
-    bool ready =
-        write_command(&line, program) &&
-        asprintf(&script, "run() { command -v \"$1\" >/dev/null || exit %d; exec \"$@\"; }; run %s \"$@\"",
-                 NO_RSH, rsh) >= 0;
+    bool ready = write_command(&line, program) && asprintf(&script, RUN_RSH, NO_RSH, rsh) >= 0;
     for (int i = 0, ends[2]; ready && i < 3 && (ready = !pipe2(ends, O_CLOEXEC)); i++) {
         *ours[i] = ends[!i];
         fcntl(*ours[i], F_SETFL, O_NONBLOCK);
@@ -161,7 +163,7 @@ bool shell_open(struct shell *shell, const char *rsh, const char *program, struc
     if (version < 0)
         return FAIL(
             error,
-            "the connection to %s changes the bytes on their way; ssh must not ask for a terminal (try --rsh 'ssh -T')",
+            "the connection to %s changes the bytes on their way; ssh must not ask for a terminal (leave -t out of --rsh)",
             shell->host);
     return version == PROTOCOL_VERSION ||
            FAIL(

@@ -4,6 +4,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "base/memory.h"
+
 enum { SHED_US = 20000 };
 
 /* Pages that were read count towards the process's size until they are let go. */
@@ -13,10 +15,14 @@ static void shed_pages(void *context) {
         madvise((void *)spill->base, min_size(spill->size, spill->room), MADV_DONTNEED);
 }
 
-/* Address space is reserved once, so that blocks never move. */
+/* Address space is reserved once, so that blocks never move. Under `ulimit -v` the file and the heap get half
+ * each, so that a higher limit gives more to both. Some kernels have less than the 8 TiB that are tried first.
+ */
 bool spill_open(struct spill *spill, int descriptor, size_t kept) {
     *spill = (struct spill){.descriptor = descriptor, .size = kept};
-    for (size_t room = (size_t)1 << 43; room >= 1 << 20 && !spill->base; room /= 2) {
+    errno = ENOMEM;
+    for (size_t room = (size_t)min64(INT64_C(1) << 43, memory_free_address_bytes() / 2);
+         room >= 1 << 20 && !spill->base; room /= 2) {
         void *base = mmap(NULL, room, PROT_READ, MAP_SHARED | MAP_NORESERVE, descriptor, 0);
         if (base == MAP_FAILED) continue;
         spill->base = base;
@@ -24,6 +30,13 @@ bool spill_open(struct spill *spill, int descriptor, size_t kept) {
     }
     if (spill->base) job_start_prompt(&spill->shedding, shed_pages, spill);
     return spill->base;
+}
+
+void spill_trim(struct spill *spill) {
+    job_stop(&spill->shedding);
+    size_t room = min_size(spill->size, spill->room);
+    if (mremap((void *)spill->base, spill->room, room, 0) != MAP_FAILED) spill->room = room;
+    job_start_prompt(&spill->shedding, shed_pages, spill);
 }
 
 void spill_close(struct spill *spill) {

@@ -20,6 +20,8 @@ struct spill {
 /* The descriptor must be open for reading and writing, and stays the caller's. The first `kept` bytes are left
  * alone. False, with errno set, if it cannot be mapped. */
 bool spill_open(struct spill *spill, int descriptor, size_t kept);
+/* Once nothing more will be added: gives back the address space that is not in use. */
+void spill_trim(struct spill *spill);
 /* Whatever lies in it is gone. */
 void spill_close(struct spill *spill);
 

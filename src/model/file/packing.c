@@ -78,9 +78,9 @@ static bool write_alone(struct filing *filing, struct recording recording, const
 
 bool packing_write(struct packing *packing, struct recording recording, struct error *error) {
     const struct share *share = packing->share;
-    if (!share && recording.trace && is_wasteful(packing->spill, recording.trace) &&
-        !start_afresh(packing, error))
-        return false;
+    bool afresh = !share && recording.trace && is_wasteful(packing->spill, recording.trace);
+    if (share || afresh) spill_trim(packing->spill);
+    if (afresh && !start_afresh(packing, error)) return false;
     struct filing filing = {.codec.in_pieces = share,
                             .trace = recording.trace,
                             .whole = share ? share->whole : recording.trace,
