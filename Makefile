@@ -1,7 +1,7 @@
 # make            builds build/laneview; GUI=0 leaves out the window, OTF2=0 libotf2
 # make run        opens an example; like make test, it first installs missing system packages
 # make build/laneview-mpi  builds the optional program that packs under MPI, with MPICC (mpicc)
-# make test, lint, bench (SIZE=full), fuzz, install, uninstall, deb, dist, clean
+# make test, lint, bench (SIZE=full), fuzz, kit, check-machine, install, uninstall, deb, dist, clean
 
 VERSION := 1.0.0
 BUILD ?= build

@@ -5,7 +5,7 @@ SHARE = $(DESTDIR)$(PREFIX)/share
 
 # Each entry is a source, a colon, and its place under share/.
 SHARED_FILES := packaging/laneview.1:man/man1/laneview.1 packaging/laneview.bash:bash-completion/completions/laneview \
-                $(foreach file,README.md $(wildcard docs/*),$(file):doc/laneview/$(file)) \
+                $(foreach file,README.md CHANGELOG.md $(wildcard docs/*),$(file):doc/laneview/$(file)) \
                 $(EXAMPLE):doc/laneview/$(EXAMPLE)
 WINDOW_FILES := packaging/laneview.desktop:applications/laneview.desktop \
                 packaging/laneview.svg:icons/hicolor/scalable/apps/laneview.svg
@@ -35,5 +35,5 @@ deb: $(BUILD)/laneview $(if $(shell command -v $(firstword $(MPICC))),$(BUILD)/l
 dist:
 	@mkdir -p $(BUILD)
 	tar -czf $(BUILD)/laneview-$(VERSION).tar.gz --owner=0 --group=0 --sort=name --exclude=__pycache__ \
-	    --transform 's,^,laneview-$(VERSION)/,' Makefile README.md .ci .clang-format .clang-tidy assets docs packaging \
+	    --transform 's,^,laneview-$(VERSION)/,' Makefile README.md CHANGELOG.md .ci .clang-format .clang-tidy assets docs packaging \
 	    scripts shaders src tests

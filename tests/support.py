@@ -114,6 +114,12 @@ class Case(unittest.TestCase):
         events = [dict(ph="X", name=n, pid=p, tid=p, ts=a, dur=b - a) for n, p, a, b in spans]
         return self.write("trace.json", json.dumps(events + list(more)))
 
+    def shim(self, name):
+        """The setting with which a program meets the system of tests/shims/NAME.c."""
+        library = self.tmp / f"{name}.so"
+        subprocess.run(["cc", "-D_GNU_SOURCE", "-shared", "-fPIC", "-o", library, ROOT / f"tests/shims/{name}.c", "-ldl"], check=True)
+        return {"LD_PRELOAD": str(library)}
+
     def needs_otf2(self):
         if "-DHAVE_OTF2" not in (BUILD / "flags").read_text():
             self.skipTest("built without libotf2")

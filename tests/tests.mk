@@ -1,4 +1,4 @@
-# make test, lint, bench and fuzz. Each instrumented build has a folder of its own under $(BUILD).
+# make test, lint, bench, fuzz, kit and check-machine. Each instrumented build has a folder of its own under $(BUILD).
 
 SANITIZE := -O1 -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 # The sanitised program is started thousands of times, and these save two fifths of each start. Clang needs only the first.
@@ -14,8 +14,9 @@ MPI_INCLUDES = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags-only-I mpi-
 STRICT_BUILD ?= $(BUILD)/strict
 SIZE ?= quick
 FUZZ_SECONDS ?= 300
+RESULTS ?= $(BUILD)/machine-check
 
-.PHONY: test test-programs lint format bench fuzz
+.PHONY: test test-programs lint format bench fuzz kit check-machine
 
 test:
 	@scripts/packages $(if $(filter 1,$(GUI)),window,core) test
@@ -23,7 +24,7 @@ test:
 	@python3 -B tests/run.py $(BUILD) $(ONLY)
 
 # The sanitisers would shadow a builder's whole reserve at every load.
-test-programs: all $(TOOLS) $(BUILD)/laneview-mpi
+test-programs: all $(TOOLS) $(if $(filter 1,$(GUI)),$(BUILD)/check-machine) $(BUILD)/laneview-mpi
 	@+$(MAKE) BUILD=$(BUILD)/asan GUI=0 CFLAGS='-g1 -DRESERVE_BYTES=1' INSTRUMENT='$(SANITIZE)' PROGRAM_LDFLAGS='$(QUICK_START)' \
 	    $(BUILD)/asan/unit $(BUILD)/asan/laneview $(BUILD)/asan/laneview-mpi
 	@+$(MAKE) BUILD=$(BUILD)/tsan GUI=0 OTF2=0 CFLAGS='-g1 -DRESERVE_BYTES=1' INSTRUMENT=-fsanitize=thread $(BUILD)/tsan/unit
@@ -39,12 +40,25 @@ $(BUILD)/tests/%.o: tests/%.c $(BUILD)/flags
 $(BUILD)/generate $(BUILD)/generate_otf2: $(BUILD)/%: $(BUILD)/tests/bench/%.o
 	@$(LINK) -o $@ $^ $(LIBS)
 
-$(BUILD)/frames: $(BUILD)/tests/bench/frames.o $(OBJECTS)
+$(BUILD)/frames: $(BUILD)/tests/bench/frames.o $(BUILD)/tests/bench/tour.o $(OBJECTS)
 	@$(LINK) -o $@ $^ $(LIBS)
 
 bench:
 	@+$(SUBMAKE) all $(TOOLS) $(BUILD)/frames $(if $(shell command -v $(MPICC)),$(BUILD)/laneview-mpi)
 	@xvfb-run -a -s '-screen 0 1920x1080x24' python3 -B tests/bench/bench.py $(BUILD) $(SIZE) $(ONLY)
+
+$(BUILD)/check-machine: $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/machine/*.c)) $(BUILD)/tests/bench/tour.o $(OBJECTS)
+	@$(LINK) -o $@ $^ $(LIBS)
+
+kit:
+	@scripts/packages window kit
+	@+$(SUBMAKE) all $(TOOLS) $(BUILD)/check-machine
+	@tests/machine/make-kit $(BUILD)
+
+# A machine that cannot build runs the kit that was brought along.
+check-machine:
+	@+if pkg-config --exists $(PACKAGES) 2>/dev/null || [ ! -e $(BUILD)/kit/run ]; then $(MAKE) --no-print-directory kit; fi
+	@sh $(BUILD)/kit/run $(RESULTS)
 
 $(BUILD)/fuzzer: $(BUILD)/tests/fuzz/fuzzer.o $(BUILD)/tests/unit/exercise.o $(CORE_OBJECTS)
 	@$(LINK) -fsanitize=fuzzer -o $@ $^ $(LIBS)
@@ -65,7 +79,8 @@ format:
 lint:
 	@clang-format --dry-run --Werror $(C_FILES)
 	scripts/check-layers
-	shellcheck .ci/run scripts/embed scripts/packages packaging/make-deb packaging/laneview.bash tests/fuzz/run
+	shellcheck .ci/run scripts/embed scripts/packages packaging/make-deb packaging/laneview.bash tests/fuzz/run \
+	    tests/machine/make-kit tests/machine/run
 	mypy --strict --cache-dir=$(BUILD)/mypy tests/bench/bench.py tests/bench/relay.py tests/run.py scripts/check-layers
 	@+$(SUBMAKE) BUILD=$(STRICT_BUILD) AS_ERRORS=-Werror all $(STRICT_BUILD)/laneview-mpi >/dev/null
 	@echo $(SOURCES) src/main.c src/mpi/main.c | xargs -n 20 -P $(shell nproc) clang $(LANGUAGE) $(MPI_INCLUDES) $(WARNINGS) -Werror -fsyntax-only

@@ -1,7 +1,6 @@
 #include "app/app.h"
 
 #include "app/events.h"
-#include "draw/paint.h"
 #include "viewer/loading.h"
 
 enum { SETTLE_MS = 150 };
@@ -22,14 +21,14 @@ bool app_open(struct app *app, const struct viewer_options *options, struct scre
         return false;
     }
     app->viewer.list.measurer = screen_measurer(&app->screen);
-    app->viewer.desktop.saving_measurer = fonts_measurer(app->screen.fonts);
     app->wake_event = SDL_RegisterEvents(1);
+    app->screen.saving.waker = app->viewer.desktop.waker;
     app->can_wake = true;
     return true;
 }
 
 void app_close(struct app *app) {
-    if (app->screen.window) SDL_HideWindow(app->screen.window);
+    screen_hide(&app->screen);
     viewer_close(&app->viewer);
     screen_close(&app->screen);
 }
@@ -62,6 +61,7 @@ void app_step(struct app *app, int wait_ms) {
     for (bool any = wait_ms ? SDL_WaitEventTimeout(&event, wait_ms) : SDL_PollEvent(&event); any;
          any = SDL_PollEvent(&event))
         handle(app, &event);
+    viewer->dirty |= screen_has_saved(&app->screen, &viewer->view.controls.notice);
     if (viewer->quitting || !viewer_poll(viewer)) return;
 
     char title[TITLE_BYTES];

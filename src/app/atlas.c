@@ -33,9 +33,11 @@ void atlas_clear(struct atlas *atlas) {
 struct atlas *atlas_create(struct error *error) {
     struct atlas *atlas = TTF_Init() ? NULL : calloc(1, sizeof *atlas);
     bool found = atlas;
-    for (size_t i = 0; found && i < FONT_COUNT; i++)
-        found = (atlas->paths[i] =
-                     find_font(i == FONT_BOLD ? FONT_FAMILY ",sans-serif:bold" : FONT_FAMILY ",sans-serif"));
+    for (size_t i = 0; found && i < FONT_COUNT; i++) {
+        char *path = find_font(i == FONT_BOLD ? FONT_FAMILY ",sans-serif:bold" : FONT_FAMILY ",sans-serif");
+        found = path && (atlas->files[i].bytes = SDL_LoadFile(path, &atlas->files[i].size));
+        free(path);
+    }
     if (found) {
         atlas_clear(atlas);
         return atlas;
@@ -56,7 +58,7 @@ void atlas_free(struct atlas *atlas) {
     if (!atlas) return;
     for (size_t i = 0; i < FONT_COUNT; i++) {
         close_fonts(atlas, i);
-        free(atlas->paths[i]);
+        SDL_free(atlas->files[i].bytes);
     }
     dict_free(&atlas->other_ids);
     vec_free(&atlas->others);
@@ -75,9 +77,11 @@ static TTF_Font *font_for(struct atlas *atlas, enum font font, int size_px, uint
     TTF_Font **face = &atlas->fonts[font][other + 1];
     if (*face) return *face;
     /* A point is a pixel at its 72 dpi. */
-    *face = other < 0 ? TTF_OpenFont(atlas->paths[font], size_px)
-                      : TTF_OpenFontIndex(atlas->fallbacks.fonts[other].path, size_px,
-                                          atlas->fallbacks.fonts[other].index);
+    *face = other < 0
+                ? TTF_OpenFontRW(SDL_RWFromConstMem(atlas->files[font].bytes, (int)atlas->files[font].size),
+                                 true, size_px)
+                : TTF_OpenFontIndex(atlas->fallbacks.fonts[other].path, size_px,
+                                    atlas->fallbacks.fonts[other].index);
     if (*face) TTF_SetFontHinting(*face, TTF_HINTING_LIGHT);
     return *face;
 }

@@ -20,7 +20,10 @@ struct glyph {
 };
 
 struct atlas {
-    char *paths[FONT_COUNT];
+    struct {
+        void *bytes;
+        size_t size;
+    } files[FONT_COUNT]; /* in memory, so that a new glyph does not wait for the disk */
     struct fallbacks fallbacks;
     TTF_Font *fonts[FONT_COUNT][1 + MOST_FALLBACKS]; /* ours first */
     int sizes_px[FONT_COUNT];

@@ -55,6 +55,7 @@ bool far_open(struct far_window *far, const struct far_options *options, struct 
     far->wake_event = open ? SDL_RegisterEvents(1) : 0;
     if (open && (job_start(&far->listener, listen_to_host, far, (struct waker){0}) || OUT_OF_MEMORY(error))) {
         far->guest.measurer = screen_measurer(&far->screen);
+        far->screen.saving.waker = (struct waker){wake, far};
         far->heard_ns = monotonic_ns();
         wake(far); /* the greeting may have had company */
         return true;
@@ -137,6 +138,8 @@ void far_step(struct far_window *far, int wait_ms) {
     if (guest->outbox.bytes.count) wait_ms = min_int(wait_ms, NAP_MS);
     for (bool any = SDL_WaitEventTimeout(&event, min_int(wait_ms, PULSE_MS)); any; any = SDL_PollEvent(&event))
         exposed |= handle(far, &event);
+    struct error notice;
+    if (screen_has_saved(&far->screen, &notice)) guest_notify(guest, notice.text);
     screen_measure(&far->screen);
     guest_resize(guest, far->screen.width, far->screen.height, far->screen.scale);
     send_letters(far);
@@ -156,7 +159,7 @@ void far_step(struct far_window *far, int wait_ms) {
 }
 
 bool far_close(struct far_window *far) {
-    SDL_HideWindow(far->screen.window);
+    screen_hide(&far->screen);
     far->listener.cancel = true;
     sem_post(&far->heard);
     job_stop(&far->listener);

@@ -11,7 +11,8 @@
 enum { LEAST_WIDTH = 200, LEAST_HEIGHT = 100 };
 
 /* Without a display SDL falls back on drivers that show nothing, which would leave an invisible window. */
-static bool start_video(struct error *error) {
+static bool start_video(bool offscreen, struct error *error) {
+    if (offscreen) return !SDL_VideoInit("offscreen") || FAIL(error, "%s", SDL_GetError());
     SDL_SetHint(SDL_HINT_VIDEO_ALLOW_SCREENSAVER, "1");
     SDL_SetHint(SDL_HINT_VIDEO_X11_NET_WM_BYPASS_COMPOSITOR, "0");
     SDL_SetHint(SDL_HINT_MOUSE_FOCUS_CLICKTHROUGH, "1");
@@ -70,11 +71,46 @@ static bool open_gl(struct screen *screen, int width, int height, struct error *
     return false;
 }
 
+/* On X11, SDL would go through OpenGL for a window's pixels although it need not. On Wayland it has no other
+ * way, but makes do with any version. */
+static void open_software(struct screen *screen, int width, int height, struct error *error) {
+    SDL_GL_ResetAttributes();
+    if (!strcmp(SDL_GetCurrentVideoDriver(), "x11")) SDL_SetHint(SDL_HINT_FRAMEBUFFER_ACCELERATION, "0");
+    if (open_window(screen, width, height, 0) && SDL_GetWindowSurface(screen->window)) return;
+    error_set(error, "cannot open a window: %s%s", SDL_GetError(),
+              strcmp(SDL_GetCurrentVideoDriver(), "wayland")
+                  ? ""
+                  : ". On Wayland even software needs EGL; with XWayland, set SDL_VIDEODRIVER=x11");
+    if (screen->window) SDL_DestroyWindow(screen->window);
+    screen->window = NULL;
+}
+
+/* Fonts are opened, and a driver compiles its shaders or reads them from its cache, when they are first drawn
+ * with. That would stop the window in the midst of a load, for as long as a busy disk takes. So a frame that
+ * nobody sees draws with all of them first. */
+static void rehearse(struct screen *screen) {
+    enum { SIDE_PX = 100 };
+    struct draw_list list = {.measurer = screen_measurer(screen)};
+    struct box all = {0, 0, SIDE_PX, SIDE_PX};
+    draw_begin(&list, SIDE_PX, SIDE_PX, screen->scale, 0);
+    draw_rect(&list, all, 0xFF000000);
+    draw_rect(&list, all, 0x80000000);
+    draw_cells(&list, all);
+    for (enum font font = 0; font < FONT_COUNT; font++)
+        draw_text(&list, all, font, ALIGN_LEFT, 0xFF000000, "a");
+    uint32_t pixels[SIDE_PX][SIDE_PX];
+    if (screen->gl)
+        gl_painter_paint(screen->gl, &list);
+    else
+        paint_pixels(&list, screen->fonts, pixels, sizeof *pixels);
+    draw_free(&list);
+}
+
 bool screen_open(struct screen *screen, struct screen_options options, struct error *error) {
     enum renderer renderer = options.renderer;
     int width = options.width, height = options.height;
     *screen = (struct screen){0};
-    if (!start_video(error)) return false;
+    if (!start_video(options.offscreen, error)) return false;
     if (renderer != RENDERER_SOFTWARE && !open_gl(screen, width, height, error)) {
         if (renderer == RENDERER_AUTO)
             say("OpenGL 3.3 is not available (%s); painting in software", error->text);
@@ -82,20 +118,25 @@ bool screen_open(struct screen *screen, struct screen_options options, struct er
             error_set(error, "OpenGL 3.3 is not available (%s); --renderer software does without it",
                       error->text);
     }
-    if (!screen->gl && renderer != RENDERER_GL) {
-        SDL_SetHint(SDL_HINT_FRAMEBUFFER_ACCELERATION, "0"); /* or SDL would try OpenGL for the surface */
-        if (!open_window(screen, width, height, 0))
-            error_set(error, "cannot open a window: %s", SDL_GetError());
-    }
+    if (!screen->gl && renderer != RENDERER_GL) open_software(screen, width, height, error);
     if (screen->window && !(screen->fonts = fonts_create())) error_set(error, "out of memory");
-    if (screen->fonts)
-        screen_measure(screen);
-    else
+    if (!screen->fonts) {
         screen_close(screen);
-    return screen->fonts;
+        return false;
+    }
+    screen_measure(screen);
+    rehearse(screen);
+    return true;
+}
+
+void screen_hide(struct screen *screen) {
+    if (screen->window) SDL_HideWindow(screen->window);
+    job_stop(&screen->saving.job);
 }
 
 void screen_close(struct screen *screen) {
+    screen_hide(screen);
+    draw_free(&screen->saving.list);
     gl_painter_free(screen->gl);
     fonts_free(screen->fonts);
     SDL_FreeSurface(screen->canvas);
@@ -128,12 +169,34 @@ bool screen_copy(void *context, const char *text) {
     return !SDL_SetClipboardText(text);
 }
 
-void screen_save(void *context, const struct draw_list *list, struct error *notice) {
+/* cairo's fonts belong to one thread, so this has its own. */
+static void save(void *context) {
+    struct saving *saving = context;
+    struct fonts *fonts = fonts_create();
     char path[64];
     for (int number = 1; snprintf(path, sizeof path, "laneview-%d.png", number), !access(path, F_OK);)
         number++;
-    if (paint_file(list, ((struct screen *)context)->fonts, path, notice)) error_set(notice, "Saved %s", path);
-    say("%s", notice->text);
+    if ((fonts || OUT_OF_MEMORY(&saving->notice)) && paint_file(&saving->list, fonts, path, &saving->notice))
+        error_set(&saving->notice, "Saved %s", path);
+    say("%s", saving->notice.text);
+    fonts_free(fonts);
+}
+
+void screen_save(void *context, const struct draw_list *list, struct error *notice) {
+    struct saving *saving = &((struct screen *)context)->saving;
+    if (saving->job.started && !job_collect(&saving->job, 0)) {
+        error_set(notice, "Nothing was saved: the last picture is still being written");
+        return;
+    }
+    draw_free(&saving->list);
+    bool started = draw_copy(&saving->list, list) && job_start(&saving->job, save, saving, saving->waker);
+    error_set(notice, started ? "Saving…" : "Nothing was saved: memory ran out");
+}
+
+bool screen_has_saved(struct screen *screen, struct error *notice) {
+    if (!job_collect(&screen->saving.job, 0)) return false;
+    *notice = screen->saving.notice;
+    return true;
 }
 
 void screen_show(struct screen *screen, const struct draw_list *list) {
@@ -148,9 +211,11 @@ void screen_show(struct screen *screen, const struct draw_list *list) {
             SDL_CreateRGBSurfaceWithFormat(0, list->width, list->height, 32, SDL_PIXELFORMAT_RGB888);
     }
     SDL_Surface *surface = SDL_GetWindowSurface(screen->window);
-    if (!surface || !screen->canvas ||
-        !paint_pixels(list, screen->fonts, screen->canvas->pixels, screen->canvas->pitch))
-        return;
-    SDL_BlitSurface(screen->canvas, NULL, surface, NULL);
-    SDL_UpdateWindowSurface(screen->window);
+    bool shown = surface && screen->canvas &&
+                 paint_pixels(list, screen->fonts, screen->canvas->pixels, screen->canvas->pitch) &&
+                 !SDL_BlitSurface(screen->canvas, NULL, surface, NULL) &&
+                 !SDL_UpdateWindowSurface(screen->window);
+    if (!shown && !screen->failed_to_show)
+        say("warning: the window cannot be painted: %s", *SDL_GetError() ? SDL_GetError() : "out of memory");
+    screen->failed_to_show = !shown;
 }

@@ -144,7 +144,30 @@ int output_scratch(const char *beside) {
     return descriptor;
 }
 
+static ssize_t write_checked(void *context, const char *bytes, size_t size) {
+    const struct output *output = context;
+    output->check(output->check_context);
+    bool written = fwrite(bytes, 1, size, output->stream) == size && !fflush(output->stream);
+    output->check(output->check_context);
+    return written ? (ssize_t)size : 0;
+}
+
+bool output_check_writes(struct output *output, void (*check)(const void *), const void *context) {
+    if (*output->path) return true;
+    FILE *checked = fopencookie(output, "w", (cookie_io_functions_t){.write = write_checked});
+    if (!checked) return false;
+    output->stream = output->file;
+    output->file = checked;
+    output->check = check;
+    output->check_context = context;
+    return true;
+}
+
 bool output_close(struct output *output, bool complete, struct error *error) {
+    if (output->stream) {
+        fclose(output->file); /* a failure stays with the stream */
+        output->file = output->stream;
+    }
     bool written = !fflush(output->file) && !ferror(output->file);
     if (complete && written && output->nameless) written = give_name(output->file);
     if (output->file != stdout) written &= !fclose(output->file);

@@ -12,11 +12,18 @@ struct output {
     FILE *file;
     const char *name;
     bool nameless;
+    FILE *stream; /* that `file` leads to, if it is checked */
+    void (*check)(const void *context);
+    const void *check_context;
     char path[PATH_MAX]; /* what the temporary file becomes; empty when writing to a stream or a device */
 };
 
 /* A path of NULL or "-" is standard output. */
 bool output_open(struct output *output, const char *path, struct error *error);
+
+/* What has gone to a stream or a device cannot be taken back. So `check`, which does not return if something is
+ * wrong, is called around each write to one. False when out of memory. */
+bool output_check_writes(struct output *output, void (*check)(const void *context), const void *context);
 
 /* Keeps the file if `complete` and all of it was written. Where `complete` is false the error is left alone. */
 bool output_close(struct output *output, bool complete, struct error *error);

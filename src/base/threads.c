@@ -5,6 +5,8 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "base/recovery.h"
+
 enum { STACK_BYTES = 1 << 20, JOB_NICENESS = 10 };
 
 /* A cpu_set_t holds 1,024 cores, and a kernel that could have more refuses one. Linux allows up to 8,192. */
@@ -15,6 +17,7 @@ struct core_set {
 struct loop {
     atomic_size_t next;
     atomic_uint workers;
+    atomic_bool abandoned;
     struct core_set cores; /* the caller's */
     size_t count;
     void (*body)(void *context, size_t index, unsigned worker);
@@ -53,11 +56,17 @@ static bool spawn(pthread_t *thread, void *(*run)(void *), void *context, const 
     return started;
 }
 
-static void *run_loop(void *context) {
+static void take_turns(void *context) {
     struct loop *loop = context;
     unsigned worker = loop->workers++;
     for (size_t index; (index = loop->next++) < loop->count;)
         loop->body(loop->context, index, worker);
+}
+
+static void *run_loop(struct loop *loop) {
+    if (recovery_try(take_turns, loop)) return NULL;
+    loop->abandoned = true;
+    loop->next = loop->count;
     return NULL;
 }
 
@@ -81,6 +90,7 @@ void parallel_for(size_t count, unsigned workers, void (*body)(void *, size_t, u
     run_loop(&loop);
     while (started)
         pthread_join(threads[--started], NULL);
+    if (loop.abandoned) recovery_abandon();
 }
 
 static void *run_job(void *context) {
@@ -88,7 +98,7 @@ static void *run_job(void *context) {
     /* On Linux the niceness belongs to the thread, and threads that it starts inherit it. */
     id_t self = (id_t)gettid();
     setpriority(PRIO_PROCESS, self, getpriority(PRIO_PROCESS, self) + job->niceness);
-    job->run(job->context);
+    job->abandoned = !recovery_try(job->run, job->context);
     job->done = true;
     if (job->waker.wake) job->waker.wake(job->waker.context);
     return NULL;

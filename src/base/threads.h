@@ -15,7 +15,8 @@ unsigned core_count(void);
 void cores_limit(unsigned most);
 
 /* Calls body for each index below count, on up to `workers` threads, the caller's among them. `worker`
- * tells those threads apart. Where no thread can be started the caller does it all. */
+ * tells those threads apart. Where no thread can be started the caller does it all. If one call
+ * is abandoned (see recovery.h), so is the loop, once all threads have stopped. */
 void parallel_for(size_t count, unsigned workers, void (*body)(void *context, size_t index, unsigned worker),
                   void *context);
 
@@ -34,6 +35,7 @@ struct waker {
 struct job {
     atomic_bool cancel, done;
     bool started;
+    bool abandoned; /* see recovery.h; valid once it is done */
     pthread_t thread;
     void (*run)(void *context);
     void *context;

@@ -282,8 +282,13 @@ void builder_participation(struct builder *builder, struct participation partici
         events->collective_count = participation.operation + 1;
 }
 
+const char *builder_path(struct builder *builder, const char *text) {
+    const char *kept = about_keep_path(&builder->trace->about, text);
+    return builder_check(builder, kept) ? kept : "?";
+}
+
 void builder_file(struct builder *builder, const char *path) {
-    const char *kept = keep(builder, path);
+    const char *kept = builder_path(builder, path);
     builder_check(builder, vec_push(&builder->trace->about.files, kept));
 }
 
@@ -307,13 +312,11 @@ void builder_fact(struct builder *builder, const char *name, const char *format,
 void builder_warn(struct builder *builder, const char *format, ...) {
     char text[2048];
     FORMAT_INTO(text, format);
-    const char *kept = keep(builder, text);
-    builder_check(builder, vec_push(&builder->trace->about.warnings, kept));
+    builder_check(builder, about_warn(&builder->trace->about, text));
 }
 
 void builder_note(struct builder *builder, const char *format, ...) {
     char text[2048];
     FORMAT_INTO(text, format);
-    const char *kept = keep(builder, text);
-    builder_check(builder, vec_push(&builder->trace->about.notes, kept));
+    builder_check(builder, about_note(&builder->trace->about, text));
 }

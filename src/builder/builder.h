@@ -32,6 +32,7 @@ struct builder {
     id_vec kind_of_name;            /* 1 + the kind, for each name */
     bool threads_come_and_go;       /* set by a reader whose format states no pool of threads: see seating.h */
     bool growing;                   /* the input is still being written */
+    bool open_ended;                /* set by a reader: see FACT_OPEN_ENDED */
     const char *stopped;
     void *reserve; /* freed when memory runs out, so that what was read can still be shown */
     int64_t added, long_names, members_dropped;
@@ -119,6 +120,8 @@ void builder_unrecorded(struct builder *builder, uint32_t group, struct span spa
 void builder_unanswered(struct builder *builder, struct unanswered unanswered);
 void builder_participation(struct builder *builder, struct participation participation);
 
+/* Keeps a path, or a text with one, for as long as the trace but out of any file that is made of it. */
+const char *builder_path(struct builder *builder, const char *text);
 /* Notes a file that was opened, so that no output replaces it. */
 void builder_file(struct builder *builder, const char *path);
 void builder_tally(struct builder *builder, const char *scope, const char *name, int64_t value);

@@ -1,10 +1,14 @@
 #include "cli/cli.h"
 
+#include <unistd.h>
+
 #include "base/crew.h"
 #include "base/memory.h"
+#include "base/recovery.h"
 #include "base/text.h"
 #include "cli/compat/compat.h"
 #include "cli/session.h"
+#include "store/mapping.h"
 
 static const struct command COMMANDS[] = {
     {.name = "",
@@ -153,6 +157,26 @@ static const struct command *command_named(const char *name) {
     return COMMANDS;
 }
 
+struct run {
+    const struct command *command;
+    const struct options *options;
+    enum status status;
+};
+
+static void run_unguarded(void *context) {
+    struct run *run = context;
+    run->status = run->command->run(run->options);
+}
+
+/* Nothing that the command had in hand can be trusted once its packed input has changed. */
+static enum status run_command(const struct command *command, const struct options *options) {
+    struct run run = {command, options, STATUS_FAILED};
+    if (recovery_try(run_unguarded, &run)) return run.status;
+    output_abandon();
+    say("error: %s", mapping_last_fault().text);
+    _exit(STATUS_FAILED);
+}
+
 int cli_run(int argc, char **argv) {
     if (argc < 2) {
         print_help(stderr, COMMANDS);
@@ -174,7 +198,7 @@ int cli_run(int argc, char **argv) {
     } else if (options.help) {
         print_help(stdout, command);
     } else {
-        status = command->run(&options);
+        status = run_command(command, &options);
     }
     options_free(&options);
     return (int)status;
@@ -204,7 +228,7 @@ int cli_run_in_crew(int argc, char **argv, struct crew *crew) {
         status = STATUS_USAGE;
     } else if (!options.help) {
         options.crew = crew->size > 1 ? crew : NULL;
-        status = command_pack(&options);
+        status = run_command(command_named(first), &options);
     } else if (!crew->member) {
         print_crew_help(stdout);
     }

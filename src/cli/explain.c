@@ -12,9 +12,9 @@ static bool check_links(struct session *session, const struct links *links, stru
 
 static bool tell(struct session *session, const struct diagnosis *diagnosis, struct error *error) {
     if (session->options->form == FORM_HTML) {
-        if (!output_open(&session->output, session->options->output, error)) return false;
+        if (!session_open_output(session, error)) return false;
         bool written = page_write(session->output.file, &session->totals, diagnosis) || OUT_OF_MEMORY(error);
-        return output_close(&session->output, written, error);
+        return session_close_output(session, written, error);
     }
     if (!session_begin_report(session, "findings", error)) return false;
     report_diagnosis(&session->report, diagnosis);

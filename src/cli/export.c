@@ -15,9 +15,9 @@ static bool warn_of_hidden_children(struct session *session, struct error *error
 
 static bool export(struct session *session, struct error *error) {
     if (!warn_of_hidden_children(session, error)) return false;
-    if (!output_open(&session->output, session->options->output, error)) return false;
+    if (!session_open_output(session, error)) return false;
     bool written = export_chrome(session->output.file, session->trace, session->range) || OUT_OF_MEMORY(error);
-    return output_close(&session->output, written, error);
+    return session_close_output(session, written, error);
 }
 
 enum status command_export(const struct options *options) {

@@ -291,7 +291,11 @@ static bool take_option(struct options *options, int id, const char *text, struc
     case OPT_STEPS: options->load.all_steps = true; return true;
     case OPT_NO_MESSAGES: options->arrows_off = true; return true;
     case OPT_TABLE: options->table = text; return true;
-    case OPT_AGAINST: options->against = text; return true;
+    case OPT_AGAINST:
+        options->against = text;
+        options->load.peers = &options->against;
+        options->load.peer_count = 1;
+        return true;
     case OPT_INVERTED: options->inverted = true; return true;
     case OPT_ARGS: options->with_args = true; return true;
     case OPT_COLOUR:
@@ -439,6 +443,8 @@ struct span options_home(const struct options *options) {
 
 struct load_options options_side(const struct options *options, const char *const *path, size_t side) {
     struct load_options load = options->load;
+    load.peers = options->load.paths;
+    load.peer_count = options->load.path_count;
     load.paths = path;
     load.path_count = 1;
     if (side < options->steps.count) load.step = options->steps.at[side];

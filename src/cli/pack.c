@@ -21,9 +21,11 @@ static bool load_and_write(const struct options *options, struct share *share, s
     bool loaded = session_load(&load, recording, error);
     if (!packing_check(packing, error) || !loaded) return false;
     const struct about *own = recording_about(*recording);
-    return ((share && !share->whole) ||
-            is_fit_to_keep(options, own, share ? &share->whole->about : own, error)) &&
-           packing_write(packing, *recording, error);
+    bool written =
+        ((share && !share->whole) || is_fit_to_keep(options, own, share ? &share->whole->about : own, error)) &&
+        packing_write(packing, *recording, error);
+    about_check_unchanged(own);
+    return written;
 }
 
 static bool pack(const struct options *options, struct share *share, struct error *error) {

@@ -225,9 +225,25 @@ bool session_count(struct session *session, struct error *error) {
     return totals_compute(&session->totals, session->trace, session->range, NULL) || OUT_OF_MEMORY(error);
 }
 
+static void check_input(const void *about) {
+    about_check_unchanged(about);
+}
+
+bool session_open_output(struct session *session, struct error *error) {
+    const struct about *about = session_about(session);
+    if (!output_open(&session->output, session->options->output, error)) return false;
+    return !about->names->mapping || output_check_writes(&session->output, check_input, about) ||
+           output_close(&session->output, OUT_OF_MEMORY(error), error);
+}
+
+bool session_close_output(struct session *session, bool complete, struct error *error) {
+    about_check_unchanged(session_about(session));
+    return output_close(&session->output, complete, error);
+}
+
 bool session_begin_report(struct session *session, const char *csv_table, struct error *error) {
     const struct options *options = session->options;
-    if (!output_open(&session->output, options->output, error)) return false;
+    if (!session_open_output(session, error)) return false;
     session->report = (struct report){session->output.file, options->form,
                                       .csv_table = options->table ? options->table : csv_table};
     report_begin(&session->report);
@@ -235,13 +251,12 @@ bool session_begin_report(struct session *session, const char *csv_table, struct
 }
 
 bool session_end_report(struct session *session, struct error *error) {
-    about_check_unchanged(session_about(session));
     struct report *report = &session->report;
     report_end(report, &session_about(session)->warnings, &session_about(session)->notes);
     session->misused = report->form == FORM_CSV && !report->csv_written && !report->failed;
     if (report->failed) error_set(error, "out of memory");
     if (session->misused) error_set(error, "--table %s: expected one of %s", report->csv_table, report->tables);
-    return output_close(&session->output, !report->failed && !session->misused, error);
+    return session_close_output(session, !report->failed && !session->misused, error);
 }
 
 const struct theme *session_theme(const struct session *session) {

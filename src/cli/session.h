@@ -70,6 +70,10 @@ bool session_spares_input(const struct about *about, const char *output, struct 
 bool session_take_all(struct session *session, struct error *error);
 bool session_count(struct session *session, struct error *error);
 
+/* Between these, write to session->output. */
+bool session_open_output(struct session *session, struct error *error);
+bool session_close_output(struct session *session, bool complete, struct error *error);
+
 /* Between these, write to session->report. */
 bool session_begin_report(struct session *session, const char *csv_table, struct error *error);
 bool session_end_report(struct session *session, struct error *error);

@@ -3,6 +3,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <limits.h>
+#include <stdarg.h>
 #include <unistd.h>
 
 #include "base/text.h"
@@ -10,73 +11,72 @@
 
 enum { MOST_REPEATS = 1000 };
 
-struct loading {
-    struct side *side;
-    struct options options; /* with the present run's path */
-    const struct options *all;
-    size_t index;
-    struct about *about;
-    struct error *error;
-};
-
-static bool pass_on(const struct loading *loading, const char *path, const char *text, bool warning) {
-    char line[2400];
-    snprintf(line, sizeof line, "%.300s: %s", path, text);
-    return (warning ? about_warn : about_note)(loading->about, strstr(text, path) ? text : line);
+bool sides_warn(const struct sides *sides, const char *format, ...) {
+    char text[2048];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    say("warning: %s", text);
+    return about_warn(sides->about, text);
 }
 
-static bool take_digest(const struct loading *loading, struct session *session, struct digest *digest) {
-    const char *path = loading->options.load.paths[0];
+/* NULL when out of memory. */
+static const char *short_name(const struct sides *sides, const char *path) {
+    char name[PATH_MAX + 40];
+    snprintf(name, sizeof name, "%s", strcmp(path, "-") ? path : "standard input");
+    short_paths_apply(&sides->about->names->short_paths, name);
+    return about_keep(sides->about, name);
+}
+
+static bool pass_on(const struct sides *sides, const char *name, const char *text, bool warning) {
+    char line[2400];
+    snprintf(line, sizeof line, "%.300s: %s", name, text);
+    return (warning ? about_warn : about_note)(sides->about, strstr(text, name) ? text : line);
+}
+
+static bool take_digest(const struct sides *sides, struct session *session, struct side_run *run,
+                        struct error *error) {
+    struct digest *digest = &run->digest;
     const struct about *own = session_about(session);
     if (session->profile && !profile_is_timed(session->profile))
-        return FAIL(loading->error, "its metric is not a time; choose one that is with --metric");
-    bool whole = session->profile ? digest_of_profile(digest, session->profile)
-                                  : digest_of_trace(digest, session->trace, session->range, NULL);
-    if (whole && *digest->warning) whole = session_warn(session, digest->warning, loading->error);
+        return FAIL(error, "its metric is not a time; choose one that is with --metric");
+    bool enough = (session->profile ? digest_of_profile(digest, session->profile)
+                                    : digest_of_trace(digest, session->trace, session->range, NULL)) &&
+                  (digest->name = short_name(sides, run->path));
+    about_check_unchanged(own);
+    if (enough && *digest->warning) enough = session_warn(session, digest->warning, error);
     vec_each (warning, &own->warnings)
-        whole = whole && pass_on(loading, path, *warning, true);
+        enough = enough && pass_on(sides, digest->name, *warning, true);
     vec_each (note, &own->notes)
-        whole = whole && (loading->all->repeats || pass_on(loading, path, *note, false));
-    if (!whole) return OUT_OF_MEMORY(loading->error);
-    return digest->elapsed_ns > 0 || FAIL(loading->error, "it takes no time, so there is nothing to compare");
+        enough = enough && (sides->options->repeats || pass_on(sides, digest->name, *note, false));
+    if (!enough) return OUT_OF_MEMORY(error);
+    return digest->elapsed_ns > 0 || FAIL(error, "it takes no time, so there is nothing to compare");
 }
 
-/* Either of the last two may be NULL. */
-static bool load_run(struct loading *loading, const char *path, struct digest *digest,
-                     struct recording *recording) {
-    struct session session = {.options = &loading->options};
-    loading->options.load = options_side(loading->all, &path, loading->index);
-    bool loaded = session_open(&session, recording ? NEEDS_BARS : NEEDS_TIMES, loading->error) &&
-                  (!digest || take_digest(loading, &session, digest));
+/* Either of `run` and `recording` may be NULL. */
+static bool load_run(const struct sides *sides, size_t index, const char *path, struct side_run *run,
+                     struct recording *recording, struct error *error) {
+    struct options options = *sides->options;
+    struct session session = {.options = &options};
+    options.load = options_side(sides->options, &path, index);
+    bool loaded = session_open(&session, recording ? NEEDS_BARS : NEEDS_TIMES, error) &&
+                  (!run || take_digest(sides, &session, run, error));
     if (loaded && recording)
         *recording = (struct recording){trace_retain(session.trace), profile_retain(session.profile)};
     session_close(&session);
-    if (!loaded && !strstr(loading->error->text, path))
-        error_set(loading->error, "%s: %s", path, loading->error->text);
+    if (!loaded && !strstr(error->text, path)) error_set(error, "%s: %s", path, error->text);
     return loaded;
 }
 
-static bool measure(struct loading *loading, const struct digest *digest) {
-    const struct pattern *kinds = loading->all->kinds;
-    int64_t chosen_ns = 0;
-    vec_each (kind, &digest->kinds) {
-        if (!kinds || kind->stands_in || !pattern_matches(kinds, kind->name)) continue;
-        chosen_ns = min64(sum64(chosen_ns, kind->covered_ns), INT64_MAX / 2);
-        loading->side->any_chosen = true;
-    }
-    return pattern_check(kinds, loading->error) && ((vec_push(&loading->side->elapsed_ns, digest->elapsed_ns) &&
-                                                     vec_push(&loading->side->chosen_ns, chosen_ns)) ||
-                                                    OUT_OF_MEMORY(loading->error));
-}
-
-struct repeat {
-    struct digest digest;
-    char path[PATH_MAX];
-};
-
-static int compare_repeats(const void *a, const void *b) {
-    return compare64(((const struct repeat *)a)->digest.elapsed_ns,
-                     ((const struct repeat *)b)->digest.elapsed_ns);
+static bool add_run(const struct sides *sides, size_t index, const char *path, struct recording *recording,
+                    struct error *error) {
+    struct side_run run = {.path = about_keep_path(sides->about, path)};
+    if ((run.path || OUT_OF_MEMORY(error)) && load_run(sides, index, path, &run, recording, error) &&
+        (vec_push(&sides->at[index].runs, run) || OUT_OF_MEMORY(error)))
+        return true;
+    digest_free(&run.digest);
+    return false;
 }
 
 static int is_visible(const struct dirent *entry) {
@@ -92,81 +92,101 @@ static bool belongs_to_archive(const char *path) {
     return strcmp(anchor, path) && strcmp(extension, "json") && !access(anchor, F_OK);
 }
 
-static bool load_entries(struct loading *loading, const char *folder, struct dirent **entries, size_t count,
-                         struct repeat *repeats, size_t *loaded) {
-    for (size_t i = 0; i < count; i++) {
-        struct repeat *repeat = &repeats[*loaded];
-        snprintf(repeat->path, sizeof repeat->path, "%s%s%s", folder,
-                 folder[strlen(folder) - 1] == '/' ? "" : "/", entries[i]->d_name);
-        if (belongs_to_archive(repeat->path)) continue;
-        if (!session_spares(repeat->path, loading->all->output, loading->error)) return false;
-        if (load_run(loading, repeat->path, &repeat->digest, NULL)) {
-            if (!measure(loading, &repeats[(*loaded)++].digest)) return false;
-            continue;
-        }
-        digest_free(&repeat->digest);
-        error_set(loading->error, "a run is left out: %s", loading->error->text);
-        say("warning: %s", loading->error->text);
-        if (!about_warn(loading->about, loading->error->text)) return OUT_OF_MEMORY(loading->error);
-    }
-    return *loaded || FAIL(loading->error, "%s holds no run that can be used", folder);
+static bool load_entry(const struct sides *sides, size_t index, const char *folder, const char *entry,
+                       struct error *error) {
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s%s%s", folder, *path_name(folder) ? "/" : "", entry);
+    if (belongs_to_archive(path)) return true;
+    return session_spares(path, sides->options->output, error) &&
+           (add_run(sides, index, path, NULL, error) ||
+            sides_warn(sides, "a run is left out: %s", error->text) || OUT_OF_MEMORY(error));
 }
 
-static bool take_median(struct loading *loading, struct repeat *repeats, size_t count, bool keeps) {
-    struct side *side = loading->side;
-    for (size_t i = 1; i < count; i++)
-        if (repeats[i].digest.of_profile != repeats->digest.of_profile)
-            return FAIL(loading->error, "one of %s and %s is a profile and the other is not", repeats->path,
-                        repeats[i].path);
-    qsort(repeats, count, sizeof *repeats, compare_repeats);
-    struct repeat *median = &repeats[(count - 1) / 2];
-    side->digest = median->digest;
-    median->digest = (struct digest){.name = NULL};
-    return (count % 2 || digest_blend(&side->digest, &median[1].digest) || OUT_OF_MEMORY(loading->error)) &&
-           (!keeps || load_run(loading, median->path, NULL, &side->recording));
-}
-
-static bool load_repeats(struct loading *loading, const char *folder, bool keeps) {
+static bool load_repeats(const struct sides *sides, size_t index, const char *folder, struct error *error) {
     struct dirent **entries;
     int count = scandir(folder, &entries, is_visible, versionsort);
-    if (count < 0)
-        return FAIL(loading->error, "cannot open %s as a folder of runs: %s", folder, strerror(errno));
-    struct repeat *repeats = count > MOST_REPEATS ? NULL : allocate((size_t)count, sizeof *repeats);
-    size_t loaded = 0;
-    bool whole = repeats ? load_entries(loading, folder, entries, (size_t)count, repeats, &loaded) &&
-                               take_median(loading, repeats, loaded, keeps)
-                 : count > MOST_REPEATS
-                     ? FAIL(loading->error, "%s holds more than 1,000 runs, the limit", folder)
-                     : OUT_OF_MEMORY(loading->error);
-    while (loaded)
-        digest_free(&repeats[--loaded].digest);
-    while (count)
-        free(entries[--count]);
+    if (count < 0) return FAIL(error, "cannot open %s as a folder of runs: %s", folder, strerror(errno));
+    bool loaded = count <= MOST_REPEATS || FAIL(error, "%s holds more than 1,000 runs, the limit", folder);
+    for (int i = 0; i < count; i++) {
+        loaded = loaded && load_entry(sides, index, folder, entries[i]->d_name, error);
+        free(entries[i]);
+    }
     free((void *)entries);
-    free(repeats);
-    return whole;
+    const struct side *side = &sides->at[index];
+    vec_each (run, &side->runs)
+        if (loaded && run->digest.of_profile != side->runs.at->digest.of_profile)
+            return FAIL(error, "one of %s and %s is a profile and the other is not", side->runs.at->path,
+                        run->path);
+    return loaded && (side->runs.count || FAIL(error, "%s holds no run that can be used", folder));
 }
 
-bool side_load(struct side *side, const struct options *options, size_t index, bool keeps, struct about *about,
-               struct error *error) {
+bool side_load(const struct sides *sides, size_t index, bool keeps_recording, struct error *error) {
+    const struct options *options = sides->options;
+    struct side *side = &sides->at[index];
     const char *path = options->load.paths[min_size(index, options->load.path_count - 1)];
-    struct loading loading = {side, *options, options, index, about, error};
-    *side = (struct side){.any_chosen = false};
-    if (options->repeats ? !load_repeats(&loading, path, keeps)
-                         : !load_run(&loading, path, &side->digest, keeps ? &side->recording : NULL) ||
-                               !measure(&loading, &side->digest))
-        return false;
-    char name[PATH_MAX + 40];
-    snprintf(name, sizeof name, "%s", strcmp(path, "-") ? path : "standard input");
-    if (options->steps.count > 1)
+    if ((side->name = short_name(sides, path)) && options->steps.count > 1) {
+        char name[PATH_MAX + 80];
         snprintf(name, sizeof name, "step %lld%s%s", (long long)options->steps.at[index],
-                 options->load.path_count > 1 ? " of " : "", options->load.path_count > 1 ? path : "");
-    return (side->digest.name = dict_keep(&side->digest.texts, name)) || OUT_OF_MEMORY(error);
+                 options->load.path_count > 1 ? " of " : "", options->load.path_count > 1 ? side->name : "");
+        side->name = about_keep(sides->about, name);
+    }
+    if (!side->name) return OUT_OF_MEMORY(error);
+    if (options->repeats) return load_repeats(sides, index, path, error);
+    if (!add_run(sides, index, path, keeps_recording ? &side->recording : NULL, error)) return false;
+    side->runs.at->digest.name = side->name;
+    return true;
+}
+
+static bool leave_out_cut_runs(const struct sides *sides, struct side *side, bool open_end_is_cut) {
+    bool any_whole = false, enough = true;
+    vec_each (run, &side->runs) {
+        run->digest.incomplete |= open_end_is_cut && run->digest.open_ended;
+        any_whole |= !run->digest.incomplete;
+    }
+    size_t kept = 0;
+    vec_each (run, &side->runs) {
+        if (!any_whole || !run->digest.incomplete) {
+            side->runs.at[kept++] = *run;
+            continue;
+        }
+        enough &= sides_warn(sides, "a run is left out: %s is incomplete (cut or damaged)", run->path);
+        digest_free(&run->digest);
+    }
+    side->runs.count = kept;
+    return enough;
+}
+
+bool sides_leave_out_cut_runs(const struct sides *sides) {
+    bool any_closed = false, enough = true;
+    for (size_t i = 0; i < sides->count; i++)
+        vec_each (run, &sides->at[i].runs)
+            any_closed |= !run->digest.open_ended && !run->digest.incomplete;
+    for (size_t i = 0; i < sides->count; i++)
+        enough &= leave_out_cut_runs(sides, &sides->at[i], any_closed);
+    return enough;
+}
+
+static int compare_lengths(const void *a, const void *b) {
+    return compare64(((const struct side_run *)a)->digest.elapsed_ns,
+                     ((const struct side_run *)b)->digest.elapsed_ns);
+}
+
+bool side_take_median(const struct sides *sides, size_t index, bool keeps_recording, struct digest *median,
+                      struct error *error) {
+    struct side *side = &sides->at[index];
+    vec_sort(&side->runs, compare_lengths);
+    struct side_run *middle = &side->runs.at[(side->runs.count - 1) / 2];
+    *median = middle->digest;
+    median->name = side->name;
+    middle->digest = (struct digest){.name = NULL};
+    return (side->runs.count % 2 || digest_blend(median, &middle[1].digest) || OUT_OF_MEMORY(error)) &&
+           (!keeps_recording || recording_about(side->recording) ||
+            load_run(sides, index, middle->path, NULL, &side->recording, error));
 }
 
 void side_free(struct side *side) {
-    digest_free(&side->digest);
-    vec_free(&side->elapsed_ns);
-    vec_free(&side->chosen_ns);
+    vec_each (run, &side->runs)
+        digest_free(&run->digest);
+    vec_free(&side->runs);
     recording_release(&side->recording);
 }

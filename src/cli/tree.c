@@ -45,9 +45,9 @@ static bool tell(struct session *session, const struct tree *tree, struct error 
         return session_end_picture(session, error);
     }
     if (options->output && !strcasecmp(path_extension(options->output), "folded"))
-        return output_open(&session->output, options->output, error) &&
-               output_close(&session->output, write_folded(session->output.file, tree) || OUT_OF_MEMORY(error),
-                            error);
+        return session_open_output(session, error) &&
+               session_close_output(session, write_folded(session->output.file, tree) || OUT_OF_MEMORY(error),
+                                    error);
     if (!session_begin_report(session, "nodes", error)) return false;
     report_tree(&session->report, session_about(session), tree, counts);
     return session_end_report(session, error);

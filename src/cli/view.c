@@ -10,25 +10,20 @@
 #include "cli/session.h"
 #include "remote/host.h"
 #include "remote/shell.h"
-#include "store/mapping.h"
 
 #ifdef HAVE_GUI
 #include "app/app.h"
 #include "app/far.h"
 #endif
 
-static void loaded(const struct document *document, const void *context) {
-    const struct trace *trace = document->source;
-    char headline[256];
-    document_headline(document, ", ", headline, sizeof headline);
+static void loaded(const struct loaded_run *run, const void *context) {
+    const struct trace *trace = run->trace;
     session_tell(&trace->about);
-    if (document->total_bytes) session_hint_at_packing(&trace->about, monotonic_ns() - document->load_began_ns);
-    flockfile(stdout);
+    session_hint_at_packing(&trace->about, run->load_ns);
     if (((const struct options *)context)->verbose) swift_viewer_print_facts(trace);
     text_print(stdout, trace->about.title);
-    printf(": %s\n", headline);
+    printf(": %s\n", run->headline);
     fflush(stdout);
-    funlockfile(stdout);
 }
 
 /* `laneview --` is how a desktop's menu starts it: an empty window, for a file to be dropped on. */
@@ -85,14 +80,6 @@ static enum status serve(struct host *host, const struct command *view) {
     return served ? STATUS_OK : STATUS_FAILED;
 }
 
-static struct host *serving;
-
-/* The program is about to end with the cause, and the window should not blame the connection. */
-static void take_leave(const char *problem) {
-    (void)problem;
-    host_say_farewell(serving, STATUS_FAILED);
-}
-
 /* Whatever the viewer prints goes through the protocol, and no input can be the protocol itself. */
 enum status command_serve(const struct command *view) {
     struct host host;
@@ -104,11 +91,7 @@ enum status command_serve(const struct command *view) {
         stdout = printer;
     else
         say("error: --serve is for `laneview HOST:PATH` to start");
-    serving = &host;
-    mapping_on_damage(take_leave);
     enum status status = open ? serve(&host, view) : STATUS_FAILED;
-    mapping_on_damage(NULL);
-    serving = NULL;
     stdout = own;
     if (printer) fclose(printer);
     host_close(&host, (int)status);
@@ -141,7 +124,9 @@ static enum status view_here(const struct options *options, struct screen_option
     }
     while (!app.viewer.quitting)
         app_step(&app, -1);
-    bool failed = viewer_failed(&app.viewer, options->strict);
+    bool failed = viewer_failed(&app.viewer, options->strict), printed;
+    screen_hide(&app.screen);
+    if (!viewer_stop(&app.viewer, &printed)) _exit(failed || !printed ? STATUS_FAILED : STATUS_OK);
     app_close(&app);
     return failed ? STATUS_FAILED : STATUS_OK;
 }

@@ -48,6 +48,14 @@ void draw_begin(struct draw_list *list, int width, int height, float scale, uint
     list->failed = false;
 }
 
+bool draw_copy(struct draw_list *copy, const struct draw_list *list) {
+    *copy = *list;
+    bool copied = vec_copy(&copy->commands, &list->commands);
+    copied &= vec_copy(&copy->strings, &list->strings);
+    copied &= vec_copy(&copy->texels, &list->texels);
+    return copied;
+}
+
 void draw_free(struct draw_list *list) {
     vec_free(&list->commands);
     vec_free(&list->strings);

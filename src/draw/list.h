@@ -85,6 +85,8 @@ static inline uint32_t texel_of(uint32_t colour, int height_px) {
 }
 
 void draw_begin(struct draw_list *list, int width, int height, float scale, uint32_t background);
+/* Fills `copy`, whose old contents are not its own. False when out of memory; free it either way. */
+bool draw_copy(struct draw_list *copy, const struct draw_list *list);
 void draw_free(struct draw_list *list);
 
 /* Design pixels as device pixels. */

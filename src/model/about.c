@@ -24,6 +24,8 @@ void about_free(struct about *about) {
     vec_free(&about->notes);
     if (about->names && atomic_fetch_sub(&about->names->references, 1) == 1) {
         dict_free(&about->names->dict);
+        dict_free(&about->names->paths);
+        short_paths_free(&about->names->short_paths);
         if (about->names->members) texts_free(about->names->members);
         free(about->names->members);
         if (about->names->unpacked) about->names->free_unpacked(about->names->unpacked);
@@ -37,12 +39,27 @@ void about_check_unchanged(const struct about *about) {
     mapping_check_unchanged(about->names->mapping);
 }
 
+bool about_is_revoked(const struct about *about) {
+    return mapping_is_revoked(about->names->mapping);
+}
+
 const char *about_keep(struct about *about, const char *text) {
     return dict_keep(&about->names->dict, text);
 }
 
+const char *about_keep_path(struct about *about, const char *text) {
+    return dict_keep(&about->names->paths, text);
+}
+
+bool about_name_inputs(struct about *about, const char *const *paths, size_t count) {
+    return short_paths_init(&about->names->short_paths, paths, count);
+}
+
 static bool add_text(struct about *about, text_vec *list, const char *text) {
-    const char *kept = about_keep(about, text);
+    char *shortened = strdup(text);
+    if (shortened) short_paths_apply(&about->names->short_paths, shortened);
+    const char *kept = shortened ? about_keep(about, shortened) : NULL;
+    free(shortened);
     return kept && vec_push(list, kept);
 }
 

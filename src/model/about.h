@@ -5,11 +5,14 @@
 #include <stdatomic.h>
 
 #include "base/dict.h"
+#include "base/short_paths.h"
 
 /* The strings of one load, shared by all that is made of it. */
 struct names {
     atomic_uint references;
-    struct dict dict;
+    struct dict dict;  /* goes into a packed file, */
+    struct dict paths; /* and this, which has the texts that hold an input's whole path, does not */
+    struct short_paths short_paths;        /* for warnings and notes */
     struct texts *members;                 /* of intervals: see COLUMN_MEMBERS */
     struct mapping *mapping;               /* of a packed file, or NULL */
     void *unpacked;                        /* what was made of that and must last as long, */
@@ -30,13 +33,19 @@ bool about_init(struct about *about);
 bool about_copy(struct about *copy, const struct about *about);
 void about_free(struct about *about);
 
-/* Ends the program, with a message, if the input is a packed file that has been written to since it was opened.
- */
+/* Abandons the caller's work (see store/mapping.h) if the input is a packed file that has been written to since
+ * it was opened. */
 void about_check_unchanged(const struct about *about);
+/* Whether that has been found to be so. It does not ask the file system. */
+bool about_is_revoked(const struct about *about);
 
 /* Keeps a string for as long as the names. Not while a load adds to them; NULL when out of memory. */
 const char *about_keep(struct about *about, const char *text);
-/* These add such a copy. False when out of memory. */
+/* The same for a text that holds an input's path, and so must not be stored. */
+const char *about_keep_path(struct about *about, const char *text);
+/* Sets how paths are shortened, once. False when out of memory. */
+bool about_name_inputs(struct about *about, const char *const *paths, size_t count);
+/* These add a copy in which paths are short. False when out of memory. */
 bool about_warn(struct about *about, const char *text);
 bool about_note(struct about *about, const char *text);
 

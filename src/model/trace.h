@@ -171,6 +171,10 @@ static inline bool lane_works(const struct lane *lane) {
     return lane->role == ROLE_THREAD && !lane->helper && !lane->hidden;
 }
 
+/* A trace has this fact if its input stops without closing all that it opened: an array, a line, a span. Some
+ * recorders always leave it so, and others only when the program dies. */
+#define FACT_OPEN_ENDED "open_ended"
+
 /* The value of the fact of that name, or NULL. */
 const char *trace_fact(const struct trace *trace, const char *name);
 

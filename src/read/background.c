@@ -2,14 +2,20 @@
 
 #include <unistd.h>
 
+#include "base/recovery.h"
 #include "base/text.h"
 #include "read/bookmark.h"
 #include "read/watch.h"
+#include "store/mapping.h"
 
 struct background_load {
     struct load_options options;
-    void (*finish)(struct recording *recording, const void *context);
-    const void *finish_context;
+    struct dict path_texts;
+    text_vec paths;
+    struct load_finisher finisher;
+    struct background_load *predecessor; /* its thread's to free */
+    struct background_load *companion;   /* was cancelled with it */
+    atomic_bool reads_pipe;
     struct waker waker;
     struct job job;
     size_t reading;
@@ -39,6 +45,7 @@ static void hand_over(struct background_load *background, struct recording recor
     background->news.recording = recording;
     background->news.ended = ending;
     background->news.reading = background->reading;
+    background->news.followed = background->options.following;
     if (ending) background->news.error = *ending;
     background->fresh = true;
     pthread_mutex_unlock(&background->lock);
@@ -55,24 +62,33 @@ static void forewarn(void *context, const char *warning) {
     say("warning: %s", warning);
 }
 
-static void read_once(struct background_load *background) {
+static void read_unguarded(void *context) {
+    struct background_load *background = context;
     struct load_observer observer = {&background->job.cancel, note_progress, note_snapshot, background,
                                      forewarn};
     struct error error = {{0}};
     struct recording recording;
-    if (load_recording(&background->options, &observer, &recording, &error) && background->finish)
-        background->finish(&recording, background->finish_context);
+    if (load_recording(&background->options, &observer, &recording, &error) && background->finisher.finish)
+        background->finisher.finish(&recording, background->finisher.context);
     hand_over(background, recording, &error);
 }
 
-bool background_can_read_again(const struct load_options *options) {
-    return watch_is_possible(options->paths, options->path_count);
+static void read_once(struct background_load *background) {
+    if (recovery_try(read_unguarded, background)) return;
+    struct error error = mapping_last_fault();
+    hand_over(background, (struct recording){0}, &error);
 }
 
-/* Looking at a large folder takes at most a fifth of the time. */
+bool background_load_is_repeatable(const struct background_load *background) {
+    return !background || !background->reads_pipe;
+}
+
+/* Looking at a large folder takes at most a fifth of the time. In between, what has been read is compared with
+ * the file. */
 static void await_change(const struct background_load *background, uint64_t *signature) {
     enum { NAP_US = 10000, PAUSE_NS = 60000000 };
     for (int64_t next_ns = monotonic_ns() + PAUSE_NS; !cancelled(&background->job.cancel); usleep(NAP_US)) {
+        if (!bookmark_verify_more(background->options.bookmark)) return;
         int64_t now_ns = monotonic_ns();
         if (now_ns < next_ns) continue;
         uint64_t before = *signature;
@@ -85,7 +101,9 @@ static void await_change(const struct background_load *background, uint64_t *sig
 static void run(void *context) {
     struct background_load *background = context;
     struct load_options *options = &background->options;
-    options->following &= background_can_read_again(options);
+    background->reads_pipe = !watch_is_possible(options->paths, options->path_count);
+    background_load_free(background->predecessor);
+    options->following &= !background->reads_pipe;
     options->bookmark = options->following ? bookmark_create() : NULL;
     uint64_t signature = options->following ? watch_signature(options->paths, options->path_count) : 0;
     for (read_once(background); options->following; read_once(background)) {
@@ -97,18 +115,29 @@ static void run(void *context) {
     bookmark_free(options->bookmark);
 }
 
-struct background_load *background_load_start(const struct load_options *options,
-                                              void (*finish)(struct recording *, const void *),
-                                              const void *context, struct waker waker) {
+static void free_own(struct background_load *background) {
+    dict_free(&background->path_texts);
+    vec_free(&background->paths);
+    free(background);
+}
+
+struct background_load *background_load_start(const struct load_options *options, struct load_finisher finisher,
+                                              struct waker waker, struct background_load *earlier) {
     struct background_load *background = malloc(sizeof *background);
     if (!background) return NULL;
     *background = (struct background_load){.options = *options,
-                                           .finish = finish,
-                                           .finish_context = context,
+                                           .finisher = finisher,
+                                           .predecessor = earlier,
                                            .waker = waker,
                                            .lock = PTHREAD_MUTEX_INITIALIZER};
-    if (job_start(&background->job, run, background, (struct waker){0})) return background;
-    free(background);
+    bool copied = true;
+    for (size_t i = 0; copied && i < options->path_count; i++) {
+        const char *path = dict_keep(&background->path_texts, options->paths[i]);
+        copied = path && vec_push(&background->paths, path);
+    }
+    background->options.paths = background->paths.at;
+    if (copied && job_start(&background->job, run, background, (struct waker){0})) return background;
+    free_own(background);
     return NULL;
 }
 
@@ -122,9 +151,23 @@ bool background_load_poll(struct background_load *background, struct load_news *
     return fresh;
 }
 
+struct background_load *background_load_cancel(struct background_load *background,
+                                               struct background_load *earlier) {
+    if (!background) return earlier;
+    background->job.cancel = true;
+    background->companion = earlier;
+    return background;
+}
+
+bool background_load_await(struct background_load *background, int wait_ms) {
+    return !background || ((!background->job.started || job_collect(&background->job, wait_ms)) &&
+                           background_load_await(background->companion, wait_ms));
+}
+
 void background_load_free(struct background_load *background) {
     if (!background) return;
     job_stop(&background->job);
+    background_load_free(background->companion);
     recording_release(&background->news.recording);
-    free(background);
+    free_own(background);
 }

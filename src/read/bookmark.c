@@ -1,12 +1,15 @@
 #include "read/bookmark.h"
 
+#include <fcntl.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "builder/snapshot.h"
+#include "read/io/checksums.h"
 #include "store/mapping.h"
 
 /* A reader is given the last stretch of a file to come to the end of a record in. */
-enum { LAST_STRETCH_BYTES = 64 << 10, CHECKED_BYTES = 4096, FREE_WASTE_BYTES = 64 << 20 };
+enum { LAST_STRETCH_BYTES = 64 << 10, FREE_WASTE_BYTES = 64 << 20 };
 
 /* It has one of the three. */
 struct kept {
@@ -20,11 +23,12 @@ struct kept {
 struct identity {
     keep_state *reader;
     uint64_t device, inode, circumstances;
-    uint32_t first_checksum, last_checksum;
 };
 
 struct bookmark {
-    int64_t offset, file_size; /* 0 if it marks nothing */
+    int64_t offset; /* 0 if it marks nothing */
+    int descriptor; /* of the file, if it marks something */
+    struct checksums checksums;
     struct identity identity;
     struct builder builder;
     VEC(struct kept) kept;
@@ -50,11 +54,14 @@ static void clear(struct bookmark *bookmark) {
         free_kept(kept);
     vec_free(&bookmark->kept);
     builder_free(&bookmark->builder);
-    *bookmark = (struct bookmark){.waste_bytes = bookmark->waste_bytes};
+    if (bookmark->offset) close(bookmark->descriptor);
+    *bookmark = (struct bookmark){.checksums = bookmark->checksums, .waste_bytes = bookmark->waste_bytes};
 }
 
 void bookmark_free(struct bookmark *bookmark) {
-    if (bookmark) clear(bookmark);
+    if (!bookmark) return;
+    clear(bookmark);
+    checksums_free(&bookmark->checksums);
     free(bookmark);
 }
 
@@ -124,12 +131,6 @@ void bookmark_keep_complaints(struct bookmark *bookmark, struct complaints *comp
     KEEP(bookmark, complaints->last);
 }
 
-static uint32_t checksum_before(const struct source *source, int64_t end) {
-    char bytes[CHECKED_BYTES];
-    size_t size = (size_t)min64(end, sizeof bytes);
-    return part_checksum(bytes, source_read_at(source, bytes, size, end - (int64_t)size));
-}
-
 /* Of what the load has found before it reads. */
 static uint64_t signature_so_far(const struct trace *trace) {
     const text_vec *lists[] = {&trace->about.files, &trace->about.warnings, &trace->about.notes};
@@ -140,23 +141,40 @@ static uint64_t signature_so_far(const struct trace *trace) {
     return sum;
 }
 
-static struct identity identity_of(const struct load *load, const struct source *source, keep_state *keep,
-                                   int64_t offset) {
+static struct identity identity_of(const struct load *load, const struct source *source, keep_state *keep) {
     struct stat status = {0};
     fstat(source->descriptor, &status);
-    return (struct identity){keep,
-                             status.st_dev,
-                             status.st_ino,
-                             load->circumstances,
-                             checksum_before(source, min64(offset, CHECKED_BYTES)),
-                             checksum_before(source, offset)};
+    return (struct identity){keep, status.st_dev, status.st_ino, load->circumstances};
 }
 
-static bool has_only_grown(const struct load *load, const struct source *source, keep_state *keep,
-                           const struct bookmark *bookmark) {
-    struct identity identity = identity_of(load, source, keep, bookmark->offset);
-    return bookmark->offset && source->file_size > bookmark->file_size &&
-           !memcmp(&identity, &bookmark->identity, sizeof identity);
+/* The rest of a large file is left to bookmark_verify_more, so that new rows need not wait for it. */
+static bool seems_only_grown(const struct load *load, const struct source *source, keep_state *keep,
+                             struct bookmark *bookmark) {
+    struct identity identity = identity_of(load, source, keep);
+    struct checksums *checksums = &bookmark->checksums;
+    return bookmark->offset && source->end >= checksums->file_size &&
+           !memcmp(&identity, &bookmark->identity, sizeof identity) &&
+           checksums_verify_at(checksums, source->descriptor, 0) &&
+           checksums_verify_at(checksums, source->descriptor, bookmark->offset - 1) &&
+           checksums_grow(checksums, source->end) && checksums_verify_more(checksums, source->descriptor);
+}
+
+static bool is_verified(const struct bookmark *bookmark) {
+    return !bookmark || !bookmark->offset || !bookmark->checksums.owed;
+}
+
+bool bookmark_verify_more(struct bookmark *bookmark) {
+    if (is_verified(bookmark) || checksums_verify_more(&bookmark->checksums, bookmark->descriptor)) return true;
+    clear(bookmark);
+    return false;
+}
+
+static bool begin_checksums(struct checksums *checksums, const struct source *source) {
+    checksums_free(checksums);
+    if (!checksums_grow(checksums, source->end)) return false;
+    checksums->owed = 0;
+    checksums_cover(checksums, source->descriptor, 0, (size_t)source->file_bytes);
+    return true;
 }
 
 bool load_resume(struct load *load, struct source *source, keep_state *keep, void *state) {
@@ -164,8 +182,11 @@ bool load_resume(struct load *load, struct source *source, keep_state *keep, voi
     if (!bookmark) return false;
     load->circumstances += signature_so_far(load->builder.trace);
     source_peek(source, 1, &(size_t){0}); /* which tells whether it is compressed */
-    bool possible = load->inputs.count == 1 && source_plain_bytes_left(source),
-         resumes = possible && has_only_grown(load, source, keep, bookmark);
+    bool possible = load->inputs.count == 1 && source_plain_bytes_left(source);
+    if (possible) source->end = max64(source->file_size, source->file_bytes);
+    bool resumes = possible && seems_only_grown(load, source, keep, bookmark);
+    possible = resumes || (possible && begin_checksums(&bookmark->checksums, source));
+    if (possible) source->checksums = &bookmark->checksums;
     size_t stretch_bytes = load->options->piece_bytes ? min_size(load->options->piece_bytes, LAST_STRETCH_BYTES)
                                                       : LAST_STRETCH_BYTES;
     if (possible) load->bookmark_from = max64(source->file_size - (int64_t)stretch_bytes, 1);
@@ -174,7 +195,7 @@ bool load_resume(struct load *load, struct source *source, keep_state *keep, voi
         builder_free(&load->builder);
         memcpy(&load->builder, &bookmark->builder, sizeof load->builder);
         memset(&bookmark->builder, 0, sizeof bookmark->builder);
-        source_confine(source, bookmark->offset, INT64_MAX);
+        source_confine(source, bookmark->offset, source->end);
         bookmark->restoring = true;
         keep(bookmark, state);
     } else {
@@ -193,10 +214,10 @@ void load_bookmark(struct load *load, const struct source *source, keep_state *k
         return;
     keep(bookmark, state);
     bookmark->offset = source->offset;
-    bookmark->file_size = source->file_size;
-    bookmark->identity = identity_of(load, source, keep, source->offset);
+    bookmark->descriptor = source->offset ? fcntl(source->descriptor, F_DUPFD_CLOEXEC, 3) : -1;
+    bookmark->identity = identity_of(load, source, keep);
     bookmark->text_bytes = builder_text_bytes(&load->builder);
-    if (bookmark->failed) clear(bookmark);
+    if (bookmark->failed || bookmark->descriptor < 0) clear(bookmark);
 }
 
 void load_review_bookmark(struct load *load) {

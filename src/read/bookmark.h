@@ -12,6 +12,10 @@
 struct bookmark *bookmark_create(void);
 void bookmark_free(struct bookmark *bookmark);
 
+/* After a load has gone on from it, the bytes before it are yet to be compared with those that were read. This
+ * does some milliseconds of that, if any is left. At a change it forgets the place, and is false. */
+bool bookmark_verify_more(struct bookmark *bookmark);
+
 /* A reader names all that it has learnt in one function, with the calls below. That both saves and restores.
  * Restoring overwrites, and frees nothing; so a vec's items may have vecs, which are named after it. */
 typedef void keep_state(struct bookmark *bookmark, void *state);

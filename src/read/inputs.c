@@ -41,7 +41,7 @@ static bool sniff_input(struct load *load, struct input *input) {
 }
 
 static bool add_file(struct load *load, const char *path, int64_t size, bool found) {
-    struct input input = {.path = builder_text(&load->builder, "%s", path), .size = size, .found = found};
+    struct input input = {.path = builder_path(&load->builder, path), .size = size, .found = found};
     return sniff_input(load, &input) && add_input(load, input);
 }
 
@@ -57,8 +57,8 @@ typedef VEC(struct doubt) doubt_vec;
 static void note_unreadable(struct load *load, const char *name, doubt_vec *doubts) {
     const struct format *meant = format_claiming(name);
     if (meant && meant->yields)
-        builder_check(&load->builder, vec_push(doubts, (struct doubt){meant, builder_text(&load->builder, "%s",
-                                                                                          load->error.text)}));
+        builder_check(&load->builder,
+                      vec_push(doubts, (struct doubt){meant, builder_path(&load->builder, load->error.text)}));
     else if (meant)
         load_demote_error(load);
 }
@@ -114,7 +114,7 @@ static bool add_folder(struct load *load, const char *folder, bool top, doubt_ve
         struct input input = {
             .format = format_numbered(probes.at[i].format), .size = probes.at[i].size, .found = true};
         if (input.format) {
-            input.path = builder_text(&load->builder, "%s", path_in(folder, entries[i], path));
+            input.path = builder_path(&load->builder, path_in(folder, entries[i], path));
             add_input(load, input);
         } else if (probes.at[i].type == PROBE_FILE && format_claiming(entries[i]->d_name) &&
                    !add_file(load, path_in(folder, entries[i], path), input.size, true)) {

@@ -14,11 +14,31 @@ static void name_trace(struct load *load) {
     size_t length = strlen(path);
     while (length > 1 && path[length - 1] == '/')
         length--;
-    const char *name = strcmp(path, "-") ? path_name(builder_text(&load->builder, "%.*s", (int)length, path))
-                                         : "standard input";
+    const char *slash = length > 1 ? memrchr(path, '/', length) : NULL, *start = slash ? slash + 1 : path;
+    const char *name = strcmp(path, "-")
+                           ? builder_text(&load->builder, "%.*s", (int)(path + length - start), start)
+                           : "standard input";
     load->builder.trace->about.title =
         options->path_count > 1 ? builder_text(&load->builder, "%s and %zu more", name, options->path_count - 1)
                                 : name;
+}
+
+static bool lies_in(const char *path, const char *folder) {
+    return *folder && text_starts(path, folder) && (path[strlen(folder)] == '/' || !*path_name(folder));
+}
+
+static bool name_inputs(struct about *about, const struct load_options *options) {
+    text_vec paths = {0};
+    bool enough = vec_append(&paths, options->peers, options->peer_count);
+    for (size_t i = 0; i < options->path_count; i++) {
+        bool inside = false;
+        for (size_t peer = 0; peer < options->peer_count; peer++)
+            inside |= lies_in(options->paths[i], options->peers[peer]);
+        enough = enough && (inside || vec_push(&paths, options->paths[i]));
+    }
+    enough = enough && about_name_inputs(about, paths.at, paths.count);
+    vec_free(&paths);
+    return enough;
 }
 
 static struct trace *finish(struct load *load, bool read) {
@@ -44,7 +64,9 @@ static struct trace *finish(struct load *load, bool read) {
         /* Damage that was noted on the way is often the cause. */
         const text_vec *warnings = &builder->trace->about.warnings;
         const char *cause = load->damage ? load->damage : warnings->count ? warnings->at[0] : NULL;
-        if (cause && !strstr(cause, load->error.text))
+        struct error shortened = load->error;
+        short_paths_apply(&builder->trace->about.names->short_paths, shortened.text);
+        if (cause && !strstr(cause, load->error.text) && !strstr(cause, shortened.text))
             error_set(&load->error, "%s (%s)", load->error.text, cause);
         return NULL;
     }
@@ -152,6 +174,8 @@ static bool read_all(struct load *load) {
     if (!(options->read ? options->read(load, options->read_context) : load->inputs.at->format->read(load)))
         return false;
     share_turn(&load->builder, LAST_STAGE, 0);
+    if (share_any(&load->builder, load->builder.open_ended))
+        builder_fact(&load->builder, FACT_OPEN_ENDED, "true");
     note_ignored_options(load);
     return apply_classes(load);
 }
@@ -194,6 +218,7 @@ bool load_recording(const struct load_options *options, const struct load_observ
     load.builder.share = options->share;
     share_turn(&load.builder, 0, 0);
     name_trace(&load);
+    builder_check(&load.builder, name_inputs(&load.builder.trace->about, options));
     bool read = inputs_find(&load) && (!options->share || can_be_shared(&load));
     bool loaded = read && load.inputs.at->format->open
                       ? open_whole(&load, recording)

@@ -26,6 +26,9 @@ struct load_options {
     size_t path_count;
     const char *format; /* NULL to go by the content */
 
+    const char *const *peers; /* the command's other inputs, which warnings must tell these from */
+    size_t peer_count;
+
     bool has_step, all_steps; /* SWIFT; with all_steps, the caller will load each in turn */
     int64_t step, tick_hz;
     const char *release;

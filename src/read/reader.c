@@ -101,8 +101,9 @@ struct source *load_open(struct load *load, struct input *input) {
 void load_close(struct load *load, struct source *source) {
     if (!source) return;
     if (*source->damage) {
-        load->damage = builder_text(&load->builder, "%s: byte %" PRId64 ": %s", source->name,
-                                    source->file_bytes, source->damage);
+        struct error damage;
+        error_set(&damage, "%s: byte %" PRId64 ": %s", source->name, source->file_bytes, source->damage);
+        load->damage = builder_path(&load->builder, damage.text);
         builder_warn(&load->builder, "%s; anything after it is lost", load->damage);
         load->builder.trace->about.incomplete = true;
     }

@@ -111,6 +111,10 @@ static bool measure(struct guest *guest, struct reader reader) {
     return !reader.bad;
 }
 
+void guest_notify(struct guest *guest, const char *notice) {
+    put_letter(&guest->outbox, LETTER_NOTICE, slice_of(notice));
+}
+
 static bool save(struct guest *guest, struct slice packed) {
     struct draw_list list = {.width = 0};
     struct error notice = {"Nothing was saved, since no picture was asked for here"};
@@ -119,7 +123,7 @@ static bool save(struct guest *guest, struct slice packed) {
         guest->wanted_pictures--;
         guest->desktop.save(guest->desktop.context, &list, &notice);
     }
-    put_letter(&guest->outbox, LETTER_NOTICE, slice_of(notice.text));
+    guest_notify(guest, notice.text);
     draw_free(&list);
     return sound;
 }
@@ -144,7 +148,7 @@ static bool take_letter(struct guest *guest, uint32_t type, struct slice body) {
         guest->wanted_copies--;
         copy_text(text, sizeof text, body);
         if (!guest->desktop.copy(guest->desktop.context, text))
-            put_letter(&guest->outbox, LETTER_NOTICE, slice_of("The clipboard cannot be reached"));
+            guest_notify(guest, "The clipboard cannot be reached");
         return true;
     case LETTER_END:
         guest->ended = true;

@@ -30,6 +30,8 @@ void guest_free(struct guest *guest);
 void guest_open(struct guest *guest, struct slice host, const char *const *words, size_t count);
 void guest_resize(struct guest *guest, int width, int height, float scale);
 void guest_send_event(struct guest *guest, struct event event);
+/* For the status bar. */
+void guest_notify(struct guest *guest, const char *notice);
 /* Call after drawing its list. */
 void guest_shown(struct guest *guest);
 

@@ -64,12 +64,12 @@ bool host_open(struct host *host, int in, int out) {
     return host->wake >= 0 && arrival == ARRIVAL_LETTER && type == LETTER_OPEN && take_words(host, body);
 }
 
-void host_say_farewell(struct host *host, int status) {
+static void say_farewell(struct host *host, int status) {
     send_letter(host, LETTER_END, (struct slice){(const char[]){(char)status, 0, 0, 0}, sizeof(uint32_t)});
 }
 
 void host_close(struct host *host, int status) {
-    host_say_farewell(host, status);
+    say_farewell(host, status);
     close(host->wake);
     frames_free(&host->frames);
     dict_free(&host->glyphs);
@@ -222,7 +222,7 @@ static bool await_input(struct host *host, int64_t *heard_ns) {
 bool host_serve(struct host *host, const struct viewer_options *options, bool strict) {
     struct viewer *viewer = &host->viewer;
     struct measurer measurer = {advance, host};
-    viewer_open(viewer, options, (struct desktop){{wake, host}, copy, save, host, measurer, SETTLE_MS});
+    viewer_open(viewer, options, (struct desktop){{wake, host}, copy, save, host, SETTLE_MS});
     viewer->list.measurer = measurer;
     int64_t heard_ns = monotonic_ns();
     bool sound;
@@ -231,6 +231,11 @@ bool host_serve(struct host *host, const struct viewer_options *options, bool st
         if (host->cut_off || !await_input(host, &heard_ns)) break;
     }
     sound = sound && !host->cut_off && !viewer_failed(viewer, strict);
+    bool printed;
+    if (!viewer_stop(viewer, &printed)) {
+        if (printed) say_farewell(host, !sound);
+        _exit(!sound || !printed);
+    }
     viewer_close(viewer);
     return sound;
 }

@@ -32,8 +32,6 @@ bool host_open(struct host *host, int in, int out);
 FILE *host_printer(struct host *host);
 /* Until the user quits or the connection ends. True unless the viewer has failed. */
 bool host_serve(struct host *host, const struct viewer_options *options, bool strict);
-/* Any thread. Closing does it too. */
-void host_say_farewell(struct host *host, int status);
 void host_close(struct host *host, int status);
 
 #endif

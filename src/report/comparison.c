@@ -11,11 +11,14 @@ static double share_of(int64_t part_ns, int64_t whole_ns) {
 static void report_gate(struct report *report, const struct gate *gate) {
     const struct shift *shift = &gate->shift;
     if (gate->limit < 0 && !gate->kinds) return;
-    char text[700] = "";
+    char text[1600] = "";
     if (gate->kinds)
         text_append(text, sizeof text, "The kinds that match %.200s take %s in place of %s. ", gate->kinds,
                     format_duration(shift->new_ns).text, format_duration(shift->old_ns).text);
-    if (gate->limit >= 0)
+    if (gate->limit >= 0 && *gate->obstacle.text)
+        text_append(text, sizeof text, "FAILED: the limit of %g%% cannot be checked, since %s.",
+                    100 * gate->limit, gate->obstacle.text);
+    else if (gate->limit >= 0)
         text_append(
             text, sizeof text, "%s the limit of %g%%%s.",
             gate->exceeded ? "FAILED: the slowdown is past" : "Passed: no slowdown past", 100 * gate->limit,
@@ -29,6 +32,8 @@ static void report_gate(struct report *report, const struct gate *gate) {
     report_value(report, "old_ns", NULL, v_duration(shift->old_ns));
     report_value(report, "new_ns", NULL, v_duration(shift->new_ns));
     report_value(report, "exceeded", NULL, v_flag(gate->exceeded));
+    report_value(report, "passed", NULL,
+                 v_only_if(gate->limit >= 0, v_flag(!gate->exceeded && !*gate->obstacle.text)));
     report_close(report, '}');
 }
 
@@ -36,13 +41,18 @@ void report_verdict(struct report *report, const struct study *study) {
     const struct shift *shift = &study->comparison.shift;
     char text[1500];
     comparison_tell(&study->comparison, text, sizeof text);
+    for (size_t i = 1; i + 1 < study->scaling.count; i++)
+        if (study->scaling.runs[i].incomplete)
+            report_say(report, "%.200s is incomplete (cut or damaged), so it has no speed-up.",
+                       study->scaling.runs[i].name);
     report_say(report, "%s", text);
     if (shift->bounded)
         report_say(
             report,
-            "Times are the medians of %zu and %zu runs. With 95%% confidence the change lies between %s and %s.",
-            study->repeats[0], study->repeats[study->scaling.count - 1], format_change(shift->low_ns).text,
-            format_change(shift->high_ns).text);
+            "Times are the medians of %zu and %zu runs%s. With 95%% confidence the change lies between %s and %s.",
+            study->repeats[0], study->repeats[study->scaling.count - 1],
+            shift->noise_known ? "" : ", which are too few to put a change down to noise",
+            format_change(shift->low_ns).text, format_change(shift->high_ns).text);
     report_value(report, "summary", NULL, v_text(text));
     report_value(report, "verdict", NULL, v_text(VERDICT_NAMES[study->comparison.verdict]));
     report_value(report, "change_ns", NULL, v_change(shift_change_ns(shift)));
@@ -137,7 +147,8 @@ static void report_runs(struct report *report, const struct study *study, bool s
                              {"speed_up", "speed-up"},
                              {"ideal_speed_up", scales ? "ideal" : NULL},
                              {"scaling_efficiency", NULL},
-                             {"repeats", NULL}};
+                             {"repeats", NULL},
+                             {"incomplete", NULL}};
     REPORT_TABLE(
         report, "runs",
         !scales ? "Runs"
@@ -152,7 +163,7 @@ static void report_runs(struct report *report, const struct study *study, bool s
                    v_real(run->efficiency.load_balance, 3), v_real(run->efficiency.communication, 3),
                    v_real(run->efficiency.parallel, 3), v_real(point.computation, 3), v_real(point.global, 3),
                    v_real(point.speed_up, 2), v_real(point.ideal_speed_up, 2), v_real(point.efficiency, 3),
-                   v_count((int64_t)study->repeats[i]));
+                   v_count((int64_t)study->repeats[i]), v_flag(run->incomplete));
     }
     report_table_end(report);
     report_value(report, "scaling", NULL, v_text(study->scaling.weak ? "weak" : "strong"));

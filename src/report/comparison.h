@@ -3,6 +3,7 @@
 #define LANEVIEW_REPORT_COMPARISON_H
 
 #include "analysis/compare/scaling.h"
+#include "base/error.h"
 #include "report/report.h"
 
 /* A limit on how much slower the last run may be. */
@@ -11,6 +12,7 @@ struct gate {
     const char *kinds;  /* the pattern of those whose time counts; NULL for the elapsed time */
     struct shift shift; /* of that time */
     bool exceeded;
+    struct error obstacle; /* why the runs cannot be held against the limit; empty if they can */
 };
 
 struct study {

@@ -144,6 +144,7 @@ static void report_dead_time(struct report *report, const struct trace *trace, c
 static void report_facts(struct report *report, const struct trace *trace) {
     report_open(report, "facts", '{');
     vec_each (fact, &trace->facts) {
+        if (!strcmp(fact->name, FACT_OPEN_ENDED)) continue; /* a warning says so */
         int64_t number;
         struct label title = label_printf("%s", fact->name);
         for (char *at = title.text; (at = strchr(at, '_'));)

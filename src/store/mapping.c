@@ -2,43 +2,82 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <pthread.h>
+#include <poll.h>
 #include <signal.h>
 #include <stdio.h>
+#include <sys/eventfd.h>
 #include <sys/mman.h>
 #include <unistd.h>
 #include <zlib.h>
 
-#include "base/output.h"
-#include "base/text.h"
+#include "base/recovery.h"
+
+enum { WATCH_MS = 50 };
+
+/* What bytes that change after they were checked may lead to. */
+static const int FAULTS[] = {SIGBUS, SIGSEGV, SIGFPE, SIGABRT};
 
 /* A signal handler can reach nothing but statics. */
 static struct mapping *_Atomic mappings;
-static pthread_mutex_t mappings_lock = PTHREAD_MUTEX_INITIALIZER;
-static void (*damage_handler)(const char *message);
+static pthread_mutex_t mappings_lock = PTHREAD_MUTEX_INITIALIZER, fault_lock = PTHREAD_MUTEX_INITIALIZER;
+static struct sigaction earlier[COUNT_OF(FAULTS)];
+static struct error last_fault;
 
-void mapping_on_damage(void (*handler)(const char *message)) {
-    damage_handler = handler;
+struct error mapping_last_fault(void) {
+    pthread_mutex_lock(&fault_lock);
+    struct error fault = last_fault;
+    pthread_mutex_unlock(&fault_lock);
+    return fault;
 }
 
-/* Of several threads that come here, one speaks. */
-static _Noreturn void give_up(const char *name, const char *problem) {
-    static atomic_flag speaking = ATOMIC_FLAG_INIT;
-    if (damage_handler) damage_handler(problem);
-    while (atomic_flag_test_and_set(&speaking))
-        pause();
-    output_abandon();
-    say("error: %s %s", name, problem);
-    _exit(EXIT_FAILURE);
+/* The lock is never held while a mapping is read, so a signal handler may take it. */
+static void revoke_mapping(const struct mapping *mapping, const char *problem) {
+    pthread_mutex_lock(&fault_lock);
+    if (!mapping->revoked) error_set(&last_fault, "%s %s", mapping->name, problem);
+    ((struct mapping *)mapping)->revoked = true;
+    mprotect((void *)mapping->base, mapping->size, PROT_NONE);
+    pthread_mutex_unlock(&fault_lock);
 }
 
-/* The signal comes from a plain read of memory, so the thread holds no lock that `say` needs. */
-static void on_lost_page(int number, siginfo_t *signal_info, void *context) {
+static bool revoke_if_changed(const struct mapping *mapping) {
+    struct stat status;
+    if (mapping->revoked || fstat(mapping->descriptor, &status)) return mapping->revoked;
+    if ((size_t)status.st_size != mapping->size || status.st_mtim.tv_sec != mapping->changed.tv_sec ||
+        status.st_mtim.tv_nsec != mapping->changed.tv_nsec)
+        revoke_mapping(mapping, (size_t)status.st_size < mapping->size ? "was cut short while it was open"
+                                                                       : "was changed while it was open");
+    return mapping->revoked;
+}
+
+/* Any other fault is a bug of ours, and gets the treatment that it would have had. */
+static void on_fault(int number, siginfo_t *signal_info, void *context) {
     (void)context;
-    for (const struct mapping *mapping = mappings; mapping; mapping = mapping->next)
-        if ((uintptr_t)signal_info->si_addr - (uintptr_t)mapping->base < mapping->size)
-            give_up(mapping->name, "was cut short while it was open, or its disk cannot be read");
-    signal(number, SIG_DFL);
+    for (const struct mapping *mapping = mappings; mapping; mapping = mapping->next) {
+        if (revoke_if_changed(mapping)) recovery_abandon();
+        if (number != SIGBUS || (uintptr_t)signal_info->si_addr - (uintptr_t)mapping->base >= mapping->size)
+            continue;
+        revoke_mapping(mapping, "was cut short while it was open, or its disk cannot be read");
+        recovery_abandon();
+    }
+    for (size_t i = 0; i < COUNT_OF(FAULTS); i++)
+        sigaction(FAULTS[i], &earlier[i], NULL);
+    if (signal_info->si_code <= 0) raise(number); /* it was sent, and will not come again by itself */
+}
+
+static void catch_faults(void) {
+    for (size_t i = 0; i < COUNT_OF(FAULTS); i++) {
+        struct sigaction present;
+        sigaction(FAULTS[i], &(struct sigaction){.sa_sigaction = on_fault, .sa_flags = SA_SIGINFO | SA_NODEFER},
+                  &present);
+        if (present.sa_sigaction != on_fault) earlier[i] = present;
+    }
+}
+
+static void watch(void *context) {
+    const struct mapping *mapping = context;
+    while (poll(&(struct pollfd){mapping->stop_watching, POLLIN, 0}, 1, WATCH_MS) <= 0 &&
+           !revoke_if_changed(mapping))
+        continue;
 }
 
 struct mapping *mapping_open(int descriptor, const char *name) {
@@ -46,22 +85,31 @@ struct mapping *mapping_open(int descriptor, const char *name) {
     struct mapping *mapping = fstat(descriptor, &status) ? NULL : malloc(sizeof *mapping);
     if (!mapping) return NULL;
     void *base = mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_SHARED, descriptor, 0);
-    *mapping = (struct mapping){base == MAP_FAILED ? NULL : base, (size_t)status.st_size, strdup(name),
-                                fcntl(descriptor, F_DUPFD_CLOEXEC, 3), status.st_mtim};
+    *mapping = (struct mapping){base == MAP_FAILED ? NULL : base,
+                                (size_t)status.st_size,
+                                strdup(name),
+                                fcntl(descriptor, F_DUPFD_CLOEXEC, 3),
+                                status.st_mtim,
+                                .stop_watching = eventfd(0, EFD_CLOEXEC)};
+    if (!mapping->base || !mapping->name || mapping->descriptor < 0 || mapping->stop_watching < 0) {
+        int cause = errno;
+        mapping_close(mapping);
+        errno = cause;
+        return NULL;
+    }
     pthread_mutex_lock(&mappings_lock);
     mapping->next = mappings;
     mappings = mapping;
+    catch_faults();
     pthread_mutex_unlock(&mappings_lock);
-    sigaction(SIGBUS, &(struct sigaction){.sa_sigaction = on_lost_page, .sa_flags = SA_SIGINFO}, NULL);
-    if (mapping->base && mapping->name && mapping->descriptor >= 0) return mapping;
-    int cause = errno;
-    mapping_close(mapping);
-    errno = cause;
-    return NULL;
+    job_start_prompt(&mapping->watcher, watch, mapping);
+    return mapping;
 }
 
 void mapping_close(struct mapping *mapping) {
     if (!mapping) return;
+    eventfd_write(mapping->stop_watching, 1);
+    job_stop(&mapping->watcher);
     pthread_mutex_lock(&mappings_lock);
     if (mappings == mapping) mappings = mapping->next;
     for (struct mapping *other = mappings; other; other = other->next)
@@ -69,23 +117,21 @@ void mapping_close(struct mapping *mapping) {
     pthread_mutex_unlock(&mappings_lock);
     if (mapping->base) munmap((void *)mapping->base, mapping->size);
     if (mapping->descriptor >= 0) close(mapping->descriptor);
+    if (mapping->stop_watching >= 0) close(mapping->stop_watching);
     free(mapping->name);
     free(mapping);
 }
 
 void mapping_check_unchanged(const struct mapping *mapping) {
-    struct stat status;
-    if (!mapping || fstat(mapping->descriptor, &status)) return;
-    if ((size_t)status.st_size < mapping->size) give_up(mapping->name, "was cut short while it was open");
-    if (status.st_mtim.tv_sec != mapping->changed.tv_sec || status.st_mtim.tv_nsec != mapping->changed.tv_nsec)
-        give_up(mapping->name, "was changed while it was open; open it again");
+    if (mapping && revoke_if_changed(mapping)) recovery_abandon();
 }
 
 void mapping_damaged(const struct mapping *mapping, const void *place) {
     char problem[120];
     mapping_check_unchanged(mapping);
     snprintf(problem, sizeof problem, DAMAGED_PART, (size_t)((const uint8_t *)place - mapping->base));
-    give_up(mapping->name, problem);
+    revoke_mapping(mapping, problem);
+    recovery_abandon();
 }
 
 uint32_t part_checksum(const void *bytes, size_t size) {

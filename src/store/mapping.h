@@ -1,13 +1,14 @@
 /* mapping.h - a file that is read where it lies. Its parts are checked when they are first used, by whichever
- * thread comes to them. No answer could be trusted after a part has proved damaged or the file has changed, so
- * that ends the program, with a message and status 1. */
+ * thread comes to them. No answer could be trusted after a part has proved damaged or the file has been written
+ * to, so the mapping is then revoked: each thread that reads it abandons its work (see base/recovery.h). */
 #ifndef LANEVIEW_STORE_MAPPING_H
 #define LANEVIEW_STORE_MAPPING_H
 
 #include <stdatomic.h>
 #include <sys/stat.h>
 
-#include "base/core.h"
+#include "base/error.h"
+#include "base/threads.h"
 
 #define DAMAGED_PART "is damaged in the part that begins at byte %zu; pack or copy it again"
 
@@ -17,7 +18,10 @@ struct mapping {
     char *name;
     int descriptor;
     struct timespec changed;
-    struct mapping *next;
+    atomic_bool revoked;
+    struct job watcher; /* looks for a change, while no reader does */
+    int stop_watching;  /* an eventfd */
+    struct mapping *_Atomic next;
 };
 
 /* Takes a copy of the descriptor. NULL, with errno set, if it cannot be mapped. */
@@ -25,10 +29,16 @@ struct mapping *mapping_open(int descriptor, const char *name);
 void mapping_close(struct mapping *mapping);
 
 _Noreturn void mapping_damaged(const struct mapping *mapping, const void *place);
-/* Does not return if the file has been written to since it was opened. The mapping may be NULL. */
+/* Does not return if the file has been written to since it was opened. The mapping may be NULL, as for the
+ * next. */
 void mapping_check_unchanged(const struct mapping *mapping);
-/* For tests, which must go on: the handler gets the message, and must not return. */
-void mapping_on_damage(void (*handler)(const char *message));
+
+static inline bool mapping_is_revoked(const struct mapping *mapping) {
+    return mapping && mapping->revoked;
+}
+
+/* Why a mapping was last revoked, with its file's name. */
+struct error mapping_last_fault(void);
 
 struct mapped_part {
     uint64_t offset, size;

@@ -212,6 +212,7 @@ static struct frame update(struct view *view, struct draw_list *list) {
         document_ask_tree(&view->document, view->calls.open, view->calls.inverted, view->timeline.lead_ns);
     }
     if (view->calls.open) calls_lay_out(&view->calls, main, list);
+    view->asks_for_frame = view->purpose == FOR_WINDOW && controls_follow_pointer(controls);
     find_hovered(view);
     panel_lay_out(&view->panel, panel, list, view->purpose);
     sheet_lay_out(&view->sheet, controls->document, list);

@@ -22,6 +22,7 @@ struct view {
     struct selection hovered;          /* what the pointer rests on, */
     const struct timeline *hovered_in; /* and where; NULL if on nothing */
     struct controls controls;
+    bool asks_for_frame; /* the last one changed the selection after it had asked its questions */
 };
 
 void view_init(struct view *view, const struct theme *theme, enum purpose purpose, int width, int height);

@@ -1,6 +1,7 @@
 #include "viewer/loading.h"
 
 #include "base/text.h"
+#include "store/mapping.h"
 #include "view/figures/profile_chart.h"
 #include "view/input/perform.h"
 
@@ -11,9 +12,9 @@ static void prepare(struct recording *recording, const void *context) {
     recording_add_chart(recording);
 }
 
-static void stop_loads(struct viewer *viewer) {
-    background_load_free(viewer->load);
-    background_load_free(viewer->against_load);
+void viewer_cancel_loads(struct viewer *viewer) {
+    viewer->cancelled = background_load_cancel(viewer->load, viewer->cancelled);
+    viewer->cancelled = background_load_cancel(viewer->against_load, viewer->cancelled);
     viewer->load = viewer->against_load = NULL;
 }
 
@@ -26,15 +27,17 @@ static struct background_load *start_load(struct viewer *viewer, const struct lo
     document->hiding.lane_pattern = viewer->options.lanes ? pattern_text(viewer->options.lanes) : NULL;
     document->hiding.kind_pattern = viewer->options.kinds ? pattern_text(viewer->options.kinds) : NULL;
     struct background_load *load =
-        background_load_start(options, prepare, &viewer->options.alignment, document->questions.waker);
-    document->followed = options->following && background_can_read_again(options);
+        background_load_start(options, (struct load_finisher){prepare, &viewer->options.alignment},
+                              document->questions.waker, viewer->cancelled);
+    if (load) viewer->cancelled = NULL;
+    document->followed = options->following;
     document->loading = load;
     if (!load) error_set(&document->failure, "the load could not be started: out of memory");
     return load;
 }
 
 void viewer_load(struct viewer *viewer, bool keep_place) {
-    stop_loads(viewer);
+    viewer_cancel_loads(viewer);
     viewer->dirty = true;
     view_reset(&viewer->view, keep_place);
     viewer->reading = 0;
@@ -49,7 +52,6 @@ void viewer_go_home(struct viewer *viewer) {
 }
 
 void viewer_load_dropped(struct viewer *viewer, const char *path) {
-    stop_loads(viewer); /* it may be reading the last dropped path */
     snprintf(viewer->dropped_path, sizeof viewer->dropped_path, "%s", path);
     viewer->dropped = viewer->dropped_path;
     viewer->options.load.paths = &viewer->dropped;
@@ -80,7 +82,43 @@ static void show_failure(struct viewer *viewer, struct document *document, struc
     else
         view_reset(&viewer->view, false);
     document->failure = news->error;
-    say("error: %s", news->error.text);
+    printer_say(&viewer->printer, "error: %s", news->error.text);
+}
+
+void viewer_drop_changed_file(struct viewer *viewer) {
+    struct error fault = mapping_last_fault();
+    viewer_cancel_loads(viewer);
+    view_reset(&viewer->view, true);
+    viewer->view.purpose = FOR_WINDOW;
+    viewer->view.document.loading = viewer->view.against.loading = viewer->laid_out = false;
+    viewer->dirty = true;
+    error_set(&viewer->view.document.failure, "%s. Press R to load it again.", fault.text);
+    printer_say(&viewer->printer, "error: %s", viewer->view.document.failure.text);
+}
+
+struct announcement {
+    struct print_task task;
+    struct loaded_run run;
+    const struct viewer_options *options;
+};
+
+static void print_announcement(struct print_task *task, const atomic_bool *cancel) {
+    (void)cancel;
+    struct announcement *announcement = (struct announcement *)task;
+    announcement->options->loaded(&announcement->run, announcement->options->context);
+    trace_release(announcement->run.trace);
+}
+
+static void announce(struct viewer *viewer, const struct document *document) {
+    struct announcement *announcement = malloc(sizeof *announcement);
+    if (!announcement) return;
+    *announcement =
+        (struct announcement){{print_announcement, NULL},
+                              {trace_retain(document->source),
+                               .load_ns = document->total_bytes ? monotonic_ns() - document->load_began_ns : 0},
+                              &viewer->options};
+    document_headline(document, ", ", announcement->run.headline, sizeof announcement->run.headline);
+    printer_add(&viewer->printer, &announcement->task);
 }
 
 /* Whether every lane and kind still has its number, so that what is hidden or chosen can stay. */
@@ -135,12 +173,13 @@ static bool poll_load(struct viewer *viewer, struct background_load *load, struc
     viewer->laid_out &= !grown;
     if (!news.ended) return true;
     document->loading = false;
+    document->followed = news.followed;
     if (!news.recording.trace && document->followed && !news.error.lasting)
         wait_for_more(viewer, &news);
     else if (!news.recording.trace)
         show_failure(viewer, document, &news);
     else if (options->loaded && !told)
-        options->loaded(document, options->context);
+        announce(viewer, document);
     /* One after the other, since they share the patterns of --class and the check of memory. */
     if (!document->is_old) viewer->against_load = start_load(viewer, &options->against, &viewer->view.against);
     return true;

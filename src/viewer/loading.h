@@ -10,6 +10,11 @@ void viewer_load(struct viewer *viewer, bool keep_place);
 void viewer_go_home(struct viewer *viewer);
 /* Opens that path instead. */
 void viewer_load_dropped(struct viewer *viewer, const char *path);
+/* Does not wait for them. */
+void viewer_cancel_loads(struct viewer *viewer);
+/* A packed file has proved damaged, or has been written to: shows that in its place, and offers to load it
+ * again. */
+void viewer_drop_changed_file(struct viewer *viewer);
 /* False if nothing has happened. */
 bool viewer_poll_load(struct viewer *viewer);
 

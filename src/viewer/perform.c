@@ -3,37 +3,54 @@
 #include "base/text.h"
 #include "viewer/loading.h"
 
+#include "base/recovery.h"
 #include "view/document/readout.h"
 
-static void run_listing(void *context) {
-    struct viewer *viewer = context;
-    if (!readout_list(stdout, viewer->listed, viewer->listed_counts, viewer->listed_span,
-                      &viewer->lister.cancel))
+struct listing_task {
+    struct print_task task;
+    struct trace *trace;
+    bool counts;
+    struct span span;
+    const atomic_bool *cancel;
+};
+
+static void list_unguarded(void *context) {
+    const struct listing_task *listing = context;
+    if (!readout_list(stdout, listing->trace, listing->counts, listing->span, listing->cancel))
         say("the listing ran out of memory");
+    about_check_unchanged(&listing->trace->about);
 }
 
-/* While a listing goes on, standard output may be blocked, and the window must not wait for it. */
+static void print_listing(struct print_task *task, const atomic_bool *cancel) {
+    struct listing_task *listing = (struct listing_task *)task;
+    listing->cancel = cancel;
+    if (!recovery_try(list_unguarded, listing))
+        say("warning: the listing was cut short, and its last lines may be wrong");
+    trace_release(listing->trace);
+}
+
 static bool output_is_free(struct viewer *viewer) {
-    enum { PATIENCE_MS = 500 };
-    return !viewer->lister.started || job_collect(&viewer->lister, PATIENCE_MS) ||
-           FAIL(&viewer->view.controls.notice, "Nothing was printed: the last listing is still being written");
+    return !printer_is_stuck(&viewer->printer) ||
+           FAIL(&viewer->view.controls.notice, "Nothing was printed: standard output takes no more");
 }
 
 static void start_listing(struct viewer *viewer) {
-    struct view *view = &viewer->view;
+    struct controls *controls = &viewer->view.controls;
     if (!output_is_free(viewer)) return;
-    trace_release(viewer->listed);
-    viewer->listed = trace_retain(view->controls.document->shown);
-    viewer->listed_counts = document_counts(view->controls.document);
-    viewer->listed_span = view->controls.timeline->viewport.span;
-    if (!job_start(&viewer->lister, run_listing, viewer, (struct waker){0})) run_listing(viewer);
-    error_set(&view->controls.notice, "Listing what is in view on standard output");
+    struct listing_task *listing = malloc(sizeof *listing);
+    error_set(&controls->notice, listing ? "Listing what is in view on standard output" : "Memory ran out");
+    if (!listing) return;
+    *listing = (struct listing_task){{print_listing, NULL},
+                                     trace_retain(controls->document->shown),
+                                     document_counts(controls->document),
+                                     controls->timeline->viewport.span};
+    printer_add(&viewer->printer, &listing->task);
 }
 
 /* The window as it is, without its controls. */
 static void save_picture(struct viewer *viewer) {
     struct view *view = &viewer->view;
-    struct draw_list list = {.measurer = viewer->desktop.saving_measurer};
+    struct draw_list list = {.measurer = viewer->list.measurer};
     view->timeline.moving = false;
     view->purpose = FOR_SAVING;
     view_compose(view, &list);
@@ -75,10 +92,7 @@ static void give_readout(struct viewer *viewer, bool copy) {
                                                      : "Copied the readout");
         return;
     }
-    if (!output_is_free(viewer)) return;
-    text_print(stdout, text);
-    putchar('\n');
-    fflush(stdout);
+    if (output_is_free(viewer)) printer_print(&viewer->printer, text);
 }
 
 void viewer_perform(struct viewer *viewer, enum action action) {
@@ -88,8 +102,7 @@ void viewer_perform(struct viewer *viewer, enum action action) {
     case ACTION_PREVIOUS_STEP: change_step(viewer, -1); break;
     case ACTION_NEXT_STEP: change_step(viewer, 1); break;
     case ACTION_RELOAD:
-        if (background_can_read_again(&viewer->options.load) &&
-            background_can_read_again(&viewer->options.against))
+        if (background_load_is_repeatable(viewer->load) && background_load_is_repeatable(viewer->against_load))
             viewer_load(viewer, true);
         else
             error_set(&viewer->view.controls.notice, "A pipe cannot be read again");

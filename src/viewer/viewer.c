@@ -1,15 +1,14 @@
 #include "viewer/viewer.h"
 
-#include <unistd.h>
-
+#include "base/recovery.h"
 #include "base/text.h"
 #include "viewer/loading.h"
 #include "viewer/perform.h"
 
-enum { REST_MS = 350, CANCEL_GRACE_MS = 150, NS_PER_MS = 1000000 };
+enum { REST_MS = 350, CANCEL_GRACE_MS = 150, FILE_WATCH_MS = 200, NS_PER_MS = 1000000 };
 
 void viewer_open(struct viewer *viewer, const struct viewer_options *options, struct desktop desktop) {
-    *viewer = (struct viewer){.options = *options, .desktop = desktop};
+    *viewer = (struct viewer){.options = *options, .desktop = desktop, .printer = IDLE_PRINTER};
     struct view *view = &viewer->view;
     view_init(view, options->theme, FOR_WINDOW, 0, 0);
     view->document.questions.waker = desktop.waker;
@@ -21,30 +20,49 @@ void viewer_open(struct viewer *viewer, const struct viewer_options *options, st
     viewer_go_home(viewer);
 }
 
-void viewer_close(struct viewer *viewer) {
-    background_load_free(viewer->load);
-    background_load_free(viewer->against_load);
+bool viewer_stop(struct viewer *viewer, bool *printed) {
+    viewer_cancel_loads(viewer);
     /* A listing gets some time to finish, as a script that presses Space and then Q expects. */
-    if (viewer->lister.started && !job_collect(&viewer->lister, LISTING_GRACE_MS)) {
-        viewer->lister.cancel = true;
+    if (!(*printed = printer_finish(&viewer->printer, LISTING_GRACE_MS))) {
+        viewer->printer.job.cancel = true;
         say("warning: the listing was cut short");
-        /* It may be stuck in a write to a pipe that nobody reads, and exit() would wait for the stream too. */
-        if (!job_collect(&viewer->lister, CANCEL_GRACE_MS)) _exit(EXIT_FAILURE);
+        *printed = printer_finish(&viewer->printer, CANCEL_GRACE_MS);
     }
+    return *printed && background_load_await(viewer->cancelled, CANCEL_GRACE_MS);
+}
+
+void viewer_close(struct viewer *viewer) {
+    viewer_cancel_loads(viewer);
+    background_load_free(viewer->cancelled);
+    job_stop(&viewer->printer.job);
     vec_free(&viewer->steps);
-    trace_release(viewer->listed);
     view_free(&viewer->view);
     draw_free(&viewer->list);
 }
 
-void viewer_compose(struct viewer *viewer) {
+static void compose(void *context) {
+    struct viewer *viewer = context;
     struct view *view = &viewer->view;
     view->timeline.moving = view->document.loading || view->against.loading || viewer->still_at_ns;
     view_compose(view, &viewer->list);
     viewer->laid_out = true;
+    viewer->dirty |= view->asks_for_frame;
 }
 
-void viewer_take(struct viewer *viewer, struct event event) {
+void viewer_compose(struct viewer *viewer) {
+    if (recovery_try(compose, viewer)) return;
+    viewer_drop_changed_file(viewer);
+    compose(viewer);
+}
+
+struct taking {
+    struct viewer *viewer;
+    struct event event;
+};
+
+static void take(void *context) {
+    struct viewer *viewer = ((struct taking *)context)->viewer;
+    struct event event = ((struct taking *)context)->event;
     struct view *view = &viewer->view;
     /* Keys and clicks refer to the layout, which an earlier one may have changed. */
     bool discrete = event.type == EVENT_KEY || event.type == EVENT_PRESS;
@@ -62,17 +80,38 @@ void viewer_take(struct viewer *viewer, struct event event) {
     viewer->rests_at_ns = event.type == EVENT_MOVE ? monotonic_ns() + (int64_t)REST_MS * NS_PER_MS : 0;
     viewer->dirty |= event.type != EVENT_MOVE || view->hovered_in || view->controls.motion ||
                      view->controls.drag.type != DRAG_NONE || hovered != controls_hovered(&view->controls);
-    if (discrete && !moved) viewer->laid_out = false;
+    if (discrete && (!moved || view->controls.motion)) viewer->laid_out = false;
+}
+
+void viewer_take(struct viewer *viewer, struct event event) {
+    if (!recovery_try(take, &(struct taking){viewer, event})) viewer_drop_changed_file(viewer);
+}
+
+static bool is_packed(const struct document *document) {
+    return document->source && document->source->about.names->mapping;
+}
+
+static bool is_revoked(const struct document *document) {
+    return document->source && about_is_revoked(&document->source->about);
 }
 
 int viewer_wait_ms(const struct viewer *viewer) {
     int64_t due_ns = min64(viewer->still_at_ns ? viewer->still_at_ns : INT64_MAX,
                            viewer->rests_at_ns ? viewer->rests_at_ns : INT64_MAX);
+    if (is_packed(&viewer->view.document) || is_packed(&viewer->view.against))
+        due_ns = min64(due_ns, monotonic_ns() + (int64_t)FILE_WATCH_MS * NS_PER_MS);
     return due_ns == INT64_MAX ? -1 : (int)max64((due_ns - monotonic_ns()) / NS_PER_MS + 1, 1);
 }
 
-bool viewer_poll(struct viewer *viewer) {
+static void poll_loads(void *context) {
+    struct viewer *viewer = context;
     viewer->dirty |= viewer_poll_load(viewer);
+}
+
+bool viewer_poll(struct viewer *viewer) {
+    if (!recovery_try(poll_loads, viewer) || is_revoked(&viewer->view.document) ||
+        is_revoked(&viewer->view.against))
+        viewer_drop_changed_file(viewer);
     if (viewer->still_at_ns && monotonic_ns() >= viewer->still_at_ns) {
         viewer->still_at_ns = 0;
         viewer->dirty = true;

@@ -7,7 +7,15 @@
 #include "read/background.h"
 #include "view/input/events.h"
 #include "view/view.h"
+#include "viewer/printer.h"
 #include <limits.h>
+
+/* A run of which the whole is shown. */
+struct loaded_run {
+    struct trace *trace;
+    char headline[256];
+    int64_t load_ns; /* 0 for a pipe, whose writer sets the pace */
+};
 
 struct viewer_options {
     struct load_options load, against; /* the latter without paths unless two runs are compared */
@@ -19,8 +27,8 @@ struct viewer_options {
     bool sliding;     /* while the input is followed, a view of that length stays at its end */
     const struct pattern *lanes, *kinds;
 
-    /* Called, unless it is NULL, once the whole of a run is shown. */
-    void (*loaded)(const struct document *document, const void *context);
+    /* Called on the printer's thread, unless it is NULL. */
+    void (*loaded)(const struct loaded_run *run, const void *context);
     const void *context;
 };
 
@@ -30,7 +38,6 @@ struct desktop {
     bool (*copy)(void *context, const char *text);
     void (*save)(void *context, const struct draw_list *list, struct error *notice);
     void *context;
-    struct measurer saving_measurer;
     int settle_ms; /* after which a view that has moved counts as still */
 };
 
@@ -43,13 +50,11 @@ struct viewer {
     struct view view;
     struct draw_list list;
     struct background_load *load, *against_load;
-    size_t reading; /* of a followed input, the one that is shown */
+    struct background_load *cancelled; /* and perhaps not yet ended */
+    size_t reading;                    /* of a followed input, the one that is shown */
     const char *dropped;
     char dropped_path[PATH_MAX];
-    struct job lister; /* prints what is in view */
-    struct trace *listed;
-    bool listed_counts;
-    struct span listed_span;
+    struct printer printer;
     bool dirty, laid_out, quitting;
     int64_vec steps;     /* of the run */
     int64_t still_at_ns; /* when the view counts as no longer moving */
@@ -58,6 +63,10 @@ struct viewer {
 
 /* Starts the load. */
 void viewer_open(struct viewer *viewer, const struct viewer_options *options, struct desktop desktop);
+/* Cancels the loads, and lets the printer finish. False if one of them is stuck, on a disk or a pipe; the
+ * viewer can then not be closed, and the program should end with _exit. `printed` says whether the printer has
+ * finished. */
+bool viewer_stop(struct viewer *viewer, bool *printed);
 void viewer_close(struct viewer *viewer);
 
 void viewer_take(struct viewer *viewer, struct event event);

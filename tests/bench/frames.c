@@ -8,13 +8,10 @@
 #include <signal.h>
 #include <unistd.h>
 
-#include "app/app.h"
-#include "app/far.h"
-#include "app/gl.h"
-#include "base/assets.h"
-#include "view/timeline/pick.h"
+#include "tour.h"
 
-enum { WIDTH = 1920, HEIGHT = 1080 };
+#include "app/far.h"
+#include "view/timeline/pick.h"
 
 static void print_ms(const char *name, int64_t ns) {
     printf("%s %.6f\n", name, (double)ns / 1e6);
@@ -28,57 +25,6 @@ static void print_frames(const char *name, keyed_vec *times) {
     times->count = 0;
 }
 
-static void keep(keyed_vec *times, int64_t ns) {
-    if (!vec_push(times, (struct keyed){ns, 0})) exit(1);
-}
-
-static void record(keyed_vec *times, int64_t start_ns) {
-    keep(times, monotonic_ns() - start_ns);
-}
-
-static void type(struct app *app, const char *keys, keyed_vec *times) {
-    for (; *keys; keys++) {
-        int64_t start_ns = monotonic_ns();
-        SDL_Event event = {.text = {.type = SDL_TEXTINPUT, .text = {*keys}}};
-        if (*keys == '\t' || *keys == '\r' || *keys == '\33')
-            event = (SDL_Event){.key = {.type = SDL_KEYDOWN, .keysym.sym = *keys}};
-        SDL_PushEvent(&event);
-        app_step(app, 0);
-        if (app->viewer.quitting) exit(1); /* SDL turns an interrupt into an event */
-        record(times, start_ns);
-    }
-}
-
-/* Until nothing has been drawn for a while and no background job is left. */
-static void settle(struct app *app, keyed_vec *times) {
-    for (int quiet = 0; quiet < 30; quiet++) {
-        int64_t frames = app->frames, start_ns = monotonic_ns();
-        app_step(app, 0);
-        if (app->frames > frames) record(times, start_ns);
-        for (size_t i = 0; i < TOPIC_COUNT; i++)
-            quiet =
-                app->frames > frames || questions_working(&app->viewer.view.document.questions, i) ? 0 : quiet;
-        usleep(10000);
-    }
-}
-
-/* Zooms in on an interval as far as it goes and out again, panning to and fro at every level. */
-static void tour(struct app *app, keyed_vec *times) {
-    struct view *view = &app->viewer.view;
-    const struct trace *trace = view->document.shown;
-    struct item item;
-    if (!item_near(trace, vec_last(&trace->lane_order), 0, trace->extent_ns / 2, INT64_MAX - 1, &item)) exit(1);
-    int64_t target_ns = item.span.start_ns;
-    int levels = 0;
-    for (; span_ns(view->timeline.viewport.span) > SHORTEST_VIEW_NS; levels++) {
-        view->controls.pointer.x =
-            (int)time_to_x(view->timeline.viewport.span, view->timeline.layout.chart, target_ns);
-        type(app, "+da", times);
-    }
-    while (levels--)
-        type(app, "-ad", times);
-}
-
 static void time_hits(struct app *app) {
     enum { HITS = 20000 };
     struct box chart = app->viewer.view.timeline.layout.chart;
@@ -88,33 +34,6 @@ static void time_hits(struct app *app) {
             &app->viewer.view.timeline, chart.x + i * 7919 % chart.width, chart.y + i * 271 % chart.height);
     print_ms("hit_ms", (monotonic_ns() - start_ns) / HITS);
     app->viewer.view.document.selection.type = SELECTED_NOTHING;
-}
-
-/* The least that any viewer must do: one textured quad over the whole window, and the swap. */
-static void time_bare_quad(struct app *app, keyed_vec *times) {
-    static const char FRAGMENT[] =
-        "#version 330 core\nuniform sampler2D image; in vec2 place; out vec4 pixel; void main() { pixel = texture(image, place); }";
-    static const float QUAD[][5] = {{0, 0, 0, 0}, {1, 0, 1, 0}, {0, 1, 0, 1}, {1, 1, 1, 1}};
-    struct gl gl;
-    struct error error;
-    void *pixels = calloc((size_t)WIDTH * HEIGHT, 4);
-    GLuint program = pixels && gl_load(&gl, &error) ? gl_program(&gl, asset_quad_vert, FRAGMENT, &error) : 0;
-    if (!program) exit(1);
-    gl.UseProgram(program);
-    gl.Uniform2f(gl.GetUniformLocation(program, "window_size"), 1, 1);
-    gl_texture(&gl, GL_NEAREST);
-    gl.TexImage2D(GL_TEXTURE_2D, 0, GL_RGBA8, WIDTH, HEIGHT, 0, GL_RGBA, GL_UNSIGNED_BYTE, pixels);
-    gl.BufferData(GL_ARRAY_BUFFER, sizeof QUAD, QUAD, GL_STATIC_DRAW);
-    gl.Disable(GL_BLEND);
-    gl.Disable(GL_SCISSOR_TEST);
-    for (int i = 0; i < 100; i++) {
-        int64_t start_ns = monotonic_ns();
-        gl.DrawArrays(GL_TRIANGLE_STRIP, 0, 4);
-        SDL_GL_SwapWindow(app->screen.window);
-        record(times, start_ns);
-    }
-    print_frames("bare", times);
-    free(pixels);
 }
 
 static void measure_loaded(struct app *app, keyed_vec *times) {
@@ -161,6 +80,7 @@ static void measure_loaded(struct app *app, keyed_vec *times) {
         app_step(app, 100);
     printf("idle_frames %lld\n", (long long)(app->frames - frames));
     time_bare_quad(app, times);
+    print_frames("bare", times);
 }
 
 /* Of the strips, and of the text too if that is asked for. */
@@ -228,8 +148,7 @@ static int measure_far(int64_t launch_ns, const char *const *words) {
 static void step_until_count_leaves(struct app *app, int64_t count) {
     const struct document *document = &app->viewer.view.document;
     while (document->loading || !document->shown || document->shown->count == count) {
-        app_step(app, 100);
-        if (app->viewer.quitting) exit(1);
+        step(app, 100);
     }
 }
 
@@ -278,21 +197,21 @@ int main(int argc, char **argv) {
     keyed_vec times = {0};
     while (app.viewer.view.document.loading &&
            !(app.viewer.view.document.shown && app.viewer.view.document.shown->count))
-        app_step(&app, 100);
+        step(&app, 100);
     print_ms("first_ms", monotonic_ns() - launch_ns);
     bool touring = strstr(mode, "tour"), quitting = !strcmp(mode, "quit");
     while (app.viewer.view.document.loading && !quitting) {
         if (touring)
             type(&app, "+da-0", &times);
         else
-            app_step(&app, 100);
+            step(&app, 100);
     }
     if (!app.viewer.view.document.shown) return 1;
     print_frames("loading", &times);
     /* The picture is complete when the legend and the tracks are too. */
     while (!quitting && !(questions_current(&app.viewer.view.document.questions, TOPIC_VIEW) &&
                           questions_current(&app.viewer.view.document.questions, TOPIC_WHOLE)))
-        app_step(&app, 100);
+        step(&app, 100);
     print_ms("complete_ms", monotonic_ns() - launch_ns);
     if (touring) measure_loaded(&app, &times);
     int64_t start_ns = monotonic_ns();

@@ -61,6 +61,55 @@ class Reading(Case):
                     self.assertEqual((result["extent_ns"], count(result), result["capacity"]), (85000, 9, 1))
                     self.warns("were left out: 1", result)
 
+    def test_a_long_call_is_no_stray(self):
+        result = self.json("stats", FAULTS / "defaults/long-call.json")
+        self.assertEqual((round(result["extent_ns"], -8), by_name(result["kinds"])["solve"]["total_ns"], result["warnings"]), (5401 * 10**9, 5400 * 10**9, []))
+
+    def test_far_stamps_that_close_something_or_bear_each_other_out_are_kept(self):
+        base = 4 * 10**12
+        good = [span("a", 1, base + 10 * i, 5) for i in range(40)]
+        event = lambda ph, ts, tid=1, **more: dict(ph=ph, name="long", cat="c", pid=1, tid=tid, ts=ts, **more)
+        for hours in 2, 1000:
+            far = base + hours * 3600 * 10**6
+            cases = {
+                "a call": [event("B", base + 500), event("E", far)],
+                "an end that is written first": [event("E", far, 2), event("B", base, 2)],
+                "a call before all else": [event("B", 2 * base - far, 2), event("E", base + 395, 2)],
+                "an async span": [event("b", base, id=1), event("e", far, 2, id=1)],
+                "a flow": [event("s", base + 1, id=1), span("late", 2, far - 5, 5), event("f", far - 1, 2, id=1, bp="e")],
+                "its thread goes on": [span("late", 1, far - 20, 5), span("late", 1, far - 5, 5)],
+                "new threads": [span("late", 2, far - 20, 5), span("late", 3, far - 5, 5)],
+            }
+            for name, more in cases.items():
+                for stray in [], [span("stray", 9, 5 * base, 5)]:
+                    with self.subTest(name, hours=hours, stray=stray):
+                        result = self.json("stats", self.events(good + more + stray))
+                        self.assertAlmostEqual(result["extent_ns"], hours * 3600 * 10**9, delta=400_000)
+                        self.assertEqual([warning[-11:] for warning in result["warnings"]], ["left out: 1"] * len(stray))
+
+    def test_far_stamps_that_nothing_bears_out_are_still_strays(self):
+        good = [span("a", 1, 4 * 10**12 + 10 * i, 5) for i in range(40)]
+        pair = lambda begin, end: [dict(ph="B", name="b", pid=1, tid=1, ts=begin), dict(ph="E", pid=1, tid=1, ts=end)]
+        cases = {
+            "the thread comes back": [span("b", 1, 7, 1), span("b", 1, 9, 1)],
+            "a thread on its own clock": [span("b", 2, 7, 1), span("b", 2, 9, 1)],
+            "one whole call": pair(9 * 10**12, 9 * 10**12 + 5),
+            "a begin whose time was lost": pair(0, 4 * 10**12 + 197),
+        }
+        for name, more in cases.items():
+            with self.subTest(name):
+                result = self.json("stats", self.events(good[:20] + more + good[20:]))
+                self.assertEqual(result["extent_ns"], 395_000)
+                self.warns("of another clock", result)
+
+    def test_a_host_whose_pid_is_the_number_of_a_gpu_is_still_the_cpu(self):
+        events = json.loads((FAULTS / "defaults/pid-1.json").read_text())["traceEvents"]
+        lanes = lambda events: [(lane["group"], lane["intervals"]) for lane in self.json("stats", self.events(events))["lanes"]]
+        self.assertEqual(lanes(events), [("CPU", 13), ("GPU 0", 4)])
+        on_gpu_1 = [{**event, "pid": 1} if event["pid"] == 0 and event["name"] != "process_labels" else event for event in events]
+        self.assertEqual(lanes(on_gpu_1), [("CPU", 13), ("GPU 1", 4)])
+        self.assertEqual(lanes(on_gpu_1[::-1]), [("CPU", 13), ("GPU 1", 4)])
+
     def test_a_sparse_trace_keeps_all_its_stamps(self):
         day = 86400 * 10**6
         result = self.json("stats", self.events([span("a", 1, i * day + 1, 5) for i in range(100)]))

@@ -1,6 +1,10 @@
 #include "unit.h"
 
+#include <sys/stat.h>
+
 #include "base/brief.h"
+#include "base/control_group.h"
+#include "base/short_paths.h"
 #include "base/sort.h"
 #include "base/text.h"
 #include "base/units.h"
@@ -192,7 +196,48 @@ TEST(only_long_names_of_c_plus_plus_are_shortened) {
     }
 }
 
-SUITE(base_tests, CASE(renumbered_texts_lie_where_they_would_have_been_added),
+static void write_in(const char *folder, const char *name, const char *text) {
+    char path[300];
+    snprintf(path, sizeof path, "%s/%s", folder, name);
+    FILE *file = text ? fopen(path, "w") : NULL;
+    assert_false(text ? fputs(text, file) < 0 || fclose(file) : mkdir(path, 0700));
+}
+
+TEST(the_least_memory_limit_of_either_version_of_control_groups_counts) {
+    char root[] = "/tmp/laneview-XXXXXX";
+    struct label membership = label_printf("%s/own", mkdtemp(root));
+    struct control_groups groups = {membership.text, root};
+    static const char *const FILES[][2] = {{"own", "5:cpu:/a\n4:memory:/job/step\n0::/unified\n"},
+                                           {"memory", NULL},
+                                           {"memory/job", NULL},
+                                           {"memory/job/memory.limit_in_bytes", "5000\n"},
+                                           {"memory/memory.limit_in_bytes", "9223372036854771712\n"},
+                                           {"unified", NULL},
+                                           {"unified/memory.max", "max\n"},
+                                           {"memory.max", "3000\n"}};
+    const int64_t limits[] = {INT64_MAX, INT64_MAX, INT64_MAX, 5000, 5000, 5000, 5000, 3000};
+    for (size_t i = 0; i < COUNT_OF(FILES); i++) {
+        write_in(root, FILES[i][0], FILES[i][1]);
+        assert_int_equal(control_group_memory_bytes(groups), limits[i]);
+    }
+    for (size_t i = COUNT_OF(FILES); i-- > 0;)
+        assert_false(remove(label_printf("%s/%s", root, FILES[i][0]).text));
+    assert_false(remove(root));
+}
+
+TEST(paths_keep_what_tells_them_apart) {
+    const char *paths[] = {"/home/ada/old/t.json", "/home/ada/new/t.json", "/my work/run/", "x.dat", "/y.dat"};
+    char text[] =
+        "/home/ada/old/t.json (/home/ada/new/t.json) '/my work/run/a.dat' x.dat /y.dat a / b/home/ada/old/";
+    struct short_paths shorts;
+    assert_true(short_paths_init(&shorts, paths, COUNT_OF(paths)));
+    short_paths_apply(&shorts, text);
+    assert_string_equal(text, "old/t.json (new/t.json) 'run/a.dat' x.dat /y.dat a / b/home/ada/old/");
+    short_paths_free(&shorts);
+}
+
+SUITE(base_tests, CASE(the_least_memory_limit_of_either_version_of_control_groups_counts),
+      CASE(paths_keep_what_tells_them_apart), CASE(renumbered_texts_lie_where_they_would_have_been_added),
       CASE(a_translated_block_equals_one_written_from_translated_records),
       CASE(packed_texts_come_back_as_they_were), CASE(only_long_names_of_c_plus_plus_are_shortened),
       CASE(radix_sort_and_heap_equal_a_stable_comparison_sort),

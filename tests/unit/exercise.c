@@ -1,11 +1,11 @@
 #include "exercise.h"
 
 #include <fcntl.h>
-#include <setjmp.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 #include "analysis/clocks.h"
+#include "base/recovery.h"
 #include "base/units.h"
 #include "draw/paint.h"
 #include "model/storage.h"
@@ -177,14 +177,6 @@ static void wander(struct recording recording, unsigned dice) {
     draw_free(&list);
 }
 
-static jmp_buf on_damage;
-static char damage[200];
-
-static void leave_damage(const char *message) {
-    snprintf(damage, sizeof damage, "%s", message);
-    longjmp(on_damage, 1);
-}
-
 static void read_row(const struct trace *trace, const struct schema *schema, const struct row *row) {
     static char text[LONGEST_TEXT_BYTES + 1];
     for (struct place place = row_place(row, 0, 0); place_valid(&place); place_next(&place))
@@ -195,15 +187,18 @@ static void read_row(const struct trace *trace, const struct schema *schema, con
         }
 }
 
+static void read_rows(void *context) {
+    const struct trace *trace = context;
+    for (size_t lane = 0; lane < trace->lanes.count; lane++)
+        vec_each (row, &trace->storage->lanes.at[lane].rows)
+            read_row(trace, trace->lanes.at[lane].schema, *row);
+}
+
 const char *find_damage(const struct trace *trace) {
-    mapping_on_damage(leave_damage);
-    *damage = '\0';
-    if (!setjmp(on_damage))
-        for (size_t lane = 0; lane < trace->lanes.count; lane++)
-            vec_each (row, &trace->storage->lanes.at[lane].rows)
-                read_row(trace, trace->lanes.at[lane].schema, *row);
-    mapping_on_damage(NULL);
-    return *damage ? damage : NULL;
+    static struct error fault;
+    if (recovery_try(read_rows, (void *)trace)) return NULL;
+    fault = mapping_last_fault();
+    return fault.text;
 }
 
 bool fuzz_bytes(const char *format, bool use, const void *bytes, size_t size) {

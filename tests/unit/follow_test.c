@@ -109,17 +109,17 @@ TEST(what_is_open_or_late_at_a_bookmark_ends_as_in_a_plain_load) {
 }
 
 TEST(a_file_that_is_written_anew_is_read_from_its_start) {
-    char_vec bytes = read_whole(PATHS[0]);
-    size_t half = bytes.count / 2;
-    const size_t changed[] = {200, half - 200};
+    char_vec bytes = read_whole("assets/threadpool_info-step5.dat");
+    size_t most = bytes.count * 9 / 10;
+    const size_t changed[] = {200, most / 2, most - 200};
     for (size_t i = 0; i < COUNT_OF(changed); i++) {
         struct follower follower = follower_start();
-        append(&follower, bytes.at, half);
+        append(&follower, bytes.at, most);
         check(&follower);
         assert_int_equal(pwrite(follower.file, "x\n", 2, (off_t)changed[i]), 2);
-        append(&follower, bytes.at + half, 100);
+        append(&follower, bytes.at + most, 100);
         check(&follower);
-        assert_int_equal(ftruncate(follower.file, (off_t)half / 2), 0);
+        assert_int_equal(ftruncate(follower.file, (off_t)most / 2), 0);
         check(&follower);
         assert_int_equal(follower.resumed, 0);
         follower_end(&follower);

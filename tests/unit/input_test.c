@@ -3,6 +3,7 @@
 
 #include "driver.h"
 #include "model/filter.h"
+#include "view/timeline/pick.h"
 
 #define POOL "tests/data/swift/blast-2threads/threadpool_info-step5.dat"
 #define RANKS "tests/data/swift/blast-2ranks"
@@ -283,7 +284,30 @@ TEST(random_input_at_any_size_breaks_nothing) {
     }
 }
 
-SUITE(input_tests, VIEW_CASE(clicks_read_out_what_the_old_viewer_does),
+TEST(with_motion_the_selection_is_what_the_pointer_is_on_unless_a_key_has_chosen) {
+    open_view("tests/data/causes/01-barrier-imbalance/before.json");
+    type("m");
+    act((struct event){EVENT_MOVE, .x = view.timeline.layout.chart.x + 500, .y = y_of(1)});
+    int changes = 0, chosen = 0;
+    seed(1);
+    for (int i = 0; i < 300; i++) {
+        struct span before = selection_span(&view.document.selection, view.document.shown);
+        type((const char[]){"+-aad0"[below(i % 50 ? 5 : 6)], '\0'});
+        struct selection under =
+            timeline_pick(&view.timeline, view.controls.pointer.x, view.controls.pointer.y);
+        struct span span = selection_span(&view.document.selection, view.document.shown);
+        assert_true(under.type == view.document.selection.type &&
+                    span_equal(span, selection_span(&under, view.document.shown)));
+        changes += !span_equal(span, before);
+        if (under.type != SELECTED_ITEM || i % 10) continue;
+        type(span.start_ns < view.document.shown->extent_ns / 2 ? "." : ",");
+        chosen += !span_equal(span, selection_span(&view.document.selection, view.document.shown));
+    }
+    assert_true(changes >= 10 && chosen >= 3);
+}
+
+SUITE(input_tests, VIEW_CASE(with_motion_the_selection_is_what_the_pointer_is_on_unless_a_key_has_chosen),
+      VIEW_CASE(clicks_read_out_what_the_old_viewer_does),
       VIEW_CASE(a_bar_narrower_than_a_pixel_can_be_picked_and_is_described),
       VIEW_CASE(a_picked_kernel_tells_its_launch_and_g_goes_there_and_back),
       VIEW_CASE(zoom_keeps_the_time_under_the_pointer_down_to_nanoseconds),

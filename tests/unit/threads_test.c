@@ -181,8 +181,8 @@ static void open_pipe(struct piped *piped) {
     assert_int_equal(pipe(piped->ends), 0);
     piped->name = label_printf("/proc/self/fd/%d", piped->ends[0]);
     piped->path = piped->name.text;
-    piped->loader = background_load_start(&(struct load_options){&piped->path, 1, .workers = 3}, NULL, NULL,
-                                          (struct waker){ignore_wake});
+    piped->loader = background_load_start(&(struct load_options){&piped->path, 1, .workers = 3},
+                                          (struct load_finisher){NULL}, (struct waker){ignore_wake}, NULL);
     assert_non_null(piped->loader);
 }
 

@@ -123,13 +123,19 @@ class Remote(WindowCase):
         self.titled("^threadpool")
         self.quits()
 
-    def test_damage_that_ends_the_host_is_not_blamed_on_the_connection(self):
+    def test_a_file_that_shrinks_on_the_host_is_not_blamed_on_the_connection(self):
         self.call("pack", POOL, "-o", "x.lanes")
         self.open(*HERE, "host:x.lanes")
         os.truncate(self.tmp / "x.lanes", 0)
-        self.do("key plus")
-        self.assertEqual(self.child.wait(60), 1)
+        self.titled(r"\(error\)")
+        self.quits(1)
         self.assertRegex((self.tmp / "err").read_text(), r"\A[^\n]*x.lanes was cut short[^\n]*\n\Z")
+
+    def test_settings_of_ssh_that_are_meant_for_logging_in_do_not_get_in_the_way(self):
+        settings = self.write("settings", "Host *\nRemoteCommand tmux attach\nRequestTTY force\n")
+        rsh = self.start_sshd().replace("-F none", f"-F {settings}")
+        self.open("--rsh", rsh, "--remote-program", LANEVIEW, f"{getpass.getuser()}@127.0.0.1:{POOL}")
+        self.quits()
 
     def test_a_host_refuses_lengths_and_sizes_past_its_limits(self):
         opening = f"host\0{POOL}\0".encode()
@@ -140,10 +146,6 @@ class Remote(WindowCase):
 
 
 class Follow(WindowCase):
-    def append(self, path, text):
-        with open(path, "ab") as out:
-            out.write(text if isinstance(text, bytes) else text.encode())
-
     def lists(self, count):
         self.until(lambda: len(self.listing()[2]) == count)
 
@@ -177,6 +179,26 @@ class Follow(WindowCase):
             self.until(lambda: self.listing() == expected)
             self.quits()
             self.assertNotIn("cut", (self.tmp / "err").read_text())
+
+    def test_a_row_that_is_rewritten_in_the_middle_of_a_large_growing_file_shows(self):
+        row = lambda name, at: f"{name} 0 1 {10**9 + at} {10**9 + at + 5}".ljust(199) + "\n"
+        dump = self.dump(1, [])
+        header = dump.stat().st_size
+        self.append(dump, "".join(row("old", 10 * i) for i in range(250_000)))
+        self.open("--follow", "--kinds", "new|more", dump)
+        with open(dump, "r+b") as file:
+            file.seek(header + 200 * 200_000)
+            file.write(b"new")
+        self.append(dump, row("more", 10**7))
+        self.until(lambda: [line.split(",")[0] for line in self.listing()[2]] == ["new", "more"])
+
+    def test_growth_shows_although_stat_answers_from_a_cache_as_on_nfs(self):
+        dump = self.simple()
+        self.start_display()
+        self.environment.update(self.shim("cached-attributes"))
+        self.open("--follow", dump)
+        self.append(dump, "more 1 1 1000000000 1000000001\n")
+        self.lists(4)
 
     def test_open_spans_show_and_a_first_view_slides_along(self):
         event = lambda **fields: json.dumps(dict(pid=1, tid=1, **fields)) + ",\n"

@@ -87,6 +87,10 @@ class WindowCase(Case):
         self.tool("import", "-window", "root", self.tmp / "screen.ppm")
         return self.pixels(self.tmp / "screen.ppm")[1]
 
+    def append(self, path, text):
+        with open(path, "ab") as out:
+            out.write(text if isinstance(text, bytes) else text.encode())
+
     def simple(self):
         return self.dump(2, [("scheduler_enqueue", 0, 0, 40 * MS), ("late", 1, 60 * MS, 100 * MS), ("dot", 1, 20 * MS, 20 * MS + 5)])
 
@@ -122,6 +126,44 @@ class Gl(Basics, WindowCase):
         self.do(self.point(80, 2))
         self.copies("late,  tic/toc =  60.000 / 100.000")
         self.assertEqual(self.printed(), "pool.dat: 2 threads, 3 intervals, 100.0 ms\n")
+
+    def test_motion_follows_keys_and_a_load_under_a_resting_pointer(self):
+        self.open("-m", "--follow", "-l", 100, dump := self.simple())
+        self.do(self.point(50, 1))
+        self.copies("none")
+        self.append(dump, f"grown 0 1 {10**9 + 45 * MS} {10**9 + 55 * MS}\n")
+        self.copies("grown,  tic/toc =  45.000 / 55.000")
+        self.do("key Left Left")
+        self.copies("scheduler_enqueue,  tic/toc =  0.000 / 40.000")
+
+    def test_the_window_waits_neither_for_the_disk_nor_for_a_stuck_load(self):
+        self.start_display()
+        self.environment.update(self.shim("stuck-disk"), MESA_SHADER_CACHE_DIR=str(self.tmp / "cache"))
+        self.open(self.simple())
+        self.do(f"{self.point(30, 1)} click 1 key z key question key Escape key ctrl+s")
+        self.until(lambda: "Saved" in (self.tmp / "err").read_text())
+        self.write("stuck", "")
+        self.do("key r")
+        self.until(lambda: "is stuck" in (self.tmp / "err").read_text())
+        before = self.still_screen()
+        self.do("key r key t")
+        self.until(lambda: self.screen() != before)
+        self.quits()
+        self.assertNotIn("the window waits", (self.tmp / "err").read_text())
+
+    def test_a_packed_file_that_is_copied_over_is_told_of_and_can_be_loaded_again(self):
+        self.call("pack", DATA / "swift/cosmo-64threads", "-o", "a.lanes")
+        self.call("pack", self.simple(), "-o", "b.lanes")
+        for keys in "", "key z Tab Tab plus minus 2 1 " * 3:
+            shutil.copy(self.tmp / "a.lanes", self.tmp / "open.lanes")
+            self.open("open.lanes")
+            self.do(keys)
+            shutil.copy(self.tmp / "b.lanes", self.tmp / "open.lanes")
+            self.titled(r"\(error\)")
+            self.until(lambda: re.search("open.lanes was .* while it was open.*Press R", (self.tmp / "err").read_text()))
+            self.do("key r")
+            self.prints("pool.dat: 2 threads")
+            self.quits()
 
     def test_keys_and_the_mouse_move_the_view(self):
         self.open(self.simple(), "-l", 10, "-v")
@@ -261,3 +303,20 @@ class Software(Basics, WindowCase):
         self.open(self.simple())
         self.until(lambda: self.screen()[FIRST_LANE_Y + LANE_PX + 20][900:903] == YELLOW)
         self.assertRegex((self.tmp / "err").read_text(), r"\Alaneview: OpenGL 3.3 is not available.*software\n\Z")
+
+    def test_on_wayland_there_is_a_picture_or_an_error(self):
+        """Weston runs inside Xvfb, since SDL 2.26 crashes on a compositor that has no seat."""
+        self.start_display()
+        self.environment["XDG_RUNTIME_DIR"] = str(self.tmp)
+        command = ["weston", "--backend=x11-backend.so", "--use-pixman", "--no-config", "--socket=way", f"--width={WIDTH}", f"--height={HEIGHT}"]
+        compositor = subprocess.Popen(command, env=self.environment, stderr=subprocess.DEVNULL)
+        self.addCleanup(lambda: (compositor.terminate(), compositor.wait()))
+        self.write("err", ""), self.write("out", "")
+        self.until((self.tmp / "way").exists)
+        self.environment.update(WAYLAND_DISPLAY="way", SDL_VIDEODRIVER="wayland")
+        self.open(self.simple(), "--size", "800x500", title=None)
+        self.until(lambda: any(YELLOW * 100 in row for row in self.screen()))
+        self.environment["__EGL_VENDOR_LIBRARY_FILENAMES"] = "/nowhere"
+        self.open(self.simple(), title=None)
+        self.assertEqual(self.child.wait(60), 1)
+        self.assertIn("even software needs EGL", (self.tmp / "err").read_text())

@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 
-const char *const VERDICT_NAMES[VERDICTS] = {"same", "faster", "slower"};
+const char *const VERDICT_NAMES[VERDICTS] = {"same", "faster", "slower", "unknown"};
 
 static struct digest_kind absent(const struct digest_kind *kind) {
     return (struct digest_kind){kind->name, kind->label, kind->class, kind->stands_in, 0, 0, 0, 0, 0};
@@ -100,8 +100,12 @@ bool comparison_compute(struct comparison *comparison, const struct digest *old,
         .new = new,
         .shift =
             repeats ? *repeats : (struct shift){old->elapsed_ns, new->elapsed_ns, change_ns, change_ns, false}};
-    if (!shift_is_noise(&comparison->shift) &&
-        (comparison->shift.bounded || (double)llabs(change_ns) > least_change * (double)old->elapsed_ns))
+    const struct shift *shift = &comparison->shift;
+    bool significant = shift->bounded && (shift->low_ns > 0 || shift->high_ns < 0);
+    if (old->incomplete || new->incomplete)
+        comparison->verdict = VERDICT_UNKNOWN;
+    else if (significant ||
+             (!shift->noise_known && (double)llabs(change_ns) > least_change * (double)old->elapsed_ns))
         comparison->verdict = change_ns < 0 ? VERDICT_FASTER : VERDICT_SLOWER;
     return join_kinds(comparison) && join_causes(comparison) && join_lanes(comparison);
 }
@@ -150,7 +154,23 @@ static void tell_culprit(const struct comparison *comparison, char *text, size_t
                     format_duration(kind->old.total_ns / kind->old.count).text);
 }
 
+static void tell_incomplete(const struct comparison *comparison, char *text, size_t size) {
+    const struct digest *old = comparison->old, *new = comparison->new;
+    if (old->incomplete && new->incomplete)
+        snprintf(text, size, "%.200s and %.200s are incomplete", old->name, new->name);
+    else
+        snprintf(text, size, "%.200s is incomplete", (old->incomplete ? old : new)->name);
+    text_append(
+        text, size,
+        " (cut or damaged), so the change in time is not known. What could be read takes %s in place of %s.",
+        format_duration(new->elapsed_ns).text, format_duration(old->elapsed_ns).text);
+}
+
 void comparison_tell(const struct comparison *comparison, char *text, size_t size) {
+    if (comparison->verdict == VERDICT_UNKNOWN) {
+        tell_incomplete(comparison, text, size);
+        return;
+    }
     const struct shift *shift = &comparison->shift;
     struct label share = format_percent((double)llabs(shift_change_ns(shift)) / (double)shift->old_ns);
     bool changed = shift_change_ns(shift) || (comparison->kinds.count && kind_change_ns(comparison->kinds.at));
@@ -161,7 +181,7 @@ void comparison_tell(const struct comparison *comparison, char *text, size_t siz
     else if (changed)
         snprintf(text, size, "%.200s takes as long as %.200s: the difference of %s (%s) is %s",
                  comparison->new->name, comparison->old->name, format_change(shift_change_ns(shift)).text,
-                 share.text, shift->bounded ? "within the noise" : "too small to tell from noise");
+                 share.text, shift->noise_known ? "within the noise" : "too small to tell from noise");
     else
         snprintf(text, size, "%.200s takes just as long as %.200s, with no change", comparison->new->name,
                  comparison->old->name);

@@ -5,7 +5,13 @@
 #include "analysis/compare/digest.h"
 #include "analysis/compare/shift.h"
 
-enum verdict { VERDICT_SAME, VERDICT_FASTER, VERDICT_SLOWER, VERDICTS };
+enum verdict {
+    VERDICT_SAME,
+    VERDICT_FASTER,
+    VERDICT_SLOWER,
+    VERDICT_UNKNOWN /* a run is incomplete */,
+    VERDICTS
+};
 
 extern const char *const VERDICT_NAMES[VERDICTS];
 

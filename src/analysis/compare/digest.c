@@ -129,7 +129,10 @@ static bool add_messages(struct digest *digest, const struct trace *trace, struc
 
 bool digest_of_trace(struct digest *digest, const struct trace *trace, struct span range,
                      const atomic_bool *cancel) {
-    *digest = (struct digest){.elapsed_ns = span_ns(range), .capacity = trace_capacity(trace)};
+    *digest = (struct digest){.elapsed_ns = span_ns(range),
+                              .capacity = trace_capacity(trace),
+                              .incomplete = trace->about.incomplete,
+                              .open_ended = trace_fact(trace, FACT_OPEN_ENDED)};
     struct totals totals;
     struct diagnosis diagnosis = {.links = NULL};
     bool whole = totals_compute(&totals, trace, range, cancel) &&
@@ -177,7 +180,9 @@ static bool add_thread(struct digest *digest, const struct profile *profile,
 
 /* A profile has no order of events, so the thread that works most stands in for the critical path. */
 bool digest_of_profile(struct digest *digest, const struct profile *profile) {
-    *digest = (struct digest){.of_profile = true, .capacity = (int64_t)profile->threads.count};
+    *digest = (struct digest){.of_profile = true,
+                              .incomplete = profile->about.incomplete,
+                              .capacity = (int64_t)profile->threads.count};
     struct profile_totals totals;
     struct balance balance = {.unit = NULL};
     const struct thread_totals *busiest = NULL;

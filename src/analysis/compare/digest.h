@@ -39,6 +39,8 @@ struct digest_device {
 struct digest {
     const char *name;
     bool of_profile;
+    bool incomplete; /* a part of the run is missing, so its length is not known */
+    bool open_ended; /* see FACT_OPEN_ENDED */
     int64_t elapsed_ns, capacity, useful_ns;
     struct efficiency efficiency;
     struct dict kind_ids; /* by name, without what differs from run to run */

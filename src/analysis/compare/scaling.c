@@ -23,6 +23,7 @@ struct scaling_point scaling_point(struct scaling scaling, size_t run) {
                                   .ideal_speed_up = ratio(own->capacity, first->capacity),
                                   .computation =
                                       size_of(scaling, run) * ratio(first->useful_ns, own->useful_ns)};
+    if (first->incomplete || own->incomplete) point.speed_up = point.computation = NAN;
     point.efficiency = point.speed_up / point.ideal_speed_up;
     point.global = point.computation * own->efficiency.parallel;
     return point;

@@ -57,7 +57,7 @@ bool shift_estimate(struct shift *shift, int64_vec *old, int64_vec *new) {
     shift->low_ns = shift->high_ns = shift_change_ns(shift);
     double pairs = (double)old->count * (double)new->count,
            outside = pairs / 2 - NORMAL_975 *sqrt(pairs * (double)(old->count + new->count + 1) / 12) - 0.5;
-    if (outside >= 0) return bound_by_ranks(shift, old, new, (size_t)outside);
+    if ((shift->noise_known = outside >= 0)) return bound_by_ranks(shift, old, new, (size_t)outside);
     if (shift->bounded) bound_by_variances(shift, old, new);
     return true;
 }

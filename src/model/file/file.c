@@ -2,6 +2,7 @@
 
 #include <errno.h>
 
+#include "base/text.h"
 #include "base/units.h"
 #include "model/file/parts.h"
 
@@ -70,6 +71,24 @@ static bool check_roots(const struct filing *filing, struct error *error) {
     return true;
 }
 
+static bool shorten_each(struct about *about, text_vec *texts, bool (*add)(struct about *, const char *)) {
+    text_vec stored = *texts;
+    bool enough = true;
+    *texts = (text_vec){0};
+    vec_each (text, &stored)
+        enough = enough && add(about, *text);
+    vec_free(&stored);
+    return enough;
+}
+
+/* A file may have its first input's whole path as its first name, and such paths in its warnings. */
+static bool shorten_paths(struct about *about) {
+    const char *first = dict_key(&about->names->dict, 0);
+    return !text_starts(about->title, path_name(first)) ||
+           (about_name_inputs(about, &first, 1) && shorten_each(about, &about->warnings, about_warn) &&
+            shorten_each(about, &about->notes, about_note));
+}
+
 static bool read_directory(struct filing *filing, struct profile **profile, struct error *error) {
     const struct mapping *mapping = filing->mapping;
     struct codec *codec = &filing->codec;
@@ -88,8 +107,8 @@ static bool read_directory(struct filing *filing, struct profile **profile, stru
         return FAIL(error, "%s is damaged in its directory, which begins at byte %zu; pack or copy it again",
                     mapping->name, (size_t)header.directory_offset);
     if (!codec->short_of_memory && !check_roots(filing, error)) return false;
-    const char *name = codec->short_of_memory ? NULL : about_keep(codec->about, mapping->name);
-    return (name && vec_push(&codec->about->files, name) &&
+    const char *name = codec->short_of_memory ? NULL : about_keep_path(codec->about, mapping->name);
+    return (name && shorten_paths(codec->about) && vec_push(&codec->about->files, name) &&
             (*profile ? about_copy(&(*profile)->about, codec->about)
                       : events_index(&filing->trace->storage->events) && trace_settle(filing->trace))) ||
            FAIL(error, "%s: memory ran out", mapping->name);

@@ -42,6 +42,7 @@ static void conclude(struct chrome *chrome) {
     builder_fact(builder, "instants", "%" PRId64, chrome->instants);
     builder_fact(builder, "stray_ends", "%" PRId64, chrome->stray_ends);
     builder_fact(builder, "unclosed_begins", "%" PRId64, chrome->unclosed);
+    builder->open_ended |= chrome->unclosed > 0;
     if (chrome->stray_ends)
         builder_warn(builder, "%s: ends with nothing to close were ignored: %s", title,
                      format_count(chrome->stray_ends).text);
@@ -136,7 +137,7 @@ static bool read_file(struct chrome *chrome, struct input *input) {
                                 "%s is JSON but not a trace: it is no array of events, and has no traceEvents",
                                 source->name));
     if (!read && load->inputs.count > 1) load_demote_error(load);
-    file.name = source ? builder_text(chrome->builder, "%s", source->name) : "";
+    file.name = source ? builder_path(chrome->builder, source->name) : "";
     file.rank = visitor.rank;
     file.world_size = max64(visitor.world_size, 0);
     file.base_ns = visitor.base_ns;

@@ -36,8 +36,8 @@ static bool find(struct epochs *epochs, int64_t stamp_ns, bool blank) {
     }
     int64_t spare_ns =
         epochs->count ? -MAX_TIME_NS / 2 - (int64_t)epochs->count * (MAX_TIME_NS / 4 / MOST_EPOCHS) : 0;
-    epochs->at[epochs->count++] =
-        (struct epoch){NO_TIME, near ? near->origin_ns : (int128)stamp_ns - spare_ns, 0, blank};
+    epochs->at[epochs->count++] = (struct epoch){NO_TIME, near ? near->origin_ns : (int128)stamp_ns - spare_ns,
+                                                 0, blank, .begins = NO_TIME};
     return true;
 }
 
@@ -50,6 +50,42 @@ bool epochs_place(struct epochs *epochs, int64_t stamp_ns, int64_t duration_ns, 
     epoch->span = span_union(epoch->span, (struct span){*time_ns, *time_ns + duration_ns});
     epoch->count++;
     return true;
+}
+
+static void note_begin(struct epoch *epoch, int64_t time_ns) {
+    epoch->begins = span_union(epoch->begins, (struct span){time_ns, time_ns});
+}
+
+void epochs_note(struct epochs *epochs, struct thread_epochs *thread, int64_t time_ns, bool begins,
+                 bool of_span) {
+    struct epoch *epoch = &epochs->at[epochs->last];
+    if (epoch->blank) return;
+    thread->all |= epoch_bit(epochs->last);
+    if (begins) note_begin(epoch, time_ns);
+    if (!of_span) return;
+    if (thread->last && epochs->at[thread->last - 1].span.start_ns > epoch->span.start_ns)
+        epoch->returned_from |= epoch_bit(thread->last - 1U);
+    thread->last = (uint8_t)(epochs->last + 1);
+}
+
+void epochs_join_numbered(struct epochs *epochs, size_t first, size_t second) {
+    epochs->at[first].joined |= epoch_bit(second);
+    epochs->at[second].joined |= epoch_bit(first);
+}
+
+/* A 0 in the midst of a file is a time that was lost, whatever it is paired with. So blank stamps count only
+ * if the file opens with them. */
+static size_t epoch_at(const struct epochs *epochs, int64_t time_ns) {
+    size_t number = 0;
+    while (number < epochs->count &&
+           (!span_holds(epochs->at[number].span, time_ns) || (number && epochs->at[number].blank)))
+        number++;
+    return number;
+}
+
+void epochs_join(struct epochs *epochs, int64_t first_ns, int64_t second_ns) {
+    size_t first = epoch_at(epochs, first_ns), second = epoch_at(epochs, second_ns);
+    if (first < epochs->count && second < epochs->count) epochs_join_numbered(epochs, first, second);
 }
 
 const struct epoch *epochs_sole(const struct epochs *epochs) {
@@ -66,27 +102,40 @@ struct span epoch_reach(const struct epoch *epoch) {
                      (struct span){-MAX_TIME_NS, MAX_TIME_NS});
 }
 
-void epochs_add(struct epochs *epochs, struct span span, int64_t count) {
+void epochs_add(struct epochs *epochs, struct span span, struct span begins, int64_t count) {
     struct epoch *epoch = &epochs->at[epochs_sole(epochs) - epochs->at];
     epoch->span = span_union(epoch->span, span);
     epoch->count += count;
+    note_begin(epoch, begins.start_ns);
+    note_begin(epoch, begins.end_ns);
 }
 
 static int64_t gap_ns(struct span a, struct span b) {
     return max64(a.start_ns - b.end_ns, b.start_ns - a.end_ns);
 }
 
-/* Widens `kept` by the epochs on its clock that are near, or by all of those. Returns how many stamps are left
- * out. */
-static int64_t gather(const struct epochs *epochs, struct epoch *kept, bool all) {
-    for (size_t round = 0; round < epochs->count; round++) {
+enum reach { IN_PROPORTION, THROUGH_JOINS, EVERYWHERE };
+
+static void widen(const struct epochs *epochs, struct epoch *kept, enum reach reach) {
+    epoch_set joined = 0;
+    for (size_t round = 0; round <= epochs->count; round++) {
         for (const struct epoch *epoch = epochs->at; epoch < epochs->at + epochs->count; epoch++) {
             int64_t gap = gap_ns(kept->span, epoch->span);
-            bool near = gap <= (epoch->blank ? SECOND_NS : HOUR_NS) || gap / FAR <= span_ns(kept->span);
-            if (epoch->origin_ns == kept->origin_ns && (all || near))
-                kept->span = span_union(kept->span, epoch->span);
+            bool near = reach == EVERYWHERE || gap <= (epoch->blank ? SECOND_NS : HOUR_NS) ||
+                        (reach == IN_PROPORTION && gap / FAR <= span_ns(kept->span)) ||
+                        (reach == THROUGH_JOINS && joined & epoch_bit((size_t)(epoch - epochs->at)));
+            if (epoch->origin_ns != kept->origin_ns || !near) continue;
+            kept->span = span_union(kept->span, epoch->span);
+            joined |= epoch->joined;
         }
     }
+}
+
+/* Widens `kept` by the epochs on its clock that are near or joined to it, or by all of those. A long gap that
+ * is bridged makes nothing else near. Returns how many stamps are left out. */
+static int64_t gather(const struct epochs *epochs, struct epoch *kept, bool all) {
+    widen(epochs, kept, all ? EVERYWHERE : IN_PROPORTION);
+    widen(epochs, kept, THROUGH_JOINS);
     int64_t strays = kept->count = 0;
     for (const struct epoch *epoch = epochs->at; epoch < epochs->at + epochs->count; epoch++)
         *(gap_ns(kept->span, epoch->span) > 0 ? &strays : &kept->count) += epoch->count;

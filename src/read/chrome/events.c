@@ -191,6 +191,9 @@ const char *chrome_visit(void *context, const struct chrome_event *event) {
     const char *problem =
         chrome_span_of(chrome, event->ts, phase == 'X' ? event->dur : (struct slice){0}, &span);
     if (problem) return problem;
+    epochs_note(&chrome->epochs, &chrome->threads.at[thread].epochs, span.start_ns,
+                phase != 'E' && phase != 'e' && phase != 'F' && phase != 'f',
+                phase == 'X' || phase == 'B' || phase == 'E');
     switch (phase) {
     case 'X':
     case 'B':

@@ -6,6 +6,7 @@
 #include "read/chrome/gloo.h"
 #include "read/chrome/kineto.h"
 #include "read/chrome/spans.h"
+#include "read/chrome/strays.h"
 
 /* uftrace files a thread's name under a process that has the thread's id. */
 static void borrow_names(struct chrome *chrome, size_t first_thread) {
@@ -77,7 +78,7 @@ static void place(struct chrome *chrome, struct chrome_file *file) {
 void chrome_end_file(struct chrome *chrome, struct chrome_file file, size_t first_thread) {
     struct builder *builder = chrome->builder;
     int64_t strays;
-    struct epoch good = epochs_majority(&chrome->epochs, chrome->exported, &strays);
+    struct epoch good = strays_set_apart(chrome, first_thread, &strays);
     file.span = good.span;
     file.origin_ns = good.origin_ns;
     if (!builder_check(builder, vec_push(&chrome->files, file))) return;
@@ -93,6 +94,7 @@ void chrome_end_file(struct chrome *chrome, struct chrome_file file, size_t firs
     if (chrome->raw_backslashes)
         builder_note(builder, "%s: its writer does not escape backslashes, so names are taken as written",
                      file.name);
+    kineto_separate_devices(chrome, first_thread);
     devices_end_file(chrome, first_thread);
     autograd_end_file(chrome);
     gloo_end_file(chrome, first_thread);

@@ -50,7 +50,7 @@ struct slot {
     VEC(struct left_event) left;
     VEC(uint8_t) args;
     device_note_vec forward, backward;
-    struct span span;
+    struct span span, begins;
     int64_t spans, with_commas;
 };
 
@@ -121,6 +121,7 @@ static bool take_span(struct slot *slot, uint32_t lane, const struct chrome_even
                (int64_t[SPAN_FIELDS]){span.start_ns, duration_ns, slot->kinds.at[name], ORIGIN_WHOLE, args},
                SPAN_FIELDS * sizeof *record);
     slot->span = span_union(slot->span, span);
+    slot->begins = span_union(slot->begins, (struct span){span.start_ns, span.start_ns});
     slot->spans++;
     return true;
 }
@@ -153,7 +154,7 @@ static size_t parse_piece(const void *context, void *state, struct slice text, s
     slot->piece++;
     slot->left.count = slot->args.count = slot->forward.count = slot->backward.count = 0;
     slot->spans = slot->with_commas = 0;
-    slot->span = NO_TIME;
+    slot->span = slot->begins = NO_TIME;
     slot->holds_all_back = false;
     size_t misfits = 0;
     const char *at = text.at;
@@ -193,7 +194,7 @@ static void note_lesson(struct hurry *hurry, const struct chrome_event *event) {
     uint32_t thread = dict_find(&hurry->threads, key, sizeof key) == NO_ID
                           ? chrome_thread(chrome, event->pid, event->tid)
                           : NO_ID;
-    if (thread != NO_ID && chrome->threads.at[thread].hosts)
+    if (thread != NO_ID && chrome->threads.at[thread].hosts && chrome->threads.at[thread].epochs.last)
         teach(&hurry->threads, &hurry->lanes, key, sizeof key, chrome->threads.at[thread].lane);
     struct slice name = json_unquote(event->name);
     if (name.size < MAX_NAME_BYTES && dict_find(&hurry->names, event->name.at, event->name.size) == NO_ID &&
@@ -216,7 +217,7 @@ static void commit_piece(void *context, void *state, struct slice text, int64_t 
     }
     batch->rebased_field = FIELD_ARGS;
     batch->rebase = slot->spans ? first - 1 : 0;
-    if (slot->spans) epochs_add(&chrome->epochs, slot->span, slot->spans);
+    if (slot->spans) epochs_add(&chrome->epochs, slot->span, slot->begins, slot->spans);
     builder_check(chrome->builder, vec_append(&chrome->forward, slot->forward.at, slot->forward.count) &&
                                        vec_append(&chrome->backward, slot->backward.at, slot->backward.count));
     for (size_t i = 0; i < slot->left.count && !chrome->builder->stopped; i++) {

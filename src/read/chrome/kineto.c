@@ -38,6 +38,41 @@ uint32_t kineto_lane(struct chrome *chrome, uint32_t id, struct slice category) 
     return lane;
 }
 
+void kineto_take_label(struct chrome_process *process, const char *label) {
+    bool is_host = process->place && !strcmp(process->place, "CPU");
+    if (text_starts(label, "GPU ")) *(is_host ? &process->device : &process->place) = label;
+    if (is_host || strcmp(label, "CPU")) return;
+    process->device = process->place;
+    process->place = label;
+}
+
+/* The process for the streams of that one; NO_ID when out of memory. */
+static uint32_t device_process(struct chrome *chrome, uint32_t host) {
+    struct chrome_process device = chrome->processes.at[host];
+    uint32_t id =
+        chrome_id(chrome, &chrome->process_ids, chrome->file, slice_of(device.pid), slice_of("device"));
+    if (id != chrome->processes.count) return id;
+    device.place = device.device;
+    device.device = NULL;
+    device.group = device.mark_lane = NO_ID;
+    return builder_check(chrome->builder, vec_push(&chrome->processes, device)) ? id : NO_ID;
+}
+
+void kineto_separate_devices(struct chrome *chrome, size_t first_thread) {
+    struct trace *trace = chrome->builder->trace;
+    for (size_t id = first_thread; id < chrome->threads.count && !chrome->builder->stopped; id++) {
+        struct chrome_thread *thread = &chrome->threads.at[id];
+        bool of_device = thread->lane == NO_ID ? thread->notes : trace->lanes.at[thread->lane].stream;
+        if (!of_device || !chrome->processes.at[thread->process].device) continue;
+        uint32_t process = device_process(chrome, thread->process),
+                 group = process == NO_ID ? NO_ID : chrome_group(chrome, process);
+        if (group == NO_ID) return;
+        thread->process = process;
+        if (thread->lane != NO_ID) trace->lanes.at[thread->lane].group = group;
+        if (thread->notes) trace->lanes.at[thread->notes - 1].group = group;
+    }
+}
+
 void kineto_label(struct chrome *chrome, const struct chrome_process *process) {
     int64_t rank = chrome->files.at[process->file].rank;
     if (!process->place && rank < 0) return;

@@ -25,6 +25,11 @@ static inline bool kineto_repeats(const struct chrome *chrome, const struct chro
             (slice_is(event->cat, "\"fwdbwd\"") || slice_is(event->cat, "\"forward_backward\"")));
 }
 
+/* Kineto labels its own pid CPU, and pids 0 to 15 as GPUs. In a container, its own is often one of those. */
+void kineto_take_label(struct chrome_process *process, const char *label);
+/* At the end of a file: the streams of a process that has both labels get a process of their own. */
+void kineto_separate_devices(struct chrome *chrome, size_t first_thread);
+
 /* Names the process's group by its rank and place, and orders it by its rank. */
 void kineto_label(struct chrome *chrome, const struct chrome_process *process);
 

@@ -28,6 +28,29 @@ void chrome_begin_or_end(struct chrome *chrome, uint32_t id, bool begin, int64_t
     if (!thread->disordered) pair(thread, event);
 }
 
+struct trial {
+    struct chrome *chrome;
+    struct pairer pairer; /* of no lane, so it adds nothing */
+};
+
+static void try_pairing(void *context, const int64_t *event) {
+    struct trial *trial = context;
+    uint32_t kind = (uint32_t)event[EVENT_KIND];
+    const struct pairer_span *begin = event[EVENT_BEGINS] ? NULL : pairer_find(&trial->pairer, kind);
+    if (begin) epochs_join(&trial->chrome->epochs, begin->start_ns, event[EVENT_TIME]);
+    if (event[EVENT_BEGINS])
+        pairer_begin(&trial->pairer, event[EVENT_TIME], kind, 0);
+    else
+        pairer_end(&trial->pairer, event[EVENT_TIME], kind);
+}
+
+void chrome_join_epochs(struct chrome *chrome, const struct chrome_thread *thread) {
+    if (!thread->events.count) return;
+    struct trial trial = {chrome, {.builder = chrome->builder, .lane = NO_ID}};
+    builder_check(chrome->builder, record_list_visit_sorted(&thread->events, try_pairing, &trial));
+    pairer_finish(&trial.pairer, 0);
+}
+
 static bool was_whole(const void *context, const int64_t *record) {
     (void)context;
     return record[PAIRER_FIELD_ORIGIN] == ORIGIN_WHOLE;

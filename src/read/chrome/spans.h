@@ -7,6 +7,8 @@
 /* An end's kind is NO_ID if it has no name. */
 void chrome_begin_or_end(struct chrome *chrome, uint32_t id, bool begin, int64_t time_ns, uint32_t kind,
                          uint32_t args);
+/* Joins the epoch of each end to that of the begin that it closes. */
+void chrome_join_epochs(struct chrome *chrome, const struct chrome_thread *thread);
 /* Once all events are read. */
 void chrome_finish_thread(struct chrome *chrome, struct chrome_thread *thread, bool has_strays);
 

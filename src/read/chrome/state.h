@@ -12,8 +12,9 @@
 
 struct chrome_process {
     const char *pid, *name;
-    const char *place; /* CPU, or GPU and a number, as PyTorch labels it; or NULL */
-    uint32_t group;    /* NO_ID until it has something to show */
+    const char *place;  /* CPU, or GPU and a number, as PyTorch labels it; or NULL */
+    const char *device; /* the latter, where it has both labels */
+    uint32_t group;     /* NO_ID until it has something to show */
     uint32_t file;
     uint32_t mark_lane; /* for instants of threads that have no lane */
     bool sorted;
@@ -56,6 +57,7 @@ struct chrome_thread {
     bool hosts;           /* it has a span that is no work of a device */
     bool exported, guest; /* laneview wrote it; and it is just a further row of another thread's lane */
     int64_t sort_index, last_ns;
+    struct thread_epochs epochs;
     struct chrome *chrome;
     struct pairer pairer;
     device_note_vec work, awaited; /* of a stream: its own, and what it was told to wait for */

@@ -208,6 +208,7 @@ bool chrome_stream(struct load *load, struct source *source, struct chrome_visit
     }
     complaints_end(&stream.progress.complaints);
     builder->trace->about.incomplete |= stream.cut_inside || stream.objects;
+    builder->open_ended |= stream.place != OUTSIDE;
     if (stream.progress.with_commas)
         builder_note(builder, "%s: commas inside numbers were read as decimal points; events that have one: %s",
                      source->name, format_count(stream.progress.with_commas).text);

@@ -12,6 +12,7 @@
 
 #include "base/bounds.h"
 #include "base/text.h"
+#include "read/io/checksums.h"
 
 enum { FIRST_READ = 4096, READ_BYTES = 128 << 10, PIPE_BYTES = 1 << 20, STALL_MS = 20 };
 
@@ -39,6 +40,7 @@ static size_t read_file(struct source *source, void *into, size_t room) {
         }
         if (!source->regular && poll(&(struct pollfd){source->descriptor, POLLIN, 0}, 1, STALL_MS) <= 0)
             continue;
+        if (source->checksums) checksums_cover(source->checksums, source->descriptor, source->file_bytes, room);
         ssize_t size =
             read(source->descriptor, into, min_size(room, (size_t)(source->end - source->file_bytes)));
         if (size < 0 && (errno == EINTR || errno == EAGAIN)) continue;
@@ -231,6 +233,7 @@ size_t source_plain_bytes_left(const struct source *source) {
 
 size_t source_read_at(const struct source *source, char *into, size_t size, int64_t offset) {
     size = min_size(size, (size_t)max64(source->end - offset, 0));
+    if (source->checksums) checksums_cover(source->checksums, source->descriptor, offset, size);
     return (size_t)max64(pread(source->descriptor, into, size, source->file_start + offset), 0);
 }
 

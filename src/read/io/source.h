@@ -6,6 +6,7 @@
 #include "base/slice.h"
 #include "base/vec.h"
 
+struct checksums;
 struct decoder;
 
 struct source {
@@ -23,6 +24,8 @@ struct source {
     /* Called before each read, and every few milliseconds while a pipe is silent. False ends the source. */
     bool (*pulse)(void *context, struct source *source, bool stalled);
     void *pulse_context;
+
+    struct checksums *checksums; /* if set, they cover all that is read */
 
     int descriptor;
     bool regular, started;

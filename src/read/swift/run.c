@@ -52,6 +52,7 @@ void swift_bookmark(struct swift_run *run, const struct lines *lines, keep_state
 void swift_end_lines(const struct lines *lines, struct complaints *complaints) {
     complaints_end(complaints);
     if (!lines->unterminated) return;
+    complaints->builder->open_ended = true;
     builder_warn(complaints->builder, "%s: line %" PRId64 " has no line end, so the file may be cut%s",
                  complaints->file, lines->number,
                  complaints->last == lines->number ? "" : "; the line was kept");

@@ -25,9 +25,16 @@ static bool same(const struct question *a, const struct question *b) {
            a->revision == b->revision;
 }
 
+/* Half an answer may be in no state to be freed. */
+static void forget_if_abandoned(struct topic_state *state) {
+    if (state->job.abandoned) state->pending = (struct answer){.question = state->pending.question};
+    state->job.abandoned = false;
+}
+
 /* A job that ran out of memory leaves an answer that is not valid, so that it is not asked for again. */
 static void accept(struct questions *questions, struct topic_state *state) {
     bool dropped = cancelled(&state->job.cancel);
+    forget_if_abandoned(state);
     answer_free(dropped ? &state->pending : &state->ready);
     if (dropped) return;
     state->ready = state->pending;
@@ -85,6 +92,7 @@ void questions_ask(struct questions *questions, enum topic topic, struct questio
 void questions_forget(struct questions *questions, enum topic topic) {
     struct topic_state *state = &questions->topics[topic];
     job_stop(&state->job);
+    forget_if_abandoned(state);
     answer_free(&state->ready);
     answer_free(&state->pending);
     forget_wishes(state);

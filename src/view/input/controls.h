@@ -33,6 +33,7 @@ struct controls {
     hotspot_vec hotspots;    /* as of the last frame */
     enum action last_action; /* its repeats are one step of the view's history */
     bool motion;             /* the selection follows the pointer */
+    bool chosen_by_key;      /* but not now, until the pointer or the view moves */
     bool selecting;          /* the next drag selects a range */
     bool resting;            /* the pointer has not moved for a while */
     struct wheel wheel;

@@ -15,6 +15,7 @@ static void type_in_search(struct controls *controls, uint32_t key) {
     uint32_t plain = key & ~(uint32_t)KEY_SHIFT;
     if (plain == KEY_ENTER) {
         controls->typing = false;
+        controls->chosen_by_key = true;
         controls->document->selection.type = SELECTED_NOTHING;
         controls->awaits_hits = length && document_highlights(controls->document);
         controls->calls->open &= !controls->awaits_hits;
@@ -206,11 +207,22 @@ static bool over_other_run(const struct controls *controls) {
                      controls->pointer.x, controls->pointer.y);
 }
 
-enum action controls_take(struct controls *controls, struct event event) {
-    if ((controls->resting = event.type == EVENT_REST)) return ACTION_NONE;
+bool controls_follow_pointer(struct controls *controls) {
+    struct document *document = controls->document;
+    if (!controls->motion || controls->chosen_by_key || !document->shown ||
+        controls->sheet->type != SHEET_NONE || controls->calls->open ||
+        (controls->drag.type != DRAG_NONE && controls->drag.type != DRAG_PAN))
+        return false;
+    bool was_wait = document_selects_wait(document);
+    document->selection = timeline_pick(controls->timeline, controls->pointer.x, controls->pointer.y);
+    return !was_wait && document_selects_wait(document);
+}
+
+static enum action take(struct controls *controls, struct event event) {
     if (event.type != EVENT_MOVE && event.type != EVENT_LEAVE && event.type != EVENT_RELEASE)
         *controls->notice.text = '\0';
     if (event.type == EVENT_KEY) return press_key(controls, event.key, event.latin_key);
+    controls->chosen_by_key &= event.type == EVENT_RELEASE;
     controls->pointer.x = event.type == EVENT_LEAVE ? -1 : event.x;
     controls->pointer.y = event.type == EVENT_LEAVE ? -1 : event.y;
     if (controls->drag.type == DRAG_NONE &&
@@ -226,8 +238,13 @@ enum action controls_take(struct controls *controls, struct event event) {
         if (event.type == EVENT_MOVE) drag_to(controls, event.x, event.y);
     } else if (controls->motion && controls->sheet->type == SHEET_NONE && !controls->calls->open) {
         *controls->notice.text = '\0';
-        controls->document->selection =
-            timeline_pick(controls->timeline, controls->pointer.x, controls->pointer.y);
     }
     return ACTION_NONE;
+}
+
+enum action controls_take(struct controls *controls, struct event event) {
+    if ((controls->resting = event.type == EVENT_REST)) return ACTION_NONE;
+    enum action action = take(controls, event);
+    if (event.type != EVENT_KEY) controls_follow_pointer(controls);
+    return action;
 }

@@ -26,4 +26,8 @@ struct event {
 /* Returns what is left for the window to do, or ACTION_NONE. */
 enum action controls_take(struct controls *controls, struct event event);
 
+/* With `motion`, selects what is under the pointer. Call it whenever the picture has been laid out. True if the
+ * new selection has questions to ask. */
+bool controls_follow_pointer(struct controls *controls);
+
 #endif

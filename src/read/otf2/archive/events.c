@@ -50,6 +50,7 @@ static void conclude(struct whole_archive *whole) {
     if (counts->stray_leaves)
         builder_warn(builder, "%s: leaves without an enter were ignored: %s", path,
                      format_count(counts->stray_leaves).text);
+    builder->open_ended |= counts->unclosed > 0;
     if (counts->unclosed)
         builder_warn(
             builder,
