@@ -285,9 +285,9 @@ TEST(random_input_at_any_size_breaks_nothing) {
 }
 
 TEST(with_motion_the_selection_is_what_the_pointer_is_on_unless_a_key_has_chosen) {
-    open_view("tests/data/causes/01-barrier-imbalance/before.json");
+    open_view("tests/data/diderot/heron-2w.evtlog");
     type("m");
-    act((struct event){EVENT_MOVE, .x = view.timeline.layout.chart.x + 500, .y = y_of(1)});
+    act((struct event){EVENT_MOVE, .x = view.timeline.layout.chart.x + 500, .y = y_of(2)});
     int changes = 0, chosen = 0;
     seed(1);
     for (int i = 0; i < 300; i++) {
@@ -299,11 +299,13 @@ TEST(with_motion_the_selection_is_what_the_pointer_is_on_unless_a_key_has_chosen
         assert_true(under.type == view.document.selection.type &&
                     span_equal(span, selection_span(&under, view.document.shown)));
         changes += !span_equal(span, before);
-        if (under.type != SELECTED_ITEM || i % 10) continue;
-        type(span.start_ns < view.document.shown->extent_ns / 2 ? "." : ",");
+        if (under.type != SELECTED_ITEM) continue;
+        type(",");
         chosen += !span_equal(span, selection_span(&view.document.selection, view.document.shown));
+        type("0++");
     }
-    assert_true(changes >= 10 && chosen >= 3);
+    assert_in_range(changes, 10, 300);
+    assert_in_range(chosen, 3, 300);
 }
 
 SUITE(input_tests, VIEW_CASE(with_motion_the_selection_is_what_the_pointer_is_on_unless_a_key_has_chosen),
