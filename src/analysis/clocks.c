@@ -6,9 +6,9 @@
 #include "base/text.h"
 #include "base/threads.h"
 #include "base/units.h"
-#include "model/collectives.h"
+#include "model/edges.h"
+#include "model/filter.h"
 #include "model/intervals.h"
-#include "model/messages.h"
 
 #define UNBOUNDED INT64_MAX
 
@@ -74,7 +74,7 @@ static void constrain(struct evidence *evidence, struct constraint constraint) {
     evidence->failed |= !tightest;
 }
 
-static bool call_with(const struct trace *trace, struct message_end end, enum part part, struct item *call) {
+static bool call_with(const struct trace *trace, struct edge_end end, enum part part, struct item *call) {
     return item_at(trace, end.lane, end.time_ns, call) && kind_meaning(trace, call->kind).part == part;
 }
 
@@ -90,13 +90,13 @@ static void gather_constraints(void *context, size_t part, unsigned worker) {
     for (size_t i = message_count(trace) * part / survey->count,
                 end = message_count(trace) * (part + 1) / survey->count;
          i < end; i++) {
-        struct message message = message_at(trace, i);
+        struct edge message = message_at(trace, i);
         struct item send, receive;
-        uint32_t sender = clocks[message.send.group], receiver = clocks[message.receive.group];
-        if (sender == receiver) continue;
-        constrain(&evidence, (struct constraint){receiver, sender, span_ns(message_span(message))});
-        if (synchronous && call_with(trace, message.send, PART_SYNCHRONOUS_SEND, &send) &&
-            call_with(trace, message.receive, PART_RECEIVE, &receive))
+        uint32_t sender = clocks[message.from.group], receiver = clocks[message.to.group];
+        if (sender == receiver) continue; /* as also for one that is lost */
+        constrain(&evidence, (struct constraint){receiver, sender, span_ns(edge_span(message))});
+        if (synchronous && call_with(trace, message.from, PART_SYNCHRONOUS_SEND, &send) &&
+            call_with(trace, message.to, PART_RECEIVE, &receive))
             constrain(&evidence,
                       (struct constraint){sender, receiver, send.span.end_ns - receive.span.start_ns});
     }
@@ -111,7 +111,7 @@ static void count_negative(void *context, size_t part, unsigned worker) {
     for (size_t i = message_count(trace) * part / survey->count,
                 end = message_count(trace) * (part + 1) / survey->count;
          i < end; i++)
-        negative += span_ns(message_span(message_at(trace, i))) < 0;
+        negative += span_ns(edge_span(message_at(trace, i))) < 0;
     survey->parts[part].negative = negative;
 }
 
@@ -142,16 +142,13 @@ static bool gather(struct problem *problem) {
     struct evidence evidence = survey_messages(problem, gather_constraints);
     bool whole = !evidence.failed;
     problem->constraints = evidence.constraints;
-    for (size_t i = 0; i < participation_count(trace); i++) {
-        struct participation participation = participation_at(trace, i);
-        uint32_t group = clock_of(problem, participation.lane),
-                 moment = (uint32_t)problem->groups + participation.operation;
-        whole =
-            whole &&
-            (participation.flow != FLOW_ALL_TO_ALL ||
-             (vec_push(&problem->constraints,
-                       (struct constraint){moment, group, -participation.span.start_ns}) &&
-              vec_push(&problem->constraints, (struct constraint){group, moment, participation.span.end_ns})));
+    each_edge (part, i, trace, COLLECTIVE_EDGES) {
+        uint32_t group = clock_of(problem, part.to.lane),
+                 moment = (uint32_t)problem->groups + (uint32_t)part.operation;
+        whole = whole &&
+                (part.flow != FLOW_ALL_TO_ALL ||
+                 (vec_push(&problem->constraints, (struct constraint){moment, group, -part.from.time_ns}) &&
+                  vec_push(&problem->constraints, (struct constraint){group, moment, part.to.time_ns})));
     }
     return whole;
 }
@@ -227,21 +224,18 @@ static int64_t estimate_from_exits(const struct problem *problem, int64_t *offse
     int64_t *exits = problem->trial + problem->groups, largest_ns = -1;
     for (size_t i = problem->groups; i < problem->nodes; i++)
         problem->trial[i] = UNBOUNDED;
-    for (size_t i = 0; i < participation_count(trace); i++) {
-        struct participation participation = participation_at(trace, i);
-        if (participation.flow == FLOW_ALL_TO_ALL && participation.blocking &&
-            clock_of(problem, participation.lane) == problem->reference)
-            exits[participation.operation] = participation.span.end_ns;
+    each_edge (part, i, trace, COLLECTIVE_EDGES) {
+        if (part.flow == FLOW_ALL_TO_ALL && part.blocking &&
+            clock_of(problem, part.to.lane) == problem->reference)
+            exits[part.operation] = part.to.time_ns;
     }
     keyed_vec differences = {0};
     int64_t *left = allocate(problem->groups, sizeof *left); /* until each group's median */
     bool whole = left;
-    for (size_t i = 0; i < participation_count(trace); i++) {
-        struct participation participation = participation_at(trace, i);
-        uint32_t group = clock_of(problem, participation.lane);
-        if (!whole || exits[participation.operation] == UNBOUNDED) continue;
-        whole = vec_push(&differences,
-                         (struct keyed){exits[participation.operation] - participation.span.end_ns, group});
+    each_edge (part, i, trace, COLLECTIVE_EDGES) {
+        uint32_t group = clock_of(problem, part.to.lane);
+        if (!whole || exits[part.operation] == UNBOUNDED) continue;
+        whole = vec_push(&differences, (struct keyed){exits[part.operation] - part.to.time_ns, group});
         left[group]++;
     }
     if (whole && sort_keyed(differences.at, differences.count)) {
@@ -335,8 +329,36 @@ static bool apply(struct problem *problem, const char *how, bool chosen_by_user)
     return !negative || about_warn(&trace->about, text);
 }
 
+static bool has_one_clock(const struct trace *trace) {
+    return trace->clocks == CLOCKS_SHARED || trace->groups.count < 2 || trace->timeless;
+}
+
+/* Raise the version with any change to what this file finds. */
+static int64_t rule_for(const struct trace *trace) {
+    enum { VERSION_OF_RULE = 1 };
+    uint64_t signature = 0;
+    vec_each (kind, &trace->kinds)
+        signature = signature * 31 + (kind->meaning.part == PART_SYNCHRONOUS_SEND) +
+                    2U * (kind->meaning.part == PART_RECEIVE);
+    return (int64_t)(signature << 8 | VERSION_OF_RULE);
+}
+
+static bool restore(struct trace *trace, const struct saved_alignment *saved) {
+    int64_t *offsets_ns = allocate(trace->groups.count, sizeof *offsets_ns);
+    for (size_t i = 0; offsets_ns && i < trace->groups.count; i++) {
+        offsets_ns[i] = saved->clocks.at[i].offset_ns;
+        trace->groups.at[i].lowest_ns = saved->clocks.at[i].lowest_ns;
+        trace->groups.at[i].highest_ns = saved->clocks.at[i].highest_ns;
+    }
+    bool restored = offsets_ns && trace_set_offsets(trace, offsets_ns) &&
+                    about_note(&trace->about, saved->note) &&
+                    (!saved->warning || about_warn(&trace->about, saved->warning));
+    free(offsets_ns);
+    return restored;
+}
+
 bool clocks_align(struct trace *trace, enum alignment alignment) {
-    if (trace->clocks == CLOCKS_SHARED || trace->groups.count < 2 || trace->timeless)
+    if (has_one_clock(trace))
         return alignment == ALIGN_AUTO ||
                about_note(&trace->about, "--align was ignored: this input has only one clock");
     struct problem problem = {
@@ -346,6 +368,8 @@ bool clocks_align(struct trace *trace, enum alignment alignment) {
     int64_t base_ns = trace->groups.at[problem.reference].clock_ns;
     vec_each (group, &trace->groups)
         group->clock_ns -= base_ns;
+    if (alignment == ALIGN_AUTO && trace->saved_alignment && trace->saved_alignment->rule == rule_for(trace))
+        return restore(trace, trace->saved_alignment);
     int64_t *values = allocate(4 * problem.nodes, sizeof *values);
     /* The constraints are on the readers' own times. */
     bool whole = values && trace_set_offsets(trace, values) && find_clocks(&problem) && gather(&problem);
@@ -366,4 +390,24 @@ bool clocks_align(struct trace *trace, enum alignment alignment) {
     free(problem.clocks);
     free(values);
     return whole;
+}
+
+bool clocks_save_alignment(struct trace *trace, struct saved_alignment *saved) {
+    if (has_one_clock(trace)) return true;
+    struct trace *copy = trace_filter(trace, (struct filter){NULL}, NULL);
+    bool enough = copy && clocks_align(copy, ALIGN_AUTO);
+    for (size_t i = 0; enough && i < copy->groups.count; i++) {
+        const struct group *group = &copy->groups.at[i];
+        enough = vec_push(&saved->clocks,
+                          (struct saved_clock){group->offset_ns, group->lowest_ns, group->highest_ns});
+    }
+    if (enough) {
+        saved->rule = rule_for(trace);
+        saved->note = vec_last(&copy->about.notes);
+        saved->warning =
+            copy->about.warnings.count > trace->about.warnings.count ? vec_last(&copy->about.warnings) : NULL;
+        trace->saved_alignment = saved;
+    }
+    trace_release(copy);
+    return enough;
 }

@@ -18,6 +18,10 @@ enum alignment {
  * yet shared. False when out of memory. */
 bool clocks_align(struct trace *trace, enum alignment alignment);
 
+/* Works out what ALIGN_AUTO would do, and makes that the trace's `saved_alignment`, for a file to keep. Free
+ * its `clocks` either way. False when out of memory. */
+bool clocks_save_alignment(struct trace *trace, struct saved_alignment *saved);
+
 /* What was added to the group's own times. */
 static inline int64_t clock_correction_ns(const struct group *group, int64_t offset_ns) {
     return offset_ns - group->clock_ns;

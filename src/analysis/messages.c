@@ -1,16 +1,16 @@
 #include "analysis/messages.h"
 
 #include "base/sort.h"
-#include "model/dependencies.h"
+#include "model/edges.h"
 
 /* The messages are gone through twice, by rising delay: to count them, and then to pick the quantiles. */
-static void add(struct traffic *traffic, const struct message *message, int64_t delay_ns, bool counting) {
+static void add(struct traffic *traffic, const struct edge *message, int64_t delay_ns, bool counting) {
     if (counting) {
         if (!traffic->count++) traffic->min_ns = delay_ns;
         traffic->max_ns = delay_ns;
         traffic->bytes = sum64(traffic->bytes, max64(message->bytes, 0));
-        traffic->from = message->send.group;
-        traffic->to = message->receive.group;
+        traffic->from = message->from.group;
+        traffic->to = message->to.group;
         traffic->name = message->name;
         return;
     }
@@ -45,25 +45,23 @@ bool messages_compute(struct messages *messages, const struct trace *trace, stru
     *messages = (struct messages){.whole = span_equal(range, trace_span(trace))};
     vec_each (unmatched, &trace->unmatched)
         messages->unmatched[unmatched->type] += unmatched->count;
-    for (size_t i = 0; i < dependency_count(trace) && !subtypes; i++) {
-        struct dependency each = dependency_at(trace, i);
-        messages->launches += each.type == DEPENDENCY_LAUNCH && span_holds(range, each.to_ns) &&
-                              !trace->lanes.at[each.from].hidden && !trace->lanes.at[each.to].hidden;
-    }
+    each_edge (work, id, trace, WORK_EDGES)
+        messages->launches += !subtypes && work.type == EDGE_LAUNCH && span_holds(range, work.to.time_ns) &&
+                              edge_is_shown(trace, &work);
     keyed_vec delays = {0};
     struct subtype_choice choice = {trace, subtypes};
     size_t count = message_count(trace);
     bool whole = vec_reserve(&delays, count);
-    for (size_t i = 0; whole && i < count; i++)
-        if (message_in_range(trace, i, range) && subtype_chosen(&choice, message_at(trace, i).name))
-            delays.at[delays.count++] = (struct keyed){span_ns(message_span(message_at(trace, i))), i};
+    each_edge (message, id, trace, MESSAGE_EDGES)
+        if (whole && edge_in_range(trace, &message, range) && subtype_chosen(&choice, message.name))
+            delays.at[delays.count++] = (struct keyed){span_ns(edge_span(message)), id};
     whole = whole && sort_keyed(delays.at, delays.count);
 
     struct dict pair_ids = {0}, subtype_ids = {0};
     for (int counting = 1; counting >= 0; counting--) {
         for (size_t i = 0; whole && i < delays.count; i++) {
-            struct message message = message_at(trace, delays.at[i].value);
-            uint32_t ends[] = {message.send.group, message.receive.group};
+            struct edge message = message_at(trace, delays.at[i].value);
+            uint32_t ends[] = {message.from.group, message.to.group};
             struct traffic *pair = dict_value(&pair_ids, &messages->pairs, ends, sizeof ends);
             struct traffic *subtype =
                 dict_value(&subtype_ids, &messages->subtypes, &message.name, sizeof message.name);

@@ -33,6 +33,7 @@ typedef VEC(char) char_vec;
 typedef VEC(bool) bool_vec;
 typedef VEC(uint32_t) id_vec;
 typedef VEC(int64_t) int64_vec;
+typedef VEC(struct span) span_vec;
 typedef VEC(const char *) text_vec;
 
 bool vec_grow(void *address_of_items, size_t *capacity, size_t wanted, size_t size);

@@ -3,10 +3,10 @@
 #include <sched.h>
 #include <stdarg.h>
 
-#include "base/brief.h"
 #include "base/text.h"
 #include "builder/batch.h"
 #include "builder/stacker.h"
+#include "builder/titles.h"
 #include "model/storage.h"
 #include "store/texts.h"
 
@@ -24,8 +24,10 @@
 
 bool builder_init(struct builder *builder) {
     /* The reserve is never touched, so it takes address space only. */
-    *builder = (struct builder){.trace = trace_create(), .reserve = malloc(RESERVE_BYTES)};
-    if (builder->trace && builder->reserve) return true;
+    *builder = (struct builder){.trace = trace_create(),
+                                .facts = allocate(1, sizeof *builder->facts),
+                                .reserve = malloc(RESERVE_BYTES)};
+    if (builder->trace && builder->facts && builder->reserve) return true;
     builder_free(builder);
     return false;
 }
@@ -38,7 +40,8 @@ void builder_free(struct builder *builder) {
     vec_free(&builder->stackers);
     vec_free(&builder->kind_of_name);
     vec_free(&builder->turns);
-    vec_free(&builder->busy_ns);
+    if (builder->facts) fact_lists_free(builder->facts);
+    free(builder->facts);
     trace_release(builder->trace);
 
     free(builder->reserve);
@@ -70,6 +73,12 @@ const char *builder_text(struct builder *builder, const char *format, ...) {
     return keep(builder, text);
 }
 
+const char *builder_detail(struct builder *builder, struct slice text) {
+    struct dict *texts = &builder->trace->about.names->others;
+    uint32_t id = dict_add(texts, text.at, strnlen(text.at, text.size));
+    return builder_check(builder, id != NO_ID) ? dict_key(texts, id) : "?";
+}
+
 uint32_t builder_members(struct builder *builder, const char *members, size_t size) {
     struct texts *texts = builder->trace->about.names->members;
     char cut[LONGEST_TEXT_BYTES];
@@ -99,10 +108,9 @@ uint32_t builder_kind(struct builder *builder, const char *name, size_t size, st
     if (!builder->kind_of_name.at[id]) {
         if (trace->kinds.count == MAX_KINDS)
             return builder_stop(builder, "the trace has more than 1,048,576 different names, the limit");
-        char brief[BRIEF_BYTES];
         struct kind kind = {.name = trace_name(trace, id), .meaning = meaning};
-        if (brief_name(kind.name, brief)) kind.brief = keep(builder, brief);
-        if (!builder_check(builder, vec_push(&trace->kinds, kind))) return NO_ID;
+        if (!builder_check(builder, kind_abbreviate(&kind, &trace->about) && vec_push(&trace->kinds, kind)))
+            return NO_ID;
         builder->kind_of_name.at[id] = (uint32_t)trace->kinds.count;
     }
     return builder->kind_of_name.at[id] - 1;
@@ -190,96 +198,6 @@ void builder_cover(struct builder *builder, uint32_t group, int64_t time_ns) {
     if (group == NO_ID) return;
     struct span *stated = &builder->trace->groups.at[group].stated;
     *stated = span_union(*stated, (struct span){time_ns, time_ns});
-}
-
-static struct events *events_of(const struct builder *builder) {
-    return &builder->trace->storage->events;
-}
-
-static bool begins_in(const void *span, const int64_t *record) {
-    return span_holds(*(const struct span *)span, record[FIELD_START]);
-}
-
-void builder_confine(struct builder *builder, uint32_t first, struct span span) {
-    struct trace *trace = builder->trace;
-    for (uint32_t id = 0; id < trace->lanes.count; id++)
-        if (trace->lanes.at[id].group >= first) builder_sift(builder, id, (struct sieve){begins_in, &span});
-    for (uint32_t id = first; id < trace->groups.count; id++)
-        trace->groups.at[id].stated = NO_TIME;
-    vec_each (stored, &events_of(builder)->counters) {
-        if (stored->counter.group < first) continue;
-        size_t kept = 0;
-        vec_each (sample, &stored->samples) {
-            if (!span_holds(span, sample->key)) continue;
-            builder_cover(builder, stored->counter.group, sample->key);
-            stored->samples.at[kept++] = *sample;
-        }
-        stored->samples.count = kept;
-    }
-}
-
-void builder_mark(struct builder *builder, uint32_t lane, int64_t time_ns, uint32_t name) {
-    if (lane == NO_ID || name == NO_ID) return;
-    builder_cover(builder, builder->trace->lanes.at[lane].group, time_ns);
-    builder_check(builder, vec_extend(&events_of(builder)->marks, (size_t)lane + 1) &&
-                               vec_push(&events_of(builder)->marks.at[lane], (struct keyed){time_ns, name}));
-}
-
-uint32_t builder_counter(struct builder *builder, uint32_t group, const char *name, bool bytes) {
-    if (group == NO_ID) return NO_ID;
-    struct stored_counter counter = {.counter = {.name = keep(builder, name), .group = group, .bytes = bytes}};
-    return builder_check(builder, vec_push(&events_of(builder)->counters, counter))
-               ? (uint32_t)events_of(builder)->counters.count - 1
-               : NO_ID;
-}
-
-void builder_sample(struct builder *builder, uint32_t counter, int64_t time_ns, double value) {
-    if (counter == NO_ID) return;
-    struct stored_counter *stored = &events_of(builder)->counters.at[counter];
-    builder_cover(builder, stored->counter.group, time_ns);
-    builder_check(builder, vec_push(&stored->samples, (struct keyed){time_ns, load64(&value)}));
-}
-
-void builder_message(struct builder *builder, struct message message) {
-    if (message.send.lane != NO_ID && message.receive.lane != NO_ID && message.name != NO_ID)
-        builder_check(builder, vec_push(&events_of(builder)->messages, message));
-}
-
-struct message *builder_messages(struct builder *builder, size_t count) {
-    struct events *events = events_of(builder);
-    if (!count || !builder_check(builder, vec_reserve(&events->messages, events->messages.count + count)))
-        return NULL;
-    return events->messages.at + (events->messages.count += count) - count;
-}
-
-void builder_sync(struct builder *builder, struct sync sync) {
-    if (sync.lane != NO_ID) builder_check(builder, vec_push(&events_of(builder)->syncs, sync));
-}
-
-void builder_dependency(struct builder *builder, struct dependency dependency) {
-    if (dependency.from != NO_ID && dependency.to != NO_ID)
-        builder_check(builder, vec_push(&events_of(builder)->dependencies, dependency));
-}
-
-void builder_unrecorded(struct builder *builder, uint32_t group, struct span span) {
-    struct events *events = events_of(builder);
-    if (group == NO_ID || !builder_check(builder, vec_extend(&events->unrecorded, (size_t)group + 1))) return;
-    keyed_vec *stretches = &events->unrecorded.at[group];
-    if (stretches->count) span.start_ns = max64(span.start_ns, vec_last(stretches).key);
-    if (span_ns(span) > 0)
-        builder_check(builder, vec_push(stretches, (struct keyed){span.end_ns, (uint64_t)span.start_ns}));
-}
-
-void builder_unanswered(struct builder *builder, struct unanswered unanswered) {
-    builder_check(builder, vec_push(&events_of(builder)->unanswered, unanswered));
-}
-
-void builder_participation(struct builder *builder, struct participation participation) {
-    struct events *events = events_of(builder);
-    if (builder_check(builder,
-                      participation.operation != NO_ID && vec_push(&events->participations, participation)) &&
-        participation.operation >= events->collective_count)
-        events->collective_count = participation.operation + 1;
 }
 
 const char *builder_path(struct builder *builder, const char *text) {

@@ -6,14 +6,15 @@
 #define LANEVIEW_BUILDER_BUILDER_H
 
 #include "base/bounds.h"
-#include "model/collectives.h"
-#include "model/dependencies.h"
-#include "model/messages.h"
+#include "base/slice.h"
+#include "model/edges.h"
 #include "model/profile.h"
-#include "model/syncs.h"
+#include "model/samples.h"
+#include "model/states.h"
 #include <stdatomic.h>
 
 struct batch;
+struct fact_lists;
 struct share;
 struct spill;
 struct stacker;
@@ -30,9 +31,9 @@ struct builder {
     struct spill *spill; /* where blocks go, if not on the heap; set it before the first lane is made */
     VEC(struct stacker *) stackers; /* one for each lane */
     id_vec kind_of_name;            /* 1 + the kind, for each name */
-    bool threads_come_and_go;       /* set by a reader whose format states no pool of threads: see seating.h */
-    bool growing;                   /* the input is still being written */
-    bool open_ended;                /* set by a reader: see FACT_OPEN_ENDED */
+    struct fact_lists *facts;
+    bool growing;    /* the input is still being written */
+    bool open_ended; /* set by a reader: see FACT_OPEN_ENDED */
     const char *stopped;
     void *reserve; /* freed when memory runs out, so that what was read can still be shown */
     int64_t added, long_names, members_dropped;
@@ -42,7 +43,6 @@ struct builder {
     VEC(struct turn) turns;
     size_t common_groups; /* the first so many are made by every member alike */
     bool numbered;
-    int64_vec busy_ns; /* for each lane, in a whole that has no intervals: see seating.h */
 
     /* See batch.h. */
     struct batch *batch;
@@ -74,6 +74,9 @@ uint32_t builder_name(struct builder *builder, const char *text, size_t size);
 /* A string that lives as long as the trace; never NULL. */
 const char *builder_text(struct builder *builder, const char *format, ...) PRINTF_LIKE(2);
 
+/* The same for the category, module or file of a kind. It gets no id, so the names keep their order. */
+const char *builder_detail(struct builder *builder, struct slice text);
+
 /* The members of a JSON object as the value of a COLUMN_MEMBERS, within the limits for args. */
 uint32_t builder_members(struct builder *builder, const char *members, size_t size);
 /* One such value followed by another. */
@@ -100,7 +103,7 @@ static inline bool time_in_range(int64_t time_ns) {
 
 /* Takes back the lane's intervals that the sieve does not keep. */
 void builder_sift(struct builder *builder, uint32_t lane, struct sieve sieve);
-/* Takes back the intervals and samples that begin outside the span, in the groups from `first` on. */
+/* Takes back the intervals and counter values that begin outside the span, in the groups from `first` on. */
 void builder_confine(struct builder *builder, uint32_t first, struct span span);
 /* Makes the time a part of the lane's life. */
 void builder_alive(struct builder *builder, uint32_t lane, int64_t time_ns);
@@ -108,17 +111,19 @@ void builder_alive(struct builder *builder, uint32_t lane, int64_t time_ns);
 void builder_cover(struct builder *builder, uint32_t group, int64_t time_ns);
 void builder_mark(struct builder *builder, uint32_t lane, int64_t time_ns, uint32_t name);
 uint32_t builder_counter(struct builder *builder, uint32_t group, const char *name, bool bytes);
-void builder_sample(struct builder *builder, uint32_t counter, int64_t time_ns, double value);
-void builder_message(struct builder *builder, struct message message);
-/* Room for that many, which the caller must fill; NULL when out of memory, or for none. */
-struct message *builder_messages(struct builder *builder, size_t count);
-void builder_sync(struct builder *builder, struct sync sync);
-void builder_dependency(struct builder *builder, struct dependency dependency);
+void builder_counter_value(struct builder *builder, uint32_t counter, int64_t time_ns, double value);
+void builder_edge(struct builder *builder, struct edge edge);
+/* Makes all the trace's messages at once, on that many threads. */
+void builder_messages(struct builder *builder, size_t count, unsigned workers,
+                      struct edge (*make)(const void *context, size_t index), const void *context);
+/* The id of that stack, whose caller must be one too. */
+uint32_t builder_stack(struct builder *builder, struct stack_frame frame);
+void builder_sample(struct builder *builder, uint32_t lane, struct sample sample);
+/* A lane's states must not overlap. */
+void builder_state(struct builder *builder, uint32_t lane, struct thread_state state);
 /* A group's stretches must come in order. They may reach to ±ENDLESS_NS. */
 void builder_unrecorded(struct builder *builder, uint32_t group, struct span span);
 #define ENDLESS_NS (4 * MAX_TIME_NS)
-void builder_unanswered(struct builder *builder, struct unanswered unanswered);
-void builder_participation(struct builder *builder, struct participation participation);
 
 /* Keeps a path, or a text with one, for as long as the trace but out of any file that is made of it. */
 const char *builder_path(struct builder *builder, const char *text);

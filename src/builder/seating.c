@@ -23,7 +23,7 @@ static uint32_t deal(struct dealer *dealer, struct span life, uint32_t fresh) {
     return number;
 }
 
-int64_t seating_busy_ns(const struct trace *trace, uint32_t lane) {
+static int64_t covered_ns(const struct trace *trace, uint32_t lane) {
     int64_t most_ns = 0;
     for (uint32_t row = 0; row < trace->lanes.at[lane].row_count && (!row || trace->lanes.at[lane].crossed);
          row++)
@@ -31,22 +31,18 @@ int64_t seating_busy_ns(const struct trace *trace, uint32_t lane) {
     return most_ns;
 }
 
-static int64_t covered_ns(const struct trace *trace, const int64_t *busy_ns, uint32_t lane) {
-    return busy_ns ? busy_ns[lane] : seating_busy_ns(trace, lane);
-}
-
 /* Where most threads barely run, that is what there is to find, and they keep their seats. */
-static bool excuse_idlers(struct trace *trace, const int64_t *busy_ns) {
+static bool excuse_idlers(struct trace *trace) {
     int64_t *most_ns = allocate(trace->groups.count, sizeof *most_ns);
     id_vec idlers = {0};
     bool whole = most_ns;
     for (size_t i = 0; whole && i < trace->seat_lanes.count; i++) {
         uint32_t lane = trace->seat_lanes.at[i], group = trace->lanes.at[lane].group;
-        most_ns[group] = max64(most_ns[group], covered_ns(trace, busy_ns, lane));
+        most_ns[group] = max64(most_ns[group], covered_ns(trace, lane));
     }
     vec_each (lane, &trace->seat_lanes)
         if (whole && !trace->lanes.at[*lane].stream &&
-            covered_ns(trace, busy_ns, *lane) < most_ns[trace->lanes.at[*lane].group] / BARELY)
+            covered_ns(trace, *lane) < most_ns[trace->lanes.at[*lane].group] / BARELY)
             whole = vec_push(&idlers, *lane);
     if (whole && idlers.count && 2 * idlers.count <= trace->seat_lanes.count) {
         vec_each (lane, &idlers)
@@ -110,9 +106,11 @@ static bool seat_threads(struct trace *trace, const keyed_vec *order) {
     return whole;
 }
 
-bool seating_arrange(struct trace *trace, const int64_t *busy_ns) {
+bool seating_arrange(struct trace *trace) {
+    if (!trace->threads_come_and_go) return true;
+    trace->threads_come_and_go = false;
     keyed_vec order = {0};
-    bool whole = excuse_idlers(trace, busy_ns) && list_by_start(trace, &order) &&
+    bool whole = excuse_idlers(trace) && list_by_start(trace, &order) &&
                  (trace->clocks != CLOCKS_SHARED || seat_processes(trace, &order)) &&
                  seat_threads(trace, &order) && trace_settle(trace);
     vec_free(&order);

@@ -7,10 +7,8 @@
 
 #include "model/trace.h"
 
-/* How much of the run the lane covers, as far as seating cares. */
-int64_t seating_busy_ns(const struct trace *trace, uint32_t lane);
-/* Sets the groups' parties and the lanes' slots, and settles the trace again. `busy_ns` stands in for the
- * lanes' intervals, or is NULL. False when out of memory. */
-bool seating_arrange(struct trace *trace, const int64_t *busy_ns);
+/* Of a trace whose threads come and go, and that is not yet shared: sets the groups' parties and the lanes'
+ * slots, and settles it again. False when out of memory. */
+bool seating_arrange(struct trace *trace);
 
 #endif

@@ -2,9 +2,9 @@
 
 #include "base/text.h"
 #include "base/threads.h"
-#include "builder/seating.h"
 #include "builder/sharing.h"
 #include "builder/stacker.h"
+#include "builder/titles.h"
 #include "model/storage.h"
 #include "store/texts.h"
 
@@ -44,38 +44,6 @@ static void publish_lane(void *context, size_t id, unsigned worker) {
     }
 }
 
-/* A name stands alone where the trace gave it and no other lane has it, or where there is one process. */
-static bool give_titles(struct trace *trace) {
-    size_t processes = 0;
-    vec_each (group, &trace->groups)
-        processes += group->process;
-    struct dict names = {0}, titles = {0};
-    id_vec name_uses = {0}, title_uses = {0};
-    bool given = true;
-    for (size_t i = 0; given && i < trace->lanes.count; i++) {
-        const char *name = trace->lanes.at[i].name;
-        uint32_t *uses = dict_value(&names, &name_uses, name, strlen(name));
-        if ((given = uses)) ++*uses;
-    }
-    for (size_t i = 0; given && i < trace->lanes.count; i++) {
-        struct lane *lane = &trace->lanes.at[i];
-        const struct group *group = &trace->groups.at[lane->group];
-        bool alone = processes < 2 || !group->process ||
-                     (lane->named && name_uses.at[dict_find(&names, lane->name, strlen(lane->name))] == 1);
-        char title[1024];
-        snprintf(title, sizeof title, "%.400s%s%.600s", alone ? "" : group->name, alone ? "" : ", ",
-                 lane->name);
-        uint32_t *uses = dict_value(&titles, &title_uses, title, strlen(title));
-        if (uses && ++*uses > 1) text_append(title, sizeof title, " #%u", *uses);
-        given = uses && (lane->title = about_keep(&trace->about, title));
-    }
-    dict_free(&names);
-    dict_free(&titles);
-    vec_free(&name_uses);
-    vec_free(&title_uses);
-    return given;
-}
-
 static bool publish(struct builder *builder, bool thorough, bool last) {
     enum { WORTH_THREADS = 100000 };
     builder_settle(builder);
@@ -86,7 +54,7 @@ static bool publish(struct builder *builder, bool thorough, bool last) {
 }
 
 static struct trace *settled_copy(struct builder *builder) {
-    struct trace *trace = give_titles(builder->trace) ? trace_copy(builder->trace) : NULL;
+    struct trace *trace = lanes_give_titles(builder->trace) ? trace_copy(builder->trace) : NULL;
     if (trace && trace_settle(trace)) return trace;
     trace_release(trace);
     return NULL;
@@ -102,12 +70,11 @@ bool builder_copy(struct builder *copy, struct builder *builder) {
     if (!builder_check(builder, publish(builder, true, false)) || !builder_init(copy)) return false;
     trace_release(copy->trace);
     copy->trace = trace_copy(builder->trace);
-    copy->threads_come_and_go = builder->threads_come_and_go;
     copy->growing = builder->growing;
     copy->added = builder->added;
     copy->long_names = builder->long_names;
     copy->members_dropped = builder->members_dropped;
-    bool whole = copy->trace && events_copy(&copy->trace->storage->events, &builder->trace->storage->events) &&
+    bool whole = copy->trace && fact_lists_copy(copy->facts, builder->facts) &&
                  vec_copy(&copy->kind_of_name, &builder->kind_of_name) &&
                  vec_reserve(&copy->stackers, builder->stackers.count);
     for (size_t i = 0; whole && i < builder->stackers.count; i++) {
@@ -159,17 +126,12 @@ struct trace *builder_finish(struct builder *builder) {
     builder->reserve = NULL;
     bool stopped_before = builder->stopped;
     if (!publish(builder, true, true)) return NULL;
-    struct events *events = &builder->trace->storage->events;
-    if (!events_index(events)) builder_warn(builder, "memory ran out; marks, counters or waits were left out");
     warn_of_losses(builder);
     struct trace *trace = builder->stopped && !stopped_before ? NULL : settled_copy(builder);
-    if (trace && builder->threads_come_and_go && !builder->share &&
-        !seating_arrange(trace, builder->busy_ns.at)) {
-        trace_release(trace);
-        return NULL;
-    }
-    if (!trace) return NULL;
-    trace->storage->events = *events;
-    *events = (struct events){0};
-    return trace;
+    if (!trace || trace_take_facts(trace, builder->facts) ||
+        (!builder->share && trace->storage->facts && (trace->about.incomplete = true) &&
+         about_warn(&trace->about, "memory ran out; edges, marks, samples or counters were left out")))
+        return trace;
+    trace_release(trace);
+    return NULL;
 }

@@ -15,7 +15,8 @@ bool builder_copy(struct builder *copy, struct builder *builder);
 /* What the names and args take. */
 int64_t builder_text_bytes(const struct builder *builder);
 
-/* The whole trace, with its messages, marks and counters, for the caller alone. NULL when out of memory. */
+/* The whole trace, with all its facts, for the caller alone. Its threads are not seated yet. NULL when out of
+ * memory. */
 struct trace *builder_finish(struct builder *builder);
 
 #endif

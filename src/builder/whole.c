@@ -1,11 +1,12 @@
 #include "builder/whole.h"
 
 #include "base/bounds.h"
-#include "builder/seating.h"
 #include "builder/sharing.h"
 #include "builder/snapshot.h"
 #include "builder/stacker.h"
+#include "model/edge_records.h"
 #include "model/file/description.h"
+#include "model/marks.h"
 #include "model/share.h"
 #include "model/storage.h"
 #include "store/texts.h"
@@ -63,9 +64,7 @@ static void put_lane(struct sender *sender, uint32_t id, bool first) {
     put(codec, new_schema);
     if (new_schema) code_schema(codec, &(struct stored_schema){*lane.schema});
     lane.group = sender->builder->share->groups.at[lane.group];
-    lane.title = NULL;
     code_lane(codec, &lane, NO_ID);
-    put(codec, seating_busy_ns(sender->own, id));
 }
 
 static void put_turn(struct sender *sender, struct turn turn, struct turn end) {
@@ -84,6 +83,7 @@ static void put_turn(struct sender *sender, struct turn turn, struct turn end) {
         struct group group = own->groups.at[id];
         group.party = builder->share->groups.at[group.party];
         code_group(codec, &group, NO_ID);
+        put(codec, group.cores);
     }
     put(codec, (int64_t)(end.lanes - turn.lanes));
     for (size_t id = turn.lanes; id < end.lanes; id++)
@@ -95,14 +95,15 @@ static void put_turn(struct sender *sender, struct turn turn, struct turn end) {
 
 /* Until the answer has come, the share's `names` only marks those that are sent. */
 static void put_names(struct sender *sender) {
-    const struct events *events = &sender->own->storage->events;
     id_vec *marks = &sender->builder->share->names;
     if (!builder_check(sender->builder, vec_extend(marks, sender->own->about.names->dict.count))) return;
-    vec_each (message, &events->messages)
-        marks->at[message->name] = 1;
-    vec_each (lane, &events->marks)
-        vec_each (mark, lane)
-            marks->at[mark->value] = 1;
+    struct edge message;
+    for (size_t id = 0; id < message_count(sender->own); id++)
+        if (stored_edge(sender->own, MESSAGE_EDGES, id, &message)) marks->at[message.name] = 1;
+    struct mark mark;
+    for (uint32_t lane = 0; lane < sender->own->lanes.count; lane++)
+        for (size_t i = 0; i < mark_count(sender->own, lane); i++)
+            if (mark_at(sender->own, lane, i, &mark)) marks->at[mark.name] = 1;
     for (uint32_t id = 0; id < marks->count; id++)
         sender->codec.short_of_memory |= marks->at[id] && !vec_push(&sender->names, id);
     put(&sender->codec, (int64_t)sender->names.count);
@@ -113,18 +114,18 @@ static void put_names(struct sender *sender) {
 static void put_closing(struct sender *sender) {
     struct codec *codec = &sender->codec;
     const struct trace *own = sender->own;
-    const struct events *events = &own->storage->events;
+    const struct facts *facts = facts_of(own);
     size_t start = begin_letter(sender, (struct heading){CLOSING, 0, share_member(sender->builder)});
     put(codec, own->about.incomplete);
     for (size_t id = 0; id < own->groups.count; id++) {
-        keyed_vec unrecorded = id < events->unrecorded.count ? events->unrecorded.at[id] : (keyed_vec){0};
+        span_vec unrecorded = id < facts->unrecorded.count ? facts->unrecorded.at[id] : (span_vec){0};
         if (!unrecorded.count && !span_exists(own->groups.at[id].stated)) continue;
         put(codec, 1 + (int64_t)sender->builder->share->groups.at[id]);
         code_span(codec, &own->groups.at[id].stated);
         put(codec, (int64_t)unrecorded.count);
         vec_each (stretch, &unrecorded) {
-            put(codec, (int64_t)stretch->value);
-            put(codec, stretch->key);
+            put(codec, stretch->start_ns);
+            put(codec, stretch->end_ns);
         }
     }
     put(codec, 0);
@@ -174,9 +175,8 @@ static void take_lanes(struct receiver *receiver) {
     for (int64_t left = take(&receiver->codec); left-- && !builder->stopped;) {
         lane = (struct lane){.schema = take(&receiver->codec) ? take_schema(receiver) : lane.schema};
         code_lane(&receiver->codec, &lane, NO_ID);
-        int64_t busy_ns = take(&receiver->codec);
         uint32_t id = builder_lane(builder, lane.group, lane.name, lane.order, lane.role, lane.schema);
-        if (id == NO_ID || !builder_check(builder, vec_push(&builder->busy_ns, busy_ns))) return;
+        if (id == NO_ID) return;
         builder->trace->lanes.at[id] = lane;
         builder->stackers.at[id]->crossed = lane.crossed;
     }
@@ -200,12 +200,15 @@ static void take_turn(struct receiver *receiver) {
     for (size_t i = 0, count = (size_t)take(codec); i < count; i++) {
         struct kind kind = {NULL};
         code_kind(codec, &kind);
-        answer(receiver, receiver->heading.first_kind + i,
-               builder_kind(builder, kind.name, strlen(kind.name), kind.meaning));
+        size_t known = builder->trace->kinds.count;
+        uint32_t id = builder_kind(builder, kind.name, strlen(kind.name), kind.meaning);
+        if (id == known) builder->trace->kinds.at[id] = kind;
+        answer(receiver, receiver->heading.first_kind + i, id);
     }
     for (int64_t left = take(codec); left--;) {
         struct group group = {NULL};
         code_group(codec, &group, NO_ID);
+        group.cores = take(codec);
         uint32_t id = builder_group(builder, group.name, group.order, group.process);
         if (id != NO_ID) builder->trace->groups.at[id] = group;
     }
@@ -269,6 +272,7 @@ static bool copy_figures(struct trace *whole, const struct trace *own) {
     whole->timeless = own->timeless;
     whole->unrecorded_hint = own->unrecorded_hint;
     whole->time_writer = own->time_writer;
+    whole->threads_come_and_go = own->threads_come_and_go;
     whole->opens_at_zero = own->opens_at_zero;
     return vec_copy(&whole->facts, &own->facts) && vec_copy(&whole->tallies, &own->tallies) &&
            vec_copy(&whole->unmatched, &own->unmatched) && vec_copy(&whole->steps, &own->steps);
@@ -280,7 +284,6 @@ static void make_whole(const struct sender *sender, const uint8_t *letters, size
     struct receiver receiver = {.share = share};
     struct builder *builder = &receiver.builder;
     if (!builder_check(sender->builder, builder_init(builder))) return;
-    builder->threads_come_and_go = sender->builder->threads_come_and_go;
     receiver.codec = (struct codec){.reading = true, .about = &builder->trace->about};
     if (builder_check(builder, vec_extend(&receiver.answers, share->crew->size) &&
                                    copy_figures(builder->trace, sender->own)))

@@ -1,14 +1,25 @@
 /* pack.c - laneview pack: the whole trace as one file that opens at once. */
+#include "analysis/clocks.h"
 #include "base/memory.h"
+#include "base/text.h"
 #include "cli/session.h"
 #include "model/file/packing.h"
+
+#define STRICT_REFUSAL "nothing was written, since --strict allows no warning"
 
 static bool is_fit_to_keep(const struct options *options, const struct about *own, const struct about *whole,
                            struct error *error) {
     session_tell(whole);
     return session_spares_input(own, options->output, error) &&
-           (!options->strict || !whole->warnings.count ||
-            FAIL(error, "nothing was written, since --strict allows no warning"));
+           (!options->strict || !whole->warnings.count || FAIL(error, STRICT_REFUSAL));
+}
+
+/* The damaged parts of a packed input are found as they are copied. */
+static bool tolerates_damage(const struct options *options, const struct about *about, struct error *error) {
+    struct error damage;
+    if (!about_damage(about, &damage)) return true;
+    say("warning: %s", damage.text);
+    return !options->strict || FAIL(error, STRICT_REFUSAL);
 }
 
 /* A load that stopped for want of room would pack as a trace with a hole in it. */
@@ -17,15 +28,19 @@ static bool load_and_write(const struct options *options, struct share *share, s
     struct load_options load = options->load;
     load.spill = packing->spill;
     load.share = share;
-    load.whole_or_nothing = true;
+    load.as_recorded = load.whole_or_nothing = true;
     bool loaded = session_load(&load, recording, error);
     if (!packing_check(packing, error) || !loaded) return false;
     const struct about *own = recording_about(*recording);
-    bool written =
-        ((share && !share->whole) || is_fit_to_keep(options, own, share ? &share->whole->about : own, error)) &&
-        packing_write(packing, *recording, error);
+    if ((!share || share->whole) && !is_fit_to_keep(options, own, share ? &share->whole->about : own, error))
+        return false;
+    struct saved_alignment alignment = {0};
+    bool written = (share || !recording->trace || clocks_save_alignment(recording->trace, &alignment) ||
+                    OUT_OF_MEMORY(error)) &&
+                   packing_write(packing, *recording, error);
+    vec_free(&alignment.clocks);
     about_check_unchanged(own);
-    return written;
+    return written && tolerates_damage(options, own, error);
 }
 
 static bool pack(const struct options *options, struct share *share, struct error *error) {

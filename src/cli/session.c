@@ -183,9 +183,25 @@ void session_close(struct session *session) {
     profile_release(session->profile);
 }
 
+static bool is_damaged(const struct session *session, struct error *warning) {
+    return session_about(session) && about_damage(session_about(session), warning);
+}
+
+bool session_note_damage(struct session *session) {
+    struct about *about = session_about(session);
+    struct error damage;
+    if (!is_damaged(session, &damage)) return true;
+    say("warning: %s", damage.text);
+    session->told_of_damage = about->incomplete = true;
+    return about_warn(about, damage.text);
+}
+
 enum status session_status(const struct session *session, bool done, const struct error *error) {
+    struct error damage;
+    bool damaged = is_damaged(session, &damage);
+    if (damaged && !session->told_of_damage) say("warning: %s", damage.text);
     if (!done) say("error: %s", error->text);
-    bool warned = session_about(session) && session_about(session)->warnings.count;
+    bool warned = damaged || (session_about(session) && session_about(session)->warnings.count);
     return session->misused                                ? STATUS_USAGE
            : !done || (session->options->strict && warned) ? STATUS_FAILED
                                                            : STATUS_OK;
@@ -230,7 +246,8 @@ static void check_input(const void *about) {
 }
 
 bool session_open_output(struct session *session, struct error *error) {
-    const struct about *about = session_about(session);
+    struct about *about = session_about(session);
+    about->incomplete |= about_damage(about, &(struct error){{0}});
     if (!output_open(&session->output, session->options->output, error)) return false;
     return !about->names->mapping || output_check_writes(&session->output, check_input, about) ||
            output_close(&session->output, OUT_OF_MEMORY(error), error);
@@ -252,6 +269,7 @@ bool session_begin_report(struct session *session, const char *csv_table, struct
 
 bool session_end_report(struct session *session, struct error *error) {
     struct report *report = &session->report;
+    report->failed |= !session_note_damage(session);
     report_end(report, &session_about(session)->warnings, &session_about(session)->notes);
     session->misused = report->form == FORM_CSV && !report->csv_written && !report->failed;
     if (report->failed) error_set(error, "out of memory");

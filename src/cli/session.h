@@ -21,7 +21,8 @@ struct session {
     struct fonts *fonts;
     struct draw_list list;
     struct about *report_about; /* whose warnings and notes a report ends with; NULL for those of the input */
-    bool misused;               /* the error is one of usage */
+    bool told_of_damage;
+    bool misused; /* the error is one of usage */
 };
 
 enum needs {
@@ -62,6 +63,8 @@ struct trace *session_load_trace(const struct load_options *load, struct error *
 void session_tell(const struct about *about);
 /* Says it at once, and keeps it for the report. False when out of memory. */
 bool session_warn(struct session *session, const char *warning, struct error *error);
+/* Once the work is done: does that for the damage that it has met in a packed file. */
+bool session_note_damage(struct session *session);
 /* False if the output would replace that input; or one of the trace's files. */
 bool session_spares(const char *input, const char *output, struct error *error);
 bool session_spares_input(const struct about *about, const char *output, struct error *error);

@@ -45,6 +45,8 @@ static bool take_digest(const struct sides *sides, struct session *session, stru
                                     : digest_of_trace(digest, session->trace, session->range, NULL)) &&
                   (digest->name = short_name(sides, run->path));
     about_check_unchanged(own);
+    enough = enough && session_note_damage(session);
+    digest->incomplete |= own->incomplete;
     if (enough && *digest->warning) enough = session_warn(session, digest->warning, error);
     vec_each (warning, &own->warnings)
         enough = enough && pass_on(sides, digest->name, *warning, true);

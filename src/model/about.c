@@ -1,5 +1,7 @@
 #include "model/about.h"
 
+#include "base/text.h"
+#include "base/units.h"
 #include "store/texts.h"
 
 bool about_init(struct about *about) {
@@ -24,7 +26,7 @@ void about_free(struct about *about) {
     vec_free(&about->notes);
     if (about->names && atomic_fetch_sub(&about->names->references, 1) == 1) {
         dict_free(&about->names->dict);
-        dict_free(&about->names->paths);
+        dict_free(&about->names->others);
         short_paths_free(&about->names->short_paths);
         if (about->names->members) texts_free(about->names->members);
         free(about->names->members);
@@ -43,12 +45,24 @@ bool about_is_revoked(const struct about *about) {
     return mapping_is_revoked(about->names->mapping);
 }
 
+bool about_damage(const struct about *about, struct error *warning) {
+    const struct mapping *mapping = about->names->mapping;
+    int64_t parts = mapping ? (int64_t)mapping->damaged_parts : 0;
+    if (parts)
+        error_set(
+            warning,
+            "%s is damaged in %s part%s, the first at byte %zu. What was there is missing, though totals may still count it; pack or copy the file again",
+            path_name(mapping->name), format_count(parts).text, plural(parts),
+            (size_t)mapping->first_damaged_byte);
+    return parts;
+}
+
 const char *about_keep(struct about *about, const char *text) {
     return dict_keep(&about->names->dict, text);
 }
 
 const char *about_keep_path(struct about *about, const char *text) {
-    return dict_keep(&about->names->paths, text);
+    return dict_keep(&about->names->others, text);
 }
 
 bool about_name_inputs(struct about *about, const char *const *paths, size_t count) {

@@ -5,13 +5,14 @@
 #include <stdatomic.h>
 
 #include "base/dict.h"
+#include "base/error.h"
 #include "base/short_paths.h"
 
 /* The strings of one load, shared by all that is made of it. */
 struct names {
     atomic_uint references;
-    struct dict dict;  /* goes into a packed file, */
-    struct dict paths; /* and this, which has the texts that hold an input's whole path, does not */
+    struct dict dict;   /* goes into a packed file, */
+    struct dict others; /* and this does not as a whole: it has inputs' paths, and the details of kinds */
     struct short_paths short_paths;        /* for warnings and notes */
     struct texts *members;                 /* of intervals: see COLUMN_MEMBERS */
     struct mapping *mapping;               /* of a packed file, or NULL */
@@ -38,6 +39,10 @@ void about_free(struct about *about);
 void about_check_unchanged(const struct about *about);
 /* Whether that has been found to be so. It does not ask the file system. */
 bool about_is_revoked(const struct about *about);
+
+/* The warning about parts of a packed file that have been found damaged so far, by any thread. False if none
+ * has. */
+bool about_damage(const struct about *about, struct error *warning);
 
 /* Keeps a string for as long as the names. Not while a load adds to them; NULL when out of memory. */
 const char *about_keep(struct about *about, const char *text);

@@ -4,7 +4,7 @@
 
 #include "model/trace.h"
 
-struct sample {
+struct counter_value {
     int64_t time_ns;
     double value;
 };
@@ -14,17 +14,17 @@ struct counter {
     uint32_t group;
     bool bytes;
     double low, high;
-    size_t sample_count;
+    size_t value_count;
 };
 
 uint32_t counter_count(const struct trace *trace);
 const struct counter *counter_at(const struct trace *trace, uint32_t id);
 
-/* Samples are in order of time. */
-struct sample counter_sample(const struct trace *trace, uint32_t id, size_t index);
-/* The index of the first sample at or after time_ns. */
+/* Values are in order of time. False if it is lost to damage. */
+bool counter_value_at(const struct trace *trace, uint32_t id, size_t index, struct counter_value *value);
+/* The index of the first value at or after time_ns. */
 size_t counter_seek(const struct trace *trace, uint32_t id, int64_t time_ns);
-/* The greatest value of the samples from first up to, not including, end. */
+/* The greatest of the values from first up to, not including, end; -INFINITY if all are lost. */
 double counter_peak(const struct trace *trace, uint32_t id, size_t first, size_t end);
 
 #endif

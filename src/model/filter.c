@@ -78,7 +78,7 @@ struct trace *trace_filter(const struct trace *trace, struct filter filter, cons
     if (!copy) return NULL;
     struct filtering filtering = {copy, trace, filter, cancel};
     copy->storage->parent = trace_retain(trace);
-    copy->storage->events = trace->storage->events;
+    copy->storage->facts = trace->storage->facts;
     filtering.failed = !vec_extend(&filtering.hidden, copy->kinds.count);
     for (size_t id = 0; id < filtering.hidden.count; id++)
         filtering.hidden.at[id] = copy->kinds.at[id].hidden |=

@@ -1,5 +1,7 @@
 #include "model/frames.h"
 
+#include "model/edge_index.h"
+
 static void add_lane(struct frames *frames, const struct trace *trace, uint32_t lane, int64_t time_ns) {
     for (uint32_t row = 0; row < trace->lanes.at[lane].row_count; row++) {
         struct cursor cursor = cursor_seek(trace, lane, row, time_ns);
@@ -19,13 +21,13 @@ static void add_lane(struct frames *frames, const struct trace *trace, uint32_t 
 
 static uint32_t caller_of(const struct trace *trace, uint32_t lane, int64_t time_ns) {
     enum { LOOKED_AT = 32 };
-    size_t end = dependency_seek(trace, lane, time_ns + 1);
-    for (size_t i = end; i-- > end - min_size(end, LOOKED_AT);) {
-        struct dependency last = dependency_at(trace, i);
-        if (last.to != lane) break;
-        if (last.type == DEPENDENCY_BACKWARD || last.type == DEPENDENCY_HANDOVER)
-            return last.from != lane && span_holds(stall_after(trace, last.from, time_ns), time_ns) ? last.from
-                                                                                                    : NO_ID;
+    struct lane_ends ends = work_edges_to(trace, lane, (struct span){INT64_MIN, time_ns});
+    for (size_t place = ends.end; place-- > ends.end - min_size(ends.end - ends.first, LOOKED_AT);) {
+        struct edge last = edge_at(trace, WORK_EDGES, lane_ends_edge(ends, place));
+        if (last.type == EDGE_BACKWARD || last.type == EDGE_HANDOVER)
+            return last.from.lane != lane && span_holds(stall_after(trace, last.from.lane, time_ns), time_ns)
+                       ? last.from.lane
+                       : NO_ID;
     }
     return NO_ID;
 }
@@ -49,18 +51,18 @@ const struct item *frames_outermost(const struct frames *frames, const struct tr
     return NULL;
 }
 
-bool frames_of_launch(struct frames *frames, const struct trace *trace, struct dependency launch) {
-    frames_at(frames, trace, launch.from, launch.from_ns);
-    return frames->count && frames->at[frames->count - 1].lane == launch.from;
+bool frames_of_launch(struct frames *frames, const struct trace *trace, struct edge launch) {
+    frames_at(frames, trace, launch.from.lane, launch.from.time_ns);
+    return frames->count && frames->at[frames->count - 1].lane == launch.from.lane;
 }
 
-bool item_origin(const struct trace *trace, const struct item *item, struct dependency *origin) {
+bool item_origin(const struct trace *trace, const struct item *item, struct edge *origin) {
     if (trace->lanes.at[item->lane].stream)
-        return dependency_to(trace, item->lane, item->span.start_ns, DEPENDENCY_LAUNCH, origin);
+        return work_edge_to(trace, item->lane, item->span.start_ns, EDGE_LAUNCH, origin);
     struct item outer = *item;
     /* A node's function lies right inside the frame that evaluates it. */
-    return dependency_to(trace, item->lane, item->span.start_ns, DEPENDENCY_BACKWARD, origin) ||
+    return work_edge_to(trace, item->lane, item->span.start_ns, EDGE_BACKWARD, origin) ||
            (item->row && item_near(trace, item->lane, item->row - 1, item->span.start_ns, 0, &outer) &&
             kind_meaning(trace, outer.kind).part == PART_WRAPPER &&
-            dependency_to(trace, item->lane, outer.span.start_ns, DEPENDENCY_BACKWARD, origin));
+            work_edge_to(trace, item->lane, outer.span.start_ns, EDGE_BACKWARD, origin));
 }

@@ -2,7 +2,7 @@
 #ifndef LANEVIEW_MODEL_FRAMES_H
 #define LANEVIEW_MODEL_FRAMES_H
 
-#include "model/dependencies.h"
+#include "model/edges.h"
 #include "model/intervals.h"
 
 enum { MOST_FRAMES = 96 };
@@ -21,14 +21,14 @@ const struct item *frames_innermost(const struct frames *frames, const struct tr
 const struct item *frames_outermost(const struct frames *frames, const struct trace *trace, enum part part);
 
 /* The launch of a stream's work; or the operator whose gradient it is. */
-bool item_origin(const struct trace *trace, const struct item *item, struct dependency *origin);
+bool item_origin(const struct trace *trace, const struct item *item, struct edge *origin);
 
 /* The frames of the launch of a stream's work, down to its call. False if none was recorded. */
-bool frames_of_launch(struct frames *frames, const struct trace *trace, struct dependency launch);
+bool frames_of_launch(struct frames *frames, const struct trace *trace, struct edge launch);
 
 /* How long the work was queued after that call had returned. */
-static inline int64_t frames_delay_ns(const struct frames *frames, struct dependency launch) {
-    return max64(launch.to_ns - frames->at[frames->count - 1].span.end_ns, 0);
+static inline int64_t frames_delay_ns(const struct frames *frames, struct edge launch) {
+    return max64(launch.to.time_ns - frames->at[frames->count - 1].span.end_ns, 0);
 }
 
 #endif

@@ -2,19 +2,24 @@
 
 #include "model/storage.h"
 
-size_t mark_count(const struct trace *trace, uint32_t lane) {
-    const struct events *events = &trace->storage->events;
-    return lane < events->marks.count ? events->marks.at[lane].count : 0;
+static const struct table *marks_of(const struct trace *trace, uint32_t lane) {
+    return table_of(&facts_of(trace)->by_lane[LANE_MARKS], lane);
 }
 
-struct mark mark_at(const struct trace *trace, uint32_t lane, size_t index) {
-    struct keyed stored = trace->storage->events.marks.at[lane].at[index];
-    return (struct mark){stored.key + lane_shift_ns(trace, lane), lane, (uint32_t)stored.value};
+size_t mark_count(const struct trace *trace, uint32_t lane) {
+    return marks_of(trace, lane)->count;
+}
+
+bool mark_at(const struct trace *trace, uint32_t lane, size_t index, struct mark *mark) {
+    int64_t record[MAX_FIELDS];
+    if (!table_get(marks_of(trace, lane), index, record)) return false;
+    if (!stored_time_is_sound(record[MARK_TIME]) ||
+        (uint64_t)record[MARK_NAME] >= trace->about.names->dict.count)
+        return table_reject(marks_of(trace, lane), index);
+    *mark = (struct mark){record[MARK_TIME] + lane_shift_ns(trace, lane), lane, (uint32_t)record[MARK_NAME]};
+    return true;
 }
 
 size_t mark_seek(const struct trace *trace, uint32_t lane, int64_t time_ns) {
-    size_t count = mark_count(trace, lane);
-    return count ? search_keyed(trace->storage->events.marks.at[lane].at, count,
-                                time_ns - lane_shift_ns(trace, lane))
-                 : 0;
+    return table_seek(marks_of(trace, lane), time_ns - lane_shift_ns(trace, lane));
 }

@@ -10,7 +10,8 @@ struct mark {
 };
 
 size_t mark_count(const struct trace *trace, uint32_t lane);
-struct mark mark_at(const struct trace *trace, uint32_t lane, size_t index);
+/* False if it is lost to damage. */
+bool mark_at(const struct trace *trace, uint32_t lane, size_t index, struct mark *mark);
 /* The index of the lane's first mark at or after time_ns. */
 size_t mark_seek(const struct trace *trace, uint32_t lane, int64_t time_ns);
 

@@ -6,12 +6,8 @@
 #define LANEVIEW_MODEL_STORAGE_H
 
 #include "base/sort.h"
-#include "model/collectives.h"
-#include "model/counters.h"
-#include "model/dependencies.h"
-#include "model/messages.h"
+#include "model/facts.h"
 #include "model/sums.h"
-#include "model/syncs.h"
 #include "store/row.h"
 
 struct kind_digest {
@@ -35,41 +31,17 @@ struct stored_lane {
     const struct lane_digest *digest; /* or NULL */
 };
 
-enum { PEAK_STRIDE = 64 };
-
-struct stored_counter {
-    struct counter counter;
-    keyed_vec samples; /* the time, and the bits of the value */
-    VEC(double) peaks; /* the greatest of every PEAK_STRIDE samples */
-};
-
-static inline double sample_value(struct keyed sample) {
-    double value;
-    memcpy(&value, &sample.value, sizeof value);
-    return value;
-}
-
-/* All that has a time but is no interval. */
-struct events {
-    VEC(struct message) messages;
-    VEC(struct unanswered) unanswered;
-    VEC(struct participation) participations;
-    uint32_t collective_count;
-    VEC(keyed_vec) marks; /* for each lane: the time, and the id of a name */
-    VEC(struct stored_counter) counters;
-    VEC(struct sync) syncs;
-    VEC(struct dependency) dependencies;
-    id_vec sources;            /* the dependencies by the lane and time that they lead from */
-    VEC(keyed_vec) stalls;     /* for each lane, apart and in order: the end, and the start */
-    VEC(keyed_vec) unrecorded; /* for each group, apart and in order: the end, and the start */
-};
-
 struct storage {
     atomic_uint references;
     VEC(struct stored_lane) lanes;
-    struct events events;
-    struct trace *parent; /* that it was filtered from, and that owns the events; or NULL */
+    struct facts *facts;  /* NULL until the load has ended */
+    struct trace *parent; /* that it was filtered from, and that owns the facts; or NULL */
 };
+
+static inline const struct facts *facts_of(const struct trace *trace) {
+    static const struct facts NONE = {0};
+    return trace->storage->facts ? trace->storage->facts : &NONE;
+}
 
 static inline int64_t group_shift_ns(const struct trace *trace, uint32_t group) {
     return trace->groups.at[group].offset_ns - trace->zero_ns;
@@ -83,17 +55,13 @@ static inline const struct row *stored_row(const struct trace *trace, uint32_t l
     return trace->storage->lanes.at[lane].rows.at[row];
 }
 
-/* Sorts them and builds their indices. False if memory ran out, so that some are left out. */
-bool events_index(struct events *events);
-/* Copies events that have no indices yet into empty ones. False when out of memory. */
-bool events_copy(struct events *copy, const struct events *events);
-
 /* In stored time. `kinds` has a zeroed entry for each, and is left so. False when out of memory; free the
  * digest's kinds either way. */
 bool lane_digest(const struct trace *trace, uint32_t lane, struct kind_tally *kinds,
                  struct lane_digest *digest);
 
-/* These two are NULL when out of memory. A copy shares the rows, has no events, and is the caller's to change.
+/* These two are NULL when out of memory. A copy shares the rows, has no other facts, and is the caller's to
+ * change.
  */
 struct trace *trace_create(void);
 struct trace *trace_copy(const struct trace *trace);

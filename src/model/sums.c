@@ -1,7 +1,7 @@
 #include "model/sums.h"
 
-#include "model/dependencies.h"
 #include "model/descent.h"
+#include "model/edges.h"
 #include "model/storage.h"
 #include "model/unrecorded.h"
 #include "model/walk.h"

@@ -21,29 +21,6 @@ struct trace *trace_retain(const struct trace *trace) {
     return (struct trace *)trace;
 }
 
-static void events_free(struct events *events) {
-    vec_each (marks, &events->marks)
-        vec_free(marks);
-    vec_each (counter, &events->counters) {
-        vec_free(&counter->samples);
-        vec_free(&counter->peaks);
-    }
-    vec_each (spans, &events->unrecorded)
-        vec_free(spans);
-    vec_free(&events->unrecorded);
-    vec_each (stalls, &events->stalls)
-        vec_free(stalls);
-    vec_free(&events->stalls);
-    vec_free(&events->sources);
-    vec_free(&events->dependencies);
-    vec_free(&events->syncs);
-    vec_free(&events->messages);
-    vec_free(&events->unanswered);
-    vec_free(&events->participations);
-    vec_free(&events->marks);
-    vec_free(&events->counters);
-}
-
 static void storage_free(struct storage *storage) {
     vec_each (lane, &storage->lanes) {
         vec_each (row, &lane->rows)
@@ -51,7 +28,7 @@ static void storage_free(struct storage *storage) {
         vec_free(&lane->rows);
     }
     vec_free(&storage->lanes);
-    if (!storage->parent) events_free(&storage->events);
+    if (!storage->parent) facts_free(storage->facts);
     trace_release(storage->parent);
     free(storage);
 }

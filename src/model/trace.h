@@ -12,9 +12,13 @@
 
 struct kind {
     const char *name;
-    const char *brief; /* a shorter one for display, or NULL */
+    const char *brief;                    /* a shorter one for display, or NULL */
+    const char *category, *module, *file; /* each NULL where the trace does not say */
+    uint32_t line;                        /* in that file, or 0 */
     struct meaning meaning;
-    bool hidden; /* left out by a filter */
+    bool by_rule; /* its meaning follows from its name and category, and a file leaves it to the rules of the
+                     day */
+    bool hidden;  /* left out by a filter */
 };
 
 enum role {
@@ -58,6 +62,7 @@ struct group {
     int64_t number; /* a rank's, or a process id */
     int64_t rank;   /* that it is, or whose host or device it is; negative if the trace does not say. Groups of
                        one rank share a clock */
+    int64_t cores;  /* that its threads could use; 0 if the trace does not say */
     bool process;   /* a rank or process, as opposed to a mere heading */
     bool collapsed; /* at first */
     uint32_t
@@ -122,6 +127,17 @@ struct time_writer {
     int64_t rate, phase; /* the reader's own */
 };
 
+struct saved_clock {
+    int64_t offset_ns, lowest_ns, highest_ns;
+};
+
+/* How the clocks were aligned when a file was written, which takes long to work out. See analysis/clocks.h. */
+struct saved_alignment {
+    int64_t rule;                   /* stands for the method and what it went by; 0 if there is none */
+    VEC(struct saved_clock) clocks; /* for each group */
+    const char *note, *warning;     /* the latter may be NULL */
+};
+
 struct trace {
     struct about about;
     VEC(struct lane) lanes;
@@ -137,6 +153,8 @@ struct trace {
     const char *timeless;        /* why only the counts and bytes of its messages are known; or NULL */
     const char *unrecorded_hint; /* what may have run where this trace shows nothing; or NULL */
     struct time_writer time_writer;
+    bool threads_come_and_go; /* the format states no pool of threads, and seating.h has yet to find one */
+    const struct saved_alignment *saved_alignment; /* or NULL */
     bool opens_at_zero; /* what matters begins at the readers' time 0, as a step does after start-up */
 
     /* Worked out by the model: */

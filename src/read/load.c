@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "builder/seating.h"
 #include "builder/snapshot.h"
 #include "builder/whole.h"
 #include "read/bookmark.h"
@@ -39,6 +40,16 @@ static bool name_inputs(struct about *about, const struct load_options *options)
     enough = enough && about_name_inputs(about, paths.at, paths.count);
     vec_free(&paths);
     return enough;
+}
+
+/* False when out of memory. */
+static bool conclude(struct trace *trace, const struct load_options *options) {
+    if (!options->as_recorded) return seating_arrange(trace);
+    vec_each (kind, &trace->kinds) {
+        struct meaning by_rule = meaning_of_kind(kind);
+        kind->by_rule = !memcmp(&kind->meaning, &by_rule, sizeof by_rule);
+    }
+    return true;
 }
 
 static struct trace *finish(struct load *load, bool read) {
@@ -80,7 +91,8 @@ static struct trace *finish(struct load *load, bool read) {
         builder->trace->about.incomplete = true;
     }
     struct trace *trace = builder->stopped ? NULL : builder_finish(builder);
-    if (trace && (!builder->share || whole_gather(builder, trace))) return trace;
+    if (trace && conclude(trace, load->options) && (!builder->share || whole_gather(builder, trace)))
+        return trace;
     trace_release(trace);
     error_set(&load->error, "%s: %s", builder->trace->about.title,
               builder->share && builder->stopped ? builder->stopped : "memory ran out");
@@ -192,7 +204,8 @@ static bool open_whole(struct load *load, struct recording *recording) {
         load->profile = profile_retain(recording->profile);
 
         note_ignored_options(load);
-        opened = apply_classes(load);
+        opened = apply_classes(load) && (!recording->trace || conclude(recording->trace, load->options) ||
+                                         OUT_OF_MEMORY(&load->error));
         load->builder.trace = own;
     }
     vec_each (warning, &own->about.warnings)

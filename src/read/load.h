@@ -56,6 +56,7 @@ struct load_options {
     struct bookmark *bookmark;
 
     struct spill *spill;   /* where blocks go, if not on the heap */
+    bool as_recorded;      /* for a file: threads are not seated, and kinds say if their meaning is by rule */
     bool whole_or_nothing; /* running out of memory is an error */
     /* If set, a crew loads the input together, and each member gets a part: see model/share.h. */
     struct share *share;

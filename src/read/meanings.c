@@ -73,6 +73,12 @@ struct meaning meaning_of_categories(struct slice categories) {
     return meaning;
 }
 
+struct meaning meaning_of_kind(const struct kind *kind) {
+    struct meaning meaning = meaning_of_name(slice_of(kind->name));
+    return meaning.source == SOURCE_DEFAULT && kind->category ? meaning_of_categories(slice_of(kind->category))
+                                                              : meaning;
+}
+
 void meaning_overrule(struct meaning *meaning, const char *name, const struct load_options *options) {
     for (size_t i = options->class_count; i-- > 0;) {
         const struct class_rule *rule = &options->classes[i];

@@ -11,6 +11,9 @@ struct meaning meaning_of_name(struct slice name);
 /* Of a list with commas between. */
 struct meaning meaning_of_categories(struct slice categories);
 
+/* By its name, or else its category. */
+struct meaning meaning_of_kind(const struct kind *kind);
+
 /* Applies the last of the options' classes that matches the name, if any. */
 void meaning_overrule(struct meaning *meaning, const char *name, const struct load_options *options);
 

@@ -5,10 +5,9 @@
 #include "base/text.h"
 #include "model/arguments.h"
 #include "model/counters.h"
-#include "model/dependencies.h"
+#include "model/edges.h"
 #include "model/listing.h"
 #include "model/marks.h"
-#include "model/messages.h"
 #include "model/unrecorded.h"
 
 struct export {
@@ -148,7 +147,7 @@ static void write_item(struct export *export, const struct item *item) {
     fputs(arguments.any ? "}}" : "}", out);
 }
 
-static void write_anchor(struct export *export, char phase, const struct message_end *end, int64_t time_ns) {
+static void write_anchor(struct export *export, char phase, const struct edge_end *end, int64_t time_ns) {
     begin_event(export, phase, "message", end->group, export->tids[end->lane]);
     write_time(export->out, "ts", time_ns);
     fputs(",\"cat\":\"laneview.anchor\"}", export->out);
@@ -158,7 +157,7 @@ struct flow_end {
     char phase;
     size_t id;
     const char *name, *category;
-    struct message_end end;
+    struct edge_end end;
     int64_t time_ns; /* where it is put */
 };
 
@@ -167,7 +166,7 @@ struct flow_end {
  * times as differences. */
 static void write_flow_end(struct export *export, struct flow_end flow, const char *args) {
     const struct trace *trace = export->trace;
-    const struct message_end *end = &flow.end;
+    const struct edge_end *end = &flow.end;
     struct item item;
     bool inside = item_at(trace, end->lane, flow.time_ns, &item) &&
                   flow.time_ns < min64(item.span.end_ns, export->range.end_ns);
@@ -189,43 +188,39 @@ static bool in_range(const struct export *export, int64_t time_ns) {
 }
 
 static void write_messages(struct export *export) {
-    for (size_t i = 0; i < message_count(export->trace); i++) {
-        struct message message = message_at(export->trace, i);
-        if (!message_in_range(export->trace, i, export->range) || !in_range(export, message.send.time_ns) ||
-            !in_range(export, message.receive.time_ns))
+    each_edge (message, i, export->trace, MESSAGE_EDGES) {
+        if (!edge_is_shown(export->trace, &message) || !in_range(export, message.from.time_ns) ||
+            !in_range(export, message.to.time_ns))
             continue;
-        int64_t to_ns = max64(clamp64(message.receive.anchor_ns, export->range.start_ns, export->range.end_ns),
-                              message.send.time_ns);
-        int64_t from_ns = clamp64(message.send.anchor_ns, export->range.start_ns, export->range.end_ns);
+        int64_t to_ns = max64(clamp64(message.to.anchor_ns, export->range.start_ns, export->range.end_ns),
+                              message.from.time_ns);
+        int64_t from_ns = clamp64(message.from.anchor_ns, export->range.start_ns, export->range.end_ns);
         struct label args = label_printf("\"bytes\":%" PRId64 ",\"tag\":%" PRId64, message.bytes, message.tag);
         const char *name = trace_name(export->trace, message.name);
         write_flow_end(export,
-                       (struct flow_end){'s', i + 1, name, "message", message.send,
-                                         from_ns <= to_ns ? from_ns : message.send.time_ns},
+                       (struct flow_end){'s', i + 1, name, "message", message.from,
+                                         from_ns <= to_ns ? from_ns : message.from.time_ns},
                        args.text);
-        write_flow_end(export, (struct flow_end){'f', i + 1, name, "message", message.receive, to_ns},
-                       args.text);
+        write_flow_end(export, (struct flow_end){'f', i + 1, name, "message", message.to, to_ns}, args.text);
     }
 }
 
-static void write_dependencies(struct export *export) {
-    const struct lane *lanes = export->trace->lanes.at;
-    for (size_t i = 0; i < dependency_count(export->trace); i++) {
-        struct dependency each = dependency_at(export->trace, i);
-        if (lanes[each.from].hidden || lanes[each.to].hidden || !in_range(export, each.from_ns) ||
-            !in_range(export, each.to_ns))
+static void write_work(struct export *export) {
+    each_edge (edge, i, export->trace, WORK_EDGES) {
+        if (!edge_is_shown(export->trace, &edge) || !in_range(export, edge.from.time_ns) ||
+            !in_range(export, edge.to.time_ns))
             continue;
-        struct label args = label_printf("\"stall_ns\":%" PRId64, each.stall_ns);
+        struct label args = label_printf("\"stall_ns\":%" PRId64, edge.stall_ns);
         struct flow_end flow = {'s',
                                 message_count(export->trace) + i + 1,
-                                DEPENDENCY_NAMES[each.type],
+                                WORK_EDGE_NAMES[edge.type - EDGE_LAUNCH],
                                 "laneview.dependency",
-                                {each.from_ns, each.from_ns, lanes[each.from].group, each.from},
-                                each.from_ns};
+                                edge.from,
+                                edge.from.time_ns};
         write_flow_end(export, flow, args.text);
         flow.phase = 'f';
-        flow.end = (struct message_end){each.to_ns, each.to_ns, lanes[each.to].group, each.to};
-        flow.time_ns = max64(each.from_ns, each.to_ns);
+        flow.end = edge.to;
+        flow.time_ns = max64(edge.from.time_ns, edge.to.time_ns);
         write_flow_end(export, flow, args.text);
     }
 }
@@ -235,8 +230,8 @@ static void write_marks(struct export *export) {
     for (uint32_t id = 0; id < trace->lanes.count; id++) {
         const struct lane *lane = &trace->lanes.at[id];
         for (size_t i = 0; !lane->hidden && i < mark_count(trace, id); i++) {
-            struct mark mark = mark_at(trace, id, i);
-            if (!in_range(export, mark.time_ns)) continue;
+            struct mark mark;
+            if (!mark_at(trace, id, i, &mark) || !in_range(export, mark.time_ns)) continue;
             begin_event(export, 'i', trace_name(trace, mark.name), lane->group, export->tids[id]);
             write_time(export->out, "ts", mark.time_ns);
             fputs(",\"s\":\"t\"}", export->out);
@@ -248,12 +243,12 @@ static void write_counters(struct export *export) {
     const struct trace *trace = export->trace;
     for (uint32_t id = 0; id < counter_count(trace); id++) {
         const struct counter *counter = counter_at(trace, id);
-        for (size_t i = 0; trace->groups.at[counter->group].count && i < counter->sample_count; i++) {
-            struct sample sample = counter_sample(trace, id, i);
-            if (!in_range(export, sample.time_ns)) continue;
+        for (size_t i = 0; trace->groups.at[counter->group].count && i < counter->value_count; i++) {
+            struct counter_value point;
+            if (!counter_value_at(trace, id, i, &point) || !in_range(export, point.time_ns)) continue;
             begin_event(export, 'C', counter->name, counter->group, export->pids[counter->group]);
-            write_time(export->out, "ts", sample.time_ns);
-            fprintf(export->out, ",\"args\":{\"%s\":%.17g}}", counter->bytes ? "bytes" : "value", sample.value);
+            write_time(export->out, "ts", point.time_ns);
+            fprintf(export->out, ",\"args\":{\"%s\":%.17g}}", counter->bytes ? "bytes" : "value", point.value);
         }
     }
 }
@@ -273,13 +268,18 @@ bool export_chrome(FILE *out, const struct trace *trace, struct span range) {
             write_item(&export, &item);
         listing_end(&listing);
         write_messages(&export);
-        write_dependencies(&export);
+        write_work(&export);
         write_marks(&export);
         write_counters(&export);
         fputs("\n],\n\"warnings\":[", out);
         vec_each (warning, &trace->about.warnings) {
             if (warning != trace->about.warnings.at) fputc(',', out);
             text_print_json(out, *warning);
+        }
+        struct error damage;
+        if (about_damage(&trace->about, &damage)) {
+            fputs(trace->about.warnings.count ? "," : "", out);
+            text_print_json(out, damage.text);
         }
         fputs("]}\n", out);
     }

@@ -78,14 +78,14 @@ static void report_slowest(struct report *report, const struct trace *trace, con
                        : min_size(messages->slowest.count, report_for_people(report) ? SHOWN : SLOWEST_KEPT);
     REPORT_TABLE(report, "slowest", count ? "Slowest messages" : NULL, FIELDS);
     for (size_t i = 0; i < count; i++) {
-        struct message message = message_at(trace, messages->slowest.at[i]);
-        struct span span = message_span(message);
-        REPORT_ROW(report, rank_of(trace, message.send.group), rank_of(trace, message.receive.group),
+        struct edge message = message_at(trace, messages->slowest.at[i]);
+        struct span span = edge_span(message);
+        REPORT_ROW(report, rank_of(trace, message.from.group), rank_of(trace, message.to.group),
                    v_text(trace_name(trace, message.name)), v_if(message.tag >= 0, v_number(message.tag)),
                    v_if(message.bytes >= 0, v_count(message.bytes)), v_moment(span.start_ns),
                    v_moment(span.end_ns), v_duration(span_ns(span)),
-                   v_text(trace->lanes.at[message.send.lane].title),
-                   v_text(trace->lanes.at[message.receive.lane].title));
+                   v_text(trace->lanes.at[message.from.lane].title),
+                   v_text(trace->lanes.at[message.to.lane].title));
     }
     report_table_end(report);
 }

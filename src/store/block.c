@@ -104,6 +104,25 @@ uint32_t block_checksum(const struct block *block) {
     return part_checksum((const uint8_t *)block + first, block->size - first);
 }
 
+bool block_is_intact(const struct mapping *mapping, const struct block *block, size_t fields, bool has_nodes) {
+    size_t room = mapping->size - (size_t)((const uint8_t *)block - mapping->base),
+           columns = fields + (has_nodes ? NODE_FIELDS : 0);
+    if ((uintptr_t)block % 4 || room < sizeof *block || block->size > room || block->references ||
+        block->fields != fields || !block->count || block->count > BLOCK_INTERVALS ||
+        block->leaf_count != (has_nodes ? (block->count + LEAF_INTERVALS - 1) / LEAF_INTERVALS : 0) ||
+        block->size < sizeof *block + columns * sizeof(struct packed) ||
+        !checksums_agree(block->checksum, block_checksum(block)))
+        return false;
+    for (size_t i = 0; i < columns; i++) {
+        struct packed column = block->columns[i];
+        size_t values = i < fields ? block->count : block->leaf_count + parents_of(block->leaf_count);
+        if ((column.bits > WIDEST_BITS && column.bits != 64) ||
+            column.offset + (values * column.bits + 7) / 8 + PACKED_SLACK > block->size)
+            return false;
+    }
+    return true;
+}
+
 const char *blocks_copy(const char *blocks, size_t size) {
     char *copy = malloc(size);
     if (!copy) return NULL;

@@ -21,6 +21,8 @@ struct node {
 
 enum { NODE_START, NODE_LENGTH, NODE_BUSY, NODE_LEAD, NODE_KIND, NODE_FIELDS };
 
+struct mapping;
+
 struct block {
     atomic_uint references; /* 0 in a file, where it needs none; see blocks_copy */
     union {
@@ -43,6 +45,8 @@ enum {
  * the records must be intervals in time order that do not overlap; without, the block has no nodes. */
 void block_write(struct block *block, const int64_t *records, size_t count, size_t fields, struct node *root);
 uint32_t block_checksum(const struct block *block);
+/* Whether a block that begins in the mapping has its checksum and that shape, and can be read safely. */
+bool block_is_intact(const struct mapping *mapping, const struct block *block, size_t fields, bool has_nodes);
 
 /* What becomes of the values in some of a block's columns, which are numbered as in `columns`. */
 struct translation {

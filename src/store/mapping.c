@@ -126,7 +126,7 @@ void mapping_check_unchanged(const struct mapping *mapping) {
     if (mapping && revoke_if_changed(mapping)) recovery_abandon();
 }
 
-void mapping_damaged(const struct mapping *mapping, const void *place) {
+void mapping_give_up(const struct mapping *mapping, const void *place) {
     char problem[120];
     mapping_check_unchanged(mapping);
     snprintf(problem, sizeof problem, DAMAGED_PART, (size_t)((const uint8_t *)place - mapping->base));
@@ -146,7 +146,26 @@ bool checksums_agree(uint32_t stored, uint32_t found) {
     return stored == found;
 }
 
-void part_verify(const struct mapping *mapping, const struct mapped_part *part) {
-    if (!checksums_agree(part->checksum, part_checksum(mapping->base + part->offset, part->size)))
-        mapping_damaged(mapping, mapping->base + part->offset);
+bool part_settle(const struct mapping *mapping, _Atomic(enum part_state) *state, const void *place,
+                 bool sound) {
+    if (sound) {
+        atomic_compare_exchange_strong(state, &(enum part_state){PART_UNCHECKED}, PART_SOUND);
+        return true;
+    }
+    mapping_check_unchanged(mapping);
+    struct mapping *counted = (struct mapping *)mapping;
+    size_t byte = (size_t)((const uint8_t *)place - mapping->base);
+    if (atomic_exchange(state, PART_DAMAGED) == PART_DAMAGED) return false;
+    for (size_t first = counted->first_damaged_byte;
+         (!first || byte < first) && !atomic_compare_exchange_weak(&counted->first_damaged_byte, &first, byte);)
+        continue;
+    counted->damaged_parts++;
+    return false;
+}
+
+bool part_check(const struct mapping *mapping, struct mapped_part *part) {
+    const uint8_t *bytes = mapping->base + part->offset;
+    return part->state != PART_DAMAGED &&
+           part_settle(mapping, &part->state, bytes,
+                       checksums_agree(part->checksum, part_checksum(bytes, part->size)));
 }

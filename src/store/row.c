@@ -13,7 +13,9 @@ void row_release(struct row *row) {
         block_release(row->blocks[i]);
     for (size_t i = 0; i < row->block_count / STRETCH_BLOCKS; i++)
         free(row->memos[i]);
-    if (row->file) free((void *)row->file->sound);
+    for (size_t i = 0; row->file && i < row->level_count; i++)
+        free((void *)row->file->rebuilt[i]);
+    if (row->file) free((void *)row->file->states);
     free(row->file);
     free(row->masks);
     free(row);
@@ -50,9 +52,11 @@ static struct row *allocate_row(size_t block_count, bool mapped) {
 
 struct row *row_allocate_mapped(size_t block_count) {
     struct row *row = allocate_row(block_count, true);
-    if (row && (row->file = allocate(1, sizeof *row->file + row->level_count * sizeof(struct mapped_part))) &&
-        (row->file->sound = allocate(block_count, sizeof(atomic_bool))))
-        return row;
+    if (row && (row->file = allocate(
+                    1, sizeof *row->file + row->level_count * (sizeof(struct mapped_part) + sizeof(void *))))) {
+        row->file->rebuilt = (void *)(row->file->levels + row->level_count);
+        if ((row->file->states = allocate(block_count, sizeof *row->file->states))) return row;
+    }
     row_release(row);
     return NULL;
 }
@@ -113,8 +117,8 @@ struct row *row_filter(const struct row *row, bool (*choose)(void *, const struc
         const struct block *block = row_block(row, i);
         struct mask before = row->masks ? row->masks[i] : full_mask(block->count), mask = before;
         whole = choose(context, block, &mask);
-        struct node root =
-            memcmp(&mask, &before, sizeof mask) ? summarise_masked(block, &mask) : row_level(row, 0)[i];
+        struct node root = !block->count || memcmp(&mask, &before, sizeof mask) ? summarise_masked(block, &mask)
+                                                                                : row_level(row, 0)[i];
         whole = whole && (!root.count || (vec_push(&masks, mask) &&
                                           record_list_take(&list, block_retain((struct block *)block), &root)));
     }
@@ -159,9 +163,9 @@ bool place_previous(struct place *place) {
     const struct row *row = place->row;
     size_t block = place->block, index = place->index;
     do {
-        if (!index && !block) return false;
-        if (!index) index = row_block(row, --block)->count;
-        index--;
+        while (!index && block)
+            index = row_block(row, --block)->count;
+        if (!index--) return false;
     } while (row->masks && !mask_has(&row->masks[block], index));
     *place = row_place(row, block, index);
     return place_valid(place);

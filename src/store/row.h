@@ -22,7 +22,8 @@ struct row_file {
     size_t fields;
     int64_t limits[MAX_FIELDS]; /* where one is not 0, the field's values must be below it, and not negative */
     struct mapped_part offsets; /* of its blocks */
-    atomic_bool *sound;         /* for each block */
+    _Atomic(enum part_state) *states;      /* for each block */
+    _Atomic(const struct node *) *rebuilt; /* for each level: what stands in for it, if it is damaged */
     struct mapped_part levels[];
 };
 
@@ -67,14 +68,16 @@ static inline const void *row_memo(const struct row *row, size_t stretch) {
 /* Takes over the allocation, and returns it, or the one that another thread has left first. */
 const void *row_keep_memo(const struct row *row, size_t stretch, void *memo);
 
-/* Its parents' level must be known to be sound. */
-bool row_level_is_sound(const struct row *row, size_t level);
-void row_check_level(const struct row *row, size_t level);
+bool row_root_is_sound(const struct row *row);
+/* A damaged level is made anew from what lies below it. A damaged block is given as one without intervals. */
+const struct node *row_check_level(const struct row *row, size_t level);
 const struct block *row_check_block(const struct row *row, size_t index);
 
 static inline const struct node *row_level(const struct row *row, size_t level) {
-    if (row->file && !part_known_sound(&row->file->levels[level])) row_check_level(row, level);
-    return row->levels[level].nodes;
+    return !row->file ||
+                   atomic_load_explicit(&row->file->levels[level].state, memory_order_relaxed) == PART_SOUND
+               ? row->levels[level].nodes
+               : row_check_level(row, level);
 }
 
 static inline const struct block *row_block(const struct row *row, size_t index) {
@@ -99,13 +102,14 @@ struct place {
     const struct block *at; /* NULL past the last */
 };
 
-/* The index must be that of an interval that the row has. */
-static inline struct place row_place(const struct row *row, size_t block, size_t index) {
-    return (struct place){row, block, index, block < row->block_count ? row_block(row, block) : NULL};
-}
-
 /* At the first interval that the row has from there on. */
 struct place row_place_from(const struct row *row, size_t block, size_t index);
+
+/* The same, and quicker, where the index is that of an interval that the row has or that is lost. */
+static inline struct place row_place(const struct row *row, size_t block, size_t index) {
+    const struct block *at = block < row->block_count ? row_block(row, block) : NULL;
+    return !at || at->count ? (struct place){row, block, index, at} : row_place_from(row, block, index);
+}
 
 /* The first interval that is not over by time_ns; one of no length at time_ns counts. O(log n). */
 struct place row_seek(const struct row *row, int64_t time_ns);

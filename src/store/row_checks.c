@@ -15,38 +15,73 @@ static bool node_is_sound(const struct node *node, int64_t after_ns, const struc
 }
 
 /* Each node must lie in its parent, so that the root holds for the whole row. */
-bool row_level_is_sound(const struct row *row, size_t level) {
-    const struct node *nodes = row->levels[level].nodes,
-                      *parents = level + 1 < row->level_count ? row->levels[level + 1].nodes : NULL;
-    struct mapped_part *part = &row->file->levels[level];
+static bool nodes_are_sound(const struct row *row, size_t level, const struct node *nodes,
+                            const struct node *parents) {
+    const struct mapped_part *part = &row->file->levels[level];
     bool sound = checksums_agree(part->checksum, part_checksum(nodes, part->size));
     for (size_t i = 0; sound && i < row->levels[level].count; i++)
         sound = node_is_sound(&nodes[i], i ? nodes[i - 1].span.end_ns : INT64_MIN, row->file) &&
                 (!parents || span_equal(span_clip(nodes[i].span, parents[i / FANOUT].span), nodes[i].span));
-    part->sound = sound;
     return sound;
 }
 
-void row_check_level(const struct row *row, size_t level) {
-    if (level + 1 < row->level_count) row_level(row, level + 1);
-    if (!row_level_is_sound(row, level)) mapping_damaged(row->file->mapping, row->levels[level].nodes);
+bool row_root_is_sound(const struct row *row) {
+    size_t top = row->level_count - 1;
+    if (!nodes_are_sound(row, top, row->levels[top].nodes, NULL)) return false;
+    row->file->levels[top].state = PART_SOUND;
+    return true;
 }
 
-static bool shape_is_sound(const struct block *block, const struct row_file *file) {
-    size_t columns = file->fields + NODE_FIELDS, nodes = block->leaf_count + parents_of(block->leaf_count);
-    if (block->references || block->fields != file->fields || !block->count || block->count > BLOCK_INTERVALS ||
-        block->leaf_count != (block->count + LEAF_INTERVALS - 1) / LEAF_INTERVALS ||
-        block->size < sizeof *block + columns * sizeof(struct packed) ||
-        !checksums_agree(block->checksum, block_checksum(block)))
-        return false;
-    for (size_t i = 0; i < columns; i++) {
-        struct packed column = block->columns[i];
-        if ((column.bits > WIDEST_BITS && column.bits != 64) ||
-            column.offset + ((i < file->fields ? block->count : nodes) * column.bits + 7) / 8 + PACKED_SLACK >
-                block->size)
-            return false;
+/* NULL if the list of blocks is damaged there. */
+static const struct block *stored_block(const struct row *row, size_t index) {
+    const struct mapping *mapping = row->file->mapping;
+    if (!part_is_sound(mapping, &row->file->offsets)) return NULL;
+    uint64_t offset = load_le64(mapping->base + row->file->offsets.offset + 8 * index);
+    return (const struct block *)(mapping->base + (offset < mapping->size ? offset : 0));
+}
+
+/* What they are made from is not checked yet, but the result must have the lost level's checksum. */
+static bool rebuild_nodes(const struct row *row, size_t level, struct node *nodes) {
+    if (level) {
+        const struct node *children = row->levels[level - 1].nodes;
+        for (size_t i = 0; i < row->levels[level - 1].count; i++)
+            if (!node_is_sound(&children[i], i ? children[i - 1].span.end_ns : INT64_MIN, row->file))
+                return false;
+        nodes_summarise(children, row->levels[level - 1].count, nodes);
+        return true;
+    }
+    for (size_t i = 0; i < row->block_count; i++) {
+        const struct block *block = stored_block(row, i);
+        if (!block || !block_is_intact(row->file->mapping, block, row->file->fields, true)) return false;
+        struct node branches[FANOUT];
+        for (size_t branch = 0; branch < parents_of(block->leaf_count); branch++) {
+            if (!in_order(INT64_MIN, block_field(block, block->fields + NODE_START, branch),
+                          block_field(block, block->fields + NODE_LENGTH, branch)))
+                return false;
+            branches[branch] = block_branch(block, branch);
+            if (!node_is_sound(&branches[branch], branch ? branches[branch - 1].span.end_ns : INT64_MIN,
+                               row->file))
+                return false;
+        }
+        nodes_summarise(branches, parents_of(block->leaf_count), &nodes[i]);
     }
     return true;
+}
+
+const struct node *row_check_level(const struct row *row, size_t level) {
+    struct row_file *file = row->file;
+    const struct node *stored = row->levels[level].nodes, *first = file->rebuilt[level];
+    if (first) return first;
+    const struct node *parents = level + 1 < row->level_count ? row_level(row, level + 1) : NULL;
+    if (part_settle(file->mapping, &file->levels[level].state, stored,
+                    nodes_are_sound(row, level, stored, parents)))
+        return stored;
+    struct node *nodes = allocate(row->levels[level].count, sizeof *nodes);
+    bool rebuilt = nodes && rebuild_nodes(row, level, nodes) && nodes_are_sound(row, level, nodes, parents);
+    if (rebuilt && atomic_compare_exchange_strong(&file->rebuilt[level], &first, nodes)) return nodes;
+    free(nodes);
+    if (!rebuilt) mapping_give_up(file->mapping, stored);
+    return first;
 }
 
 static bool column_is_below(const struct block *block, size_t field, size_t count, int64_t limit) {
@@ -81,19 +116,16 @@ static bool contents_are_sound(const struct block *block, const struct node *roo
 }
 
 const struct block *row_check_block(const struct row *row, size_t index) {
+    static const union {
+        struct block block;
+        char room[sizeof(struct block) + (MAX_FIELDS + NODE_FIELDS) * sizeof(struct packed) + PACKED_SLACK];
+    } LOST = {.room = {0}};
     struct row_file *file = row->file;
-    const struct mapping *mapping = file->mapping;
-    const uint8_t *offsets = mapping->base + file->offsets.offset;
-    if (atomic_load_explicit(&file->sound[index], memory_order_relaxed))
-        return (const struct block *)(mapping->base + load_le64(offsets + 8 * index));
-    if (!part_known_sound(&file->offsets)) part_verify(mapping, &file->offsets);
-    file->offsets.sound = true;
-    uint64_t offset = load_le64(offsets + 8 * index);
-    if (offset % 4 || offset > mapping->size - sizeof(struct block)) mapping_damaged(mapping, offsets);
-    const struct block *block = (const struct block *)(mapping->base + offset);
-    if (block->size > mapping->size - offset || !shape_is_sound(block, file) ||
-        !contents_are_sound(block, &row_level(row, 0)[index], file))
-        mapping_damaged(mapping, block);
-    atomic_store_explicit(&file->sound[index], true, memory_order_relaxed);
-    return block;
+    enum part_state state = atomic_load_explicit(&file->states[index], memory_order_relaxed);
+    const struct block *block = state == PART_DAMAGED ? NULL : stored_block(row, index);
+    bool sound = state == PART_SOUND ||
+                 (block && part_settle(file->mapping, &file->states[index], block,
+                                       block_is_intact(file->mapping, block, file->fields, true) &&
+                                           contents_are_sound(block, &row_level(row, 0)[index], file)));
+    return sound && block ? block : &LOST.block;
 }

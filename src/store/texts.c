@@ -106,14 +106,12 @@ static char *put_digits(char *at, uint64_t number) {
 /* A file may hold anything, so no record is trusted to stay in its page, nor its text to fit. */
 size_t texts_read(const struct texts *texts, uint32_t number, char *text) {
     struct text_page *page = &texts->pages[(number - 1) / TEXT_PAGE_BYTES];
-    if (texts->mapping && !part_known_sound(&page->part)) {
-        part_verify(texts->mapping, &page->part);
-        page->part.sound = true;
-    }
-    size_t page_size = texts->mapping ? page->part.size : TEXT_PAGE_BYTES;
+    size_t page_size = !texts->mapping                              ? TEXT_PAGE_BYTES
+                       : part_is_sound(texts->mapping, &page->part) ? page->part.size
+                                                                    : 0;
     const uint8_t *record = page->bytes + min_size((number - 1) % TEXT_PAGE_BYTES, page_size),
                   *end = page->bytes + page_size;
-    uint64_t id = take_varint(&record, end);
+    uint64_t id = record < end ? take_varint(&record, end) : UINT64_MAX;
     char *at = text, digits[20];
     for (const char *shape =
              !texts->mapping || id < texts->shapes.count ? dict_key(&texts->shapes, (uint32_t)id) : "";

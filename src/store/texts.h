@@ -34,7 +34,8 @@ uint32_t texts_add_packed(struct texts *texts, const void *records, size_t size)
 /* Keeps at most LONGEST_TEXT_BYTES, up to any NUL. Returns the text's number, which is never 0; or 0 when the
  * store is full or memory has run out. */
 uint32_t texts_add(struct texts *texts, struct slice text);
-/* Writes the text, into room for LONGEST_TEXT_BYTES and a NUL, and returns its size. */
+/* Writes the text, into room for LONGEST_TEXT_BYTES and a NUL, and returns its size. It is empty if its page is
+ * damaged. */
 size_t texts_read(const struct texts *texts, uint32_t number, char *text);
 void texts_free(struct texts *texts);
 

@@ -40,6 +40,14 @@ void viewer_close(struct viewer *viewer) {
     draw_free(&viewer->list);
 }
 
+static void tell_of_damage(struct viewer *viewer, struct document *document) {
+    struct error damage;
+    if (document->told_of_damage || !document->source || !about_damage(&document->source->about, &damage))
+        return;
+    printer_say(&viewer->printer, "warning: %s", damage.text);
+    document->told_of_damage = true;
+}
+
 static void compose(void *context) {
     struct viewer *viewer = context;
     struct view *view = &viewer->view;
@@ -47,6 +55,8 @@ static void compose(void *context) {
     view_compose(view, &viewer->list);
     viewer->laid_out = true;
     viewer->dirty |= view->asks_for_frame;
+    tell_of_damage(viewer, &view->document);
+    tell_of_damage(viewer, &view->against);
 }
 
 void viewer_compose(struct viewer *viewer) {
@@ -138,7 +148,7 @@ void viewer_title(const struct viewer *viewer, char title[TITLE_BYTES]) {
 }
 
 static bool has_failed(const struct document *document, bool strict) {
-    return *document->failure.text || (strict && document->shown && document->shown->about.warnings.count);
+    return *document->failure.text || (strict && document_warning_count(document));
 }
 
 bool viewer_failed(const struct viewer *viewer, bool strict) {

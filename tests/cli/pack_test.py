@@ -5,6 +5,7 @@ import resource
 import signal
 import struct
 import subprocess
+import zlib
 
 from support import BUILD, DATA, LANEVIEW, POOL, RANKS, Case, on_samples, wait_for_output
 
@@ -13,6 +14,26 @@ STORED = DATA / "stored"
 
 def generated(*arguments):
     return subprocess.run([BUILD / "generate", *map(str, arguments)], capture_output=True, check=True).stdout
+
+
+SECTION = struct.Struct("<4sIQQII")
+
+
+def sections_of(packed):
+    offset, size = struct.unpack_from("<QQ", packed, 24)
+    return [list(section) for section in SECTION.iter_unpack(packed[offset : offset + size])]
+
+
+def with_sections(packed, sections, more=b""):
+    """The file with further bytes at its end, and another directory; written from docs/lanes-format.md."""
+    body = packed + more + bytes(-len(packed + more) % 8)
+    directory = b"".join(SECTION.pack(*section) for section in sections)
+    header = packed[:16] + struct.pack("<QQQI", len(body) + len(directory), len(body), len(directory), zlib.crc32(directory))
+    return header + struct.pack("<I", zlib.crc32(header)) + body[48:] + directory
+
+
+def flipped(packed, at):
+    return packed[:at] + bytes([packed[at] ^ 4]) + packed[at + 1 :]
 
 
 class Packing(Case):
@@ -82,9 +103,36 @@ class Packing(Case):
         whole = self.pack(POOL).read_bytes()
         for size in 5, 20, 48, len(whole) // 2, len(whole) - 1:
             self.refused("is cut short", "stats", self.write("y.lanes", whole[:size]))
-        for at in 2, 9, 30, 200, len(whole) - 5:
-            self.refused("is damaged", "list", self.write("y.lanes", whole[:at] + bytes([whole[at] ^ 4]) + whole[at + 1 :]))
-        self.refused("version 2 of the format, which is newer", "stats", self.write("y.lanes", whole[:8] + struct.pack("<Ii", 2, ~2) + whole[16:]))
+        for at in 2, 9, 30, sections_of(whole)[0][2], len(whole) - 5:
+            self.refused("is damaged", "list", self.write("y.lanes", flipped(whole, at)))
+        self.refused("version 3 of the format, which is newer", "stats", self.write("y.lanes", whole[:8] + struct.pack("<Ii", 3, ~3) + whole[16:]))
+
+    def test_a_damaged_block_costs_its_intervals_and_a_warning(self):
+        whole = self.pack("-", input=generated("pool", 20_000, "plain")).read_bytes()
+        expected = self.json("list", "x.lanes")["intervals"]
+        damaged = self.write("y.lanes", flipped(whole, len(whole) // 3))
+        got = self.json("list", damaged)
+        self.assertRegex(got["warnings"][-1], r"^y.lanes is damaged.* byte \d+")
+        self.assertIn(len(expected) - len(got["intervals"]), range(1, 257))
+        self.assertLess({str(row) for row in got["intervals"]}, {str(row) for row in expected})
+        self.refused("is damaged", "list", "--strict", damaged, "-o", "list.txt")
+        again = self.json("stats", self.pack(damaged))
+        self.assertTrue(again["incomplete"] and "is damaged" in again["warnings"][-1])
+
+    def test_an_unknown_section_is_passed_over_unless_it_is_needed(self):
+        whole, expected = self.pack(RANKS).read_bytes(), self.json("messages", RANKS)
+        later = lambda needed: self.write("y.lanes", with_sections(whole, [[b"NEXT", 1, len(whole), 5, zlib.crc32(b"facts"), needed], *sections_of(whole)], b"facts"))
+        got = self.json("messages", later(0))
+        self.assertIn("the section NEXT", " ".join(got["notes"]))
+        self.assertEqual({**got, "notes": []}, {**expected, "notes": []})
+        self.refused("needs version 1 of the section NEXT", "stats", later(1))
+
+    def test_what_only_saves_time_is_worked_out_anew_under_another_rule(self):
+        whole, sections = self.pack(RANKS).read_bytes(), sections_of((self.tmp / "x.lanes").read_bytes())
+        for section in sections:
+            section[1] += 99 * (section[0] in (b"SUMS", b"MIDX", b"CLCK"))
+        for command in "stats", "messages", "path":
+            self.assertEqual(self.json(command, self.write("y.lanes", with_sections(whole, sections))), self.json(command, RANKS))
 
     def test_a_file_that_shrinks_while_it_is_open_is_noticed(self):
         packed = self.pack("-", input=generated("pool", 200_000, "plain"))
@@ -116,14 +164,16 @@ class Packing(Case):
         stats = self.json("stats", self.pack("big.dat", preexec_fn=little_memory), preexec_fn=little_memory)
         self.assertGreater(sum(lane["intervals"] for lane in stats["lanes"]), 8_000_000)
 
-    def test_files_of_version_1_open_whole(self):
+    def test_files_of_every_version_open_whole_and_pack_again(self):
         timeline = {"list --args": "intervals", "stats": "kinds", "path": "segments"}
         for name, source, tables in (
             ("pytorch", "pytorch/simulated", timeline),
             ("swift", "swift/blast-2ranks", {**timeline, "messages": "pairs"}),
             ("tau", "tau/traps4.ppk", {"stats": "kinds", "tree": "nodes"}),
         ):
-            for command, key in tables.items():
-                stored = self.json(*command.split(), STORED / f"{name}-1.lanes")[key]
-                self.assertTrue(stored)
-                self.assertEqual(stored, self.json(*command.split(), DATA / source)[key])
+            for path in STORED / f"{name}-1.lanes", STORED / f"{name}-2.lanes", self.pack(STORED / f"{name}-1.lanes"):
+                for command, key in tables.items():
+                    stored = self.json(*command.split(), path)[key]
+                    self.assertTrue(stored)
+                    self.assertEqual(stored, self.json(*command.split(), DATA / source)[key])
+        self.assertEqual((self.tmp / "x.lanes").read_bytes()[8], 2)

@@ -41,7 +41,7 @@ static void wait_for(struct machine *machine, uint32_t thread, uint32_t kind, st
     if (other.time_ns > start_ns) machine->threads[thread] = other;
     record(machine, thread, kind, start_ns);
     if (object && machine->builder)
-        builder_sync(machine->builder, (struct sync){start_ns, object, thread, SYNC_OBJECT});
+        builder_edge(machine->builder, edge_on_object(EDGE_OBJECT, thread, start_ns, (int64_t)object));
 }
 
 static struct moment latest(const struct machine *machine) {
@@ -54,14 +54,11 @@ static struct moment latest(const struct machine *machine) {
 static void meet(struct machine *machine, uint32_t kind) {
     struct moment last = latest(machine);
     for (uint32_t thread = 0; thread < THREADS; thread++) {
-        struct participation part = {{machine->threads[thread].time_ns, last.time_ns},
-                                     machine->collectives,
-                                     thread,
-                                     thread,
-                                     FLOW_ALL_TO_ALL,
-                                     false,
-                                     true};
-        if (kind == ALLREDUCE && machine->builder) builder_participation(machine->builder, part);
+        struct edge part =
+            edge_between(EDGE_COLLECTIVE, thread, machine->threads[thread].time_ns, thread, last.time_ns);
+        part.operation = machine->collectives;
+        part.blocking = true;
+        if (kind == ALLREDUCE && machine->builder) builder_edge(machine->builder, part);
         wait_for(machine, thread, kind, last, 0);
         work(machine, thread);
     }
@@ -74,9 +71,7 @@ static void pass_message(struct machine *machine, uint32_t from, uint32_t to, ui
     wait_for(machine, to, RECEIVE, sent, 0);
     int64_t received_ns = machine->threads[to].time_ns;
     if (machine->builder)
-        builder_message(machine->builder,
-                        (struct message){
-                            {sent.time_ns, sent.time_ns, 0, from}, {received_ns, received_ns, 0, to}, 8, 0, 0});
+        builder_edge(machine->builder, edge_between(EDGE_MESSAGE, from, sent.time_ns, to, received_ns));
     work(machine, from);
     work(machine, to);
 }

@@ -114,6 +114,7 @@ TEST(a_failed_allocation_stops_the_load_with_a_message) {
         fail_each_allocation(sample->path, 150);
     fail_each_allocation(DATA "swift/blast-2ranks", 150);
     fail_each_allocation(DATA "stored/pytorch-1.lanes", 150);
+    fail_each_allocation(DATA "stored/pytorch-2.lanes", 150);
     fail_each_allocation(DATA "awkward/unsorted-events.json", 150);
 #ifdef HAVE_OTF2
     fail_each_allocation(DATA "otf2/late-sender", 15); /* libotf2 clears 32 MiB for each location */
@@ -138,11 +139,12 @@ TEST(a_failed_allocation_in_an_analysis_breaks_nothing) {
 }
 
 /* Only the padding between parts may change unnoticed, and then nothing else does. */
-TEST(any_changed_byte_of_a_packed_file_is_found) {
-    char_vec bytes = read_whole(DATA "stored/pytorch-1.lanes");
+static void change_bytes_of(const char *path) {
+    char_vec bytes = read_whole(path);
     size_t unnoticed = 0;
     seed(3);
-    for (size_t at = 0; at < bytes.count; at += at < 48 ? 1 : 1 + (size_t)below(16)) {
+    for (size_t at = 0; at < bytes.count;
+         at += at < 48 ? 1 : 1 + (size_t)below((int64_t)bytes.count / 1500 + 8)) {
         char was = bytes.at[at];
         bytes.at[at] = (char)(was ^ 1 << below(8));
         struct error error;
@@ -150,11 +152,18 @@ TEST(any_changed_byte_of_a_packed_file_is_found) {
         const char *message = got.trace ? find_damage(got.trace) : error.text;
         assert_true(message ? strstr(message, "is damaged") != NULL : !was);
         unnoticed += !message;
+        if (got.trace && !below(60)) exercise(&got);
         recording_release(&got);
         bytes.at[at] = was;
     }
     assert_true(unnoticed < bytes.count / 200);
     vec_free(&bytes);
+}
+
+TEST(any_changed_byte_of_a_packed_file_is_found) {
+    change_bytes_of(DATA "stored/pytorch-1.lanes");
+    change_bytes_of(DATA "stored/pytorch-2.lanes");
+    change_bytes_of(DATA "stored/facts-2.lanes");
 }
 
 TEST(inputs_that_fuzzing_found_open_or_are_refused) {

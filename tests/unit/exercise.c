@@ -5,7 +5,6 @@
 #include <unistd.h>
 
 #include "analysis/clocks.h"
-#include "base/recovery.h"
 #include "base/units.h"
 #include "draw/paint.h"
 #include "model/storage.h"
@@ -13,7 +12,6 @@
 #include "remote/host.h"
 #include "report/export.h"
 #include "report/page.h"
-#include "store/mapping.h"
 #include "store/texts.h"
 #include "view/figures/efficiency.h"
 #include "view/figures/matrix.h"
@@ -187,18 +185,36 @@ static void read_row(const struct trace *trace, const struct schema *schema, con
         }
 }
 
-static void read_rows(void *context) {
-    const struct trace *trace = context;
-    for (size_t lane = 0; lane < trace->lanes.count; lane++)
-        vec_each (row, &trace->storage->lanes.at[lane].rows)
-            read_row(trace, trace->lanes.at[lane].schema, *row);
+static void read_blocks(const struct table *table) {
+    for (size_t number = 0; number < table->blocks.count; number++)
+        table_check_block(table, number);
+}
+
+static void read_tables(const table_vec *tables, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        vec_each (table, &tables[i])
+            read_blocks(table);
 }
 
 const char *find_damage(const struct trace *trace) {
-    static struct error fault;
-    if (recovery_try(read_rows, (void *)trace)) return NULL;
-    fault = mapping_last_fault();
-    return fault.text;
+    static struct error damage;
+    const struct facts *facts = trace->storage->facts;
+    for (size_t lane = 0; lane < trace->lanes.count; lane++)
+        vec_each (row, &trace->storage->lanes.at[lane].rows)
+            read_row(trace, trace->lanes.at[lane].schema, *row);
+    for (size_t i = 0; i < EDGE_PARTITIONS; i++) {
+        read_blocks(&facts->edges[i]);
+        if (facts->indices[i]) read_tables(facts->indices[i]->by_lane, END_ORDERS);
+    }
+    read_tables(facts->by_lane, LANE_TABLES);
+    read_blocks(&facts->stacks);
+    vec_each (counter, &facts->counters) {
+        read_blocks(&counter->values);
+        read_blocks(&counter->peaks);
+    }
+    vec_each (warning, &trace->about.warnings)
+        if (strstr(*warning, "is damaged")) return *warning;
+    return about_damage(&trace->about, &damage) ? damage.text : NULL;
 }
 
 bool fuzz_bytes(const char *format, bool use, const void *bytes, size_t size) {
@@ -211,7 +227,7 @@ bool fuzz_bytes(const char *format, bool use, const void *bytes, size_t size) {
     struct recording recording = load_bytes(bytes, size, options, &error);
     bool loaded = recording_about(recording);
     bool packed = recording.trace && recording.trace->about.names->mapping;
-    use = packed ? !find_damage(recording.trace) : use;
+    use |= packed;
     if (loaded && use) exercise(&recording);
     FILE *sink =
         use && recording.trace && recording.trace->lanes.count < MANY_LANES ? fopen("/dev/null", "w") : NULL;

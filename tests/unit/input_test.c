@@ -285,14 +285,15 @@ TEST(random_input_at_any_size_breaks_nothing) {
 }
 
 TEST(with_motion_the_selection_is_what_the_pointer_is_on_unless_a_key_has_chosen) {
-    open_view("tests/data/diderot/heron-2w.evtlog");
-    type("m");
-    act((struct event){EVENT_MOVE, .x = view.timeline.layout.chart.x + 500, .y = y_of(2)});
+    open_view("tests/data/swift/blast-2threads/threadpool_info-step5.dat");
+    type("m0");
     int changes = 0, chosen = 0;
     seed(1);
-    for (int i = 0; i < 300; i++) {
+    for (int i = 0; i < 100; i++) {
+        for (int x = 200 + (int)below(900); x < 1200 && view.document.selection.type != SELECTED_ITEM; x += 3)
+            act((struct event){EVENT_MOVE, .x = x, .y = y_of(1)});
         struct span before = selection_span(&view.document.selection, view.document.shown);
-        type((const char[]){"+-aad0"[below(i % 50 ? 5 : 6)], '\0'});
+        type((const char[]){"+-aad0"[below(6)], '\0'});
         struct selection under =
             timeline_pick(&view.timeline, view.controls.pointer.x, view.controls.pointer.y);
         struct span span = selection_span(&view.document.selection, view.document.shown);
@@ -302,10 +303,10 @@ TEST(with_motion_the_selection_is_what_the_pointer_is_on_unless_a_key_has_chosen
         if (under.type != SELECTED_ITEM) continue;
         type(",");
         chosen += !span_equal(span, selection_span(&view.document.selection, view.document.shown));
-        type("0++");
+        type("0+");
     }
-    assert_in_range(changes, 10, 300);
-    assert_in_range(chosen, 3, 300);
+    assert_in_range(changes, 10, 100);
+    assert_in_range(chosen, 3, 100);
 }
 
 SUITE(input_tests, VIEW_CASE(with_motion_the_selection_is_what_the_pointer_is_on_unless_a_key_has_chosen),

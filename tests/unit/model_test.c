@@ -3,6 +3,7 @@
 
 #include <math.h>
 
+#include "builder/seating.h"
 #include "model/cells.h"
 #include "model/counters.h"
 #include "model/filter.h"
@@ -210,7 +211,7 @@ TEST(there_are_as_many_seats_as_threads_at_once) {
         struct builder builder;
         int64_t alive[2 * LENGTH] = {0}, most = 0;
         assert_true(builder_init(&builder));
-        builder.threads_come_and_go = true;
+        builder.trace->threads_come_and_go = true;
         uint32_t group = builder_group(&builder, "", 0, true),
                  kind = builder_kind(&builder, "a", 1, (struct meaning){0});
         for (int thread = 0; thread < THREADS; thread++) {
@@ -220,6 +221,7 @@ TEST(there_are_as_many_seats_as_threads_at_once) {
                 most = max64(most, ++alive[t]);
         }
         struct trace *trace = builder_finish(&builder);
+        assert_true(seating_arrange(trace));
         assert_int_equal(trace_capacity(trace), most);
         vec_each (seat, &trace->seats)
             assert_true(seat->in_turn);
@@ -289,14 +291,15 @@ TEST(counter_peaks_equal_a_scan) {
     assert_true(builder_init(&builder));
     uint32_t id = builder_counter(&builder, builder_group(&builder, "all", 0, true), "level", false);
     for (int i = 0; i < 1000; i++)
-        builder_sample(&builder, id, below(100000), (double)below(100000) - 50000);
+        builder_counter_value(&builder, id, below(100000), (double)below(100000) - 50000);
     struct trace *trace = builder_finish(&builder);
     builder_free(&builder);
     for (int round = 0; round < 300; round++) {
         size_t first = (size_t)below(1000), end = first + 1 + (size_t)below(1000 - (int64_t)first);
         double peak = -INFINITY;
-        for (size_t i = first; i < end; i++)
-            peak = fmax(peak, counter_sample(trace, id, i).value);
+        struct counter_value value;
+        for (size_t i = first; i < end && counter_value_at(trace, id, i, &value); i++)
+            peak = fmax(peak, value.value);
         assert_true(counter_peak(trace, id, first, end) == peak);
     }
     trace_release(trace);

@@ -183,8 +183,8 @@ TEST(arrows_are_those_with_an_end_in_view) {
         view_compose(&view, &list);
         size_t count = 0;
         for (size_t i = 0; i < message_count(trace); i++)
-            count += span_holds(view.timeline.viewport.span, message_at(trace, i).send.time_ns) ||
-                     span_holds(view.timeline.viewport.span, message_at(trace, i).receive.time_ns);
+            count += span_holds(view.timeline.viewport.span, message_at(trace, i).from.time_ns) ||
+                     span_holds(view.timeline.viewport.span, message_at(trace, i).to.time_ns);
         assert_in_range(view.timeline.layout.arrows.count, view.timeline.layout.arrow_stride > 1 ? 0 : count,
                         count);
     }

@@ -343,9 +343,8 @@ static struct trace *aligned_ranks(void) {
     seed(9);
     for (int64_t now_ns = 0; now_ns < 45000; now_ns++) {
         uint32_t from = (uint32_t)below(RANKS), to = (uint32_t)below(RANKS);
-        builder_message(&builder,
-                        (struct message){{now_ns + (int64_t)from * SKEW_NS, 0, from, from},
-                                         {now_ns + (int64_t)to * SKEW_NS + below(900000), 0, to, to}});
+        builder_edge(&builder, edge_between(EDGE_MESSAGE, from, now_ns + (int64_t)from * SKEW_NS, to,
+                                            now_ns + (int64_t)to * SKEW_NS + below(900000)));
     }
     struct trace *trace = builder_finish(&builder);
     builder_free(&builder);

@@ -26,6 +26,7 @@ int run_suite(const char *name, const struct CMUnitTest *tests, size_t count);
 
 int base_tests(void);
 int model_tests(void);
+int facts_tests(void);
 int parser_tests(void);
 int analysis_tests(void);
 int causes_tests(void);

@@ -1,12 +1,13 @@
 #include "analysis/totals/launches.h"
 
+#include "model/edge_index.h"
 #include "model/frames.h"
 
-static bool work_of(const struct trace *trace, struct dependency launch, struct item *work) {
-    if (launch.type != DEPENDENCY_LAUNCH || trace->lanes.at[launch.to].hidden) return false;
-    for (uint32_t row = 0; row < trace->lanes.at[launch.to].row_count; row++) {
-        struct cursor cursor = cursor_seek(trace, launch.to, row, launch.to_ns);
-        if (cursor_item(&cursor, work) && work->span.start_ns == launch.to_ns) return true;
+static bool work_of(const struct trace *trace, struct edge launch, struct item *work) {
+    if (launch.type != EDGE_LAUNCH || trace->lanes.at[launch.to.lane].hidden) return false;
+    for (uint32_t row = 0; row < trace->lanes.at[launch.to.lane].row_count; row++) {
+        struct cursor cursor = cursor_seek(trace, launch.to.lane, row, launch.to.time_ns);
+        if (cursor_item(&cursor, work) && work->span.start_ns == launch.to.time_ns) return true;
     }
     return false;
 }
@@ -49,15 +50,15 @@ bool launches_compute(struct launches *launches, const struct trace *trace, stru
     keyed_vec delays = {0};
     int64_t *seen = allocate(trace->groups.count, sizeof *seen);
     bool whole = seen && vec_extend(&launches->delays, trace->groups.count + 1) &&
-                 vec_extend(&launches->launchers, dependency_count(trace) ? trace->kinds.count : 0);
-    for (size_t i = 0; whole && i < dependency_count(trace); i++) {
-        struct dependency launch = dependency_at(trace, i);
+                 vec_extend(&launches->launchers, edge_count(trace, WORK_EDGES) ? trace->kinds.count : 0);
+    for (size_t i = 0; whole && i < edge_count(trace, WORK_EDGES); i++) {
+        struct edge launch = edge_at(trace, WORK_EDGES, i);
         struct item work;
         struct frames frames;
-        if (!span_holds(range, launch.to_ns) || !work_of(trace, launch, &work) ||
+        if (!span_holds(range, launch.to.time_ns) || !work_of(trace, launch, &work) ||
             !frames_of_launch(&frames, trace_unfiltered(trace), launch))
             continue;
-        uint32_t group = trace->lanes.at[launch.to].group;
+        uint32_t group = trace->lanes.at[launch.to.lane].group;
         charge_frames(launches->launchers.at, trace, &frames, span_ns(span_clip(work.span, range)),
                       frames_delay_ns(&frames, launch));
         launches->delays.at[group].count++;
@@ -85,14 +86,16 @@ static bool list_reach(keyed_vec *reach, const struct trace *trace, const struct
     const struct seat *seat = &trace->seats.at[device->seat];
     reach->count = 0;
     for (const uint32_t *lane = trace->seat_lanes.at + seat->first;
-         lane < trace->seat_lanes.at + seat->first + seat->count; lane++)
-        for (size_t i = dependency_seek(trace, *lane, 0);
-             i < dependency_count(trace) && dependency_at(trace, i).to == *lane; i++) {
+         lane < trace->seat_lanes.at + seat->first + seat->count; lane++) {
+        struct lane_ends ends = work_edges_to(trace, *lane, (struct span){0, INT64_MAX});
+        for (size_t place = ends.first; place < ends.end; place++) {
+            struct edge launch = edge_at(trace, WORK_EDGES, lane_ends_edge(ends, place));
             struct item work;
-            if (work_of(trace, dependency_at(trace, i), &work) &&
-                !vec_push(reach, (struct keyed){dependency_at(trace, i).from_ns, (uint64_t)work.span.end_ns}))
+            if (work_of(trace, launch, &work) &&
+                !vec_push(reach, (struct keyed){launch.from.time_ns, (uint64_t)work.span.end_ns}))
                 return false;
         }
+    }
     if (!sort_keyed(reach->at, reach->count)) return false;
     for (size_t i = 1; i < reach->count; i++)
         if (reach->at[i].value < reach->at[i - 1].value) reach->at[i].value = reach->at[i - 1].value;

@@ -8,30 +8,8 @@
 
 enum { LONGEST_STRING_BYTES = 1 << 20 };
 
-static void begin_piece(struct codec *codec, struct codec_piece piece) {
-    if (codec->pieces.count) vec_last(&codec->pieces).last_ns = codec->last_ns;
-    piece.start = codec->written.count;
-    codec->short_of_memory |= !vec_push(&codec->pieces, piece);
-}
-
-void codec_begin_section(struct codec *codec) {
-    codec->section++;
-    codec_place(codec, 0);
-}
-
-/* Nothing can come between neighbouring places, so they share a piece. */
-void codec_place(struct codec *codec, uint32_t place) {
-    int64_t key = (int64_t)codec->section << 32 | place;
-    if (!codec->in_pieces) return;
-    if (place > 1 && codec->pieces.count && vec_last(&codec->pieces).key == key - 1)
-        vec_last(&codec->pieces).key = key;
-    else
-        begin_piece(codec, (struct codec_piece){.key = key});
-}
-
 void codec_free(struct codec *codec) {
     vec_free(&codec->written);
-    vec_free(&codec->pieces);
 }
 
 static uint64_t code_varint(struct codec *codec, uint64_t value) {
@@ -72,18 +50,6 @@ const void *code_bytes(struct codec *codec, const void *bytes, size_t *size) {
     codec->damaged |= *size > (size_t)(codec->end - codec->at) || memchr(codec->at, 0, *size);
     if (codec->damaged) *size = 0;
     return (codec->at += *size) - *size;
-}
-
-void code_time(struct codec *codec, int64_t *time_ns) {
-    if (codec->pieces.count && !vec_last(&codec->pieces).timed) {
-        begin_piece(codec, (struct codec_piece){
-                               .key = vec_last(&codec->pieces).key, .timed = true, .first_ns = *time_ns});
-        codec->last_ns = *time_ns;
-        return;
-    }
-    codec->last_ns += code_number(codec, codec->reading ? 0 : *time_ns - codec->last_ns,
-                                  -4 * MAX_TIME_NS - codec->last_ns, 4 * MAX_TIME_NS - codec->last_ns);
-    if (codec->reading) *time_ns = codec->last_ns;
 }
 
 void code_span(struct codec *codec, struct span *span) {

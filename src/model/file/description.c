@@ -1,19 +1,39 @@
-/* description.c - the part of a file's directory that says what a trace's kinds, groups and lanes are. */
+/* description.c - the sections that say what a trace's kinds, groups and lanes are. */
 #include "model/file/description.h"
 #include "base/bounds.h"
-#include "model/file/parts.h"
+#include "model/file/sections.h"
 
 /* These enumerations are stored by number, so a new value goes at the end. */
 _Static_assert(CLASS_COMMUNICATION == 3 && PART_STEP == 24 && SOURCE_OPTION == 6 && COLUMN_PRIVATE == 6 &&
-                   CLOCKS_STEP == 3 && UNMATCHED_PENDING == 2 && SYNC_WAKE == 11 && DEPENDENCY_RETURN == 5,
-               "version 1 has these values");
+                   CLOCKS_STEP == 3 && UNMATCHED_PENDING == 2 && EDGE_WAKE == 14 && EDGE_RETURN == 20,
+               "files have these values");
+
+void code_about(struct lanes_file *file) {
+    struct codec *codec = &file->codec;
+    struct error damage;
+    if (!codec->reading && about_damage(file->about, &damage))
+        codec->short_of_memory |= !(file->about->incomplete = about_warn(file->about, damage.text));
+    code_text(codec, &file->about->format);
+    code_text(codec, &file->about->title);
+    code_texts(codec, &file->about->warnings);
+    code_texts(codec, &file->about->notes);
+    CODE_FLAG(codec, file->about->incomplete);
+}
+
+void code_meaning(struct codec *codec, struct meaning *meaning) {
+    CODE_ID(codec, meaning->class, CLASS_COUNT);
+    CODE_ID(codec, meaning->part, PART_COUNT);
+    CODE_ID(codec, meaning->source, SOURCE_COUNT);
+}
 
 void code_kind(struct codec *codec, struct kind *kind) {
     code_text(codec, &kind->name);
-    code_optional_text(codec, &kind->brief);
-    CODE_ID(codec, kind->meaning.class, CLASS_COUNT);
-    CODE_ID(codec, kind->meaning.part, PART_COUNT);
-    CODE_ID(codec, kind->meaning.source, SOURCE_COUNT);
+    code_optional_text(codec, &kind->category);
+    code_optional_text(codec, &kind->module);
+    code_optional_text(codec, &kind->file);
+    CODE(codec, kind->line, 0, UINT32_MAX);
+    CODE_FLAG(codec, kind->by_rule);
+    if (!kind->by_rule) code_meaning(codec, &kind->meaning);
 }
 
 void code_group(struct codec *codec, struct group *group, size_t group_count) {
@@ -47,15 +67,15 @@ void code_schema(struct codec *codec, struct stored_schema *stored) {
 }
 
 /* For writing: each lane's schema, as an index into those that it adds to `unpacked`. */
-static bool list_schemas(const struct filing *filing, id_vec *of_lanes) {
+static bool list_schemas(const struct lanes_file *file, id_vec *of_lanes) {
     struct dict known = {0};
     bool whole = true;
-    vec_each (lane, &filing->whole->lanes) {
+    vec_each (lane, &file->whole->lanes) {
         struct stored_schema *stored =
-            whole ? dict_value(&known, &filing->unpacked->schemas, (const void *)&lane->schema, sizeof(void *))
+            whole ? dict_value(&known, &file->unpacked->schemas, (const void *)&lane->schema, sizeof(void *))
                   : NULL;
         if (stored) stored->schema = *lane->schema;
-        whole = stored && vec_push(of_lanes, (uint32_t)(stored - filing->unpacked->schemas.at));
+        whole = stored && vec_push(of_lanes, (uint32_t)(stored - file->unpacked->schemas.at));
     }
     dict_free(&known);
     return whole;
@@ -63,7 +83,10 @@ static bool list_schemas(const struct filing *filing, id_vec *of_lanes) {
 
 void code_lane(struct codec *codec, struct lane *lane, size_t group_count) {
     code_text(codec, &lane->name);
-    code_text(codec, &lane->title);
+    code_lane_place(codec, lane, group_count);
+}
+
+void code_lane_place(struct codec *codec, struct lane *lane, size_t group_count) {
     code_optional_text(codec, &lane->aside);
     CODE_ID(codec, lane->group, group_count);
     CODE_ANY(codec, lane->order);
@@ -75,20 +98,23 @@ void code_lane(struct codec *codec, struct lane *lane, size_t group_count) {
         CODE_FLAG(codec, *flags[i]);
 }
 
-static void code_lanes(struct filing *filing) {
-    struct codec *codec = &filing->codec;
-    struct unpacked *unpacked = filing->unpacked;
+void code_lanes(struct lanes_file *file) {
+    struct codec *codec = &file->codec;
+    struct unpacked *unpacked = file->unpacked;
     id_vec schemas = {0};
-    codec->short_of_memory |= !codec->reading && !list_schemas(filing, &schemas);
+    codec->short_of_memory |= !codec->reading && !list_schemas(file, &schemas);
+    CODE_FLAG(codec, file->whole->threads_come_and_go);
     code_each (stored, codec, &unpacked->schemas, MAX_LANES)
         code_schema(codec, stored);
-    code_each (lane, codec, &filing->whole->lanes, MAX_LANES) {
-        int64_t schema = code_number(codec, schemas.at ? schemas.at[lane - filing->whole->lanes.at] : 0, 0,
+    code_each (lane, codec, &file->whole->lanes, MAX_LANES) {
+        int64_t schema = code_number(codec, schemas.at ? schemas.at[lane - file->whole->lanes.at] : 0, 0,
                                      (int64_t)unpacked->schemas.count - 1);
         if (codec->reading && !codec->damaged) lane->schema = &unpacked->schemas.at[schema].schema;
-        code_lane(codec, lane, filing->whole->groups.count);
+        code_lane(codec, lane, file->whole->groups.count);
     }
     vec_free(&schemas);
+    if (!codec->reading) unpacked->schemas.count = 0;
+    if (codec->reading) allocate_lanes(file);
 }
 
 static void code_figures(struct codec *codec, struct trace *trace) {
@@ -111,9 +137,9 @@ static void code_figures(struct codec *codec, struct trace *trace) {
     }
 }
 
-void code_description(struct filing *filing) {
-    struct codec *codec = &filing->codec;
-    struct trace *trace = filing->whole;
+void code_run(struct lanes_file *file) {
+    struct codec *codec = &file->codec;
+    struct trace *trace = file->whole;
     bool has_step = code_number(codec, trace->steps.count > 0, 0, 1);
     CODE_ANY(codec, trace->step);
     codec->short_of_memory |= codec->reading && has_step && !vec_push(&trace->steps, trace->step);
@@ -125,9 +151,48 @@ void code_description(struct filing *filing) {
     CODE(codec, trace->time_writer.phase, 0, 15);
     CODE_FLAG(codec, trace->opens_at_zero);
     code_figures(codec, trace);
-    code_each (kind, codec, &trace->kinds, MAX_KINDS)
-        code_kind(codec, kind);
-    code_each (group, codec, &trace->groups, MAX_LANES)
-        code_group(codec, group, trace->groups.count);
-    code_lanes(filing);
+}
+
+void code_kinds(struct lanes_file *file) {
+    code_each (kind, &file->codec, &file->whole->kinds, MAX_KINDS)
+        code_kind(&file->codec, kind);
+}
+
+void code_groups(struct lanes_file *file) {
+    code_each (group, &file->codec, &file->whole->groups, MAX_LANES) {
+        code_group(&file->codec, group, file->whole->groups.count);
+        CODE_AMOUNT(&file->codec, group->cores);
+    }
+}
+
+void code_stretches(struct codec *codec, group_stretches *unrecorded, size_t group_count) {
+    code_each (stretches, codec, unrecorded, group_count) {
+        code_each (stretch, codec, stretches, SIZE_MAX) {
+            CODE(codec, stretch->start_ns, stretch > stretches->at ? stretch[-1].end_ns : -STORED_TIME_NS,
+                 STORED_TIME_NS);
+            CODE(codec, stretch->end_ns, stretch->start_ns + 1, STORED_TIME_NS);
+        }
+    }
+}
+
+void code_unrecorded(struct lanes_file *file) {
+    code_stretches(&file->codec, &file->whole->storage->facts->unrecorded, file->whole->groups.count);
+}
+
+void code_alignment(struct lanes_file *file) {
+    struct codec *codec = &file->codec;
+    struct saved_alignment *saved = file->trace->saved_alignment
+                                        ? (struct saved_alignment *)file->trace->saved_alignment
+                                        : &file->unpacked->alignment;
+    CODE_ANY(codec, saved->rule);
+    if (!saved->rule) return;
+    code_each (clock, codec, &saved->clocks, file->trace->groups.count) {
+        CODE(codec, clock->offset_ns, -MAX_OFFSET_NS, MAX_OFFSET_NS);
+        CODE(codec, clock->lowest_ns, INT64_MIN, 8 * MAX_OFFSET_NS);
+        CODE(codec, clock->highest_ns, -8 * MAX_OFFSET_NS, INT64_MAX);
+    }
+    code_text(codec, &saved->note);
+    code_optional_text(codec, &saved->warning);
+    codec->damaged |= saved->clocks.count != file->trace->groups.count;
+    if (codec->reading) file->trace->saved_alignment = saved;
 }

@@ -2,16 +2,15 @@
 
 #include <errno.h>
 
-#include "base/text.h"
 #include "base/units.h"
-#include "model/file/parts.h"
+#include "model/file/sections.h"
 
 static const char MAGIC[8] = "\x89LANES\r\n";
 
-enum { VERSION_WRITTEN = 1 };
+enum { VERSION_WRITTEN = 2 };
 
-_Static_assert(sizeof(struct header) == 48 && sizeof(struct node) == 40 && sizeof(struct block) == 16 &&
-                   sizeof(struct packed) == 12,
+_Static_assert(sizeof(struct header) == 48 && sizeof(struct section) == 32 && sizeof(struct node) == 40 &&
+                   sizeof(struct block) == 16 && sizeof(struct packed) == 12,
                "these lie in files");
 
 struct header header_of(uint64_t directory_offset, uint64_t directory_size, uint32_t directory_checksum) {
@@ -59,77 +58,65 @@ static bool check_header(const struct mapping *mapping, struct header *header, s
     return true;
 }
 
-static bool check_roots(const struct filing *filing, struct error *error) {
-    vec_each (lane, &filing->trace->storage->lanes) {
-        vec_each (row, &lane->rows) {
-            size_t top = (*row)->level_count - 1;
-            if (!row_level_is_sound(*row, top))
-                return FAIL(error, "%s " DAMAGED_PART, filing->mapping->name,
-                            (size_t)(*row)->file->levels[top].offset);
-        }
-    }
+static bool check_roots(const struct lanes_file *file, struct error *error) {
+    vec_each (lane, &file->trace->storage->lanes)
+        vec_each (row, &lane->rows)
+            if (!row_root_is_sound(*row))
+                return FAIL(error, "%s " DAMAGED_PART, file->mapping->name,
+                            (size_t)(*row)->file->levels[(*row)->level_count - 1].offset);
     return true;
 }
 
-static bool shorten_each(struct about *about, text_vec *texts, bool (*add)(struct about *, const char *)) {
-    text_vec stored = *texts;
-    bool enough = true;
-    *texts = (text_vec){0};
-    vec_each (text, &stored)
-        enough = enough && add(about, *text);
-    vec_free(&stored);
-    return enough;
-}
-
-/* A file may have its first input's whole path as its first name, and such paths in its warnings. */
-static bool shorten_paths(struct about *about) {
-    const char *first = dict_key(&about->names->dict, 0);
-    return !text_starts(about->title, path_name(first)) ||
-           (about_name_inputs(about, &first, 1) && shorten_each(about, &about->warnings, about_warn) &&
-            shorten_each(about, &about->notes, about_note));
-}
-
-static bool read_directory(struct filing *filing, struct profile **profile, struct error *error) {
-    const struct mapping *mapping = filing->mapping;
-    struct codec *codec = &filing->codec;
+static bool read_directory(struct lanes_file *file, struct error *error) {
+    const struct mapping *mapping = file->mapping;
+    struct codec *codec = &file->codec;
     struct header header;
     if (!check_header(mapping, &header, error)) return false;
-    codec->damaged =
-        !part_fits(mapping, &(struct mapped_part){header.directory_offset, header.directory_size}) ||
-        !checksums_agree(header.directory_checksum,
-                         part_checksum(mapping->base + header.directory_offset, header.directory_size));
+    struct mapped_part directory = {header.directory_offset, header.directory_size};
+    codec->damaged = !part_fits(mapping, &directory) ||
+                     !checksums_agree(header.directory_checksum,
+                                      part_checksum(mapping->base + directory.offset, directory.size));
+    if (!codec->damaged && header.version > 1)
+        return sections_read(file, (const struct section *)(mapping->base + directory.offset),
+                             directory.size / sizeof(struct section), error);
     if (!codec->damaged) {
-        codec->at = mapping->base + header.directory_offset;
-        codec->end = codec->at + header.directory_size;
-        code_directory(filing, codec->about, profile);
+        codec->at = mapping->base + directory.offset;
+        codec->end = codec->at + directory.size;
+        read_version_1(file);
     }
-    if (codec->damaged && !codec->short_of_memory)
-        return FAIL(error, "%s is damaged in its directory, which begins at byte %zu; pack or copy it again",
-                    mapping->name, (size_t)header.directory_offset);
-    if (!codec->short_of_memory && !check_roots(filing, error)) return false;
-    const char *name = codec->short_of_memory ? NULL : about_keep_path(codec->about, mapping->name);
-    return (name && shorten_paths(codec->about) && vec_push(&codec->about->files, name) &&
-            (*profile ? about_copy(&(*profile)->about, codec->about)
-                      : events_index(&filing->trace->storage->events) && trace_settle(filing->trace))) ||
-           FAIL(error, "%s: memory ran out", mapping->name);
+    if (codec->short_of_memory) return FAIL(error, "%s: memory ran out", mapping->name);
+    return !codec->damaged ||
+           FAIL(error, "%s is damaged in its directory, which begins at byte %zu; pack or copy it again",
+                mapping->name, (size_t)directory.offset);
+}
+
+static bool settle(struct lanes_file *file, struct error *error) {
+    const char *name = about_keep_path(file->about, file->mapping->name);
+    return (name && vec_push(&file->about->files, name) &&
+            (file->profile ? about_copy(&file->profile->about, file->about) : trace_settle(file->trace))) ||
+           FAIL(error, "%s: memory ran out", file->mapping->name);
 }
 
 bool lanes_file_open(int descriptor, const char *name, struct recording *recording, struct error *error) {
     struct trace *trace = trace_create();
-    *recording = (struct recording){.trace = trace};
     struct names *names = trace ? trace->about.names : NULL;
     bool opened = (IS_LITTLE_ENDIAN || FAIL(error, LITTLE_ENDIAN_ONLY)) &&
                   ((names && (names->unpacked = allocate(1, sizeof(struct unpacked)))) ||
                    FAIL(error, "%s: memory ran out", name));
-    if (opened) names->free_unpacked = unpacked_free;
-    opened =
-        opened &&
-        ((names->mapping = mapping_open(descriptor, name)) ||
-         FAIL(error, "cannot map %s: %s", name, strerror(errno))) &&
-        read_directory(
-            &(struct filing){
-                {.reading = true, .about = &trace->about}, trace, trace, NULL, names->mapping, names->unpacked},
-            &recording->profile, error);
+    *recording = (struct recording){.trace = trace};
+    if (opened) {
+        names->free_unpacked = unpacked_free;
+        names->mapping = mapping_open(descriptor, name);
+        struct lanes_file file = {{.reading = true, .about = &trace->about},
+                                  trace,
+                                  trace,
+                                  &trace->about,
+                                  .unpacked = names->unpacked,
+                                  .mapping = names->mapping};
+        opened = (names->mapping || FAIL(error, "cannot map %s: %s", name, strerror(errno))) &&
+                 read_directory(&file, error) && check_roots(&file, error) && settle(&file, error);
+        recording->profile = file.profile;
+    }
     if (!opened) recording_release(recording);
     if (!recording->profile) return opened;
     trace_release(trace);

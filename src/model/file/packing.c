@@ -4,7 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "model/file/parts.h"
+#include "model/file/sections.h"
 
 static bool close_file(struct packing *packing, int descriptor, bool complete, struct error *error) {
     if (!packing->share) return output_close(&packing->output, complete, error);
@@ -34,7 +34,7 @@ bool packing_begin(struct packing *packing, const char *path, const struct share
 
 bool packing_check(const struct packing *packing, struct error *error) {
     return !packing->spill->problem ||
-           filing_failure(&(struct filing){.spill = packing->spill}, packing->path, error);
+           file_failure(&(struct lanes_file){.spill = packing->spill}, packing->path, error);
 }
 
 static size_t size_of(const struct spill *spill, const struct block *block) {
@@ -63,36 +63,63 @@ static bool start_afresh(struct packing *packing, struct error *error) {
     return begun;
 }
 
-static bool write_alone(struct filing *filing, struct recording recording, const char *path,
-                        struct error *error) {
-    struct codec *codec = &filing->codec;
-    code_directory(filing, recording_about(recording), &recording.profile);
-    const uint8_t *place =
-        codec_failed(codec) ? NULL : spill_add(filing->spill, codec->written.at, codec->written.count);
-    if (!place) return filing_failure(filing, path, error);
-    struct header header = header_of((uint64_t)(place - filing->spill->base), codec->written.count,
-                                     part_checksum(codec->written.at, codec->written.count));
-    return (spill_write(filing->spill, &header, sizeof header, 0) && !filing->spill->problem) ||
-           filing_failure(filing, path, error);
+static bool write_alone(struct lanes_file *file, const char *path, struct error *error) {
+    if (!sections_write(file)) return file_failure(file, path, error);
+    size_t size = file->sections.count * sizeof *file->sections.at;
+    struct header header =
+        header_of(file_add(file, file->sections.at, size), size, part_checksum(file->sections.at, size));
+    return (spill_write(file->spill, &header, sizeof header, 0) && !file->spill->problem) ||
+           file_failure(file, path, error);
+}
+
+static bool keeps_all(void *context, const struct block *block, struct mask *mask) {
+    (void)context, (void)block, (void)mask;
+    return true;
+}
+
+/* The rows of a file that is packed again lose their damaged blocks, and get an index of what is left. */
+static bool leave_out_damage(struct trace *trace) {
+    vec_each (lane, &trace->storage->lanes) {
+        size_t kept = 0;
+        bool enough = true;
+        vec_each (row, &lane->rows) {
+            struct row *sound = row_filter(*row, keeps_all, NULL);
+            if (!(enough &= sound != NULL) || sound->count != (*row)->count) lane->digest = NULL;
+            row_release(*row);
+            if (sound && sound->count)
+                lane->rows.at[kept++] = sound;
+            else
+                row_release(sound);
+        }
+        lane->rows.count = kept;
+        if (!enough) return false;
+    }
+    return trace_settle(trace);
 }
 
 bool packing_write(struct packing *packing, struct recording recording, struct error *error) {
     const struct share *share = packing->share;
-    bool afresh = !share && recording.trace && is_wasteful(packing->spill, recording.trace);
+    struct trace *trace = recording.trace, *whole = share ? share->whole : trace;
+    if (trace && trace->about.names->mapping && !leave_out_damage(trace)) return OUT_OF_MEMORY(error);
+    bool afresh = !share && trace && is_wasteful(packing->spill, trace);
     if (share || afresh) spill_trim(packing->spill);
     if (afresh && !start_afresh(packing, error)) return false;
-    struct filing filing = {.codec.in_pieces = share,
-                            .trace = recording.trace,
-                            .whole = share ? share->whole : recording.trace,
-                            .spill = share ? NULL : packing->spill,
-                            .unpacked = allocate(1, sizeof(struct unpacked)),
-                            .share = share};
-    if (!filing.unpacked) return OUT_OF_MEMORY(error);
-    bool written = share ? write_jointly(&filing, packing->path, error)
-                         : write_alone(&filing, recording, packing->path, error);
-    unpacked_free(filing.unpacked);
-    codec_free(&filing.codec);
-    vec_free(&filing.args_moves);
+    struct lanes_file file = {.trace = trace,
+                              .whole = whole,
+                              .about = whole   ? &whole->about
+                                       : share ? NULL
+                                               : &recording.profile->about,
+                              .profile = recording.profile,
+                              .spill = share ? NULL : packing->spill,
+                              .unpacked = allocate(1, sizeof(struct unpacked)),
+                              .share = share};
+    if (!file.unpacked) return OUT_OF_MEMORY(error);
+    bool written = (sections_prepare(&file) || OUT_OF_MEMORY(error)) &&
+                   (share ? write_jointly : write_alone)(&file, packing->path, error);
+    unpacked_free(file.unpacked);
+    codec_free(&file.codec);
+    vec_free(&file.sections);
+    vec_free(&file.args_moves);
     return written;
 }
 

@@ -20,8 +20,8 @@ struct packing {
 bool packing_begin(struct packing *packing, const char *path, const struct share *share, struct error *error);
 /* False if a write has failed so far. */
 bool packing_check(const struct packing *packing, struct error *error);
-/* Of a recording as it was loaded: without a filter, and with its clocks not aligned. A share is of no more use
- * afterwards. */
+/* Of a recording as it was loaded: without a filter, with its threads not seated and its clocks not aligned. A
+ * share is of no more use afterwards. */
 bool packing_write(struct packing *packing, struct recording recording, struct error *error);
 /* Keeps the file if `complete`. Release the recording first. */
 bool packing_end(struct packing *packing, bool complete, struct error *error);

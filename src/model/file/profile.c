@@ -1,7 +1,7 @@
 /* profile.c - a profile in a file's directory. */
 #include <math.h>
 
-#include "model/file/parts.h"
+#include "model/file/sections.h"
 
 static void code_measure(struct codec *codec, double *real) {
     code_real(codec, real);

@@ -1,6 +1,6 @@
 /* devices.c - links between hosts and their devices: those that were recorded, and then those that must be
  * inferred. */
-#include "model/dependencies.h"
+#include "model/edges.h"
 #include "model/intervals.h"
 #include "model/links/linker.h"
 
@@ -32,12 +32,12 @@ static struct site *site_of(struct linker *linker, struct sites *sites, uint32_t
 
 void linker_list_launches(struct linker *linker) {
     struct linked_lane *lanes = linker->links->lanes.at;
-    for (size_t i = 0; linker->links->has_devices && i < dependency_count(linker->trace); i++) {
-        struct dependency each = dependency_at(linker->trace, i);
-        bool of_threads = each.type == DEPENDENCY_HANDOVER || each.type == DEPENDENCY_RETURN;
-        if (of_threads || each.type == DEPENDENCY_LAUNCH)
-            linker_push(linker, &lanes[each.from].launches, each.from_ns, 0);
-        if (of_threads) linker_push(linker, &lanes[each.to].launches, each.to_ns, 0);
+    for (size_t i = 0; linker->links->has_devices && i < edge_count(linker->trace, WORK_EDGES); i++) {
+        struct edge each = edge_at(linker->trace, WORK_EDGES, i);
+        bool of_threads = each.type == EDGE_HANDOVER || each.type == EDGE_RETURN;
+        if (of_threads || each.type == EDGE_LAUNCH)
+            linker_push(linker, &lanes[each.from.lane].launches, each.from.time_ns, 0);
+        if (of_threads) linker_push(linker, &lanes[each.to.lane].launches, each.to.time_ns, 0);
     }
     vec_each (lane, &linker->links->lanes)
         linker_sort(linker, &lane->launches);
@@ -54,22 +54,23 @@ static void end_call_early(struct links *links, uint32_t lane, int64_t time_ns) 
 
 /* A device's stamps may be a little off its host's, so work that seems to begin before its launch is taken to
  * begin with it. */
-static void add_recorded(struct linker *linker, struct dependency each) {
-    static const enum link_type TYPES[DEPENDENCY_TYPES] = {LINK_LAUNCH,   LINK_EVENT,    LINK_DEVICE,
-                                                           LINK_HANDOVER, LINK_HANDOVER, LINK_HANDOVER};
+static void add_recorded(struct linker *linker, struct edge each) {
+    static const enum link_type TYPES[] = {LINK_LAUNCH,   LINK_EVENT,    LINK_DEVICE,
+                                           LINK_HANDOVER, LINK_HANDOVER, LINK_HANDOVER};
     struct links *links = linker->links;
-    if (each.from == each.to || !span_holds(links->range, each.to_ns) || !links->lanes.at[each.to].wait_count)
+    if (each.from.lane == each.to.lane || !span_holds(links->range, each.to.time_ns) ||
+        !links->lanes.at[each.to.lane].wait_count)
         return;
-    end_call_early(links, each.from, min64(each.from_ns, each.to_ns));
-    uint32_t wait = linker_wait_until(linker, each.to, each.to_ns);
-    if (!linker_add(linker, (struct link){.time_ns = min64(each.from_ns, each.to_ns),
-                                          .lane = each.from,
+    end_call_early(links, each.from.lane, min64(each.from.time_ns, each.to.time_ns));
+    uint32_t wait = linker_wait_until(linker, each.to.lane, each.to.time_ns);
+    if (!linker_add(linker, (struct link){.time_ns = min64(each.from.time_ns, each.to.time_ns),
+                                          .lane = each.from.lane,
                                           .to = wait,
-                                          .type = TYPES[each.type],
-                                          .inferred = each.type >= DEPENDENCY_HANDOVER}))
+                                          .type = TYPES[each.type - EDGE_LAUNCH],
+                                          .inferred = each.type >= EDGE_HANDOVER}))
         return;
     links->waits.at[wait].keeps_tail |= each.stall_ns > 0;
-    linker->facts.at[wait].settled |= each.type != DEPENDENCY_LAUNCH;
+    linker->facts.at[wait].settled |= each.type != EDGE_LAUNCH;
 }
 
 /* The end of the stream's last work that was over by then; INT64_MIN if there is none. */
@@ -174,8 +175,8 @@ static void survey_sites(struct linker *linker, struct sites *sites) {
 
 void linker_add_devices(struct linker *linker) {
     struct sites sites = {.list = {0}};
-    for (size_t i = 0; i < dependency_count(linker->trace) && !linker->failed; i++)
-        add_recorded(linker, dependency_at(linker->trace, i));
+    each_edge (work, id, linker->trace, WORK_EDGES)
+        if (!linker->failed) add_recorded(linker, work);
     if (linker->links->has_devices) survey_sites(linker, &sites);
     for (uint32_t lane = 0; sites.list.count && lane < linker->trace->lanes.count && !cancelled(linker->cancel);
          lane++) {

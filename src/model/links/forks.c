@@ -1,6 +1,6 @@
 /* forks.c - links that start threads, teams and tasks, and that wait for their ends. */
+#include "model/edges.h"
 #include "model/links/linker.h"
-#include "model/syncs.h"
 
 /* What the threads of one process did, each by time. */
 struct process {
@@ -9,17 +9,17 @@ struct process {
     keyed_vec members;                        /* by index into team_forks: the lanes whose gap each ended */
 };
 
-static void link_created(struct linker *linker, struct sync sync, struct sync source) {
-    uint32_t wait = linker->links->lanes.at[sync.lane].wait_count
-                        ? linker_wait_until(linker, sync.lane, sync.time_ns)
+static void link_created(struct linker *linker, struct edge edge, struct edge source) {
+    uint32_t wait = linker->links->lanes.at[edge.from.lane].wait_count
+                        ? linker_wait_until(linker, edge.from.lane, edge.from.time_ns)
                         : NO_ID;
-    if (wait != NO_ID && linker->links->waits.at[wait].span.start_ns < source.time_ns)
+    if (wait != NO_ID && linker->links->waits.at[wait].span.start_ns < source.from.time_ns)
         linker->facts.at[wait].settled = true;
-    linker_add(linker, (struct link){.time_ns = source.time_ns,
-                                     .lane = source.lane,
+    linker_add(linker, (struct link){.time_ns = source.from.time_ns,
+                                     .lane = source.from.lane,
                                      .to = wait,
-                                     .type = sync.type == SYNC_WAITED   ? LINK_JOIN
-                                             : source.type == SYNC_WAKE ? LINK_SIGNAL
+                                     .type = edge.type == EDGE_WAITED   ? LINK_JOIN
+                                             : source.type == EDGE_WAKE ? LINK_SIGNAL
                                                                         : LINK_FORK});
 }
 
@@ -29,27 +29,26 @@ static void add_records(struct linker *linker, struct process *processes) {
     struct dict ids = {0};
     id_vec sources = {0}; /* 1 + the latest record that lets each thread or task begin, and that ends it */
     for (int pass = 0; pass < 2; pass++)
-        for (size_t i = 0; i < sync_count(trace); i++) {
-            struct sync sync = sync_at(trace, i);
-            if (!span_holds(linker->links->range, sync.time_ns) ||
-                pass != (sync.type == SYNC_BEGIN || sync.type == SYNC_WAITED))
+        each_edge (edge, i, trace, THREAD_EDGES) {
+            if (!span_holds(linker->links->range, edge.from.time_ns) ||
+                pass != (edge.type == EDGE_BEGIN || edge.type == EDGE_WAITED))
                 continue;
-            if (sync.type == SYNC_FORK)
-                linker_push(linker, &processes[linker_group(linker, sync.lane)].team_forks, sync.time_ns,
-                            sync.lane);
-            if (sync.type >= SYNC_CREATE) linker_push(linker, &order, sync.time_ns, i);
+            if (edge.type == EDGE_FORK)
+                linker_push(linker, &processes[linker_group(linker, edge.from.lane)].team_forks,
+                            edge.from.time_ns, edge.from.lane);
+            if (edge.type >= EDGE_CREATE) linker_push(linker, &order, edge.from.time_ns, i);
         }
     linker_sort(linker, &order);
     vec_each (entry, &order) {
-        struct sync sync = sync_at(trace, entry->value);
-        uint64_t key[] = {linker_group(linker, sync.lane), sync.object,
-                          sync.type == SYNC_END || sync.type == SYNC_WAITED};
+        struct edge edge = edge_at(trace, THREAD_EDGES, entry->value);
+        uint64_t key[] = {linker_group(linker, edge.from.lane), (uint64_t)edge.object,
+                          edge.type == EDGE_END || edge.type == EDGE_WAITED};
         uint32_t *source = dict_value(&ids, &sources, key, sizeof key);
         linker->failed |= !source;
         if (!source) break;
-        bool follows = sync.type == SYNC_BEGIN || sync.type == SYNC_WAITED;
-        if (follows && *source && sync_at(trace, *source - 1).lane != sync.lane)
-            link_created(linker, sync, sync_at(trace, *source - 1));
+        bool follows = edge.type == EDGE_BEGIN || edge.type == EDGE_WAITED;
+        if (follows && *source && edge_at(trace, THREAD_EDGES, *source - 1).from.lane != edge.from.lane)
+            link_created(linker, edge, edge_at(trace, THREAD_EDGES, *source - 1));
         *source = follows ? 0 : (uint32_t)entry->value + 1;
     }
     vec_free(&order);

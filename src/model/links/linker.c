@@ -66,7 +66,7 @@ uint32_t linker_call_at(const struct linker *linker, uint32_t lane, int64_t time
     return best;
 }
 
-struct link linker_from_send(const struct linker *linker, struct message_end send, uint32_t *call) {
+struct link linker_from_send(const struct linker *linker, struct edge_end send, uint32_t *call) {
     *call = linker_call_at(linker, send.lane, send.time_ns, false);
     if (*call != NO_ID &&
         (linker->links->waits.at[*call].kind == NO_ID || linker->facts.at[*call].part == PART_NONE))

@@ -4,8 +4,8 @@
 #define LANEVIEW_MODEL_LINKS_LINKER_H
 
 #include "base/sort.h"
+#include "model/edges.h"
 #include "model/links/links.h"
-#include "model/messages.h"
 
 /* What the rules need to know of a wait. */
 struct wait_facts {
@@ -71,7 +71,7 @@ uint32_t linker_deed_from(const struct linker *linker, uint32_t lane, int64_t ti
 uint32_t linker_wait_until(struct linker *linker, uint32_t lane, int64_t time_ns);
 /* A link from a message, which leaves when its call is entered. `call` becomes the wait of that call, or NO_ID.
  */
-struct link linker_from_send(const struct linker *linker, struct message_end send, uint32_t *call);
+struct link linker_from_send(const struct linker *linker, struct edge_end send, uint32_t *call);
 
 enum { LONG_SEND_NS = 1000000 }; /* one that has probably waited for its receiver */
 

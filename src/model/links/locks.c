@@ -1,6 +1,6 @@
 /* locks.c - links from the release of a lock to its next holder, and from a signal to whom it wakes. */
+#include "model/edges.h"
 #include "model/links/linker.h"
-#include "model/syncs.h"
 
 /* At one moment, they happen in this order. */
 enum step { RELEASE, SIGNAL, WAKE, ACQUIRE, STEPS };
@@ -45,17 +45,19 @@ static void add_event(struct locking *locking, enum step step, uint32_t lane, in
 /* Records of locks say all, so the calls of a lane that has them only say which wait each ends. */
 static void add_records(struct locking *locking, bool_vec *recorded) {
     struct linker *linker = locking->linker;
-    for (size_t i = 0; i < sync_count(linker->trace); i++) {
-        struct sync sync = sync_at(linker->trace, i);
-        if ((sync.type != SYNC_ACQUIRE && sync.type != SYNC_RELEASE) ||
-            !span_holds(linker->links->range, sync.time_ns) || !linker->links->lanes.at[sync.lane].wait_count)
+    each_edge (edge, i, linker->trace, THREAD_EDGES) {
+        if ((edge.type != EDGE_ACQUIRE && edge.type != EDGE_RELEASE) ||
+            !span_holds(linker->links->range, edge.from.time_ns) ||
+            !linker->links->lanes.at[edge.from.lane].wait_count)
             continue;
         uint32_t wait =
-            sync.type == SYNC_ACQUIRE ? linker_call_at(linker, sync.lane, sync.time_ns, true) : NO_ID;
-        if (sync.type == SYNC_ACQUIRE && wait == NO_ID) wait = linker_add_wait(linker, sync.lane, sync.time_ns);
-        add_event(locking, sync.type == SYNC_ACQUIRE ? ACQUIRE : RELEASE, sync.lane,
-                  wait == NO_ID ? sync.time_ns : linker->links->waits.at[wait].span.end_ns, ~sync.object, wait);
-        linker->failed |= !flag_set(recorded, sync.lane);
+            edge.type == EDGE_ACQUIRE ? linker_call_at(linker, edge.from.lane, edge.from.time_ns, true) : NO_ID;
+        if (edge.type == EDGE_ACQUIRE && wait == NO_ID)
+            wait = linker_add_wait(linker, edge.from.lane, edge.from.time_ns);
+        add_event(locking, edge.type == EDGE_ACQUIRE ? ACQUIRE : RELEASE, edge.from.lane,
+                  wait == NO_ID ? edge.from.time_ns : linker->links->waits.at[wait].span.end_ns,
+                  ~(uint64_t)edge.object, wait);
+        linker->failed |= !flag_set(recorded, edge.from.lane);
     }
 }
 

@@ -1,25 +1,25 @@
 /* meetings.c - links through collectives and barriers. */
-#include "model/collectives.h"
+#include "model/edges.h"
 #include "model/links/linker.h"
 
 struct meeting {
     keyed_vec arrivals, waiters;
 };
 
-static void add_participant(struct linker *linker, struct meeting *meeting, struct participation part) {
+static void add_participant(struct linker *linker, struct meeting *meeting, struct edge part) {
     const struct links *links = linker->links;
-    if (part.span.start_ns > links->range.end_ns) return;
-    uint32_t wait =
-        linker_call_at(linker, part.lane,
-                       part.blocking ? part.span.start_ns + span_ns(part.span) / 2 : part.span.end_ns, true);
+    if (part.from.time_ns > links->range.end_ns) return;
+    uint32_t wait = linker_call_at(
+        linker, part.to.lane,
+        part.blocking ? part.from.time_ns + span_ns(edge_span(part)) / 2 : part.to.time_ns, true);
     bool called = wait != NO_ID && links->waits.at[wait].kind != NO_ID;
     if (part.flow != FLOW_FROM_ROOT || part.root)
         linker_push(linker, &meeting->arrivals,
-                    called && part.blocking ? links->waits.at[wait].span.start_ns : part.span.start_ns,
-                    part.entry_lane);
+                    called && part.blocking ? links->waits.at[wait].span.start_ns : part.from.time_ns,
+                    part.from.lane);
     if (!called) return;
     linker->facts.at[wait].settled = true;
-    if (part.span.end_ns > links->range.end_ns) return;
+    if (part.to.time_ns > links->range.end_ns) return;
     if (part.flow != FLOW_TO_ROOT || part.root)
         linker_push(linker, &meeting->waiters, links->waits.at[wait].span.end_ns, wait);
 }
@@ -27,11 +27,11 @@ static void add_participant(struct linker *linker, struct meeting *meeting, stru
 static void add_collectives(struct linker *linker, struct meeting *meeting) {
     const struct trace *trace = linker->trace;
     keyed_vec order = {0};
-    for (size_t i = 0; i < participation_count(trace); i++)
-        linker_push(linker, &order, participation_at(trace, i).operation, i);
+    each_edge (part, id, trace, COLLECTIVE_EDGES)
+        linker_push(linker, &order, part.operation, id);
     linker_sort(linker, &order);
     for (size_t i = 0; i < order.count; i++) {
-        struct participation part = participation_at(trace, order.at[i].value);
+        struct edge part = edge_at(trace, COLLECTIVE_EDGES, order.at[i].value);
         add_participant(linker, meeting, part);
         if (i + 1 < order.count && order.at[i + 1].key == order.at[i].key) continue;
         size_t early =

@@ -14,7 +14,7 @@ static bool blocks(const struct linker *linker, uint32_t wait) {
 }
 
 /* Where no call blocks for it, a message is awaited in the gap before the interval that handles it. */
-static void link_to_handler(struct linker *linker, struct link link, struct message_end receive) {
+static void link_to_handler(struct linker *linker, struct link link, struct edge_end receive) {
     const struct links *links = linker->links;
     struct item handler;
     bool handled = item_at(linker->trace, receive.lane, receive.anchor_ns, &handler);
@@ -36,10 +36,10 @@ static uint32_t probe_before(const struct linker *linker, uint32_t receive, int6
                : receive;
 }
 
-static void link_back(struct linker *linker, const struct message *message, uint32_t send, uint32_t receive) {
+static void link_back(struct linker *linker, const struct edge *message, uint32_t send, uint32_t receive) {
     const struct wait *waits = linker->links->waits.at;
     struct link link = {.time_ns = waits[receive].span.start_ns,
-                        .lane = message->receive.lane,
+                        .lane = message->to.lane,
                         .to = send,
                         .name = message->name,
                         .type = LINK_RECEIVER};
@@ -52,7 +52,7 @@ static void link_back(struct linker *linker, const struct message *message, uint
     if (rendezvous && link.time_ns > sending.end_ns && link.time_ns - sending.end_ns < span_ns(sending) / 2)
         link.time_ns = sending.end_ns;
     if (link.inferred) {
-        link.to = links_wait_at(linker->links, message->send.lane, link.time_ns);
+        link.to = links_wait_at(linker->links, message->from.lane, link.time_ns);
         bool completes = link.to != NO_ID && link.to > send &&
                          linker->facts.at[link.to].part == PART_COMPLETION && message->bytes >= EAGER_BYTES;
         if (link.time_ns <= waits[send].span.start_ns || (link.to != send && !completes)) return;
@@ -60,17 +60,17 @@ static void link_back(struct linker *linker, const struct message *message, uint
     linker_add(linker, link);
 }
 
-static void add_message(struct linker *linker, struct message message) {
+static void add_message(struct linker *linker, struct edge message) {
     struct links *links = linker->links;
-    if (!takes_part(linker, message.receive.lane) || message.send.time_ns > links->range.end_ns ||
-        max64(message.receive.time_ns, message.receive.anchor_ns) < links->range.start_ns)
+    if (!takes_part(linker, message.to.lane) || message.from.time_ns > links->range.end_ns ||
+        max64(message.to.time_ns, message.to.anchor_ns) < links->range.start_ns)
         return;
-    uint32_t send, receive = linker_call_at(linker, message.receive.lane, message.receive.anchor_ns,
-                                            message.receive.time_ns >= message.send.time_ns);
-    struct link link = linker_from_send(linker, message.send, &send);
+    uint32_t send, receive = linker_call_at(linker, message.to.lane, message.to.anchor_ns,
+                                            message.to.time_ns >= message.from.time_ns);
+    struct link link = linker_from_send(linker, message.from, &send);
     link.name = message.name;
     if (!blocks(linker, receive)) {
-        link_to_handler(linker, link, message.receive);
+        link_to_handler(linker, link, message.to);
         return;
     }
     if (linker->facts.at[receive].part == PART_WRAPPER) return;
@@ -81,6 +81,8 @@ static void add_message(struct linker *linker, struct message message) {
 }
 
 void linker_add_messages(struct linker *linker) {
-    for (size_t i = 0; i < message_count(linker->trace) && !linker->failed && !cancelled(linker->cancel); i++)
-        add_message(linker, message_at(linker->trace, i));
+    each_edge (message, id, linker->trace, MESSAGE_EDGES) {
+        if (linker->failed || cancelled(linker->cancel)) break;
+        add_message(linker, message);
+    }
 }

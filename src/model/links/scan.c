@@ -1,9 +1,7 @@
 /* scan.c - goes through each lane once for its waits, its deeds, and who calls whom. */
-#include "model/dependencies.h"
+#include "model/edges.h"
 #include "model/links/linker.h"
 #include "model/links/stints.h"
-#include "model/messages.h"
-#include "model/syncs.h"
 
 enum { LONGEST_TINY_GAP_NS = 100000, MOST_GAPS = 200000 };
 enum { NO_CALLER, NO_HELPER, MANY_CALLERS, FIRST_CALLER }; /* or that plus the only caller's kind */
@@ -175,15 +173,14 @@ static struct deed *deed_at(const struct linker *linker, uint32_t lane, int64_t 
 }
 
 static void take_objects(struct linker *linker) {
-    for (size_t i = 0; i < sync_count(linker->trace); i++) {
-        struct sync sync = sync_at(linker->trace, i);
-        if (sync.type != SYNC_OBJECT || !sync.object) continue;
-        struct deed *deed = deed_at(linker, sync.lane, sync.time_ns);
-        uint32_t wait = deed ? NO_ID : links_wait_at(linker->links, sync.lane, sync.time_ns);
-        if (deed) deed->object = sync.object;
+    each_edge (edge, i, linker->trace, THREAD_EDGES) {
+        if (edge.type != EDGE_OBJECT || !edge.object) continue;
+        struct deed *deed = deed_at(linker, edge.from.lane, edge.from.time_ns);
+        uint32_t wait = deed ? NO_ID : links_wait_at(linker->links, edge.from.lane, edge.from.time_ns);
+        if (deed) deed->object = (uint64_t)edge.object;
         if (wait != NO_ID)
             *(linker->facts.at[wait].object ? &linker->facts.at[wait].mutex : &linker->facts.at[wait].object) =
-                sync.object;
+                (uint64_t)edge.object;
     }
 }
 
@@ -198,7 +195,7 @@ void linker_scan_lanes(struct linker *linker) {
     linker->communicates = message_count(trace);
     vec_each (lane, &links->lanes)
         scan.feeds |= lane->launches.count > 0;
-    scan.every_gap = links->has_devices || dependency_count(trace);
+    scan.every_gap = links->has_devices || edge_count(trace, WORK_EDGES);
     vec_each (
         kind,
         &trace->kinds) { /* A worker's wait between two parallel regions may be no call, and as short as any. */

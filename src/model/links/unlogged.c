@@ -14,17 +14,18 @@ static void queue_unanswered(struct linker *linker, keyed_vec *queues, keyed_vec
         int64_t seen;
     })
     senders = {0};
-    for (size_t i = 0; i < 2 * unanswered_count(trace) && !linker->failed; i++) {
-        size_t index = i % unanswered_count(trace);
-        struct unanswered end = unanswered_at(trace, index);
-        uint32_t key[] = {end.send.group, end.to};
+    for (size_t i = 0; i < 2 * edge_count(trace, UNANSWERED_EDGES) && !linker->failed; i++) {
+        size_t index = i % edge_count(trace, UNANSWERED_EDGES);
+        struct edge end = edge_at(trace, UNANSWERED_EDGES, index);
+        if (end.type == EDGE_LOST) continue;
+        uint32_t key[] = {end.from.group, (uint32_t)end.peer};
         struct sender *sender = dict_value(&ids, &senders, key, sizeof key);
         linker->failed |= !sender;
         if (sender && i == index) {
             sender->count++;
-            linker_push(linker, &by_time[end.to], end.send.time_ns, index);
+            linker_push(linker, &by_time[end.peer], end.from.time_ns, index);
         } else if (sender)
-            linker_push(linker, &queues[end.to], (int64_t)((int128)++sender->seen * SCALE / sender->count),
+            linker_push(linker, &queues[end.peer], (int64_t)((int128)++sender->seen * SCALE / sender->count),
                         index);
     }
     dict_free(&ids);
@@ -33,7 +34,7 @@ static void queue_unanswered(struct linker *linker, keyed_vec *queues, keyed_vec
 
 static void link_unanswered(struct linker *linker, uint64_t index, uint32_t wait) {
     uint32_t send;
-    struct link link = linker_from_send(linker, unanswered_at(linker->trace, index).send, &send);
+    struct link link = linker_from_send(linker, edge_at(linker->trace, UNANSWERED_EDGES, index).from, &send);
     link.to = wait;
     link.inferred = true;
     linker_add(linker, link);
@@ -50,7 +51,7 @@ static void complete_receives(struct linker *linker, uint32_t lane, const keyed_
         posted += linker->facts.at[id].part == PART_POST;
         if (linker->facts.at[id].part != PART_COMPLETION) continue;
         for (; posted && *taken < queue->count &&
-               unanswered_at(linker->trace, queue->at[*taken].value).send.time_ns <= span.end_ns;
+               edge_at(linker->trace, UNANSWERED_EDGES, queue->at[*taken].value).from.time_ns <= span.end_ns;
              posted--)
             link_unanswered(linker, queue->at[(*taken)++].value, id);
         size_t sent = search_keyed(by_time->at, by_time->count, span.end_ns + 1);
@@ -160,7 +161,7 @@ static void guess_messages(struct linker *linker) {
 }
 
 void linker_guess_messages(struct linker *linker) {
-    if (unanswered_count(linker->trace))
+    if (edge_count(linker->trace, UNANSWERED_EDGES))
         add_unanswered(linker);
     else if (!message_count(linker->trace) && linker->trace->clocks == CLOCKS_SHARED)
         guess_messages(linker);

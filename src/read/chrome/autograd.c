@@ -42,10 +42,11 @@ static const struct device_note *add_pass(struct chrome *chrome, const struct tr
     for (; node < end && node->lane == first->lane && node->span.end_ns <= until_ns; node++)
         pass = span_union(pass, node->span);
     if (node == first) return first + 1;
-    builder_dependency(chrome->builder, (struct dependency){pass.start_ns, pass.start_ns, 0, caller,
-                                                            first->lane, DEPENDENCY_HANDOVER});
-    builder_dependency(chrome->builder, (struct dependency){pass.end_ns, pass.end_ns, span_ns(pass),
-                                                            first->lane, caller, DEPENDENCY_RETURN});
+    builder_edge(chrome->builder,
+                 edge_between(EDGE_HANDOVER, caller, pass.start_ns, first->lane, pass.start_ns));
+    builder_edge(chrome->builder,
+                 edge_with_stall(edge_between(EDGE_RETURN, first->lane, pass.end_ns, caller, pass.end_ns),
+                                 span_ns(pass)));
     return node;
 }
 
@@ -59,9 +60,8 @@ void autograd_end_file(struct chrome *chrome) {
     vec_each (node, &chrome->backward) {
         const struct device_note *forward = forward_of(chrome, node);
         if (!forward) continue;
-        builder_dependency(chrome->builder,
-                           (struct dependency){forward->span.start_ns, node->span.start_ns, 0, forward->lane,
-                                               node->lane, DEPENDENCY_BACKWARD});
+        builder_edge(chrome->builder, edge_between(EDGE_BACKWARD, forward->lane, forward->span.start_ns,
+                                                   node->lane, node->span.start_ns));
         if (forward->lane == node->lane) continue;
         if (!lead) caller = forward->lane;
         lead += forward->lane == caller ? 1 : -1;

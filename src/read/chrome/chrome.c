@@ -26,7 +26,7 @@ static void conclude(struct chrome *chrome) {
     share_turn(builder, STAGE_MARK_LANES, 0);
     add_up_shares(chrome);
     unmatched_end(&chrome->unmatched);
-    builder->threads_come_and_go = !chrome->exported_files;
+    builder->trace->threads_come_and_go = !chrome->exported_files;
     /* A group is shown by its lanes, so one with counters alone needs one. */
     bool_vec has_lane = {0};
     vec_each (lane, &builder->trace->lanes)

@@ -143,10 +143,11 @@ void collectives_match(struct chrome *chrome) {
             match_by_ends(first, series, best_offset_ns(first, series), true);
         for (struct collective_kernel *kernel = series.at; kernel < all + end; kernel++) {
             if (kernel->operation == NO_ID) kernel->operation = operations++;
-            builder_participation(chrome->builder,
-                                  (struct participation){span_shift(kernel->span, -kernel->offset_ns),
-                                                         kernel->operation, kernel->lane, kernel->lane,
-                                                         FLOW_ALL_TO_ALL, .blocking = true, .inferred = true});
+            builder_edge(chrome->builder,
+                         (struct edge){EDGE_COLLECTIVE,
+                                       edge_end(kernel->lane, kernel->span.start_ns - kernel->offset_ns),
+                                       edge_end(kernel->lane, kernel->span.end_ns - kernel->offset_ns),
+                                       .operation = kernel->operation, .blocking = true, .inferred = true});
         }
     }
 }

@@ -66,17 +66,17 @@ static const struct device_note *call_of(const struct chrome *chrome, int64_t nu
  * asynchronous one. */
 static void add_launch(struct chrome *chrome, const struct device_note *call, const struct device_note *work) {
     const struct trace *trace = chrome->builder->trace;
-    builder_dependency(chrome->builder, (struct dependency){call->span.start_ns, work->span.start_ns, 0,
-                                                            call->lane, work->lane, DEPENDENCY_LAUNCH});
+    builder_edge(chrome->builder,
+                 edge_between(EDGE_LAUNCH, call->lane, call->span.start_ns, work->lane, work->span.start_ns));
     if (kind_meaning(trace, work->kind).part != PART_COPY ||
         !strstr(trace->kinds.at[work->kind].name, "Pageable") || call->span.end_ns <= work->span.start_ns)
         return;
     int64_t done_ns = min64(work->span.end_ns, call->span.end_ns);
     bool waits = meaning_blocks(kind_meaning(trace, call->kind));
     if (done_ns > call->span.start_ns)
-        builder_dependency(chrome->builder,
-                           (struct dependency){done_ns, done_ns, waits ? 0 : done_ns - call->span.start_ns,
-                                               work->lane, call->lane, DEPENDENCY_SYNC});
+        builder_edge(chrome->builder,
+                     edge_with_stall(edge_between(EDGE_SYNC, work->lane, done_ns, call->lane, done_ns),
+                                     waits ? 0 : done_ns - call->span.start_ns));
 }
 
 /* The last to end of all that had to be done before the stream could take work of that number. */
@@ -96,16 +96,15 @@ static void add_wait(struct chrome *chrome, struct device_wait wait) {
     if (wait.waiter == NO_ID) {
         /* Asking whether an event has happened leaves the same record as waiting for it. */
         if (call && meaning_blocks(kind_meaning(chrome->builder->trace, call->kind)))
-            builder_dependency(chrome->builder, (struct dependency){work.span.end_ns, call->span.end_ns, 0,
-                                                                    work.lane, call->lane, DEPENDENCY_SYNC});
+            builder_edge(chrome->builder,
+                         edge_between(EDGE_SYNC, work.lane, work.span.end_ns, call->lane, call->span.end_ns));
         return;
     }
     struct chrome_thread *waiter = &chrome->threads.at[wait.waiter];
     size_t next = note_from(&waiter->work, wait.number);
     if (next < waiter->work.count && work.lane != waiter->lane)
-        builder_dependency(chrome->builder,
-                           (struct dependency){work.span.end_ns, waiter->work.at[next].span.start_ns, 0,
-                                               work.lane, waiter->lane, DEPENDENCY_EVENT});
+        builder_edge(chrome->builder, edge_between(EDGE_EVENT, work.lane, work.span.end_ns, waiter->lane,
+                                                   waiter->work.at[next].span.start_ns));
     work.number = wait.number;
     if (!waiter->awaited.count || vec_last(&waiter->awaited).span.end_ns < work.span.end_ns)
         builder_check(chrome->builder, vec_push(&waiter->awaited, work));

@@ -34,9 +34,13 @@ static uint32_t kind_of(struct chrome *chrome, const struct chrome_event *event)
     struct slice name =
         event->name.at ? chrome_decode(chrome, event->name, buffer, sizeof buffer) : slice_of("(no name)");
     uint32_t known = builder_known_kind(chrome->builder, name.at, name.size);
-    return known != NO_ID ? known
-                          : builder_kind(chrome->builder, name.at, name.size,
-                                         meaning_of(chrome, name, json_unquote(event->cat)));
+    if (known != NO_ID) return known;
+    struct slice category = json_unquote(event->cat);
+    uint32_t id = builder_kind(chrome->builder, name.at, name.size, meaning_of(chrome, name, category));
+    if (id != NO_ID && category.size)
+        chrome->builder->trace->kinds.at[id].category = builder_detail(
+            chrome->builder, (struct slice){category.at, min_size(category.size, MAX_NAME_BYTES)});
+    return id;
 }
 
 static void add_counters(struct chrome *chrome, uint32_t thread, const struct chrome_event *event,
@@ -59,7 +63,7 @@ static void add_counters(struct chrome *chrome, uint32_t thread, const struct ch
             builder_check(chrome->builder, vec_push(&chrome->counters, counter));
         }
         if (id < chrome->counters.count)
-            builder_sample(chrome->builder, chrome->counters.at[id], time_ns, number);
+            builder_counter_value(chrome->builder, chrome->counters.at[id], time_ns, number);
     }
 }
 

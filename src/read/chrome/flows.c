@@ -24,36 +24,37 @@ static void bind_to_next(const struct chrome *chrome, const struct trace *trace,
     if (next_ns != INT64_MAX) event->time_ns = event->anchor_ns = next_ns - zero_ns;
 }
 
-static struct message_end end_of(struct chrome *chrome, const struct chrome_late *event) {
+static struct edge_end end_of(struct chrome *chrome, const struct chrome_late *event) {
     uint32_t lane = chrome_any_lane(chrome, event->thread);
-    return (struct message_end){event->time_ns, event->anchor_ns,
-                                chrome_group(chrome, chrome->threads.at[event->thread].process), lane};
+    return (struct edge_end){event->time_ns, event->anchor_ns, lane, 0};
 }
 
-/* DEPENDENCY_TYPES for a message. */
-static enum dependency_type type_of(const struct trace *trace, const struct chrome_late *from,
-                                    struct message message) {
-    enum dependency_type type = 0;
+static enum edge_type type_of(const struct trace *trace, const struct chrome_late *from, struct edge message) {
+    enum edge_type type = EDGE_LAUNCH;
     if (strcmp(trace_name(trace, from->category), "laneview.dependency"))
-        return trace->lanes.at[message.receive.lane].stream && !trace->lanes.at[message.send.lane].stream
-                   ? DEPENDENCY_LAUNCH
-                   : DEPENDENCY_TYPES;
-    while (type < DEPENDENCY_TYPES && strcmp(trace_name(trace, from->name), DEPENDENCY_NAMES[type]))
+        return trace->lanes.at[message.to.lane].stream && !trace->lanes.at[message.from.lane].stream
+                   ? EDGE_LAUNCH
+                   : EDGE_MESSAGE;
+    while (type < EDGE_LOST && strcmp(trace_name(trace, from->name), WORK_EDGE_NAMES[type - EDGE_LAUNCH]))
         type++;
-    return type;
+    return type < EDGE_LOST ? type : EDGE_MESSAGE;
 }
 
 static void connect_ends(struct chrome *chrome, struct chrome_late *from, struct chrome_late *to) {
-    struct message message = {end_of(chrome, from), end_of(chrome, to), from->bytes, from->tag, from->name};
+    struct edge message = {EDGE_MESSAGE, end_of(chrome, from)};
+    message.to = end_of(chrome, to);
+    message.bytes = from->bytes;
+    message.tag = from->tag;
+    message.name = from->name;
     from->done = to->done = true;
     if (chrome->builder->stopped) return;
-    enum dependency_type type = type_of(chrome->builder->trace, from, message);
-    if (type == DEPENDENCY_TYPES)
-        builder_message(chrome->builder, message);
+    enum edge_type type = type_of(chrome->builder->trace, from, message);
+    if (type == EDGE_MESSAGE)
+        builder_edge(chrome->builder, message);
     else
-        builder_dependency(chrome->builder, (struct dependency){from->time_ns, to->time_ns,
-                                                                clamp64(to->stall_ns, 0, MAX_TIME_NS),
-                                                                message.send.lane, message.receive.lane, type});
+        builder_edge(chrome->builder, edge_with_stall(edge_between(type, message.from.lane, from->time_ns,
+                                                                   message.to.lane, to->time_ns),
+                                                      clamp64(to->stall_ns, 0, MAX_TIME_NS)));
 }
 
 struct chain {

@@ -33,8 +33,9 @@ static void add_return(struct chrome *chrome, const struct trace *trace, const s
     }
     int64_t stall_ns = end_ns - max64(silence.start_ns, exchange->span.start_ns);
     if (lane != exchange->lane && stall_ns > 0 && silence.end_ns <= end_ns + min64(stall_ns, WAKING_NS))
-        builder_dependency(chrome->builder, (struct dependency){end_ns, end_ns, stall_ns, exchange->lane, lane,
-                                                                DEPENDENCY_RETURN});
+        builder_edge(
+            chrome->builder,
+            edge_with_stall(edge_between(EDGE_RETURN, exchange->lane, end_ns, lane, end_ns), stall_ns));
 }
 
 static uint32_t main_lane(const struct chrome *chrome, size_t first_thread) {
@@ -58,8 +59,8 @@ void gloo_end_file(struct chrome *chrome, size_t first_thread) {
         if (!before || chrome->requests.at[before - 1].lane == exchange->lane) continue;
         const struct device_note *request = &chrome->requests.at[before - 1];
         builder->trace->lanes.at[exchange->lane].helper = true;
-        builder_dependency(builder, (struct dependency){request->span.start_ns, exchange->span.start_ns, 0,
-                                                        request->lane, exchange->lane, DEPENDENCY_HANDOVER});
+        builder_edge(builder, edge_between(EDGE_HANDOVER, request->lane, request->span.start_ns, exchange->lane,
+                                           exchange->span.start_ns));
         add_return(chrome, trace, exchange, request->lane);
         if (first != NO_ID && first != request->lane) add_return(chrome, trace, exchange, first);
     }

@@ -71,10 +71,11 @@ static void note_wake_up(struct timeline *timeline, const struct cap *cap, const
                   event->time_ns - max64(cap->run.since_ns, cap->gc.since_ns) >= IDLED_NS;
     bool wakes = event->type == GHC_WAKE_THREAD && load_be16(event->payload.at + 4) != event->cap;
     if (begins || wakes || event->type == GHC_CREATE_THREAD)
-        builder_sync(timeline->builder, (struct sync){event->time_ns, load_be32(event->payload.at), cap->lane,
-                                                      begins  ? SYNC_BEGIN
-                                                      : wakes ? SYNC_WAKE
-                                                              : SYNC_CREATE});
+        builder_edge(timeline->builder,
+                     edge_on_object(begins  ? EDGE_BEGIN
+                                    : wakes ? EDGE_WAKE
+                                            : EDGE_CREATE,
+                                    cap->lane, event->time_ns, load_be32(event->payload.at)));
 }
 
 static void visit_cap(struct timeline *timeline, struct cap *cap, const struct ghc_event *event, uint32_t key) {
@@ -123,7 +124,8 @@ static void add_mark(struct timeline *timeline, const struct cap *cap, const str
 static void add_sample(struct timeline *timeline, uint32_t *counter, const char *name,
                        const struct ghc_event *event) {
     if (*counter == NO_ID) *counter = builder_counter(timeline->builder, timeline->group, name, true);
-    builder_sample(timeline->builder, *counter, event->time_ns, (double)load_be64(event->payload.at + 4));
+    builder_counter_value(timeline->builder, *counter, event->time_ns,
+                          (double)load_be64(event->payload.at + 4));
 }
 
 static bool is_utf8(struct slice text) {

@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "base/units.h"
+#include "builder/titles.h"
 #include "model/file/file.h"
 #include "read/meanings.h"
 #include "read/reader.h"
@@ -36,10 +37,21 @@ static bool choose_metric(struct load *load, struct profile *profile) {
     return !wanted || FAIL(&load->error, "%s has no metric %s; it has %s", profile->about.title, wanted, known);
 }
 
+/* What a file leaves to the rules of the day. */
+static bool work_out_the_rest(struct trace *trace) {
+    bool enough = !trace->lanes.count || trace->lanes.at->title || lanes_give_titles(trace);
+    vec_each (kind, &trace->kinds) {
+        if (kind->by_rule) kind->meaning = meaning_of_kind(kind);
+        enough = enough && (kind->brief || kind_abbreviate(kind, &trace->about));
+    }
+    return enough;
+}
+
 static bool heed_options(struct load *load, struct recording *recording) {
     const struct load_options *options = load->options;
     struct trace *trace = recording->trace;
     if (!trace) return choose_metric(load, recording->profile);
+    if (!work_out_the_rest(trace)) return OUT_OF_MEMORY(&load->error);
     if (trace->time_writer.rate)
         trace->time_writer = tick_writer_of(trace->time_writer.rate, trace->time_writer.phase);
     return !options->has_step || !trace->steps.count || options->step == trace->step ||

@@ -25,7 +25,7 @@ struct matching {
     size_t own_count;
     id_vec origins;     /* for each guest, its index at home */
     VEC(uint8_t) fates; /* for each request that is a message end */
-    VEC(struct message_end) guest_ends;
+    VEC(struct edge_end) guest_ends;
     atomic_bool failed;
 };
 
@@ -183,7 +183,7 @@ static uint32_t task_item(const struct matching *matching, size_t index) {
     return completion == NO_ID ? NO_ID : matching->tasks.partner.at[completion];
 }
 
-static struct message_end end_of(const struct matching *matching, size_t index) {
+static struct edge_end end_of(const struct matching *matching, size_t index) {
     if (index >= matching->own_count) return matching->guest_ends.at[index - matching->own_count];
     const struct builder *builder = matching->run->builder;
     const struct mpiuse_row *row = &matching->run->requests.at[index];
@@ -194,15 +194,15 @@ static struct message_end end_of(const struct matching *matching, size_t index) 
                       : &matching->run->transfers.at[matching->task_order.at[item - matching->own_count].value];
     int64_t time_ns = time_of(rank, row);
 
-    return (struct message_end){time_ns, task ? task->start_ns : time_ns, shared_group(builder, rank->group),
-                                shared_lane(builder, task ? task->lane : rank->message_lane)};
+    return (struct edge_end){time_ns, task ? task->start_ns : time_ns,
+                             shared_lane(builder, task ? task->lane : rank->message_lane), 0};
 }
 
 static void send_ends(struct matching *matching, const struct verdict *verdicts, size_t count) {
     const struct swift_run *run = matching->run;
     struct mail mail = {run->builder};
     struct guest_end {
-        struct message_end end;
+        struct edge_end end;
         uint32_t guest;
     };
     for (size_t i = 0; i < count; i++)
@@ -256,23 +256,16 @@ static void account_for(const struct matching *matching, size_t index, struct un
 struct filling {
     const struct matching *matching;
     id_vec sends; /* that are matched */
-    struct message *messages;
 };
 
-enum { FILLED_TOGETHER = 1 << 14 };
-
-static void fill_messages(void *context, size_t part, unsigned worker) {
-    (void)worker;
+static struct edge make_message(const void *context, size_t index) {
     const struct filling *filling = context;
     const struct matching *matching = filling->matching;
-    for (size_t i = part * FILLED_TOGETHER; i < min_size((part + 1) * FILLED_TOGETHER, filling->sends.count);
-         i++) {
-        uint32_t send = filling->sends.at[i];
-        const struct mpiuse_row *row = &matching->run->requests.at[send];
-        filling->messages[i] =
-            (struct message){end_of(matching, send), end_of(matching, matching->messages.partner.at[send]),
-                             row->bytes, row->tag, row->name};
-    }
+    uint32_t send = filling->sends.at[index];
+    const struct mpiuse_row *row = &matching->run->requests.at[send];
+    return (struct edge){
+        EDGE_MESSAGE,    end_of(matching, send), end_of(matching, matching->messages.partner.at[send]),
+        .tag = row->tag, .bytes = row->bytes,    .name = row->name};
 }
 
 static void make_messages(const struct matching *matching) {
@@ -281,9 +274,7 @@ static void make_messages(const struct matching *matching) {
     for (uint32_t i = 0; i < matching->own_count; i++)
         if (matching->fates.at[i] == FATE_MATCHED && run->requests.at[i].send)
             builder_check(run->builder, vec_push(&filling.sends, i));
-    if (!run->builder->stopped && (filling.messages = builder_messages(run->builder, filling.sends.count)))
-        parallel_for(filling.sends.count / FILLED_TOGETHER + 1, load_workers(run->load), fill_messages,
-                     &filling);
+    builder_messages(run->builder, filling.sends.count, load_workers(run->load), make_message, &filling);
     vec_free(&filling.sends);
 }
 

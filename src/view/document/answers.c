@@ -10,8 +10,7 @@ void answer_free(struct answer *answer) {
     vec_free(&answer->kinds);
     vec_free(&answer->means_ns);
     tints_free(&answer->tints);
-    ends_free(&answer->posted);
-    ends_free(&answer->handled);
+    edge_index_free(answer->own_index);
     tree_free(&answer->tree);
     totals_free(&answer->totals);
     vec_free(&answer->series.before_ns);
@@ -117,15 +116,24 @@ static bool tint(struct topic_state *state, struct answer *answer, const atomic_
     return tints_compute(&answer->tints, answer->question.trace, &answer->question.leaders, cancel);
 }
 
+static bool is_chosen(void *context, const struct edge *message) {
+    struct subtype_choice *choice = context;
+    return edge_is_shown(choice->trace, message) && subtype_chosen(choice, message->name);
+}
+
 static bool index_ends(struct topic_state *state, struct answer *answer, const atomic_bool *cancel) {
     (void)state;
     const struct question *question = &answer->question;
+    const struct trace *trace = question->trace;
+    answer->chosen_messages = answer->all_messages = trace_edge_index(trace, MESSAGE_EDGES, cancel);
     struct pattern *subtypes = subtypes_of(question, cancel);
-    bool whole =
-        ends_compute(&answer->posted, question->trace, END_POSTED, subtypes, cancel) &&
-        (!question->picks || ends_compute(&answer->handled, question->trace, END_HANDLED, NULL, cancel));
+    struct subtype_choice choice = {trace, subtypes};
+    if (subtypes || trace->lane_order.count < trace->lanes.count)
+        answer->chosen_messages = answer->own_index =
+            edge_index_create(trace, MESSAGE_EDGES, is_chosen, &choice, cancel);
+    vec_free(&choice.known);
     pattern_free(subtypes);
-    return whole;
+    return answer->all_messages && answer->chosen_messages;
 }
 
 static bool grow_tree(struct tree *tree, const struct trace *trace, const struct profile *profile,

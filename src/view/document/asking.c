@@ -70,7 +70,7 @@ void document_ask_figures(struct document *document, struct interest interest) {
                             .order = interest.order};
     if (interest.overview && near.series.bucket_ns / FINE_BUCKETS >= whole_grid(document->shown).bucket_ns)
         near.series = (struct grid){.bucket_ns = 0};
-    struct question ends = {.range = all, .picks = interest.overview};
+    struct question ends = {.range = all};
     memcpy(ends.subtype, document->highlight.subtype, sizeof ends.subtype);
     if (near.messages) memcpy(near.subtype, ends.subtype, sizeof near.subtype);
     ask(document, TOPIC_ENDS, message_count(document->shown) && (interest.arrows || interest.overview), ends);

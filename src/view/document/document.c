@@ -21,7 +21,7 @@ void document_close(struct document *document) {
 
     document->hiding.kinds.count = document->hiding.lanes.count = 0;
     *document->failure.text = '\0';
-    document->waiting = false;
+    document->waiting = document->told_of_damage = false;
 }
 
 void document_free(struct document *document) {
@@ -49,6 +49,26 @@ void document_highlight(struct document *document, const char *text, uint32_t ki
     highlight->active =
         search_subtype(highlight->search.text, highlight->subtype) || highlight->search.kind != NO_ID;
     highlight->revision++;
+}
+
+size_t document_warning_count(const struct document *document) {
+    const struct about *about = document->shown ? &document->shown->about : NULL;
+    return about ? about->warnings.count + about_damage(about, &(struct error){{0}}) : 0;
+}
+
+size_t document_remark_count(const struct document *document) {
+    return document->shown ? document_warning_count(document) + document->shown->about.notes.count : 0;
+}
+
+struct error document_remark(const struct document *document, size_t index) {
+    const struct about *about = &document->shown->about;
+    struct error text;
+    bool damaged = about_damage(about, &text);
+    if (index < about->warnings.count)
+        error_set(&text, "%s", about->warnings.at[index]);
+    else if (index >= about->warnings.count + damaged)
+        error_set(&text, "%s", about->notes.at[index - about->warnings.count - damaged]);
+    return text;
 }
 
 const struct trace *document_matches(const struct document *document) {
@@ -120,19 +140,32 @@ uint32_t document_colour(const struct document *document, const struct theme *th
     return missed ? colour_dimmed(theme, colour) : colour;
 }
 
-size_t document_ends_of(const struct document *document, const struct item *item, struct keyed *found,
-                        size_t room) {
+size_t document_messages_of(const struct document *document, const struct item *item,
+                            struct handled_message *found, size_t room) {
     enum { MOST_TRIED = 256 }; /* a function around many messages handles none of them */
+    const struct trace *trace = document->shown;
     const struct answer *answer = document_answer(document, TOPIC_ENDS);
-    size_t count = 0, stored = 0;
-    const struct keyed *ends = answer && answer->question.trace == document->shown
-                                   ? ends_within(&answer->handled, item->lane, item->span, &count)
-                                   : NULL;
-    for (size_t i = 0; i < min_size(count, MOST_TRIED) && stored < room; i++) {
+    const struct edge_index *index = answer && answer->question.trace == trace ? answer->all_messages : NULL;
+    struct lane_ends sends = ends_within(index, trace, BY_FROM_ANCHOR, item->lane, item->span),
+                     receives = ends_within(index, trace, BY_TO_ANCHOR, item->lane, item->span);
+    size_t stored = 0;
+    for (size_t tried = 0;
+         tried < MOST_TRIED && stored < room && (sends.first < sends.end || receives.first < receives.end);
+         tried++) {
+        struct edge sent =
+                        message_at(trace, sends.first < sends.end ? lane_ends_edge(sends, sends.first) : NO_ID),
+                    received = message_at(trace, receives.first < receives.end
+                                                     ? lane_ends_edge(receives, receives.first)
+                                                     : NO_ID);
+        bool takes_receive = sends.first == sends.end ||
+                             (receives.first < receives.end && received.to.anchor_ns < sent.from.anchor_ns);
+        struct handled_message next = {takes_receive ? received : sent, takes_receive};
+        (takes_receive ? &receives : &sends)->first++;
         struct item inner;
-        if (item_at(document->shown, item->lane, ends[i].key, &inner) && inner.row == item->row &&
-            span_equal(inner.span, item->span))
-            found[stored++] = ends[i];
+        if (edge_is_shown(trace, &next.message) &&
+            item_at(trace, item->lane, takes_receive ? received.to.anchor_ns : sent.from.anchor_ns, &inner) &&
+            inner.row == item->row && span_equal(inner.span, item->span))
+            found[stored++] = next;
     }
     return stored;
 }

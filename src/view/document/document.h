@@ -28,7 +28,8 @@ struct document {
     int64_t done_bytes, total_bytes;
     int64_t load_began_ns;
     struct error failure; /* empty if there is none */
-    bool waiting;         /* a followed input cannot be read as it is now, so that is no error */
+    bool told_of_damage;
+    bool waiting; /* a followed input cannot be read as it is now, so that is no error */
 
     struct hiding hiding;
     struct highlight highlight;
@@ -98,6 +99,12 @@ bool document_selects_wait(const struct document *document);
  * it is not yet known. */
 const struct link *document_releaser(const struct document *document);
 
+/* What has been said of the trace: its warnings, then that of damage which has come to light, then its notes.
+ */
+size_t document_warning_count(const struct document *document);
+size_t document_remark_count(const struct document *document);
+struct error document_remark(const struct document *document, size_t index);
+
 /* The trace with only what is highlighted, or NULL. */
 const struct trace *document_matches(const struct document *document);
 
@@ -135,9 +142,14 @@ static inline uint32_t colour_dimmed(const struct theme *theme, uint32_t colour)
 /* The same, dimmed if the kind has no hits. */
 uint32_t document_colour(const struct document *document, const struct theme *theme, uint32_t kind);
 
-/* The ends of messages that the item handles itself; there are none until they are known. Returns how many were
- * stored. */
-size_t document_ends_of(const struct document *document, const struct item *item, struct keyed *found,
-                        size_t room);
+struct handled_message {
+    struct edge message;
+    bool receives;
+};
+
+/* The messages that the item sends or receives itself, in order; there are none until their index is known.
+ * Returns how many were stored. */
+size_t document_messages_of(const struct document *document, const struct item *item,
+                            struct handled_message *found, size_t room);
 
 #endif

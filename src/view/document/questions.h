@@ -7,10 +7,10 @@
 #include "analysis/balance/balance.h"
 #include "analysis/causes/causes.h"
 #include "analysis/compare/comparison.h"
-#include "analysis/ends.h"
 #include "analysis/messages.h"
 #include "analysis/totals/series.h"
 #include "analysis/tree/tree.h"
+#include "model/edge_index.h"
 #include "model/recording.h"
 #include "view/document/kinds.h"
 #include "view/document/search.h"
@@ -45,7 +45,7 @@ struct question {
     struct span range;
     struct grid series, heat; /* a bucket_ns of 0 leaves that out */
     bool is_chart;
-    bool messages, inverted, picks;
+    bool messages, inverted;
     uint32_t kind;
     enum kind_order order;
     char subtype[SEARCH_BYTES]; /* a pattern for the messages that count */
@@ -69,7 +69,8 @@ struct answer {
     struct leaders leaders;
     VEC(float) means_ns; /* for each kind */
     struct tints tints;
-    struct ends posted, handled;
+    const struct edge_index *all_messages, *chosen_messages;
+    struct edge_index *own_index; /* the latter, where not all are chosen */
     struct tree tree;
     struct totals totals;
     double utilisation, load_balance; /* with what is hidden, since hiding changes no diagnosis */

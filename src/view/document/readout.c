@@ -1,9 +1,11 @@
 #include "view/document/readout.h"
 
+#include "base/bounds.h"
 #include "base/text.h"
 #include "model/arguments.h"
 #include "model/frames.h"
 #include "model/listing.h"
+#include "model/samples.h"
 
 static struct label readout_time(const struct trace *trace, bool counts, const struct item *item, bool end) {
     int64_t time_ns = end ? item->span.end_ns : item->span.start_ns;
@@ -17,15 +19,14 @@ static void readout_of_item(const struct trace *trace, bool counts, const struct
              readout_time(trace, counts, item, false).text, readout_time(trace, counts, item, true).text);
 }
 
-static void describe_ends(const struct trace *trace, const struct message *message, char *text, size_t size) {
-    bool apart = message->send.group != message->receive.group;
+static void describe_ends(const struct trace *trace, const struct edge *message, char *text, size_t size) {
+    bool apart = message->from.group != message->to.group;
     text_append(text, size, "%.200s → %.200s",
-                apart ? trace->groups.at[message->send.group].name : trace->lanes.at[message->send.lane].title,
-                apart ? trace->groups.at[message->receive.group].name
-                      : trace->lanes.at[message->receive.lane].title);
+                apart ? trace->groups.at[message->from.group].name : trace->lanes.at[message->from.lane].title,
+                apart ? trace->groups.at[message->to.group].name : trace->lanes.at[message->to.lane].title);
 }
 
-static void describe_payload(const struct message *message, const char *separator, char *text, size_t size) {
+static void describe_payload(const struct edge *message, const char *separator, char *text, size_t size) {
     if (message->tag >= 0)
         text_append(text, size, "%stag %lld", *text ? separator : "", (long long)message->tag);
     if (message->bytes >= 0)
@@ -49,11 +50,11 @@ void readout_of_selection(const struct document *document, char text[READOUT_BYT
                  selection->sample.value, format_ms(selection_span(selection, trace).start_ns, 3).text);
         break;
     case SELECTED_MESSAGE: {
-        struct message message = message_at(trace, selection->message);
+        struct edge message = message_at(trace, selection->message);
         snprintf(text, READOUT_BYTES, "%.400s,  ", trace_name(trace, message.name));
         describe_ends(trace, &message, text, READOUT_BYTES);
         describe_payload(&message, ",  ", text, READOUT_BYTES);
-        text_append(text, READOUT_BYTES, ",  delay %s", format_exact(span_ns(message_span(message))).text);
+        text_append(text, READOUT_BYTES, ",  delay %s", format_exact(span_ns(edge_span(message))).text);
     }
     }
 }
@@ -119,12 +120,12 @@ static void describe_arguments(const struct trace *trace, const struct item *ite
 /* What launched a stream's work, or which operator a node of the backward pass is for. */
 static void describe_origin(const struct document *document, const struct item *item, struct details *details) {
     const struct trace *trace = document->source;
-    struct dependency origin;
+    struct edge origin;
     struct frames frames;
     if (!item_origin(trace, item, &origin) || !frames_of_launch(&frames, trace, origin)) return;
     const struct item *operator= frames_innermost(&frames, trace, PART_OPERATOR),
                       *annotation = frames_innermost(&frames, trace, PART_ANNOTATION);
-    bool launched = origin.type == DEPENDENCY_LAUNCH;
+    bool launched = origin.type == EDGE_LAUNCH;
     char *line = add_line(details);
     text_append(line, READOUT_BYTES, "%s %.200s", launched ? "launched by" : "gradient of",
                 kind_label(trace, frames.at[frames.count - 1].kind));
@@ -145,25 +146,47 @@ static void describe_messages(const struct document *document, const struct item
                               struct details *details) {
     enum { SHOWN = 3 };
     const struct trace *trace = document->shown;
-    struct keyed ends[SHOWN + 1];
-    size_t count = document_ends_of(document, item, ends, COUNT_OF(ends));
+    struct handled_message ends[SHOWN + 1];
+    size_t count = document_messages_of(document, item, ends, COUNT_OF(ends));
     for (size_t i = 0; i < min_size(count, SHOWN); i++) {
-        struct message message = message_at(trace, end_message(ends[i]));
-        bool receives = end_receives(ends[i]);
-        struct message_end peer = receives ? message.send : message.receive;
+        struct edge message = ends[i].message;
+        bool receives = ends[i].receives;
+        struct edge_end peer = receives ? message.from : message.to;
         char *line = add_line(details);
         text_append(line, READOUT_BYTES, "%s %.200s", receives ? "receives from" : "sends to",
-                    message.send.group != message.receive.group ? trace->groups.at[peer.group].name
-                                                                : trace->lanes.at[peer.lane].title);
+                    message.from.group != message.to.group ? trace->groups.at[peer.group].name
+                                                           : trace->lanes.at[peer.lane].title);
         describe_payload(&message, DOT, line, READOUT_BYTES);
-        int64_t early_ns = min64(message.send.time_ns, item->span.end_ns) - item->span.start_ns;
+        int64_t early_ns = min64(message.from.time_ns, item->span.end_ns) - item->span.start_ns;
         if (receives && early_ns > 0)
             text_append(line, READOUT_BYTES, DOT "waited %s for the sender", format_duration(early_ns).text);
         else
             text_append(line, READOUT_BYTES, DOT "the message waited %s to be received",
-                        format_duration(span_ns(message_span(message))).text);
+                        format_duration(span_ns(edge_span(message))).text);
     }
     if (count > SHOWN) ADD_LINE(details, "and more messages");
+}
+
+/* Where its kind is in the source; and the samples in it, with the line at which the middle one found it. */
+static void describe_source(const struct trace *trace, const struct item *item, struct details *details) {
+    const struct kind *kind = &trace->kinds.at[item->kind];
+    size_t first = sample_seek(trace, item->lane, item->span.start_ns),
+           end = sample_seek(trace, item->lane, item->span.end_ns);
+    if (!kind->file && first >= end) return;
+    char *line = add_line(details);
+    if (kind->file) text_append(line, READOUT_BYTES, "%.300s:%u", kind->file, kind->line);
+    if (first >= end) return;
+    text_append(line, READOUT_BYTES, "%s%s sample%s", *line ? DOT : "",
+                format_count((int64_t)(end - first)).text, plural((int64_t)(end - first)));
+    struct sample sample;
+    struct stack_frame frame = {
+        .caller = sample_at(trace, item->lane, first + (end - first) / 2, &sample) ? sample.stack : NO_ID,
+        .kind = NO_ID};
+    for (size_t depth = 0;
+         depth < MAX_ROWS && frame.kind != item->kind && stack_frame_at(trace, frame.caller, &frame);)
+        depth++;
+    if (frame.kind == item->kind && frame.line)
+        text_append(line, READOUT_BYTES, ", %s at line %u", end - first > 1 ? "one" : "taken", frame.line);
 }
 
 static void describe_item(const struct document *document, const struct item *item, struct details *details) {
@@ -172,6 +195,7 @@ static void describe_item(const struct document *document, const struct item *it
     ADD_LINE(details, "%.1000s", trace->kinds.at[item->kind].name);
     ADD_LINE(details, "%s" DOT "%.1000s",
              (document_counts(document) ? format_count : format_exact)(span_ns(item->span)).text, lane->title);
+    describe_source(trace, item, details);
     describe_origin(document, item, details);
     describe_messages(document, item, details);
     for (size_t i = 0; i < lane->schema->count; i++) {
@@ -242,10 +266,10 @@ void selection_details(const struct document *document, const struct selection *
                  format_exact(selection_span(selection, trace).start_ns).text);
     }
     if (selection->type == SELECTED_MESSAGE) {
-        struct message message = message_at(trace, selection->message);
+        struct edge message = message_at(trace, selection->message);
         ADD_LINE(details, "message %.1000s", trace_name(trace, message.name));
         describe_ends(trace, &message, add_line(details), READOUT_BYTES);
-        ADD_LINE(details, "delay %s", format_exact(span_ns(message_span(message))).text);
+        ADD_LINE(details, "delay %s", format_exact(span_ns(edge_span(message))).text);
         describe_payload(&message, DOT, details->lines[details->count - 1], READOUT_BYTES);
         ADD_LINE(details, "G goes to its other end");
     }

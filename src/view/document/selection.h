@@ -3,9 +3,9 @@
 #define LANEVIEW_VIEW_DOCUMENT_SELECTION_H
 
 #include "model/counters.h"
+#include "model/edges.h"
 #include "model/intervals.h"
 #include "model/marks.h"
-#include "model/messages.h"
 
 struct selection {
     enum {
@@ -22,7 +22,7 @@ struct selection {
         struct mark mark;
         struct {
             uint32_t counter;
-            struct sample sample;
+            struct counter_value sample;
         };
     };
 };

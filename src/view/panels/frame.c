@@ -129,9 +129,8 @@ static uint32_t compose_status(const struct frame *frame, const struct canvas *c
                         format_percent(answer->load_balance).text);
     }
     if (*text) return canvas->theme->text;
-    const text_vec *said = trace->about.warnings.count ? &trace->about.warnings : &trace->about.notes;
-    if (said->count)
-        snprintf(text, READOUT_BYTES, "%s", said->at[0]);
+    if (document_remark_count(frame->document))
+        snprintf(text, READOUT_BYTES, "%s", document_remark(frame->document, 0).text);
     else if (canvas->purpose == FOR_WINDOW && frame->calls->open)
         snprintf(
             text, READOUT_BYTES,
@@ -139,7 +138,7 @@ static uint32_t compose_status(const struct frame *frame, const struct canvas *c
     else if (canvas->purpose == FOR_WINDOW)
         snprintf(text, READOUT_BYTES, "%s a bar to read it out. The Findings tab says what to fix.",
                  frame->motion ? "Point at" : "Click");
-    return trace->about.warnings.count ? canvas->theme->warning : canvas->theme->dim;
+    return document_warning_count(frame->document) ? canvas->theme->warning : canvas->theme->dim;
 }
 
 /* What the colours mean, unless they are those of the kinds. */
@@ -166,7 +165,7 @@ static void draw_status(const struct frame *frame, const struct canvas *canvas) 
     draw_rect(list, bar, canvas->theme->panel);
     draw_rect(list, (struct box){bar.x, bar.y, bar.width, 1}, canvas->theme->rule);
     bar = box_inset(bar, PX(14), 0);
-    int64_t warnings = frame->document->shown ? (int64_t)frame->document->shown->about.warnings.count : 0;
+    int64_t warnings = (int64_t)document_warning_count(frame->document);
     struct label count = warnings ? label_printf("%s warning%s", format_count(warnings).text, plural(warnings))
                                   : label_printf(has_error(frame) ? "error" : "no warnings");
     struct box button = box_cut_right(&bar, draw_measure(list, FONT_BODY, count.text));

@@ -22,8 +22,7 @@ static void lay_out_help(struct sheet *sheet, const struct draw_list *list) {
 }
 
 static int remark_count(const struct document *document) {
-    return document->shown ? (int)(document->shown->about.warnings.count + document->shown->about.notes.count)
-                           : 0;
+    return (int)document_remark_count(document);
 }
 
 void sheet_lay_out(struct sheet *sheet, const struct document *document, const struct draw_list *list) {
@@ -58,12 +57,11 @@ static void draw_warnings(const struct sheet *sheet, const struct document *docu
         draw_paragraph(list, box, FONT_BODY, canvas->theme->dim,
                        *document->failure.text ? document->failure.text : "There are none.");
     for (int i = sheet->first; i < count && box.height; i++) {
-        const struct about *about = &document->shown->about;
-        int warnings = (int)about->warnings.count;
-        const char *text = i < warnings ? about->warnings.at[i] : about->notes.at[i - warnings];
-        box_cut_top(&box, draw_paragraph(list, box, FONT_BODY,
-                                         i < warnings ? canvas->theme->warning : canvas->theme->dim, text) +
-                              PX(8));
+        bool warning = (size_t)i < document_warning_count(document);
+        box_cut_top(&box,
+                    draw_paragraph(list, box, FONT_BODY, warning ? canvas->theme->warning : canvas->theme->dim,
+                                   document_remark(document, (size_t)i).text) +
+                        PX(8));
     }
 }
 

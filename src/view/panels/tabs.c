@@ -123,12 +123,12 @@ static struct panel_row describe_message(const struct document *document, const 
                                          uint32_t id) {
     (void)answer;
     const struct trace *trace = document->shown;
-    struct message message = message_at(trace, id);
-    return (struct panel_row){
-        .own_name = label_printf("%lld → %lld  %.30s", (long long)trace->groups.at[message.send.group].number,
-                                 (long long)trace->groups.at[message.receive.group].number,
-                                 trace_name(trace, message.name)),
-        .values = {span_ns(message_span(message)), max64(message.bytes, 0)}};
+    struct edge message = message_at(trace, id);
+    return (struct panel_row){.own_name = label_printf("%lld → %lld  %.30s",
+                                                       (long long)trace->groups.at[message.from.group].number,
+                                                       (long long)trace->groups.at[message.to.group].number,
+                                                       trace_name(trace, message.name)),
+                              .values = {span_ns(edge_span(message)), max64(message.bytes, 0)}};
 }
 
 static void summarise_messages(const struct document *document, const struct answer *answer, char *text,

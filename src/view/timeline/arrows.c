@@ -18,19 +18,19 @@ static bool can_be_placed(const struct timeline *timeline) {
 }
 
 /* The middle of the row that handled this end, as far as the lane's rows are shown apart. */
-static double y_of(const struct timeline *timeline, const struct message_end *end) {
+static double y_of(const struct timeline *timeline, const struct edge_end *end) {
     struct lane_place_px place = timeline->layout.places.at[end->lane];
     struct item item;
     if (place.rows < 2 || !item_at(timeline_trace(timeline), end->lane, end->anchor_ns, &item)) return place.y;
     return place.y + (double)min_size(item.row, place.rows - 1) * place.row_px;
 }
 
-static struct arrow place_ends(const struct timeline *timeline, struct message message, uint32_t index) {
+static struct arrow place_ends(const struct timeline *timeline, struct edge message, uint32_t index) {
     const struct layout *layout = &timeline->layout;
-    struct span span = message_span(message);
+    struct span span = edge_span(message);
     double x[] = {time_to_x(timeline->viewport.span, layout->chart, span.start_ns),
                   time_to_x(timeline->viewport.span, layout->chart, span.end_ns)};
-    double y[] = {y_of(timeline, &message.send), y_of(timeline, &message.receive)};
+    double y[] = {y_of(timeline, &message.from), y_of(timeline, &message.to)};
     /* Ends far outside are brought near in double precision, before they become floats. */
     double slope = x[1] != x[0] ? (y[1] - y[0]) / (x[1] - x[0]) : 0;
     for (size_t i = 0; i < 2; i++) {
@@ -39,10 +39,6 @@ static struct arrow place_ends(const struct timeline *timeline, struct message m
         x[i] = near;
     }
     return (struct arrow){{(float)x[0], (float)y[0]}, {(float)x[1], (float)y[1]}, index};
-}
-
-static struct arrow place(const struct timeline *timeline, uint32_t index) {
-    return place_ends(timeline, message_at(timeline_trace(timeline), index), index);
 }
 
 static void draw_arrow(struct draw_list *list, struct arrow arrow, uint32_t colour) {
@@ -62,26 +58,40 @@ static bool lane_in_view(const struct layout *layout, uint32_t lane) {
            layout->places.at[lane].y < (float)box_bottom(layout->chart);
 }
 
-/* Places one in `stride` of the messages that have an end in view; with a stride of 0 it only counts those
- * ends. A message is taken at its send, if that is in view. */
-static size_t go_through(struct timeline *timeline, const struct ends *index, size_t stride, bool *whole) {
+/* Places one in `stride` of a lane's ends. `before` sets the lane's choice apart from the others'. A message is
+ * taken at its send, if that is in view. */
+static bool place_some(struct timeline *timeline, struct lane_ends ends, bool receives, size_t before,
+                       size_t stride) {
     struct layout *layout = &timeline->layout;
-    struct span seen = timeline->viewport.span;
-    size_t all = 0;
-    vec_each (lane, &layout->order) {
-        size_t count = 0;
-        const struct keyed *ends = lane_in_view(layout, *lane) ? ends_within(index, *lane, seen, &count) : NULL;
-        all += count;
-        if (!stride || !count) continue;
-        for (size_t first = (size_t)(ends - index->sorted.at), run = first / stride, at;
-             (at = pick_in_run(run, stride)) < first + count; run++) {
-            if (at < first) continue;
-            struct keyed end = index->sorted.at[at];
-            struct message_end send = message_at(timeline_trace(timeline), end_message(end)).send;
-            if (!end_receives(end) || !span_holds(seen, send.time_ns) || !lane_in_view(layout, send.lane))
-                *whole &= vec_push(&layout->arrows, place(timeline, end_message(end)));
-        }
+    for (size_t run = (before + ends.first) / stride, at; (at = pick_in_run(run, stride)) < before + ends.end;
+         run++) {
+        if (at < before + ends.first) continue;
+        uint32_t id = lane_ends_edge(ends, at - before);
+        struct edge message = message_at(timeline_trace(timeline), id);
+        bool has_send = span_holds(timeline->viewport.span, message.from.time_ns) &&
+                        lane_in_view(layout, message.from.lane);
+        if (message.type != EDGE_LOST && !(receives && has_send) &&
+            !vec_push(&layout->arrows, place_ends(timeline, message, id)))
+            return false;
     }
+    return true;
+}
+
+/* Does that for the lanes in view; with a stride of 0 it only counts their ends. The choice does not depend on
+ * the view, so that arrows stay as it moves. */
+static size_t go_through(struct timeline *timeline, const struct edge_index *index, size_t stride,
+                         bool *whole) {
+    enum { PRIME = 1000003 };
+    size_t all = 0;
+    vec_each (lane, &timeline->layout.order)
+        for (size_t receives = 0; receives < 2 && lane_in_view(&timeline->layout, *lane); receives++) {
+            struct lane_ends ends =
+                ends_within(index, timeline_trace(timeline), receives ? BY_TO_TIME : BY_FROM_TIME, *lane,
+                            timeline->viewport.span);
+            all += ends.end - ends.first;
+            if (stride)
+                *whole &= place_some(timeline, ends, receives, (2 * (size_t)*lane + receives) * PRIME, stride);
+        }
     return all;
 }
 
@@ -105,10 +115,10 @@ bool arrows_lay_out(struct timeline *timeline) {
         answer->question.trace != timeline_trace(timeline))
         return true;
     size_t stride = 1;
-    for (size_t ends = go_through(timeline, &answer->posted, 0, &whole);
+    for (size_t ends = go_through(timeline, answer->chosen_messages, 0, &whole);
          ends > 2 * (size_t)MOST_ARROWS * stride;)
         stride *= 2;
-    for (; go_through(timeline, &answer->posted, stride, &whole), buries_bars(layout); stride *= 2)
+    for (; go_through(timeline, answer->chosen_messages, stride, &whole), buries_bars(layout); stride *= 2)
         layout->arrows.count = 0;
     layout->arrow_stride = (int64_t)stride;
     return whole;
@@ -126,19 +136,15 @@ static void draw_launches(const struct timeline *timeline, const struct canvas *
     enum { MOST_LAUNCHES = 48 };
     const struct trace *trace = timeline_trace(timeline);
     const struct item *item = &timeline->document->selection.item;
-    struct dependency ties[MOST_LAUNCHES + 1];
-    size_t count = dependencies_from(trace, item->lane, item->span, ties, MOST_LAUNCHES);
+    struct edge ties[MOST_LAUNCHES + 1];
+    size_t count = work_edges_from(trace, item->lane, item->span, ties, MOST_LAUNCHES);
     if (count == MOST_LAUNCHES) count = 0; /* a few of many would mislead */
     count += item_origin(trace, item, &ties[count]);
-    for (const struct dependency *tie = ties; tie < ties + count; tie++)
-        if (!trace->lanes.at[tie->from].hidden && !trace->lanes.at[tie->to].hidden &&
-            tie->to_ns >= timeline->viewport.span.start_ns && tie->from_ns <= timeline->viewport.span.end_ns)
-            draw_arrow(canvas->list,
-                       place_ends(timeline,
-                                  (struct message){.send = {tie->from_ns, tie->from_ns, .lane = tie->from},
-                                                   .receive = {tie->to_ns, tie->to_ns, .lane = tie->to}},
-                                  0),
-                       canvas->theme->text);
+    for (const struct edge *tie = ties; tie < ties + count; tie++)
+        if (!trace->lanes.at[tie->from.lane].hidden && !trace->lanes.at[tie->to.lane].hidden &&
+            tie->to.time_ns >= timeline->viewport.span.start_ns &&
+            tie->from.time_ns <= timeline->viewport.span.end_ns)
+            draw_arrow(canvas->list, place_ends(timeline, *tie, 0), canvas->theme->text);
 }
 
 void arrows_draw(const struct timeline *timeline, const struct canvas *canvas) {
@@ -151,18 +157,18 @@ void arrows_draw(const struct timeline *timeline, const struct canvas *canvas) {
     uint32_t colour = colour_fade(canvas->theme->text, opacity_of(timeline));
     vec_each (arrow, &layout->arrows)
         draw_arrow(list, *arrow, colour);
-    struct keyed own[16];
-    for (size_t count =
-             timeline->document->selection.type == SELECTED_ITEM
-                 ? document_ends_of(timeline->document, &timeline->document->selection.item, own, COUNT_OF(own))
-                 : 0;
+    struct handled_message own[16];
+    for (size_t count = timeline->document->selection.type == SELECTED_ITEM
+                            ? document_messages_of(timeline->document, &timeline->document->selection.item, own,
+                                                   COUNT_OF(own))
+                            : 0;
          count--;)
-        if (message_in_range(trace, end_message(own[count]), timeline->viewport.span))
-            draw_arrow(list, place(timeline, end_message(own[count])), canvas->theme->warning);
-    if (timeline->document->selection.type != SELECTED_MESSAGE ||
-        !message_in_range(trace, timeline->document->selection.message, timeline->viewport.span))
-        return;
-    struct arrow chosen = place(timeline, timeline->document->selection.message);
+        if (edge_in_range(trace, &own[count].message, timeline->viewport.span))
+            draw_arrow(list, place_ends(timeline, own[count].message, 0), canvas->theme->warning);
+    if (timeline->document->selection.type != SELECTED_MESSAGE) return;
+    struct edge message = message_at(trace, timeline->document->selection.message);
+    if (!edge_in_range(trace, &message, timeline->viewport.span)) return;
+    struct arrow chosen = place_ends(timeline, message, 0);
     for (int pass = 0; pass < 3; pass++) {
         struct point by = {pass == 1 ? 0.8F : 0, pass == 2 ? 0.8F : 0};
         draw_arrow(list,

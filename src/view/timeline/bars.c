@@ -201,12 +201,15 @@ static void draw_marks(const struct timeline *timeline, const struct canvas *can
     struct span window = timeline->viewport.span;
     float half = (float)PX(4), top = (float)strip->box.y;
     for (size_t i = mark_seek(trace, strip->lane, window.start_ns); i < mark_count(trace, strip->lane);) {
-        int64_t time_ns = mark_at(trace, strip->lane, i).time_ns;
+        struct mark mark;
+        if (!mark_at(trace, strip->lane, i++, &mark)) continue;
+        int64_t time_ns = mark.time_ns;
         if (time_ns > window.end_ns) break;
         float x = (float)time_to_x(window, strip->box, time_ns);
         draw_triangle(list, (struct point){x - half, top}, (struct point){x + half, top},
                       (struct point){x, top + half * 1.5F}, colour);
-        i = mark_seek(trace, strip->lane, max64(x_to_time(window, strip->box, x + half), time_ns + 1));
+        i = max_size(
+            i, mark_seek(trace, strip->lane, max64(x_to_time(window, strip->box, x + half), time_ns + 1)));
     }
 }
 

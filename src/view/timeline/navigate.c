@@ -31,7 +31,7 @@ void select_item(struct timeline *timeline, struct selection *selection, struct 
 void select_message(struct timeline *timeline, struct selection *selection, uint32_t message) {
     const struct trace *trace = timeline_trace(timeline);
     *selection = (struct selection){SELECTED_MESSAGE, .message = message};
-    arrange_reveal(timeline, message_at(trace, message).receive.lane);
+    arrange_reveal(timeline, message_at(trace, message).to.lane);
     reveal_span(&timeline->viewport, selection_span(selection, trace), PAN_OR_ZOOM);
 }
 
@@ -106,32 +106,31 @@ void select_hit(struct timeline *timeline, struct selection *selection, int dire
 }
 
 static bool find_other_end(const struct document *document, const struct selection *selection,
-                           struct message_end *end) {
+                           struct edge_end *end) {
     const struct trace *trace = document->shown;
     if (selection->type == SELECTED_MESSAGE) {
-        *end = message_at(trace, selection->message).receive;
+        *end = message_at(trace, selection->message).to;
         return true;
     }
     if (selection->type != SELECTED_ITEM) return false;
-    struct dependency tie;
-    if (item_origin(trace, &selection->item, &tie) && !trace->lanes.at[tie.from].hidden) {
-        *end = (struct message_end){.anchor_ns = tie.from_ns, .lane = tie.from};
+    struct edge tie;
+    if (item_origin(trace, &selection->item, &tie) && !trace->lanes.at[tie.from.lane].hidden) {
+        *end = (struct edge_end){.anchor_ns = tie.from.time_ns, .lane = tie.from.lane};
         return true;
     }
-    if (dependencies_from(trace, selection->item.lane, selection->item.span, &tie, 1) &&
-        !trace->lanes.at[tie.to].hidden) {
-        *end = (struct message_end){.anchor_ns = tie.to_ns, .lane = tie.to};
+    if (work_edges_from(trace, selection->item.lane, selection->item.span, &tie, 1) &&
+        !trace->lanes.at[tie.to.lane].hidden) {
+        *end = (struct edge_end){.anchor_ns = tie.to.time_ns, .lane = tie.to.lane};
         return true;
     }
-    struct keyed own;
-    if (!document_ends_of(document, &selection->item, &own, 1)) return false;
-    struct message message = message_at(trace, end_message(own));
-    *end = end_receives(own) ? message.send : message.receive;
+    struct handled_message own;
+    if (!document_messages_of(document, &selection->item, &own, 1)) return false;
+    *end = own.receives ? own.message.from : own.message.to;
     return true;
 }
 
 bool select_other_end(struct timeline *timeline, struct selection *selection) {
-    struct message_end end;
+    struct edge_end end;
     struct item item;
     if (!find_other_end(timeline->document, selection, &end)) return false;
     if (item_at(timeline_trace(timeline), end.lane, end.anchor_ns, &item))

@@ -42,7 +42,7 @@ static struct box selection_box(const struct timeline *timeline, const struct se
         return (struct box){0};
     if (selection->type == SELECTED_MESSAGE) {
         strip = layout_strip_of(&timeline->layout,
-                                message_at(timeline_trace(timeline), selection->message).receive.lane, 0);
+                                message_at(timeline_trace(timeline), selection->message).to.lane, 0);
     } else if (selection->type == SELECTED_SAMPLE) {
         vec_each (counter, &timeline->layout.strips)
             if (counter->type == STRIP_COUNTER && counter->counter == selection->counter) strip = counter;

@@ -34,8 +34,8 @@ static void pick_item(const struct timeline *timeline, const struct strip *strip
 static bool pick_mark(const struct trace *trace, uint32_t lane, struct aim aim, struct selection *selection) {
     size_t after = mark_seek(trace, lane, aim.time_ns);
     for (size_t i = after - (after > 0); i <= after && i < mark_count(trace, lane); i++) {
-        struct mark mark = mark_at(trace, lane, i);
-        if (llabs(mark.time_ns - aim.time_ns) > aim.reach_ns) continue;
+        struct mark mark;
+        if (!mark_at(trace, lane, i, &mark) || llabs(mark.time_ns - aim.time_ns) > aim.reach_ns) continue;
         aim.reach_ns = llabs(mark.time_ns - aim.time_ns);
         *selection = (struct selection){SELECTED_MARK, .mark = mark};
     }
@@ -45,9 +45,9 @@ static bool pick_mark(const struct trace *trace, uint32_t lane, struct aim aim, 
 static void pick_sample(const struct trace *trace, uint32_t counter, int64_t time_ns,
                         struct selection *selection) {
     size_t after = counter_seek(trace, counter, time_ns + 1);
-    if (after)
-        *selection = (struct selection){SELECTED_SAMPLE, .counter = counter,
-                                        .sample = counter_sample(trace, counter, after - 1)};
+    struct counter_value value;
+    if (after && counter_value_at(trace, counter, after - 1, &value))
+        *selection = (struct selection){SELECTED_SAMPLE, .counter = counter, .sample = value};
 }
 
 static float distance_px(const struct arrow *arrow, int x, int y) {

@@ -107,10 +107,8 @@ void tracks_draw_counter(const struct timeline *timeline, const struct theme *th
         size_t first = counter_seek(trace, strip->counter, column.start_ns + 1),
                end = counter_seek(trace, strip->counter, column.end_ns);
         if (!end || column.start_ns > timeline_trace(timeline)->extent_ns) continue;
-        texels[x] = texel_of(
-            colour,
-            max_int(gauge_px((counter_peak(trace, strip->counter, first - (first > 0), end) - low) / range,
-                             strip->box.height),
-                    1));
+        double peak = counter_peak(trace, strip->counter, first - (first > 0), end);
+        if (peak >= low)
+            texels[x] = texel_of(colour, max_int(gauge_px((peak - low) / range, strip->box.height), 1));
     }
 }

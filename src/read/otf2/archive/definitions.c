@@ -42,10 +42,10 @@ static OTF2_CallbackCode on_region(void *context, OTF2_RegionRef self, OTF2_Stri
                                    OTF2_StringRef canonical, OTF2_StringRef description, OTF2_RegionRole role,
                                    OTF2_Paradigm paradigm, OTF2_RegionFlag flags, OTF2_StringRef file,
                                    uint32_t first_line, uint32_t last_line) {
-    (void)canonical, (void)description, (void)flags, (void)file, (void)first_line, (void)last_line;
+    (void)canonical, (void)description, (void)flags, (void)last_line;
     struct archive *archive = context;
     struct otf2_region *region = DEFINE(&archive->region_ids, &archive->regions, self);
-    if (region) *region = (struct otf2_region){name, role, paradigm, 0};
+    if (region) *region = (struct otf2_region){name, role, paradigm, file, first_line, 0};
     return go_on(archive, region);
 }
 
@@ -132,11 +132,19 @@ static OTF2_CallbackCode on_parameter(void *context, OTF2_ParameterRef self, OTF
 
 static OTF2_CallbackCode on_frame(void *context, OTF2_CallingContextRef self, OTF2_RegionRef region,
                                   OTF2_SourceCodeLocationRef line, OTF2_CallingContextRef parent) {
-    (void)line;
     struct archive *archive = context;
     struct otf2_frame *frame = DEFINE(&archive->frame_ids, &archive->frames, self);
-    if (frame) *frame = (struct otf2_frame){region, parent};
+    if (frame) *frame = (struct otf2_frame){region, parent, line, 0};
     return go_on(archive, frame);
+}
+
+static OTF2_CallbackCode on_place(void *context, OTF2_SourceCodeLocationRef self, OTF2_StringRef file,
+                                  uint32_t number) {
+    (void)file;
+    struct archive *archive = context;
+    uint32_t *line = DEFINE(&archive->place_ids, &archive->lines, self);
+    if (line) *line = number;
+    return go_on(archive, line);
 }
 
 static double factor_of(OTF2_Base base, int64_t exponent) {
@@ -243,6 +251,7 @@ bool archive_read(struct archive *archive, OTF2_Reader *reader) {
     OTF2_GlobalDefReaderCallbacks_SetAttributeCallback(callbacks, on_attribute);
     OTF2_GlobalDefReaderCallbacks_SetParameterCallback(callbacks, on_parameter);
     OTF2_GlobalDefReaderCallbacks_SetCallingContextCallback(callbacks, on_frame);
+    OTF2_GlobalDefReaderCallbacks_SetSourceCodeLocationCallback(callbacks, on_place);
     OTF2_GlobalDefReaderCallbacks_SetInterruptGeneratorCallback(callbacks, on_timer);
     OTF2_GlobalDefReaderCallbacks_SetMetricMemberCallback(callbacks, on_quantity);
     OTF2_GlobalDefReaderCallbacks_SetMetricClassCallback(callbacks, on_metric);
@@ -262,7 +271,7 @@ void archive_free(struct archive *archive) {
                             &archive->location_ids,  &archive->member_ids,    &archive->comm_ids,
                             &archive->attribute_ids, &archive->parameter_ids, &archive->frame_ids,
                             &archive->timer_ids,     &archive->quantity_ids,  &archive->metric_ids,
-                            &archive->side_ids};
+                            &archive->side_ids,      &archive->place_ids};
     for (size_t i = 0; i < COUNT_OF(dicts); i++)
         dict_free(dicts[i]);
     vec_each (members, &archive->members)
@@ -278,6 +287,7 @@ void archive_free(struct archive *archive) {
     vec_free(&archive->attributes);
     vec_free(&archive->parameters);
     vec_free(&archive->frames);
+    vec_free(&archive->lines);
     vec_free(&archive->periods_ns);
     vec_free(&archive->quantities);
     vec_free(&archive->metrics);
@@ -349,7 +359,12 @@ const char *archive_parameter_name(const struct archive *archive, OTF2_Parameter
     return archive_string(archive, name ? *name : OTF2_UNDEFINED_STRING);
 }
 
-const struct otf2_frame *archive_frame(const struct archive *archive, OTF2_CallingContextRef id) {
+uint32_t archive_line(const struct archive *archive, OTF2_SourceCodeLocationRef id) {
+    const uint32_t *line = LOOK_UP(&archive->place_ids, &archive->lines, id);
+    return line ? *line : 0;
+}
+
+struct otf2_frame *archive_frame(const struct archive *archive, OTF2_CallingContextRef id) {
     return LOOK_UP(&archive->frame_ids, &archive->frames, id);
 }
 

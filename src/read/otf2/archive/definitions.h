@@ -10,6 +10,8 @@ struct otf2_region {
     OTF2_StringRef name;
     OTF2_RegionRole role;
     OTF2_Paradigm paradigm;
+    OTF2_StringRef file;
+    uint32_t line;
     atomic_uint kind; /* 1 + the kind, once it has been used */
 };
 
@@ -43,6 +45,8 @@ struct otf2_comm {
 struct otf2_frame {
     OTF2_RegionRef region;
     OTF2_CallingContextRef parent;
+    OTF2_SourceCodeLocationRef place;
+    uint32_t stack; /* 1 + its id in the trace, once it has been sampled */
 };
 
 /* One of the values in a metric's records. */
@@ -61,7 +65,7 @@ struct archive {
     uint64_t ticks_per_second, first_tick;
 
     struct dict string_ids, region_ids, process_ids, location_ids, member_ids, comm_ids, attribute_ids,
-        parameter_ids, frame_ids, timer_ids, quantity_ids, metric_ids, side_ids;
+        parameter_ids, frame_ids, timer_ids, quantity_ids, metric_ids, side_ids, place_ids;
     text_vec strings;
     VEC(struct otf2_region) regions;
     struct otf2_region undefined_region;
@@ -71,6 +75,7 @@ struct archive {
     VEC(struct otf2_comm) comms;
     id_vec attributes, parameters; /* their names' strings */
     VEC(struct otf2_frame) frames;
+    id_vec lines;         /* of the places in the source */
     int64_vec periods_ns; /* of the sampling timers */
     VEC(struct otf2_quantity) quantities;
     VEC(struct otf2_metric) metrics;
@@ -94,7 +99,8 @@ bool archive_comm_is_inter(const struct archive *archive, OTF2_CommRef id);
 const char *archive_attribute_name(const struct archive *archive, OTF2_AttributeRef id);
 const char *archive_parameter_name(const struct archive *archive, OTF2_ParameterRef id);
 /* These are NULL, or 0, for what is not defined. */
-const struct otf2_frame *archive_frame(const struct archive *archive, OTF2_CallingContextRef id);
+uint32_t archive_line(const struct archive *archive, OTF2_SourceCodeLocationRef id);
+struct otf2_frame *archive_frame(const struct archive *archive, OTF2_CallingContextRef id);
 int64_t archive_period_ns(const struct archive *archive, OTF2_InterruptGeneratorRef id);
 const struct otf2_quantity *archive_quantity(const struct archive *archive, OTF2_MetricRef id, size_t index);
 

@@ -31,7 +31,7 @@ static void conclude(struct whole_archive *whole) {
     mpi_logs_conclude(&whole->mpi, builder,
                       (struct mpi_setting){&whole->damaged, &whole->members, (unsigned)whole->desks.count});
     skipped_note(builder, counts);
-    builder->threads_come_and_go = true;
+    builder->trace->threads_come_and_go = true;
     if (counts->samples)
         builder_note(
             builder,

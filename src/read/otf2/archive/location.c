@@ -144,13 +144,15 @@ static void join_trace(struct reading *reading) {
         builder_alive(builder, reading->pairer.lane, reading->life.start_ns);
         builder_alive(builder, reading->pairer.lane, reading->life.end_ns);
     }
-    vec_each (sync, &reading->syncs)
-        builder_sync(builder, *sync);
+    vec_each (use, &reading->object_uses)
+        builder_edge(builder,
+                     edge_on_object(use->type, reading->pairer.lane, use->time_ns, (int64_t)use->object));
+    samples_join(reading);
     vec_each (span, &reading->unrecorded)
         builder_unrecorded(builder, reading->group, *span);
     metrics_join(reading);
     builder_check(builder, mpi_log_join(&whole->mpi.at[reading->group], &reading->mpi));
-    vec_free(&reading->syncs);
+    vec_free(&reading->object_uses);
     vec_free(&reading->unrecorded);
     if (reading->index + 1 < whole->own.count)
         share_turn(builder, STAGE_EVENTS, whole->own.at[reading->index + 1]);

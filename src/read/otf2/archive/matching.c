@@ -20,7 +20,6 @@ struct matching {
     struct process *processes;
     uint32_t count;
     id_vec names; /* of each kind, and last that of a message outside all calls */
-    struct message *messages;
     bool (*step)(const struct matching *matching, uint32_t group);
     atomic_bool failed;
 };
@@ -62,8 +61,9 @@ static void add_collectives(const struct matching *matching) {
     comm_turns_vec own = {0}, all = {0};
     for (uint32_t group = 0; group < matching->count; group++)
         vec_each (collective, &matching->logs[group].collectives)
-            note_turns(builder, &ids, &own,
-                       (struct comm_turns){collective->comm, collective->participation.operation + 1});
+            note_turns(
+                builder, &ids, &own,
+                (struct comm_turns){collective->comm, (uint32_t)collective->participation.operation + 1});
     SHARE_WITH_ALL(builder, &own);
     dict_free(&ids);
     vec_each (comm, &own)
@@ -74,7 +74,7 @@ static void add_collectives(const struct matching *matching) {
         vec_each (collective, &matching->logs[group].collectives) {
             collective->participation.operation +=
                 all.at[dict_find(&ids, &collective->comm, sizeof collective->comm)].first_operation;
-            builder_participation(builder, collective->participation);
+            builder_edge(builder, collective->participation);
         }
         vec_free(&matching->logs[group].collectives);
     }
@@ -198,9 +198,8 @@ static void add_unmatched(const struct matching *matching, struct unmatched_set 
                         : send && unmatched->routine             ? UNLOGGED
                                                                  : "the other rank logged nothing like it";
     if (send && unmatched->routine)
-        builder_unanswered(
-            matching->builder,
-            (struct unanswered){{transfer->time_ns, transfer->time_ns, group, transfer->lane}, peer});
+        builder_edge(matching->builder,
+                     edge_on_object(EDGE_UNANSWERED, transfer->lane, transfer->time_ns, peer));
     unmatched->when = transfer->posted_ns;
     unmatched_add(unmatched, send ? UNMATCHED_SEND : UNMATCHED_RECEIVE, groups[send ? group : peer].number,
                   groups[send ? peer : group].number, transfer->bytes, cause);
@@ -226,20 +225,30 @@ static void note_unmatched(const struct matching *matching, size_t matched) {
     unmatched_end(&unmatched);
 }
 
-static bool fill_messages(const struct matching *matching, uint32_t group) {
-    struct message *message = matching->messages + matching->processes[group].first_message;
-    vec_each (entry, &matching->processes[group].sends) {
-        const struct transfer *send = &matching->logs[group].transfers[SIDE_SEND].at[entry->value];
-        if (send->partner == NO_ID) continue;
-        const struct transfer *receive =
-            &matching->logs[send->key.peer].transfers[SIDE_RECEIVE].at[send->partner];
-        *message++ = (struct message){{send->time_ns, send->time_ns, group, send->lane},
-                                      {receive->time_ns, receive->time_ns, send->key.peer, receive->lane},
-                                      send->bytes,
-                                      send->key.tag,
-                                      matching->names.at[min_size(send->name, matching->names.count - 1)]};
-    }
+static bool keep_matched_sends(const struct matching *matching, uint32_t group) {
+    keyed_vec *sends = &matching->processes[group].sends;
+    size_t kept = 0;
+    vec_each (entry, sends)
+        if (matching->logs[group].transfers[SIDE_SEND].at[entry->value].partner != NO_ID)
+            sends->at[kept++] = *entry;
+    sends->count = kept;
     return true;
+}
+
+static struct edge make_message(const void *context, size_t index) {
+    const struct matching *matching = context;
+    size_t group = FIRST_WHERE(i, 0, matching->count, matching->processes[i].first_message > index) - 1;
+    const struct process *process = &matching->processes[group];
+    const struct transfer *send = &matching->logs[group]
+                                       .transfers[SIDE_SEND]
+                                       .at[process->sends.at[index - process->first_message].value],
+                          *receive = &matching->logs[send->key.peer].transfers[SIDE_RECEIVE].at[send->partner];
+    return (struct edge){EDGE_MESSAGE,
+                         edge_end(send->lane, send->time_ns),
+                         edge_end(receive->lane, receive->time_ns),
+                         .tag = send->key.tag,
+                         .bytes = send->bytes,
+                         .name = matching->names.at[min_size(send->name, matching->names.count - 1)]};
 }
 
 static void add_messages(struct matching *matching) {
@@ -252,8 +261,9 @@ static void add_messages(struct matching *matching) {
         const char *call = id < builder->trace->kinds.count ? builder->trace->kinds.at[id].name : "message";
         builder_check(builder, vec_push(&matching->names, builder_name(builder, call, strlen(call))));
     }
-    if (!builder->stopped && (matching->messages = builder_messages(builder, count)))
-        for_each_process(matching, fill_messages);
+    if (builder->stopped || !count) return;
+    for_each_process(matching, keep_matched_sends);
+    builder_messages(builder, count, matching->setting.workers, make_message, matching);
 }
 
 static void free_process(void *context, size_t group, unsigned worker) {

@@ -55,7 +55,7 @@ void metrics_join(struct reading *reading) {
     vec_each (series, &reading->series) {
         uint32_t counter = series->quantity ? new_counter(reading, series->quantity) : NO_ID;
         vec_each (sample, &series->samples)
-            builder_sample(&reading->whole->load->builder, counter, sample->time_ns, sample->value);
+            builder_counter_value(&reading->whole->load->builder, counter, sample->time_ns, sample->value);
         vec_free(&series->samples);
     }
     vec_free(&reading->series);

@@ -62,13 +62,12 @@ static uint32_t add_collective(struct reading *reading, struct span span, OTF2_C
     struct archive *archive = reading->archive;
     uint32_t lane = reading->pairer.lane;
     if (lane == NO_ID || archive_comm_size(archive, comm) < 2) return NO_ID;
-    struct participation participation = {.span = span,
-                                          .lane = lane,
-                                          .entry_lane = lane,
-                                          .flow = archive_comm_is_inter(archive, comm) ? FLOW_UNKNOWN
-                                                                                       : flow_of(type),
-                                          .root = peer_of(reading, comm, root) == reading->group,
-                                          .blocking = blocking};
+    struct edge participation = {.type = EDGE_COLLECTIVE,
+                                 .from = edge_end(lane, span.start_ns),
+                                 .to = edge_end(lane, span.end_ns),
+                                 .flow = archive_comm_is_inter(archive, comm) ? FLOW_UNKNOWN : flow_of(type),
+                                 .root = peer_of(reading, comm, root) == reading->group,
+                                 .blocking = blocking};
     return reading_check(reading, vec_push(&reading->mpi.collectives, (struct collective){participation, comm}))
                ? (uint32_t)reading->mpi.collectives.count - 1
                : NO_ID;

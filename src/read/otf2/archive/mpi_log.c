@@ -40,9 +40,8 @@ static void end_request(struct mpi_log *log, struct request *post, const struct 
         log->transfers[SIDE_RECEIVE].at[end->index].posted_ns = post->time_ns;
         return;
     }
-    struct participation *participation = &log->collectives.at[end->index].participation;
-    participation->span.start_ns = post->time_ns;
-    participation->entry_lane = post->lane;
+    struct edge *participation = &log->collectives.at[end->index].participation;
+    participation->from = edge_end(post->lane, post->time_ns);
 }
 
 struct posts {
@@ -84,7 +83,7 @@ static bool give_turns(struct mpi_log *log, keyed_vec *order) {
     struct dict comms = {0};
     id_vec turns = {0};
     for (size_t i = order->count = 0; i < log->collectives.count; i++)
-        if (!vec_push(order, (struct keyed){log->collectives.at[i].participation.span.start_ns, i}))
+        if (!vec_push(order, (struct keyed){log->collectives.at[i].participation.from.time_ns, i}))
             return false;
     bool whole = sort_keyed(order->at, order->count);
     for (size_t i = 0; whole && i < order->count; i++) {

@@ -20,7 +20,7 @@ struct transfer {
 };
 
 struct collective {
-    struct participation participation; /* its `operation` is at first its turn on the communicator */
+    struct edge participation; /* its `operation` is at first its turn on the communicator */
     OTF2_CommRef comm;
 };
 

@@ -84,7 +84,18 @@ struct reading {
     struct mpi_log mpi;
     struct counts counts;
     struct span life;
-    VEC(struct sync) syncs;
+    VEC(struct object_use {
+        int64_t time_ns;
+        uint64_t object;
+        enum edge_type type;
+    })
+    object_uses;
+    VEC(struct stack_sample {
+        int64_t time_ns;
+        int64_t period_ns;
+        OTF2_CallingContextRef context;
+    })
+    samples;
     VEC(struct span) unrecorded;
     struct dict series_ids;
     VEC(struct series) series;
@@ -98,9 +109,8 @@ static inline bool reading_check(struct reading *reading, bool succeeded) {
 }
 
 static inline void reading_sync(struct reading *reading, int64_t time_ns, uint64_t object,
-                                enum sync_type type) {
-    reading_check(reading,
-                  vec_push(&reading->syncs, (struct sync){time_ns, object, reading->pairer.lane, type}));
+                                enum edge_type type) {
+    reading_check(reading, vec_push(&reading->object_uses, (struct object_use){time_ns, object, type}));
 }
 
 static inline bool time_of(struct reading *reading, OTF2_TimeStamp tick, int64_t *time_ns) {
@@ -139,6 +149,9 @@ void location_read(void *context, size_t index, unsigned worker);
 void regions_register(OTF2_EvtReaderCallbacks *callbacks);
 /* Closes what is open at the end of a location. */
 void regions_finish(struct reading *reading);
+
+/* Adds its samples, when it joins the trace. */
+void samples_join(struct reading *reading);
 
 void mpi_register(OTF2_EvtReaderCallbacks *callbacks);
 void threads_register(OTF2_EvtReaderCallbacks *callbacks);

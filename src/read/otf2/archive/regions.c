@@ -9,14 +9,20 @@
 
 /* Kinds are numbered as one thread would meet them, so a location may make one only when all before it are
  * done. Mostly one of those makes it first. */
-static uint32_t await_kind(const struct reading *reading, atomic_uint *kind, const char *name,
-                           struct meaning meaning) {
+static uint32_t await_kind(const struct reading *reading, atomic_uint *kind, struct kind wanted) {
     struct whole_archive *whole = reading->whole;
     pthread_mutex_lock(&whole->lock);
     while (!*kind && whole->oldest != reading->index)
         pthread_cond_wait(&whole->changed, &whole->lock);
     if (!*kind) {
-        *kind = builder_kind(&whole->load->builder, name, strlen(name), meaning) + 1;
+        struct builder *builder = &whole->load->builder;
+        size_t known = builder->trace->kinds.count;
+        uint32_t id = builder_kind(builder, wanted.name, strlen(wanted.name), wanted.meaning);
+        if (id == known && wanted.file) {
+            builder->trace->kinds.at[id].file = builder_detail(builder, slice_of(path_name(wanted.file)));
+            builder->trace->kinds.at[id].line = wanted.line;
+        }
+        *kind = id + 1;
         pthread_cond_broadcast(&whole->changed);
     }
     pthread_mutex_unlock(&whole->lock);
@@ -27,7 +33,12 @@ static uint32_t kind_of(const struct reading *reading, OTF2_RegionRef id) {
     struct otf2_region *region = archive_region(reading->archive, id);
     if (region->kind) return region->kind - 1;
     const char *name = archive_string(reading->archive, region->name);
-    return await_kind(reading, &region->kind, name, otf2_meaning(name, region->role, region->paradigm));
+    bool has_source = region->file != OTF2_UNDEFINED_STRING && region->line;
+    return await_kind(reading, &region->kind,
+                      (struct kind){.name = name,
+                                    .file = has_source ? archive_string(reading->archive, region->file) : NULL,
+                                    .line = region->line,
+                                    .meaning = otf2_meaning(name, region->role, region->paradigm)});
 }
 
 static void note_unrecorded(struct reading *reading, int64_t start_ns, int64_t end_ns) {
@@ -91,7 +102,7 @@ static void take_attributes(struct reading *reading, uint32_t kind, const OTF2_A
         const char *name = archive_attribute_name(reading->archive, id);
         describe(reading, span, name, type, value);
         if (entering && type == OTF2_TYPE_UINT64 && is_address(name))
-            reading_sync(reading, span->start_ns, value.uint64, SYNC_OBJECT);
+            reading_sync(reading, span->start_ns, value.uint64, EDGE_OBJECT);
     }
 }
 
@@ -174,6 +185,7 @@ static OTF2_CallbackCode on_sample(EVENT_PARAMETERS, OTF2_CallingContextRef id, 
     unwind_to(reading, id, distance, time_ns);
     reading->period_ns = archive_period_ns(reading->archive, timer);
     reading->counts.samples++;
+    reading_check(reading, vec_push(&reading->samples, (struct stack_sample){time_ns, reading->period_ns, id}));
     return OTF2_CALLBACK_SUCCESS;
 }
 
@@ -183,8 +195,9 @@ static OTF2_CallbackCode on_flush(EVENT_PARAMETERS, OTF2_TimeStamp stop) {
     int64_t stop_ns;
     reading->counts.known_records--; /* it has two times */
     if (!time_of(reading, stop, &stop_ns)) return OTF2_CALLBACK_SUCCESS;
-    uint32_t kind = await_kind(reading, &reading->whole->flush_kind, "TRACE BUFFER FLUSH",
-                               (struct meaning){CLASS_OVERHEAD, PART_TRACER, SOURCE_FORMAT});
+    uint32_t kind = await_kind(
+        reading, &reading->whole->flush_kind,
+        (struct kind){.name = "TRACE BUFFER FLUSH", .meaning = {CLASS_OVERHEAD, PART_TRACER, SOURCE_FORMAT}});
     pairer_add(&reading->pairer, (struct pairer_span){time_ns, max64(stop_ns, time_ns), 0, kind, ORIGIN_WHOLE});
     return OTF2_CALLBACK_SUCCESS;
 }
@@ -207,6 +220,32 @@ void regions_register(OTF2_EvtReaderCallbacks *callbacks) {
     OTF2_EvtReaderCallbacks_SetCallingContextSampleCallback(callbacks, on_sample);
     OTF2_EvtReaderCallbacks_SetBufferFlushCallback(callbacks, on_flush);
     OTF2_EvtReaderCallbacks_SetMeasurementOnOffCallback(callbacks, on_switch);
+}
+
+/* The regions of a sampled context have their kinds by now. */
+static uint32_t stack_of(struct reading *reading, OTF2_CallingContextRef id) {
+    struct otf2_frame *path[MAX_ROWS], *frame;
+    size_t count = 0;
+    for (; count < MAX_ROWS && (frame = archive_frame(reading->archive, id)) && !frame->stack;
+         id = frame->parent)
+        path[count++] = frame;
+    uint32_t stack = count < MAX_ROWS && frame ? frame->stack - 1 : NO_ID;
+    while (count--) {
+        stack = builder_stack(
+            &reading->whole->load->builder,
+            (struct stack_frame){stack, archive_region(reading->archive, path[count]->region)->kind - 1,
+                                 archive_line(reading->archive, path[count]->place)});
+        path[count]->stack = stack + 1;
+    }
+    return stack;
+}
+
+void samples_join(struct reading *reading) {
+    vec_each (sample, &reading->samples)
+        builder_sample(
+            &reading->whole->load->builder, reading->pairer.lane,
+            (struct sample){sample->time_ns, max64(sample->period_ns, 0), stack_of(reading, sample->context)});
+    vec_free(&reading->samples);
 }
 
 void regions_finish(struct reading *reading) {

@@ -1,7 +1,7 @@
 /* threads.c - the records of threads' lives and of their dealings with each other. */
 #include "read/otf2/archive/reading.h"
 
-static OTF2_CallbackCode on_sync(EVENT_PARAMETERS, enum sync_type type, uint64_t object) {
+static OTF2_CallbackCode on_sync(EVENT_PARAMETERS, enum edge_type type, uint64_t object) {
     BEGIN_EVENT;
     reading_sync(reading, time_ns, object, type);
     return OTF2_CALLBACK_SUCCESS;
@@ -38,66 +38,66 @@ static OTF2_CallbackCode on_program_end(EVENT_PARAMETERS, int64_t status) {
 }
 
 static OTF2_CallbackCode on_create(EVENT_PARAMETERS, OTF2_CommRef contingent, uint64_t sequence) {
-    return on_sync(EVENT_ARGUMENTS, SYNC_CREATE, thread_object(contingent, sequence));
+    return on_sync(EVENT_ARGUMENTS, EDGE_CREATE, thread_object(contingent, sequence));
 }
 
 static OTF2_CallbackCode on_wait(EVENT_PARAMETERS, OTF2_CommRef contingent, uint64_t sequence) {
-    return on_sync(EVENT_ARGUMENTS, SYNC_WAITED, thread_object(contingent, sequence));
+    return on_sync(EVENT_ARGUMENTS, EDGE_WAITED, thread_object(contingent, sequence));
 }
 
 static OTF2_CallbackCode on_begin(EVENT_PARAMETERS, OTF2_CommRef contingent, uint64_t sequence) {
-    on_sync(EVENT_ARGUMENTS, SYNC_BEGIN, thread_object(contingent, sequence));
+    on_sync(EVENT_ARGUMENTS, EDGE_BEGIN, thread_object(contingent, sequence));
     note_life(context, false);
     return OTF2_CALLBACK_SUCCESS;
 }
 
 static OTF2_CallbackCode on_end(EVENT_PARAMETERS, OTF2_CommRef contingent, uint64_t sequence) {
-    on_sync(EVENT_ARGUMENTS, SYNC_END, thread_object(contingent, sequence));
+    on_sync(EVENT_ARGUMENTS, EDGE_END, thread_object(contingent, sequence));
     note_life(context, true);
     return OTF2_CALLBACK_SUCCESS;
 }
 
 static OTF2_CallbackCode on_fork(EVENT_PARAMETERS, OTF2_Paradigm model, uint32_t threads) {
     (void)model, (void)threads;
-    return on_sync(EVENT_ARGUMENTS, SYNC_FORK, 0);
+    return on_sync(EVENT_ARGUMENTS, EDGE_FORK, 0);
 }
 
 static OTF2_CallbackCode on_join(EVENT_PARAMETERS, OTF2_Paradigm model) {
     (void)model;
-    return on_sync(EVENT_ARGUMENTS, SYNC_JOIN, 0);
+    return on_sync(EVENT_ARGUMENTS, EDGE_JOIN, 0);
 }
 
 static OTF2_CallbackCode on_team_begin(EVENT_PARAMETERS, OTF2_CommRef team) {
-    return on_sync(EVENT_ARGUMENTS, SYNC_TEAM_BEGIN, team);
+    return on_sync(EVENT_ARGUMENTS, EDGE_TEAM_BEGIN, team);
 }
 
 static OTF2_CallbackCode on_team_end(EVENT_PARAMETERS, OTF2_CommRef team) {
-    return on_sync(EVENT_ARGUMENTS, SYNC_TEAM_END, team);
+    return on_sync(EVENT_ARGUMENTS, EDGE_TEAM_END, team);
 }
 
 static OTF2_CallbackCode on_acquire(EVENT_PARAMETERS, OTF2_Paradigm model, uint32_t lock, uint32_t turn) {
     (void)turn;
-    return on_sync(EVENT_ARGUMENTS, SYNC_ACQUIRE, (uint64_t)model << 32 | lock);
+    return on_sync(EVENT_ARGUMENTS, EDGE_ACQUIRE, (uint64_t)model << 32 | lock);
 }
 
 static OTF2_CallbackCode on_release(EVENT_PARAMETERS, OTF2_Paradigm model, uint32_t lock, uint32_t turn) {
     (void)turn;
-    return on_sync(EVENT_ARGUMENTS, SYNC_RELEASE, (uint64_t)model << 32 | lock);
+    return on_sync(EVENT_ARGUMENTS, EDGE_RELEASE, (uint64_t)model << 32 | lock);
 }
 
 static OTF2_CallbackCode on_task_create(EVENT_PARAMETERS, OTF2_CommRef team, uint32_t creator,
                                         uint32_t generation) {
-    return on_sync(EVENT_ARGUMENTS, SYNC_CREATE, task_object(team, creator, generation));
+    return on_sync(EVENT_ARGUMENTS, EDGE_CREATE, task_object(team, creator, generation));
 }
 
 static OTF2_CallbackCode on_task_switch(EVENT_PARAMETERS, OTF2_CommRef team, uint32_t creator,
                                         uint32_t generation) {
-    return on_sync(EVENT_ARGUMENTS, SYNC_BEGIN, task_object(team, creator, generation));
+    return on_sync(EVENT_ARGUMENTS, EDGE_BEGIN, task_object(team, creator, generation));
 }
 
 static OTF2_CallbackCode on_task_complete(EVENT_PARAMETERS, OTF2_CommRef team, uint32_t creator,
                                           uint32_t generation) {
-    return on_sync(EVENT_ARGUMENTS, SYNC_END, task_object(team, creator, generation));
+    return on_sync(EVENT_ARGUMENTS, EDGE_END, task_object(team, creator, generation));
 }
 
 void threads_register(OTF2_EvtReaderCallbacks *callbacks) {
