@@ -6,9 +6,16 @@
 #include "base/text.h"
 #include "base/threads.h"
 #include "base/units.h"
-#include "model/edges.h"
-#include "model/filter.h"
-#include "model/intervals.h"
+#include "model/facts/edges.h"
+#include "model/filter/filter.h"
+#include "model/intervals/intervals.h"
+
+struct group_difference {
+    int64_t ns;
+    size_t group;
+};
+
+typedef VEC(struct group_difference) group_difference_vec;
 
 #define UNBOUNDED INT64_MAX
 
@@ -38,17 +45,17 @@ static uint32_t clock_of(const struct problem *problem, uint32_t lane) {
 static bool find_clocks(struct problem *problem) {
     struct dict ranks = {0};
     id_vec firsts = {0}; /* 1 + that of each */
-    bool whole = (problem->clocks = allocate(problem->groups, sizeof *problem->clocks));
-    for (uint32_t id = 0; whole && id < problem->groups; id++) {
+    bool ok = (problem->clocks = allocate(problem->groups, sizeof *problem->clocks));
+    for (uint32_t id = 0; ok && id < problem->groups; id++) {
         int64_t rank = problem->trace->groups.at[id].rank;
         uint32_t *first = dict_value(&ranks, &firsts, &rank, sizeof rank);
-        if (!(whole = first)) break;
+        if (!(ok = first)) break;
         if (!*first || rank < 0) *first = id + 1;
         problem->clocks[id] = *first - 1;
     }
     dict_free(&ranks);
     vec_free(&firsts);
-    return whole;
+    return ok;
 }
 
 /* What a stretch of the messages says. */
@@ -140,17 +147,16 @@ static struct evidence survey_messages(const struct problem *problem, void (*loo
 static bool gather(struct problem *problem) {
     const struct trace *trace = problem->trace;
     struct evidence evidence = survey_messages(problem, gather_constraints);
-    bool whole = !evidence.failed;
+    bool ok = !evidence.failed;
     problem->constraints = evidence.constraints;
     each_edge (part, i, trace, COLLECTIVE_EDGES) {
         uint32_t group = clock_of(problem, part.to.lane),
                  moment = (uint32_t)problem->groups + (uint32_t)part.operation;
-        whole = whole &&
-                (part.flow != FLOW_ALL_TO_ALL ||
-                 (vec_push(&problem->constraints, (struct constraint){moment, group, -part.from.time_ns}) &&
-                  vec_push(&problem->constraints, (struct constraint){group, moment, part.to.time_ns})));
+        ok = ok && (part.flow != FLOW_ALL_TO_ALL ||
+                    (vec_push(&problem->constraints, (struct constraint){moment, group, -part.from.time_ns}) &&
+                     vec_push(&problem->constraints, (struct constraint){group, moment, part.to.time_ns})));
     }
-    return whole;
+    return ok;
 }
 
 /* Lowers the values until they meet every constraint (Bellman-Ford). With `reverse`, the values are the
@@ -229,21 +235,21 @@ static int64_t estimate_from_exits(const struct problem *problem, int64_t *offse
             clock_of(problem, part.to.lane) == problem->reference)
             exits[part.operation] = part.to.time_ns;
     }
-    keyed_vec differences = {0};
+    group_difference_vec differences = {0};
     int64_t *left = allocate(problem->groups, sizeof *left); /* until each group's median */
-    bool whole = left;
+    bool ok = left;
     each_edge (part, i, trace, COLLECTIVE_EDGES) {
         uint32_t group = clock_of(problem, part.to.lane);
-        if (!whole || exits[part.operation] == UNBOUNDED) continue;
-        whole = vec_push(&differences, (struct keyed){exits[part.operation] - part.to.time_ns, group});
+        if (!ok || exits[part.operation] == UNBOUNDED) continue;
+        ok = vec_push(&differences, (struct group_difference){exits[part.operation] - part.to.time_ns, group});
         left[group]++;
     }
-    if (whole && sort_keyed(differences.at, differences.count)) {
+    if (ok && sort_pairs(differences.at, differences.count)) {
         vec_each (difference, &differences) {
-            int64_t before = left[difference->value];
-            if (before <= 0 || (left[difference->value] -= 2) > 0) continue;
-            offsets[difference->value] = difference->key;
-            largest_ns = max64(largest_ns, llabs(difference->key));
+            int64_t before = left[difference->group];
+            if (before <= 0 || (left[difference->group] -= 2) > 0) continue;
+            offsets[difference->group] = difference->ns;
+            largest_ns = max64(largest_ns, llabs(difference->ns));
         }
     }
     vec_free(&differences);
@@ -372,8 +378,8 @@ bool clocks_align(struct trace *trace, enum alignment alignment) {
         return restore(trace, trace->saved_alignment);
     int64_t *values = allocate(4 * problem.nodes, sizeof *values);
     /* The constraints are on the readers' own times. */
-    bool whole = values && trace_set_offsets(trace, values) && find_clocks(&problem) && gather(&problem);
-    if (whole) {
+    bool ok = values && trace_set_offsets(trace, values) && find_clocks(&problem) && gather(&problem);
+    if (ok) {
         problem.reference = problem.clocks[problem.reference];
         problem.offsets = values;
         problem.lowest = values + problem.nodes;
@@ -384,12 +390,12 @@ bool clocks_align(struct trace *trace, enum alignment alignment) {
                           : alignment == ALIGN_STEP && trace->clocks == CLOCKS_STEP ? "each rank's start"
                                                                                     : NULL;
         if (alignment != ALIGN_AUTO) (how ? take_step_starts : take_recorded)(&problem);
-        whole = apply(&problem, how, alignment != ALIGN_AUTO);
+        ok = apply(&problem, how, alignment != ALIGN_AUTO);
     }
     vec_free(&problem.constraints);
     free(problem.clocks);
     free(values);
-    return whole;
+    return ok;
 }
 
 bool clocks_save_alignment(struct trace *trace, struct saved_alignment *saved) {

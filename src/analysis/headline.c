@@ -1,7 +1,7 @@
 #include "analysis/headline.h"
 
 #include "base/text.h"
-#include "model/edges.h"
+#include "model/facts/edges.h"
 
 static void add_count(char *text, size_t size, const char *separator, int64_t count, const char *noun) {
     text_append(text, size, "%s%s %s%s", *text ? separator : "", format_count(count).text, noun,

@@ -1,7 +1,14 @@
 #include "analysis/messages.h"
 
 #include "base/sort.h"
-#include "model/edges.h"
+#include "model/facts/edges.h"
+
+struct message_delay {
+    int64_t ns;
+    size_t message;
+};
+
+typedef VEC(struct message_delay) message_delay_vec;
 
 /* The messages are gone through twice, by rising delay: to count them, and then to pick the quantiles. */
 static void add(struct traffic *traffic, const struct edge *message, int64_t delay_ns, bool counting) {
@@ -48,32 +55,32 @@ bool messages_compute(struct messages *messages, const struct trace *trace, stru
     each_edge (work, id, trace, WORK_EDGES)
         messages->launches += !subtypes && work.type == EDGE_LAUNCH && span_holds(range, work.to.time_ns) &&
                               edge_is_shown(trace, &work);
-    keyed_vec delays = {0};
+    message_delay_vec delays = {0};
     struct subtype_choice choice = {trace, subtypes};
     size_t count = message_count(trace);
-    bool whole = vec_reserve(&delays, count);
+    bool ok = vec_reserve(&delays, count);
     each_edge (message, id, trace, MESSAGE_EDGES)
-        if (whole && edge_in_range(trace, &message, range) && subtype_chosen(&choice, message.name))
-            delays.at[delays.count++] = (struct keyed){span_ns(edge_span(message)), id};
-    whole = whole && sort_keyed(delays.at, delays.count);
+        if (ok && edge_in_range(trace, &message, range) && subtype_chosen(&choice, message.name))
+            delays.at[delays.count++] = (struct message_delay){span_ns(edge_span(message)), id};
+    ok = ok && sort_pairs(delays.at, delays.count);
 
     struct dict pair_ids = {0}, subtype_ids = {0};
     for (int counting = 1; counting >= 0; counting--) {
-        for (size_t i = 0; whole && i < delays.count; i++) {
-            struct edge message = message_at(trace, delays.at[i].value);
+        for (size_t i = 0; ok && i < delays.count; i++) {
+            struct edge message = message_at(trace, delays.at[i].message);
             uint32_t ends[] = {message.from.group, message.to.group};
             struct traffic *pair = dict_value(&pair_ids, &messages->pairs, ends, sizeof ends);
             struct traffic *subtype =
                 dict_value(&subtype_ids, &messages->subtypes, &message.name, sizeof message.name);
-            if (!(whole = pair && subtype)) break;
-            add(&messages->all, &message, delays.at[i].key, counting);
-            add(pair, &message, delays.at[i].key, counting);
-            add(subtype, &message, delays.at[i].key, counting);
-            messages->negative += counting && delays.at[i].key < 0;
+            if (!(ok = pair && subtype)) break;
+            add(&messages->all, &message, delays.at[i].ns, counting);
+            add(pair, &message, delays.at[i].ns, counting);
+            add(subtype, &message, delays.at[i].ns, counting);
+            messages->negative += counting && delays.at[i].ns < 0;
         }
     }
-    for (size_t i = delays.count; whole && i-- > 0 && messages->slowest.count < SLOWEST_KEPT;)
-        whole = vec_push(&messages->slowest, (uint32_t)delays.at[i].value);
+    for (size_t i = delays.count; ok && i-- > 0 && messages->slowest.count < SLOWEST_KEPT;)
+        ok = vec_push(&messages->slowest, (uint32_t)delays.at[i].message);
     if (messages->pairs.count)
         qsort_r(messages->pairs.at, messages->pairs.count, sizeof(struct traffic), compare_pairs,
                 trace->groups.at);
@@ -82,7 +89,7 @@ bool messages_compute(struct messages *messages, const struct trace *trace, stru
     dict_free(&subtype_ids);
     vec_free(&delays);
     vec_free(&choice.known);
-    return whole;
+    return ok;
 }
 
 void messages_free(struct messages *messages) {

@@ -3,7 +3,7 @@
 #define LANEVIEW_ANALYSIS_MESSAGES_H
 
 #include "base/pattern.h"
-#include "model/edges.h"
+#include "model/facts/edges.h"
 
 struct traffic {
     uint32_t from, to; /* groups, in a pair's */

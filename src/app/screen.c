@@ -88,7 +88,7 @@ static void open_software(struct screen *screen, int width, int height, struct e
 /* Fonts are opened, and a driver compiles its shaders or reads them from its cache, when they are first drawn
  * with. That would stop the window in the midst of a load, for as long as a busy disk takes. So a frame that
  * nobody sees draws with all of them first. */
-static void rehearse(struct screen *screen) {
+static void warm_up(struct screen *screen) {
     enum { SIDE_PX = 100 };
     struct draw_list list = {.measurer = screen_measurer(screen)};
     struct box all = {0, 0, SIDE_PX, SIDE_PX};
@@ -125,7 +125,7 @@ bool screen_open(struct screen *screen, struct screen_options options, struct er
         return false;
     }
     screen_measure(screen);
-    rehearse(screen);
+    warm_up(screen);
     return true;
 }
 

@@ -1,10 +1,15 @@
 #include "base/sort.h"
 
+struct __attribute__((may_alias)) pair {
+    int64_t key;
+    uint64_t value;
+};
+
 enum { DIGIT_BITS = 11, DIGITS = 1 << DIGIT_BITS, FEW = 32 };
 
-static void insertion_sort(struct keyed *items, size_t count) {
+static void insertion_sort(struct pair *items, size_t count) {
     for (size_t i = 1; i < count; i++) {
-        struct keyed item = items[i];
+        struct pair item = items[i];
         size_t at = i;
         for (; at > 0 && items[at - 1].key > item.key; at--)
             items[at] = items[at - 1];
@@ -13,7 +18,7 @@ static void insertion_sort(struct keyed *items, size_t count) {
 }
 
 /* False if they are in order already. */
-static bool find_range(const struct keyed *items, size_t count, uint64_t *low, uint64_t *range) {
+static bool find_range(const struct pair *items, size_t count, uint64_t *low, uint64_t *range) {
     int64_t least = items[0].key, most = least;
     bool sorted = true;
     for (size_t i = 1; i < count; i++) {
@@ -26,9 +31,9 @@ static bool find_range(const struct keyed *items, size_t count, uint64_t *low, u
     return !sorted;
 }
 
-/* Deals the items into bins by the leading bits of their range, and sorts each bin, which by then fits the
+/* Puts the items into bins by the leading bits of their range, and sorts each bin, which by then fits the
  * cache. */
-static void radix_sort(struct keyed *items, struct keyed *spare, size_t count, uint64_t low, uint64_t range) {
+static void radix_sort(struct pair *items, struct pair *spare, size_t count, uint64_t low, uint64_t range) {
     int bits = min_int(DIGIT_BITS, 64 - __builtin_clzll(count)),
         shift = max_int(64 - __builtin_clzll(range) - bits, 0);
     size_t ends[DIGITS], bins = (size_t)(range >> shift) + 1;
@@ -52,50 +57,44 @@ static void radix_sort(struct keyed *items, struct keyed *spare, size_t count, u
     }
 }
 
-bool sort_keyed(struct keyed *items, size_t count) {
+bool pairs_sort(void *items, size_t count) {
     uint64_t low, range;
     if (count <= FEW) insertion_sort(items, count);
     if (count <= FEW || !find_range(items, count, &low, &range)) return true;
-    struct keyed *spare = malloc(count * sizeof *spare);
+    struct pair *spare = malloc(count * sizeof *spare);
     if (!spare) return false;
     radix_sort(items, spare, count, low, range);
     free(spare);
     return true;
 }
 
-static bool precedes(struct keyed a, struct keyed b) {
+static bool precedes(struct pair a, struct pair b) {
     return a.key < b.key || (a.key == b.key && a.value < b.value);
 }
 
-static void sink_from(keyed_vec *heap, size_t at) {
-    struct keyed *items = heap->at, item = items[at];
-    for (size_t child; (child = 2 * at + 1) < heap->count; at = child) {
-        child += child + 1 < heap->count && precedes(items[child + 1], items[child]);
+static void sink_from(struct pair *items, size_t count, size_t at) {
+    struct pair item = items[at];
+    for (size_t child; (child = 2 * at + 1) < count; at = child) {
+        child += child + 1 < count && precedes(items[child + 1], items[child]);
         if (!precedes(items[child], item)) break;
         items[at] = items[child];
     }
     items[at] = item;
 }
 
-void heap_build(keyed_vec *heap) {
-    for (size_t i = heap->count / 2; i-- > 0;)
-        sink_from(heap, i);
+void pairs_make_heap(void *items, size_t count) {
+    for (size_t i = count / 2; i-- > 0;)
+        sink_from(items, count, i);
 }
 
-void heap_sink(keyed_vec *heap) {
-    sink_from(heap, 0);
+void pairs_sink(void *items, size_t count) {
+    sink_from(items, count, 0);
 }
 
-bool heap_push(keyed_vec *heap, struct keyed item) {
-    if (!vec_push(heap, item)) return false;
-    size_t at = heap->count - 1;
-    for (; at && precedes(item, heap->at[(at - 1) / 2]); at = (at - 1) / 2)
-        heap->at[at] = heap->at[(at - 1) / 2];
-    heap->at[at] = item;
-    return true;
-}
-
-void heap_pop(keyed_vec *heap) {
-    heap->at[0] = heap->at[--heap->count];
-    sink_from(heap, 0);
+void pairs_raise(void *items, size_t count) {
+    struct pair *heap = items, item = heap[count - 1];
+    size_t at = count - 1;
+    for (; at && precedes(item, heap[(at - 1) / 2]); at = (at - 1) / 2)
+        heap[at] = heap[(at - 1) / 2];
+    heap[at] = item;
 }

@@ -1,18 +1,9 @@
-/* sort.h - a stable sort and a heap, both over 64-bit keys. */
+/* sort.h - a binary search; and a stable sort and a heap for pairs. A pair is any struct of two 64-bit members,
+ * of which the first is a signed key. */
 #ifndef LANEVIEW_BASE_SORT_H
 #define LANEVIEW_BASE_SORT_H
 
 #include "base/vec.h"
-
-struct keyed {
-    int64_t key;
-    uint64_t value;
-};
-
-typedef VEC(struct keyed) keyed_vec;
-
-/* Stable, in linear time. False when out of memory, with the items as they were. */
-bool sort_keyed(struct keyed *items, size_t count);
 
 /* The first index from `first` up to `end` for which the condition holds, or `end`. It must hold for all after
  * that one too. */
@@ -29,17 +20,36 @@ bool sort_keyed(struct keyed *items, size_t count);
         low_;                                                                                                  \
     })
 
-/* In sorted items, the index of the first whose key is at least `key`; count if there is none. */
-static inline size_t search_keyed(const struct keyed *items, size_t count, int64_t key) {
-    return FIRST_WHERE(i, 0, count, items[i].key >= key);
-}
+/* The most common pair: it puts the items of another array in order of time. */
+struct timed_index {
+    int64_t time_ns;
+    size_t index;
+};
 
-/* A heap has its least (key, value) at index 0. */
-void heap_build(keyed_vec *heap);
+typedef VEC(struct timed_index) timed_index_vec;
+
+#define AS_PAIRS(items)                                                                                        \
+    __extension__({                                                                                            \
+        _Static_assert(sizeof(__typeof__(*(items))) == 2 * sizeof(int64_t), "not a pair");                     \
+        (items);                                                                                               \
+    })
+
+/* Stable, in linear time. False when out of memory, with the items as they were. */
+#define sort_pairs(items, count) pairs_sort(AS_PAIRS(items), count)
+
+/* These take a vec of pairs. A heap has its least key at index 0; among equal keys, the least second member. */
+#define heap_build(heap) pairs_make_heap(AS_PAIRS((heap)->at), (heap)->count)
 /* Call after raising the key at index 0. */
-void heap_sink(keyed_vec *heap);
+#define heap_sink(heap) pairs_sink(AS_PAIRS((heap)->at), (heap)->count)
 /* False when out of memory. */
-bool heap_push(keyed_vec *heap, struct keyed item);
-void heap_pop(keyed_vec *heap);
+#define heap_push(heap, ...)                                                                                   \
+    (vec_push(heap, __VA_ARGS__) && (pairs_raise(AS_PAIRS((heap)->at), (heap)->count), true))
+#define heap_pop(heap) ((heap)->at[0] = (heap)->at[--(heap)->count], heap_sink(heap))
+
+/* For the macros above. */
+bool pairs_sort(void *items, size_t count);
+void pairs_make_heap(void *items, size_t count);
+void pairs_sink(void *items, size_t count);
+void pairs_raise(void *items, size_t count);
 
 #endif

@@ -22,21 +22,21 @@ void batch_open(struct batch *batch, struct builder *builder) {
     builder->batch = batch;
 }
 
-void batch_draw_ticket(struct batch_run *run, struct stacker *stacker) {
+void batch_number_run(struct batch_run *run, struct stacker *stacker) {
     if (!run->records.count) return;
     run->stacker = stacker;
-    run->ticket = stacker->booked++;
-    run->head = (stacker->strays - stacker->promised) % BLOCK_INTERVALS;
+    run->sequence = stacker->enqueued++;
+    run->head = (stacker->displaced - stacker->promised) % BLOCK_INTERVALS;
     stacker->promised += run->records.count / run->fields;
 }
 
-void batch_book(struct batch *batch, struct builder *builder) {
+void batch_enqueue(struct batch *batch, struct builder *builder) {
     builder->batch = NULL;
     builder_check(builder, !batch->failed && !builder->undelivered);
-    builder->booked++;
+    builder->enqueued++;
     for (size_t i = 0; i < batch->used; i++) {
         struct batch_run *run = &batch->runs.at[i];
-        batch_draw_ticket(run, builder->stackers.at[run->lane]);
+        batch_number_run(run, builder->stackers.at[run->lane]);
         builder->added += (int64_t)(run->records.count / run->fields);
     }
 }
@@ -82,7 +82,7 @@ static void pack(struct batch *batch, struct spill *spill) {
 
 /* Takes over the run's blocks if they extend the first row, or else lets them go. Returns the first record that
  * is still to be stacked. */
-static const int64_t *extend(const struct batch *batch, const struct batch_run *run, bool *whole) {
+static const int64_t *extend(const struct batch *batch, const struct batch_run *run, bool *ok) {
     struct stacker *stacker = run->stacker;
     struct stacker_row *top = stacker->rows.at;
     const int64_t *first = after_head(run), *end = first + run->block_count * BLOCK_INTERVALS * run->fields;
@@ -90,7 +90,7 @@ static const int64_t *extend(const struct batch *batch, const struct batch_run *
                 first[FIELD_START] >= top->end_ns;
     for (size_t i = run->first_block; i < run->first_block + run->block_count; i++)
         if (fits)
-            *whole &= record_list_take(&top->list, batch->blocks.at[i], &batch->roots.at[i]);
+            *ok &= record_list_take(&top->list, batch->blocks.at[i], &batch->roots.at[i]);
         else
             block_release(batch->blocks.at[i]);
     if (!fits) return first;
@@ -106,22 +106,22 @@ static const int64_t *extend(const struct batch *batch, const struct batch_run *
 static bool deliver(const struct batch *batch, const struct batch_run *run) {
     struct stacker *stacker = run->stacker;
     size_t before = stacker->rows.count ? stacker->rows.at->list.count : 0;
-    bool whole = stack(stacker, run->records.at, after_head(run), run->fields);
-    const int64_t *rest = extend(batch, run, &whole);
-    whole = whole && stack(stacker, rest, run->records.at + run->records.count, run->fields);
-    stacker->strays +=
+    bool ok = stack(stacker, run->records.at, after_head(run), run->fields);
+    const int64_t *rest = extend(batch, run, &ok);
+    ok = ok && stack(stacker, rest, run->records.at + run->records.count, run->fields);
+    stacker->displaced +=
         before + run->records.count / run->fields - (stacker->rows.count ? stacker->rows.at->list.count : 0);
     stacker->served++;
-    return whole;
+    return ok;
 }
 
 bool batch_is_due(const struct batch *batch) {
     const struct batch_run *run = &batch->runs.at[batch->used - 1];
-    return !run->records.count || run->stacker->served == run->ticket;
+    return !run->records.count || run->stacker->served == run->sequence;
 }
 
 /* The last run goes first, since the next piece is likely to begin on its lane. */
-bool batch_stack(struct batch *batch, struct spill *spill, bool wait, bool *whole) {
+bool batch_stack(struct batch *batch, struct spill *spill, bool wait, bool *ok) {
     if (!batch->packed) pack(batch, spill);
     while (batch->used) {
         if (!batch_is_due(batch)) {
@@ -131,15 +131,15 @@ bool batch_stack(struct batch *batch, struct spill *spill, bool wait, bool *whol
         }
         const struct batch_run *run = &batch->runs.at[--batch->used];
         batch->run_of_lane.at[run->lane] = 0;
-        if (run->records.count && !deliver(batch, run)) *whole = false;
+        if (run->records.count && !deliver(batch, run)) *ok = false;
     }
     batch_clear(batch);
     return true;
 }
 
 bool batch_deliver(struct batch *batch, struct builder *builder, bool wait) {
-    bool whole = true, done = batch_stack(batch, builder->spill, wait, &whole);
-    if (!whole) builder->undelivered = true;
+    bool ok = true, done = batch_stack(batch, builder->spill, wait, &ok);
+    if (!ok) builder->undelivered = true;
     builder->delivered += done;
     return done;
 }

@@ -1,6 +1,6 @@
 /* batch.h - intervals that one thread gathers for several lanes, so that the builder's own thread need not
- * touch each. That thread only books them: it draws a ticket for each lane. They are then stacked and packed on
- * any thread, each lane's in the order of its tickets. */
+ * touch each. That thread only books them: it draws a sequence for each lane. They are then stacked and packed
+ * on any thread, each lane's in the order of its tickets. */
 #ifndef LANEVIEW_BUILDER_BATCH_H
 #define LANEVIEW_BUILDER_BATCH_H
 
@@ -15,7 +15,7 @@ struct batch_run {
     int64_vec records;
     size_t gathered; /* of those integers, the ones that came before batch_open */
     struct stacker *stacker;
-    unsigned ticket;
+    unsigned sequence;
     size_t head; /* how many records the last block of the lane's first row is expected to lack */
     /* Blocks that were packed ahead, in the hope that they will simply extend that row: */
     size_t first_block, block_count;
@@ -55,7 +55,7 @@ static inline int64_t *batch_record(struct batch *batch, uint32_t lane, size_t f
 
 /* On the builder's thread. Between these two, builder_add adds to the batch. */
 void batch_open(struct batch *batch, struct builder *builder);
-void batch_book(struct batch *batch, struct builder *builder);
+void batch_enqueue(struct batch *batch, struct builder *builder);
 
 /* On any thread, and without delay, since later batches wait for it. It leaves the batch empty. Unless it is to
  * wait, it returns false where a lane's turn has not come, and must then be called again. */
@@ -63,11 +63,11 @@ bool batch_deliver(struct batch *batch, struct builder *builder, bool wait);
 /* Whether that call would get further now. */
 bool batch_is_due(const struct batch *batch);
 
-/* What batch_book and batch_deliver do apart from the builder. `whole` is cleared when memory runs out. */
-void batch_draw_ticket(struct batch_run *run, struct stacker *stacker);
-bool batch_stack(struct batch *batch, struct spill *spill, bool wait, bool *whole);
+/* What batch_enqueue and batch_deliver do apart from the builder. `whole` is cleared when memory runs out. */
+void batch_number_run(struct batch_run *run, struct stacker *stacker);
+bool batch_stack(struct batch *batch, struct spill *spill, bool wait, bool *ok);
 
-/* Forgets what was gathered and not booked. */
+/* Forgets what was gathered and not enqueued. */
 void batch_clear(struct batch *batch);
 void batch_free(struct batch *batch);
 

@@ -39,7 +39,7 @@ void builder_free(struct builder *builder) {
     }
     vec_free(&builder->stackers);
     vec_free(&builder->kind_of_name);
-    vec_free(&builder->turns);
+    vec_free(&builder->positions);
     if (builder->facts) fact_lists_free(builder->facts);
     free(builder->facts);
     trace_release(builder->trace);
@@ -49,7 +49,7 @@ void builder_free(struct builder *builder) {
 }
 
 void builder_settle(struct builder *builder) {
-    while (builder->delivered != builder->booked)
+    while (builder->delivered != builder->enqueued)
         sched_yield();
     builder_check(builder, !atomic_exchange(&builder->undelivered, false));
 }
@@ -130,7 +130,7 @@ uint32_t builder_group(struct builder *builder, const char *name, int64_t order,
                           .number = order,
                           .rank = -1,
                           .process = process,
-                          .party = (uint32_t)trace->groups.count,
+                          .owner = (uint32_t)trace->groups.count,
                           .stated = NO_TIME,
                           .lowest_ns = INT64_MIN,
                           .highest_ns = INT64_MAX};
@@ -149,7 +149,7 @@ uint32_t builder_lane(struct builder *builder, uint32_t group, const char *name,
                         .group = group,
                         .order = order,
                         .role = role,
-                        .slot = NO_ID,
+                        .slot_number = NO_ID,
                         .stated = NO_TIME};
     struct stacker *stacker = malloc(sizeof *stacker);
     if (!builder_check(builder, stacker && vec_reserve(&builder->stackers, id + 1) &&
@@ -180,11 +180,11 @@ int64_t builder_lane_so_far(const struct builder *builder, uint32_t lane, struct
     return stacker_last(stacker, last) ? stacker->placed + (int64_t)stacker->late.count : 0;
 }
 
-void builder_sift(struct builder *builder, uint32_t lane, struct sieve sieve) {
+void builder_filter(struct builder *builder, uint32_t lane, struct record_filter filter) {
     if (lane == NO_ID) return;
     struct stacker *stacker = builder->stackers.at[lane];
     builder->added -= stacker->placed + (int64_t)stacker->late.count;
-    builder_check(builder, stacker_rebuild(stacker, sieve));
+    builder_check(builder, stacker_rebuild(stacker, filter));
     builder->added += stacker->placed + (int64_t)stacker->late.count;
 }
 

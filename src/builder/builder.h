@@ -7,10 +7,10 @@
 
 #include "base/bounds.h"
 #include "base/slice.h"
-#include "model/edges.h"
+#include "model/facts/edges.h"
+#include "model/facts/samples.h"
+#include "model/facts/states.h"
 #include "model/profile.h"
-#include "model/samples.h"
-#include "model/states.h"
 #include <stdatomic.h>
 
 struct batch;
@@ -20,7 +20,7 @@ struct spill;
 struct stacker;
 
 /* See sharing.h. The counts are those at its beginning. */
-struct turn {
+struct position {
     int64_t ordinal;
     size_t kinds, groups, lanes, warnings, notes;
 };
@@ -40,13 +40,13 @@ struct builder {
 
     /* See sharing.h. */
     struct share *share;
-    VEC(struct turn) turns;
-    size_t common_groups; /* the first so many are made by every member alike */
+    VEC(struct position) positions;
+    size_t common_groups; /* the first so many are made by every loader alike */
     bool numbered;
 
     /* See batch.h. */
     struct batch *batch;
-    size_t booked;
+    size_t enqueued;
     atomic_size_t delivered;
     atomic_bool undelivered; /* memory ran out for some */
 };
@@ -66,7 +66,7 @@ static inline bool builder_check(struct builder *builder, bool succeeded) {
     return succeeded;
 }
 
-/* Waits for all batches that were booked. */
+/* Waits for all batches that were enqueued. */
 void builder_settle(struct builder *builder);
 
 /* The id of a name, cut to MAX_NAME_BYTES or at a NUL. */
@@ -101,8 +101,8 @@ static inline bool time_in_range(int64_t time_ns) {
     return time_ns >= -MAX_TIME_NS && time_ns <= MAX_TIME_NS;
 }
 
-/* Takes back the lane's intervals that the sieve does not keep. */
-void builder_sift(struct builder *builder, uint32_t lane, struct sieve sieve);
+/* Takes back the lane's intervals that the filter does not keep. */
+void builder_filter(struct builder *builder, uint32_t lane, struct record_filter filter);
 /* Takes back the intervals and counter values that begin outside the span, in the groups from `first` on. */
 void builder_confine(struct builder *builder, uint32_t first, struct span span);
 /* Makes the time a part of the lane's life. */

@@ -11,10 +11,10 @@ bool draft_open(struct draft *draft, size_t lanes, size_t fields, const struct b
 
 bool draft_add(struct draft *draft, struct batch *batch) {
     for (size_t i = 0; i < batch->used; i++)
-        batch_draw_ticket(&batch->runs.at[i], &draft->stackers[batch->runs.at[i].lane]);
-    bool whole = !batch->failed;
-    batch_stack(batch, draft->spill, true, &whole);
-    return whole;
+        batch_number_run(&batch->runs.at[i], &draft->stackers[batch->runs.at[i].lane]);
+    bool ok = !batch->failed;
+    batch_stack(batch, draft->spill, true, &ok);
+    return ok;
 }
 
 void draft_hand_over(struct draft *draft, size_t own, struct builder *builder, uint32_t lane) {

@@ -1,7 +1,7 @@
 /* facts.c - the part of builder.h that takes all facts but intervals. */
-#include "model/facts.h"
+#include "model/facts/facts.h"
 #include "builder/builder.h"
-#include "model/edge_records.h"
+#include "model/facts/edge_records.h"
 
 static bool begins_in(const void *span, const int64_t *record) {
     return span_holds(*(const struct span *)span, record[FIELD_START]);
@@ -22,7 +22,8 @@ static void confine_counter(struct builder *builder, uint32_t id, struct span sp
 void builder_confine(struct builder *builder, uint32_t first, struct span span) {
     struct trace *trace = builder->trace;
     for (uint32_t id = 0; id < trace->lanes.count; id++)
-        if (trace->lanes.at[id].group >= first) builder_sift(builder, id, (struct sieve){begins_in, &span});
+        if (trace->lanes.at[id].group >= first)
+            builder_filter(builder, id, (struct record_filter){begins_in, &span});
     for (uint32_t id = first; id < trace->groups.count; id++)
         trace->groups.at[id].stated = NO_TIME;
     for (uint32_t id = 0; id < builder->facts->counters.count; id++)

@@ -6,6 +6,13 @@
 #include "builder/stacker.h"
 #include "store/block.h"
 
+struct start_key {
+    int64_t key; /* its start; and then, among equal starts, its rank */
+    size_t offset;
+};
+
+typedef VEC(struct start_key) start_key_vec;
+
 enum { CHUNK_BLOCKS = 1024, TRIM_BLOCKS = 1024 };
 
 /* Records in order, which are read a block at a time and let go. */
@@ -21,7 +28,8 @@ struct merging {
     size_t fields;
     VEC(struct feed) feeds; /* the rows from the top down, and then the late records as they came */
     int64_vec equals;       /* the records with the present start, where there are several */
-    keyed_vec heap, order;
+    timed_index_vec heap;   /* of the feeds */
+    start_key_vec order;
     size_t blocks_freed;
 };
 
@@ -82,11 +90,11 @@ static bool put_back(struct merging *merging, struct feed *feed, int64_t until_n
 /* The feeds are the rows, so far. */
 static bool keep_before(struct merging *merging, int64_t until_ns) {
     struct stacker *stacker = merging->stacker;
-    bool whole = true;
-    for (size_t i = 0; whole && i < merging->feeds.count; i++) {
+    bool ok = true;
+    for (size_t i = 0; ok && i < merging->feeds.count; i++) {
         struct stacker_row row = {{merging->fields, .indexed = true, .spill = stacker->late.spill},
                                   .changed = true};
-        whole = put_back(merging, &merging->feeds.at[i], until_ns, &row);
+        ok = put_back(merging, &merging->feeds.at[i], until_ns, &row);
         stacker->placed += (int64_t)row.list.count;
         if (row.list.count)
             stacker->rows.at[stacker->rows.count++] = row;
@@ -94,99 +102,100 @@ static bool keep_before(struct merging *merging, int64_t until_ns) {
             record_list_free(&row.list);
     }
     stacker->depth = stacker->rows.count;
-    return whole;
+    return ok;
 }
 
 /* By start, then by rank, and otherwise as they are. */
 static bool sort_records(struct merging *merging, const int64_t *records, size_t size) {
-    keyed_vec *order = &merging->order;
+    start_key_vec *order = &merging->order;
     order->count = 0;
     for (size_t at = 0; at < size; at += merging->fields)
-        if (!vec_push(order, (struct keyed){records[at + FIELD_START], at})) return false;
-    bool whole = sort_keyed(order->at, order->count);
-    for (size_t first = 0, end; whole && first < order->count; first = end) {
+        if (!vec_push(order, (struct start_key){records[at + FIELD_START], at})) return false;
+    bool ok = sort_pairs(order->at, order->count);
+    for (size_t first = 0, end; ok && first < order->count; first = end) {
         for (end = first + 1; end < order->count && order->at[end].key == order->at[first].key;)
             end++;
         for (size_t i = first; end - first > 1 && i < end; i++)
-            order->at[i].key = stacker_rank(records + order->at[i].value);
-        whole = end - first == 1 || sort_keyed(order->at + first, end - first);
+            order->at[i].key = stacker_rank(records + order->at[i].offset);
+        ok = end - first == 1 || sort_pairs(order->at + first, end - first);
     }
-    return whole;
+    return ok;
 }
 
 /* Sorts the late records a chunk at a time, each into a feed of its own. */
 static bool feed_late(struct merging *merging, struct record_list *late) {
     size_t fields = merging->fields;
     int64_vec chunk = {0};
-    bool whole =
-        vec_reserve(&chunk, min_size(late->count, (size_t)(CHUNK_BLOCKS + 1) * BLOCK_INTERVALS) * fields);
-    for (size_t block = 0, left = late->count; whole && left; left -= chunk.count / fields) {
+    bool ok = vec_reserve(&chunk, min_size(late->count, (size_t)(CHUNK_BLOCKS + 1) * BLOCK_INTERVALS) * fields);
+    for (size_t block = 0, left = late->count; ok && left; left -= chunk.count / fields) {
         for (chunk.count = 0;
              block < late->blocks.count && chunk.count < (size_t)CHUNK_BLOCKS * BLOCK_INTERVALS * fields;
              chunk.count += BLOCK_INTERVALS * fields)
             unpack(merging, &late->blocks.at[block++], chunk.at + chunk.count);
         bool last = block == late->blocks.count;
-        whole = (!last || vec_append(&chunk, late->tail.at, late->tail.count)) &&
-                sort_records(merging, chunk.at, chunk.count) &&
-                vec_push(&merging->feeds, (struct feed){.list = {.fields = fields, .spill = late->spill}}) &&
-                (!last || vec_reserve(&vec_last(&merging->feeds).list.tail, chunk.count));
-        for (size_t i = 0; whole && i < merging->order.count; i++)
-            whole = record_list_add(&vec_last(&merging->feeds).list, chunk.at + merging->order.at[i].value);
-        whole = whole && open_feed(merging, &vec_last(&merging->feeds));
+        ok = (!last || vec_append(&chunk, late->tail.at, late->tail.count)) &&
+             sort_records(merging, chunk.at, chunk.count) &&
+             vec_push(&merging->feeds, (struct feed){.list = {.fields = fields, .spill = late->spill}}) &&
+             (!last || vec_reserve(&vec_last(&merging->feeds).list.tail, chunk.count));
+        for (size_t i = 0; ok && i < merging->order.count; i++)
+            ok = record_list_add(&vec_last(&merging->feeds).list, chunk.at + merging->order.at[i].offset);
+        ok = ok && open_feed(merging, &vec_last(&merging->feeds));
     }
     vec_free(&chunk);
-    return whole;
+    return ok;
 }
 
-static inline bool place(const struct merging *merging, struct sieve sieve, const int64_t *record,
+static inline bool place(const struct merging *merging, struct record_filter filter, const int64_t *record,
                          int64_t *left) {
-    if ((!sieve.keep || sieve.keep(sieve.context, record)) && !stacker_add(merging->stacker, record))
+    if ((!filter.keep || filter.keep(filter.context, record)) && !stacker_add(merging->stacker, record))
         return false;
     --*left;
     return true;
 }
 
 static inline void advance(struct merging *merging) {
-    keyed_vec *heap = &merging->heap;
-    struct feed *feed = &merging->feeds.at[heap->at->value];
+    timed_index_vec *heap = &merging->heap;
+    struct feed *feed = &merging->feeds.at[heap->at->index];
     if ((feed->at += merging->fields) == feed->end && !refill(merging, feed)) {
         heap_pop(heap);
         return;
     }
-    heap->at->key = feed->at[FIELD_START];
+    heap->at->time_ns = feed->at[FIELD_START];
     if (heap->count > 1) heap_sink(heap);
 }
 
 /* Whether the first of the heap may be placed at once, since no other feed has its start. */
-static inline bool stands_alone(const keyed_vec *heap) {
-    return (heap->count < 2 || heap->at[1].key > heap->at->key) &&
-           (heap->count < 3 || heap->at[2].key > heap->at->key);
+static inline bool stands_alone(const timed_index_vec *heap) {
+    return (heap->count < 2 || heap->at[1].time_ns > heap->at->time_ns) &&
+           (heap->count < 3 || heap->at[2].time_ns > heap->at->time_ns);
 }
 
-static bool merge(struct merging *merging, struct sieve sieve, int64_t *left) {
-    keyed_vec *heap = &merging->heap;
+static bool merge(struct merging *merging, struct record_filter filter, int64_t *left) {
+    timed_index_vec *heap = &merging->heap;
     int64_vec *equals = &merging->equals;
     for (size_t i = 0; i < merging->feeds.count; i++) {
         struct feed *feed = &merging->feeds.at[i];
-        if (feed->at != feed->end && !heap_push(heap, (struct keyed){feed->at[FIELD_START], i})) return false;
+        if (feed->at != feed->end && !heap_push(heap, (struct timed_index){feed->at[FIELD_START], i}))
+            return false;
     }
     while (heap->count) {
         if (stands_alone(heap)) {
-            if (!place(merging, sieve, merging->feeds.at[heap->at->value].at, left)) return false;
+            if (!place(merging, filter, merging->feeds.at[heap->at->index].at, left)) return false;
             advance(merging);
             continue;
         }
         equals->count = 0;
-        for (int64_t start_ns = heap->at->key; heap->count && heap->at->key == start_ns; advance(merging))
-            if (!vec_append(equals, merging->feeds.at[heap->at->value].at, merging->fields)) return false;
+        for (int64_t start_ns = heap->at->time_ns; heap->count && heap->at->time_ns == start_ns;
+             advance(merging))
+            if (!vec_append(equals, merging->feeds.at[heap->at->index].at, merging->fields)) return false;
         if (!sort_records(merging, equals->at, equals->count)) return false;
         vec_each (entry, &merging->order)
-            if (!place(merging, sieve, equals->at + entry->value, left)) return false;
+            if (!place(merging, filter, equals->at + entry->offset, left)) return false;
     }
     return true;
 }
 
-bool stacker_rebuild(struct stacker *stacker, struct sieve sieve) {
+bool stacker_rebuild(struct stacker *stacker, struct record_filter filter) {
     struct merging merging = {stacker, stacker->late.fields};
     if (!vec_reserve(&merging.feeds, stacker->rows.count + 1)) return false;
     struct record_list late = stacker->late;
@@ -197,12 +206,12 @@ bool stacker_rebuild(struct stacker *stacker, struct sieve sieve) {
     stacker->rows.count = stacker->depth = 0;
     stacker->last_start_ns = INT64_MIN;
     stacker->placed = 0;
-    stacker->crossed &= !sieve.keep;
-    bool whole = keep_before(&merging, sieve.keep || !late.count ? INT64_MIN : stacker->late_from_ns);
+    stacker->crossed &= !filter.keep;
+    bool ok = keep_before(&merging, filter.keep || !late.count ? INT64_MIN : stacker->late_from_ns);
     left -= stacker->placed;
-    whole = whole && feed_late(&merging, &late) && merge(&merging, sieve, &left);
+    ok = ok && feed_late(&merging, &late) && merge(&merging, filter, &left);
     stacker->lost += left;
-    stacker->strays = stacker->promised - (stacker->rows.count ? stacker->rows.at->list.count : 0);
+    stacker->displaced = stacker->promised - (stacker->rows.count ? stacker->rows.at->list.count : 0);
     record_list_free(&late);
     vec_each (feed, &merging.feeds) {
         record_list_free(&feed->list);
@@ -212,5 +221,5 @@ bool stacker_rebuild(struct stacker *stacker, struct sieve sieve) {
     vec_free(&merging.equals);
     vec_free(&merging.heap);
     vec_free(&merging.order);
-    return whole;
+    return ok;
 }

@@ -3,63 +3,72 @@
 #include "base/sort.h"
 #include "model/share.h"
 
-unsigned share_members(const struct builder *builder) {
-    return builder->share ? builder->share->crew->size : 1;
+struct ordered_index {
+    int64_t ordinal;
+    size_t index;
+};
+
+typedef VEC(struct ordered_index) ordered_index_vec;
+
+unsigned share_loader_count(const struct builder *builder) {
+    return builder->share ? builder->share->communicator->size : 1;
 }
 
-unsigned share_member(const struct builder *builder) {
-    return builder->share ? builder->share->crew->member : 0;
+unsigned share_loader(const struct builder *builder) {
+    return builder->share ? builder->share->communicator->loader : 0;
 }
 
-struct turn share_turn_end(const struct builder *builder, const struct trace *trace, size_t index) {
-    if (index + 1 < builder->turns.count) return builder->turns.at[index + 1];
-    return (struct turn){0,
-                         trace->kinds.count,
-                         trace->groups.count,
-                         trace->lanes.count,
-                         trace->about.warnings.count,
-                         trace->about.notes.count};
+struct position share_position_end(const struct builder *builder, const struct trace *trace, size_t index) {
+    if (index + 1 < builder->positions.count) return builder->positions.at[index + 1];
+    return (struct position){0,
+                             trace->kinds.count,
+                             trace->groups.count,
+                             trace->lanes.count,
+                             trace->about.warnings.count,
+                             trace->about.notes.count};
 }
 
 /* A turn in which nothing was made is forgotten. */
-void share_turn(struct builder *builder, int stage, int64_t index) {
+void share_position(struct builder *builder, int stage, int64_t index) {
     if (!builder->share) return;
-    struct turn turn = share_turn_end(builder, builder->trace, builder->turns.count);
-    turn.ordinal = share_ordinal(builder);
-    if (builder->turns.count && !memcmp(&turn, &vec_last(&builder->turns), sizeof turn)) builder->turns.count--;
-    turn.ordinal = (int64_t)stage << 48 | index;
-    builder_check(builder, vec_push(&builder->turns, turn));
+    struct position position = share_position_end(builder, builder->trace, builder->positions.count);
+    position.ordinal = share_ordinal(builder);
+    if (builder->positions.count && !memcmp(&position, &vec_last(&builder->positions), sizeof position))
+        builder->positions.count--;
+    position.ordinal = (int64_t)stage << 48 | index;
+    builder_check(builder, vec_push(&builder->positions, position));
 }
 
 int64_t share_ordinal(const struct builder *builder) {
-    return builder->turns.count ? vec_last(&builder->turns).ordinal : 0;
+    return builder->positions.count ? vec_last(&builder->positions).ordinal : 0;
 }
 
 bool share_check(struct builder *builder, bool succeeded) {
-    const struct crew *crew = builder->share->crew;
-    if (!succeeded && crew->culprit != crew->member) builder_stop(builder, "another process has failed");
+    const struct communicator *communicator = builder->share->communicator;
+    if (!succeeded && communicator->first_failed != communicator->loader)
+        builder_stop(builder, "another process has failed");
     return builder_check(builder, succeeded);
 }
 
-struct crew *share_crew(struct builder *builder) {
-    return builder->share && (!builder->stopped || crew_agree(builder->share->crew, false))
-               ? builder->share->crew
+struct communicator *share_communicator(struct builder *builder) {
+    return builder->share && (!builder->stopped || communicator_agree(builder->share->communicator, false))
+               ? builder->share->communicator
                : NULL;
 }
 
-/* Every member's value; or its own alone. */
+/* Every loader's value; or its own alone. */
 static const int64_t *poll_values(struct builder *builder, const int64_t *value, size_t *count) {
-    struct crew *crew = share_crew(builder);
-    const int64_t *values = crew ? crew_poll(crew, *value) : NULL;
-    *count = crew && share_check(builder, values) ? crew->size : 1;
+    struct communicator *communicator = share_communicator(builder);
+    const int64_t *values = communicator ? communicator_poll(communicator, *value) : NULL;
+    *count = communicator && share_check(builder, values) ? communicator->size : 1;
     return values ? values : value;
 }
 
-static int64_t sum_of_first(struct builder *builder, int64_t value, size_t members) {
+static int64_t sum_of_first(struct builder *builder, int64_t value, size_t loaders) {
     size_t count;
     const int64_t *values = poll_values(builder, &value, &count);
     int64_t sum = 0;
-    for (size_t i = 0; i < min_size(count, members); i++)
+    for (size_t i = 0; i < min_size(count, loaders); i++)
         sum = sum64(sum, values[i]);
     return sum;
 }
@@ -69,7 +78,7 @@ int64_t share_sum(struct builder *builder, int64_t value) {
 }
 
 int64_t share_sum_before(struct builder *builder, int64_t value) {
-    return sum_of_first(builder, value, share_member(builder));
+    return sum_of_first(builder, value, share_loader(builder));
 }
 
 int64_t share_most(struct builder *builder, int64_t value) {
@@ -108,57 +117,58 @@ void share_insist(struct builder *builder, int64_t value) {
 
 void share_items(struct builder *builder, void *address_of_items, size_t *count, size_t *capacity, size_t size,
                  bool all) {
-    struct crew *crew = share_crew(builder);
-    if (!crew) return;
+    struct communicator *communicator = share_communicator(builder);
+    if (!communicator) return;
     char *own;
     size_t bytes;
     memcpy((void *)&own, address_of_items, sizeof own);
-    void *items =
-        (all ? crew_send_to_all : crew_send_to_first)(crew, (struct slice){own, *count * size}, &bytes);
+    void *items = (all ? communicator_send_to_all
+                       : communicator_send_to_first)(communicator, (struct slice){own, *count * size}, &bytes);
     if (!share_check(builder, items)) return;
     free(own);
     memcpy(address_of_items, (const void *)&items, sizeof items);
     *count = *capacity = bytes / size;
 }
 
-void mail_add(struct mail *mail, unsigned member, const void *item, size_t size) {
-    builder_check(mail->builder, vec_extend(&mail->boxes, (size_t)member + 1) &&
-                                     vec_append(&mail->boxes.at[member], (const char *)item, size));
+void exchange_add(struct exchange *exchange, unsigned loader, const void *item, size_t size) {
+    builder_check(exchange->builder, vec_extend(&exchange->boxes, (size_t)loader + 1) &&
+                                         vec_append(&exchange->boxes.at[loader], (const char *)item, size));
 }
 
-void *mail_deliver(struct mail *mail, size_t size, size_t *count) {
-    struct crew *crew = share_crew(mail->builder);
-    for (size_t i = 0; crew && i < crew->size; i++)
-        crew->parcels[i] = i < mail->boxes.count ? (struct slice){mail->boxes.at[i].at, mail->boxes.at[i].count}
-                                                 : (struct slice){0};
+void *exchange_run(struct exchange *exchange, size_t size, size_t *count) {
+    struct communicator *communicator = share_communicator(exchange->builder);
+    for (size_t i = 0; communicator && i < communicator->size; i++)
+        communicator->send_buffers[i] =
+            i < exchange->boxes.count ? (struct slice){exchange->boxes.at[i].at, exchange->boxes.at[i].count}
+                                      : (struct slice){0};
     *count = 0;
-    void *items = crew ? crew_exchange(crew, count) : NULL;
-    if (crew) share_check(mail->builder, items);
+    void *items = communicator ? communicator_exchange(communicator, count) : NULL;
+    if (communicator) share_check(exchange->builder, items);
     *count /= size;
-    vec_each (box, &mail->boxes)
+    vec_each (box, &exchange->boxes)
         vec_free(box);
-    vec_free(&mail->boxes);
+    vec_free(&exchange->boxes);
     return items;
 }
 
-/* The groups and lanes of one turn, as their ids on the member that made them. */
+/* The groups and lanes of one position, as their ids on the loader that made them. */
 struct making {
-    int64_t ordinal, member;
+    int64_t ordinal, loader;
     size_t first_group, end_group, first_lane, end_lane;
 };
 
-static void number_in_order(struct builder *builder, const struct making *all, const keyed_vec *order) {
+static void number_in_order(struct builder *builder, const struct making *all, const ordered_index_vec *order) {
     struct share *share = builder->share;
     size_t groups = builder->common_groups, lanes = 0;
     for (uint32_t id = 0; id < groups; id++)
         share->groups.at[id] = id;
     vec_each (entry, order) {
-        const struct making *making = &all[entry->value];
-        for (size_t id = making->first_group; making->member == share->crew->member && id < making->end_group;
-             id++)
+        const struct making *making = &all[entry->index];
+        for (size_t id = making->first_group;
+             making->loader == share->communicator->loader && id < making->end_group; id++)
             share->groups.at[id] = (uint32_t)(groups + id - making->first_group);
-        for (size_t id = making->first_lane; making->member == share->crew->member && id < making->end_lane;
-             id++)
+        for (size_t id = making->first_lane;
+             making->loader == share->communicator->loader && id < making->end_lane; id++)
             share->lanes.at[id] = (uint32_t)(lanes + id - making->first_lane);
         groups += making->end_group - making->first_group;
         lanes += making->end_lane - making->first_lane;
@@ -168,23 +178,24 @@ static void number_in_order(struct builder *builder, const struct making *all, c
 void share_number_lanes(struct builder *builder) {
     if (!builder->share || builder->numbered) return;
     VEC(struct making) all = {0};
-    keyed_vec order = {0};
-    for (size_t i = 0; i < builder->turns.count; i++) {
-        struct turn turn = builder->turns.at[i], end = share_turn_end(builder, builder->trace, i);
-        struct making making = {turn.ordinal,
-                                share_member(builder),
-                                max_size(turn.groups, builder->common_groups),
+    ordered_index_vec order = {0};
+    for (size_t i = 0; i < builder->positions.count; i++) {
+        struct position position = builder->positions.at[i],
+                        end = share_position_end(builder, builder->trace, i);
+        struct making making = {position.ordinal,
+                                share_loader(builder),
+                                max_size(position.groups, builder->common_groups),
                                 max_size(end.groups, builder->common_groups),
-                                turn.lanes,
+                                position.lanes,
                                 end.lanes};
         if (making.end_group > making.first_group || making.end_lane > making.first_lane)
             builder_check(builder, vec_push(&all, making));
     }
     SHARE_WITH_ALL(builder, &all);
     for (size_t i = 0; i < all.count; i++)
-        builder_check(builder, vec_push(&order, (struct keyed){all.at[i].ordinal, i}));
+        builder_check(builder, vec_push(&order, (struct ordered_index){all.at[i].ordinal, i}));
     builder->numbered =
-        builder_check(builder, sort_keyed(order.at, order.count) &&
+        builder_check(builder, sort_pairs(order.at, order.count) &&
                                    vec_extend(&builder->share->lanes, builder->trace->lanes.count) &&
                                    vec_extend(&builder->share->groups, builder->trace->groups.count)) &&
         !builder->stopped;

@@ -22,7 +22,7 @@ static void publish_lane(void *context, size_t id, unsigned worker) {
     struct stored_lane *lane = &trace->storage->lanes.at[id];
     bool due = publication->thorough || (int64_t)stacker->late.count >= stacker->placed;
     /* A lane that cannot be rebuilt keeps its waiting intervals, which the end of the load counts. */
-    if (stacker->late.count && due) stacker_rebuild(stacker, (struct sieve){0});
+    if (stacker->late.count && due) stacker_rebuild(stacker, (struct record_filter){0});
     trace->lanes.at[id].crossed = stacker->crossed;
     while (lane->rows.count > stacker->rows.count)
         row_release(lane->rows.at[--lane->rows.count]);
@@ -74,17 +74,17 @@ bool builder_copy(struct builder *copy, struct builder *builder) {
     copy->added = builder->added;
     copy->long_names = builder->long_names;
     copy->members_dropped = builder->members_dropped;
-    bool whole = copy->trace && fact_lists_copy(copy->facts, builder->facts) &&
-                 vec_copy(&copy->kind_of_name, &builder->kind_of_name) &&
-                 vec_reserve(&copy->stackers, builder->stackers.count);
-    for (size_t i = 0; whole && i < builder->stackers.count; i++) {
+    bool ok = copy->trace && fact_lists_copy(copy->facts, builder->facts) &&
+              vec_copy(&copy->kind_of_name, &builder->kind_of_name) &&
+              vec_reserve(&copy->stackers, builder->stackers.count);
+    for (size_t i = 0; ok && i < builder->stackers.count; i++) {
         struct stacker *stacker = malloc(sizeof *stacker);
-        whole = stacker &&
-                stacker_copy(copy->stackers.at[copy->stackers.count++] = stacker, builder->stackers.at[i]) &&
-                !stacker->lost && !stacker->late.count;
+        ok = stacker &&
+             stacker_copy(copy->stackers.at[copy->stackers.count++] = stacker, builder->stackers.at[i]) &&
+             !stacker->lost && !stacker->late.count;
     }
-    if (!whole) builder_free(copy);
-    return whole;
+    if (!ok) builder_free(copy);
+    return ok;
 }
 
 int64_t builder_text_bytes(const struct builder *builder) {

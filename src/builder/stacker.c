@@ -16,10 +16,10 @@ void stacker_free(struct stacker *stacker) {
 
 bool stacker_copy(struct stacker *copy, const struct stacker *stacker) {
     memcpy(copy, stacker, sizeof *copy);
-    bool whole = vec_copy(&copy->rows, &stacker->rows);
+    bool ok = vec_copy(&copy->rows, &stacker->rows);
     for (size_t i = 0; i < copy->rows.count; i++)
-        whole &= record_list_copy(&copy->rows.at[i].list, &stacker->rows.at[i].list);
-    return record_list_copy(&copy->late, &stacker->late) && whole;
+        ok &= record_list_copy(&copy->rows.at[i].list, &stacker->rows.at[i].list);
+    return record_list_copy(&copy->late, &stacker->late) && ok;
 }
 
 static size_t choose_row(struct stacker *stacker, struct span span) {

@@ -28,11 +28,11 @@ struct stacker {
     bool crossed;
 
     /* For batch.h: */
-    atomic_uint served; /* the ticket whose turn it is, */
-    unsigned booked;    /* and the next to be given out */
+    atomic_uint served; /* the sequence whose turn it is, */
+    unsigned enqueued;  /* and the next to be given out */
 
-    size_t promised;      /* records in all its tickets so far, */
-    atomic_size_t strays; /* and about how many of those did not go on the first row */
+    size_t promised;         /* records in all its tickets so far, */
+    atomic_size_t displaced; /* and about how many of those did not go on the first row */
 };
 
 void stacker_init(struct stacker *stacker, size_t fields, struct spill *spill);
@@ -63,10 +63,10 @@ static inline bool stacker_add(struct stacker *stacker, const int64_t *record) {
 /* The placed interval that starts last. False if there is none. */
 bool stacker_last(const struct stacker *stacker, struct interval *last);
 
-/* Merges the waiting intervals in, and leaves out those that the sieve rejects. Without a sieve, what starts
+/* Merges the waiting intervals in, and leaves out those that the filter rejects. Without a filter, what starts
  * before them stays as it is. Blocks are let go as they are read, so this takes little memory. False
  * when that runs out all the same; what is left is then lost.
  */
-bool stacker_rebuild(struct stacker *stacker, struct sieve sieve);
+bool stacker_rebuild(struct stacker *stacker, struct record_filter filter);
 
 #endif

@@ -1,6 +1,6 @@
 #include "builder/titles.h"
 
-#include "base/brief.h"
+#include "base/short_name.h"
 #include "base/text.h"
 
 /* A name stands alone where the trace gave it and no other lane has it, or where there is one process. */
@@ -36,6 +36,6 @@ bool lanes_give_titles(struct trace *trace) {
 }
 
 bool kind_abbreviate(struct kind *kind, struct about *about) {
-    char brief[BRIEF_BYTES];
-    return !brief_name(kind->name, brief) || (kind->brief = about_keep(about, brief));
+    char short_name[SHORT_NAME_BYTES];
+    return !shorten_name(kind->name, short_name) || (kind->short_name = about_keep(about, short_name));
 }

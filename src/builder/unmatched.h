@@ -16,7 +16,7 @@ struct unmatched_set {
 /* The cause is told apart by its address, and has at most 100 bytes. */
 void unmatched_add(struct unmatched_set *set, enum unmatched_type type, int64_t from, int64_t to, int64_t bytes,
                    const char *cause);
-/* In a crew it involves the others, and the first member gets all entries. */
+/* Under MPI it involves the others, and the first loader gets all entries. */
 void unmatched_end(struct unmatched_set *set);
 
 #endif

@@ -2,7 +2,7 @@
 
 #include <unistd.h>
 
-#include "base/crew.h"
+#include "base/communicator.h"
 #include "base/memory.h"
 #include "base/recovery.h"
 #include "base/text.h"
@@ -204,7 +204,7 @@ int cli_run(int argc, char **argv) {
     return (int)status;
 }
 
-static void print_crew_help(FILE *out) {
+static void print_communicator_help(FILE *out) {
     fputs(
         "usage: mpirun laneview-mpi pack [options] INPUT... -o FILE\n\n"
         "Writes what `laneview pack` does, with the files of a SWIFT run, the locations of an OTF2 archive or a\n"
@@ -214,23 +214,23 @@ static void print_crew_help(FILE *out) {
     fputs("\nExample:\n  mpirun -n 64 laneview-mpi pack run/ --step 5 -o step5.lanes\n", out);
 }
 
-/* All members find the same in the command line, and the first speaks for them. */
-int cli_run_in_crew(int argc, char **argv, struct crew *crew) {
+/* All loaders find the same in the command line, and the first speaks for them. */
+int cli_run_in_communicator(int argc, char **argv, struct communicator *communicator) {
     const char *first = argc < 2 ? "" : argv[1];
-    if (!strcmp(first, "--version")) return !crew->member && puts("laneview-mpi " VERSION) < 0;
+    if (!strcmp(first, "--version")) return !communicator->loader && puts("laneview-mpi " VERSION) < 0;
     struct options options = {.help = !strcmp(first, "--help") || !strcmp(first, "-h")};
     struct error error;
     enum status status = STATUS_OK;
     if (!options.help &&
         !(strcmp(first, "pack") ? FAIL(&error, "its one command is pack")
                                 : options_parse(&options, command_named(first), argc - 1, argv + 1, &error))) {
-        if (!crew->member) say("error: %s (see laneview-mpi --help)", error.text);
+        if (!communicator->loader) say("error: %s (see laneview-mpi --help)", error.text);
         status = STATUS_USAGE;
     } else if (!options.help) {
-        options.crew = crew->size > 1 ? crew : NULL;
+        options.communicator = communicator->size > 1 ? communicator : NULL;
         status = run_command(command_named(first), &options);
-    } else if (!crew->member) {
-        print_crew_help(stdout);
+    } else if (!communicator->loader) {
+        print_communicator_help(stdout);
     }
     options_free(&options);
     return (int)status;

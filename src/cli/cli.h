@@ -2,12 +2,12 @@
 #ifndef LANEVIEW_CLI_CLI_H
 #define LANEVIEW_CLI_CLI_H
 
-struct crew;
+struct communicator;
 
 /* Sets up the heap and standard error. Call it first. */
 void cli_prepare(void);
 int cli_run(int argc, char **argv);
 /* The same for each process of laneview-mpi. */
-int cli_run_in_crew(int argc, char **argv, struct crew *crew);
+int cli_run_in_communicator(int argc, char **argv, struct communicator *communicator);
 
 #endif

@@ -5,7 +5,7 @@
 #include "analysis/clocks.h"
 #include "base/pattern.h"
 #include "draw/colours.h"
-#include "model/conditions.h"
+#include "model/filter/conditions.h"
 #include "read/load.h"
 #include "report/report.h"
 
@@ -33,12 +33,12 @@ struct speed_up {
     double factor;
 };
 
-struct crew;
+struct communicator;
 
 struct options {
     enum command_id command;
     struct load_options load;
-    struct crew *crew; /* that runs the command together; or NULL */
+    struct communicator *communicator; /* that runs the command together; or NULL */
     enum alignment alignment;
     bool has_from, has_to;
     struct span range;

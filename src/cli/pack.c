@@ -32,7 +32,7 @@ static bool load_and_write(const struct options *options, struct share *share, s
     bool loaded = session_load(&load, recording, error);
     if (!packing_check(packing, error) || !loaded) return false;
     const struct about *own = recording_about(*recording);
-    if ((!share || share->whole) && !is_fit_to_keep(options, own, share ? &share->whole->about : own, error))
+    if ((!share || share->merged) && !is_fit_to_keep(options, own, share ? &share->merged->about : own, error))
         return false;
     struct saved_alignment alignment = {0};
     bool written = (share || !recording->trace || clocks_save_alignment(recording->trace, &alignment) ||
@@ -54,14 +54,15 @@ static bool pack(const struct options *options, struct share *share, struct erro
     return packing_end(&packing, done, error);
 }
 
-/* In a crew, only the first member that has failed says why. */
+/* Under MPI, only the first loader that has failed says why. */
 enum status command_pack(const struct options *options) {
-    struct share share = {.crew = options->crew};
+    struct share share = {.communicator = options->communicator};
     struct error error;
     memory_be_frugal();
-    bool done = pack(options, share.crew ? &share : NULL, &error);
+    bool done = pack(options, share.communicator ? &share : NULL, &error);
     share_free(&share);
-    if (share.crew && !crew_agree(share.crew, done) && share.crew->culprit != share.crew->member)
+    if (share.communicator && !communicator_agree(share.communicator, done) &&
+        share.communicator->first_failed != share.communicator->loader)
         return STATUS_FAILED;
     return session_status(&(struct session){.options = options}, done, &error);
 }

@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 #include "base/units.h"
-#include "model/filter.h"
+#include "model/filter/filter.h"
 #include "remote/shell.h"
 #include "view/figures/profile_chart.h"
 
@@ -229,12 +229,12 @@ bool session_take_all(struct session *session, struct error *error) {
     struct trace *all = trace_filter(trace_unfiltered(part), (struct filter){NULL}, NULL);
     if (!all) return OUT_OF_MEMORY(error);
     all->about.warnings.count = 0;
-    bool whole = vec_append(&all->about.warnings, part->about.warnings.at, part->about.warnings.count) &&
-                 about_note(&all->about, NOTE);
+    bool ok = vec_append(&all->about.warnings, part->about.warnings.at, part->about.warnings.count) &&
+              about_note(&all->about, NOTE);
     say("note: %s", NOTE);
     session->trace = all;
     trace_release(part);
-    return whole || OUT_OF_MEMORY(error);
+    return ok || OUT_OF_MEMORY(error);
 }
 
 bool session_count(struct session *session, struct error *error) {

@@ -13,7 +13,7 @@
 
 #ifdef HAVE_GUI
 #include "app/app.h"
-#include "app/far.h"
+#include "app/remote_window.h"
 #endif
 
 static void loaded(const struct loaded_run *run, const void *context) {
@@ -132,18 +132,18 @@ static enum status view_here(const struct options *options, struct screen_option
 }
 
 static enum status view_afar(const struct options *options, struct screen_options screen, struct slice host) {
-    struct far_window far;
+    struct remote_window window;
     struct error error;
-    if (!far_open(&far,
-                  &(struct far_options){options->rsh, options->remote_program, host, options->words,
-                                        options->word_count},
-                  screen, &error)) {
+    if (!remote_window_open(&window,
+                            &(struct remote_options){options->rsh, options->remote_program, host,
+                                                     options->words, options->word_count},
+                            screen, &error)) {
         say("error: %s", error.text);
         return STATUS_FAILED;
     }
-    while (!far.over)
-        far_step(&far, PULSE_MS);
-    return far_close(&far) ? STATUS_OK : STATUS_FAILED;
+    while (!window.over)
+        remote_window_step(&window, HEARTBEAT_MS);
+    return remote_window_close(&window) ? STATUS_OK : STATUS_FAILED;
 }
 
 enum status command_view(const struct options *options) {

@@ -94,16 +94,16 @@ static void poke_cells(const struct draw_list *list, const struct draw_command *
 }
 
 static bool fill_cells(const struct draw_list *list, size_t *index, cairo_t *cairo) {
-    keyed_vec runs = {0};
-    bool whole = runs_gather(list, index, &runs);
-    for (size_t i = 0; whole && i < runs.count; i++) {
+    colour_run_vec runs = {0};
+    bool ok = runs_gather(list, index, &runs);
+    for (size_t i = 0; ok && i < runs.count; i++) {
         add_box(cairo, run_box(runs.at[i]));
-        if (i + 1 < runs.count && runs.at[i + 1].key == runs.at[i].key) continue;
-        set_colour(cairo, 0xFF000000 | (uint32_t)runs.at[i].key);
+        if (i + 1 < runs.count && runs.at[i + 1].colour == runs.at[i].colour) continue;
+        set_colour(cairo, 0xFF000000 | (uint32_t)runs.at[i].colour);
         cairo_fill(cairo);
     }
     vec_free(&runs);
-    return whole;
+    return ok;
 }
 
 /* Each run of characters in its own font. */
@@ -144,12 +144,12 @@ static void paint_shape(const struct draw_list *list, const struct draw_command 
 static bool paint(const struct draw_list *list, struct fonts *fonts, cairo_surface_t *surface) {
     cairo_t *cairo = cairo_create(surface);
     struct box clip = {0, 0, list->width, list->height};
-    bool whole = cairo_status(cairo) == CAIRO_STATUS_SUCCESS,
+    bool ok = cairo_status(cairo) == CAIRO_STATUS_SUCCESS,
          image = cairo_surface_get_type(surface) == CAIRO_SURFACE_TYPE_IMAGE;
     set_colour(cairo, list->background);
     cairo_paint(cairo);
     cairo_set_line_width(cairo, list->scale);
-    for (size_t i = 0; whole && i < list->commands.count; i++) {
+    for (size_t i = 0; ok && i < list->commands.count; i++) {
         const struct draw_command *command = &list->commands.at[i];
         if (command->op == DRAW_CLIP) {
             cairo_reset_clip(cairo);
@@ -160,13 +160,13 @@ static bool paint(const struct draw_list *list, struct fonts *fonts, cairo_surfa
         } else if (image) {
             poke_cells(list, command, clip, surface);
         } else {
-            whole = fill_cells(list, &i, cairo);
+            ok = fill_cells(list, &i, cairo);
         }
     }
-    whole = whole && cairo_status(cairo) == CAIRO_STATUS_SUCCESS;
+    ok = ok && cairo_status(cairo) == CAIRO_STATUS_SUCCESS;
     cairo_destroy(cairo);
     cairo_surface_flush(surface);
-    return whole;
+    return ok;
 }
 
 bool paint_pixels(const struct draw_list *list, struct fonts *fonts, void *pixels, int stride_bytes) {

@@ -5,10 +5,19 @@
 #include "base/sort.h"
 #include "draw/list.h"
 
-/* Gathers the strips from command *index on, and moves that to the last of them. Each run of equal
- * columns becomes an item with the colour as its key; they are sorted by it. False when out of memory. */
-bool runs_gather(const struct draw_list *list, size_t *index, keyed_vec *runs);
+struct colour_run {
+    int64_t colour;
+    int16_t x, y, width, height;
+};
 
-struct box run_box(struct keyed run);
+typedef VEC(struct colour_run) colour_run_vec;
+
+/* Gathers the strips from command *index on, and moves that to the last of them. Each run of equal
+ * columns becomes an item, and they are sorted by colour. False when out of memory. */
+bool runs_gather(const struct draw_list *list, size_t *index, colour_run_vec *runs);
+
+static inline struct box run_box(struct colour_run run) {
+    return (struct box){run.x, run.y, run.width, run.height};
+}
 
 #endif

@@ -9,23 +9,23 @@ static void write_colour(FILE *out, const char *property, uint32_t colour) {
 }
 
 static bool write_cells(const struct draw_list *list, size_t *index, FILE *out) {
-    keyed_vec runs = {0};
-    bool whole = runs_gather(list, index, &runs);
+    colour_run_vec runs = {0};
+    bool ok = runs_gather(list, index, &runs);
     struct box last = {0};
-    for (size_t i = 0; whole && i < runs.count; i++) {
-        bool first = !i || runs.at[i - 1].key != runs.at[i].key;
+    for (size_t i = 0; ok && i < runs.count; i++) {
+        bool first = !i || runs.at[i - 1].colour != runs.at[i].colour;
         struct box box = run_box(runs.at[i]);
         if (first)
             fprintf(out, "<path fill=\"#%06x\" shape-rendering=\"crispEdges\" d=\"M%d %d",
-                    (unsigned)runs.at[i].key, box.x, box_bottom(box));
+                    (unsigned)runs.at[i].colour, box.x, box_bottom(box));
         else
             fprintf(out, "m%d %d", box.x - last.x, box_bottom(box) - box_bottom(last));
         fprintf(out, "v-%dh%dv%dz", box.height, box.width, box.height);
-        if (i + 1 == runs.count || runs.at[i + 1].key != runs.at[i].key) fputs("\"/>\n", out);
+        if (i + 1 == runs.count || runs.at[i + 1].colour != runs.at[i].colour) fputs("\"/>\n", out);
         last = box;
     }
     vec_free(&runs);
-    return whole;
+    return ok;
 }
 
 /* Neighbouring rectangles of one colour share a path. */
@@ -75,12 +75,12 @@ bool paint_svg(const struct draw_list *list, FILE *out, int id) {
         fprintf(out, "<rect width=\"%d\" height=\"%d\" fill=\"#%06x\"/>\n", list->width, list->height,
                 list->background & 0xFFFFFF);
     fputs("<g>\n", out);
-    bool whole = true;
-    for (size_t i = 0; whole && i < list->commands.count; i++) {
+    bool ok = true;
+    for (size_t i = 0; ok && i < list->commands.count; i++) {
         const struct draw_command *command = &list->commands.at[i];
         switch (command->op) {
         case DRAW_RECT: write_rects(list, &i, out); break;
-        case DRAW_CELLS: whole = write_cells(list, &i, out); break;
+        case DRAW_CELLS: ok = write_cells(list, &i, out); break;
         case DRAW_TEXT: write_text(list, command, out); break;
         case DRAW_CLIP:
             fprintf(
@@ -92,5 +92,5 @@ bool paint_svg(const struct draw_list *list, FILE *out, int id) {
         }
     }
     fputs("</g></svg>\n", out);
-    return whole;
+    return ok;
 }

@@ -14,10 +14,10 @@ bool about_init(struct about *about) {
 bool about_copy(struct about *copy, const struct about *about) {
     *copy = *about;
     copy->names->references++;
-    bool whole = vec_copy(&copy->files, &about->files);
-    whole &= vec_copy(&copy->warnings, &about->warnings);
-    whole &= vec_copy(&copy->notes, &about->notes);
-    return whole;
+    bool ok = vec_copy(&copy->files, &about->files);
+    ok &= vec_copy(&copy->warnings, &about->warnings);
+    ok &= vec_copy(&copy->notes, &about->notes);
+    return ok;
 }
 
 void about_free(struct about *about) {

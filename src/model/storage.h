@@ -6,8 +6,8 @@
 #define LANEVIEW_MODEL_STORAGE_H
 
 #include "base/sort.h"
-#include "model/facts.h"
-#include "model/sums.h"
+#include "model/facts/facts.h"
+#include "model/intervals/sums.h"
 #include "store/row.h"
 
 struct kind_digest {

@@ -1,8 +1,8 @@
 #include "model/trace.h"
 
 #include "base/threads.h"
+#include "model/slots.h"
 #include "model/storage.h"
-#include "model/teams.h"
 
 struct trace *trace_create(void) {
     struct trace *trace = calloc(1, sizeof *trace);
@@ -47,19 +47,19 @@ void trace_release(struct trace *trace) {
     vec_free(&trace->group_order);
     vec_free(&trace->lane_order);
     vec_free(&trace->teams);
-    vec_free(&trace->seats);
-    vec_free(&trace->seat_lanes);
+    vec_free(&trace->slots);
+    vec_free(&trace->slot_lanes);
     free(trace);
 }
 
 static bool share_rows(struct storage *copy, const struct storage *storage) {
-    bool whole = vec_copy(&copy->lanes, &storage->lanes);
+    bool ok = vec_copy(&copy->lanes, &storage->lanes);
     for (size_t i = 0; i < copy->lanes.count; i++) {
-        whole &= vec_copy(&copy->lanes.at[i].rows, &storage->lanes.at[i].rows);
+        ok &= vec_copy(&copy->lanes.at[i].rows, &storage->lanes.at[i].rows);
         vec_each (row, &copy->lanes.at[i].rows)
             row_retain(*row);
     }
-    return whole;
+    return ok;
 }
 
 struct trace *trace_copy(const struct trace *trace) {
@@ -70,20 +70,20 @@ struct trace *trace_copy(const struct trace *trace) {
         return NULL;
     }
     atomic_init(&copy->storage->references, 1);
-    bool whole = about_copy(&copy->about, &trace->about);
-    whole &= vec_copy(&copy->lanes, &trace->lanes);
-    whole &= vec_copy(&copy->groups, &trace->groups);
-    whole &= vec_copy(&copy->kinds, &trace->kinds);
-    whole &= vec_copy(&copy->facts, &trace->facts);
-    whole &= vec_copy(&copy->tallies, &trace->tallies);
-    whole &= vec_copy(&copy->unmatched, &trace->unmatched);
-    whole &= vec_copy(&copy->steps, &trace->steps);
-    whole &= vec_copy(&copy->group_order, &trace->group_order);
-    whole &= vec_copy(&copy->lane_order, &trace->lane_order);
-    whole &= vec_copy(&copy->teams, &trace->teams);
-    whole &= vec_copy(&copy->seats, &trace->seats);
-    whole &= vec_copy(&copy->seat_lanes, &trace->seat_lanes);
-    if (whole && share_rows(copy->storage, trace->storage)) return copy;
+    bool ok = about_copy(&copy->about, &trace->about);
+    ok &= vec_copy(&copy->lanes, &trace->lanes);
+    ok &= vec_copy(&copy->groups, &trace->groups);
+    ok &= vec_copy(&copy->kinds, &trace->kinds);
+    ok &= vec_copy(&copy->facts, &trace->facts);
+    ok &= vec_copy(&copy->tallies, &trace->tallies);
+    ok &= vec_copy(&copy->unmatched, &trace->unmatched);
+    ok &= vec_copy(&copy->steps, &trace->steps);
+    ok &= vec_copy(&copy->group_order, &trace->group_order);
+    ok &= vec_copy(&copy->lane_order, &trace->lane_order);
+    ok &= vec_copy(&copy->teams, &trace->teams);
+    ok &= vec_copy(&copy->slots, &trace->slots);
+    ok &= vec_copy(&copy->slot_lanes, &trace->slot_lanes);
+    if (ok && share_rows(copy->storage, trace->storage)) return copy;
     trace_release(copy);
     return NULL;
 }
@@ -152,7 +152,7 @@ bool trace_settle(struct trace *trace) {
         struct lane *lane = &trace->lanes.at[id];
         lane->life = span_exists(lane->stated) ? span_shift(lane->stated, lane_shift_ns(trace, id)) : NO_TIME;
     }
-    return settle_order(trace) && teams_settle(trace);
+    return settle_order(trace) && slots_settle(trace);
 }
 
 bool trace_set_offsets(struct trace *trace, const int64_t *offsets_ns) {

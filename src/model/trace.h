@@ -12,7 +12,7 @@
 
 struct kind {
     const char *name;
-    const char *brief;                    /* a shorter one for display, or NULL */
+    const char *short_name;               /* a shorter one for display, or NULL */
     const char *category, *module, *file; /* each NULL where the trace does not say */
     uint32_t line;                        /* in that file, or 0 */
     struct meaning meaning;
@@ -35,22 +35,22 @@ struct lane {
     uint32_t group;
     int64_t order;
     enum role role;
-    uint32_t slot; /* lanes of a party with the same slot take turns on one core; NO_ID for a core of its own */
-    struct span stated; /* in the reader's time: when the thread is known to have existed */
-    bool named;         /* the trace gave the name, so it may stand without its group's */
-    bool helper;        /* a thread that does not count towards its group's capacity */
-    bool stream;        /* of a device: its group's streams share a capacity of one */
-    bool phases;        /* each interval is a parallel phase of the group */
-    bool crossed;       /* some intervals overlap without nesting */
-    bool hidden;        /* left out by a filter */
-    bool thinned;       /* it nests, and a filter took some of its intervals */
+    uint32_t slot_number; /* an owner's lanes with the same number share a slot; NO_ID for a slot of its own */
+    struct span stated;   /* in the reader's time: when the thread is known to have existed */
+    bool named;           /* the trace gave the name, so it may stand without its group's */
+    bool helper;          /* a thread that does not count towards its group's capacity */
+    bool stream;          /* of a device: its group's streams share a capacity of one */
+    bool phases;          /* each interval is a parallel phase of the group */
+    bool crossed;         /* some intervals overlap without nesting */
+    bool hidden;          /* left out by a filter */
+    bool thinned;         /* it nests, and a filter took some of its intervals */
 
     /* Worked out by the model: */
     int64_t count;      /* of intervals */
     int64_t covered_ns; /* by its first row */
     uint32_t row_count;
     struct span life; /* from its first sign of life to its last; NO_TIME if it gave none */
-    uint32_t seat;    /* NO_ID if it is no part of the capacity, hidden or not */
+    uint32_t slot;    /* NO_ID if it is no part of the capacity, hidden or not */
 };
 
 /* Offsets stay within this, so that a shifted time cannot overflow. */
@@ -66,7 +66,7 @@ struct group {
     bool process;   /* a rank or process, as opposed to a mere heading */
     bool collapsed; /* at first */
     uint32_t
-        party; /* its own id; or that of an earlier process, which had ended before this one took its cores */
+        owner; /* of its slots: itself, or an earlier process that had ended before this one took its cores */
     struct span stated; /* in the reader's time: what belongs to it even where no interval is, such as a step */
     int64_t clock_ns;   /* what its own clock read at the reader's time 0 */
     int64_t offset_ns;  /* brings the reader's times into line with the other groups' */
@@ -74,23 +74,23 @@ struct group {
 
     /* Worked out by the model: */
     struct span span;    /* all that it holds; NO_TIME if nothing */
-    uint32_t capacity;   /* the shown seats of its party; 0 in a group that is not the first of its party */
+    uint32_t capacity;   /* the shown slots that it owns */
     size_t first, count; /* its lanes, as a part of lane_order */
 };
 
 /* A thread's worth of capacity: the lanes that take turns on one core. */
-struct seat {
-    uint32_t party, team;
-    size_t first, count; /* its lanes, as a part of seat_lanes, by the start of their lives */
+struct slot {
+    uint32_t owner, team;
+    size_t first, count; /* its lanes, as a part of slot_lanes, by the start of their lives */
     bool in_turn;        /* their lives do not overlap */
     bool shown;          /* a filter has left one of them */
 };
 
-/* Seats that share a job, so that one's idling is judged by what the others do. A party with several seats is a
- * team; all parties of one seat are a team together; and each device is one. */
+/* Slots that share a job, so that one's idling is judged by what the others do. An owner with several slots is
+ * a team; all owners of one slot are a team together; and each device is one. */
 struct team {
-    uint32_t group;        /* NO_ID if it has several parties, or is the only team */
-    uint32_t first, count; /* its seats */
+    uint32_t group;        /* NO_ID if it has several owners, or is the only team */
+    uint32_t first, count; /* its slots */
 };
 
 /* What is known about the groups' clocks. */
@@ -160,8 +160,8 @@ struct trace {
     /* Worked out by the model: */
     id_vec group_order, lane_order; /* as displayed, without hidden lanes and the groups that they empty */
     VEC(struct team) teams;
-    VEC(struct seat) seats;
-    id_vec seat_lanes;
+    VEC(struct slot) slots;
+    id_vec slot_lanes;
     int64_t zero_ns; /* time zero, as a reader's time plus its group's offset */
     int64_t extent_ns;
     int64_t count; /* of intervals on lanes that are not hidden */
@@ -196,7 +196,7 @@ static inline bool lane_works(const struct lane *lane) {
 /* The value of the fact of that name, or NULL. */
 const char *trace_fact(const struct trace *trace, const char *name);
 
-/* How many threads exist at once: the shown seats. */
+/* How many threads exist at once: the shown slots. */
 int64_t trace_capacity(const struct trace *trace);
 
 /* How many threads are worth starting for a pass over its intervals. */
@@ -209,7 +209,7 @@ int64_t trace_opening_ns(const struct trace *trace);
 const struct trace *trace_unfiltered(const struct trace *trace);
 
 static inline const char *kind_label(const struct trace *trace, uint32_t kind) {
-    return trace->kinds.at[kind].brief ? trace->kinds.at[kind].brief : trace->kinds.at[kind].name;
+    return trace->kinds.at[kind].short_name ? trace->kinds.at[kind].short_name : trace->kinds.at[kind].name;
 }
 
 static inline struct meaning kind_meaning(const struct trace *trace, uint32_t kind) {

@@ -1,8 +1,8 @@
-/* main.c - laneview-mpi: the ranks of an MPI job as a crew. Nothing else knows MPI. */
+/* main.c - laneview-mpi: the ranks of an MPI job as a communicator. Nothing else knows MPI. */
 #include <mpi.h>
 #include <unistd.h>
 
-#include "base/crew.h"
+#include "base/communicator.h"
 #include "base/text.h"
 #include "base/threads.h"
 #include "cli/cli.h"
@@ -17,25 +17,26 @@ static void wait_for(MPI_Request *requests, int count) {
         if (tries > 16) usleep((unsigned)min_size(tries / 4, LONGEST_NAP_US));
 }
 
-static void swap_numbers(struct crew *crew, const int64_t *out, int64_t *in) {
-    MPI_Request *request = crew->context;
+static void swap_numbers(struct communicator *communicator, const int64_t *out, int64_t *in) {
+    MPI_Request *request = communicator->context;
     MPI_Ialltoall(out, 1, MPI_INT64_T, in, 1, MPI_INT64_T, MPI_COMM_WORLD, request);
     wait_for(request, 1);
 }
 
-/* MPI counts bytes in an int, so long parcels go in several rounds. */
-static void swap_bytes(struct crew *crew, const struct slice *out, char *in, const int64_t *sizes) {
-    MPI_Request *requests = crew->context;
+/* MPI counts bytes in an int, so long send_buffers go in several rounds. */
+static void swap_bytes(struct communicator *communicator, const struct slice *out, char *in,
+                       const int64_t *sizes) {
+    MPI_Request *requests = communicator->context;
     for (int64_t done = 0, count = 1; count; done += LONGEST_MESSAGE_BYTES) {
         char *place = in;
         count = 0;
-        for (int member = 0; member < (int)crew->size; place += sizes[member++]) {
-            int to_take = (int)clamp64(sizes[member] - done, 0, LONGEST_MESSAGE_BYTES),
-                to_give = (int)clamp64((int64_t)out[member].size - done, 0, LONGEST_MESSAGE_BYTES);
+        for (int loader = 0; loader < (int)communicator->size; place += sizes[loader++]) {
+            int to_take = (int)clamp64(sizes[loader] - done, 0, LONGEST_MESSAGE_BYTES),
+                to_give = (int)clamp64((int64_t)out[loader].size - done, 0, LONGEST_MESSAGE_BYTES);
             if (to_take)
-                MPI_Irecv(place + done, to_take, MPI_BYTE, member, 0, MPI_COMM_WORLD, &requests[count++]);
+                MPI_Irecv(place + done, to_take, MPI_BYTE, loader, 0, MPI_COMM_WORLD, &requests[count++]);
             if (to_give)
-                MPI_Isend(out[member].at + done, to_give, MPI_BYTE, member, 0, MPI_COMM_WORLD,
+                MPI_Isend(out[loader].at + done, to_give, MPI_BYTE, loader, 0, MPI_COMM_WORLD,
                           &requests[count++]);
         }
         wait_for(requests, (int)count);
@@ -59,15 +60,15 @@ int main(int argc, char **argv) {
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &size);
     share_cores();
-    struct crew crew = {(unsigned)rank, (unsigned)size, swap_numbers, swap_bytes,
-                        allocate(2 * (size_t)size, sizeof(MPI_Request))};
-    if (!crew.context || !crew_init(&crew)) {
+    struct communicator communicator = {(unsigned)rank, (unsigned)size, swap_numbers, swap_bytes,
+                                        allocate(2 * (size_t)size, sizeof(MPI_Request))};
+    if (!communicator.context || !communicator_init(&communicator)) {
         say("error: out of memory");
         MPI_Abort(MPI_COMM_WORLD, 1);
     }
-    int status = cli_run_in_crew(argc, argv, &crew);
-    free(crew.context);
-    crew_free(&crew);
+    int status = cli_run_in_communicator(argc, argv, &communicator);
+    free(communicator.context);
+    communicator_free(&communicator);
     MPI_Finalize();
     return status;
 }

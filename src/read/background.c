@@ -4,7 +4,8 @@
 
 #include "base/recovery.h"
 #include "base/text.h"
-#include "read/bookmark.h"
+#include "model/facts/edges.h"
+#include "read/checkpoint.h"
 #include "read/watch.h"
 #include "store/mapping.h"
 
@@ -19,6 +20,7 @@ struct background_load {
     struct waker waker;
     struct job job;
     size_t reading;
+    struct trace *last;   /* of a followed input: the one that was last handed over */
     pthread_mutex_t lock; /* guards the rest, and is held for a few assignments only */
     struct load_news news;
     bool fresh;
@@ -38,10 +40,31 @@ static void note_progress(void *context, int64_t done_bytes, int64_t total_bytes
     if (notable) background->waker.wake(background->waker.context);
 }
 
+/* Whether every lane and kind still has its number, so that what is hidden or chosen can stay. */
+static bool grows_from(const struct trace *trace, const struct trace *earlier) {
+    bool same = trace && earlier && trace->step == earlier->step &&
+                message_count(trace) >= message_count(earlier) && trace->lanes.count >= earlier->lanes.count &&
+                trace->kinds.count >= earlier->kinds.count && trace->groups.count >= earlier->groups.count;
+    for (size_t i = 0; same && i < earlier->lanes.count; i++) {
+        const struct lane *lane = &trace->lanes.at[i], *was = &earlier->lanes.at[i];
+        same = lane->count >= was->count && lane->row_count >= was->row_count && lane->group == was->group &&
+               lane->schema == was->schema && !strcmp(lane->name, was->name);
+    }
+    for (size_t i = 0; same && i < earlier->kinds.count; i++)
+        same = !strcmp(trace->kinds.at[i].name, earlier->kinds.at[i].name);
+    return same;
+}
+
 static void hand_over(struct background_load *background, struct recording recording,
                       const struct error *ending) {
+    bool grown = grows_from(recording.trace, background->last);
+    if (recording.trace && background->options.following) {
+        trace_release(background->last);
+        background->last = trace_retain(recording.trace);
+    }
     pthread_mutex_lock(&background->lock);
     struct recording unseen = background->news.recording;
+    background->news.grown = grown && (!unseen.trace || background->news.grown);
     background->news.recording = recording;
     background->news.ended = ending;
     background->news.reading = background->reading;
@@ -88,7 +111,7 @@ bool background_load_is_repeatable(const struct background_load *background) {
 static void await_change(const struct background_load *background, uint64_t *signature) {
     enum { NAP_US = 10000, PAUSE_NS = 60000000 };
     for (int64_t next_ns = monotonic_ns() + PAUSE_NS; !cancelled(&background->job.cancel); usleep(NAP_US)) {
-        if (!bookmark_verify_more(background->options.bookmark)) return;
+        if (!checkpoint_verify_more(background->options.checkpoint)) return;
         int64_t now_ns = monotonic_ns();
         if (now_ns < next_ns) continue;
         uint64_t before = *signature;
@@ -104,7 +127,7 @@ static void run(void *context) {
     background->reads_pipe = !watch_is_possible(options->paths, options->path_count);
     background_load_free(background->predecessor);
     options->following &= !background->reads_pipe;
-    options->bookmark = options->following ? bookmark_create() : NULL;
+    options->checkpoint = options->following ? checkpoint_create() : NULL;
     uint64_t signature = options->following ? watch_signature(options->paths, options->path_count) : 0;
     for (read_once(background); options->following; read_once(background)) {
         await_change(background, &signature);
@@ -112,7 +135,8 @@ static void run(void *context) {
         background->reading++;
         options->shown_before = true;
     }
-    bookmark_free(options->bookmark);
+    checkpoint_free(options->checkpoint);
+    trace_release(background->last);
 }
 
 static void free_own(struct background_load *background) {

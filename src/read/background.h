@@ -9,6 +9,7 @@ struct background_load;
 struct load_news {
     struct recording recording; /* a newer snapshot, for the caller to release; or empty */
     int64_t done_bytes, total_bytes;
+    bool grown;     /* a followed trace has the lanes and kinds of the last one taken, under the same numbers */
     size_t reading; /* a followed input is read again whenever it has changed; this counts from 0 */
     bool followed;  /* which a pipe cannot be */
     bool ended;     /* the recording is whole, or empty with an error; told once for each reading */

@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <sys/stat.h>
 
+#include "base/sort.h"
 #include "base/text.h"
 #include "read/catalogue.h"
 #include "read/formats.h"
@@ -77,13 +78,13 @@ static const char *path_in(const char *folder, const struct dirent *entry, char 
     return path;
 }
 
-/* The members of a crew each look at a part of the one folder that they were given. */
+/* The loaders each look at a part of the one folder that they were given. */
 static void probe_entries(struct load *load, const char *folder, struct dirent **entries, size_t count,
                           probe_vec *probes) {
     struct builder *builder = &load->builder;
     bool shared = load->options->path_count == 1 && folder == load->options->paths[0];
-    size_t members = shared ? share_members(builder) : 1, member = shared ? share_member(builder) : 0;
-    for (size_t i = count * member / members; i < count * (member + 1) / members && load_pulse(load); i++) {
+    size_t members = shared ? share_loader_count(builder) : 1, member = shared ? share_loader(builder) : 0;
+    for (size_t i = count * member / members; i < count * (member + 1) / members && load_progress(load); i++) {
         char path[PATH_MAX];
         struct stat status;
         struct probe probe = {0, -1, PROBE_OTHER};
@@ -123,7 +124,7 @@ static bool add_folder(struct load *load, const char *folder, bool top, doubt_ve
     }
     /* TAU keeps each metric of a run in a subfolder; those count only if the folder itself has nothing. */
     for (size_t i = 0, end = top && load->inputs.count == before ? probes.count : 0;
-         i < end && load_pulse(load); i++)
+         i < end && load_progress(load); i++)
         if (probes.at[i].type == PROBE_FOLDER && text_starts(entries[i]->d_name, "MULTI_") &&
             !add_folder(load, path_in(folder, entries[i], path), false, doubts))
             load_demote_error(load);
@@ -245,24 +246,18 @@ static bool take_file(struct load *load, const struct catalogued *file) {
  * several, and may lend its tick rate. */
 static bool take_from_catalogue(struct load *load, const struct catalogue *catalogue) {
     const struct catalogued *files = catalogue->files.at;
-    size_t count = catalogue->files.count, first = catalogue->stepless, end = count;
     int64_t step = load->options->step;
-    while (first < end) {
-        size_t middle = first + (end - first) / 2;
-        if (files[middle].step < step)
-            first = middle + 1;
-        else
-            end = middle;
-    }
-    bool whole = true;
+    size_t count = catalogue->files.count,
+           first = FIRST_WHERE(i, catalogue->stepless, count, files[i].step >= step), end = first;
+    bool ok = true;
     for (; end < count && files[end].step == step; end++)
-        whole = whole && take_file(load, &files[end]);
+        ok = ok && take_file(load, &files[end]);
     for (size_t i = 0; i < catalogue->stepless; i++)
-        whole = whole && take_file(load, &files[i]);
+        ok = ok && take_file(load, &files[i]);
     size_t other = files[catalogue->dump].step != step ? catalogue->dump
                    : first > catalogue->stepless       ? first - 1
                                                        : end;
-    return (whole && (other == count || take_file(load, &files[other]))) || OUT_OF_MEMORY(&load->error);
+    return (ok && (other == count || take_file(load, &files[other]))) || OUT_OF_MEMORY(&load->error);
 }
 
 bool inputs_find(struct load *load) {

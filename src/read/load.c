@@ -2,10 +2,10 @@
 
 #include "base/memory.h"
 #include "base/text.h"
-#include "builder/seating.h"
+#include "builder/capacity.h"
+#include "builder/gather.h"
 #include "builder/snapshot.h"
-#include "builder/whole.h"
-#include "read/bookmark.h"
+#include "read/checkpoint.h"
 #include "read/inputs.h"
 #include "read/meanings.h"
 
@@ -44,7 +44,7 @@ static bool name_inputs(struct about *about, const struct load_options *options)
 
 /* False when out of memory. */
 static bool conclude(struct trace *trace, const struct load_options *options) {
-    if (!options->as_recorded) return seating_arrange(trace);
+    if (!options->as_recorded) return capacity_assign(trace);
     vec_each (kind, &trace->kinds) {
         struct meaning by_rule = meaning_of_kind(kind);
         kind->by_rule = !memcmp(&kind->meaning, &by_rule, sizeof by_rule);
@@ -69,7 +69,7 @@ static struct trace *finish(struct load *load, bool read) {
         return NULL;
     }
     if (!read) {
-        /* In a crew, one that had nothing to read waits for another to quit, and say why. */
+        /* Under MPI, one that had nothing to read waits for another to quit, and say why. */
         if (!*load->error.text && share_any(builder, true))
             error_set(&load->error, "%s holds nothing that can be shown", builder->trace->about.title);
         /* Damage that was noted on the way is often the cause. */
@@ -91,7 +91,7 @@ static struct trace *finish(struct load *load, bool read) {
         builder->trace->about.incomplete = true;
     }
     struct trace *trace = builder->stopped ? NULL : builder_finish(builder);
-    if (trace && conclude(trace, load->options) && (!builder->share || whole_gather(builder, trace)))
+    if (trace && conclude(trace, load->options) && (!builder->share || share_gather(builder, trace)))
         return trace;
     trace_release(trace);
     error_set(&load->error, "%s: %s", builder->trace->about.title,
@@ -185,7 +185,7 @@ static bool read_all(struct load *load) {
     load->builder.trace->about.format = load->inputs.at->format->name;
     if (!(options->read ? options->read(load, options->read_context) : load->inputs.at->format->read(load)))
         return false;
-    share_turn(&load->builder, LAST_STAGE, 0);
+    share_position(&load->builder, LAST_STAGE, 0);
     if (share_any(&load->builder, load->builder.open_ended))
         builder_fact(&load->builder, FACT_OPEN_ENDED, "true");
     note_ignored_options(load);
@@ -229,7 +229,7 @@ bool load_recording(const struct load_options *options, const struct load_observ
     load.builder.growing = options->following;
     load.first_resident_bytes = memory_resident_bytes();
     load.builder.share = options->share;
-    share_turn(&load.builder, 0, 0);
+    share_position(&load.builder, 0, 0);
     name_trace(&load);
     builder_check(&load.builder, name_inputs(&load.builder.trace->about, options));
     bool read = inputs_find(&load) && (!options->share || can_be_shared(&load));
@@ -241,7 +241,7 @@ bool load_recording(const struct load_options *options, const struct load_observ
         source_close(input->source);
     vec_free(&load.inputs);
     profile_release(load.profile);
-    load_review_bookmark(&load);
+    load_review_checkpoint(&load);
     trace_release(load.first_trace);
     builder_free(&load.builder);
     return loaded;

@@ -16,7 +16,7 @@ struct class_rule {
     enum class class;
 };
 
-struct bookmark;
+struct checkpoint;
 struct catalogue;
 struct share;
 struct spill;
@@ -52,13 +52,13 @@ struct load_options {
      */
     bool following;
     bool shown_before; /* then no snapshot is wanted */
-    /* If set, a file that has only grown is not read from its start: see bookmark.h. */
-    struct bookmark *bookmark;
+    /* If set, a file that has only grown is not read from its start: see checkpoint.h. */
+    struct checkpoint *checkpoint;
 
     struct spill *spill;   /* where blocks go, if not on the heap */
     bool as_recorded;      /* for a file: threads are not seated, and kinds say if their meaning is by rule */
     bool whole_or_nothing; /* running out of memory is an error */
-    /* If set, a crew loads the input together, and each member gets a part: see model/share.h. */
+    /* If set, several loaders read the input together, and each gets a part: see model/share.h. */
     struct share *share;
 
     /* 0 for what suits the machine. */

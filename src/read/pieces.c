@@ -100,7 +100,7 @@ static bool commit_piece(struct pipeline *pipeline, struct piece *piece) {
     const struct piece_parser *parser = pipeline->parser;
     if (pipeline->direct && !piece->failed &&
         (piece->irregular || piece->offset != pipeline->next_offset ||
-         !source_pulse_at(pipeline->lines->source, piece->offset)))
+         !source_progress_at(pipeline->lines->source, piece->offset)))
         return false;
     pthread_mutex_lock(&load->lock);
     bool going = builder_check(&load->builder, !piece->failed) && !load->builder.stopped;
@@ -108,7 +108,7 @@ static bool commit_piece(struct pipeline *pipeline, struct piece *piece) {
         batch_open(&piece->batch, &load->builder);
         parser->commit(parser->context, piece->own, (struct slice){piece->text.at, piece->taken}, piece->offset,
                        &piece->batch);
-        batch_book(&piece->batch, &load->builder);
+        batch_enqueue(&piece->batch, &load->builder);
         parser->learn(parser->context, piece->own);
         pipeline->next_offset = piece->offset + (int64_t)piece->taken;
         piece->text = slice_from(piece->text, piece->taken);

@@ -61,7 +61,7 @@ static void take_snapshot(struct load *load, int64_t now_ns, bool stalled) {
     load->next_snapshot_ns = now_ns + max64(SNAPSHOT_NS, spent_ns * 8);
 }
 
-static bool pulse(void *context, struct source *source, bool stalled) {
+static bool report_progress(void *context, struct source *source, bool stalled) {
     struct load *load = context;
     int64_t now_ns = monotonic_ns();
     if (cancelled(load->observer->cancel)) return false;
@@ -84,8 +84,8 @@ static bool pulse(void *context, struct source *source, bool stalled) {
     return going;
 }
 
-bool load_pulse(struct load *load) {
-    return pulse(load, NULL, false) && !load->builder.stopped;
+bool load_progress(struct load *load) {
+    return report_progress(load, NULL, false) && !load->builder.stopped;
 }
 
 struct source *load_open(struct load *load, struct input *input) {
@@ -93,8 +93,8 @@ struct source *load_open(struct load *load, struct input *input) {
     input->source = NULL;
     if (!source) return NULL;
     source->growing = load->options->following;
-    source->pulse = pulse;
-    source->pulse_context = load;
+    source->report_progress = report_progress;
+    source->progress_context = load;
     return source;
 }
 
@@ -116,17 +116,17 @@ void load_demote_error(struct load *load) {
     load->builder.trace->about.incomplete = true;
 }
 
-void complain(struct complaints *complaints, int64_t place, const char *cause) {
-    complaints->last = place;
-    complaints->builder->trace->about.incomplete = true;
-    if (++complaints->count <= LISTED_COMPLAINTS)
-        builder_warn(complaints->builder, "%s: %s %" PRId64 ": %s; left out", complaints->file,
-                     complaints->unit, place, cause);
+void input_error_add(struct input_errors *errors, int64_t place, const char *cause) {
+    errors->last = place;
+    errors->builder->trace->about.incomplete = true;
+    if (++errors->count <= LISTED_ERRORS)
+        builder_warn(errors->builder, "%s: %s %" PRId64 ": %s; left out", errors->file, errors->unit, place,
+                     cause);
 }
 
-void complaints_end(struct complaints *complaints) {
-    if (complaints->count <= LISTED_COMPLAINTS) return;
-    builder_warn(complaints->builder, "%s: %s more like these, the last at %s %" PRId64 "; %s left out in all",
-                 complaints->file, format_count(complaints->count - LISTED_COMPLAINTS).text, complaints->unit,
-                 complaints->last, format_count(complaints->count).text);
+void input_errors_end(struct input_errors *errors) {
+    if (errors->count <= LISTED_ERRORS) return;
+    builder_warn(errors->builder, "%s: %s more like these, the last at %s %" PRId64 "; %s left out in all",
+                 errors->file, format_count(errors->count - LISTED_ERRORS).text, errors->unit, errors->last,
+                 format_count(errors->count).text);
 }

@@ -20,7 +20,7 @@ struct format {
      * warning. May be NULL. */
     bool (*claims_name)(const char *name);
     bool several; /* more than one such file can be open at once */
-    bool shares;  /* its reader can share the input among a crew: see builder/sharing.h */
+    bool shares;  /* its reader can share the input among loaders: see builder/sharing.h */
     bool yields;  /* such files lie about in many folders, and must not hide the run that they lie in */
     enum {
         TAKES_TICKS = 1,
@@ -57,9 +57,9 @@ struct load {
     int64_t next_check_ns, next_snapshot_ns, shown;
     struct trace *recent[3]; /* held so that the loader, not the window, is the one to free them */
 
-    /* See bookmark.h. */
-    uint64_t circumstances; /* a signature of all else that steers the reading; a reader may add to it first */
-    int64_t bookmark_from;  /* an offset; or 0 */
+    /* See checkpoint.h. */
+    uint64_t circumstances;  /* a signature of all else that steers the reading; a reader may add to it first */
+    int64_t checkpoint_from; /* an offset; or 0 */
     struct trace *first_trace; /* of the builder that was replaced; it has the inputs' paths */
 };
 
@@ -74,7 +74,7 @@ void load_close(struct load *load, struct source *source);
 
 /* Sources call this by themselves; a reader calls it in long work that reads nothing. It may take a
  * snapshot. False if the reader should stop. */
-bool load_pulse(struct load *load);
+bool load_progress(struct load *load);
 
 /* Applies the options' classes to the kinds that are new. */
 void load_overrule_kinds(struct load *load);
@@ -82,22 +82,22 @@ void load_overrule_kinds(struct load *load);
 /* Turns load->error into a warning: one file of a set is lost, and the rest goes on. */
 void load_demote_error(struct load *load);
 
-enum { LISTED_COMPLAINTS = 10 };
+enum { LISTED_ERRORS = 10 };
 
 /* Reports a file's faults: the first few one by one, the rest as a count. */
-struct complaints {
+struct input_errors {
     struct builder *builder;
     const char *file;
     const char *unit; /* "line" or "byte" */
     int64_t count, last;
 };
 
-static inline struct complaints complaints_in(struct builder *builder, const char *file, const char *unit) {
-    return (struct complaints){.builder = builder, .file = file, .unit = unit};
+static inline struct input_errors input_errors_in(struct builder *builder, const char *file, const char *unit) {
+    return (struct input_errors){.builder = builder, .file = file, .unit = unit};
 }
 
 /* Something at that line or byte was left out. */
-void complain(struct complaints *complaints, int64_t place, const char *cause);
-void complaints_end(struct complaints *complaints);
+void input_error_add(struct input_errors *errors, int64_t place, const char *cause);
+void input_errors_end(struct input_errors *errors);
 
 #endif

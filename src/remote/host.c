@@ -17,7 +17,7 @@ enum {
     MOST_GLYPHS = 1 << 18,
     LARGEST_FONT_PX = 256,
     PRINT_BYTES = 1 << 14,
-    PATIENCE_MS = 2 * SILENCE_MS
+    PATIENCE_MS = 2 * TIMEOUT_MS
 };
 
 struct glyph_key {
@@ -37,9 +37,9 @@ static void send_bytes(struct host *host, struct slice bytes) {
 }
 
 /* Any thread. */
-static void send_letter(struct host *host, enum letter_type type, struct slice body) {
+static void send_packet(struct host *host, enum packet_type type, struct slice body) {
     struct writer writer = {0};
-    put_letter(&writer, type, body);
+    put_packet(&writer, type, body);
     if (writer.failed) host->cut_off = true;
     send_bytes(host, written(&writer));
     vec_free(&writer.bytes);
@@ -61,11 +61,11 @@ bool host_open(struct host *host, int in, int out) {
     enum arrival arrival;
     while ((arrival = inbox_next(&host->inbox, MOST_BYTES_UP, &type, &body)) == ARRIVAL_NONE)
         if (!inbox_fill(&host->inbox, in)) return false;
-    return host->wake >= 0 && arrival == ARRIVAL_LETTER && type == LETTER_OPEN && take_words(host, body);
+    return host->wake >= 0 && arrival == ARRIVAL_PACKET && type == PACKET_OPEN && take_words(host, body);
 }
 
 static void say_farewell(struct host *host, int status) {
-    send_letter(host, LETTER_END, (struct slice){(const char[]){(char)status, 0, 0, 0}, sizeof(uint32_t)});
+    send_packet(host, PACKET_END, (struct slice){(const char[]){(char)status, 0, 0, 0}, sizeof(uint32_t)});
 }
 
 void host_close(struct host *host, int status) {
@@ -82,7 +82,7 @@ void host_close(struct host *host, int status) {
 static ssize_t print(void *context, const char *bytes, size_t size) {
     struct host *host = context;
     for (size_t done = 0; done < size; done += PRINT_BYTES)
-        send_letter(host, LETTER_PRINT, (struct slice){bytes + done, min_size(size - done, PRINT_BYTES)});
+        send_packet(host, PACKET_PRINT, (struct slice){bytes + done, min_size(size - done, PRINT_BYTES)});
     return host->cut_off ? 0 : (ssize_t)size;
 }
 
@@ -95,21 +95,21 @@ static void wake(void *context) {
 }
 
 static bool copy(void *context, const char *text) {
-    send_letter(context, LETTER_COPY, slice_of(text));
+    send_packet(context, PACKET_COPY, slice_of(text));
     return true;
 }
 
-static void send_list(struct host *host, enum letter_type type, const struct draw_list *list) {
+static void send_list(struct host *host, enum packet_type type, const struct draw_list *list) {
     struct slice packed = frames_pack(&host->frames, list);
     if (!packed.size) {
         say("error: memory ran out");
         host->cut_off = true;
     }
-    send_letter(host, type, packed);
+    send_packet(host, type, packed);
 }
 
 static void save(void *context, const struct draw_list *list, struct error *notice) {
-    send_list(context, LETTER_PICTURE, list);
+    send_list(context, PACKET_PICTURE, list);
     error_set(notice, "Saving…");
 }
 
@@ -147,44 +147,44 @@ static void ask_for_advances(struct host *host) {
             put_word(&writer, key.size_px);
             put_word(&writer, key.character);
         }
-        if (!writer.failed) send_letter(host, LETTER_MEASURE, written(&writer));
+        if (!writer.failed) send_packet(host, PACKET_MEASURE, written(&writer));
         vec_free(&writer.bytes);
     }
 }
 
 /* False if it makes no sense. */
-static bool take_letter(struct host *host, uint32_t type, struct slice body) {
+static bool take_packet(struct host *host, uint32_t type, struct slice body) {
     struct viewer *viewer = &host->viewer;
     struct reader reader = {body};
     struct event event;
     switch (type) {
-    case LETTER_SIZE:
+    case PACKET_SIZE:
         viewer->view.width = take_int(&reader, 1, MAX_PICTURE_PX);
         viewer->view.height =
             take_int(&reader, 1, min_int(MAX_PICTURE_PX, MAX_PICTURE_AREA_PX / viewer->view.width));
         viewer->view.scale = take_real(&reader, LEAST_SCALE, MOST_SCALE);
         break;
-    case LETTER_ADVANCES: take_advances(host, &reader); break;
-    case LETTER_NOTICE: error_set(&viewer->view.controls.notice, "%.*s", (int)body.size, body.at); break;
-    case LETTER_EVENT:
+    case PACKET_ADVANCES: take_advances(host, &reader); break;
+    case PACKET_NOTICE: error_set(&viewer->view.controls.notice, "%.*s", (int)body.size, body.at); break;
+    case PACKET_EVENT:
         event = take_event(&reader);
         if (!reader.bad && viewer->view.width) viewer_take(viewer, event);
         return !reader.bad;
-    case LETTER_SHOWN: return host->unshown-- > 0;
-    case LETTER_PULSE: send_letter(host, LETTER_PULSE, slice_of("")); return true;
+    case PACKET_SHOWN: return host->unshown-- > 0;
+    case PACKET_HEARTBEAT: send_packet(host, PACKET_HEARTBEAT, slice_of("")); return true;
     default: return false;
     }
     viewer->dirty = true;
     return !reader.bad;
 }
 
-static bool take_letters(struct host *host) {
+static bool take_packets(struct host *host) {
     uint32_t type;
     struct slice body;
     for (enum arrival arrival;
          !host->viewer.quitting &&
          (arrival = inbox_next(&host->inbox, MOST_BYTES_UP, &type, &body)) != ARRIVAL_NONE;) {
-        if (arrival == ARRIVAL_LETTER && take_letter(host, type, body)) continue;
+        if (arrival == ARRIVAL_PACKET && take_packet(host, type, body)) continue;
         say("error: the window has sent something that is not in the protocol");
         return false;
     }
@@ -196,19 +196,19 @@ static void send_frame(struct host *host) {
     host->viewer.dirty = false;
     viewer_compose(&host->viewer);
     ask_for_advances(host);
-    send_list(host, LETTER_FRAME, &host->viewer.list);
+    send_list(host, PACKET_FRAME, &host->viewer.list);
     host->unshown++;
     viewer_title(&host->viewer, title);
     if (!strcmp(title, host->title)) return;
     memcpy(host->title, title, sizeof title);
-    send_letter(host, LETTER_TITLE, slice_of(title));
+    send_packet(host, PACKET_TITLE, slice_of(title));
 }
 
 /* False once the other end has gone, or has been silent for long. */
 static bool await_input(struct host *host, int64_t *heard_ns) {
     struct pollfd sources[] = {{host->in, POLLIN}, {host->wake, POLLIN}};
     int wait_ms = viewer_wait_ms(&host->viewer);
-    poll(sources, COUNT_OF(sources), wait_ms < 0 ? SILENCE_MS : wait_ms);
+    poll(sources, COUNT_OF(sources), wait_ms < 0 ? TIMEOUT_MS : wait_ms);
     host->viewer.dirty |= !eventfd_read(host->wake, &(eventfd_t){0});
     if (!sources[0].revents && monotonic_ns() - *heard_ns > INT64_C(1000000) * PATIENCE_MS) {
         say("error: the window has been silent for a minute, so its host has ended");
@@ -226,7 +226,7 @@ bool host_serve(struct host *host, const struct viewer_options *options, bool st
     viewer->list.measurer = measurer;
     int64_t heard_ns = monotonic_ns();
     bool sound;
-    while ((sound = take_letters(host)) && !viewer->quitting) {
+    while ((sound = take_packets(host)) && !viewer->quitting) {
         if (viewer_poll(viewer) && viewer->view.width && host->unshown < MOST_UNSHOWN) send_frame(host);
         if (host->cut_off || !await_input(host, &heard_ns)) break;
     }

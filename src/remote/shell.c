@@ -46,11 +46,11 @@ static bool take_host(struct shell *shell, struct slice host, struct error *erro
 /* In single quotes, which every shell takes alike; but a leading ~/ is the host's to expand. */
 static bool write_command(char_vec *line, const char *program) {
     size_t home = text_starts(program, "~/") ? 2 : 0;
-    bool whole = vec_append(line, program, home) && vec_push(line, '\'');
-    for (program += home; whole && *program; program++)
-        whole = strchr("'\\!", *program) ? vec_append(line, ((char[]){'\'', '\\', *program, '\''}), 4)
-                                         : vec_push(line, *program);
-    return whole && vec_append(line, "' --serve", sizeof "' --serve");
+    bool ok = vec_append(line, program, home) && vec_push(line, '\'');
+    for (program += home; ok && *program; program++)
+        ok = strchr("'\\!", *program) ? vec_append(line, ((char[]){'\'', '\\', *program, '\''}), 4)
+                                      : vec_push(line, *program);
+    return ok && vec_append(line, "' --serve", sizeof "' --serve");
 }
 
 /* The shell splits `rsh` into words, as git and rsync would. A terminal, or a command of their own, which the

@@ -23,7 +23,7 @@ void put_real(struct writer *writer, float real) {
     put_word(writer, word);
 }
 
-void put_letter(struct writer *writer, enum letter_type type, struct slice body) {
+void put_packet(struct writer *writer, enum packet_type type, struct slice body) {
     put_word(writer, type);
     put_word(writer, (uint32_t)body.size);
     put_bytes(writer, body.at, body.size);
@@ -102,5 +102,5 @@ enum arrival inbox_next(struct inbox *inbox, size_t most_bytes, uint32_t *type, 
     if (body->size > most_bytes) return ARRIVAL_TOO_LONG;
     if (body->size > ready - HEADER_BYTES) return ARRIVAL_NONE;
     inbox->taken += HEADER_BYTES + body->size;
-    return ARRIVAL_LETTER;
+    return ARRIVAL_PACKET;
 }

@@ -1,4 +1,4 @@
-/* wire.h - what the two ends of a window over ssh say to each other; see docs/architecture.md. A letter is its
+/* wire.h - what the two ends of a window over ssh say to each other; see docs/architecture.md. A packet is its
  * type, its size and that many bytes. All numbers are 32-bit words, little-endian. Nothing that arrives is
  * trusted. */
 #ifndef LANEVIEW_REMOTE_WIRE_H
@@ -12,32 +12,32 @@
 #define GREETING "laneview window protocol "
 enum { PROTOCOL_VERSION = 1 };
 
-enum letter_type {
+enum packet_type {
     /* Up, to the host: */
-    LETTER_OPEN = 1, /* the host's name and the command line, each word ended by a NUL */
-    LETTER_SIZE,     /* width, height, scale */
-    LETTER_ADVANCES, /* font, size, character and advance, any number of times */
-    LETTER_EVENT,
-    LETTER_SHOWN,  /* a frame has been drawn */
-    LETTER_NOTICE, /* text for the status bar */
+    PACKET_OPEN = 1, /* the host's name and the command line, each word ended by a NUL */
+    PACKET_SIZE,     /* width, height, scale */
+    PACKET_ADVANCES, /* font, size, character and advance, any number of times */
+    PACKET_EVENT,
+    PACKET_SHOWN,  /* a frame has been drawn */
+    PACKET_NOTICE, /* text for the status bar */
     /* Down: */
-    LETTER_FRAME,   /* see frames.h */
-    LETTER_PICTURE, /* the same, to be saved */
-    LETTER_MEASURE, /* font, size and character, any number of times */
-    LETTER_TITLE,
-    LETTER_PRINT,
-    LETTER_COPY, /* text */
-    LETTER_END,  /* the exit status */
+    PACKET_FRAME,   /* see frames.h */
+    PACKET_PICTURE, /* the same, to be saved */
+    PACKET_MEASURE, /* font, size and character, any number of times */
+    PACKET_TITLE,
+    PACKET_PRINT,
+    PACKET_COPY, /* text */
+    PACKET_END,  /* the exit status */
     /* Both ways: */
-    LETTER_PULSE,
+    PACKET_HEARTBEAT,
 };
 
 enum {
     MOST_BYTES_UP = 4 << 20,
     MOST_BYTES_DOWN = 64 << 20,
     MOST_MEASURED = 512,
-    PULSE_MS = 3000,
-    SILENCE_MS = 30000
+    HEARTBEAT_MS = 3000,
+    TIMEOUT_MS = 30000
 };
 
 /* Bytes that are being written. Zero it. */
@@ -49,7 +49,7 @@ struct writer {
 void put_bytes(struct writer *writer, const void *bytes, size_t size);
 void put_word(struct writer *writer, uint32_t word);
 void put_real(struct writer *writer, float real);
-void put_letter(struct writer *writer, enum letter_type type, struct slice body);
+void put_packet(struct writer *writer, enum packet_type type, struct slice body);
 
 static inline struct slice written(const struct writer *writer) {
     return (struct slice){writer->bytes.at, writer->bytes.count};
@@ -81,7 +81,7 @@ void inbox_drop_taken(struct inbox *inbox);
 bool inbox_fill(struct inbox *inbox, int descriptor);
 
 /* The body is valid until the next fill. */
-enum arrival { ARRIVAL_NONE, ARRIVAL_LETTER, ARRIVAL_TOO_LONG };
+enum arrival { ARRIVAL_NONE, ARRIVAL_PACKET, ARRIVAL_TOO_LONG };
 enum arrival inbox_next(struct inbox *inbox, size_t most_bytes, uint32_t *type, struct slice *body);
 
 #endif

@@ -3,6 +3,13 @@
 #include "base/text.h"
 #include "report/reports.h"
 
+struct lane_time {
+    int64_t negated_ns; /* so that the longest comes first */
+    size_t lane;
+};
+
+typedef VEC(struct lane_time) lane_time_vec;
+
 static double share_of(int64_t part_ns, int64_t whole_ns) {
     return (double)part_ns / (double)whole_ns;
 }
@@ -158,18 +165,18 @@ enum { SHOWN_ROWS = 15 }; /* to people */
 static void report_path_lanes(struct report *report, const struct path *path) {
     static const struct field FIELDS[] = {{"name", "lane"}, {"path_ns", "on the path"}, {"share", "share"}};
     const struct trace *trace = path->links->trace;
-    keyed_vec lanes = {0};
+    lane_time_vec lanes = {0};
     if (!vec_extend(&lanes, trace->lanes.count)) report->failed = true;
     vec_each (stretch, &path->stretches)
         if (lanes.count)
             lanes.at[stretch->lane] =
-                (struct keyed){lanes.at[stretch->lane].key - span_ns(stretch->span), stretch->lane};
-    report->failed |= !sort_keyed(lanes.at, lanes.count);
+                (struct lane_time){lanes.at[stretch->lane].negated_ns - span_ns(stretch->span), stretch->lane};
+    report->failed |= !sort_pairs(lanes.at, lanes.count);
     REPORT_TABLE(report, "lanes", "Where it runs", FIELDS);
-    for (size_t i = 0; i < lanes.count && lanes.at[i].key && (i < SHOWN_ROWS || !report_for_people(report));
-         i++)
-        REPORT_ROW(report, v_text(trace->lanes.at[lanes.at[i].value].title), v_duration(-lanes.at[i].key),
-                   v_percent(share_of(-lanes.at[i].key, span_ns(path->links->range)), 1));
+    for (size_t i = 0;
+         i < lanes.count && lanes.at[i].negated_ns && (i < SHOWN_ROWS || !report_for_people(report)); i++)
+        REPORT_ROW(report, v_text(trace->lanes.at[lanes.at[i].lane].title), v_duration(-lanes.at[i].negated_ns),
+                   v_percent(share_of(-lanes.at[i].negated_ns, span_ns(path->links->range)), 1));
     report_table_end(report);
     vec_free(&lanes);
 }

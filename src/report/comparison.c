@@ -2,6 +2,13 @@
 
 #include "base/text.h"
 
+struct kind_excess {
+    int64_t negated_ns; /* so that the largest comes first */
+    size_t kind;
+};
+
+typedef VEC(struct kind_excess) kind_excess_vec;
+
 enum { SHOWN_ROWS = 10, SHOWN_NAMES = 6 }; /* to people */
 
 static double share_of(int64_t part_ns, int64_t whole_ns) {
@@ -177,22 +184,22 @@ static void report_worst_scaling(struct report *report, const struct study *stud
                                           {"excess_ns", "past perfect scaling"},
                                           {"share", "of the last run"}};
     const struct comparison *comparison = &study->comparison;
-    keyed_vec order = {0};
+    kind_excess_vec order = {0};
     vec_each (kind, &comparison->kinds)
         if (scales && scaling_excess_ns(study->scaling, kind) > comparison->new->elapsed_ns / NOTABLE_PARTS)
-            report->failed |= !vec_push(&order, (struct keyed){-scaling_excess_ns(study->scaling, kind),
-                                                               (uint64_t)(kind - comparison->kinds.at)});
-    report->failed |= !sort_keyed(order.at, order.count);
+            report->failed |= !vec_push(&order, (struct kind_excess){-scaling_excess_ns(study->scaling, kind),
+                                                                     (uint64_t)(kind - comparison->kinds.at)});
+    report->failed |= !sort_pairs(order.at, order.count);
     REPORT_TABLE(report, "worst_scaling",
                  order.count ? "Kinds that scale worst, by the mean thread's own time in them" : NULL, FIELDS);
     for (size_t i = 0; i < order.count && (i < SHOWN_ROWS || !report_for_people(report)); i++) {
-        const struct kind_change *kind = &comparison->kinds.at[order.at[i].value];
+        const struct kind_change *kind = &comparison->kinds.at[order.at[i].kind];
         REPORT_ROW(report, v_text(report_for_people(report) ? kind->new.label : kind->new.name),
                    v_text(CLASS_NAMES[kind->new.class]),
                    v_duration(kind->old.self_ns / max64(comparison->old->capacity, 1)),
                    v_duration(kind->new.self_ns / max64(comparison->new->capacity, 1)),
-                   v_duration(-order.at[i].key),
-                   v_percent(share_of(-order.at[i].key, comparison->new->elapsed_ns), 1));
+                   v_duration(-order.at[i].negated_ns),
+                   v_percent(share_of(-order.at[i].negated_ns, comparison->new->elapsed_ns), 1));
     }
     report_table_end(report);
     vec_free(&order);

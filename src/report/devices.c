@@ -42,7 +42,7 @@ static void report_wholes(struct report *report, const struct trace *trace, cons
 
 static int compare_starts(const void *a, const void *b) {
     const struct device_step *first = a, *second = b;
-    int order = compare64(first->device.seat, second->device.seat);
+    int order = compare64(first->device.slot, second->device.slot);
     return order ? order : compare64(first->span.start_ns, second->span.start_ns);
 }
 

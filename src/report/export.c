@@ -3,12 +3,12 @@
 #include <inttypes.h>
 
 #include "base/text.h"
-#include "model/arguments.h"
-#include "model/counters.h"
-#include "model/edges.h"
-#include "model/listing.h"
-#include "model/marks.h"
-#include "model/unrecorded.h"
+#include "model/facts/counters.h"
+#include "model/facts/edges.h"
+#include "model/facts/marks.h"
+#include "model/facts/unrecorded.h"
+#include "model/intervals/arguments.h"
+#include "model/intervals/listing.h"
 
 struct export {
     FILE *out;
@@ -67,8 +67,8 @@ static void write_lane(struct export *export, uint32_t id) {
                 ",\"args\":{\"summary\":%s,\"helper\":%s,\"phases\":%s,\"named\":%s,\"heading\":%s,\"collapsed\":%s,\"slot\":%u,\"party\":%u,\"stream\":%s,\"rank\":%" PRId64
                 "}}",
                 truth(lane->role == ROLE_SUMMARY), truth(lane->helper), truth(lane->phases), truth(lane->named),
-                truth(!group->process), truth(group->collapsed), lane->slot, group->party, truth(lane->stream),
-                group->rank);
+                truth(!group->process), truth(group->collapsed), lane->slot_number, group->owner,
+                truth(lane->stream), group->rank);
         write_labels(export, "thread", lane->name, lane->group, tid, tid);
     }
 }

@@ -1,7 +1,7 @@
 /* intervals.c - the two long tables: every interval, and every bucket. */
 #include "base/units.h"
-#include "model/arguments.h"
-#include "model/listing.h"
+#include "model/intervals/arguments.h"
+#include "model/intervals/listing.h"
 #include "report/reports.h"
 
 /* An interval's args, as v_members wants them or else as one text. */

@@ -49,10 +49,10 @@ static void write_json_texts(struct report *report, const char *const *texts, in
 
 static void write_csv_texts(struct report *report, const char *const *texts, int64_t count) {
     char_vec joined = {0};
-    bool whole = true;
-    for (int64_t i = 0; whole && i < count; i++)
-        whole = (!i || vec_append(&joined, "; ", 2)) && vec_append(&joined, texts[i], strlen(texts[i]));
-    if (whole && vec_push(&joined, '\0'))
+    bool ok = true;
+    for (int64_t i = 0; ok && i < count; i++)
+        ok = (!i || vec_append(&joined, "; ", 2)) && vec_append(&joined, texts[i], strlen(texts[i]));
+    if (ok && vec_push(&joined, '\0'))
         text_print_csv(report->out, joined.at);
     else
         report->failed = true;

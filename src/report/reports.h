@@ -9,7 +9,7 @@
 #include "analysis/totals/buckets.h"
 #include "analysis/totals/timers.h"
 #include "analysis/tree/tree.h"
-#include "model/conditions.h"
+#include "model/filter/conditions.h"
 #include "report/report.h"
 
 /* People get a kind's short name, and programs the whole. */

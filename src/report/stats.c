@@ -5,7 +5,7 @@
 #include "analysis/totals/dead_time.h"
 #include "base/text.h"
 #include "base/units.h"
-#include "model/teams.h"
+#include "model/slots.h"
 #include "report/reports.h"
 
 static double share_of(int64_t part_ns, int64_t whole_ns) {
@@ -39,16 +39,16 @@ static void report_kinds_of(struct report *report, const struct trace *trace, co
                      SUMMARY_FIELDS);
     int64_t capacity_ns = totals_thread_ns(totals, trace);
     vec_each (entry, &totals->ranking) {
-        const struct kind *kind = &trace->kinds.at[entry->value];
-        struct sum sum = totals->kinds.at[entry->value].by_role[role];
-        int64_t self_ns = totals->kinds.at[entry->value].self_ns;
+        const struct kind *kind = &trace->kinds.at[entry->kind];
+        struct sum sum = totals->kinds.at[entry->kind].by_role[role];
+        int64_t self_ns = totals->kinds.at[entry->kind].self_ns;
         if (sum.count)
-            REPORT_ROW(report, v_kind(report, trace, (uint32_t)entry->value),
+            REPORT_ROW(report, v_kind(report, trace, (uint32_t)entry->kind),
                        v_text(CLASS_NAMES[kind->meaning.class]), v_count(sum.count), v_duration(sum.total_ns),
                        v_duration(self_ns),
-                       v_percent(share_of(self_ns - totals->kinds.at[entry->value].helper_ns, capacity_ns), 2),
+                       v_percent(share_of(self_ns - totals->kinds.at[entry->kind].helper_ns, capacity_ns), 2),
                        v_duration(sum.min_ns), mean_of(sum), v_duration(sum.max_ns),
-                       v_duration(totals->kinds.at[entry->value].covered_ns[role]),
+                       v_duration(totals->kinds.at[entry->kind].covered_ns[role]),
                        v_text(CLASS_SOURCE_NAMES[kind->meaning.source]),
                        v_text(kind->meaning.part ? PART_NAMES[kind->meaning.part] : NULL));
     }
@@ -94,7 +94,7 @@ static void report_lanes(struct report *report, const struct trace *trace, const
                    v_duration(sums->before_ns), v_duration(sums->between.total_ns), v_duration(sums->after_ns),
                    v_count(sums->between.count), v_if(sums->between.count, v_duration(sums->between.min_ns)),
                    v_if(sums->between.count, v_duration(sums->between.max_ns)),
-                   lane->seat == NO_ID ? v_none() : v_number(trace->seats.at[lane->seat].team));
+                   lane->slot == NO_ID ? v_none() : v_number(trace->slots.at[lane->slot].team));
     }
     report_table_end(report);
 }
@@ -105,11 +105,11 @@ static void report_teams(struct report *report, const struct trace *trace) {
     REPORT_TABLE(report, "teams", trace->teams.count > 1 ? "Teams" : NULL, FIELDS);
     vec_each (team, &trace->teams) {
         int64_t lanes = 0, capacity = 0;
-        for (const struct seat *seat = trace->seats.at + team->first;
-             seat < trace->seats.at + team->first + team->count; seat++) {
-            capacity += seat->shown;
-            for (size_t i = 0; i < seat->count; i++)
-                lanes += !trace->lanes.at[trace->seat_lanes.at[seat->first + i]].hidden;
+        for (const struct slot *slot = trace->slots.at + team->first;
+             slot < trace->slots.at + team->first + team->count; slot++) {
+            capacity += slot->shown;
+            for (size_t i = 0; i < slot->count; i++)
+                lanes += !trace->lanes.at[trace->slot_lanes.at[slot->first + i]].hidden;
         }
         const char *name = trace->teams.count > 1 ? "processes of one thread" : "all threads";
         if (capacity)
@@ -232,5 +232,5 @@ void report_step(struct report *report, const struct trace *trace, const struct 
                v_if(!trace->timeless, v_duration(trace->extent_ns)), v_count(trace->count),
                v_count((int64_t)message_count(trace)), v_percent(totals_utilisation(totals, trace), 1),
                v_percent(efficiency_of(useful_times_of(trace, totals)).load_balance, 1),
-               v_text(totals->ranking.count ? trace->kinds.at[totals->ranking.at[0].value].name : NULL));
+               v_text(totals->ranking.count ? trace->kinds.at[totals->ranking.at[0].kind].name : NULL));
 }

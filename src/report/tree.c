@@ -63,33 +63,33 @@ void report_tree(struct report *report, const struct about *about, const struct 
 
 /* That format has no way to quote its separator. */
 static bool add_frame(char_vec *stack, const char *name) {
-    bool whole = vec_append(stack, ";", stack->count ? 1 : 0);
-    while (whole && *name) {
+    bool ok = vec_append(stack, ";", stack->count ? 1 : 0);
+    while (ok && *name) {
         char bytes[4];
         uint32_t character = text_next_visible(&name);
         size_t size = text_encode(character == ';' ? ',' : character, bytes);
-        whole = vec_append(stack, bytes, size);
+        ok = vec_append(stack, bytes, size);
     }
-    return whole;
+    return ok;
 }
 
 bool write_folded(FILE *out, const struct tree *tree) {
     char_vec stack = {0};
     size_t *sizes = allocate((size_t)tree->depth + 1, sizeof *sizes);
-    bool whole = sizes;
-    for (uint32_t id = tree_next(tree, TREE_ROOT, TREE_ROOT, true); whole && id != NO_ID;
+    bool ok = sizes;
+    for (uint32_t id = tree_next(tree, TREE_ROOT, TREE_ROOT, true); ok && id != NO_ID;
          id = tree_next(tree, id, TREE_ROOT, true)) {
         const struct tree_node *node = &tree->nodes.at[id];
         stack.count = sizes[node->depth - 1];
-        whole = add_frame(&stack, tree_name(tree, id)->name);
+        ok = add_frame(&stack, tree_name(tree, id)->name);
         sizes[node->depth] = stack.count;
         int64_t own_ns = node->total_ns;
         for (uint32_t child = node->first_child; child != NO_ID; child = tree->nodes.at[child].next_sibling)
             own_ns -= min64(tree->nodes.at[child].total_ns, own_ns);
-        if (whole && own_ns)
+        if (ok && own_ns)
             fprintf(out, "%.*s %lld\n", (int)stack.count, stack.count ? stack.at : "", (long long)own_ns);
     }
     vec_free(&stack);
     free(sizes);
-    return whole;
+    return ok;
 }

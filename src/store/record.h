@@ -4,11 +4,17 @@
 
 #include "base/core.h"
 
+/* A record's place in a list, with the field that the list is being sorted by. */
+struct record_key {
+    int64_t field;
+    size_t index;
+};
+
 /* A lane's schema says what the fields from FIELD_EXTRA on mean. */
 enum { FIELD_START, FIELD_DURATION, FIELD_KIND, FIELD_EXTRA, MAX_FIELDS = 12 };
 
 /* Chooses records. A zeroed one keeps all. */
-struct sieve {
+struct record_filter {
     bool (*keep)(const void *context, const int64_t *record);
     const void *context;
 };

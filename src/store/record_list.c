@@ -72,14 +72,14 @@ void record_list_get(const struct record_list *list, size_t index, int64_t *reco
 bool record_list_visit_sorted(const struct record_list *list, void (*visit)(void *, const int64_t *),
                               void *context) {
     int64_t record[MAX_FIELDS] = {0};
-    struct keyed *order = allocate(list->count, sizeof *order);
+    struct record_key *order = allocate(list->count, sizeof *order);
     for (size_t i = 0; order && i < list->count; i++) {
         record_list_get(list, i, record);
-        order[i] = (struct keyed){record[0], i};
+        order[i] = (struct record_key){record[0], i};
     }
-    bool sorted = order && sort_keyed(order, list->count);
+    bool sorted = order && sort_pairs(order, list->count);
     for (size_t i = 0; sorted && i < list->count; i++) {
-        record_list_get(list, order[i].value, record);
+        record_list_get(list, order[i].index, record);
         visit(context, record);
     }
     free(order);

@@ -112,17 +112,17 @@ struct row *row_filter(const struct row *row, bool (*choose)(void *, const struc
                        void *context) {
     struct record_list list = {.fields = 1, .indexed = true};
     VEC(struct mask) masks = {0};
-    bool whole = true;
-    for (size_t i = 0; whole && i < row->block_count; i++) {
+    bool ok = true;
+    for (size_t i = 0; ok && i < row->block_count; i++) {
         const struct block *block = row_block(row, i);
         struct mask before = row->masks ? row->masks[i] : full_mask(block->count), mask = before;
-        whole = choose(context, block, &mask);
+        ok = choose(context, block, &mask);
         struct node root = !block->count || memcmp(&mask, &before, sizeof mask) ? summarise_masked(block, &mask)
                                                                                 : row_level(row, 0)[i];
-        whole = whole && (!root.count || (vec_push(&masks, mask) &&
-                                          record_list_take(&list, block_retain((struct block *)block), &root)));
+        ok = ok && (!root.count || (vec_push(&masks, mask) &&
+                                    record_list_take(&list, block_retain((struct block *)block), &root)));
     }
-    struct row *filtered = whole ? row_create(&list) : NULL;
+    struct row *filtered = ok ? row_create(&list) : NULL;
     record_list_free(&list);
     if (filtered)
         filtered->masks = masks.at;

@@ -87,14 +87,14 @@ static bool is_in_order(const struct record_list *list, const size_t *keys, size
 }
 
 /* By the first key, and then each run of equals by the next. */
-static bool sort_by(const struct record_list *list, struct keyed *order, size_t count, const size_t *keys,
+static bool sort_by(const struct record_list *list, struct record_key *order, size_t count, const size_t *keys,
                     size_t key_count) {
     if (count < 2 || !key_count) return true;
     for (size_t i = 0; i < count; i++)
-        order[i].key = field_of(list, order[i].value, *keys);
-    bool enough = sort_keyed(order, count);
+        order[i].field = field_of(list, order[i].index, *keys);
+    bool enough = sort_pairs(order, count);
     for (size_t first = 0, end; enough && key_count > 1 && first < count; first = end) {
-        for (end = first + 1; end < count && order[end].key == order[first].key;)
+        for (end = first + 1; end < count && order[end].field == order[first].field;)
             end++;
         enough = sort_by(list, order + first, end - first, keys + 1, key_count - 1);
     }
@@ -103,21 +103,21 @@ static bool sort_by(const struct record_list *list, struct keyed *order, size_t 
 
 struct reordering {
     const struct record_list *list;
-    const struct keyed *order;
+    const struct record_key *order;
 };
 
 static void fill_in_order(const void *context, size_t first, size_t count, int64_t *records) {
     const struct reordering *reordering = context;
     for (size_t i = 0; i < count; i++)
-        record_list_get(reordering->list, reordering->order[first + i].value,
+        record_list_get(reordering->list, reordering->order[first + i].index,
                         records + i * reordering->list->fields);
 }
 
 static bool take_sorted(struct table *table, const struct record_list *list, const size_t *keys,
                         size_t key_count) {
-    struct keyed *order = malloc(list->count * sizeof *order);
+    struct record_key *order = malloc(list->count * sizeof *order);
     for (size_t i = 0; order && i < list->count; i++)
-        order[i].value = i;
+        order[i].index = i;
     bool taken = order && sort_by(list, order, list->count, keys, key_count) &&
                  table_fill(table, list->fields, list->count, core_count(), fill_in_order,
                             &(struct reordering){list, order});

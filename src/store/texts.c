@@ -140,7 +140,7 @@ static const uint8_t *skip_values(const char *shape, const uint8_t *at, const ui
 }
 
 static bool move_page(const struct texts *texts, uint32_t page, const uint32_t *ids, struct texts *moved,
-                      keyed_vec *moves) {
+                      args_move_vec *moves) {
     const uint8_t *first = texts->pages[page].bytes, *end = first + texts_page_size(texts, page);
     for (const uint8_t *at = first; at < end;) {
         uint8_t record[LONGEST_RECORD_BYTES + LONGEST_VARINT_BYTES];
@@ -150,25 +150,25 @@ static bool move_page(const struct texts *texts, uint32_t page, const uint32_t *
         at = skip_values(dict_key(&texts->shapes, shape), at, end);
         uint8_t *record_end = mempcpy(put_varint(record, ids[shape]), values, (size_t)(at - values));
         uint32_t number = texts_add_packed(moved, record, (size_t)(record_end - record));
-        uint64_t distance = (uint64_t)(number - old);
-        if (!number || ((!moves->count || vec_last(moves).value != distance) &&
-                        !vec_push(moves, (struct keyed){old, distance})))
+        int64_t distance = number - old;
+        if (!number || ((!moves->count || vec_last(moves).distance != distance) &&
+                        !vec_push(moves, (struct args_move){old, distance})))
             return false;
     }
     return true;
 }
 
-bool texts_renumber_shapes(struct texts *texts, const uint32_t *ids, keyed_vec *moves) {
+bool texts_renumber_shapes(struct texts *texts, const uint32_t *ids, args_move_vec *moves) {
     struct texts moved = {.pages = NULL};
-    bool whole = true;
-    for (uint32_t page = 0; whole && page < texts->page_count; page++) {
-        whole = move_page(texts, page, ids, &moved, moves);
+    bool ok = true;
+    for (uint32_t page = 0; ok && page < texts->page_count; page++) {
+        ok = move_page(texts, page, ids, &moved, moves);
         free(texts->pages[page].bytes);
         texts->pages[page].bytes = NULL;
     }
     texts_free(texts);
     *texts = moved;
-    return whole;
+    return ok;
 }
 
 void texts_free(struct texts *texts) {

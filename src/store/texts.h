@@ -10,6 +10,13 @@
 #include "base/sort.h"
 #include "store/mapping.h"
 
+/* The numbers from this one on, up to the next move, have grown by that much. */
+struct args_move {
+    int64_t from, distance;
+};
+
+typedef VEC(struct args_move) args_move_vec;
+
 enum { LONGEST_TEXT_BYTES = MAX_ARGS_BYTES + 4, TEXT_PAGE_BYTES = 1 << 20, TEXT_PAGES = 4095 };
 
 struct texts {
@@ -46,7 +53,7 @@ static inline size_t texts_page_size(const struct texts *texts, uint32_t page) {
 /* Gives each shape its id in another store, which changes the sizes of records; they can then no longer be read
  * here. `moves` gets, for each number from which on the texts have moved by another distance, that distance.
  * False when the store is full or memory has run out. */
-bool texts_renumber_shapes(struct texts *texts, const uint32_t *ids, keyed_vec *moves);
+bool texts_renumber_shapes(struct texts *texts, const uint32_t *ids, args_move_vec *moves);
 
 static inline bool texts_full(const struct texts *texts) {
     return texts->page_count == TEXT_PAGES;

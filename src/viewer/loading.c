@@ -121,26 +121,11 @@ static void announce(struct viewer *viewer, const struct document *document) {
     printer_add(&viewer->printer, &announcement->task);
 }
 
-/* Whether every lane and kind still has its number, so that what is hidden or chosen can stay. */
-static bool grows_from(const struct trace *trace, const struct trace *earlier) {
-    bool same = message_count(trace) >= message_count(earlier) && trace->lanes.count >= earlier->lanes.count &&
-                trace->kinds.count >= earlier->kinds.count && trace->groups.count >= earlier->groups.count;
-    for (size_t i = 0; same && i < earlier->lanes.count; i++) {
-        const struct lane *lane = &trace->lanes.at[i], *was = &earlier->lanes.at[i];
-        same = lane->count >= was->count && lane->row_count >= was->row_count && lane->group == was->group &&
-               lane->schema == was->schema && !strcmp(lane->name, was->name);
-    }
-    for (size_t i = 0; same && i < earlier->kinds.count; i++)
-        same = !strcmp(trace->kinds.at[i].name, earlier->kinds.at[i].name);
-    return same;
-}
-
 /* A followed input has been read again. True if it has only grown. */
-static bool make_way(struct viewer *viewer, struct recording recording) {
+static bool make_way(struct viewer *viewer, struct recording recording, bool grown) {
     struct document *document = &viewer->view.document;
     const struct trace *earlier = document->source;
-    if (earlier && !document->profile && !recording.profile && earlier->step == recording.trace->step &&
-        grows_from(recording.trace, earlier)) {
+    if (grown && earlier && !document->profile && !recording.profile) {
         view_carry_over(&viewer->view, recording.trace);
         return true;
     }
@@ -163,7 +148,8 @@ static bool poll_load(struct viewer *viewer, struct background_load *load, struc
         *viewer->view.controls.notice.text = '\0';
         document->waiting = false;
     }
-    bool grown = news.recording.trace && news.reading != viewer->reading && make_way(viewer, news.recording);
+    bool grown =
+        news.recording.trace && news.reading != viewer->reading && make_way(viewer, news.recording, news.grown);
     if (news.recording.trace) viewer->reading = news.reading;
     if (news.recording.trace) {
         (document->is_old ? view_open_against : view_open)(&viewer->view, news.recording);

@@ -5,7 +5,7 @@
 #include "viewer/loading.h"
 #include "viewer/perform.h"
 
-enum { REST_MS = 350, CANCEL_GRACE_MS = 150, FILE_WATCH_MS = 200, NS_PER_MS = 1000000 };
+enum { HOVER_MS = 350, CANCEL_GRACE_MS = 150, FILE_WATCH_MS = 200, NS_PER_MS = 1000000 };
 
 void viewer_open(struct viewer *viewer, const struct viewer_options *options, struct desktop desktop) {
     *viewer = (struct viewer){.options = *options, .desktop = desktop, .printer = IDLE_PRINTER};
@@ -87,7 +87,7 @@ static void take(void *context) {
         (moved || scroll_px != view->controls.timeline->scroll_px ||
          row_px != view->controls.timeline->wanted_row_px || viewer->still_at_ns))
         viewer->still_at_ns = monotonic_ns() + (int64_t)viewer->desktop.settle_ms * NS_PER_MS;
-    viewer->rests_at_ns = event.type == EVENT_MOVE ? monotonic_ns() + (int64_t)REST_MS * NS_PER_MS : 0;
+    viewer->hovers_at_ns = event.type == EVENT_MOVE ? monotonic_ns() + (int64_t)HOVER_MS * NS_PER_MS : 0;
     viewer->dirty |= event.type != EVENT_MOVE || view->hovered_in || view->controls.motion ||
                      view->controls.drag.type != DRAG_NONE || hovered != controls_hovered(&view->controls);
     if (discrete && (!moved || view->controls.motion)) viewer->laid_out = false;
@@ -107,7 +107,7 @@ static bool is_revoked(const struct document *document) {
 
 int viewer_wait_ms(const struct viewer *viewer) {
     int64_t due_ns = min64(viewer->still_at_ns ? viewer->still_at_ns : INT64_MAX,
-                           viewer->rests_at_ns ? viewer->rests_at_ns : INT64_MAX);
+                           viewer->hovers_at_ns ? viewer->hovers_at_ns : INT64_MAX);
     if (is_packed(&viewer->view.document) || is_packed(&viewer->view.against))
         due_ns = min64(due_ns, monotonic_ns() + (int64_t)FILE_WATCH_MS * NS_PER_MS);
     return due_ns == INT64_MAX ? -1 : (int)max64((due_ns - monotonic_ns()) / NS_PER_MS + 1, 1);
@@ -126,9 +126,9 @@ bool viewer_poll(struct viewer *viewer) {
         viewer->still_at_ns = 0;
         viewer->dirty = true;
     }
-    if (viewer->rests_at_ns && monotonic_ns() >= viewer->rests_at_ns) {
-        viewer->rests_at_ns = 0;
-        controls_take(&viewer->view.controls, (struct event){EVENT_REST});
+    if (viewer->hovers_at_ns && monotonic_ns() >= viewer->hovers_at_ns) {
+        viewer->hovers_at_ns = 0;
+        controls_take(&viewer->view.controls, (struct event){EVENT_HOVER});
         viewer->dirty = true;
     }
     return viewer->dirty;

@@ -56,9 +56,9 @@ struct viewer {
     char dropped_path[PATH_MAX];
     struct printer printer;
     bool dirty, laid_out, quitting;
-    int64_vec steps;     /* of the run */
-    int64_t still_at_ns; /* when the view counts as no longer moving */
-    int64_t rests_at_ns; /* and when the pointer does */
+    int64_vec steps;      /* of the run */
+    int64_t still_at_ns;  /* when the view counts as no longer moving */
+    int64_t hovers_at_ns; /* and when the pointer does */
 };
 
 /* Starts the load. */

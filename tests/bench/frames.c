@@ -10,18 +10,18 @@
 
 #include "tour.h"
 
-#include "app/far.h"
+#include "app/remote_window.h"
 #include "view/timeline/pick.h"
 
 static void print_ms(const char *name, int64_t ns) {
     printf("%s %.6f\n", name, (double)ns / 1e6);
 }
 
-static void print_frames(const char *name, keyed_vec *times) {
-    if (!times->count || !sort_keyed(times->at, times->count)) return;
-    print_ms(label_printf("%s_median_ms", name).text, times->at[times->count / 2].key);
-    print_ms(label_printf("%s_p95_ms", name).text, times->at[times->count * 95 / 100].key);
-    print_ms(label_printf("%s_max_ms", name).text, vec_last(times).key);
+static void print_frames(const char *name, timed_index_vec *times) {
+    if (!times->count || !sort_pairs(times->at, times->count)) return;
+    print_ms(label_printf("%s_median_ms", name).text, times->at[times->count / 2].time_ns);
+    print_ms(label_printf("%s_p95_ms", name).text, times->at[times->count * 95 / 100].time_ns);
+    print_ms(label_printf("%s_max_ms", name).text, vec_last(times).time_ns);
     times->count = 0;
 }
 
@@ -36,7 +36,7 @@ static void time_hits(struct app *app) {
     app->viewer.view.document.selection.type = SELECTED_NOTHING;
 }
 
-static void measure_loaded(struct app *app, keyed_vec *times) {
+static void measure_loaded(struct app *app, timed_index_vec *times) {
     settle(app, times);
     times->count = 0;
     for (int i = 0; i < 20; i++)
@@ -94,13 +94,13 @@ static uint64_t signature(const struct draw_list *list, bool with_text) {
 }
 
 /* Steps until then. Returns when the bars, tracks or figures last changed on the screen, or 0. */
-static int64_t watch(struct far_window *far, int64_t until_ns) {
+static int64_t watch(struct remote_window *window, int64_t until_ns) {
     int64_t changed_ns = 0;
-    for (uint64_t shown = signature(&far->guest.list, true); monotonic_ns() < until_ns;) {
-        int64_t frames = far->frames;
-        far_step(far, 5);
-        if (far->over) exit(1);
-        uint64_t next = far->frames > frames ? signature(&far->guest.list, true) : shown;
+    for (uint64_t shown = signature(&window->client.list, true); monotonic_ns() < until_ns;) {
+        int64_t frames = window->frames;
+        remote_window_step(window, 5);
+        if (window->over) exit(1);
+        uint64_t next = window->frames > frames ? signature(&window->client.list, true) : shown;
         if (next != shown) changed_ns = monotonic_ns();
         shown = next;
     }
@@ -109,40 +109,41 @@ static int64_t watch(struct far_window *far, int64_t until_ns) {
 
 /* Holds keys down, as they repeat thirty times a second, and returns how long after the last the frame settles.
  */
-static int64_t hold(struct far_window *far, const char *keys, int count) {
+static int64_t hold(struct remote_window *window, const char *keys, int count) {
     enum { REPEAT_NS = 33333333, QUIET_NS = 1200000000 };
     int64_t pressed_ns = monotonic_ns() - REPEAT_NS;
     for (int i = 0; i < count; i++) {
-        watch(far, pressed_ns += REPEAT_NS);
-        guest_send_event(&far->guest, (struct event){EVENT_KEY, (uint32_t)keys[(size_t)i % strlen(keys)]});
+        watch(window, pressed_ns += REPEAT_NS);
+        client_send_event(&window->client, (struct event){EVENT_KEY, (uint32_t)keys[(size_t)i % strlen(keys)]});
     }
     pressed_ns = monotonic_ns();
-    return watch(far, pressed_ns + QUIET_NS) - pressed_ns;
+    return watch(window, pressed_ns + QUIET_NS) - pressed_ns;
 }
 
 static int measure_far(int64_t launch_ns, const char *const *words) {
-    struct far_window far;
+    struct remote_window window;
     struct error error;
     signal(SIGPIPE, SIG_IGN);
-    if (!far_open(&far,
-                  &(struct far_options){words[1], words[2], {*words, remote_host_length(*words)}, words, 1},
-                  (struct screen_options){RENDERER_GL, WIDTH, HEIGHT}, &error))
+    if (!remote_window_open(
+            &window,
+            &(struct remote_options){words[1], words[2], {*words, remote_host_length(*words)}, words, 1},
+            (struct screen_options){RENDERER_GL, WIDTH, HEIGHT}, &error))
         return fprintf(stderr, "%s\n", error.text), 1;
-    while (!far.over && !(far.frames && signature(&far.guest.list, false)))
-        far_step(&far, 100);
+    while (!window.over && !(window.frames && signature(&window.client.list, false)))
+        remote_window_step(&window, 100);
     print_ms("first_ms", monotonic_ns() - launch_ns);
-    watch(&far, monotonic_ns() + 3000000000);
-    keyed_vec times = {0};
+    watch(&window, monotonic_ns() + 3000000000);
+    timed_index_vec times = {0};
     for (int i = 0; i < 9; i++)
-        keep(&times, hold(&far, "+", 1));
+        keep(&times, hold(&window, "+", 1));
     print_frames("key", &times);
     for (int i = 0; i < 3; i++)
-        keep(&times, hold(&far, "ddddddddddaaaaaaaaaa", 150));
+        keep(&times, hold(&window, "ddddddddddaaaaaaaaaa", 150));
     print_frames("held", &times);
 
-    printf("far_frames %lld\n", (long long)far.frames);
+    printf("far_frames %lld\n", (long long)window.frames);
     vec_free(&times);
-    return !far_close(&far);
+    return !remote_window_close(&window);
 }
 
 static void step_until_count_leaves(struct app *app, int64_t count) {
@@ -165,7 +166,7 @@ static int measure_following(const char *const *path, int parts) {
     if (parts > MOST_PARTS || pread(file, end, (size_t)size, kept) != size || ftruncate(file, kept) ||
         !app_open(&app, &options, (struct screen_options){RENDERER_GL, WIDTH, HEIGHT}, &error))
         return 1;
-    keyed_vec times = {0};
+    timed_index_vec times = {0};
     step_until_count_leaves(&app, 0);
     for (int i = 0; i < parts; i++) {
         for (int64_t until_ns = monotonic_ns() + 300000000 + i * INT64_C(17000000); monotonic_ns() < until_ns;)
@@ -194,7 +195,7 @@ int main(int argc, char **argv) {
     struct error error;
     if (!app_open(&app, &options, (struct screen_options){RENDERER_GL, WIDTH, HEIGHT}, &error))
         return fprintf(stderr, "%s\n", error.text), 1;
-    keyed_vec times = {0};
+    timed_index_vec times = {0};
     while (app.viewer.view.document.loading &&
            !(app.viewer.view.document.shown && app.viewer.view.document.shown->count))
         step(&app, 100);

@@ -1,6 +1,6 @@
 /* generate.c - writes realistic traces of any size to standard output. The same arguments give the same bytes.
  *   generate pool ROWS plain|one-lane|random|bursts|names|lanes
- *   generate tasks|diderot|ghc|chrome|kineto EVENTS
+ *   generate tasks|diderot|ghc|chrome|pairs|flows|kineto EVENTS
  *   generate tau RANKS
  *   generate run RANKS TASKS FOLDER      a SWIFT run's files, with that many tasks for each rank, into the
  * folder */
@@ -353,6 +353,43 @@ static void write_chrome(uint64_t events) {
     }
 }
 
+static void put_event(char phase, const char *name, uint64_t thread, uint64_t time_ns) {
+    printf("{\"ph\":\"%c\",\"cat\":\"app\",\"name\":\"%s\",\"pid\":%" PRIu64 ",\"tid\":%" PRIu64
+           ",\"ts\":%" PRIu64 ".%03" PRIu64,
+           phase, name, 100 + thread / 8, 200 + thread, time_ns / 1000, time_ns % 1000);
+}
+
+/* Calls three deep, as begin and end events. */
+static void write_pairs(uint64_t events) {
+    static const char *const NAMES[] = {"step",     "solve",    "smooth", "smooth",
+                                        "restrict", "restrict", "solve",  "step"};
+    fputs("[\n", stdout);
+    for (uint64_t i = 0; i < events / 128 * 128; i++) {
+        uint64_t place = i % 8;
+        put_event("BBBEBEEE"[place], NAMES[place], i / 8 % 16,
+                  1000000000 + i / 128 * 40000 + place * 5000 + hash(i) % 4000);
+        fputs("},\n", stdout);
+    }
+    fputs("{}]\n", stdout);
+}
+
+/* Each four events are a span, a message from it to another process, and a counter's value. */
+static void write_flows(uint64_t events) {
+    fputs("[\n", stdout);
+    for (uint64_t i = 0; i < events / 4; i++) {
+        uint64_t thread = i % 16, time_ns = 1000000000 + i / 16 * 40000 + hash(i) % 4000;
+        put_event('X', "step", thread, time_ns);
+        fputs(",\"dur\":33},\n", stdout);
+        put_event('s', "halo", thread, time_ns + 1000);
+        printf(",\"id\":%" PRIu64 "},\n", i);
+        put_event('f', "halo", (thread + 8) % 16, time_ns + 20000);
+        printf(",\"id\":%" PRIu64 ",\"bp\":\"e\"},\n", i);
+        put_event('C', "queue", thread, time_ns);
+        printf(",\"args\":{\"value\":%" PRIu64 "}},\n", hash(i) % 100);
+    }
+    fputs("{}]\n", stdout);
+}
+
 static void put_kineto_span(const char *category, const char *name, bool device, uint64_t start_ns,
                             uint64_t duration_ns, uint64_t id) {
     printf("{\"ph\":\"X\",\"cat\":\"%s\",\"name\":\"%s\",\"pid\":%d,\"tid\":%d,\"ts\":%" PRIu64 ".%03" PRIu64
@@ -444,6 +481,10 @@ int main(int argc, char **argv) {
         write_ghc(size);
     else if (!strcmp(argv[1], "chrome"))
         write_chrome(size);
+    else if (!strcmp(argv[1], "pairs"))
+        write_pairs(size);
+    else if (!strcmp(argv[1], "flows"))
+        write_flows(size);
     else if (!strcmp(argv[1], "kineto"))
         write_kineto(size);
     else if (!strcmp(argv[1], "tau"))

@@ -17,15 +17,15 @@ void step(struct app *app, int wait_ms) {
     finish_drawing();
 }
 
-void keep(keyed_vec *times, int64_t ns) {
-    if (!vec_push(times, (struct keyed){ns, 0})) exit(1);
+void keep(timed_index_vec *times, int64_t ns) {
+    if (!vec_push(times, (struct timed_index){ns, 0})) exit(1);
 }
 
-void record(keyed_vec *times, int64_t start_ns) {
+void record(timed_index_vec *times, int64_t start_ns) {
     keep(times, monotonic_ns() - start_ns);
 }
 
-void type(struct app *app, const char *keys, keyed_vec *times) {
+void type(struct app *app, const char *keys, timed_index_vec *times) {
     for (; *keys; keys++) {
         int64_t start_ns = monotonic_ns();
         SDL_Event event = {.text = {.type = SDL_TEXTINPUT, .text = {*keys}}};
@@ -37,7 +37,7 @@ void type(struct app *app, const char *keys, keyed_vec *times) {
     }
 }
 
-void settle(struct app *app, keyed_vec *times) {
+void settle(struct app *app, timed_index_vec *times) {
     for (int quiet = 0; quiet < 30; quiet++) {
         int64_t frames = app->frames, start_ns = monotonic_ns();
         step(app, 0);
@@ -49,7 +49,7 @@ void settle(struct app *app, keyed_vec *times) {
     }
 }
 
-void tour(struct app *app, keyed_vec *times) {
+void tour(struct app *app, timed_index_vec *times) {
     struct view *view = &app->viewer.view;
     const struct trace *trace = view->document.shown;
     struct item item;
@@ -65,7 +65,7 @@ void tour(struct app *app, keyed_vec *times) {
         type(app, "-ad", times);
 }
 
-void time_bare_quad(struct app *app, keyed_vec *times) {
+void time_bare_quad(struct app *app, timed_index_vec *times) {
     static const char FRAGMENT[] =
         "#version 330 core\nuniform sampler2D image; in vec2 place; out vec4 pixel; void main() { pixel = texture(image, place); }";
     static const float QUAD[][5] = {{0, 0, 0, 0}, {1, 0, 1, 0}, {0, 1, 0, 1}, {1, 1, 1, 1}};

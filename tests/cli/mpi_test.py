@@ -14,7 +14,7 @@ SETTINGS = {"OMPI_MCA_pml": "ob1", "OMPI_MCA_btl": "self,vader", "ASAN_OPTIONS":
 REPORTS = ["stats --json", "list --args --json", "messages --json", "explain --json", "export"]
 
 
-class Crew(Case):
+class Loaders(Case):
     def mpirun(self, ranks, *arguments, status=0):
         """Returns the program's own lines of standard error."""
         launch = ["mpirun", "--allow-run-as-root", "--oversubscribe", "--mca", "odls_base_sigkill_timeout", "0", "-n", ranks]

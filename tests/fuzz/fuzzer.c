@@ -108,8 +108,8 @@ static void lanes(const char *bytes, size_t size) {
     free(copy);
 }
 
-static void remote_guest(const char *bytes, size_t size) {
-    if (!fuzz_guest(bytes, size)) abort();
+static void remote_client(const char *bytes, size_t size) {
+    if (!fuzz_client(bytes, size)) abort();
 }
 
 static void remote_host(const char *bytes, size_t size) {
@@ -122,7 +122,7 @@ static const struct target {
 } TARGETS[] = {
     {"any-format", any_format},
     {"folder", folder},
-    {"remote-guest", remote_guest},
+    {"remote-client", remote_client},
     {"remote-host", remote_host},
     {"lanes", lanes},
     {"match-mpireports", match_mpireports},

@@ -89,7 +89,7 @@ static bool check_scene(const struct machine *machine, const struct scene *scene
     char path[PATH_MAX];
     snprintf(path, sizeof path, "%s/data/%s", machine->kit, scene->input);
     struct app app;
-    keyed_vec times = {0};
+    timed_index_vec times = {0};
     open_offscreen(&app, &(const char *){path}, SHOT_WIDTH, SHOT_HEIGHT);
     type(&app, scene->keys, &times);
     settle(&app, &times);

@@ -9,8 +9,8 @@
 
 enum { RUNS = 3, CORE_SET_PARTS = 8 };
 
-static int64_t percentile_ns(keyed_vec *times, size_t percent) {
-    return times->count && sort_keyed(times->at, times->count) ? times->at[times->count * percent / 100].key
+static int64_t percentile_ns(timed_index_vec *times, size_t percent) {
+    return times->count && sort_pairs(times->at, times->count) ? times->at[times->count * percent / 100].time_ns
                                                                : 0;
 }
 
@@ -28,7 +28,7 @@ static bool time_frames_of(const struct machine *machine, const char *rows, cons
     close(ends[1]);
     struct label path = label_printf("/proc/self/fd/%d", ends[0]);
     struct app app;
-    keyed_vec times = {0}, bare = {0};
+    timed_index_vec times = {0}, bare = {0};
     open_offscreen(&app, &(const char *){path.text}, WIDTH, HEIGHT);
     close(ends[0]);
     bool whole = !app.viewer.view.document.shown->about.incomplete;
@@ -108,7 +108,7 @@ static bool time_load(const struct machine *machine, const struct load_case *loa
                *stats[] = {"laneview", "stats", load->input, NULL};
     struct label what = label_printf("load %s, %u core%s", load->name, cores, cores > 1 ? "s" : "");
     if (!has_time_for(machine, what.text, 15)) return true;
-    keyed_vec own = {0}, counts = {0};
+    timed_index_vec own = {0}, counts = {0};
     for (int i = 0; i < RUNS; i++) {
         keep(&counts, time_on(machine, counter, 1));
         keep(&own, time_on(machine, load->is_profile ? stats : list, cores));

@@ -6,7 +6,7 @@
 #include "analysis/causes/findings.h"
 #include "analysis/totals/series.h"
 #include "analysis/tree/tree.h"
-#include "model/filter.h"
+#include "model/filter/filter.h"
 
 enum { KINDS = 5, LANES = 3 };
 
@@ -138,7 +138,7 @@ TEST(a_series_has_each_kinds_mean) {
             assert_true(series_mean(&series, span, threads));
             for (size_t layer = 0; layer < SERIES_LAYERS - 1; layer++)
                 assert_true(fabs(threads[layer] - mean_threads(lanes, series.kinds[layer], span)) <= slack);
-            assert_true(!threads[SERIES_LAYERS - 1] && series.kinds[0] == totals.ranking.at->value);
+            assert_true(!threads[SERIES_LAYERS - 1] && series.kinds[0] == totals.ranking.at->kind);
         }
         vec_free(&series.before_ns);
         totals_free(&totals);

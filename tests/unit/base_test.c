@@ -2,8 +2,8 @@
 
 #include <sys/stat.h>
 
-#include "base/brief.h"
 #include "base/control_group.h"
+#include "base/short_name.h"
 #include "base/short_paths.h"
 #include "base/sort.h"
 #include "base/text.h"
@@ -11,26 +11,26 @@
 #include "store/block.h"
 #include "store/texts.h"
 
-static int compare_keyed(const void *a, const void *b) {
-    const struct keyed *first = a, *second = b;
-    return first->key != second->key ? compare64(first->key, second->key)
-                                     : compare64((int64_t)first->value, (int64_t)second->value);
+static int compare_pairs(const void *a, const void *b) {
+    const struct timed_index *first = a, *second = b;
+    return first->time_ns != second->time_ns ? compare64(first->time_ns, second->time_ns)
+                                             : compare64((int64_t)first->index, (int64_t)second->index);
 }
 
 TEST(radix_sort_and_heap_equal_a_stable_comparison_sort) {
     seed(1);
     for (int round = 0; round < 60; round++) {
-        keyed_vec items = {0}, expected, heap;
+        timed_index_vec items = {0}, expected, heap;
         for (uint64_t i = 0, count = (uint64_t)below(round % 2 ? 100 : 9000); i < count; i++)
             assert_true(vec_push(
-                &items, (struct keyed){below(INT64_C(1) << below(1 + round)) * (below(2) ? 8 : -8), i}));
+                &items, (struct timed_index){below(INT64_C(1) << below(1 + round)) * (below(2) ? 8 : -8), i}));
         assert_true(vec_copy(&expected, &items) && vec_copy(&heap, &items));
-        vec_sort(&expected, compare_keyed);
-        assert_true(sort_keyed(items.at, items.count));
+        vec_sort(&expected, compare_pairs);
+        assert_true(sort_pairs(items.at, items.count));
         heap_build(&heap);
         for (size_t i = 0; i < items.count; i++, heap_pop(&heap)) {
-            assert_memory_equal(&items.at[i], &expected.at[i], sizeof(struct keyed));
-            assert_memory_equal(&heap.at[0], &expected.at[i], sizeof(struct keyed));
+            assert_memory_equal(&items.at[i], &expected.at[i], sizeof(struct timed_index));
+            assert_memory_equal(&heap.at[0], &expected.at[i], sizeof(struct timed_index));
         }
         vec_free(&items);
         vec_free(&expected);
@@ -123,7 +123,7 @@ TEST(renumbered_texts_lie_where_they_would_have_been_added) {
     enum { COUNT = 40000 };
     static uint32_t numbers[COUNT], ids[COUNT];
     struct texts texts = {0}, twin = {0};
-    keyed_vec moves = {0};
+    args_move_vec moves = {0};
     seed(18);
     for (size_t i = 0; i < COUNT; i++)
         assert_true(numbers[i] = texts_add(&texts, slice_of(random_text())));
@@ -132,8 +132,8 @@ TEST(renumbered_texts_lie_where_they_would_have_been_added) {
     assert_true(texts_renumber_shapes(&texts, ids, &moves) && texts.page_count > 1 && moves.count > 1);
     seed(18);
     for (size_t i = 0, move = 0; i < COUNT; i++) {
-        move += move + 1 < moves.count && moves.at[move + 1].key == numbers[i];
-        assert_int_equal(texts_add(&twin, slice_of(random_text())), numbers[i] + moves.at[move].value);
+        move += move + 1 < moves.count && moves.at[move + 1].from == numbers[i];
+        assert_int_equal(texts_add(&twin, slice_of(random_text())), numbers[i] + moves.at[move].distance);
     }
     for (uint32_t page = 0; page < twin.page_count; page++)
         assert_memory_equal(texts.pages[page].bytes, twin.pages[page].bytes, texts_page_size(&twin, page));
@@ -190,9 +190,9 @@ TEST(only_long_names_of_c_plus_plus_are_shortened) {
         {"autograd::engine::evaluate_function: torch::autograd::CppNode<Lookup>", NULL},
         {"bool operator<(some::rather::long_type_name const&, some::rather::long_type_name const&)", NULL}};
     for (size_t i = 0; i < COUNT_OF(CASES); i++) {
-        char brief[BRIEF_BYTES];
-        assert_int_equal(brief_name(CASES[i][0], brief), CASES[i][1] != NULL);
-        if (CASES[i][1]) assert_string_equal(brief, CASES[i][1]);
+        char short_name[SHORT_NAME_BYTES];
+        assert_int_equal(shorten_name(CASES[i][0], short_name), CASES[i][1] != NULL);
+        if (CASES[i][1]) assert_string_equal(short_name, CASES[i][1]);
     }
 }
 

@@ -4,7 +4,7 @@
 #include <glob.h>
 
 #include "exercise.h"
-#include "model/marks.h"
+#include "model/facts/marks.h"
 
 #define DATA "tests/data/"
 

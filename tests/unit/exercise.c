@@ -8,7 +8,7 @@
 #include "base/units.h"
 #include "draw/paint.h"
 #include "model/storage.h"
-#include "remote/guest.h"
+#include "remote/client.h"
 #include "remote/host.h"
 #include "report/export.h"
 #include "report/page.h"
@@ -248,36 +248,36 @@ static void note_save(void *context, const struct draw_list *list, struct error 
     *(bool *)context = true;
 }
 
-bool fuzz_guest(const void *bytes, size_t size) {
+bool fuzz_client(const void *bytes, size_t size) {
     enum { SMALL_PX = 300 };
     static struct fonts *fonts;
     static uint32_t pixels[SMALL_PX * SMALL_PX];
     bool acted = false;
-    struct guest guest = {.desktop = {.copy = note_copy, .save = note_save, .context = &acted},
-                          .measurer = PLAIN_FONT};
-    struct draw_list *list = &guest.list;
+    struct client client = {.desktop = {.copy = note_copy, .save = note_save, .context = &acted},
+                            .measurer = PLAIN_FONT};
+    struct draw_list *list = &client.list;
     if (take_list(&(struct reader){{bytes, size}}, list) && list->width <= SMALL_PX &&
         list->height <= SMALL_PX && (fonts || (fonts = fonts_create())))
         paint_pixels(list, fonts, pixels, SMALL_PX * sizeof *pixels);
     struct inbox inbox = {0};
-    guest_resize(&guest, SMALL_PX, SMALL_PX, 1);
-    if (vec_append(&inbox.bytes, (const char *)bytes, size)) guest_take(&guest, &inbox);
+    client_resize(&client, SMALL_PX, SMALL_PX, 1);
+    if (vec_append(&inbox.bytes, (const char *)bytes, size)) client_take(&client, &inbox);
     vec_free(&inbox.bytes);
-    guest_free(&guest);
+    client_free(&client);
     return !acted;
 }
 
 void fuzz_host(const char *path, const void *bytes, size_t size) {
-    struct writer letters = {0};
+    struct writer packets = {0};
     struct host host;
-    put_letter(&letters, LETTER_OPEN, (struct slice){"host", sizeof "host"});
-    put_bytes(&letters, bytes, size);
+    put_packet(&packets, PACKET_OPEN, (struct slice){"host", sizeof "host"});
+    put_bytes(&packets, bytes, size);
     int in = memfd_create("letters", 0), out = open("/dev/null", O_WRONLY);
-    if (pwrite(in, letters.bytes.at, letters.bytes.count, 0) < 0) abort();
+    if (pwrite(in, packets.bytes.at, packets.bytes.count, 0) < 0) abort();
     if (host_open(&host, in, out))
         host_serve(&host, &(struct viewer_options){.load = {&path, 1}, .theme = &DARK_THEME}, false);
     host_close(&host, 0);
     close(in);
     close(out);
-    vec_free(&letters.bytes);
+    vec_free(&packets.bytes);
 }

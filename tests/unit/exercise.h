@@ -20,9 +20,9 @@ const char *find_damage(const struct trace *trace);
  * exercises it and wanders about in its window. False if it was refused without a reason. */
 bool fuzz_bytes(const char *format, bool use, const void *bytes, size_t size);
 
-/* Takes the bytes as a frame from a host, and paints it; then as letters from one. False if they made it save
+/* Takes the bytes as a frame from a host, and paints it; then as packets from one. False if they made it save
  * or copy. */
-bool fuzz_guest(const void *bytes, size_t size);
+bool fuzz_client(const void *bytes, size_t size);
 /* Serves that trace to a window that sends the bytes. */
 void fuzz_host(const char *path, const void *bytes, size_t size);
 

@@ -4,10 +4,10 @@
 #include <unistd.h>
 
 #include "exercise.h"
-#include "model/counters.h"
-#include "model/edge_index.h"
+#include "model/facts/counters.h"
+#include "model/facts/edge_index.h"
+#include "model/facts/marks.h"
 #include "model/file/packing.h"
-#include "model/marks.h"
 
 enum { LANES = 3, COUNT = 1500, FRAMES = 40, STEP_NS = 1000 };
 

@@ -1,11 +1,11 @@
-/* A growing file, read on from a bookmark, against a plain load of what it holds by then. */
+/* A growing file, read on from a checkpoint, against a plain load of what it holds by then. */
 #include "unit.h"
 
 #include <sys/mman.h>
 #include <unistd.h>
 
 #include "base/units.h"
-#include "read/bookmark.h"
+#include "read/checkpoint.h"
 
 #define DATA "tests/data/"
 
@@ -22,29 +22,29 @@ static const char *const PATHS[] = {DATA "swift/blast-2threads/threadpool_info-s
 struct follower {
     int file;
     struct label name;
-    struct bookmark *bookmark;
+    struct checkpoint *checkpoint;
     struct trace *last;
     int resumed;
 };
 
 static struct follower follower_start(void) {
-    struct follower follower = {memfd_create("growing", 0), .bookmark = bookmark_create()};
+    struct follower follower = {memfd_create("growing", 0), .checkpoint = checkpoint_create()};
     follower.name = label_printf("/proc/self/fd/%d", follower.file);
     return follower;
 }
 
 static void follower_end(struct follower *follower) {
     trace_release(follower->last);
-    bookmark_free(follower->bookmark);
+    checkpoint_free(follower->checkpoint);
     close(follower->file);
 }
 
-static struct trace *load(const struct follower *follower, struct bookmark *bookmark) {
+static struct trace *load(const struct follower *follower, struct checkpoint *checkpoint) {
     const char *path = follower->name.text;
     struct recording recording;
     struct error error;
     load_recording(&(struct load_options){&path, 1, .release = "2026.04", .following = true,
-                                          .bookmark = bookmark, .workers = 1, .piece_bytes = 1500},
+                                          .checkpoint = checkpoint, .workers = 1, .piece_bytes = 1500},
                    NULL, &recording, &error);
     return recording.trace;
 }
@@ -53,9 +53,9 @@ static void append(struct follower *follower, const char *bytes, size_t size) {
     assert_int_equal(write(follower->file, bytes, size), size);
 }
 
-/* A load that has gone on from a bookmark shares its names with the one before. */
+/* A load that has gone on from a checkpoint shares its names with the one before. */
 static void check(struct follower *follower) {
-    struct trace *got = load(follower, follower->bookmark), *expected = load(follower, NULL);
+    struct trace *got = load(follower, follower->checkpoint), *expected = load(follower, NULL);
     assert_int_equal(!got, !expected);
     if (!got) return;
     follower->resumed += follower->last && got->about.names == follower->last->about.names;
@@ -76,7 +76,7 @@ static void follow_in_parts(const char_vec *bytes, int least_resumed) {
     follower_end(&follower);
 }
 
-TEST(a_load_from_a_bookmark_equals_a_plain_one) {
+TEST(a_load_from_a_checkpoint_equals_a_plain_one) {
     for (size_t i = 0; i < COUNT_OF(PATHS); i++) {
         char_vec bytes = read_whole(PATHS[i]);
         seed(i);
@@ -88,8 +88,8 @@ TEST(a_load_from_a_bookmark_equals_a_plain_one) {
     }
 }
 
-/* Parents come after their children, and begins, flows and async spans stay open across bookmarks. */
-TEST(what_is_open_or_late_at_a_bookmark_ends_as_in_a_plain_load) {
+/* Parents come after their children, and begins, flows and async spans stay open across checkpoints. */
+TEST(what_is_open_or_late_at_a_checkpoint_ends_as_in_a_plain_load) {
     for (int round = 0; round < 3; round++) {
         char_vec text = {0};
         seed((uint64_t)round);
@@ -140,7 +140,7 @@ TEST(a_file_that_turns_out_to_be_of_another_format_is_read_from_its_start) {
     vec_free(&pool);
 }
 
-TEST(a_failed_allocation_leaves_no_wrong_bookmark) {
+TEST(a_failed_allocation_leaves_no_wrong_checkpoint) {
     for (size_t i = 0; i < COUNT_OF(PATHS); i += 2) {
         char_vec bytes = read_whole(PATHS[i]);
         size_t part = min_size(bytes.count / 3, 6000);
@@ -148,10 +148,10 @@ TEST(a_failed_allocation_leaves_no_wrong_bookmark) {
         for (long n = 1; failed; n += 1 + n / 6) {
             struct follower follower = follower_start();
             append(&follower, bytes.at, part);
-            trace_release(load(&follower, follower.bookmark));
+            trace_release(load(&follower, follower.checkpoint));
             append(&follower, bytes.at + part, part);
             fail_allocation(n);
-            trace_release(load(&follower, follower.bookmark));
+            trace_release(load(&follower, follower.checkpoint));
             failed = fail_allocation(0);
             append(&follower, bytes.at + 2 * part, part);
             check(&follower);
@@ -161,8 +161,8 @@ TEST(a_failed_allocation_leaves_no_wrong_bookmark) {
     }
 }
 
-SUITE(follow_tests, CASE(a_load_from_a_bookmark_equals_a_plain_one),
-      CASE(what_is_open_or_late_at_a_bookmark_ends_as_in_a_plain_load),
+SUITE(follow_tests, CASE(a_load_from_a_checkpoint_equals_a_plain_one),
+      CASE(what_is_open_or_late_at_a_checkpoint_ends_as_in_a_plain_load),
       CASE(a_file_that_is_written_anew_is_read_from_its_start),
       CASE(a_file_that_turns_out_to_be_of_another_format_is_read_from_its_start),
-      CASE(a_failed_allocation_leaves_no_wrong_bookmark))
+      CASE(a_failed_allocation_leaves_no_wrong_checkpoint))

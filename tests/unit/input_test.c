@@ -2,7 +2,7 @@
 #include "unit.h"
 
 #include "driver.h"
-#include "model/filter.h"
+#include "model/filter/filter.h"
 #include "view/timeline/pick.h"
 
 #define POOL "tests/data/swift/blast-2threads/threadpool_info-step5.dat"

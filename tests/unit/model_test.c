@@ -3,12 +3,12 @@
 
 #include <math.h>
 
-#include "builder/seating.h"
-#include "model/cells.h"
-#include "model/counters.h"
-#include "model/filter.h"
-#include "model/listing.h"
-#include "model/walk.h"
+#include "builder/capacity.h"
+#include "model/facts/counters.h"
+#include "model/filter/filter.h"
+#include "model/intervals/cells.h"
+#include "model/intervals/listing.h"
+#include "model/intervals/walk.h"
 
 enum { KINDS = 4, COLUMNS = 97 };
 
@@ -204,7 +204,7 @@ TEST(overlap_takes_as_few_rows_as_it_needs) {
     vec_free(&stairs);
 }
 
-TEST(there_are_as_many_seats_as_threads_at_once) {
+TEST(there_are_as_many_slots_as_threads_at_once) {
     enum { LENGTH = 300, THREADS = 40 };
     for (int round = 0; round < 20; round++) {
         seed((uint64_t)round);
@@ -221,10 +221,10 @@ TEST(there_are_as_many_seats_as_threads_at_once) {
                 most = max64(most, ++alive[t]);
         }
         struct trace *trace = builder_finish(&builder);
-        assert_true(seating_arrange(trace));
+        assert_true(capacity_assign(trace));
         assert_int_equal(trace_capacity(trace), most);
-        vec_each (seat, &trace->seats)
-            assert_true(seat->in_turn);
+        vec_each (slot, &trace->slots)
+            assert_true(slot->in_turn);
         trace_release(trace);
         builder_free(&builder);
     }
@@ -309,6 +309,6 @@ SUITE(model_tests, CASE(busy_time_is_exact), CASE(hit_test_finds_the_nearest),
       CASE(columns_have_the_exact_share_and_the_majority_kind),
       CASE(slack_misplaces_no_more_than_it_allows_and_lights_no_other_column),
       CASE(quick_columns_are_right_to_within_one_column), CASE(nesting_does_not_depend_on_the_order_of_input),
-      CASE(overlap_takes_as_few_rows_as_it_needs), CASE(there_are_as_many_seats_as_threads_at_once),
+      CASE(overlap_takes_as_few_rows_as_it_needs), CASE(there_are_as_many_slots_as_threads_at_once),
       CASE(a_walk_gives_the_innermost_at_every_moment), CASE(a_filtered_trace_lists_just_the_kinds_kept),
       CASE(counter_peaks_equal_a_scan))

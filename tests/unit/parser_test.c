@@ -6,8 +6,8 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "cli/compat/ghc_script.h"
-#include "model/listing.h"
-#include "read/chrome/mould.h"
+#include "model/intervals/listing.h"
+#include "read/chrome/layout.h"
 #include "read/swift/run.h"
 #include "store/packed.h"
 
@@ -110,14 +110,14 @@ TEST(columns_of_every_width_come_back_as_they_were) {
     wide_vectors_usable = wide;
 }
 
-TEST(a_mould_takes_an_event_apart_as_the_parser_does) {
+TEST(a_layout_takes_an_event_apart_as_the_parser_does) {
     static const char *const EVENTS[] = {
         "{\"ph\":\"X\",\"name\":\"a b\",\"pid\":1,\"tid\":-22,\"ts\":1798194477000000.865,\"dur\":4e3,\"args\":{\"n\":\"}\"}},",
         "{\n \"name\": \"a name that is longer than two vectors\", \"cat\": \"\\\"\", \"ts\": 5, \"dur\": 7\n},"};
     seed(8);
     int accepted = 0;
     for (int round = 0; round < 20000; round++) {
-        struct mould mould = {0};
+        struct layout layout = {0};
         for (int turn = 0; turn < 2; turn++) {
             char text[300] = "";
             text_append(text, sizeof text, "%s", EVENTS[round % 2]);
@@ -126,8 +126,8 @@ TEST(a_mould_takes_an_event_apart_as_the_parser_does) {
             struct chrome_event slow, fast;
             const char *slow_end = text, *fast_end = text;
             bool commas = false, sound = chrome_parse_event(&slow_end, &slow, &commas);
-            if (sound && !commas && !turn) mould_learn(&mould, text, &slow);
-            if (!mould_parse(&mould, &fast_end, &fast)) continue;
+            if (sound && !commas && !turn) layout_learn(&layout, text, &slow);
+            if (!layout_parse(&layout, &fast_end, &fast)) continue;
             accepted++;
             assert_true(sound && !commas && fast_end == slow_end && !slow.text.at);
             assert_memory_equal(&fast, &slow, offsetof(struct chrome_event, bound));
@@ -285,7 +285,7 @@ TEST(a_scanned_mpi_row_equals_a_split_one) {
 
 SUITE(parser_tests, CASE(vector_and_portable_scans_agree_with_a_loop), CASE(a_scanned_line_equals_a_split_one),
       CASE(a_scanned_mpi_row_equals_a_split_one), CASE(ticks_convert_as_exact_division_does),
-      CASE(a_mould_takes_an_event_apart_as_the_parser_does), CASE(the_wide_scan_equals_the_portable_one),
+      CASE(a_layout_takes_an_event_apart_as_the_parser_does), CASE(the_wide_scan_equals_the_portable_one),
       CASE(columns_of_every_width_come_back_as_they_were), CASE(json_times_equal_the_general_conversion),
       CASE(tidy_and_untidy_text_give_the_same_model), CASE(a_dump_keeps_its_good_rows_and_names_the_bad_ones),
       CASE(an_overlong_line_in_a_report_is_named), CASE(script_errors_give_line_and_column))

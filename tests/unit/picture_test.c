@@ -7,7 +7,7 @@
 
 #include "draw/paint.h"
 #include "exercise.h"
-#include "remote/guest.h"
+#include "remote/client.h"
 #include "view/timeline/arrange.h"
 
 #define RANKS "tests/data/swift/blast-2ranks"
@@ -101,7 +101,7 @@ static double least_distance(const struct theme *theme, bool by_self, bool of_wa
     size_t count = min_size(whole->totals.ranking.count, COUNT_OF(kinds));
     double least = 100;
     for (size_t i = 0; i < count; i++) {
-        kinds[i] = by_self ? whole->kinds.at[i] : (uint32_t)whole->totals.ranking.at[i].value;
+        kinds[i] = by_self ? whole->kinds.at[i] : (uint32_t)whole->totals.ranking.at[i].kind;
         for (size_t j = 0; j < i; j++)
             if (of_waits ==
                 (!view.document.profile && meaning_blocks(kind_meaning(view.document.source, kinds[i])) &&
@@ -194,7 +194,7 @@ TEST(a_resting_pointer_gets_a_tooltip_and_selects_nothing) {
     open_grid(1, 2, 1, 0);
     act((struct event){EVENT_MOVE, 0, x_of(5000000), y_of(1)});
     assert_false(shows("× the mean"));
-    act((struct event){EVENT_REST});
+    act((struct event){EVENT_HOVER});
     assert_true(shows("× the mean") && view.document.selection.type == SELECTED_NOTHING);
     act((struct event){EVENT_MOVE, 0, 0, 0});
     assert_false(shows("× the mean"));
@@ -260,7 +260,7 @@ static char *as_svg(const struct draw_list *list) {
 TEST(frames_arrive_as_they_were_and_one_that_is_unchanged_costs_little) {
     struct view view;
     struct draw_list list = {.measurer = PLAIN_FONT}, arrived = {0};
-    struct frames host = {0}, guest = {0};
+    struct frames host = {0}, client = {0};
     compose_sample(&view, &list, 900, 600);
     size_t size = 0;
     for (const char *key = "+d++aaz?"; *key; key++) {
@@ -268,7 +268,7 @@ TEST(frames_arrive_as_they_were_and_one_that_is_unchanged_costs_little) {
         view_compose(&view, &list);
         for (int again = 0; again < 2; again++) {
             struct slice packed = frames_pack(&host, &list);
-            assert_true(frames_unpack(&guest, packed, &arrived));
+            assert_true(frames_unpack(&client, packed, &arrived));
             size = packed.size;
         }
         char *sent = as_svg(&list), *got = as_svg(&arrived);
@@ -278,21 +278,21 @@ TEST(frames_arrive_as_they_were_and_one_that_is_unchanged_costs_little) {
         free(got);
     }
     frames_free(&host);
-    frames_free(&guest);
+    frames_free(&client);
     draw_free(&list);
     draw_free(&arrived);
     view_free(&view);
 }
 
-TEST(a_host_cannot_make_its_guest_save_copy_or_crash) {
+TEST(a_host_cannot_make_its_client_save_copy_or_crash) {
     struct view view;
     struct draw_list list = {.measurer = PLAIN_FONT};
     struct frames frames = {0};
     struct writer letters = {0}, plain = {0};
     compose_sample(&view, &list, 300, 200);
-    put_letter(&letters, LETTER_COPY, slice_of("text"));
-    put_letter(&letters, LETTER_PICTURE, frames_pack(&frames, &list));
-    assert_true(fuzz_guest(letters.bytes.at, letters.bytes.count));
+    put_packet(&letters, PACKET_COPY, slice_of("text"));
+    put_packet(&letters, PACKET_PICTURE, frames_pack(&frames, &list));
+    assert_true(fuzz_client(letters.bytes.at, letters.bytes.count));
     seed(4);
     for (int round = 0; round < 200; round++) {
         plain.bytes.count = 0;
@@ -300,7 +300,7 @@ TEST(a_host_cannot_make_its_guest_save_copy_or_crash) {
         size_t texel_bytes = 4 * list.texels.count,
                at = (size_t)below((int64_t)(plain.bytes.count - texel_bytes));
         plain.bytes.at[round % 4 ? at + texel_bytes : at % 24] = (char)below(256);
-        assert_true(fuzz_guest(plain.bytes.at, plain.bytes.count));
+        assert_true(fuzz_client(plain.bytes.at, plain.bytes.count));
     }
     vec_free(&letters.bytes);
     vec_free(&plain.bytes);
@@ -310,7 +310,7 @@ TEST(a_host_cannot_make_its_guest_save_copy_or_crash) {
 }
 
 SUITE(picture_tests, CASE(frames_arrive_as_they_were_and_one_that_is_unchanged_costs_little),
-      CASE(a_host_cannot_make_its_guest_save_copy_or_crash), CASE(lanes_fill_the_chart_at_any_depth),
+      CASE(a_host_cannot_make_its_client_save_copy_or_crash), CASE(lanes_fill_the_chart_at_any_depth),
       VIEW_CASE(nearly_empty_lanes_are_one_band_until_it_is_opened),
       CASE(many_ranks_are_bands_and_a_few_headers_take_little), VIEW_CASE(a_pinned_lane_stays_at_the_top),
       CASE(the_twelve_largest_kinds_are_easy_to_tell_apart),

@@ -74,7 +74,7 @@ static int remove_entry(const char *path, const struct stat *status, int type, s
 /* Most are tidy. Each of the others has one thing that a draft must leave to the ordinary reader. */
 static void write_dump(const char *folder, int rank) {
     int threads = 1 + (int)below(4), oddity = (int)below(20), rows = 20 + (int)below(400),
-        odd_row = (int)below(rows), dealt[3] = {0};
+        odd_row = (int)below(rows), sizes[3] = {0};
     struct label path = oddity ? label_printf("%s/threadpool_info-rank%d-step5.dat", folder, rank)
                                : label_printf("%s/threadpool_info-again-rank%d-step5.dat", folder, rank / 2);
     gzFile file = gzopen(path.text, below(4) ? "wbT" : "wb");
@@ -86,7 +86,7 @@ static void write_dump(const char *folder, int rank) {
     for (int row = 0; row < rows; row++) {
         int odd = row == odd_row ? oddity : -1, tic = 1000000 + 100 * row - (odd == 4 ? 50000 : 0),
             name = (int)below(3), size = (int)below(9);
-        dealt[name] += size;
+        sizes[name] += size;
         gzprintf(file, "f%d %d %d %d %d%s", odd == 5 ? 10 + rank : name, odd == 6 ? 7 : (int)below(threads),
                  size, tic, odd == 7 ? 0 : tic + (int)below(150),
                  odd == 8   ? " 1\n"
@@ -95,7 +95,7 @@ static void write_dump(const char *folder, int rank) {
     }
     /* The second call lacks a chunk, which is warned of. */
     if (threads > 1)
-        gzprintf(file, "f0 -1 %d 900000 2000000\nf1 -1 %d 900001 2000000\n", dealt[0], dealt[1] + 1);
+        gzprintf(file, "f0 -1 %d 900000 2000000\nf1 -1 %d 900001 2000000\n", sizes[0], sizes[1] + 1);
     if (oddity == 10) gzprintf(file, "f2 0 1 2000000 2000001");
     assert_int_equal(gzclose(file), Z_OK);
     struct stat status;

@@ -5,7 +5,7 @@
 
 #include "base/units.h"
 #include "exercise.h"
-#include "model/listing.h"
+#include "model/intervals/listing.h"
 #include "report/export.h"
 
 static uint64_t generator;

@@ -139,8 +139,8 @@ class Remote(WindowCase):
 
     def test_a_host_refuses_lengths_and_sizes_past_its_limits(self):
         opening = f"host\0{POOL}\0".encode()
-        for letter in struct.pack("<II", 4, 1 << 31), struct.pack("<IIiif", 2, 12, 1 << 20, 9, 1), struct.pack("<II", 4, 0):
-            result = subprocess.run([self.program, "--serve"], input=struct.pack("<II", 1, len(opening)) + opening + letter, capture_output=True)
+        for packet in struct.pack("<II", 4, 1 << 31), struct.pack("<IIiif", 2, 12, 1 << 20, 9, 1), struct.pack("<II", 4, 0):
+            result = subprocess.run([self.program, "--serve"], input=struct.pack("<II", 1, len(opening)) + opening + packet, capture_output=True)
             self.assertEqual(result.returncode, 1)
             self.assertIn(b"not in the protocol", result.stderr)
 

@@ -67,24 +67,24 @@ static bool link_path(struct study *study, uint32_t timer, const struct dict *it
 static bool study_timers(struct study *study, const struct pattern *pattern) {
     const struct profile *profile = study->profile;
     struct dict iterations = {0}, call_ids = {0};
-    bool whole = true;
-    for (uint32_t id = 0; whole && id < profile->timers.count; id++) {
+    bool ok = true;
+    for (uint32_t id = 0; ok && id < profile->timers.count; id++) {
         const struct timer *timer = &profile->timers.at[id];
         study->timers[id] = (struct timer_facts){.iteration = NO_ID};
         if (timer->path || timer->duplicate ||
             !(pattern ? pattern_matches(pattern, timer->name) : timer->iteration))
             continue;
         struct round *round = dict_value(&iterations, &study->rounds, timer->name, strlen(timer->name));
-        if (!(whole = round)) break;
+        if (!(ok = round)) break;
         round->iteration.name = timer->name;
         study->timers[id].iteration = (uint32_t)(round - study->rounds.at);
     }
-    for (uint32_t id = 0; whole && iterations.count && id < profile->timers.count; id++)
-        whole = !profile->timers.at[id].path || profile->timers.at[id].duplicate ||
-                link_path(study, id, &iterations, &call_ids);
+    for (uint32_t id = 0; ok && iterations.count && id < profile->timers.count; id++)
+        ok = !profile->timers.at[id].path || profile->timers.at[id].duplicate ||
+             link_path(study, id, &iterations, &call_ids);
     dict_free(&iterations);
     dict_free(&call_ids);
-    return whole;
+    return ok;
 }
 
 struct whole_run {
@@ -190,25 +190,24 @@ static int compare_uneven(const void *a, const void *b) {
 
 static bool conclude(struct study *study) {
     struct balance *balance = study->balance;
-    bool whole = true;
+    bool ok = true;
     vec_each (call, &study->calls)
         study->rounds.at[call->iteration].iteration.figures.transfer += call->least * PROFILE_NS_PER_UNIT;
     vec_sort(&study->rounds, compare_rounds);
     vec_each (round, &study->rounds) {
         if (!(round->iteration.figures.max_elapsed > 0)) round->iteration.missing = "it took no time";
-        whole = whole && (!round->iteration.participants || balance_add_iteration(balance, round->iteration));
+        ok = ok && (!round->iteration.participants || balance_add_iteration(balance, round->iteration));
     }
     for (size_t id = 0; id < study->profile->timers.count; id++) {
         struct uneven_timer timer = {study->profile->timers.at[id].name, study->timers[id].exclusive,
                                      study->profile->timers.at[id].communication};
         while (timer.exclusive_ns.count && timer.exclusive_ns.count < (int64_t)balance->participants.count)
             spread_add(&timer.exclusive_ns, 0);
-        whole =
-            whole && (timer.exclusive_ns.max <= timer.exclusive_ns.min || vec_push(&balance->uneven, timer));
+        ok = ok && (timer.exclusive_ns.max <= timer.exclusive_ns.min || vec_push(&balance->uneven, timer));
     }
     vec_sort(&balance->uneven, compare_uneven);
     balance->uneven.count = min_size(balance->uneven.count, UNEVEN_KEPT);
-    return whole;
+    return ok;
 }
 
 bool balance_of_profile(struct balance *balance, const struct profile *profile,
@@ -222,10 +221,10 @@ bool balance_of_profile(struct balance *balance, const struct profile *profile,
                           .balance = balance,
                           .metric = profile->metric,
                           .timers = allocate(profile->timers.count, sizeof(struct timer_facts))};
-    bool whole = study.timers && study_timers(&study, iterations);
+    bool ok = study.timers && study_timers(&study, iterations);
     vec_each (thread, &profile->threads)
-        whole = whole && add_rank(&study, thread, timed);
-    whole = whole && conclude(&study);
+        ok = ok && add_rank(&study, thread, timed);
+    ok = ok && conclude(&study);
     balance->missing = !balance->participants.count
                            ? "no thread calls MPI, so the profile does not tell work from waiting"
                        : !timed ? "the metric is not a time"
@@ -238,5 +237,5 @@ bool balance_of_profile(struct balance *balance, const struct profile *profile,
     vec_free(&study.links);
     vec_free(&study.calls);
     vec_free(&study.rounds);
-    return whole;
+    return ok;
 }

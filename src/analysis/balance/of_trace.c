@@ -2,16 +2,16 @@
 #include <math.h>
 
 #include "analysis/balance/balance.h"
-#include "analysis/balance/rhythm.h"
+#include "analysis/balance/period.h"
 #include "analysis/totals/launches.h"
 #include "analysis/totals/occurrences.h"
 #include "base/text.h"
-#include "model/teams.h"
-#include "model/unrecorded.h"
+#include "model/facts/unrecorded.h"
+#include "model/slots.h"
 
-/* A device where there are any; else a rank, or a seat where there is one process. */
+/* A device where there are any; else a rank, or a slot where there is one process. */
 struct member {
-    uint32_t first_seat, capacity;
+    uint32_t first_slot, capacity;
     bool measured;
     double useful_ns; /* the mean over its capacity */
     double elapsed_ns;
@@ -21,13 +21,13 @@ struct participants {
     const struct trace *trace;
     bool by_rank;
     VEC(struct member) members;
-    id_vec member_of_seat;
+    id_vec member_of_slot;
     id_vec measured; /* the members that have figures so far */
 };
 
 static void participants_free(struct participants *participants) {
     vec_free(&participants->members);
-    vec_free(&participants->member_of_seat);
+    vec_free(&participants->member_of_slot);
     vec_free(&participants->measured);
 }
 
@@ -35,19 +35,19 @@ static bool participants_init(struct participants *participants, const struct tr
                               const struct totals *totals) {
     *participants =
         (struct participants){.trace = trace, .by_rank = !totals->devices.count && trace_has_ranks(trace)};
-    for (uint32_t id = 0; id < trace->seats.count; id++) {
-        bool joins = participants->by_rank && id && trace->seats.at[id - 1].party == trace->seats.at[id].party;
-        if (!joins && !vec_push(&participants->members, (struct member){.first_seat = id})) return false;
+    for (uint32_t id = 0; id < trace->slots.count; id++) {
+        bool joins = participants->by_rank && id && trace->slots.at[id - 1].owner == trace->slots.at[id].owner;
+        if (!joins && !vec_push(&participants->members, (struct member){.first_slot = id})) return false;
 
-        vec_last(&participants->members).capacity += trace->seats.at[id].shown;
-        if (!vec_push(&participants->member_of_seat, (uint32_t)participants->members.count - 1)) return false;
+        vec_last(&participants->members).capacity += trace->slots.at[id].shown;
+        if (!vec_push(&participants->member_of_slot, (uint32_t)participants->members.count - 1)) return false;
     }
     return vec_reserve(&participants->measured, participants->members.count + 1);
 }
 
-static void participants_add(struct participants *participants, uint32_t seat, int64_t useful_ns,
+static void participants_add(struct participants *participants, uint32_t slot, int64_t useful_ns,
                              int64_t elapsed_ns) {
-    uint32_t id = participants->member_of_seat.at[seat];
+    uint32_t id = participants->member_of_slot.at[slot];
     struct member *member = &participants->members.at[id];
     if (!member->measured) participants->measured.at[participants->measured.count++] = id;
     member->measured = true;
@@ -87,11 +87,11 @@ static void add_totals(struct participants *participants, const struct totals *t
     vec_each (id, &trace->lane_order) {
         const struct lane *lane = &trace->lanes.at[*id];
         if (lane_works(lane) && !totals->devices.count && *id < totals->lanes.count)
-            participants_add(participants, lane->seat, totals->lanes.at[*id].class_ns[CLASS_WORK],
-                             totals->recorded_ns.at[trace->groups.at[lane->group].party]);
+            participants_add(participants, lane->slot, totals->lanes.at[*id].class_ns[CLASS_WORK],
+                             totals->recorded_ns.at[trace->groups.at[lane->group].owner]);
     }
     vec_each (device, &totals->devices)
-        participants_add(participants, device->seat, device->compute_ns, totals->recorded_ns.at[device->group]);
+        participants_add(participants, device->slot, device->compute_ns, totals->recorded_ns.at[device->group]);
 }
 
 struct useful_times useful_times_of(const struct trace *trace, const struct totals *totals) {
@@ -110,8 +110,8 @@ struct iterating {
     const struct trace *trace;
     struct participants participants;
     struct occurrences occurrences;
-    id_vec first_seats; /* for each party, 1 + its first */
-    bool_vec has_own;   /* for each seat; all false between calls of measure_party */
+    id_vec first_slots; /* for each owner, 1 + its first */
+    bool_vec has_own;   /* for each slot; all false between calls of measure_owner */
     bool failed;
 };
 
@@ -136,18 +136,18 @@ static bool find_occurrences(struct iterating *iterating, const struct totals *t
     iterating->failed |= !pattern && !occurrences_add_steps(found, range);
     if (found->list.count) return false;
     iterating->failed |= !vec_extend(&found->wanted, trace->kinds.count);
-    uint32_t repeated = pattern ? NO_ID : rhythm_find(trace, totals);
+    uint32_t repeated = pattern ? NO_ID : period_find(trace, totals);
     if (!pattern && repeated == NO_ID) return true;
     for (size_t kind = 0; !pattern && kind < found->wanted.count; kind++)
         found->wanted.at[kind] = kind == repeated;
-    for (uint32_t seat = 0; seat < trace->seats.count; seat++)
-        iterating->failed |= !occurrences_add_seat(found, seat, range);
+    for (uint32_t slot = 0; slot < trace->slots.count; slot++)
+        iterating->failed |= !occurrences_add_slot(found, slot, range);
     for (enum role role = ROLE_THREAD; role <= ROLE_SUMMARY && (role == ROLE_THREAD || !found->list.count);
          role++)
         vec_each (id, &trace->lane_order)
-            if (trace->lanes.at[*id].role == role && trace->lanes.at[*id].seat == NO_ID)
+            if (trace->lanes.at[*id].role == role && trace->lanes.at[*id].slot == NO_ID)
                 iterating->failed |= !occurrences_add_lane(found, *id, range);
-    iterating->failed |= !rhythm_span_meetings(found);
+    iterating->failed |= !period_span_synchronisations(found);
     return false;
 }
 
@@ -178,52 +178,52 @@ static void add_phase(struct iterating *iterating, const struct occurrence *phas
     add_iteration(iterating, phase, iterating->participants.by_rank ? group->name : "", iteration);
 }
 
-static void measure_seat(struct iterating *iterating, uint32_t seat, struct span span) {
+static void measure_slot(struct iterating *iterating, uint32_t slot, struct span span) {
     const struct trace *trace = iterating->trace;
     size_t count;
-    const uint32_t *lanes = seat_lanes_in(trace, seat, span, &count);
+    const uint32_t *lanes = slot_lanes_in(trace, slot, span, &count);
     int64_t sum_ns = 0;
     for (size_t i = 0; i < count; i++)
         if (!trace->lanes.at[lanes[i]].hidden) sum_ns += useful_ns(iterating, lanes[i], span);
-    if (trace->seats.at[seat].shown)
-        participants_add(&iterating->participants, seat, sum_ns,
-                         span_ns(span) - unrecorded_ns(trace, trace->seats.at[seat].party, span));
+    if (trace->slots.at[slot].shown)
+        participants_add(&iterating->participants, slot, sum_ns,
+                         span_ns(span) - unrecorded_ns(trace, trace->slots.at[slot].owner, span));
 }
 
-static uint32_t party_of(const struct trace *trace, const struct occurrence *occurrence) {
-    return trace->groups.at[trace->lanes.at[occurrence->lane].group].party;
+static uint32_t owner_of(const struct trace *trace, const struct occurrence *occurrence) {
+    return trace->groups.at[trace->lanes.at[occurrence->lane].group].owner;
 }
 
-/* Of one party's occurrences, each measures its own lane, and the first the seats that have none. */
-static void measure_party(struct iterating *iterating, const struct occurrence *first,
+/* Of one owner's occurrences, each measures its own lane, and the first the slots that have none. */
+static void measure_owner(struct iterating *iterating, const struct occurrence *first,
                           const struct occurrence *end) {
     const struct trace *trace = iterating->trace;
-    uint32_t party = party_of(trace, first);
+    uint32_t owner = owner_of(trace, first);
     for (const struct occurrence *own = first; own < end; own++) {
-        uint32_t seat = trace->lanes.at[own->lane].seat;
-        if (seat == NO_ID) continue;
-        participants_add(&iterating->participants, seat, useful_ns(iterating, own->lane, own->span),
+        uint32_t slot = trace->lanes.at[own->lane].slot;
+        if (slot == NO_ID) continue;
+        participants_add(&iterating->participants, slot, useful_ns(iterating, own->lane, own->span),
                          span_ns(own->span));
-        iterating->has_own.at[seat] = true;
+        iterating->has_own.at[slot] = true;
     }
-    for (uint32_t seat = iterating->first_seats.at[party] - 1;
-         seat < trace->seats.count && trace->seats.at[seat].party == party; seat++) {
-        if (!iterating->has_own.at[seat]) measure_seat(iterating, seat, first->span);
-        iterating->has_own.at[seat] = false;
+    for (uint32_t slot = iterating->first_slots.at[owner] - 1;
+         slot < trace->slots.count && trace->slots.at[slot].owner == owner; slot++) {
+        if (!iterating->has_own.at[slot]) measure_slot(iterating, slot, first->span);
+        iterating->has_own.at[slot] = false;
     }
 }
 
-/* The n-th occurrences of a kind, sorted by party, make one iteration. A lone one stands for all lanes. */
+/* The n-th occurrences of a kind, sorted by owner, make one iteration. A lone one stands for all lanes. */
 static void add_round(struct iterating *iterating, const struct occurrence *round, size_t count) {
     const struct trace *trace = iterating->trace;
     struct iteration iteration = {.span = NO_TIME};
     for (size_t i = 0; i < count; i++)
         iteration.span = span_union(iteration.span, round[i].span);
-    for (uint32_t seat = 0; count == 1 && seat < trace->seats.count; seat++)
-        measure_seat(iterating, seat, round->span);
+    for (uint32_t slot = 0; count == 1 && slot < trace->slots.count; slot++)
+        measure_slot(iterating, slot, round->span);
     for (size_t first = 0, end = 1; count > 1 && end <= count; end++) {
-        if (end < count && party_of(trace, &round[end]) == party_of(trace, &round[first])) continue;
-        measure_party(iterating, round + first, round + end);
+        if (end < count && owner_of(trace, &round[end]) == owner_of(trace, &round[first])) continue;
+        measure_owner(iterating, round + first, round + end);
         first = end;
     }
     iteration.figures = participants_take(&iterating->participants, false, &iteration.participants);
@@ -235,8 +235,8 @@ static int compare_rounds(const void *a, const void *b, void *context) {
     const struct occurrence *first = a, *second = b;
     if (first->kind != second->kind) return compare64(first->kind, second->kind);
     if (first->number != second->number) return compare64(first->number, second->number);
-    int by_party = compare64(party_of(context, first), party_of(context, second));
-    if (by_party) return by_party;
+    int by_owner = compare64(owner_of(context, first), owner_of(context, second));
+    if (by_owner) return by_owner;
     return first->span.start_ns != second->span.start_ns
                ? compare64(first->span.start_ns, second->span.start_ns)
                : compare64(first->lane, second->lane);
@@ -254,7 +254,7 @@ static void add_device_rounds(struct iterating *iterating, const struct totals *
     struct span span = NO_TIME;
     iterating->failed |= !device_steps_compute(&steps, &iterating->occurrences, totals);
     vec_each (step, &steps) {
-        participants_add(&iterating->participants, step->device.seat, step->device.compute_ns,
+        participants_add(&iterating->participants, step->device.slot, step->device.compute_ns,
                          span_ns(step->span));
         span = span_union(span, step->span);
         if (step != &vec_last(&steps) && step[1].kind == step->kind && step[1].number == step->number) continue;
@@ -298,21 +298,21 @@ bool balance_of_trace(struct balance *balance, const struct trace *trace, const 
     struct iterating iterating = {.balance = balance, .trace = trace, .occurrences.trace = trace};
     struct participants *participants = &iterating.participants;
     iterating.failed = !participants_init(participants, trace, totals) ||
-                       !vec_extend(&iterating.has_own, trace->seats.count + 1) ||
-                       !vec_extend(&iterating.first_seats, trace->groups.count + 1);
+                       !vec_extend(&iterating.has_own, trace->slots.count + 1) ||
+                       !vec_extend(&iterating.first_slots, trace->groups.count + 1);
     if (!iterating.failed) {
         if (participants->by_rank) balance->unit = "rank";
         if (totals->devices.count) balance->unit = "device";
-        for (uint32_t seat = (uint32_t)trace->seats.count; seat > 0; seat--)
-            iterating.first_seats.at[trace->seats.at[seat - 1].party] = seat;
+        for (uint32_t slot = (uint32_t)trace->slots.count; slot > 0; slot--)
+            iterating.first_slots.at[trace->slots.at[slot - 1].owner] = slot;
         if (!trace_capacity(trace))
             balance->missing = "no thread lane that counts towards the capacity is there, or chosen";
         add_totals(participants, totals);
         vec_each (id, &participants->measured) {
             const struct member *member = &participants->members.at[*id];
-            const struct lane *lane = &trace->lanes.at[seat_first_lane(trace, member->first_seat)];
+            const struct lane *lane = &trace->lanes.at[slot_first_lane(trace, member->first_slot)];
             const char *name = participants->by_rank
-                                   ? trace->groups.at[trace->seats.at[member->first_seat].party].name
+                                   ? trace->groups.at[trace->slots.at[member->first_slot].owner].name
                                : lane->stream ? trace->groups.at[lane->group].name
                                               : lane->title;
             iterating.failed |=
@@ -324,7 +324,7 @@ bool balance_of_trace(struct balance *balance, const struct trace *trace, const 
     participants_free(participants);
     occurrences_free(&iterating.occurrences);
     vec_free(&iterating.has_own);
-    vec_free(&iterating.first_seats);
+    vec_free(&iterating.first_slots);
     return !iterating.failed;
 }
 

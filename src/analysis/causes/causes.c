@@ -16,21 +16,21 @@ enum {
 
 /* A thread that does little but wait for the others to end, as many a main does, is not there to share their
  * work. */
-static int64_t count_seats(const struct links *links) {
+static int64_t count_slots(const struct links *links) {
     const struct trace *trace = links->trace;
-    int64_t seats = 0;
-    vec_each (seat, &trace->seats) {
+    int64_t slots = 0;
+    vec_each (slot, &trace->slots) {
         int64_t joining_ns = 0;
-        for (size_t i = 0; i < seat->count; i++) {
-            const struct linked_lane *lane = &links->lanes.at[trace->seat_lanes.at[seat->first + i]];
+        for (size_t i = 0; i < slot->count; i++) {
+            const struct linked_lane *lane = &links->lanes.at[trace->slot_lanes.at[slot->first + i]];
             for (const struct wait *wait = links->waits.at + lane->first_wait;
                  wait < links->waits.at + lane->first_wait + lane->wait_count; wait++)
                 if (wait->kind != NO_ID && kind_meaning(trace, wait->kind).part == PART_JOIN)
                     joining_ns += span_ns(wait->span);
         }
-        seats += joining_ns < span_ns(links->range) / 10 * 9;
+        slots += joining_ns < span_ns(links->range) / 10 * 9;
     }
-    return max64(seats, 1);
+    return max64(slots, 1);
 }
 
 static int compare_hopes(const void *a, const void *b) {
@@ -48,13 +48,13 @@ static int compare_gains(const void *a, const void *b) {
 /* Those that hold at least a quarter as much of it as the first. */
 static bool list_lanes(struct cause *cause, struct suspect *suspect) {
     keyed_vec *lanes = &suspect->lanes, sums = {0};
-    bool whole = sort_keyed(lanes->at, lanes->count);
+    bool whole = sort_pairs(lanes->at, lanes->count);
     vec_each (part, lanes) {
         if (!sums.count || vec_last(&sums).value != (uint64_t)part->key)
             whole = whole && vec_push(&sums, (struct keyed){0, (uint64_t)part->key});
         if (whole) vec_last(&sums).key -= (int64_t)part->value;
     }
-    whole = whole && sort_keyed(sums.at, sums.count);
+    whole = whole && sort_pairs(sums.at, sums.count);
     for (size_t i = 0; whole && i < min_size(sums.count, MOST_LANES) && sums.at[i].key <= sums.at[0].key / 4;
          i++)
         whole = vec_push(&cause->lanes, (uint32_t)sums.at[i].value);
@@ -145,14 +145,14 @@ static int64_t least_gain_ns(const struct diagnosis *diagnosis) {
 /* What the path holds of it beyond the average thread. All work together counts only where threads keep
  * meeting. */
 static int64_t hope_of_work(const struct suspect *suspect, const struct diagnosis *diagnosis,
-                            const struct totals *totals, int64_t seats) {
+                            const struct totals *totals, int64_t slots) {
     if (diagnosis->devices)
         return diagnosis->devices > 1 || suspect_feeds_devices(suspect, diagnosis->links) ? suspect->path_ns
                                                                                           : 0;
-    if (seats == 1 || (suspect->kind == NO_ID && 2 * suspect->meeting_ns < suspect->path_ns)) return 0;
+    if (slots == 1 || (suspect->kind == NO_ID && 2 * suspect->meeting_ns < suspect->path_ns)) return 0;
     return suspect->path_ns -
            (suspect->kind == NO_ID ? diagnosis->findings.useful_ns : totals->kinds.at[suspect->kind].self_ns) /
-               seats;
+               slots;
 }
 
 /* Faults that hide each other, or one slow thread, show only when all work is evened out at once. That is a
@@ -176,17 +176,17 @@ static void weigh_all_work(suspect_vec *suspects, const struct links *links, int
 static bool examine_all(struct diagnosis *diagnosis, suspect_vec *suspects, const struct totals *totals,
                         const atomic_bool *cancel) {
     const struct links *links = diagnosis->links;
-    int64_t seats = count_seats(links), least_ns = least_gain_ns(diagnosis);
+    int64_t slots = count_slots(links), least_ns = least_gain_ns(diagnosis);
     /* Moving work cannot end the run before all of it has been done. */
-    int64_t slack_ns = span_ns(links->range) - diagnosis->findings.useful_ns / seats;
+    int64_t slack_ns = span_ns(links->range) - diagnosis->findings.useful_ns / slots;
     vec_each (suspect, suspects)
         if (suspect_is_work(suspect, links->trace))
-            suspect->hope_ns = hope_of_work(suspect, diagnosis, totals, seats);
+            suspect->hope_ns = hope_of_work(suspect, diagnosis, totals, slots);
     vec_sort(suspects, compare_hopes);
     for (size_t i = 0; i < min_size(suspects->count, MOST_EXAMINED) && suspects->at[i].hope_ns >= least_ns;
          i++) {
         struct suspect *suspect = &suspects->at[i];
-        if (!suspect_examine(suspect, links, seats, cancel)) return false;
+        if (!suspect_examine(suspect, links, slots, cancel)) return false;
         if (suspect->fix == FIX_CALLS || suspect->fix == FIX_UNSYNC ||
             (links->has_devices && suspect->type == CAUSE_GAP))
             suspect->gain_ns = min64(suspect->gain_ns, suspect->path_ns);

@@ -1,7 +1,7 @@
 /* devices.c - examines the suspects of a run with devices. A host and its devices cannot do each other's work,
  * so the fixes are to keep the devices busy, and to even out their work among them. */
 #include "analysis/causes/suspects.h"
-#include "model/frames.h"
+#include "model/intervals/frames.h"
 
 uint32_t sync_culprit(const struct links *links, uint32_t wait) {
     const struct wait *own = &links->waits.at[wait];

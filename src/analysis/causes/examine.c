@@ -62,30 +62,30 @@ static bool measure_crowd(struct suspect *suspect, const struct links *links) {
     return true;
 }
 
-static size_t seat_index(const struct trace *trace, size_t lane) {
-    return trace->lanes.at[lane].seat == NO_ID ? trace->seats.count + lane : trace->lanes.at[lane].seat;
+static size_t slot_index(const struct trace *trace, size_t lane) {
+    return trace->lanes.at[lane].slot == NO_ID ? trace->slots.count + lane : trace->lanes.at[lane].slot;
 }
 
-/* Returns the total. Of all work together, a seat with next to none has another job than to share it. */
-static int64_t sum_seats(struct suspect *suspect, const struct trace *trace, const struct share *lanes,
-                         struct share *seats) {
+/* Returns the total. Of all work together, a slot with next to none has another job than to share it. */
+static int64_t sum_slots(struct suspect *suspect, const struct trace *trace, const struct share *lanes,
+                         struct share *slots) {
     int64_t total_ns = 0;
     for (size_t id = 0; id < trace->lanes.count; id++) {
-        struct share *seat = &seats[seat_index(trace, id)];
-        *seat = (struct share){seat->ns + lanes[id].ns, seat->runs + lanes[id].runs};
-        suspect->most_ns = max64(suspect->most_ns, seat->ns);
+        struct share *slot = &slots[slot_index(trace, id)];
+        *slot = (struct share){slot->ns + lanes[id].ns, slot->runs + lanes[id].runs};
+        suspect->most_ns = max64(suspect->most_ns, slot->ns);
     }
-    for (struct share *seat = seats; seat < seats + trace->seats.count + trace->lanes.count; seat++) {
-        if (suspect->kind == NO_ID && seat->ns < suspect->most_ns / 50) *seat = (struct share){0, 0};
-        suspect->running += seat->ns > 0;
-        total_ns = sum64(total_ns, seat->ns);
+    for (struct share *slot = slots; slot < slots + trace->slots.count + trace->lanes.count; slot++) {
+        if (suspect->kind == NO_ID && slot->ns < suspect->most_ns / 50) *slot = (struct share){0, 0};
+        suspect->running += slot->ns > 0;
+        total_ns = sum64(total_ns, slot->ns);
     }
     suspect->mean_ns = total_ns / max64(suspect->running, 1);
     return total_ns;
 }
 
 /* Where no thread is slower on the whole, a small gain is only the jitter of any run. */
-static bool even_out(struct suspect *suspect, const struct links *links, const struct share *seats,
+static bool even_out(struct suspect *suspect, const struct links *links, const struct share *slots,
                      const atomic_bool *cancel) {
     const struct trace *trace = links->trace;
     suspect->type = CAUSE_IMBALANCE;
@@ -93,7 +93,7 @@ static bool even_out(struct suspect *suspect, const struct links *links, const s
     int64_t *run_ns = allocate(trace->lanes.count, sizeof *run_ns);
     for (size_t id = 0; run_ns && id < trace->lanes.count; id++)
         run_ns[id] =
-            seats[seat_index(trace, id)].runs ? suspect->mean_ns / seats[seat_index(trace, id)].runs : -1;
+            slots[slot_index(trace, id)].runs ? suspect->mean_ns / slots[slot_index(trace, id)].runs : -1;
     bool whole =
         run_ns && replay_gain(links, &(struct change){.fix = FIX_EVEN, .kind = suspect->kind, .run_ns = run_ns},
                               cancel, &suspect->gain_ns);
@@ -108,15 +108,15 @@ static bool even_out(struct suspect *suspect, const struct links *links, const s
 /* Work that several threads have is evened out among them, if that promises most of what could be gained and
  * brings some of it. Else the whole team shares it. */
 static bool examine_work(struct suspect *suspect, const struct links *links, const struct share *lanes,
-                         struct share *seats, const atomic_bool *cancel) {
-    double width = (double)sum_seats(suspect, links->trace, lanes, seats) / (double)suspect->path_ns;
-    bool shareable = suspect->kind != NO_ID && width <= (double)suspect->seats / 2 * ALONE;
-    bool one_is_slow = suspect->running >= suspect->seats && suspect->most_ns > suspect->path_ns / 4 * 3;
+                         struct share *slots, const atomic_bool *cancel) {
+    double width = (double)sum_slots(suspect, links->trace, lanes, slots) / (double)suspect->path_ns;
+    bool shareable = suspect->kind != NO_ID && width <= (double)suspect->slots / 2 * ALONE;
+    bool one_is_slow = suspect->running >= suspect->slots && suspect->most_ns > suspect->path_ns / 4 * 3;
     if (!shareable || ((width >= ALONE || one_is_slow) &&
                        2 * (suspect->path_ns - suspect->mean_ns) >=
                            min64(suspect->hope_ns,
-                                 suspect->path_ns - suspect->mean_ns * suspect->running / suspect->seats))) {
-        if (!even_out(suspect, links, seats, cancel)) return false;
+                                 suspect->path_ns - suspect->mean_ns * suspect->running / suspect->slots))) {
+        if (!even_out(suspect, links, slots, cancel)) return false;
         if (!shareable || suspect->gain_ns > suspect->hope_ns / 8) return true;
     }
     suspect->gain_ns = 0;
@@ -125,7 +125,7 @@ static bool examine_work(struct suspect *suspect, const struct links *links, con
         suspect->in_turn && 2 * suspect->meeting_ns > suspect->path_ns ? CAUSE_IMBALANCE : CAUSE_SERIAL;
     /* In a chain each needs the result of the one before, so they cannot simply all work at once. */
     double rest =
-        fmax(width / (double)suspect->seats, suspect->in_turn && suspect->type == CAUSE_SERIAL ? 0.5 : 0);
+        fmax(width / (double)suspect->slots, suspect->in_turn && suspect->type == CAUSE_SERIAL ? 0.5 : 0);
     return measure_crowd(suspect, links) &&
            replay_gain(links, &(struct change){.fix = FIX_SHRINK, .kind = suspect->kind, .rest = rest}, cancel,
                        &suspect->gain_ns);
@@ -151,10 +151,10 @@ static enum cause_type type_of(const struct suspect *suspect, const struct trace
     }
 }
 
-bool suspect_examine(struct suspect *suspect, const struct links *links, int64_t seats,
+bool suspect_examine(struct suspect *suspect, const struct links *links, int64_t slots,
                      const atomic_bool *cancel) {
     const struct trace *trace = links->trace;
-    suspect->seats = seats;
+    suspect->slots = slots;
     suspect->type = type_of(suspect, trace);
     if (suspect->fix == FIXES) return true;
     if (suspect->fix == FIX_DISPATCH || suspect->fix == FIX_UNSYNC)
@@ -169,7 +169,7 @@ bool suspect_examine(struct suspect *suspect, const struct links *links, int64_t
                               .kind = suspect->kind,
                               .cancel = cancel,
                               .lanes =
-                                  allocate(2 * trace->lanes.count + trace->seats.count, sizeof(struct share))};
+                                  allocate(2 * trace->lanes.count + trace->slots.count, sizeof(struct share))};
     if (!sharing.lanes) return false;
     parallel_for(trace->lanes.count, trace_workers(trace), measure_lane, &sharing);
     bool whole = !sharing.failed &&

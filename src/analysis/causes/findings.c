@@ -44,7 +44,7 @@ static bool list_lanes(struct finding *finding, const struct trace *trace, const
         return worst->other == NO_ID || vec_push(&finding->lanes, worst->other);
     vec_each (id, &trace->lane_order) {
         const struct lane *lane = &trace->lanes.at[*id];
-        if (!lane_works(lane) || trace->seats.at[lane->seat].team != worst->team) continue;
+        if (!lane_works(lane) || trace->slots.at[lane->slot].team != worst->team) continue;
         bool affected = finding->type == FINDING_GAP || (*id != worst->lane && is_as_fine(trace, *id, worst));
         if (affected && !vec_push(&finding->lanes, *id)) return false;
     }

@@ -1,8 +1,8 @@
 #include "analysis/causes/path.h"
 
 #include "base/sort.h"
+#include "model/facts/unrecorded.h"
 #include "model/links/stints.h"
-#include "model/unrecorded.h"
 
 const char *const DOING_NAMES[DOINGS] = {"work", "call", "message", "idle", "unrecorded"};
 

@@ -4,7 +4,7 @@
 
 #include "analysis/causes/savings.h"
 #include "base/sort.h"
-#include "model/unrecorded.h"
+#include "model/facts/unrecorded.h"
 
 /* 1 + the wait before a lane's last deed, or 0 if it has none; and what it saves from there to the deed. */
 struct ending {
@@ -63,7 +63,7 @@ static bool list_flights(struct replay *replay) {
             return false;
     for (keyed_vec *flights = replay->flights; flights < replay->flights + links->trace->groups.count;
          flights++) {
-        if (!sort_keyed(flights->at, flights->count)) return false;
+        if (!sort_pairs(flights->at, flights->count)) return false;
         for (size_t i = 1; i < flights->count; i++)
             flights->at[i].value =
                 (uint64_t)max64((int64_t)flights->at[i].value, (int64_t)flights->at[i - 1].value);

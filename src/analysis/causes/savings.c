@@ -1,7 +1,7 @@
 #include "analysis/causes/savings.h"
 
 #include "base/sort.h"
-#include "model/intervals.h"
+#include "model/intervals/intervals.h"
 
 static bool is_chosen(const struct change *change, uint32_t lane) {
     return !change->chosen || flag_at(change->chosen, lane);
@@ -43,7 +43,7 @@ static int64_t reschedule(struct savings *savings, const struct pool_call *call)
                 whole && vec_push(&requests, (struct keyed){free_ns, chunks.count}) && vec_push(&chunks, chunk);
         }
     }
-    whole = whole && (!chunks.count || (sort_keyed(requests.at, requests.count) && vec_copy(&again, &threads)));
+    whole = whole && (!chunks.count || (sort_pairs(requests.at, requests.count) && vec_copy(&again, &threads)));
     int64_t gain_ns = whole && chunks.count
                           ? schedule(&requests, chunks.at, &threads, NULL, savings->lane) -
                                 schedule(&requests, chunks.at, &again, savings->change, savings->lane)

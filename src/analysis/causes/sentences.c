@@ -2,7 +2,7 @@
 #include "analysis/causes/losses.h"
 #include "base/text.h"
 #include "base/units.h"
-#include "model/teams.h"
+#include "model/slots.h"
 
 struct teller {
     const struct trace *trace;
@@ -23,7 +23,7 @@ static const char *lane_name(const struct teller *teller, uint32_t lane) {
 }
 
 /* A rank where ranks talk to each other, else the lane. */
-static const char *party_name(const struct teller *teller, uint32_t id) {
+static const char *owner_name(const struct teller *teller, uint32_t id) {
     const struct trace *trace = teller->trace;
     const struct group *group = &trace->groups.at[trace->lanes.at[id].group];
     bool apart = teller->worst->other == NO_ID ||
@@ -75,7 +75,7 @@ static void tell_gap(const struct teller *teller) {
     const struct episode *worst = teller->worst;
     uint32_t group = teller->trace->teams.at[worst->team].group;
     TELL(teller, "no %s%s%.120s worked for %s",
-         seat_is_device(teller->trace, teller->trace->teams.at[worst->team].first) ? "stream" : "thread",
+         slot_is_device(teller->trace, teller->trace->teams.at[worst->team].first) ? "stream" : "thread",
          group == NO_ID ? "" : " of ", group == NO_ID ? "" : teller->trace->groups.at[group].name,
          format_duration(span_ns(worst->span)).text);
     if (symptom->kind != NO_ID && symptom->kind == symptom->second_kind) {
@@ -114,10 +114,10 @@ static void tell_episode(const struct teller *teller) {
              format_duration(loss->lost_ns / loss->intervals).text);
         break;
     case FINDING_LATE_SENDER:
-        TELL(teller, "%.120s %s %s", party_name(teller, worst->other),
+        TELL(teller, "%.120s %s %s", owner_name(teller, worst->other),
              symptom->kind == NO_ID ? "sat idle" : "waited", length.text);
         if (symptom->kind != NO_ID) TELL(teller, " in %.120s", kind_name(teller, symptom->kind));
-        TELL(teller, " for %.120s to send %.120s", party_name(teller, worst->lane),
+        TELL(teller, " for %.120s to send %.120s", owner_name(teller, worst->lane),
              symptom->text == NO_ID ? "its message" : trace_name(teller->trace, symptom->text));
         break;
     case FINDING_STARVED:
@@ -127,16 +127,16 @@ static void tell_episode(const struct teller *teller) {
         break;
     case FINDING_LATE_RECEIVER:
         TELL(teller, "%.120s waited %s in %.120s for %.120s to receive its message",
-             party_name(teller, worst->other), length.text, kind_name(teller, symptom->kind),
-             party_name(teller, worst->lane));
+             owner_name(teller, worst->other), length.text, kind_name(teller, symptom->kind),
+             owner_name(teller, worst->lane));
         break;
     case FINDING_COLLECTIVE_WAIT:
         TELL(teller, "%.120s%s waited up to %s in %.120s for %.120s, the last to arrive",
-             party_name(teller, worst->other),
+             owner_name(teller, worst->other),
              worst->waiters > 1
                  ? label_printf(" and %u other%s", worst->waiters - 1, plural(worst->waiters - 1)).text
                  : "",
-             length.text, kind_name(teller, symptom->kind), party_name(teller, worst->lane));
+             length.text, kind_name(teller, symptom->kind), owner_name(teller, worst->lane));
         break;
     default:
         if (symptom->text != NO_ID)

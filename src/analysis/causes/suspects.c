@@ -1,7 +1,7 @@
 #include "analysis/causes/suspects.h"
 
 #include "analysis/causes/savings.h"
-#include "model/frames.h"
+#include "model/intervals/frames.h"
 
 struct gathering {
     const struct links *links;

@@ -27,8 +27,8 @@ struct suspect {
 
     /* Found when it is examined: */
     enum cause_type type;
-    int64_t gain_ns, seats, running; /* those that could share it, and those that run it */
-    int64_t mean_ns, most_ns;        /* of a seat that runs it */
+    int64_t gain_ns, slots, running; /* those that could share it, and those that run it */
+    int64_t mean_ns, most_ns;        /* of a slot that runs it */
     double busy;                     /* the mean number of threads at work meanwhile */
     uint32_t annotation;             /* the commonest of those, and */
     double annotation_share;
@@ -54,7 +54,7 @@ uint32_t sync_culprit(const struct links *links, uint32_t wait);
 /* Whether it is something that a host with devices does, so that its fix is to keep them busy. */
 bool suspect_feeds_devices(const struct suspect *suspect, const struct links *links);
 
-/* How long a lane or seat runs a kind, and between how many pairs of waits. */
+/* How long a lane or slot runs a kind, and between how many pairs of waits. */
 struct share {
     int64_t ns, runs;
 };
@@ -65,7 +65,7 @@ bool suspect_examine_with_devices(struct suspect *suspect, const struct links *l
                                   const atomic_bool *cancel);
 
 /* Chooses the suspect's fix, and replays it. False when out of memory or cancelled. */
-bool suspect_examine(struct suspect *suspect, const struct links *links, int64_t seats,
+bool suspect_examine(struct suspect *suspect, const struct links *links, int64_t slots,
                      const atomic_bool *cancel);
 
 /* Says what is wrong, and sets the fix, if the suspect is one that only a run with devices has. */

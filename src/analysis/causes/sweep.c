@@ -4,18 +4,18 @@
  * are granularity, and the sweep itself then has far fewer events than the trace has intervals. */
 #include "analysis/causes/losses.h"
 #include "base/bounds.h"
-#include "model/teams.h"
-#include "model/unrecorded.h"
-#include "model/walk.h"
+#include "model/facts/unrecorded.h"
+#include "model/intervals/walk.h"
+#include "model/slots.h"
 
 enum { LONGEST_TINY_GAP_NS = 100000, GRANULAR_INTERVALS = 8 };
 
 /* What a lane is at: a class, or else blocked by another thread, which is as good as idle. */
 enum { BLOCKED = CLASS_COUNT, STATES };
 
-/* A lane; or, without one, the unrecorded stretches of a party. */
+/* A lane; or, without one, the unrecorded stretches of an owner. */
 struct runner {
-    uint32_t lane, party;
+    uint32_t lane, owner;
     struct walk walk;
     struct interval burst, ahead; /* `ahead` has no kind after the last piece */
     bool inside;
@@ -98,7 +98,7 @@ static bool next_burst(struct sweep *sweep, struct runner *runner) {
     if (runner->lane == NO_ID) {
         struct span *hole = &runner->burst.span, range = sweep->losses->range;
         if (sweep->now_ns >= range.end_ns ||
-            !unrecorded_after(sweep->trace, runner->party, sweep->now_ns, hole) ||
+            !unrecorded_after(sweep->trace, runner->owner, sweep->now_ns, hole) ||
             hole->start_ns >= range.end_ns)
             return false;
         *hole = span_clip(*hole, range);
@@ -275,13 +275,13 @@ static void charge_runtime(struct sweep *sweep, const struct runner *runner) {
     losses_add(sweep->losses, symptom,
                (struct episode){runner->burst.span,
                                 span_ns(runner->burst.span) -
-                                    unrecorded_ns(sweep->trace, runner->party, runner->burst.span),
+                                    unrecorded_ns(sweep->trace, runner->owner, runner->burst.span),
                                 runner->lane, NO_ID, .team = sweep->team});
 }
 
 static void enter(struct sweep *sweep, struct runner *runner) {
     if (runner->lane == NO_ID) {
-        sweep->unseen += sweep->trace->groups.at[runner->party].capacity;
+        sweep->unseen += sweep->trace->groups.at[runner->owner].capacity;
         return;
     }
     unsigned state = state_of(sweep, runner->burst.kind);
@@ -300,7 +300,7 @@ static void enter(struct sweep *sweep, struct runner *runner) {
 
 static void leave(struct sweep *sweep, struct runner *runner) {
     if (runner->lane == NO_ID) {
-        sweep->unseen -= sweep->trace->groups.at[runner->party].capacity;
+        sweep->unseen -= sweep->trace->groups.at[runner->owner].capacity;
         return;
     }
     unsigned state = state_of(sweep, runner->burst.kind);
@@ -335,11 +335,11 @@ static void run(struct sweep *sweep) {
     close_episode(sweep);
 }
 
-static bool add_runner(struct sweep *sweep, uint32_t lane, uint32_t party, uint32_t phases) {
+static bool add_runner(struct sweep *sweep, uint32_t lane, uint32_t owner, uint32_t phases) {
     if (!vec_extend(&sweep->runners, sweep->runners.count + 1)) return false;
     struct runner *runner = &vec_last(&sweep->runners);
     runner->lane = lane;
-    runner->party = party;
+    runner->owner = owner;
     runner->phase_end_ns = INT64_MIN;
     if (phases != NO_ID) runner->phase = cursor_seek(sweep->trace, phases, 0, sweep->now_ns);
     if (lane != NO_ID) {
@@ -353,13 +353,13 @@ static bool add_runner(struct sweep *sweep, uint32_t lane, uint32_t party, uint3
 /* `phases` has for each lane the one that holds its parallel phases, or NO_ID. */
 static bool add_runners(struct sweep *sweep, const struct team *team, const uint32_t *phases) {
     const struct trace *trace = sweep->trace;
-    for (const struct seat *seat = trace->seats.at + team->first;
-         seat < trace->seats.at + team->first + team->count; seat++) {
-        for (const uint32_t *lane = trace->seat_lanes.at + seat->first;
-             lane < trace->seat_lanes.at + seat->first + seat->count; lane++)
-            if (!add_runner(sweep, *lane, seat->party, phases[*lane])) return false;
-        if ((seat == trace->seats.at + team->first || seat[-1].party != seat->party) &&
-            !add_runner(sweep, NO_ID, seat->party, NO_ID))
+    for (const struct slot *slot = trace->slots.at + team->first;
+         slot < trace->slots.at + team->first + team->count; slot++) {
+        for (const uint32_t *lane = trace->slot_lanes.at + slot->first;
+             lane < trace->slot_lanes.at + slot->first + slot->count; lane++)
+            if (!add_runner(sweep, *lane, slot->owner, phases[*lane])) return false;
+        if ((slot == trace->slots.at + team->first || slot[-1].owner != slot->owner) &&
+            !add_runner(sweep, NO_ID, slot->owner, NO_ID))
             return false;
     }
     if (!(sweep->last_with = allocate(sweep->runners.count + 1, sizeof *sweep->last_with))) return false;
@@ -404,7 +404,7 @@ void losses_add_idle_time(struct losses *losses) {
             latest != NO_ID && trace->lanes.at[latest].group == trace->lanes.at[id].group ? latest : NO_ID;
     }
     vec_each (team, &trace->teams)
-        if (ready && (!of_devices || seat_is_device(trace, team->first))) sweep_team(losses, team, phases);
+        if (ready && (!of_devices || slot_is_device(trace, team->first))) sweep_team(losses, team, phases);
     losses->failed |= !ready;
 
     free(phases);

@@ -16,7 +16,7 @@ static const char *place_of(const struct trace *trace, uint32_t id) {
 
 static void tell_work(struct cause *cause, const struct suspect *suspect, const struct trace *trace) {
     const char *place = place_of(trace, cause->lanes.at[0]);
-    struct label path = format_duration(suspect->path_ns), seats = format_count(suspect->seats);
+    struct label path = format_duration(suspect->path_ns), slots = format_count(suspect->slots);
     if (suspect->type == CAUSE_IMBALANCE && !suspect->in_turn) {
         if (suspect->fix == FIX_EVEN)
             TELL(
@@ -34,19 +34,19 @@ static void tell_work(struct cause *cause, const struct suspect *suspect, const 
     }
     if (suspect->in_turn)
         TELL("%.200s runs on %s threads in turn, most on %.120s, for %s in all", cause->label,
-             format_count(min64(suspect->running, suspect->seats)).text, place, path.text);
+             format_count(min64(suspect->running, suspect->slots)).text, place, path.text);
     else if (suspect->running > 1)
         TELL("%.200s runs on only %s threads, such as %.120s, for %s", cause->label,
              format_count(suspect->running).text, place, path.text);
     else
         TELL("%.200s runs only on %.120s, for %s", cause->label, place, path.text);
-    if (suspect->busy < (double)suspect->seats - 0.5)
-        TELL(", while on average %.1f of %s threads work", suspect->busy, seats.text);
+    if (suspect->busy < (double)suspect->slots - 0.5)
+        TELL(", while on average %.1f of %s threads work", suspect->busy, slots.text);
     else
         TELL(", which the others later wait out");
     cause->fix = suspect->in_turn && suspect->type == CAUSE_SERIAL
                      ? label_printf("each thread overlaps the one before by half")
-                     : label_printf("shared by all %s threads", seats.text);
+                     : label_printf("shared by all %s threads", slots.text);
 }
 
 static void tell_pool(struct cause *cause, const struct suspect *suspect, const struct trace *trace) {
@@ -96,7 +96,7 @@ static void tell_fault(struct cause *cause, const struct suspect *suspect, const
         TELL(
             "The run waits %s for %.200s messages that are in flight, most to %.120s, while on average %.2f of %s threads work",
             path.text, cause->label, trace->groups.at[trace->lanes.at[cause->lanes.at[0]].group].name,
-            suspect->busy, format_count(suspect->seats).text);
+            suspect->busy, format_count(suspect->slots).text);
         cause->fix = label_printf("they arrive at once, and nobody idles for them");
         break;
     case FIX_CALLS:

@@ -1,7 +1,7 @@
 /* waits.c - the part of communication calls that is spent waiting for a partner to turn up. */
 #include "analysis/causes/losses.h"
 
-static uint32_t party_of(const struct trace *trace, uint32_t lane) {
+static uint32_t owner_of(const struct trace *trace, uint32_t lane) {
     return trace->group_order.count > 1 ? trace->lanes.at[lane].group : lane;
 }
 
@@ -15,7 +15,7 @@ static void add_collectives(struct losses *losses, keyed_vec *waits) {
     const struct links *links = losses->links;
     struct episode sum = {.lost_ns = 0};
     uint32_t kind = NO_ID;
-    losses->failed |= !sort_keyed(waits->at, waits->count);
+    losses->failed |= !sort_pairs(waits->at, waits->count);
     for (size_t i = 0; i < waits->count; i++) {
         const struct wait *wait = &links->waits.at[waits->at[i].value];
         struct episode next = episode_of(wait, links_releaser(links, (uint32_t)waits->at[i].value)),
@@ -48,7 +48,7 @@ void losses_add_waits(struct losses *losses) {
             losses_add(losses,
                        (struct symptom){
                            link->type == LINK_RECEIVER ? FINDING_LATE_RECEIVER : FINDING_LATE_SENDER,
-                           wait->kind, NO_ID, NO_ID, party_of(trace, link->lane), party_of(trace, wait->lane)},
+                           wait->kind, NO_ID, NO_ID, owner_of(trace, link->lane), owner_of(trace, wait->lane)},
                        episode_of(wait, link));
     }
     add_collectives(losses, &collectives);

@@ -80,16 +80,16 @@ static int compare_lanes(const void *a, const void *b) {
 
 static bool join_lanes(struct comparison *comparison) {
     struct dict places = {0};
-    bool whole = true;
+    bool ok = true;
     for (int is_new = 0; is_new < 2; is_new++)
         vec_each (lane, &(is_new ? comparison->new : comparison->old)->lanes) {
             struct lane_change *change =
-                whole ? dict_value(&places, &comparison->lanes, &lane->place, sizeof lane->place) : NULL;
-            if ((whole = change)) *(is_new ? &change->new : &change->old) = lane;
+                ok ? dict_value(&places, &comparison->lanes, &lane->place, sizeof lane->place) : NULL;
+            if ((ok = change)) *(is_new ? &change->new : &change->old) = lane;
         }
     dict_free(&places);
     vec_sort(&comparison->lanes, compare_lanes);
-    return whole;
+    return ok;
 }
 
 bool comparison_compute(struct comparison *comparison, const struct digest *old, const struct digest *new,

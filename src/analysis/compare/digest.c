@@ -7,7 +7,7 @@
 #include "analysis/messages.h"
 #include "analysis/totals/timers.h"
 #include "base/bounds.h"
-#include "base/brief.h"
+#include "base/short_name.h"
 #include "base/text.h"
 
 static const char IDLE[] = "(idle)";
@@ -53,7 +53,7 @@ static bool make_up(struct digest *digest, const char *name) {
 static bool add_kinds(struct digest *digest, const struct trace *trace, const struct totals *totals,
                       const path_share_vec *shares) {
     vec_each (entry, &totals->ranking) {
-        uint32_t id = (uint32_t)entry->value;
+        uint32_t id = (uint32_t)entry->kind;
         struct sum sum = totals_of_kind(totals, id);
         struct digest_kind *kind = kind_named(digest, trace->kinds.at[id].name, kind_label(trace, id),
                                               kind_meaning(trace, id).part == PART_STEP);
@@ -119,12 +119,12 @@ static bool add_causes(struct digest *digest, const struct diagnosis *diagnosis)
 
 static bool add_messages(struct digest *digest, const struct trace *trace, struct span range) {
     struct messages messages;
-    bool whole = messages_compute(&messages, trace, range, NULL);
+    bool ok = messages_compute(&messages, trace, range, NULL);
     digest->messages = messages.all.count;
     digest->message_bytes = messages.all.bytes;
     digest->median_delay_ns = messages.all.median_ns;
     messages_free(&messages);
-    return whole;
+    return ok;
 }
 
 bool digest_of_trace(struct digest *digest, const struct trace *trace, struct span range,
@@ -135,18 +135,17 @@ bool digest_of_trace(struct digest *digest, const struct trace *trace, struct sp
                               .open_ended = trace_fact(trace, FACT_OPEN_ENDED)};
     struct totals totals;
     struct diagnosis diagnosis = {.links = NULL};
-    bool whole = totals_compute(&totals, trace, range, cancel) &&
-                 diagnosis_compute(&diagnosis, trace, &totals, cancel) &&
-                 add_kinds(digest, trace, &totals, &diagnosis.shares) && add_lanes(digest, trace, &totals) &&
-                 add_causes(digest, &diagnosis) &&
-                 (digest->name = dict_keep(&digest->texts, trace->about.title));
+    bool ok = totals_compute(&totals, trace, range, cancel) &&
+              diagnosis_compute(&diagnosis, trace, &totals, cancel) &&
+              add_kinds(digest, trace, &totals, &diagnosis.shares) && add_lanes(digest, trace, &totals) &&
+              add_causes(digest, &diagnosis) && (digest->name = dict_keep(&digest->texts, trace->about.title));
     diagnosis_free(&diagnosis);
-    if (whole) {
+    if (ok) {
         digest->efficiency = efficiency_of(useful_times_of(trace, &totals));
         digest->useful_ns = totals_class_ns(&totals, trace, CLASS_WORK);
     }
     totals_free(&totals);
-    return whole && add_messages(digest, trace, range);
+    return ok && add_messages(digest, trace, range);
 }
 
 static bool add_thread(struct digest *digest, const struct profile *profile,
@@ -157,9 +156,9 @@ static bool add_thread(struct digest *digest, const struct profile *profile,
     vec_each (entry, &thread->entries) {
         if (!profile_counts(profile, entry)) continue;
         const struct timer *timer = &profile->timers.at[entry->timer];
-        char brief[BRIEF_BYTES];
-        struct digest_kind *kind =
-            kind_named(digest, timer->name, brief_name(timer->name, brief) ? brief : timer->name, false);
+        char short_name[SHORT_NAME_BYTES];
+        struct digest_kind *kind = kind_named(
+            digest, timer->name, shorten_name(timer->name, short_name) ? short_name : timer->name, false);
         int64_t own_ns = profile_own_amount(profile, thread, entry);
         if (!kind) return false;
         kind->class = timer->communication ? CLASS_COMMUNICATION : CLASS_WORK;
@@ -186,17 +185,17 @@ bool digest_of_profile(struct digest *digest, const struct profile *profile) {
     struct profile_totals totals;
     struct balance balance = {.unit = NULL};
     const struct thread_totals *busiest = NULL;
-    bool whole =
+    bool ok =
         profile_totals_compute(&totals, profile, NULL, NULL) && balance_of_profile(&balance, profile, NULL);
     digest->elapsed_ns = totals.longest;
     digest->efficiency = efficiency_of(balance.whole);
     vec_each (thread, &totals.threads)
         if (!busiest || thread->busy > busiest->busy) busiest = thread;
     vec_each (thread, &totals.threads)
-        whole = whole && add_thread(digest, profile, thread->thread, thread == busiest);
+        ok = ok && add_thread(digest, profile, thread->thread, thread == busiest);
     profile_totals_free(&totals);
     balance_free(&balance);
-    return whole && make_up(digest, IDLE) && (digest->name = dict_keep(&digest->texts, profile->about.title));
+    return ok && make_up(digest, IDLE) && (digest->name = dict_keep(&digest->texts, profile->about.title));
 }
 
 static void halve(int64_t *own, int64_t other) {

@@ -1,6 +1,6 @@
 #include "analysis/totals/buckets.h"
 
-#include "model/walk.h"
+#include "model/intervals/walk.h"
 
 static void flush(struct buckets *buckets, int64_t bucket) {
     if (buckets->parts.count) buckets->visit(buckets->context, bucket, buckets->parts.at, buckets->parts.count);
@@ -85,14 +85,14 @@ bool heat_compute(struct heat *heat, const struct trace *trace, struct grid grid
                               .context = &heating,
                               .keys = keys,
                               .cancel = cancel};
-    bool whole = (keys || !by_class) && vec_extend(&heat->lanes, trace->lanes.count);
-    for (size_t i = 0; whole && i < trace->lane_order.count; i++) {
+    bool ok = (keys || !by_class) && vec_extend(&heat->lanes, trace->lanes.count);
+    for (size_t i = 0; ok && i < trace->lane_order.count; i++) {
         heating.cells = &heat->lanes.at[trace->lane_order.at[i]];
-        whole = buckets_visit_lane(&buckets, trace->lane_order.at[i]) && !heating.failed;
+        ok = buckets_visit_lane(&buckets, trace->lane_order.at[i]) && !heating.failed;
     }
     buckets_free(&buckets);
     free(keys);
-    return whole;
+    return ok;
 }
 
 void heat_free(struct heat *heat) {

@@ -1,7 +1,7 @@
 #include "analysis/totals/devices.h"
 
 #include "base/sort.h"
-#include "model/walk.h"
+#include "model/intervals/walk.h"
 
 struct stream {
     struct walk walk;
@@ -30,38 +30,38 @@ static void add_piece(struct device *device, struct unions *unions, enum class c
 
 bool device_measure(struct device *device, const struct trace *trace, struct span range,
                     const atomic_bool *cancel) {
-    const struct seat *seat = &trace->seats.at[device->seat];
-    struct stream *streams = allocate(seat->count, sizeof *streams);
+    const struct slot *slot = &trace->slots.at[device->slot];
+    struct stream *streams = allocate(slot->count, sizeof *streams);
     struct unions unions = {{0}, {0}};
-    keyed_vec heap = {0};
+    timed_index_vec heap = {0};
     if (!streams) return false;
-    bool whole = true;
-    for (size_t i = 0; whole && i < seat->count; i++) {
-        uint32_t lane = trace->seat_lanes.at[seat->first + i];
-        whole = trace->lanes.at[lane].hidden ||
-                (walk_start(&streams[i].walk, trace, lane, range) &&
-                 (!walk_next(&streams[i].walk, &streams[i].piece) ||
-                  heap_push(&heap, (struct keyed){streams[i].piece.span.start_ns, i})));
+    bool ok = true;
+    for (size_t i = 0; ok && i < slot->count; i++) {
+        uint32_t lane = trace->slot_lanes.at[slot->first + i];
+        ok = trace->lanes.at[lane].hidden ||
+             (walk_start(&streams[i].walk, trace, lane, range) &&
+              (!walk_next(&streams[i].walk, &streams[i].piece) ||
+               heap_push(&heap, (struct timed_index){streams[i].piece.span.start_ns, i})));
     }
-    while (whole && heap.count && !cancelled(cancel)) {
-        struct stream *stream = &streams[heap.at->value];
+    while (ok && heap.count && !cancelled(cancel)) {
+        struct stream *stream = &streams[heap.at->index];
         add_piece(device, &unions, kind_meaning(trace, stream->piece.kind).class, stream->piece.span);
         if (!walk_next(&stream->walk, &stream->piece)) {
             heap_pop(&heap);
             continue;
         }
-        heap.at->key = stream->piece.span.start_ns;
+        heap.at->time_ns = stream->piece.span.start_ns;
         heap_sink(&heap);
     }
     device->compute_ns = unions.sums_ns[COMPUTE];
     device->communication_ns = unions.sums_ns[COMMUNICATION];
     device->exposed_ns = unions.sums_ns[EITHER] - unions.sums_ns[COMPUTE];
     device->memory_ns = unions.sums_ns[ANY] - unions.sums_ns[EITHER];
-    for (size_t i = 0; i < seat->count; i++)
+    for (size_t i = 0; i < slot->count; i++)
         walk_end(&streams[i].walk);
     free(streams);
     vec_free(&heap);
-    return whole && !cancelled(cancel);
+    return ok && !cancelled(cancel);
 }
 
 bool devices_compute(device_vec *devices, const struct trace *trace, struct span range,
@@ -70,7 +70,7 @@ bool devices_compute(device_vec *devices, const struct trace *trace, struct span
         const struct lane *lane = &trace->lanes.at[*id];
         if (!lane->stream || !lane_works(lane) || (devices->count && vec_last(devices).group == lane->group))
             continue;
-        if (!vec_push(devices, (struct device){.group = lane->group, .seat = lane->seat, .span = NO_TIME}) ||
+        if (!vec_push(devices, (struct device){.group = lane->group, .slot = lane->slot, .span = NO_TIME}) ||
             !device_measure(&vec_last(devices), trace, range, cancel))
             return false;
     }

@@ -7,7 +7,7 @@
 #include "model/trace.h"
 
 struct device {
-    uint32_t group, seat;
+    uint32_t group, slot;
     struct span span; /* from its first activity in the range to its last; NO_TIME if it has none */
     int64_t compute_ns, exposed_ns, memory_ns;
     int64_t communication_ns; /* with what compute hides */
@@ -20,7 +20,7 @@ typedef VEC(struct device) device_vec;
 bool devices_compute(device_vec *devices, const struct trace *trace, struct span range,
                      const atomic_bool *cancel);
 
-/* One device's figures; set its group and seat, and its span to NO_TIME. */
+/* One device's figures; set its group and slot, and its span to NO_TIME. */
 bool device_measure(struct device *device, const struct trace *trace, struct span range,
                     const atomic_bool *cancel);
 

@@ -1,7 +1,20 @@
 #include "analysis/totals/launches.h"
 
-#include "model/edge_index.h"
-#include "model/frames.h"
+#include "model/facts/edge_index.h"
+#include "model/intervals/frames.h"
+
+struct group_delay {
+    int64_t ns;
+    size_t group;
+};
+
+typedef VEC(struct group_delay) group_delay_vec;
+
+struct launched_work {
+    int64_t launched_ns, done_ns;
+};
+
+typedef VEC(struct launched_work) launched_work_vec;
 
 static bool work_of(const struct trace *trace, struct edge launch, struct item *work) {
     if (launch.type != EDGE_LAUNCH || trace->lanes.at[launch.to.lane].hidden) return false;
@@ -36,22 +49,22 @@ static int compare_launchers(const void *a, const void *b) {
     return order ? order : compare64(first->kind, second->kind);
 }
 
-static void find_quantiles(struct delays *groups, const keyed_vec *delays, int64_t *seen) {
+static void find_quantiles(struct delays *groups, const group_delay_vec *delays, int64_t *seen) {
     vec_each (delay, delays) {
-        struct delays *own = &groups[delay->value];
-        if (seen[delay->value] * 2 < own->count) own->median_ns = delay->key;
-        if (seen[delay->value]++ * 100 < own->count * 95) own->p95_ns = delay->key;
-        own->max_ns = delay->key;
+        struct delays *own = &groups[delay->group];
+        if (seen[delay->group] * 2 < own->count) own->median_ns = delay->ns;
+        if (seen[delay->group]++ * 100 < own->count * 95) own->p95_ns = delay->ns;
+        own->max_ns = delay->ns;
     }
 }
 
 bool launches_compute(struct launches *launches, const struct trace *trace, struct span range) {
     *launches = (struct launches){{0}, {0}};
-    keyed_vec delays = {0};
+    group_delay_vec delays = {0};
     int64_t *seen = allocate(trace->groups.count, sizeof *seen);
-    bool whole = seen && vec_extend(&launches->delays, trace->groups.count + 1) &&
-                 vec_extend(&launches->launchers, edge_count(trace, WORK_EDGES) ? trace->kinds.count : 0);
-    for (size_t i = 0; whole && i < edge_count(trace, WORK_EDGES); i++) {
+    bool ok = seen && vec_extend(&launches->delays, trace->groups.count + 1) &&
+              vec_extend(&launches->launchers, edge_count(trace, WORK_EDGES) ? trace->kinds.count : 0);
+    for (size_t i = 0; ok && i < edge_count(trace, WORK_EDGES); i++) {
         struct edge launch = edge_at(trace, WORK_EDGES, i);
         struct item work;
         struct frames frames;
@@ -62,10 +75,10 @@ bool launches_compute(struct launches *launches, const struct trace *trace, stru
         charge_frames(launches->launchers.at, trace, &frames, span_ns(span_clip(work.span, range)),
                       frames_delay_ns(&frames, launch));
         launches->delays.at[group].count++;
-        whole = vec_push(&delays, (struct keyed){frames_delay_ns(&frames, launch), group});
+        ok = vec_push(&delays, (struct group_delay){frames_delay_ns(&frames, launch), group});
     }
-    whole = whole && sort_keyed(delays.at, delays.count);
-    if (whole) find_quantiles(launches->delays.at, &delays, seen);
+    ok = ok && sort_pairs(delays.at, delays.count);
+    if (ok) find_quantiles(launches->delays.at, &delays, seen);
     size_t kept = 0;
     vec_each (launcher, &launches->launchers)
         if (launcher->launches) launches->launchers.at[kept++] = *launcher;
@@ -73,7 +86,7 @@ bool launches_compute(struct launches *launches, const struct trace *trace, stru
     vec_sort(&launches->launchers, compare_launchers);
     vec_free(&delays);
     free(seen);
-    return whole;
+    return ok;
 }
 
 void launches_free(struct launches *launches) {
@@ -82,45 +95,45 @@ void launches_free(struct launches *launches) {
 }
 
 /* For each of the device's launches in order: its time, and when all up to it had been done. */
-static bool list_reach(keyed_vec *reach, const struct trace *trace, const struct device *device) {
-    const struct seat *seat = &trace->seats.at[device->seat];
+static bool list_reach(launched_work_vec *reach, const struct trace *trace, const struct device *device) {
+    const struct slot *slot = &trace->slots.at[device->slot];
     reach->count = 0;
-    for (const uint32_t *lane = trace->seat_lanes.at + seat->first;
-         lane < trace->seat_lanes.at + seat->first + seat->count; lane++) {
+    for (const uint32_t *lane = trace->slot_lanes.at + slot->first;
+         lane < trace->slot_lanes.at + slot->first + slot->count; lane++) {
         struct lane_ends ends = work_edges_to(trace, *lane, (struct span){0, INT64_MAX});
         for (size_t place = ends.first; place < ends.end; place++) {
             struct edge launch = edge_at(trace, WORK_EDGES, lane_ends_edge(ends, place));
             struct item work;
             if (work_of(trace, launch, &work) &&
-                !vec_push(reach, (struct keyed){launch.from.time_ns, (uint64_t)work.span.end_ns}))
+                !vec_push(reach, (struct launched_work){launch.from.time_ns, work.span.end_ns}))
                 return false;
         }
     }
-    if (!sort_keyed(reach->at, reach->count)) return false;
+    if (!sort_pairs(reach->at, reach->count)) return false;
     for (size_t i = 1; i < reach->count; i++)
-        if (reach->at[i].value < reach->at[i - 1].value) reach->at[i].value = reach->at[i - 1].value;
+        if (reach->at[i].done_ns < reach->at[i - 1].done_ns) reach->at[i].done_ns = reach->at[i - 1].done_ns;
     return true;
 }
 
 /* When the device had done all that was launched before the time. Without launches, its steps are the host's.
  */
-static int64_t done_ns(const keyed_vec *reach, const struct device *device, int64_t time_ns) {
-    size_t before = search_keyed(reach->at, reach->count, time_ns);
+static int64_t done_ns(const launched_work_vec *reach, const struct device *device, int64_t time_ns) {
+    size_t before = FIRST_WHERE(i, 0, reach->count, reach->at[i].launched_ns >= time_ns);
     if (!reach->count) return time_ns;
     return before == reach->count ? device->span.end_ns
-                                  : clamp64(before ? (int64_t)reach->at[before - 1].value : 0,
-                                            device->span.start_ns, device->span.end_ns);
+                                  : clamp64(before ? reach->at[before - 1].done_ns : 0, device->span.start_ns,
+                                            device->span.end_ns);
 }
 
 static int compare_steps(const void *a, const void *b) {
     const struct device_step *first = a, *second = b;
     int order = compare64(first->kind, second->kind);
     if (!order) order = compare64(first->number, second->number);
-    return order ? order : compare64(first->device.seat, second->device.seat);
+    return order ? order : compare64(first->device.slot, second->device.slot);
 }
 
 static bool add_steps(device_step_vec *steps, const struct occurrences *occurrences,
-                      const struct device *device, const keyed_vec *reach) {
+                      const struct device *device, const launched_work_vec *reach) {
     const struct trace *trace = occurrences->trace;
     uint32_t chosen = NO_ID;
     vec_each (occurrence, &occurrences->list) {
@@ -131,7 +144,7 @@ static bool add_steps(device_step_vec *steps, const struct occurrences *occurren
         if (chosen == NO_ID) chosen = occurrence->lane;
         if (chosen != occurrence->lane) continue;
         struct device_step step = {
-            occurrence->kind, occurrence->number, occurrence->span, {device->group, device->seat, NO_TIME}};
+            occurrence->kind, occurrence->number, occurrence->span, {device->group, device->slot, NO_TIME}};
         if (!lane->stream && lane->role == ROLE_THREAD)
             step.span = (struct span){done_ns(reach, device, step.span.start_ns),
                                       done_ns(reach, device, step.span.end_ns)};
@@ -142,14 +155,14 @@ static bool add_steps(device_step_vec *steps, const struct occurrences *occurren
 
 bool device_steps_compute(device_step_vec *steps, const struct occurrences *occurrences,
                           const struct totals *totals) {
-    keyed_vec reach = {0};
-    bool whole = true;
+    launched_work_vec reach = {0};
+    bool ok = true;
     vec_each (device, &totals->devices)
-        whole =
-            whole &&
+        ok =
+            ok &&
             (!span_exists(device->span) || !occurrences->list.count ||
              (list_reach(&reach, occurrences->trace, device) && add_steps(steps, occurrences, device, &reach)));
     vec_free(&reach);
     vec_sort(steps, compare_steps);
-    return whole;
+    return ok;
 }

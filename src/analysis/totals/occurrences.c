@@ -1,8 +1,8 @@
 #include "analysis/totals/occurrences.h"
 
-#include "model/intervals.h"
-#include "model/sums.h"
-#include "model/walk.h"
+#include "model/intervals/intervals.h"
+#include "model/intervals/sums.h"
+#include "model/intervals/walk.h"
 
 static int compare_starts(const void *a, const void *b) {
     const struct occurrence *first = a, *second = b;
@@ -13,18 +13,18 @@ static int compare_starts(const void *a, const void *b) {
 
 static bool add_lanes(struct occurrences *occurrences, const uint32_t *lanes, size_t count, struct span range) {
     size_t first = occurrences->list.count, kept = first;
-    bool whole = vec_extend(&occurrences->numbers, occurrences->trace->kinds.count);
+    bool ok = vec_extend(&occurrences->numbers, occurrences->trace->kinds.count);
     for (const uint32_t *id = lanes; id < lanes + count; id++) {
         const struct lane *lane = &occurrences->trace->lanes.at[*id];
         for (uint32_t row = 0; row < lane->row_count && (!lane->hidden || lane->phases); row++) {
             struct cursor cursor = {.trace = occurrences->trace, .lane = *id, .row = row};
-            for (struct interval interval; whole && cursor_take(&cursor, range.end_ns, &interval);)
-                whole = !flag_at(&occurrences->wanted, interval.kind) ||
-                        vec_push(&occurrences->list, (struct occurrence){interval.span, *id, interval.kind,
-                                                                         (int64_t)occurrences->list.count});
+            for (struct interval interval; ok && cursor_take(&cursor, range.end_ns, &interval);)
+                ok = !flag_at(&occurrences->wanted, interval.kind) ||
+                     vec_push(&occurrences->list, (struct occurrence){interval.span, *id, interval.kind,
+                                                                      (int64_t)occurrences->list.count});
         }
     }
-    if (!whole || occurrences->list.count == first) return whole;
+    if (!ok || occurrences->list.count == first) return ok;
     struct occurrence *found = occurrences->list.at;
     qsort(found + first, occurrences->list.count - first, sizeof *found, compare_starts);
     for (size_t i = first; i < occurrences->list.count; i++)
@@ -43,26 +43,26 @@ bool occurrences_add_lane(struct occurrences *occurrences, uint32_t lane, struct
     return add_lanes(occurrences, &lane, 1, range);
 }
 
-bool occurrences_add_seat(struct occurrences *occurrences, uint32_t id, struct span range) {
-    const struct seat *seat = &occurrences->trace->seats.at[id];
-    size_t together = seat->in_turn ? seat->count : 1;
-    for (size_t i = 0; i < seat->count; i += together)
-        if (!add_lanes(occurrences, occurrences->trace->seat_lanes.at + seat->first + i, together, range))
+bool occurrences_add_slot(struct occurrences *occurrences, uint32_t id, struct span range) {
+    const struct slot *slot = &occurrences->trace->slots.at[id];
+    size_t together = slot->in_turn ? slot->count : 1;
+    for (size_t i = 0; i < slot->count; i += together)
+        if (!add_lanes(occurrences, occurrences->trace->slot_lanes.at + slot->first + i, together, range))
             return false;
     return true;
 }
 
 bool occurrences_add_steps(struct occurrences *occurrences, struct span range) {
     const struct trace *shown = occurrences->trace, *trace = occurrences->trace = trace_unfiltered(shown);
-    bool whole = true;
+    bool ok = true;
     occurrences->wanted.count = 0;
     for (uint32_t kind = 0; kind < trace->kinds.count; kind++)
-        whole = whole && (kind_meaning(trace, kind).part != PART_STEP || flag_set(&occurrences->wanted, kind));
+        ok = ok && (kind_meaning(trace, kind).part != PART_STEP || flag_set(&occurrences->wanted, kind));
     for (uint32_t id = 0; occurrences->wanted.count && id < trace->lanes.count; id++)
-        whole = whole && (trace->lanes.at[id].role != ROLE_THREAD || trace->lanes.at[id].stream ||
-                          occurrences_add_lane(occurrences, id, range));
+        ok = ok && (trace->lanes.at[id].role != ROLE_THREAD || trace->lanes.at[id].stream ||
+                    occurrences_add_lane(occurrences, id, range));
     occurrences->trace = shown;
-    return whole;
+    return ok;
 }
 
 void occurrences_free(struct occurrences *occurrences) {

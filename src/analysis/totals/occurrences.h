@@ -21,8 +21,8 @@ struct occurrences {
 
 /* Adds those that overlap the range, clipped to it, by start. False when out of memory. */
 bool occurrences_add_lane(struct occurrences *occurrences, uint32_t lane, struct span range);
-/* The same for the shown lanes of a seat, which share one numbering where they follow each other. */
-bool occurrences_add_seat(struct occurrences *occurrences, uint32_t seat, struct span range);
+/* The same for the shown lanes of a slot, which share one numbering where they follow each other. */
+bool occurrences_add_slot(struct occurrences *occurrences, uint32_t slot, struct span range);
 /* Wants the kinds that mark steps, and adds those of all thread lanes, hidden or not. */
 bool occurrences_add_steps(struct occurrences *occurrences, struct span range);
 void occurrences_free(struct occurrences *occurrences);

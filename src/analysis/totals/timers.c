@@ -72,17 +72,17 @@ bool profile_totals_compute(struct profile_totals *totals, const struct profile 
     *totals = (struct profile_totals){.entries = 0};
     struct choice choice = {.timers = {0}};
     size_t count = profile->timers.count;
-    bool whole = vec_extend(&totals->timers, count) && vec_extend(&choice.timers, count) &&
-                 vec_extend(&choice.ran, count);
-    for (size_t id = 0; whole && id < count; id++)
+    bool ok = vec_extend(&totals->timers, count) && vec_extend(&choice.timers, count) &&
+              vec_extend(&choice.ran, count);
+    for (size_t id = 0; ok && id < count; id++)
         choice.timers.at[id] = pattern_matches(timers, profile->timers.at[id].name);
     vec_each (thread, &profile->threads)
-        whole = whole && add_thread(totals, profile, thread,
-                                    pattern_matches(threads, profile_thread_name(thread).text), &choice);
-    if (whole) rank_timers(totals, profile, &choice.timers);
+        ok = ok && add_thread(totals, profile, thread,
+                              pattern_matches(threads, profile_thread_name(thread).text), &choice);
+    if (ok) rank_timers(totals, profile, &choice.timers);
     vec_free(&choice.timers);
     vec_free(&choice.ran);
-    return whole;
+    return ok;
 }
 
 void profile_totals_free(struct profile_totals *totals) {

@@ -2,8 +2,8 @@
 
 #include <math.h>
 
-#include "model/unrecorded.h"
-#include "model/walk.h"
+#include "model/facts/unrecorded.h"
+#include "model/intervals/walk.h"
 
 struct counting {
     struct totals *totals;
@@ -19,25 +19,25 @@ struct counting {
 static bool take_back(const struct trace *trace, uint32_t lane, struct span hole, struct lane_totals *sums,
                       struct kind_tally *kinds) {
     struct walk walk;
-    bool whole = walk_start(&walk, trace, lane, hole);
+    bool ok = walk_start(&walk, trace, lane, hole);
     for (struct interval piece; walk_next(&walk, &piece);) {
         sums->class_ns[kind_meaning(trace, piece.kind).class] -= span_ns(piece.span);
         if (!trace->lanes.at[lane].helper) kinds[piece.kind].totals.helper_ns += span_ns(piece.span);
     }
     walk_end(&walk);
-    return whole;
+    return ok;
 }
 
 /* A thread that is stalled waits, whatever it is in. */
 static bool count_stalls(const struct trace *trace, uint32_t lane, struct span range,
                          struct lane_totals *sums) {
     int64_t stalled_ns[CLASS_COUNT] = {0};
-    bool whole = lane_stalled_ns(trace, lane, range, stalled_ns);
+    bool ok = lane_stalled_ns(trace, lane, range, stalled_ns);
     for (size_t i = 0; i < CLASS_COUNT; i++) {
         sums->class_ns[i] -= stalled_ns[i];
         sums->class_ns[CLASS_WAIT] += stalled_ns[i];
     }
-    return whole;
+    return ok;
 }
 
 static void count_lane(void *context, size_t index, unsigned worker) {
@@ -61,14 +61,14 @@ static void count_lane(void *context, size_t index, unsigned worker) {
 
 static int compare_kinds(const void *a, const void *b, void *context) {
     const struct counting *counting = context;
-    const struct keyed *first = a, *second = b;
+    const struct kind_time *first = a, *second = b;
     const struct kind_totals *kinds = counting->totals->kinds.at;
-    int order = compare64(!kinds[first->value].by_role[ROLE_THREAD].count,
-                          !kinds[second->value].by_role[ROLE_THREAD].count);
-    if (!order) order = compare64(second->key, first->key);
+    int order = compare64(!kinds[first->kind].by_role[ROLE_THREAD].count,
+                          !kinds[second->kind].by_role[ROLE_THREAD].count);
+    if (!order) order = compare64(second->total_ns, first->total_ns);
     return order ? order
-                 : strcmp(counting->trace->kinds.at[first->value].name,
-                          counting->trace->kinds.at[second->value].name);
+                 : strcmp(counting->trace->kinds.at[first->kind].name,
+                          counting->trace->kinds.at[second->kind].name);
 }
 
 static void merge_kind(struct kind_totals *kind, const struct kind_totals *part) {
@@ -101,11 +101,14 @@ bool totals_compute(struct totals *totals, const struct trace *trace, struct spa
         struct kind_totals *kind = &totals->kinds.at[id];
         for (size_t worker = 0; worker < workers; worker++)
             merge_kind(kind, &counting.kinds[worker * counting.stride + id].totals);
+        struct class_totals *class = &totals->classes[kind_meaning(trace, id).class];
+        class->self_ns = sum64(class->self_ns, kind->self_ns);
+        class->count += kind->by_role[ROLE_THREAD].count;
         struct sum sum = totals_of_kind(totals, id);
-        if (sum.count) totals->ranking.at[totals->ranking.count++] = (struct keyed){sum.total_ns, id};
+        if (sum.count) totals->ranking.at[totals->ranking.count++] = (struct kind_time){sum.total_ns, id};
     }
     if (ready)
-        qsort_r(totals->ranking.at, totals->ranking.count, sizeof(struct keyed), compare_kinds, &counting);
+        qsort_r(totals->ranking.at, totals->ranking.count, sizeof(struct kind_time), compare_kinds, &counting);
     free(counting.kinds);
     return ready && !counting.failed && !cancelled(cancel);
 }

@@ -5,16 +5,26 @@
 #include "analysis/totals/devices.h"
 #include "base/sort.h"
 #include "base/threads.h"
-#include "model/intervals.h"
-#include "model/sums.h"
+#include "model/intervals/intervals.h"
+#include "model/intervals/sums.h"
+
+struct kind_time {
+    int64_t total_ns;
+    size_t kind;
+};
+
+typedef VEC(struct kind_time) kind_time_vec;
 
 struct totals {
     struct span range;
     VEC(struct kind_totals) kinds;
     VEC(struct lane_totals) lanes;
+    struct class_totals {
+        int64_t self_ns, count;
+    } classes[CLASS_COUNT]; /* of the kinds, on thread lanes */
     device_vec devices;
     int64_vec recorded_ns; /* for each group: the range without what is unrecorded */
-    keyed_vec ranking;     /* the kinds that occur, largest first; those of summary lanes alone come last */
+    kind_time_vec ranking; /* the kinds that occur, largest first; those of summary lanes alone come last */
 };
 
 /* False when out of memory or cancelled. Free it either way. */
@@ -32,10 +42,10 @@ static inline struct sum totals_of_kind(const struct totals *totals, uint32_t ki
     return sums[sums[ROLE_THREAD].count ? ROLE_THREAD : ROLE_SUMMARY];
 }
 
-/* The time of a class on the lanes that count; and the thread time: the recorded time of all shown seats. */
+/* The time of a class on the lanes that count; and the thread time: the recorded time of all shown slots. */
 int64_t totals_class_ns(const struct totals *totals, const struct trace *trace, enum class class);
 int64_t totals_thread_ns(const struct totals *totals, const struct trace *trace);
-/* The time that is unrecorded, as a mean over the shown seats. */
+/* The time that is unrecorded, as a mean over the shown slots. */
 int64_t totals_unrecorded_ns(const struct totals *totals, const struct trace *trace);
 /* Busy time over the thread time; NaN if there is none. */
 double totals_utilisation(const struct totals *totals, const struct trace *trace);

@@ -4,7 +4,7 @@
 
 #include "analysis/tree/growing.h"
 #include "base/bounds.h"
-#include "base/brief.h"
+#include "base/short_name.h"
 #include "base/slice.h"
 
 #define UNKNOWN_CALLERS "(other callers)"
@@ -33,11 +33,12 @@ static bool note_path(struct grafting *grafting, uint32_t timer) {
 }
 
 static uint32_t call_named(struct grafting *grafting, uint32_t parent, struct slice element) {
-    char name[MAX_NAME_BYTES + 1], brief[BRIEF_BYTES];
+    char name[MAX_NAME_BYTES + 1], short_name[SHORT_NAME_BYTES];
     snprintf(name, sizeof name, "%.*s", (int)element.size, element.at);
     if (!pattern_matches(grafting->timers, name)) return parent;
-    return growing_call(&grafting->growing, parent,
-                        growing_name(&grafting->growing, name, brief_name(name, brief) ? brief : name, NO_ID));
+    return growing_call(
+        &grafting->growing, parent,
+        growing_name(&grafting->growing, name, shorten_name(name, short_name) ? short_name : name, NO_ID));
 }
 
 /* The recorder keeps only the last few elements of a long path. Where just one path ends in all but the last of

@@ -1,6 +1,6 @@
 /* of_trace.c - the call tree of a timeline, from how its intervals nest. */
 #include "analysis/tree/growing.h"
-#include "model/descent.h"
+#include "model/intervals/descent.h"
 
 /* The last call of a kind is remembered, since most come from where that did. */
 struct known_kind {

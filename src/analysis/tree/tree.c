@@ -165,17 +165,17 @@ bool growing_end(struct growing *growing) {
 
 bool tree_set_against(struct tree *tree, const struct tree *old) {
     uint32_t *same = allocate(old->nodes.count, sizeof *same);
-    bool whole = tree->compared = same;
-    for (uint32_t id = 0; whole && id < old->nodes.count; id++) {
+    bool ok = tree->compared = same;
+    for (uint32_t id = 0; ok && id < old->nodes.count; id++) {
         if (id != TREE_ROOT) {
             uint32_t name =
                 name_in(tree, (struct tree_name){tree_name(old, id)->name, tree_name(old, id)->label, NO_ID});
             same[id] = name == NO_ID ? NO_ID : child_in(tree, same[old->nodes.at[id].parent], name);
         }
-        if ((whole = same[id] != NO_ID)) tree->nodes.at[same[id]].old_total_ns = old->nodes.at[id].total_ns;
+        if ((ok = same[id] != NO_ID)) tree->nodes.at[same[id]].old_total_ns = old->nodes.at[id].total_ns;
     }
     free(same);
-    return whole && link_nodes(tree);
+    return ok && link_nodes(tree);
 }
 
 void tree_free(struct tree *tree) {

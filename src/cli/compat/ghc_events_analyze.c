@@ -119,14 +119,14 @@ static bool write_file(const struct settings *settings, struct ghc_rows *rows, e
     struct output output;
     if (!session_spares_input(&rows->trace->about, path, error) || !output_open(&output, path, error))
         return false;
-    bool whole = ghc_rows_make(rows, &settings->scripts[product != TOTALS]) &&
-                 (product == TIMED_SVG
-                      ? ghc_write_timed_svg(output.file, rows, &settings->look)
-                      : (product == TOTALS ? ghc_write_totals : ghc_write_timed_text)(output.file, rows));
-    if (!whole) error_set(error, "cannot write %s: it would be too large", path);
+    bool ok = ghc_rows_make(rows, &settings->scripts[product != TOTALS]) &&
+              (product == TIMED_SVG
+                   ? ghc_write_timed_svg(output.file, rows, &settings->look)
+                   : (product == TOTALS ? ghc_write_totals : ghc_write_timed_text)(output.file, rows));
+    if (!ok) error_set(error, "cannot write %s: it would be too large", path);
     vec_each (selector, &settings->scripts[product != TOTALS].selectors)
-        whole = whole && pattern_check(selector->pattern, error);
-    if (!output_close(&output, whole, error)) return false;
+        ok = ok && pattern_check(selector->pattern, error);
+    if (!output_close(&output, ok, error)) return false;
     const char *script = settings->script_paths[product != TOTALS];
     fputs("Generated ", stdout);
     text_print(stdout, path);

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "base/units.h"
-#include "model/intervals.h"
+#include "model/intervals/intervals.h"
 
 /* What a key has in the counted range. */
 struct share {
@@ -117,16 +117,16 @@ bool ghc_rows_make(struct ghc_rows *rows, const struct script *script) {
                             .script = script,
                             .shares = allocate(rows->log->keys.count, sizeof(struct share)),
                             .until_ns = rows->counted.end_ns + rows->trace->zero_ns};
-    bool whole = making.shares;
+    bool ok = making.shares;
     rows->rows.count = rows->members.count = 0;
-    for (size_t id = 0; whole && id < rows->log->keys.count; id++)
+    for (size_t id = 0; ok && id < rows->log->keys.count; id++)
         making.shares[id] = share_of(rows, &rows->log->keys.at[id]);
-    for (size_t i = 0; whole && i < script->statements.count; i++) {
+    for (size_t i = 0; ok && i < script->statements.count; i++) {
         making.statement = &script->statements.at[i];
-        whole = add_statement(&making);
+        ok = add_statement(&making);
     }
     free(making.shares);
-    return whole;
+    return ok;
 }
 
 static void add_bucket(void *context, int64_t bucket, const struct bucket_part *parts, size_t count) {

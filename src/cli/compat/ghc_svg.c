@@ -143,7 +143,7 @@ bool ghc_write_timed_svg(FILE *out, struct ghc_rows *rows, const struct ghc_look
             draw_row(&picture, row, line);
     }
     fputs("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n", out);
-    bool whole = !list->failed && paint_svg(list, out, 0);
+    bool ok = !list->failed && paint_svg(list, out, 0);
     draw_free(list);
-    return whole;
+    return ok;
 }

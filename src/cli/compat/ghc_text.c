@@ -48,10 +48,10 @@ bool ghc_write_totals(FILE *out, struct ghc_rows *rows) {
 bool ghc_write_timed_text(FILE *out, struct ghc_rows *rows) {
     enum { USUAL_WIDTH = 4 };
     int64_vec largest = {0}; /* in each column; only a sum can make one wider than "1.00" */
-    bool whole = true;
+    bool ok = true;
     vec_each (row, &rows->rows) {
         if (row->count < 2 ||
-            !(whole = whole && ghc_rows_measure(rows, row) && vec_extend(&largest, rows->cells.count)))
+            !(ok = ok && ghc_rows_measure(rows, row) && vec_extend(&largest, rows->cells.count)))
             continue;
         for (size_t i = 0; i < rows->cells.count; i++)
             largest.at[i] = max64(largest.at[i], rows->cells.at[i]);
@@ -60,7 +60,7 @@ bool ghc_write_timed_text(FILE *out, struct ghc_rows *rows) {
         *column = (int64_t)strlen(quotient(*column, rows->grid.bucket_ns, 2).text);
     int names = name_width(rows);
     vec_each (row, &rows->rows) {
-        if (!begin_row(out, row, names) || !(whole = whole && ghc_rows_measure(rows, row))) continue;
+        if (!begin_row(out, row, names) || !(ok = ok && ghc_rows_measure(rows, row))) continue;
         for (size_t i = 0; i < rows->cells.count; i++) {
             int width = i < largest.count ? (int)largest.at[i] : USUAL_WIDTH;
             if (!rows->cells.at[i] && width == USUAL_WIDTH)
@@ -71,5 +71,5 @@ bool ghc_write_timed_text(FILE *out, struct ghc_rows *rows) {
         fputc('\n', out);
     }
     vec_free(&largest);
-    return whole;
+    return ok;
 }

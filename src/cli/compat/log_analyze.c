@@ -56,9 +56,9 @@ static void note_states(void *context, int64_t bucket, const struct bucket_part 
 static bool measure(const struct trace *trace, uint32_t lane, struct grid grid, states_vec *states) {
     struct buckets buckets = {.trace = trace, .grid = grid, .visit = note_states, .context = states};
     states->count = 0;
-    bool whole = vec_extend(states, (size_t)grid_count(grid) + 1) && buckets_visit_lane(&buckets, lane);
+    bool ok = vec_extend(states, (size_t)grid_count(grid) + 1) && buckets_visit_lane(&buckets, lane);
     buckets_free(&buckets);
-    return whole;
+    return ok;
 }
 
 static void print_times(FILE *out, const int64_t *ns) {
@@ -168,11 +168,11 @@ static bool write_result(const struct settings *settings, const struct trace *tr
         !output_open(&output, settings->output, error))
         return false;
     states_vec states = {0};
-    bool whole = (settings->svg ? print_svg(output.file, trace, grid, &states)
-                                : print_report(output.file, trace, &states)) ||
-                 OUT_OF_MEMORY(error);
+    bool ok = (settings->svg ? print_svg(output.file, trace, grid, &states)
+                             : print_report(output.file, trace, &states)) ||
+              OUT_OF_MEMORY(error);
     vec_free(&states);
-    return output_close(&output, whole, error);
+    return output_close(&output, ok, error);
 }
 
 int compat_log_analyze(int argc, char **argv) {

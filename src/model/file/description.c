@@ -43,7 +43,7 @@ void code_group(struct codec *codec, struct group *group, size_t group_count) {
     CODE_ANY(codec, group->rank);
     CODE_FLAG(codec, group->process);
     CODE_FLAG(codec, group->collapsed);
-    CODE_ID(codec, group->party, group_count);
+    CODE_ID(codec, group->owner, group_count);
     code_span(codec, &group->stated);
     CODE(codec, group->clock_ns, -MAX_OFFSET_NS, MAX_OFFSET_NS);
     CODE(codec, group->offset_ns, -MAX_OFFSET_NS, MAX_OFFSET_NS);
@@ -69,16 +69,16 @@ void code_schema(struct codec *codec, struct stored_schema *stored) {
 /* For writing: each lane's schema, as an index into those that it adds to `unpacked`. */
 static bool list_schemas(const struct lanes_file *file, id_vec *of_lanes) {
     struct dict known = {0};
-    bool whole = true;
+    bool ok = true;
     vec_each (lane, &file->whole->lanes) {
         struct stored_schema *stored =
-            whole ? dict_value(&known, &file->unpacked->schemas, (const void *)&lane->schema, sizeof(void *))
-                  : NULL;
+            ok ? dict_value(&known, &file->unpacked->schemas, (const void *)&lane->schema, sizeof(void *))
+               : NULL;
         if (stored) stored->schema = *lane->schema;
-        whole = stored && vec_push(of_lanes, (uint32_t)(stored - file->unpacked->schemas.at));
+        ok = stored && vec_push(of_lanes, (uint32_t)(stored - file->unpacked->schemas.at));
     }
     dict_free(&known);
-    return whole;
+    return ok;
 }
 
 void code_lane(struct codec *codec, struct lane *lane, size_t group_count) {
@@ -91,7 +91,7 @@ void code_lane_place(struct codec *codec, struct lane *lane, size_t group_count)
     CODE_ID(codec, lane->group, group_count);
     CODE_ANY(codec, lane->order);
     CODE(codec, lane->role, ROLE_THREAD, ROLE_SUMMARY);
-    CODE(codec, lane->slot, 0, NO_ID);
+    CODE(codec, lane->slot_number, 0, NO_ID);
     code_span(codec, &lane->stated);
     bool *flags[] = {&lane->named, &lane->helper, &lane->stream, &lane->phases, &lane->crossed};
     for (size_t i = 0; i < COUNT_OF(flags); i++)

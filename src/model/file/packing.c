@@ -99,7 +99,7 @@ static bool leave_out_damage(struct trace *trace) {
 
 bool packing_write(struct packing *packing, struct recording recording, struct error *error) {
     const struct share *share = packing->share;
-    struct trace *trace = recording.trace, *whole = share ? share->whole : trace;
+    struct trace *trace = recording.trace, *whole = share ? share->merged : trace;
     if (trace && trace->about.names->mapping && !leave_out_damage(trace)) return OUT_OF_MEMORY(error);
     bool afresh = !share && trace && is_wasteful(packing->spill, trace);
     if (share || afresh) spill_trim(packing->spill);

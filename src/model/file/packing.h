@@ -7,7 +7,7 @@
 #include "model/share.h"
 
 /* A load that is given the `spill` puts its blocks straight there. For one process, that is the output. A
- * member of a crew has a scratch file, since the numbers of kinds are known only when all have read their
+ * loader has a scratch file, since the numbers of kinds are known only when all have read their
  * shares. */
 struct packing {
     const char *path;

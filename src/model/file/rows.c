@@ -33,7 +33,7 @@ struct renumbering {
 
 static void renumber_column(const void *context, size_t column, int64_t *values, size_t count) {
     const struct renumbering *renumbering = context;
-    const keyed_vec *moves = &renumbering->file->args_moves;
+    const args_move_vec *moves = &renumbering->file->args_moves;
     const uint32_t *kinds = renumbering->file->share->kinds.at;
     if (column == FIELD_KIND || column >= renumbering->fields) {
         for (size_t i = 0; i < count; i++)
@@ -42,7 +42,8 @@ static void renumber_column(const void *context, size_t column, int64_t *values,
     }
     for (size_t i = 0; i < count; i++)
         if (values[i])
-            values[i] += (int64_t)moves->at[search_keyed(moves->at, moves->count, values[i] + 1) - 1].value;
+            values[i] +=
+                moves->at[FIRST_WHERE(move, 0, moves->count, moves->at[move].from > values[i]) - 1].distance;
 }
 
 /* In a share, kinds and args get their numbers in the whole. No format that is shared has columns of names. */
@@ -154,7 +155,7 @@ void code_lane_totals(struct lanes_file *file, uint32_t id) {
     struct codec *codec = &file->codec;
     const struct lane *lane = &file->trace->lanes.at[id];
     struct lane_digest *digest = &file->unpacked->digests.at[id];
-    size_t kinds = file->share ? file->share->whole_counts.kinds : file->trace->kinds.count;
+    size_t kinds = file->share ? file->share->merged_counts.kinds : file->trace->kinds.count;
     int64_t rest_ns = span_exists(lane->stated) ? span_ns(lane->stated) : 0;
     code_each (kind, codec, &digest->kinds, kinds) {
         if (file->share)

@@ -8,6 +8,7 @@
 #include "model/share.h"
 #include "model/storage.h"
 #include "store/spill.h"
+#include "store/texts.h"
 
 /* Every version begins with the first three. */
 struct header {
@@ -46,7 +47,7 @@ void unpacked_free(void *context);
 struct lanes_file {
     struct codec codec;
     struct trace *trace;     /* when writing a profile, NULL */
-    struct trace *whole;     /* the same; or a share's, which only the first member has */
+    struct trace *whole;     /* the same; or a share's, which only the first loader has */
     struct about *about;     /* the whole's or the profile's; or NULL likewise */
     struct profile *profile; /* or NULL */
     struct unpacked *unpacked;
@@ -58,7 +59,7 @@ struct lanes_file {
     bool failed_to_write;
     section_vec sections;
     const struct share *share; /* or NULL */
-    keyed_vec args_moves;      /* of a share: see texts_renumber_shapes */
+    args_move_vec args_moves;  /* of a share: see texts_renumber_shapes */
     uint64_t first_edges[EDGE_PARTITIONS],
         first_frame; /* the numbers that a share's first ones have in the whole */
 };

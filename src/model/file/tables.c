@@ -2,7 +2,7 @@
  * tables lie, and opening a file reads none of those. */
 #include <math.h>
 
-#include "model/edge_records.h"
+#include "model/facts/edge_records.h"
 #include "model/file/sections.h"
 
 /* Gives the ids in a share's record their numbers in the whole. */

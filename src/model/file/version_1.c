@@ -87,7 +87,7 @@ static void read_description(struct reader *reader) {
     code_run(reader->file);
     code_each (kind, codec, &trace->kinds, MAX_KINDS) {
         code_text(codec, &kind->name);
-        code_optional_text(codec, &kind->brief);
+        code_optional_text(codec, &kind->short_name);
         code_meaning(codec, &kind->meaning);
     }
     code_each (group, codec, &trace->groups, MAX_LANES)

@@ -1,6 +1,6 @@
 /* compute.c - the steps that make links. */
 #include "model/links/linker.h"
-#include "model/teams.h"
+#include "model/slots.h"
 
 bool links_compute(struct links *links, const struct trace *trace, struct span range,
                    const atomic_bool *cancel) {

@@ -1,7 +1,7 @@
 /* devices.c - links between hosts and their devices: those that were recorded, and then those that must be
  * inferred. */
-#include "model/edges.h"
-#include "model/intervals.h"
+#include "model/facts/edges.h"
+#include "model/intervals/intervals.h"
 #include "model/links/linker.h"
 
 enum {

@@ -1,5 +1,5 @@
 /* forks.c - links that start threads, teams and tasks, and that wait for their ends. */
-#include "model/edges.h"
+#include "model/facts/edges.h"
 #include "model/links/linker.h"
 
 /* What the threads of one process did, each by time. */

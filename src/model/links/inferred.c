@@ -1,9 +1,9 @@
 /* inferred.c - where no rule has explained a wait, it is taken to have been ended by what ended just before:
  * or, if that is long ago and another lane is at work, by that lane. The same finds who posted a message for an
  * idle thread. */
+#include "model/intervals/walk.h"
 #include "model/links/linker.h"
-#include "model/teams.h"
-#include "model/walk.h"
+#include "model/slots.h"
 
 enum { SOON_PARTS = 8 }; /* "just before" is within such a part of the wait */
 
@@ -35,18 +35,18 @@ static struct circle *circle_of(const struct inference *inference, uint32_t lane
     return &inference->circles[inference->circle_of_group[linker_group(inference->linker, lane)]];
 }
 
-/* A party; or its team, where processes have no other way to deal with each other. */
+/* An owner; or its team, where processes have no other way to deal with each other. */
 static bool form_circles(struct inference *inference) {
     const struct trace *trace = inference->linker->trace;
     uint32_t *circles = inference->circle_of_group;
     for (size_t group = 0; group < trace->groups.count; group++)
-        circles[group] = trace->groups.at[group].party;
+        circles[group] = trace->groups.at[group].owner;
     if (!inference->linker->communicates && trace->clocks == CLOCKS_SHARED) {
-        vec_each (seat, &trace->seats)
-            if (!seat_is_device(trace, (uint32_t)(seat - trace->seats.at)))
-                circles[seat->party] = trace->seats.at[trace->teams.at[seat->team].first].party;
+        vec_each (slot, &trace->slots)
+            if (!slot_is_device(trace, (uint32_t)(slot - trace->slots.at)))
+                circles[slot->owner] = trace->slots.at[trace->teams.at[slot->team].first].owner;
         for (size_t group = 0; group < trace->groups.count; group++)
-            circles[group] = circles[trace->groups.at[group].party];
+            circles[group] = circles[trace->groups.at[group].owner];
     }
     for (uint32_t lane = 0; lane < trace->lanes.count; lane++)
         if (inference->linker->links->lanes.at[lane].wait_count && !trace->lanes.at[lane].stream &&

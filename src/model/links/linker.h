@@ -4,7 +4,7 @@
 #define LANEVIEW_MODEL_LINKS_LINKER_H
 
 #include "base/sort.h"
-#include "model/edges.h"
+#include "model/facts/edges.h"
 #include "model/links/links.h"
 
 /* What the rules need to know of a wait. */
@@ -56,7 +56,7 @@ static inline void linker_push(struct linker *linker, keyed_vec *list, int64_t k
 }
 
 static inline void linker_sort(struct linker *linker, keyed_vec *list) {
-    if (sort_keyed(list->at, list->count)) return;
+    if (sort_pairs(list->at, list->count)) return;
     linker->failed = true;
     list->count = 0;
 }

@@ -10,6 +10,19 @@
 #include "base/threads.h"
 #include "model/trace.h"
 
+/* The pair that links and causes are sorted as. */
+struct keyed {
+    int64_t key;
+    uint64_t value;
+};
+
+typedef VEC(struct keyed) keyed_vec;
+
+/* In sorted items, the index of the first whose key is at least `key`; count if there is none. */
+static inline size_t search_keyed(const struct keyed *items, size_t count, int64_t key) {
+    return FIRST_WHERE(i, 0, count, items[i].key >= key);
+}
+
 enum link_type {
     LINK_MESSAGE,
     LINK_RECEIVER, /* a send that waits for its receive */

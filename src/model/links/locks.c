@@ -1,5 +1,5 @@
 /* locks.c - links from the release of a lock to its next holder, and from a signal to whom it wakes. */
-#include "model/edges.h"
+#include "model/facts/edges.h"
 #include "model/links/linker.h"
 
 /* At one moment, they happen in this order. */
@@ -105,7 +105,7 @@ static void link_holder(struct locking *locking, const struct event *event, cons
 static void follow(struct locking *locking, const struct event *event, bool linking) {
     struct thing *thing = &locking->things.at[event->thing];
     struct holder *holder = &locking->holders[event->lane];
-    bool brief = holder->early_ns == event->time_ns + 1;
+    bool short_name = holder->early_ns == event->time_ns + 1;
     bool tracked = thing->addressed || !linking || !thing->shared;
     if (event->step == WAKE) {
         if (linking && thing->used && thing->lane != event->lane &&
@@ -123,7 +123,7 @@ static void follow(struct locking *locking, const struct event *event, bool link
         else
             thing->shared |= thing->held;
         holder->acquired_ns = event->time_ns;
-        holder->locks += !brief;
+        holder->locks += !short_name;
         holder->early_ns = 0;
         if (!tracked) return;
         thing->since_ns = event->time_ns;
@@ -137,7 +137,7 @@ static void follow(struct locking *locking, const struct event *event, bool link
         if (!linking && thing->held) thing->held_ns += event->time_ns - thing->since_ns;
     }
     thing->used = true;
-    thing->held = event->step == ACQUIRE && !brief;
+    thing->held = event->step == ACQUIRE && !short_name;
     thing->lane = event->lane;
     thing->time_ns = event->time_ns;
 }

@@ -1,5 +1,5 @@
 /* meetings.c - links through collectives and barriers. */
-#include "model/edges.h"
+#include "model/facts/edges.h"
 #include "model/links/linker.h"
 
 struct meeting {

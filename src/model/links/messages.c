@@ -1,5 +1,5 @@
 /* messages.c - links from sends to receives, and back where a send waits for its receiver. */
-#include "model/intervals.h"
+#include "model/intervals/intervals.h"
 #include "model/links/linker.h"
 
 enum { EAGER_BYTES = 4096, LARGE_BYTES = 65536 };

@@ -1,5 +1,5 @@
 /* pools.c - sums up each call of a pool, so that the links grow with the calls and not with their chunks. */
-#include "model/intervals.h"
+#include "model/intervals/intervals.h"
 #include "model/links/linker.h"
 
 struct summing {

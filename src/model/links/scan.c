@@ -1,5 +1,5 @@
 /* scan.c - goes through each lane once for its waits, its deeds, and who calls whom. */
-#include "model/edges.h"
+#include "model/facts/edges.h"
 #include "model/links/linker.h"
 #include "model/links/stints.h"
 

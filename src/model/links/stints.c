@@ -1,6 +1,6 @@
 #include "model/links/stints.h"
 
-#include "model/edges.h"
+#include "model/facts/edges.h"
 
 bool stints_start(struct stints *stints, const struct trace *trace, uint32_t lane, struct span window) {
     *stints = (struct stints){.trace = trace,

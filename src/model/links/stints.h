@@ -3,7 +3,7 @@
 #ifndef LANEVIEW_MODEL_LINKS_STINTS_H
 #define LANEVIEW_MODEL_LINKS_STINTS_H
 
-#include "model/descent.h"
+#include "model/intervals/descent.h"
 #include "model/links/links.h"
 
 struct stint {

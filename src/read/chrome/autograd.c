@@ -1,7 +1,7 @@
 #include "read/chrome/autograd.h"
 
 #include "builder/snapshot.h"
-#include "read/chrome/silence.h"
+#include "read/chrome/gaps.h"
 
 bool autograd_note(device_note_vec *forward, device_note_vec *backward, uint32_t lane,
                    const struct chrome_event *event, struct span span) {
@@ -37,7 +37,7 @@ static const struct device_note *forward_of(const struct chrome *chrome, const s
 static const struct device_note *add_pass(struct chrome *chrome, const struct trace *trace, uint32_t caller,
                                           const struct device_note *first) {
     const struct device_note *node = first, *end = chrome->backward.at + chrome->backward.count;
-    int64_t until_ns = silence_at(trace, caller, first->span.start_ns).end_ns;
+    int64_t until_ns = gap_around(trace, caller, first->span.start_ns).end_ns;
     struct span pass = first->span;
     for (; node < end && node->lane == first->lane && node->span.end_ns <= until_ns; node++)
         pass = span_union(pass, node->span);

@@ -3,11 +3,11 @@
 
 #include "base/text.h"
 #include "base/units.h"
+#include "read/chrome/deferred.h"
 #include "read/chrome/events.h"
 #include "read/chrome/files.h"
-#include "read/chrome/hurry.h"
 #include "read/chrome/kineto.h"
-#include "read/chrome/late.h"
+#include "read/chrome/parts.h"
 #include "read/io/lines.h"
 
 static void add_up_shares(struct chrome *chrome) {
@@ -22,8 +22,8 @@ static void conclude(struct chrome *chrome) {
     const char *title = builder->trace->about.title;
 
     chrome->exported_files = share_sum(builder, chrome->exported_files);
-    if (!builder->stopped) chrome_join_late(chrome);
-    share_turn(builder, STAGE_MARK_LANES, 0);
+    if (!builder->stopped) chrome_join_deferred(chrome);
+    share_position(builder, STAGE_MARK_LANES, 0);
     add_up_shares(chrome);
     unmatched_end(&chrome->unmatched);
     builder->trace->threads_come_and_go = !chrome->exported_files;
@@ -35,7 +35,7 @@ static void conclude(struct chrome *chrome) {
         if (chrome->processes.at[id].group != NO_ID && !flag_at(&has_lane, chrome->processes.at[id].group))
             chrome_mark_lane(chrome, id);
     vec_free(&has_lane);
-    share_turn(builder, STAGE_END, 0);
+    share_position(builder, STAGE_END, 0);
     share_number_lanes(builder);
     chrome_apply_offsets(chrome, 0);
     kineto_conclude(chrome);
@@ -62,13 +62,13 @@ static void free_state(struct chrome *chrome) {
     dict_free(&chrome->thread_ids);
     dict_free(&chrome->series_ids);
     dict_free(&chrome->counter_ids);
-    dict_free(&chrome->late_keys);
+    dict_free(&chrome->deferred_keys);
     vec_free(&chrome->processes);
 
     vec_free(&chrome->counters);
-    vec_free(&chrome->late);
+    vec_free(&chrome->deferred);
     vec_free(&chrome->files);
-    vec_free(&chrome->parties);
+    vec_free(&chrome->owners);
     vec_free(&chrome->meanings);
     vec_free(&chrome->open_spans);
     vec_free(&chrome->calls);
@@ -79,7 +79,7 @@ static void free_state(struct chrome *chrome) {
     vec_free(&chrome->device_waits);
     vec_free(&chrome->kernels);
     dict_free(&chrome->family_ids);
-    dict_free(&chrome->party_ids);
+    dict_free(&chrome->owner_ids);
     vec_each (thread, &chrome->threads) {
         record_list_free(&thread->events);
         vec_free(&thread->work);
@@ -87,39 +87,39 @@ static void free_state(struct chrome *chrome) {
     vec_free(&chrome->threads);
 }
 
-static void keep_chrome(struct bookmark *bookmark, void *state) {
+static void keep_chrome(struct checkpoint *checkpoint, void *state) {
     struct chrome *chrome = state;
-    KEEP(bookmark, chrome->epochs);
-    KEEP(bookmark, chrome->exported);
-    KEEP(bookmark, chrome->raw_backslashes);
-    KEEP(bookmark, chrome->correlated);
-    KEEP(bookmark, chrome->windows);
-    KEEP(bookmark, chrome->skipped);
-    KEEP(bookmark, chrome->instants);
-    struct dict *dicts[] = {&chrome->party_ids,  &chrome->process_ids, &chrome->thread_ids,
-                            &chrome->series_ids, &chrome->counter_ids, &chrome->late_keys,
+    KEEP(checkpoint, chrome->epochs);
+    KEEP(checkpoint, chrome->exported);
+    KEEP(checkpoint, chrome->raw_backslashes);
+    KEEP(checkpoint, chrome->correlated);
+    KEEP(checkpoint, chrome->windows);
+    KEEP(checkpoint, chrome->skipped);
+    KEEP(checkpoint, chrome->instants);
+    struct dict *dicts[] = {&chrome->owner_ids,  &chrome->process_ids, &chrome->thread_ids,
+                            &chrome->series_ids, &chrome->counter_ids, &chrome->deferred_keys,
                             &chrome->family_ids};
     for (size_t i = 0; i < COUNT_OF(dicts); i++)
-        bookmark_keep_dict(bookmark, dicts[i]);
+        checkpoint_keep_dict(checkpoint, dicts[i]);
     device_note_vec *notes[] = {&chrome->calls, &chrome->forward, &chrome->backward, &chrome->requests,
                                 &chrome->exchanges};
     for (size_t i = 0; i < COUNT_OF(notes); i++)
-        KEEP_VEC(bookmark, notes[i]);
-    KEEP_VEC(bookmark, &chrome->parties);
-    KEEP_VEC(bookmark, &chrome->meanings);
-    KEEP_VEC(bookmark, &chrome->processes);
-    KEEP_VEC(bookmark, &chrome->counters);
-    KEEP_VEC(bookmark, &chrome->late);
-    KEEP_VEC(bookmark, &chrome->open_spans);
-    KEEP_VEC(bookmark, &chrome->device_waits);
-    KEEP_VEC(bookmark, &chrome->kernels);
-    KEEP_VEC(bookmark, &chrome->threads);
+        KEEP_VEC(checkpoint, notes[i]);
+    KEEP_VEC(checkpoint, &chrome->owners);
+    KEEP_VEC(checkpoint, &chrome->meanings);
+    KEEP_VEC(checkpoint, &chrome->processes);
+    KEEP_VEC(checkpoint, &chrome->counters);
+    KEEP_VEC(checkpoint, &chrome->deferred);
+    KEEP_VEC(checkpoint, &chrome->open_spans);
+    KEEP_VEC(checkpoint, &chrome->device_waits);
+    KEEP_VEC(checkpoint, &chrome->kernels);
+    KEEP_VEC(checkpoint, &chrome->threads);
     vec_each (thread, &chrome->threads) {
-        KEEP_VEC(bookmark, &thread->pairer.open);
-        KEEP_VEC(bookmark, &thread->pairer.twins);
-        KEEP_VEC(bookmark, &thread->work);
-        KEEP_VEC(bookmark, &thread->awaited);
-        bookmark_keep_records(bookmark, &thread->events);
+        KEEP_VEC(checkpoint, &thread->pairer.open);
+        KEEP_VEC(checkpoint, &thread->pairer.twins);
+        KEEP_VEC(checkpoint, &thread->work);
+        KEEP_VEC(checkpoint, &thread->awaited);
+        checkpoint_keep_records(checkpoint, &thread->events);
         thread->chrome = chrome;
         thread->pairer.builder = chrome->builder;
     }
@@ -130,7 +130,7 @@ static bool read_file(struct chrome *chrome, struct input *input) {
     size_t first_thread = chrome->threads.count, first_process = chrome->processes.count;
     struct chrome_file file = {.first_group = (uint32_t)chrome->builder->trace->groups.count};
     struct chrome_visitor visitor = {
-        .visit = chrome_visit, .hurry = chrome_hurry, .keep = keep_chrome, .context = chrome, .rank = -1};
+        .visit = chrome_visit, .parser = chrome_read_parts, .keep = keep_chrome, .context = chrome, .rank = -1};
     struct source *source = load_open(load, input);
     bool read = source && (chrome_stream(load, source, &visitor) ||
                            FAIL(&load->error,
@@ -148,30 +148,30 @@ static bool read_file(struct chrome *chrome, struct input *input) {
     return read;
 }
 
-/* The members of a crew take neighbouring files, and about as many bytes each. */
-static size_t first_file_of(const struct load *load, unsigned member) {
+/* The loaders take neighbouring files, and about as many bytes each. */
+static size_t first_file_of(const struct load *load, unsigned loader) {
     int64_t total_bytes = 0, before_bytes = 0;
     vec_each (input, &load->inputs)
         total_bytes += input->size + 1;
     size_t first = 0;
     while (first < load->inputs.count &&
-           (int128)(before_bytes + load->inputs.at[first].size / 2) * share_members(&load->builder) <
-               (int128)total_bytes * member)
+           (int128)(before_bytes + load->inputs.at[first].size / 2) * share_loader_count(&load->builder) <
+               (int128)total_bytes * loader)
         before_bytes += load->inputs.at[first++].size + 1;
     return first;
 }
 
 static bool read_files(struct load *load) {
     struct builder *builder = &load->builder;
-    size_t first = first_file_of(load, share_member(builder)),
-           end = first_file_of(load, share_member(builder) + 1);
+    size_t first = first_file_of(load, share_loader(builder)),
+           end = first_file_of(load, share_loader(builder) + 1);
     struct chrome chrome = {
         .load = load, .builder = builder, .file = (uint32_t)first, .unmatched.builder = builder};
     bool any = false;
     if (!builder_check(builder, vec_reserve(&chrome.files, end + 1) && vec_extend(&chrome.files, first)))
         first = end = 0;
     for (size_t i = first; i < end; i++) {
-        share_turn(builder, STAGE_FILES, 2 * (int64_t)i);
+        share_position(builder, STAGE_FILES, 2 * (int64_t)i);
         any |= read_file(&chrome, &load->inputs.at[i]);
     }
     chrome_meet_files(&chrome, first);

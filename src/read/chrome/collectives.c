@@ -9,7 +9,7 @@ enum { TOGETHER_NS = 1000000, DRIFT_NS = 100000, FURTHEST_SHIFT = 16 };
 void collectives_note(struct chrome *chrome, uint32_t lane, struct slice args, struct interval interval) {
     struct meaning meaning = kind_meaning(chrome->builder->trace, interval.kind);
     if (meaning.class != CLASS_COMMUNICATION || !meaning_blocks(meaning)) return;
-    /* Its key is a string that means the same to every member of a crew. */
+    /* Its key is a string that means the same to every loader. */
     struct slice name = json_member(args, "Process Group Name"),
                  ranks = json_member(args, "Process Group Ranks");
     char key[3 * CHROME_ID_BYTES + 8];
@@ -31,7 +31,7 @@ struct series {
 static int compare_kernels(const void *a, const void *b) {
     const struct collective_kernel *first = a, *second = b;
     int order = compare64(first->family, second->family);
-    if (!order) order = compare64(first->party, second->party);
+    if (!order) order = compare64(first->participant, second->participant);
     return order ? order : compare64(first->span.end_ns, second->span.end_ns);
 }
 
@@ -82,7 +82,7 @@ static int64_t best_offset_ns(struct series first, struct series other) {
     return best_ns;
 }
 
-/* The first member of a crew matches all. */
+/* The first loader matches all. */
 static void gather(struct chrome *chrome) {
     struct builder *builder = chrome->builder;
     uint32_t families_before = (uint32_t)share_sum_before(builder, chrome->family_ids.count);
@@ -107,16 +107,16 @@ static void gather(struct chrome *chrome) {
     vec_free(&families);
 }
 
-/* Keeps those that the trace has, in common time. A rank with several devices has a party for each. */
+/* Keeps those that the trace has, in common time. A rank with several devices has a participant for each. */
 static void prepare(struct chrome *chrome) {
     const struct trace *trace = chrome->builder->trace;
     size_t kept = 0;
     vec_each (kernel, &chrome->kernels) {
-        if (kernel->party >= chrome->files.count ||
-            !span_holds(chrome->files.at[kernel->party].span, kernel->span.start_ns))
+        if (kernel->participant >= chrome->files.count ||
+            !span_holds(chrome->files.at[kernel->participant].span, kernel->span.start_ns))
             continue;
         uint32_t group = trace->lanes.at[kernel->lane].group;
-        kernel->party = shared_group(chrome->builder, group);
+        kernel->participant = shared_group(chrome->builder, group);
         kernel->lane = shared_lane(chrome->builder, kernel->lane);
         kernel->offset_ns = trace->groups.at[group].offset_ns;
         kernel->span = span_shift(kernel->span, kernel->offset_ns);
@@ -134,7 +134,7 @@ void collectives_match(struct chrome *chrome) {
     for (size_t start = 0, end = 0; start < chrome->kernels.count; start = end) {
         struct collective_kernel *all = chrome->kernels.at;
         while (end < chrome->kernels.count && all[end].family == all[start].family &&
-               all[end].party == all[start].party)
+               all[end].participant == all[start].participant)
             end++;
         struct series series = {all + start, end - start};
         if (!first.count || first.at->family != series.at->family)

@@ -3,7 +3,7 @@
 #define SECOND_NS INT64_C(1000000000)
 #define HOUR_NS (3600 * SECOND_NS)
 
-/* Strays lie FAR times the others' extent away, and are at most one to FEW of them. */
+/* Outliers lie FAR times the others' extent away, and are at most one to FEW of them. */
 enum { FAR = 1000, FEW = 4 };
 
 static bool fits(int128 time_ns) {
@@ -136,20 +136,20 @@ static void widen(const struct epochs *epochs, struct epoch *kept, enum reach re
 static int64_t gather(const struct epochs *epochs, struct epoch *kept, bool all) {
     widen(epochs, kept, all ? EVERYWHERE : IN_PROPORTION);
     widen(epochs, kept, THROUGH_JOINS);
-    int64_t strays = kept->count = 0;
+    int64_t outliers = kept->count = 0;
     for (const struct epoch *epoch = epochs->at; epoch < epochs->at + epochs->count; epoch++)
-        *(gap_ns(kept->span, epoch->span) > 0 ? &strays : &kept->count) += epoch->count;
-    return strays;
+        *(gap_ns(kept->span, epoch->span) > 0 ? &outliers : &kept->count) += epoch->count;
+    return outliers;
 }
 
-struct epoch epochs_majority(const struct epochs *epochs, bool trusted, int64_t *strays) {
+struct epoch epochs_majority(const struct epochs *epochs, bool trusted, int64_t *outliers) {
     const struct epoch *most = largest(epochs, NULL);
     struct epoch kept = most ? *most : (struct epoch){.span = NO_TIME};
-    *strays = gather(epochs, &kept, trusted);
-    int64_t timed = *strays;
+    *outliers = gather(epochs, &kept, trusted);
+    int64_t timed = *outliers;
     for (const struct epoch *epoch = epochs->at; epoch < epochs->at + epochs->count; epoch++)
         if ((epoch->blank || epoch->origin_ns != kept.origin_ns) && gap_ns(kept.span, epoch->span) > 0)
             timed -= epoch->count;
-    if (timed > kept.count / FEW) *strays = gather(epochs, &kept, true);
+    if (timed > kept.count / FEW) *outliers = gather(epochs, &kept, true);
     return kept;
 }

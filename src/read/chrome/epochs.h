@@ -43,7 +43,7 @@ bool epochs_place(struct epochs *epochs, int64_t stamp_ns, int64_t duration_ns, 
 /* Call after epochs_place for each event. Of a pair of events, only the first `begins`. */
 void epochs_note(struct epochs *epochs, struct thread_epochs *thread, int64_t time_ns, bool begins,
                  bool of_span);
-/* Two stamps belong together, such as a begin and its end, so neither is a stray if the other is none. */
+/* Two stamps belong together, such as a begin and its end, so neither is an outlier if the other is none. */
 void epochs_join(struct epochs *epochs, int64_t first_ns, int64_t second_ns);
 void epochs_join_numbered(struct epochs *epochs, size_t first, size_t second);
 
@@ -55,9 +55,9 @@ struct span epoch_reach(const struct epoch *epoch);
  * threads that are known to be in it. */
 void epochs_add(struct epochs *epochs, struct span span, struct span begins, int64_t count);
 
-/* The majority's stamps and those near or joined to them, as one epoch. `strays` becomes the count of those
- * outside its span. Stamps that the reader's time can hold are strays only if they are few, and never if
+/* The majority's stamps and those near or joined to them, as one epoch. `outliers` becomes the count of those
+ * outside its span. Stamps that the reader's time can hold are outliers only if they are few, and never if
  * `trusted`. */
-struct epoch epochs_majority(const struct epochs *epochs, bool trusted, int64_t *strays);
+struct epoch epochs_majority(const struct epochs *epochs, bool trusted, int64_t *outliers);
 
 #endif

@@ -43,12 +43,12 @@ bool chrome_parse_event(const char **text, struct chrome_event *event, bool *com
     const char *at = json_skip(*text + 1);
     for (struct slice key, value; *at != '}'; at = *at == ',' && at[1] == '"' ? at + 1 : json_skip(at)) {
         struct slice *field = known_key(&at, event);
-        bool keyed = field;
-        if (!keyed && (keyed = json_key(&at, &key)) && !(field = field_for(event, key))) {
+        bool has_key = field;
+        if (!has_key && (has_key = json_key(&at, &key)) && !(field = field_for(event, key))) {
             event->text.at = *text;
             event->bound |= slice_is(key, "bind_id");
         }
-        if (!keyed || !json_value(&at, &value)) {
+        if (!has_key || !json_value(&at, &value)) {
             *text = at;
             return false;
         }

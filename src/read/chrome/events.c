@@ -69,8 +69,8 @@ static void add_counters(struct chrome *chrome, uint32_t thread, const struct ch
 
 /* What joins the event to others. An `id` is its process's own, or else the whole file's; an `id2` says which.
  */
-static uint32_t key_of(struct chrome *chrome, const struct chrome_late *late, const struct chrome_event *event,
-                       bool local, uint32_t name) {
+static uint32_t key_of(struct chrome *chrome, const struct chrome_deferred *deferred,
+                       const struct chrome_event *event, bool local, uint32_t name) {
     struct slice id = event->id, id2 = id.at ? (struct slice){0} : json_member(event->text, "id2");
     if (id2.at) {
         id = json_member(id2, "local");
@@ -78,36 +78,38 @@ static uint32_t key_of(struct chrome *chrome, const struct chrome_late *late, co
         if (!local) id = json_member(id2, "global");
     }
     struct slice word = json_member(event->text, "scope");
-    uint32_t scope[] = {chrome->file, local ? chrome->threads.at[late->thread].process : NO_ID, late->category,
-                        word.at ? chrome_name(chrome, word) : NO_ID, late->phase == 'b' || late->phase == 'e'};
-    return chrome_id(chrome, &chrome->late_keys, name, json_unquote(id),
+    uint32_t scope[] = {chrome->file, local ? chrome->threads.at[deferred->thread].process : NO_ID,
+                        deferred->category, word.at ? chrome_name(chrome, word) : NO_ID,
+                        deferred->phase == 'b' || deferred->phase == 'e'};
+    return chrome_id(chrome, &chrome->deferred_keys, name, json_unquote(id),
                      (struct slice){(const char *)scope, sizeof scope});
 }
 
-static struct chrome_late late_of(struct chrome *chrome, uint32_t thread, const struct chrome_event *event,
-                                  char phase, int64_t time_ns) {
-    struct chrome_late late = {
+static struct chrome_deferred deferred_of(struct chrome *chrome, uint32_t thread,
+                                          const struct chrome_event *event, char phase, int64_t time_ns) {
+    struct chrome_deferred deferred = {
         .time_ns = time_ns, .anchor_ns = time_ns, .bytes = -1, .tag = -1, .thread = thread, .phase = phase};
-    late.name = chrome_name(chrome, event->name);
-    late.category = chrome_name(chrome, event->cat);
-    return late;
+    deferred.name = chrome_name(chrome, event->name);
+    deferred.category = chrome_name(chrome, event->cat);
+    return deferred;
 }
 
-static void add_late(struct chrome *chrome, struct chrome_late late) {
-    if (!chrome->builder->stopped) builder_check(chrome->builder, vec_push(&chrome->late, late));
+static void defer(struct chrome *chrome, struct chrome_deferred deferred) {
+    if (!chrome->builder->stopped) builder_check(chrome->builder, vec_push(&chrome->deferred, deferred));
 }
 
 /* The older S and F are b and e with ids that hold across processes. */
 static void add_async(struct chrome *chrome, uint32_t thread, const struct chrome_event *event, char phase,
                       int64_t time_ns) {
-    struct chrome_late late = late_of(chrome, thread, event, phase == 'b' || phase == 'S' ? 'b' : 'e', time_ns);
-    bool local = phase == late.phase;
-    late.args = chrome_args(chrome, event);
-    late.family = key_of(chrome, &late, event, local, NO_ID);
-    late.key = late.phase == 'e' && !json_unquote(event->name).size
-                   ? late.family
-                   : key_of(chrome, &late, event, local, late.name);
-    add_late(chrome, late);
+    struct chrome_deferred deferred =
+        deferred_of(chrome, thread, event, phase == 'b' || phase == 'S' ? 'b' : 'e', time_ns);
+    bool local = phase == deferred.phase;
+    deferred.args = chrome_args(chrome, event);
+    deferred.family = key_of(chrome, &deferred, event, local, NO_ID);
+    deferred.key = deferred.phase == 'e' && !json_unquote(event->name).size
+                       ? deferred.family
+                       : key_of(chrome, &deferred, event, local, deferred.name);
+    defer(chrome, deferred);
 }
 
 /* An export's flow event lies where other viewers can use it, and says how far off that is. */
@@ -121,16 +123,16 @@ static int64_t moved_back(struct slice args, const char *name, int64_t time_ns) 
 
 static void add_flow(struct chrome *chrome, uint32_t thread, const struct chrome_event *event, char phase,
                      int64_t time_ns) {
-    struct chrome_late late = late_of(chrome, thread, event, phase, time_ns);
-    late.key = key_of(chrome, &late, event, false, late.name);
-    late.to_next = phase == 'f' && !slice_is(json_member(event->text, "bp"), "\"e\"");
-    if (!json_number(json_member(event->args, "bytes"), 0, &late.bytes)) late.bytes = -1;
-    if (!json_number(json_member(event->args, "tag"), 0, &late.tag)) late.tag = -1;
-    if (chrome->exported && !json_number(json_member(event->args, "stall_ns"), 0, &late.stall_ns))
-        late.stall_ns = 0;
-    late.time_ns = moved_back(event->args, "earlier_ns", time_ns);
-    late.anchor_ns = moved_back(event->args, "handled_earlier_ns", time_ns);
-    add_late(chrome, late);
+    struct chrome_deferred deferred = deferred_of(chrome, thread, event, phase, time_ns);
+    deferred.key = key_of(chrome, &deferred, event, false, deferred.name);
+    deferred.to_next = phase == 'f' && !slice_is(json_member(event->text, "bp"), "\"e\"");
+    if (!json_number(json_member(event->args, "bytes"), 0, &deferred.bytes)) deferred.bytes = -1;
+    if (!json_number(json_member(event->args, "tag"), 0, &deferred.tag)) deferred.tag = -1;
+    if (chrome->exported && !json_number(json_member(event->args, "stall_ns"), 0, &deferred.stall_ns))
+        deferred.stall_ns = 0;
+    deferred.time_ns = moved_back(event->args, "earlier_ns", time_ns);
+    deferred.anchor_ns = moved_back(event->args, "handled_earlier_ns", time_ns);
+    defer(chrome, deferred);
 }
 
 /* A span with a bind_id takes up a flow, passes one on, or both, at its start. */
@@ -138,10 +140,14 @@ static void add_binding(struct chrome *chrome, uint32_t thread, const struct chr
                         int64_t time_ns) {
     bool in = slice_is(json_member(event->text, "flow_in"), "true"),
          out = slice_is(json_member(event->text, "flow_out"), "true");
-    struct chrome_late late = late_of(chrome, thread, event, (char)(!out ? 'u' : in ? 't' : 's'), time_ns);
-    late.key = chrome_id(chrome, &chrome->late_keys, chrome->file,
-                         json_unquote(json_member(event->text, "bind_id")), slice_of("bound"));
-    if (in || out) add_late(chrome, late);
+    struct chrome_deferred deferred = deferred_of(chrome, thread, event,
+                                                  (char)(!out ? 'u'
+                                                         : in ? 't'
+                                                              : 's'),
+                                                  time_ns);
+    deferred.key = chrome_id(chrome, &chrome->deferred_keys, chrome->file,
+                             json_unquote(json_member(event->text, "bind_id")), slice_of("bound"));
+    if (in || out) defer(chrome, deferred);
 }
 
 static void add_span(struct chrome *chrome, uint32_t thread, const struct chrome_event *event, char phase,
@@ -214,8 +220,8 @@ const char *chrome_visit(void *context, const struct chrome_event *event) {
         break;
     case 'n':
     case 'T':
-    case 'p': add_late(chrome, late_of(chrome, thread, event, 'n', span.start_ns)); break;
-    default: chrome->instants++; add_late(chrome, late_of(chrome, thread, event, 'i', span.start_ns));
+    case 'p': defer(chrome, deferred_of(chrome, thread, event, 'n', span.start_ns)); break;
+    default: chrome->instants++; defer(chrome, deferred_of(chrome, thread, event, 'i', span.start_ns));
     }
     return NULL;
 }

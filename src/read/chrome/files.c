@@ -5,8 +5,8 @@
 #include "read/chrome/devices.h"
 #include "read/chrome/gloo.h"
 #include "read/chrome/kineto.h"
+#include "read/chrome/outliers.h"
 #include "read/chrome/spans.h"
-#include "read/chrome/strays.h"
 
 /* uftrace files a thread's name under a process that has the thread's id. */
 static void borrow_names(struct chrome *chrome, size_t first_thread) {
@@ -23,8 +23,8 @@ static void borrow_names(struct chrome *chrome, size_t first_thread) {
 }
 
 /* clang gives each of its sums a thread of its own, which is no thread that could have worked. Nor is one
- * whose spans were all strays. */
-static void excuse(struct chrome *chrome, uint32_t lane, const struct chrome_file *file) {
+ * whose spans were all outliers. */
+static void mark_helper(struct chrome *chrome, uint32_t lane, const struct chrome_file *file) {
     struct builder *builder = chrome->builder;
     struct interval only;
     int64_t count = builder_lane_so_far(builder, lane, &only);
@@ -77,19 +77,19 @@ static void place(struct chrome *chrome, struct chrome_file *file) {
 
 void chrome_end_file(struct chrome *chrome, struct chrome_file file, size_t first_thread) {
     struct builder *builder = chrome->builder;
-    int64_t strays;
-    struct epoch good = strays_set_apart(chrome, first_thread, &strays);
+    int64_t outliers;
+    struct epoch good = outliers_set_apart(chrome, first_thread, &outliers);
     file.span = good.span;
     file.origin_ns = good.origin_ns;
     if (!builder_check(builder, vec_push(&chrome->files, file))) return;
     for (size_t id = first_thread; id < chrome->threads.count; id++)
-        chrome_finish_thread(chrome, &chrome->threads.at[id], strays);
+        chrome_finish_thread(chrome, &chrome->threads.at[id], outliers);
     close_open_spans(chrome, file.span);
-    if (strays) {
+    if (outliers) {
         builder_confine(builder, file.first_group, file.span);
         builder_warn(builder,
                      "%s: events whose ts is 0 or of another clock, far from the other %s, were left out: %s",
-                     file.name, format_count(good.count).text, format_count(strays).text);
+                     file.name, format_count(good.count).text, format_count(outliers).text);
     }
     if (chrome->raw_backslashes)
         builder_note(builder, "%s: its writer does not escape backslashes, so names are taken as written",
@@ -100,7 +100,7 @@ void chrome_end_file(struct chrome *chrome, struct chrome_file file, size_t firs
     gloo_end_file(chrome, first_thread);
     borrow_names(chrome, first_thread);
     for (size_t id = first_thread; id < chrome->threads.count; id++)
-        if (chrome->threads.at[id].lane != NO_ID) excuse(chrome, chrome->threads.at[id].lane, &file);
+        if (chrome->threads.at[id].lane != NO_ID) mark_helper(chrome, chrome->threads.at[id].lane, &file);
     if (span_exists(file.span) && !builder->share) place(chrome, &vec_last(&chrome->files));
     chrome->exported_files += chrome->exported;
     chrome->exported = chrome->raw_backslashes = chrome->correlated = false;
@@ -122,7 +122,7 @@ void chrome_meet_files(struct chrome *chrome, size_t first) {
         chrome_label_process(chrome, id);
     for (size_t i = 0; i < chrome->files.count; i++) {
         chrome->files.at[i].name = chrome->load->inputs.at[i].path;
-        share_turn(builder, STAGE_FILES, 2 * (int64_t)i + 1);
+        share_position(builder, STAGE_FILES, 2 * (int64_t)i + 1);
         if (span_exists(chrome->files.at[i].span)) place(chrome, &chrome->files.at[i]);
     }
 }

@@ -7,7 +7,7 @@
 
 /* `file` needs its name, base and first group. The threads from `first_thread` on are its own. */
 void chrome_end_file(struct chrome *chrome, struct chrome_file file, size_t first_thread);
-/* In a crew, once each member has read its files, which begin with that one: takes in the others', and places
+/* Under MPI, once each loader has read its files, which begin with that one: takes in the others', and places
  * all. */
 void chrome_meet_files(struct chrome *chrome, size_t first);
 /* Gives the groups of the processes from that one on their files' offsets. */

@@ -1,14 +1,15 @@
 #include "read/chrome/flows.h"
 
 #include "builder/snapshot.h"
-#include "model/intervals.h"
+#include "model/intervals/intervals.h"
 
-static bool is_flow(const struct chrome_late *event) {
+static bool is_flow(const struct chrome_deferred *event) {
     return strchr("stfu", event->phase);
 }
 
 /* Moves the event to the start of its thread's next span, if there is one. */
-static void bind_to_next(const struct chrome *chrome, const struct trace *trace, struct chrome_late *event) {
+static void bind_to_next(const struct chrome *chrome, const struct trace *trace,
+                         struct chrome_deferred *event) {
     uint32_t id = chrome->threads.at[event->thread].lane;
     if (id >= trace->lanes.count) return;
     const struct lane *lane = &trace->lanes.at[id];
@@ -24,12 +25,13 @@ static void bind_to_next(const struct chrome *chrome, const struct trace *trace,
     if (next_ns != INT64_MAX) event->time_ns = event->anchor_ns = next_ns - zero_ns;
 }
 
-static struct edge_end end_of(struct chrome *chrome, const struct chrome_late *event) {
+static struct edge_end end_of(struct chrome *chrome, const struct chrome_deferred *event) {
     uint32_t lane = chrome_any_lane(chrome, event->thread);
     return (struct edge_end){event->time_ns, event->anchor_ns, lane, 0};
 }
 
-static enum edge_type type_of(const struct trace *trace, const struct chrome_late *from, struct edge message) {
+static enum edge_type type_of(const struct trace *trace, const struct chrome_deferred *from,
+                              struct edge message) {
     enum edge_type type = EDGE_LAUNCH;
     if (strcmp(trace_name(trace, from->category), "laneview.dependency"))
         return trace->lanes.at[message.to.lane].stream && !trace->lanes.at[message.from.lane].stream
@@ -40,7 +42,7 @@ static enum edge_type type_of(const struct trace *trace, const struct chrome_lat
     return type < EDGE_LOST ? type : EDGE_MESSAGE;
 }
 
-static void connect_ends(struct chrome *chrome, struct chrome_late *from, struct chrome_late *to) {
+static void connect_ends(struct chrome *chrome, struct chrome_deferred *from, struct chrome_deferred *to) {
     struct edge message = {EDGE_MESSAGE, end_of(chrome, from)};
     message.to = end_of(chrome, to);
     message.bytes = from->bytes;
@@ -58,14 +60,14 @@ static void connect_ends(struct chrome *chrome, struct chrome_late *from, struct
 }
 
 struct chain {
-    struct chrome_late *last;
+    struct chrome_deferred *last;
     uint32_t events;
 };
 
 /* Each event is linked to the last of its chain. A finish that comes first waits for its start if the two are
  * all that their id has: it may point at the beginning of a span that waited. */
-static void join(struct chrome *chrome, struct chain *chain, struct chrome_late *event) {
-    struct chrome_late *last = chain->last;
+static void join(struct chrome *chrome, struct chain *chain, struct chrome_deferred *event) {
+    struct chrome_deferred *last = chain->last;
     bool reversed = last && last->phase == 'f' && event->phase == 's' && chain->events == 2;
     bool linked = last && last->phase != 'f' && event->phase != 's';
     if (reversed) connect_ends(chrome, event, last);
@@ -73,12 +75,12 @@ static void join(struct chrome *chrome, struct chain *chain, struct chrome_late 
     if (event->phase != 'u') chain->last = event;
 }
 
-void chrome_join_flows(struct chrome *chrome, const keyed_vec *order) {
-    struct chain *chains = allocate(chrome->late_keys.count + 1, sizeof *chains);
+void chrome_join_flows(struct chrome *chrome, const timed_index_vec *order) {
+    struct chain *chains = allocate(chrome->deferred_keys.count + 1, sizeof *chains);
     struct trace *trace = NULL;
     if (!builder_check(chrome->builder, chains)) return;
     vec_each (entry, order) {
-        struct chrome_late *event = &chrome->late.at[entry->value];
+        struct chrome_deferred *event = &chrome->deferred.at[entry->index];
         if (is_flow(event)) chains[event->key].events++;
         if (event->to_next && !trace && !chrome->builder->stopped)
             trace = builder_snapshot(chrome->builder, true);
@@ -86,11 +88,11 @@ void chrome_join_flows(struct chrome *chrome, const keyed_vec *order) {
     }
     trace_release(trace);
     vec_each (entry, order) {
-        struct chrome_late *event = &chrome->late.at[entry->value];
+        struct chrome_deferred *event = &chrome->deferred.at[entry->index];
         if (is_flow(event)) join(chrome, &chains[event->key], event);
     }
     vec_each (entry, order) {
-        const struct chrome_late *event = &chrome->late.at[entry->value];
+        const struct chrome_deferred *event = &chrome->deferred.at[entry->index];
         chrome->unmatched.when = event->time_ns;
         /* PyTorch writes an end for each call of the runtime, whether it launched something or not. */
         if (is_flow(event) && !event->done && event->phase != 't' &&

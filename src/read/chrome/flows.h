@@ -6,6 +6,6 @@
 #include "read/chrome/state.h"
 
 /* `order` lists the late events by file and time. */
-void chrome_join_flows(struct chrome *chrome, const keyed_vec *order);
+void chrome_join_flows(struct chrome *chrome, const timed_index_vec *order);
 
 #endif

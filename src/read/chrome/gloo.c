@@ -2,7 +2,7 @@
 
 #include "builder/snapshot.h"
 #include "read/chrome/collectives.h"
-#include "read/chrome/silence.h"
+#include "read/chrome/gaps.h"
 
 void gloo_note(struct chrome *chrome, uint32_t lane, const struct chrome_event *event,
                struct interval interval) {
@@ -25,8 +25,8 @@ static void add_return(struct chrome *chrome, const struct trace *trace, const s
                        uint32_t lane) {
     enum { WAKING_NS = 2000000 };
     int64_t end_ns = exchange->span.end_ns;
-    struct span silence = silence_at(trace, lane, end_ns),
-                earlier = silence_at(trace, lane, end_ns - min64(span_ns(exchange->span) / 4, WAKING_NS));
+    struct span silence = gap_around(trace, lane, end_ns),
+                earlier = gap_around(trace, lane, end_ns - min64(span_ns(exchange->span) / 4, WAKING_NS));
     if (earlier.end_ns < end_ns && earlier.start_ns < end_ns - span_ns(exchange->span) / 2) {
         silence = earlier;
         end_ns = earlier.end_ns;

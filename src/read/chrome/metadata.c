@@ -28,7 +28,7 @@ static void add_own_lane(struct chrome *chrome, uint32_t id, const struct chrome
     if (number == NO_ID) return;
     if (owner != id) {
         if (chrome->threads.at[id].lane == NO_ID) chrome->threads.at[id].lane = number;
-        chrome->threads.at[id].guest = true;
+        chrome->threads.at[id].further_row = true;
         return;
     }
     struct lane *lane = &chrome->builder->trace->lanes.at[number];
@@ -40,15 +40,15 @@ static void add_own_lane(struct chrome *chrome, uint32_t id, const struct chrome
     if (!json_number(json_member(event->args, "rank"), 0, &group->rank)) group->rank = -1;
     lane->phases = is_true(event->args, "phases");
     lane->named = is_true(event->args, "named");
-    if (json_number(json_member(event->args, "slot"), 0, &slot)) lane->slot = (uint32_t)slot;
+    if (json_number(json_member(event->args, "slot"), 0, &slot)) lane->slot_number = (uint32_t)slot;
     group->process = !is_true(event->args, "heading");
     group->collapsed = is_true(event->args, "collapsed");
     chrome->threads.at[id].exported = chrome->exported = true;
-    struct slice party = json_member(event->args, "party");
+    struct slice shared = json_member(event->args, "party");
     uint32_t known =
-        party.at ? chrome_id(chrome, &chrome->party_ids, chrome->file, party, slice_of("")) : NO_ID;
-    if (known == chrome->parties.count) builder_check(chrome->builder, vec_push(&chrome->parties, lane->group));
-    if (known < chrome->parties.count) group->party = chrome->parties.at[known];
+        shared.at ? chrome_id(chrome, &chrome->owner_ids, chrome->file, shared, slice_of("")) : NO_ID;
+    if (known == chrome->owners.count) builder_check(chrome->builder, vec_push(&chrome->owners, lane->group));
+    if (known < chrome->owners.count) group->owner = chrome->owners.at[known];
 }
 
 /* The index of the member's value among the words; 0 if it is none of them. */

@@ -61,12 +61,12 @@ static void pair_if_good(void *context, const int64_t *event) {
     if (span_holds(vec_last(&thread->chrome->files).span, event[EVENT_TIME])) pair(thread, event);
 }
 
-void chrome_finish_thread(struct chrome *chrome, struct chrome_thread *thread, bool has_strays) {
+void chrome_finish_thread(struct chrome *chrome, struct chrome_thread *thread, bool has_outliers) {
     int64_t end_ns = vec_last(&chrome->files).span.end_ns;
-    if ((thread->disordered || has_strays) && thread->events.count && thread->lane != NO_ID) {
+    if ((thread->disordered || has_outliers) && thread->events.count && thread->lane != NO_ID) {
         pairer_finish(&thread->pairer, end_ns);
         thread->pairer = (struct pairer){.builder = chrome->builder, .lane = thread->lane};
-        builder_sift(chrome->builder, thread->lane, (struct sieve){was_whole, NULL});
+        builder_filter(chrome->builder, thread->lane, (struct record_filter){was_whole, NULL});
         builder_check(chrome->builder, record_list_visit_sorted(&thread->events, pair_if_good, thread));
     }
     pairer_finish(&thread->pairer, end_ns);

@@ -10,6 +10,6 @@ void chrome_begin_or_end(struct chrome *chrome, uint32_t id, bool begin, int64_t
 /* Joins the epoch of each end to that of the begin that it closes. */
 void chrome_join_epochs(struct chrome *chrome, const struct chrome_thread *thread);
 /* Once all events are read. */
-void chrome_finish_thread(struct chrome *chrome, struct chrome_thread *thread, bool has_strays);
+void chrome_finish_thread(struct chrome *chrome, struct chrome_thread *thread, bool has_outliers);
 
 #endif

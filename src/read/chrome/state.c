@@ -91,7 +91,7 @@ void chrome_label_process(struct chrome *chrome, uint32_t id) {
 void chrome_label(struct chrome *chrome, uint32_t id) {
     const struct chrome_thread *thread = &chrome->threads.at[id];
     chrome_label_process(chrome, thread->process);
-    if (thread->lane == NO_ID || thread->guest) return;
+    if (thread->lane == NO_ID || thread->further_row) return;
     const char *name = label_of(chrome->builder, thread->name, "thread", thread->tid);
     struct lane *lane = &chrome->builder->trace->lanes.at[thread->lane];
     lane->name = name;

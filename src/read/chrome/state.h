@@ -42,8 +42,8 @@ struct device_wait {
 
 struct collective_kernel {
     struct span span;
-    uint32_t family; /* its name and process group */
-    uint32_t party;  /* its file while that is read, and then its device */
+    uint32_t family;      /* its name and process group */
+    uint32_t participant; /* its file while that is read, and then its device */
     uint32_t lane, operation;
     int64_t offset_ns; /* of its device */
 };
@@ -54,8 +54,8 @@ struct chrome_thread {
     uint32_t lane;  /* NO_ID until it has a span */
     uint32_t notes; /* 1 + the summary lane of a stream's annotations, or 0 */
     bool sorted, disordered;
-    bool hosts;           /* it has a span that is no work of a device */
-    bool exported, guest; /* laneview wrote it; and it is just a further row of another thread's lane */
+    bool hosts;                 /* it has a span that is no work of a device */
+    bool exported, further_row; /* laneview wrote it; and it is just a further row of another thread's lane */
     int64_t sort_index, last_ns;
     struct thread_epochs epochs;
     struct chrome *chrome;
@@ -65,7 +65,7 @@ struct chrome_thread {
 };
 
 /* An instant, an async event or a flow event. */
-struct chrome_late {
+struct chrome_deferred {
     int64_t time_ns;
     int64_t anchor_ns, bytes, tag, stall_ns; /* of a flow */
     uint32_t thread, name, category, args;
@@ -99,23 +99,23 @@ struct chrome_meaning {
     bool given;
 };
 
-/* What one reader of all files does, in order: see share_turn. */
-enum { STAGE_FILES = 1, STAGE_LATE, STAGE_UNCLOSED, STAGE_FLOWS, STAGE_MARK_LANES, STAGE_END };
+/* What one reader of all files does, in order: see share_position. */
+enum { STAGE_FILES = 1, STAGE_DEFERRED, STAGE_UNCLOSED, STAGE_FLOWS, STAGE_MARK_LANES, STAGE_END };
 
 struct chrome {
     struct load *load;
     struct builder *builder;
     uint32_t file; /* ids in different files have nothing to do with each other */
     VEC(struct chrome_file)
-    files; /* those that have been read; in a crew, other members' are blank until all are */
+    files; /* those that have been read; under MPI, other loaders' are blank until all are */
     uint32_t processes_before; /* those of earlier members */
     struct epochs epochs;      /* of the present file, as are the next two */
     bool exported, raw_backslashes;
-    struct dict party_ids;
-    id_vec parties;                      /* of exports: the first group of each */
+    struct dict owner_ids;
+    id_vec owners;                       /* of exports: the first group of each */
     VEC(struct chrome_meaning) meanings; /* for each name */
 
-    struct dict process_ids, thread_ids, series_ids, counter_ids, late_keys;
+    struct dict process_ids, thread_ids, series_ids, counter_ids, deferred_keys;
     VEC(struct chrome_process) processes;
     VEC(struct chrome_thread) threads;
     struct chrome_recent {
@@ -123,7 +123,7 @@ struct chrome {
         uint32_t thread;
     } recent[256]; /* spares most events the search for their thread */
     id_vec counters;
-    VEC(struct chrome_late) late;
+    VEC(struct chrome_deferred) deferred;
     VEC(struct chrome_open) open_spans; /* of the present file */
     device_note_vec calls, forward, backward, requests,
         exchanges; /* of the present file, as are the next two */

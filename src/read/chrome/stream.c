@@ -10,7 +10,7 @@ static const char TOO_LONG[] = "the event is longer than the limit of 16 MiB";
 struct stream {
     struct source *source;
     struct chrome_progress progress;
-    int64_t hurry_from, patience; /* the offset at which to try that again, and by how much to put it off */
+    int64_t parts_from, patience; /* the offset at which to try that again, and by how much to put it off */
     enum { OUTSIDE, IN_OBJECT, IN_EVENTS } place;
     int64_t objects; /* that are open around this place */
     bool found, cut_inside;
@@ -20,7 +20,7 @@ struct stream {
 
 /* Goes on to the next likely start of an event: a brace after a line end, or after "},". */
 static void recover(struct stream *stream, size_t passed, const char *cause) {
-    complain(&stream->progress.complaints, stream->source->offset, cause);
+    input_error_add(&stream->progress.errors, stream->source->offset, cause);
     source_take(stream->source, passed);
     stream->place = IN_EVENTS;
     char previous[2] = {0};
@@ -55,12 +55,12 @@ static void read_event(struct stream *stream, const char *bytes, size_t size) {
         struct chrome_event event;
         const char *end = bytes;
         bool commas = false;
-        bool whole = chrome_parse_event(&end, &event, &commas);
+        bool ok = chrome_parse_event(&end, &event, &commas);
         size_t length = (size_t)(end - bytes);
-        if (whole) {
+        if (ok) {
             const char *problem =
                 length > MAX_EVENT_BYTES ? TOO_LONG : stream->visitor->visit(stream->visitor->context, &event);
-            if (problem) complain(&stream->progress.complaints, stream->source->offset, problem);
+            if (problem) input_error_add(&stream->progress.errors, stream->source->offset, problem);
             stream->progress.events++;
             stream->progress.with_commas += commas;
             source_take(stream->source, length);
@@ -145,12 +145,12 @@ static void read_member(struct stream *stream, const char *bytes, size_t size) {
 
 static void step(struct stream *stream, const char *bytes, size_t size) {
     char next = *bytes;
-    if (stream->place == IN_EVENTS && next == '{' && stream->source->offset >= stream->hurry_from) {
+    if (stream->place == IN_EVENTS && next == '{' && stream->source->offset >= stream->parts_from) {
         int64_t before = stream->source->offset;
-        stream->visitor->hurry(stream->visitor->context, stream->source, &stream->progress);
+        stream->visitor->parser(stream->visitor->context, stream->source, &stream->progress);
         stream->patience =
             stream->source->offset - before > (1 << 22) ? 1 : min64(4 * stream->patience + 4096, 1 << 26);
-        stream->hurry_from = stream->source->offset + stream->patience;
+        stream->parts_from = stream->source->offset + stream->patience;
     } else if (stream->place == IN_EVENTS && next == '{') {
         read_event(stream, bytes, size);
     } else if (stream->place == IN_EVENTS && next != ']') {
@@ -170,43 +170,43 @@ static void step(struct stream *stream, const char *bytes, size_t size) {
         int64_t offset = stream->source->offset;
         source_skip_mark(stream->source);
         if (stream->source->offset > offset) return;
-        complain(&stream->progress.complaints, offset, "this line is outside the JSON");
+        input_error_add(&stream->progress.errors, offset, "this line is outside the JSON");
         lines_skip_rest(stream->source);
     }
 }
 
-static void keep_stream(struct bookmark *bookmark, void *state) {
+static void keep_stream(struct checkpoint *checkpoint, void *state) {
     struct stream *stream = state;
-    bookmark_keep_complaints(bookmark, &stream->progress.complaints);
-    KEEP(bookmark, stream->progress.events);
-    KEEP(bookmark, stream->progress.with_commas);
-    KEEP(bookmark, stream->place);
-    KEEP(bookmark, stream->objects);
-    KEEP(bookmark, stream->found);
-    KEEP(bookmark, stream->visitor->rank);
-    KEEP(bookmark, stream->visitor->world_size);
-    KEEP(bookmark, stream->visitor->has_base);
-    KEEP(bookmark, stream->visitor->base_ns);
-    stream->visitor->keep(bookmark, stream->visitor->context);
+    checkpoint_keep_errors(checkpoint, &stream->progress.errors);
+    KEEP(checkpoint, stream->progress.events);
+    KEEP(checkpoint, stream->progress.with_commas);
+    KEEP(checkpoint, stream->place);
+    KEEP(checkpoint, stream->objects);
+    KEEP(checkpoint, stream->found);
+    KEEP(checkpoint, stream->visitor->rank);
+    KEEP(checkpoint, stream->visitor->world_size);
+    KEEP(checkpoint, stream->visitor->has_base);
+    KEEP(checkpoint, stream->visitor->base_ns);
+    stream->visitor->keep(checkpoint, stream->visitor->context);
 }
 
 bool chrome_stream(struct load *load, struct source *source, struct chrome_visitor *visitor) {
     struct builder *builder = &load->builder;
     struct stream stream = {.source = source,
-                            .progress.complaints = complaints_in(builder, source->name, "byte"),
+                            .progress.errors = input_errors_in(builder, source->name, "byte"),
                             .visitor = visitor};
     load_resume(load, source, keep_stream, &stream);
     for (size_t size; !builder->stopped;) {
         const char *bytes = source_peek(source, 1, &size);
         /* With nothing left, the last step may have been cut off. */
-        if (size && stream.place == IN_EVENTS && load_bookmark_due(load, source))
-            load_bookmark(load, source, keep_stream, &stream);
+        if (size && stream.place == IN_EVENTS && load_checkpoint_due(load, source))
+            load_checkpoint(load, source, keep_stream, &stream);
         if (!size) break;
         size_t spare = (size_t)(json_skip(bytes) - bytes);
         source_take(source, spare);
         if (spare < size) step(&stream, bytes + spare, size - spare);
     }
-    complaints_end(&stream.progress.complaints);
+    input_errors_end(&stream.progress.errors);
     builder->trace->about.incomplete |= stream.cut_inside || stream.objects;
     builder->open_ended |= stream.place != OUTSIDE;
     if (stream.progress.with_commas)

@@ -3,13 +3,13 @@
 #define LANEVIEW_READ_CHROME_STREAM_H
 
 #include "base/json.h"
-#include "read/bookmark.h"
+#include "read/checkpoint.h"
 #include "read/chrome/event.h"
 #include "read/io/source.h"
 #include "read/reader.h"
 
 struct chrome_progress {
-    struct complaints complaints;
+    struct input_errors errors;
     int64_t events, with_commas;
 };
 
@@ -18,7 +18,7 @@ struct chrome_visitor {
                          const struct chrome_event *event); /* returns why it left the event out, or NULL */
     /* Reads on from an event at the source's start, for as long as that can be done on all cores; perhaps not
      * at all. */
-    void (*hurry)(void *context, struct source *source, struct chrome_progress *progress);
+    void (*parser)(void *context, struct source *source, struct chrome_progress *progress);
     keep_state *keep; /* of the context */
     void *context;
     int64_t rank, world_size; /* set to the file's, if it has a distributedInfo */

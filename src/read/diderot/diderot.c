@@ -6,7 +6,7 @@
 #include "base/bytes.h"
 #include "base/text.h"
 #include "base/units.h"
-#include "read/bookmark.h"
+#include "read/checkpoint.h"
 #include "read/reader.h"
 #include "store/record_list.h"
 
@@ -76,7 +76,7 @@ struct log {
     struct load *load;
     struct builder *builder;
     struct source *source;
-    struct complaints complaints;
+    struct input_errors errors;
     uint32_t clock, group;
     uint64_t start_ns;
     uint32_t causes[AT_BARRIER + 1];
@@ -177,8 +177,8 @@ static void read_records(struct log *log, struct worker *worker, const char *buf
         uint32_t id = load_le32(record + 12) & 0xFFFF;
         int64_t event[] = {(int64_t)(stamp_ns(log->clock, record) - log->start_ns), id < EVENT_IDS ? id : 0};
         if (!time_in_range(event[0])) {
-            complain(&log->complaints, log->source->offset + (record - buffer),
-                     "the event lies more than 18 years from the start");
+            input_error_add(&log->errors, log->source->offset + (record - buffer),
+                            "the event lies more than 18 years from the start");
             continue;
         }
         worker->counts[event[1]]++;
@@ -199,16 +199,16 @@ static bool sniff(const char *bytes, size_t size) {
     return text_starts(bytes, "XtorediD") || text_starts(bytes, "DiderotX");
 }
 
-static void keep_log(struct bookmark *bookmark, void *state) {
+static void keep_log(struct checkpoint *checkpoint, void *state) {
     struct log *log = state;
-    bookmark_keep_complaints(bookmark, &log->complaints);
-    KEEP(bookmark, log->clock);
-    KEEP(bookmark, log->group);
-    KEEP(bookmark, log->start_ns);
-    KEEP(bookmark, log->causes);
-    KEEP_VEC(bookmark, &log->workers);
+    checkpoint_keep_errors(checkpoint, &log->errors);
+    KEEP(checkpoint, log->clock);
+    KEEP(checkpoint, log->group);
+    KEEP(checkpoint, log->start_ns);
+    KEEP(checkpoint, log->causes);
+    KEEP_VEC(checkpoint, &log->workers);
     vec_each (worker, &log->workers) {
-        bookmark_keep_records(bookmark, &worker->events);
+        checkpoint_keep_records(checkpoint, &worker->events);
         worker->log = log;
     }
 }
@@ -221,7 +221,7 @@ static bool read_buffers(struct log *log, struct error *error) {
          source_take(source, BUFFER_BYTES)) {
         uint32_t lane = load_le32(buffer), count = load_le32(buffer + 4);
         if (sniff(buffer, size)) {
-            complain(&log->complaints, source->offset, "another log is joined on here");
+            input_error_add(&log->errors, source->offset, "another log is joined on here");
             return true;
         }
         if (lane >= log->workers.count)
@@ -230,10 +230,10 @@ static bool read_buffers(struct log *log, struct error *error) {
         if (count <= BUFFER_RECORDS)
             read_records(log, &log->workers.at[lane], buffer, count);
         else
-            complain(&log->complaints, source->offset,
-                     "the buffer is damaged: it claims more than 511 records");
+            input_error_add(&log->errors, source->offset,
+                            "the buffer is damaged: it claims more than 511 records");
     }
-    load_bookmark(log->load, source, keep_log, log);
+    load_checkpoint(log->load, source, keep_log, log);
     if (size && size < BUFFER_BYTES && !source->stopped) {
         size_t whole = size < RECORD_BYTES ? 0 : min_size(size / RECORD_BYTES - 1, load_le32(buffer + 4));
         builder_warn_of_end(
@@ -257,7 +257,7 @@ static bool close_lane(struct log *log, struct worker *worker) {
                      "%s: byte %" PRId64
                      ": time steps backwards on lane %u; its events were put in order of time",
                      log->source->name, worker->backwards_at, worker->lane);
-        builder_sift(log->builder, worker->lane, (struct sieve){keep_none, NULL});
+        builder_filter(log->builder, worker->lane, (struct record_filter){keep_none, NULL});
         worker->phase = DEAD;
         builder_check(log->builder, record_list_visit_sorted(&worker->events, apply, worker));
     }
@@ -316,12 +316,12 @@ static void conclude(struct log *log) {
 static bool read_log(struct load *load) {
     struct log log = {.load = load, .builder = &load->builder, .source = load_open(load, load->inputs.at)};
     if (!log.source) return false;
-    log.complaints = complaints_in(log.builder, log.source->name, "byte");
+    log.errors = input_errors_in(log.builder, log.source->name, "byte");
     bool resumed = load_resume(load, log.source, keep_log, &log),
          read = resumed || read_header(&log, &load->error);
     if (read && !resumed) add_lanes(&log);
     read = read && read_buffers(&log, &load->error);
-    complaints_end(&log.complaints);
+    input_errors_end(&log.errors);
     if (read) conclude(&log);
     vec_each (worker, &log.workers)
         record_list_free(&worker->events);

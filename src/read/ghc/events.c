@@ -93,7 +93,7 @@ struct log {
     struct ghc_decoder *decoder;
     struct builder *builder;
     struct source *source;
-    struct complaints complaints;
+    struct input_errors errors;
     int64_t block_end; /* the offset at which the present block ends */
     uint64_t block_closed_ns;
     unsigned cap;
@@ -156,14 +156,14 @@ static void take_event(struct log *log, struct ghc_event *event) {
         return;
     }
     if (event->time_ns < 0 || event->time_ns > MAX_TIME_NS) {
-        complain(&log->complaints, log->source->offset, "the event's time is more than 18 years");
+        input_error_add(&log->errors, log->source->offset, "the event's time is more than 18 years");
         return;
     }
     /* A block is stamped when it is closed, and those of old runtimes that were never closed with 0. */
     if (log->source->offset < log->block_end && log->block_closed_ns &&
         (uint64_t)max64(event->time_ns - CLOCK_SLACK_NS, 0) > log->block_closed_ns) {
-        complain(&log->complaints, log->source->offset,
-                 "the event's time is later than the close of its block, so it is damaged");
+        input_error_add(&log->errors, log->source->offset,
+                        "the event's time is later than the close of its block, so it is damaged");
         return;
     }
     log->events++;
@@ -193,38 +193,38 @@ static bool pass_damage(struct log *log, unsigned type) {
         text_append(cause, sizeof cause, "the block (%" PRId64 " bytes)", lost);
     else
         text_append(cause, sizeof cause, "the file");
-    complain(&log->complaints, log->source->offset, cause);
+    input_error_add(&log->errors, log->source->offset, cause);
     return lost > 0 && source_skip(log->source, (uint64_t)lost);
 }
 
-static void keep_log(struct bookmark *bookmark, void *state) {
+static void keep_log(struct checkpoint *checkpoint, void *state) {
     struct log *log = state;
-    bookmark_keep_complaints(bookmark, &log->complaints);
-    KEEP(bookmark, log->block_end);
-    KEEP(bookmark, log->block_closed_ns);
-    KEEP(bookmark, log->cap);
-    KEEP(bookmark, log->declared);
-    KEEP(bookmark, log->events);
-    KEEP(bookmark, log->unknown);
-    KEEP(bookmark, log->longer);
-    KEEP(bookmark, log->sizes);
-    KEEP(bookmark, log->counts);
-    KEEP(bookmark, log->cap_counts);
-    KEEP(bookmark, log->decoder->shifted_statuses);
-    KEEP(bookmark, log->decoder->span);
-    log->decoder->keep(bookmark, log->decoder->context);
+    checkpoint_keep_errors(checkpoint, &log->errors);
+    KEEP(checkpoint, log->block_end);
+    KEEP(checkpoint, log->block_closed_ns);
+    KEEP(checkpoint, log->cap);
+    KEEP(checkpoint, log->declared);
+    KEEP(checkpoint, log->events);
+    KEEP(checkpoint, log->unknown);
+    KEEP(checkpoint, log->longer);
+    KEEP(checkpoint, log->sizes);
+    KEEP(checkpoint, log->counts);
+    KEEP(checkpoint, log->cap_counts);
+    KEEP(checkpoint, log->decoder->shifted_statuses);
+    KEEP(checkpoint, log->decoder->span);
+    log->decoder->keep(checkpoint, log->decoder->context);
 }
 
 static void read_events(struct log *log, struct load *load) {
     struct source *source = log->source;
     size_t size;
     while (!log->builder->stopped) {
-        if (load_bookmark_due(load, source)) load_bookmark(load, source, keep_log, log);
+        if (load_checkpoint_due(load, source)) load_checkpoint(load, source, keep_log, log);
         const char *bytes = source_peek(source, 12, &size);
         unsigned type = load_be16(bytes);
         if (size < 2) break;
         if (type == END_MARK && source->offset >= log->block_end - 2) {
-            if (size > 2) complain(&log->complaints, source->offset + 2, "there is data after the end mark");
+            if (size > 2) input_error_add(&log->errors, source->offset + 2, "there is data after the end mark");
             return;
         }
         if (type == END_MARK && size == 2) return;
@@ -284,12 +284,12 @@ bool ghc_decode(struct ghc_decoder *decoder, struct load *load, struct source *s
     log->decoder = decoder;
     log->builder = &load->builder;
     log->source = source;
-    log->complaints = complaints_in(log->builder, source->name, "byte");
+    log->errors = input_errors_in(log->builder, source->name, "byte");
     decoder->span = NO_TIME;
     bool read = load_resume(load, source, keep_log, log) || read_header(log, &load->error);
     if (read) {
         read_events(log, load);
-        complaints_end(&log->complaints);
+        input_errors_end(&log->errors);
         conclude(log);
     }
     free(log);

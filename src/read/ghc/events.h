@@ -2,7 +2,7 @@
 #ifndef LANEVIEW_READ_GHC_EVENTS_H
 #define LANEVIEW_READ_GHC_EVENTS_H
 
-#include "read/bookmark.h"
+#include "read/checkpoint.h"
 #include "read/io/lines.h"
 #include "read/reader.h"
 

@@ -74,20 +74,20 @@ void ghc_log_free(struct ghc_log *log) {
     dict_free(&log->key_ids);
 }
 
-void ghc_log_keep(struct bookmark *bookmark, struct ghc_log *log) {
-    if (bookmark_is_restoring(bookmark)) ghc_log_free(log);
-    bookmark_keep_dict(bookmark, &log->key_ids);
-    KEEP(bookmark, log->startup_ns);
-    KEEP_VEC(bookmark, &log->keys);
-    KEEP_VEC(bookmark, &log->labels);
-    KEEP_VEC(bookmark, &log->changes);
-    KEEP_VEC(bookmark, &log->reasons);
+void ghc_log_keep(struct checkpoint *checkpoint, struct ghc_log *log) {
+    if (checkpoint_is_restoring(checkpoint)) ghc_log_free(log);
+    checkpoint_keep_dict(checkpoint, &log->key_ids);
+    KEEP(checkpoint, log->startup_ns);
+    KEEP_VEC(checkpoint, &log->keys);
+    KEEP_VEC(checkpoint, &log->labels);
+    KEEP_VEC(checkpoint, &log->changes);
+    KEEP_VEC(checkpoint, &log->reasons);
 }
 
 static uint32_t note(struct ghc_log *log, struct builder *builder, int64_t time_ns, enum change change,
                      uint32_t id, unsigned status) {
     if (id != NO_ID &&
-        !vec_push(&log->changes, (struct keyed){time_ns, (uint64_t)id << 32 | status << 8 | change}))
+        !vec_push(&log->changes, (struct key_change){time_ns, id, (uint16_t)status, (uint16_t)change}))
         builder_check(builder, false);
     return id;
 }
@@ -243,13 +243,13 @@ static void close_key(struct summary *summary, uint32_t id, int64_t time_ns, uns
     }
 }
 
-static void apply(struct summary *summary, struct keyed change) {
+static void apply(struct summary *summary, struct key_change change) {
     struct ghc_log *log = summary->log;
-    uint32_t id = (uint32_t)(change.value >> 32);
-    switch ((enum change)(change.value & 0xFF)) {
-    case CHANGE_OPEN: open_key(summary, id, change.key); break;
-    case CHANGE_CLOSE: close_key(summary, id, change.key, change.value >> 8 & 0xFFFF, false); break;
-    case CHANGE_CREATE: log->keys.at[id].created_ns = change.key; break;
+    uint32_t id = change.id;
+    switch ((enum change)change.type) {
+    case CHANGE_OPEN: open_key(summary, id, change.time_ns); break;
+    case CHANGE_CLOSE: close_key(summary, id, change.time_ns, change.status, false); break;
+    case CHANGE_CREATE: log->keys.at[id].created_ns = change.time_ns; break;
     case CHANGE_LABEL: {
         struct ghc_key *thread = &log->keys.at[log->labels.at[id].key];
         if (thread->created_ns < 0) break;
@@ -276,8 +276,8 @@ void ghc_log_summarise(struct ghc_log *log, struct load *load, const char *file,
     struct summary summary = {.log = log, .builder = builder};
     summary.groups[KEY_USER] = builder_group(builder, "user events", 1, false);
     summary.groups[KEY_THREAD] = builder_group(builder, "threads", 2, false);
-    if (builder->stopped || !builder_check(builder, sort_keyed(log->changes.at, log->changes.count))) return;
-    for (size_t i = 0; i < log->changes.count && (i % 1024 || load_pulse(load)); i++)
+    if (builder->stopped || !builder_check(builder, sort_pairs(log->changes.at, log->changes.count))) return;
+    for (size_t i = 0; i < log->changes.count && (i % 1024 || load_progress(load)); i++)
         apply(&summary, log->changes.at[i]);
     vec_free(&log->changes);
     for (uint32_t id = (uint32_t)log->keys.count; id-- > 0;) {

@@ -6,6 +6,14 @@
 #include "base/sort.h"
 #include "read/ghc/events.h"
 
+struct key_change {
+    int64_t time_ns;
+    uint32_t id;
+    uint16_t status, type;
+};
+
+typedef VEC(struct key_change) key_change_vec;
+
 struct ghc_key {
     enum ghc_key_type { KEY_GC, KEY_USER, KEY_THREAD } type;
     int64_t number;    /* a subscript or a thread id */
@@ -36,7 +44,7 @@ struct ghc_log {
     VEC(struct span) windows;
 
     struct dict key_ids;
-    keyed_vec changes; /* the events that open, close or name a key */
+    key_change_vec changes; /* the events that open, close or name a key */
     uint32_t window_key;
     uint32_t recent_threads[256]; /* keys, by the low bits of a thread's id */
     id_vec reasons;               /* COLUMN_TEXT for each stop status */
@@ -48,7 +56,7 @@ extern const struct schema GHC_SCHEMA;
 
 bool ghc_log_init(struct ghc_log *log, struct load *load);
 void ghc_log_free(struct ghc_log *log);
-void ghc_log_keep(struct bookmark *bookmark, struct ghc_log *log);
+void ghc_log_keep(struct checkpoint *checkpoint, struct ghc_log *log);
 
 /* Notes an event, in file order. Returns the key that it concerns, or NO_ID. */
 uint32_t ghc_log_add(struct ghc_log *log, struct load *load, const struct ghc_decoder *decoder,

@@ -158,16 +158,16 @@ static void visit(void *context, const struct ghc_event *event) {
         visit_concurrent(timeline, event);
 }
 
-static void keep_timeline(struct bookmark *bookmark, void *state) {
+static void keep_timeline(struct checkpoint *checkpoint, void *state) {
     struct timeline *timeline = state;
-    ghc_log_keep(bookmark, timeline->log);
-    KEEP_VEC(bookmark, &timeline->caps);
-    KEEP(bookmark, timeline->concurrent_lane);
-    KEEP(bookmark, timeline->mark_lane);
-    KEEP(bookmark, timeline->heap_size);
-    KEEP(bookmark, timeline->heap_live);
-    KEEP(bookmark, timeline->concurrent);
-    KEEP(bookmark, timeline->invalid_texts);
+    ghc_log_keep(checkpoint, timeline->log);
+    KEEP_VEC(checkpoint, &timeline->caps);
+    KEEP(checkpoint, timeline->concurrent_lane);
+    KEEP(checkpoint, timeline->mark_lane);
+    KEEP(checkpoint, timeline->heap_size);
+    KEEP(checkpoint, timeline->heap_live);
+    KEEP(checkpoint, timeline->concurrent);
+    KEEP(checkpoint, timeline->invalid_texts);
 }
 
 static void conclude(struct timeline *timeline, const char *file) {

@@ -34,7 +34,7 @@ static size_t end_with(struct source *source, const char *problem, const char *d
 
 static size_t read_file(struct source *source, void *into, size_t room) {
     for (bool stalled = false; !source->ended; stalled = true) {
-        if (source->pulse && !source->pulse(source->pulse_context, source, stalled)) {
+        if (source->report_progress && !source->report_progress(source->progress_context, source, stalled)) {
             source->stopped = source->ended = true;
             break;
         }
@@ -237,9 +237,9 @@ size_t source_read_at(const struct source *source, char *into, size_t size, int6
     return (size_t)max64(pread(source->descriptor, into, size, source->file_start + offset), 0);
 }
 
-bool source_pulse_at(struct source *source, int64_t offset) {
+bool source_progress_at(struct source *source, int64_t offset) {
     source->file_bytes = offset;
-    if (source->pulse && !source->pulse(source->pulse_context, source, false))
+    if (source->report_progress && !source->report_progress(source->progress_context, source, false))
         source->stopped = source->ended = true;
     return !source->stopped;
 }

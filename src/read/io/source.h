@@ -18,12 +18,12 @@ struct source {
     int64_t end;        /* the offset at which a file that is not compressed is taken to end */
     bool growing;       /* it is being written, so a last line without its end is not there yet */
     bool ended;
-    bool stopped;     /* by `pulse`: the end is not the file's */
+    bool stopped;     /* by `report_progress`: the end is not the file's */
     char damage[200]; /* why it ended early, if it did */
 
     /* Called before each read, and every few milliseconds while a pipe is silent. False ends the source. */
-    bool (*pulse)(void *context, struct source *source, bool stalled);
-    void *pulse_context;
+    bool (*report_progress)(void *context, struct source *source, bool stalled);
+    void *progress_context;
 
     struct checksums *checksums; /* if set, they cover all that is read */
 
@@ -68,8 +68,8 @@ size_t source_read(struct source *source, char *into, size_t room);
 size_t source_plain_bytes_left(const struct source *source);
 /* Any thread. It moves nothing, and gives less than `size` only at the end or a fault. */
 size_t source_read_at(const struct source *source, char *into, size_t size, int64_t offset);
-/* Calls `pulse` as a read at that offset would. */
-bool source_pulse_at(struct source *source, int64_t offset);
+/* Calls `report_progress` as a read at that offset would. */
+bool source_progress_at(struct source *source, int64_t offset);
 void source_seek(struct source *source, int64_t offset);
 /* Makes it give those bytes alone, even if it has come to its end. */
 void source_confine(struct source *source, int64_t offset, int64_t end);

@@ -42,7 +42,7 @@ static bool work_out_the_rest(struct trace *trace) {
     bool enough = !trace->lanes.count || trace->lanes.at->title || lanes_give_titles(trace);
     vec_each (kind, &trace->kinds) {
         if (kind->by_rule) kind->meaning = meaning_of_kind(kind);
-        enough = enough && (kind->brief || kind_abbreviate(kind, &trace->about));
+        enough = enough && (kind->short_name || kind_abbreviate(kind, &trace->about));
     }
     return enough;
 }

@@ -65,7 +65,7 @@ static bool read_beside(const char **names, struct load *load, const char *dump_
         name_beside(path, dump_path, (size_t)table, i);
         lines.source = source_open(path, &ignored);
     }
-    struct complaints complaints = complaints_in(&load->builder, path, "line");
+    struct input_errors errors = input_errors_in(&load->builder, path, "line");
     bool any = false;
     for (struct slice line, fields[2]; lines.source && lines.source->regular && lines_next(&lines, &line);) {
         size_t count = slice_split(line, fields, 2);
@@ -75,10 +75,10 @@ static bool read_beside(const char **names, struct load *load, const char *dump_
         if (good)
             names[number] = builder_text(&load->builder, "%.*s", (int)fields[1].size, fields[1].at);
         else
-            complain(&complaints, lines.number, "expected a number and a name");
+            input_error_add(&errors, lines.number, "expected a number and a name");
         any |= good;
     }
-    complaints_end(&complaints);
+    input_errors_end(&errors);
     if (any) builder_file(&load->builder, path);
     load_close(load, lines.source);
     return any;

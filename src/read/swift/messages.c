@@ -13,19 +13,19 @@
 /* What has become of a message end. */
 enum fate { FATE_MATCHED, FATE_ALONE, FATE_OTHER_SIZE, FATE_NEVER_COMPLETED };
 
-/* In each matcher, item i is request i. In a crew, a message is matched by the member that has its sender: the
- * receives of other members follow its own requests, as guests. */
+/* In each matcher, item i is request i. Under MPI, a message is matched by the loader that has its sender: the
+ * receives of other loaders follow its own requests. */
 struct matching {
     struct swift_run *run;
     struct matcher messages; /* a send's posting with a receive's completion */
     struct matcher requests; /* a posting with its completion */
     struct matcher tasks;    /* a completion with a task; the tasks follow the requests, in time order */
     struct matcher sizeless; /* what `messages` left over, whatever the size */
-    keyed_vec task_order;
+    timed_index_vec task_order;
     size_t own_count;
-    id_vec origins;     /* for each guest, its index at home */
+    id_vec origins;     /* for each remote receive, its index on its own loader */
     VEC(uint8_t) fates; /* for each request that is a message end */
-    VEC(struct edge_end) guest_ends;
+    VEC(struct edge_end) remote_ends;
     atomic_bool failed;
 };
 
@@ -64,18 +64,19 @@ static bool pair_tasks(struct matching *matching) {
             return false;
     }
     for (size_t i = 0; i < run->transfers.count; i++)
-        if (!vec_push(&matching->task_order, (struct keyed){run->transfers.at[i].start_ns, i})) return false;
-    if (!sort_keyed(matching->task_order.at, matching->task_order.count)) return false;
+        if (!vec_push(&matching->task_order, (struct timed_index){run->transfers.at[i].start_ns, i}))
+            return false;
+    if (!sort_pairs(matching->task_order.at, matching->task_order.count)) return false;
     vec_each (entry, &matching->task_order) {
-        const struct swift_transfer *transfer = &run->transfers.at[entry->value];
+        const struct swift_transfer *transfer = &run->transfers.at[entry->index];
         int64_t task[] = {transfer->rank, transfer->type, transfer->subtype, transfer->tag};
         if (!matcher_add(&matching->tasks, task, sizeof task, SIDE_RECEIVE)) return false;
     }
     return matcher_pair(&matching->tasks);
 }
 
-/* They share nothing that they write, so they run side by side; but in a crew the last must wait for the
- * guests. */
+/* They share nothing that they write, so they run side by side; but under MPI the last must wait for the
+ * remote receives. */
 static bool (*const PAIRINGS[])(struct matching *) = {pair_tasks, pair_requests, pair_messages};
 
 static void run_pairing(void *context, size_t index, unsigned worker) {
@@ -91,24 +92,25 @@ static bool is_pending_receive(const struct matching *matching, size_t index) {
            (index >= matching->own_count || matching->requests.partner.at[index] == NO_ID);
 }
 
-static void take_guests(struct matching *matching) {
+static void take_remote_receives(struct matching *matching) {
     struct swift_run *run = matching->run;
-    struct mail mail = {run->builder};
-    struct guest {
+    struct exchange exchange = {run->builder};
+    struct remote {
         struct mpiuse_row row;
         uint32_t origin;
     };
     for (uint32_t i = 0; i < matching->own_count && !run->builder->stopped; i++) {
         const struct mpiuse_row *row = &run->requests.at[i];
         if (is_away(run, row) && (!row->posted || is_pending_receive(matching, i)))
-            mail_add(&mail, swift_member_of(run, row->other), &(struct guest){*row, i}, sizeof(struct guest));
+            exchange_add(&exchange, swift_loader_of(run, row->other), &(struct remote){*row, i},
+                         sizeof(struct remote));
     }
     size_t count;
-    struct guest *guests = mail_deliver(&mail, sizeof *guests, &count);
+    struct remote *remotes = exchange_run(&exchange, sizeof *remotes, &count);
     for (size_t i = 0; i < count; i++)
-        builder_check(run->builder, vec_push(&run->requests, guests[i].row) &&
-                                        vec_push(&matching->origins, guests[i].origin));
-    free(guests);
+        builder_check(run->builder, vec_push(&run->requests, remotes[i].row) &&
+                                        vec_push(&matching->origins, remotes[i].origin));
+    free(remotes);
 }
 
 static bool pair_leftovers(struct matching *matching) {
@@ -139,7 +141,7 @@ static bool pair_all(struct matching *matching) {
     struct builder *builder = run->builder;
     parallel_for(COUNT_OF(PAIRINGS) - (builder->share != NULL), load_workers(run->load), run_pairing, matching);
     builder_check(builder, !matching->failed);
-    if (builder->share) take_guests(matching);
+    if (builder->share) take_remote_receives(matching);
     if (builder->stopped ||
         !builder_check(builder, (!builder->share || pair_messages(matching)) && pair_leftovers(matching) &&
                                     vec_extend(&matching->fates, run->requests.count)))
@@ -149,21 +151,21 @@ static bool pair_all(struct matching *matching) {
     return true;
 }
 
-/* What a guest's home is told. */
+/* What the loader of a remote receive is told. */
 struct verdict {
-    uint32_t origin, guest;
+    uint32_t origin, remote;
     enum fate fate;
 };
 
 static struct verdict *tell_fates(struct matching *matching, size_t *count) {
     const struct swift_run *run = matching->run;
-    struct mail mail = {run->builder};
-    for (uint32_t guest = 0; guest < matching->origins.count; guest++)
-        mail_add(&mail, swift_member_of(run, run->requests.at[matching->own_count + guest].rank),
-                 &(struct verdict){matching->origins.at[guest], guest,
-                                   matching->fates.at[matching->own_count + guest]},
-                 sizeof(struct verdict));
-    struct verdict *verdicts = mail_deliver(&mail, sizeof *verdicts, count);
+    struct exchange exchange = {run->builder};
+    for (uint32_t remote = 0; remote < matching->origins.count; remote++)
+        exchange_add(&exchange, swift_loader_of(run, run->requests.at[matching->own_count + remote].rank),
+                     &(struct verdict){matching->origins.at[remote], remote,
+                                       matching->fates.at[matching->own_count + remote]},
+                     sizeof(struct verdict));
+    struct verdict *verdicts = exchange_run(&exchange, sizeof *verdicts, count);
     for (size_t i = 0; i < *count; i++)
         matching->fates.at[verdicts[i].origin] = (uint8_t)verdicts[i].fate;
     return verdicts;
@@ -184,14 +186,14 @@ static uint32_t task_item(const struct matching *matching, size_t index) {
 }
 
 static struct edge_end end_of(const struct matching *matching, size_t index) {
-    if (index >= matching->own_count) return matching->guest_ends.at[index - matching->own_count];
+    if (index >= matching->own_count) return matching->remote_ends.at[index - matching->own_count];
     const struct builder *builder = matching->run->builder;
     const struct mpiuse_row *row = &matching->run->requests.at[index];
     const struct swift_rank *rank = swift_find_rank(matching->run, row->rank);
     uint32_t item = task_item(matching, index);
     const struct swift_transfer *task =
         item == NO_ID ? NULL
-                      : &matching->run->transfers.at[matching->task_order.at[item - matching->own_count].value];
+                      : &matching->run->transfers.at[matching->task_order.at[item - matching->own_count].index];
     int64_t time_ns = time_of(rank, row);
 
     return (struct edge_end){time_ns, task ? task->start_ns : time_ns,
@@ -200,20 +202,20 @@ static struct edge_end end_of(const struct matching *matching, size_t index) {
 
 static void send_ends(struct matching *matching, const struct verdict *verdicts, size_t count) {
     const struct swift_run *run = matching->run;
-    struct mail mail = {run->builder};
-    struct guest_end {
+    struct exchange exchange = {run->builder};
+    struct remote_end {
         struct edge_end end;
-        uint32_t guest;
+        uint32_t remote;
     };
     for (size_t i = 0; i < count; i++)
         if (verdicts[i].fate == FATE_MATCHED)
-            mail_add(&mail, swift_member_of(run, run->requests.at[verdicts[i].origin].other),
-                     &(struct guest_end){end_of(matching, verdicts[i].origin), verdicts[i].guest},
-                     sizeof(struct guest_end));
-    builder_check(run->builder, vec_extend(&matching->guest_ends, matching->origins.count));
-    struct guest_end *ends = mail_deliver(&mail, sizeof *ends, &count);
+            exchange_add(&exchange, swift_loader_of(run, run->requests.at[verdicts[i].origin].other),
+                         &(struct remote_end){end_of(matching, verdicts[i].origin), verdicts[i].remote},
+                         sizeof(struct remote_end));
+    builder_check(run->builder, vec_extend(&matching->remote_ends, matching->origins.count));
+    struct remote_end *ends = exchange_run(&exchange, sizeof *ends, &count);
     for (size_t i = 0; i < count; i++)
-        matching->guest_ends.at[ends[i].guest] = ends[i].end;
+        matching->remote_ends.at[ends[i].remote] = ends[i].end;
     free(ends);
 }
 
@@ -285,13 +287,13 @@ static void add_messages(struct matching *matching) {
     size_t count;
     struct verdict *verdicts = tell_fates(matching, &count);
     vec_each (report, &run->reports) {
-        share_turn(builder, STAGE_MESSAGES, (int64_t)report->input);
+        share_position(builder, STAGE_MESSAGES, (int64_t)report->input);
         unmatched.when = (int64_t)report->input << 34;
         for (size_t i = report->first; i < report->first + report->count && !builder->stopped;
              i++, unmatched.when++)
             account_for(matching, i, &unmatched);
     }
-    share_turn(builder, STAGE_END, 0);
+    share_position(builder, STAGE_END, 0);
     share_number_lanes(builder);
     send_ends(matching, verdicts, count);
     free(verdicts);
@@ -361,5 +363,5 @@ void swift_match(struct swift_run *run) {
     vec_free(&matching.task_order);
     vec_free(&matching.origins);
     vec_free(&matching.fates);
-    vec_free(&matching.guest_ends);
+    vec_free(&matching.remote_ends);
 }

@@ -21,7 +21,7 @@ struct pool {
     struct swift_run *run;
     struct swift_rank *rank;
     struct tick_clock clock;
-    struct complaints complaints;
+    struct input_errors errors;
     int64_t own_hz;   /* by the header, whatever the rank goes by */
     int64_t declared; /* threads, by the header; 0 if it does not say */
     bool has_rows;
@@ -62,7 +62,7 @@ static uint32_t add_lane(struct pool *pool, int32_t thread) {
     uint32_t id = builder_lane(builder, pool->rank->group, name.text, POOL_ORDER + thread,
                                thread < 0 ? ROLE_SUMMARY : ROLE_THREAD, thread < 0 ? &CALLS : &CHUNKS);
     if (id == NO_ID) return NO_ID;
-    builder->trace->lanes.at[id].slot = (uint32_t)thread;
+    builder->trace->lanes.at[id].slot_number = (uint32_t)thread;
     builder->trace->lanes.at[id].phases = thread < 0;
     builder->trace->lanes.at[id].aside = pool->run->has_tasks ? "pool" : NULL;
     if (thread < 0 || (!thread && pool->declared == 1))
@@ -78,7 +78,7 @@ static uint32_t add_unexpected_lane(struct pool *pool, int32_t thread, int64_t l
         builder_warn(pool->run->builder,
                      "%s: line %" PRId64 ": thread id %d is not below the header's %" PRId64
                      " threads; such rows get lanes of their own",
-                     pool->complaints.file, line_number, thread, pool->declared);
+                     pool->errors.file, line_number, thread, pool->declared);
     }
     return add_lane(pool, thread);
 }
@@ -89,9 +89,9 @@ static void note_problem(struct pool *pool, const char *problem, int64_t line_nu
         builder_warn(pool->run->builder,
                      "%s: line %" PRId64
                      ": another dump is joined on here; it is read with the first one's tick rate",
-                     pool->complaints.file, line_number);
+                     pool->errors.file, line_number);
     }
-    if (problem != NOT_A_ROW && problem != ANOTHER_HEADER) complain(&pool->complaints, line_number, problem);
+    if (problem != NOT_A_ROW && problem != ANOTHER_HEADER) input_error_add(&pool->errors, line_number, problem);
 }
 
 static const char *commit_row(struct pool *pool, struct pool_line *line, int64_t number) {
@@ -105,7 +105,7 @@ static const char *commit_row(struct pool *pool, struct pool_line *line, int64_t
     if (problem || kind == NO_ID) return problem;
     if (tick < rank->least_tick) rank->least_tick = tick;
     struct elements *elements = &pool->elements.at[kind];
-    *(line->thread < 0 ? &elements->called : &elements->dealt) += (uint32_t)record[FIELD_SIZE];
+    *(line->thread < 0 ? &elements->called : &elements->in_chunks) += (uint32_t)record[FIELD_SIZE];
     size_t place = (size_t)line->thread + 1;
     bool known = place < pool->lanes.count && pool->lanes.at[place];
     builder_add(pool->run->builder,
@@ -152,7 +152,7 @@ static void learn(void *context, void *state) {
 static void add_elements(struct pool *pool, const struct elements *elements, size_t count) {
     for (size_t id = 0; id < count; id++) {
         pool->elements.at[pool->kinds.at[id] - 1].called += elements[id].called;
-        pool->elements.at[pool->kinds.at[id] - 1].dealt += elements[id].dealt;
+        pool->elements.at[pool->kinds.at[id] - 1].in_chunks += elements[id].in_chunks;
     }
 }
 
@@ -180,11 +180,11 @@ static bool read_header(struct pool *pool, struct lines *lines) {
             if (lines->taken)
                 lines_undo(lines);
             else
-                complain(&pool->complaints, lines->number, OVERLONG_CAUSE);
+                input_error_add(&pool->errors, lines->number, OVERLONG_CAUSE);
             break;
         }
         if (line.size && *line.at != '#')
-            complain(&pool->complaints, lines->number, "it is neither a comment nor a row");
+            input_error_add(&pool->errors, lines->number, "it is neither a comment nor a row");
         if (!hz && pool_read_header(line, &pool->declared, &hz)) header_line = lines->number;
     }
     const char *file = lines->source->name;
@@ -213,7 +213,7 @@ static void check_against_step(const struct pool *pool) {
     const struct swift_rank *rank = pool->rank;
     if (pool->run->has_tasks && !rank->has_step)
         builder_warn(builder, "%s: the task dump has no rank %" PRId64 ", so it is placed by its first row",
-                     pool->complaints.file, rank->number);
+                     pool->errors.file, rank->number);
     if (!rank->has_step || !pool->has_rows) return;
     struct span step = builder->trace->groups.at[rank->group].stated;
     bool meets = false;
@@ -222,7 +222,7 @@ static void check_against_step(const struct pool *pool) {
         meets |= *lane && builder_lane_so_far(builder, *lane - 1, &last) && last.span.end_ns >= step.start_ns &&
                  last.span.start_ns <= step.end_ns + span_ns(step);
     if (pool->own_hz != rank->clock.hz || !meets)
-        builder_warn(builder, "%s: its %s, so it may be from another run or step", pool->complaints.file,
+        builder_warn(builder, "%s: its %s, so it may be from another run or step", pool->errors.file,
                      meets ? "tick rate differs from the task dump's"
                            : "rows lie outside the task dump's step");
 }
@@ -235,9 +235,9 @@ static void check_elements(const struct pool *pool, int64_t last_line) {
     bool kept = false;
     vec_each (kind, &pool->kinds) {
         const struct elements *elements = &pool->elements.at[*kind - 1];
-        kept |= elements->called && elements->called == elements->dealt;
+        kept |= elements->called && elements->called == elements->in_chunks;
         const char *name = builder->trace->kinds.at[*kind - 1].name;
-        if ((int32_t)(elements->called - elements->dealt) > 0 &&
+        if ((int32_t)(elements->called - elements->in_chunks) > 0 &&
             (!short_of_chunks || strcmp(name, short_of_chunks) < 0))
             short_of_chunks = name;
     }
@@ -245,7 +245,7 @@ static void check_elements(const struct pool *pool, int64_t last_line) {
     builder_warn_of_end(builder,
                         "%s: line %" PRId64
                         ": the file ends with chunks of %.200s missing from its calls, so it may be cut",
-                        pool->complaints.file, last_line, short_of_chunks);
+                        pool->errors.file, last_line, short_of_chunks);
     builder->trace->about.incomplete = true;
 }
 
@@ -270,8 +270,8 @@ static bool begin(struct pool *pool, int64_t rank_number) {
     if (!read_header(pool, pool->lines)) return false;
     if (!(pool->rank = swift_rank(pool->run, rank_number))) return OUT_OF_MEMORY(error);
     if (pool->rank->has_pool)
-        return FAIL(error, "%s: a threadpool dump of rank %" PRId64 " has been read already",
-                    pool->complaints.file, rank_number);
+        return FAIL(error, "%s: a threadpool dump of rank %" PRId64 " has been read already", pool->errors.file,
+                    rank_number);
     pool->own_hz = pool->clock.hz;
     if (pool->rank->clock.hz) pool->clock = pool->rank->clock;
     pool->rank->clock = pool->clock;
@@ -281,23 +281,23 @@ static bool begin(struct pool *pool, int64_t rank_number) {
     return true;
 }
 
-static void keep_pool(struct bookmark *bookmark, void *state) {
+static void keep_pool(struct checkpoint *checkpoint, void *state) {
     struct pool *pool = state;
-    swift_keep_run(bookmark, pool->run);
+    swift_keep_run(checkpoint, pool->run);
     pool->rank = pool->run->ranks.at;
-    bookmark_keep_complaints(bookmark, &pool->complaints);
-    bookmark_keep_dict(bookmark, &pool->names);
-    KEEP(bookmark, pool->lines->number);
-    KEEP(bookmark, pool->clock);
-    KEEP(bookmark, pool->own_hz);
-    KEEP(bookmark, pool->declared);
-    KEEP(bookmark, pool->has_rows);
-    KEEP(bookmark, pool->lanes_made);
-    KEEP(bookmark, pool->warned_of_thread);
-    KEEP(bookmark, pool->warned_of_header);
-    KEEP_VEC(bookmark, &pool->lanes);
-    KEEP_VEC(bookmark, &pool->kinds);
-    KEEP_VEC(bookmark, &pool->elements);
+    checkpoint_keep_errors(checkpoint, &pool->errors);
+    checkpoint_keep_dict(checkpoint, &pool->names);
+    KEEP(checkpoint, pool->lines->number);
+    KEEP(checkpoint, pool->clock);
+    KEEP(checkpoint, pool->own_hz);
+    KEEP(checkpoint, pool->declared);
+    KEEP(checkpoint, pool->has_rows);
+    KEEP(checkpoint, pool->lanes_made);
+    KEEP(checkpoint, pool->warned_of_thread);
+    KEEP(checkpoint, pool->warned_of_header);
+    KEEP_VEC(checkpoint, &pool->lanes);
+    KEEP_VEC(checkpoint, &pool->kinds);
+    KEEP_VEC(checkpoint, &pool->elements);
 }
 
 /* Takes over what was read ahead, if the file has turned out as the draft took it to be. */
@@ -322,17 +322,17 @@ static void adopt(struct pool *pool, const struct swift_input *input) {
 bool swift_read_pool(struct swift_run *run, struct source *source, const struct swift_input *input) {
     struct lines lines = {.source = source};
     struct pool pool = {
-        .run = run, .lines = &lines, .complaints = complaints_in(run->builder, source->name, "line")};
+        .run = run, .lines = &lines, .errors = input_errors_in(run->builder, source->name, "line")};
     struct error *error = &run->load->error;
     if (!load_resume(run->load, source, keep_pool, &pool) && !begin(&pool, input->rank)) return false;
     if (input->draft) adopt(&pool, input);
     pieces_read(run->load, &lines,
                 &(struct piece_parser){sizeof(struct pool_slot), NULL, parse_piece, commit_piece, learn,
                                        finish_slot, &pool});
-    if (pool.has_rows) swift_bookmark(run, &lines, keep_pool, &pool);
+    if (pool.has_rows) swift_checkpoint(run, &lines, keep_pool, &pool);
     hand_on_names(&pool);
-    swift_end_lines(&lines, &pool.complaints);
-    if (!pool.complaints.count && !lines.unterminated && !source->stopped && !run->builder->stopped)
+    swift_end_lines(&lines, &pool.errors);
+    if (!pool.errors.count && !lines.unterminated && !source->stopped && !run->builder->stopped)
         check_elements(&pool, lines.number);
     check_against_step(&pool);
     pool.rank->has_pool = pool.has_rows;

@@ -138,7 +138,7 @@ __attribute__((always_inline)) static inline const char *take_rows(const struct 
         size_t added = (size_t)(record - run->records.at) - run->records.count;
         run->records.count += added;
         slot->line_count += (uint32_t)(added / POOL_FIELDS);
-        *(thread < 0 ? &slot->elements.at[id].called : &slot->elements.at[id].dealt) += elements;
+        *(thread < 0 ? &slot->elements.at[id].called : &slot->elements.at[id].in_chunks) += elements;
     }
     slot->least_tick = least_tick;
     return at;

@@ -20,7 +20,7 @@ struct pool_line {
 
 /* The elements of one function's whole calls and of its chunks. SWIFT counts them modulo 2^32. */
 struct elements {
-    uint32_t called, dealt;
+    uint32_t called, in_chunks;
 };
 
 /* What a slot of the pipeline has learnt, has added up, and has left for the commit. */

@@ -8,7 +8,7 @@
 
 struct report {
     struct swift_run *run;
-    struct complaints complaints;
+    struct input_errors errors;
     int64_t rank, step; /* of the last row; the rank is -1 before the first and after closing lines */
     int64_t posted;     /* since the last closing lines */
     int64_t repeated;
@@ -40,13 +40,13 @@ static void add_request(struct report *report, const struct dict *names, struct 
 
 static void heed(struct report *report, const struct report_remark *remark) {
     if (remark->problem) {
-        complain(&report->complaints, remark->line, remark->problem);
+        input_error_add(&report->errors, remark->line, remark->problem);
         return;
     }
-    if (remark->has_count && remark->count != report->posted && !report->complaints.count)
+    if (remark->has_count && remark->count != report->posted && !report->errors.count)
         builder_warn(report->run->builder,
                      "%s: line %" PRId64 ": the report counts %" PRId64 " requests but holds %" PRId64,
-                     report->complaints.file, remark->line, remark->count, report->posted);
+                     report->errors.file, remark->line, remark->count, report->posted);
     report->rank = -1;
     report->posted = 0;
 }
@@ -65,7 +65,7 @@ static void commit(struct report *report, struct report_rows *rows) {
 bool swift_read_report(struct swift_run *run, struct source *source, const struct swift_input *file) {
     const struct input *input = file->input;
     struct lines lines = {.source = source};
-    struct report report = {run, complaints_in(run->builder, source->name, "line"), .rank = -1};
+    struct report report = {run, input_errors_in(run->builder, source->name, "line"), .rank = -1};
     struct report_rows own = {0}, *rows = file->draft ? file->draft : &own;
     size_t first = run->requests.count;
     if (file->draft) wave_skip(file, &lines);
@@ -77,7 +77,7 @@ bool swift_read_report(struct swift_run *run, struct source *source, const struc
     vec_free(&report.names);
     bool closed = report.rank < 0;
     lines.unterminated &= !closed;
-    swift_end_lines(&lines, &report.complaints);
+    swift_end_lines(&lines, &report.errors);
     if (run->requests.count == first && report.repeated)
         return FAIL(&run->load->error, "%s: this report has been read already", source->name);
     if (run->requests.count == first)
@@ -96,7 +96,7 @@ bool swift_read_report(struct swift_run *run, struct source *source, const struc
                                 first,
                                 run->requests.count - first,
                                 swift_number_in_name(input, "-step") >= 0,
-                                !closed || report.complaints.count};
+                                !closed || report.errors.count};
     builder_check(run->builder, vec_push(&run->reports, read));
     return true;
 }
@@ -165,7 +165,7 @@ void swift_settle_reports(struct swift_run *run) {
     bool usable = find_true_step(run, &step) || !run->one_step;
     run->requests.count = 0;
     vec_each (report, &run->reports) {
-        share_turn(run->builder, STAGE_SETTLING, (int64_t)report->input);
+        share_position(run->builder, STAGE_SETTLING, (int64_t)report->input);
         if (!usable) report->count = 0;
         if (usable)
             settle_report(run, report, step);

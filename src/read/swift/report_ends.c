@@ -55,9 +55,9 @@ void report_ends_read(struct report_ends *report) {
         struct mpiuse_line line;
         if (!trimmed.size || *trimmed.at == '#') continue;
         const char *problem = mpiuse_parse(text, &line);
-        if (problem && report->bad++ < MOST_COMPLAINTS) {
-            report->complaints[report->bad - 1].line = lines.number;
-            report->complaints[report->bad - 1].problem = problem;
+        if (problem && report->bad++ < MOST_ERRORS) {
+            report->errors[report->bad - 1].line = lines.number;
+            report->errors[report->bad - 1].problem = problem;
         }
         report->good += !problem;
         if (!problem && lines.unterminated) report->unterminated_line = lines.number;
@@ -73,15 +73,15 @@ void report_ends_warn(const struct report_ends *report) {
     if (report_ends_foreign(report)) {
         if (report->bad)
             say("warning: %s is not an MPI-use report (line %" PRId64 ": %s); left out", path,
-                report->complaints[0].line, report->complaints[0].problem);
+                report->errors[0].line, report->errors[0].problem);
         else
             say("warning: %s: %s; left out", path, report->damage.text);
         return;
     }
-    for (int64_t i = 0; i < min64(report->bad, MOST_COMPLAINTS); i++)
-        say("warning: %s: line %" PRId64 ": %s; left out", path, report->complaints[i].line,
-            report->complaints[i].problem);
-    if (report->bad > MOST_COMPLAINTS)
+    for (int64_t i = 0; i < min64(report->bad, MOST_ERRORS); i++)
+        say("warning: %s: line %" PRId64 ": %s; left out", path, report->errors[i].line,
+            report->errors[i].problem);
+    if (report->bad > MOST_ERRORS)
         say("warning: %s: %s lines were left out in all", path, format_count(report->bad).text);
     if (report->unterminated_line)
         say("warning: %s: line %" PRId64 " has no line end, so the file may be cut", path,

@@ -9,7 +9,7 @@
 #include "base/vec.h"
 
 /* Ends are dealt into shards by the receiving rank, so those of one key are in one shard. */
-enum { SHARDS = 32, MOST_COMPLAINTS = 10 };
+enum { SHARDS = 32, MOST_ERRORS = 10 };
 
 /* A send's posting or a receive's completion. Its text lies with it, so that one cache miss fetches both. */
 struct end {
@@ -32,7 +32,7 @@ struct report_ends {
     struct {
         int64_t line;
         const char *problem;
-    } complaints[MOST_COMPLAINTS];
+    } errors[MOST_ERRORS];
 };
 
 static inline size_t end_size(size_t line_size, size_t key_size) {

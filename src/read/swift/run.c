@@ -34,26 +34,25 @@ void swift_set_origin(struct swift_rank *rank, uint64_t tick) {
     rank->origin_ns = tick_to_ns(&rank->clock, tick, &sixteenths);
 }
 
-void swift_keep_run(struct bookmark *bookmark, struct swift_run *run) {
-    KEEP(bookmark, run->ranked);
-    bookmark_keep_dict(bookmark, &run->rank_numbers);
-    KEEP_VEC(bookmark, &run->ranks);
+void swift_keep_run(struct checkpoint *checkpoint, struct swift_run *run) {
+    KEEP(checkpoint, run->ranked);
+    checkpoint_keep_dict(checkpoint, &run->rank_numbers);
+    KEEP_VEC(checkpoint, &run->ranks);
     vec_each (rank, &run->ranks)
-        KEEP_VEC(bookmark, &rank->task_lanes);
+        KEEP_VEC(checkpoint, &rank->task_lanes);
 }
 
-void swift_bookmark(struct swift_run *run, const struct lines *lines, keep_state *keep, void *state) {
+void swift_checkpoint(struct swift_run *run, const struct lines *lines, keep_state *keep, void *state) {
     char last;
-    if (run->load->bookmark_from && source_read_at(lines->source, &last, 1, lines->source->offset - 1) &&
+    if (run->load->checkpoint_from && source_read_at(lines->source, &last, 1, lines->source->offset - 1) &&
         last == '\n')
-        load_bookmark(run->load, lines->source, keep, state);
+        load_checkpoint(run->load, lines->source, keep, state);
 }
 
-void swift_end_lines(const struct lines *lines, struct complaints *complaints) {
-    complaints_end(complaints);
+void swift_end_lines(const struct lines *lines, struct input_errors *errors) {
+    input_errors_end(errors);
     if (!lines->unterminated) return;
-    complaints->builder->open_ended = true;
-    builder_warn(complaints->builder, "%s: line %" PRId64 " has no line end, so the file may be cut%s",
-                 complaints->file, lines->number,
-                 complaints->last == lines->number ? "" : "; the line was kept");
+    errors->builder->open_ended = true;
+    builder_warn(errors->builder, "%s: line %" PRId64 " has no line end, so the file may be cut%s",
+                 errors->file, lines->number, errors->last == lines->number ? "" : "; the line was kept");
 }

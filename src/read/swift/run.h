@@ -2,7 +2,7 @@
 #ifndef LANEVIEW_READ_SWIFT_RUN_H
 #define LANEVIEW_READ_SWIFT_RUN_H
 
-#include "read/bookmark.h"
+#include "read/checkpoint.h"
 #include "read/io/lines.h"
 #include "read/reader.h"
 #include "read/swift/mpiuse.h"
@@ -12,13 +12,13 @@
  * which the others count from. */
 enum swift_file { FILE_TASKS, FILE_POOL, FILE_REPORT, FILE_VARIANTS };
 
-/* What one reader of a run does, in order: see share_turn. The first three are the variants. */
+/* What one reader of a run does, in order: see share_position. The first three are the variants. */
 enum { STAGE_FILES = 1, STAGE_SETTLING = STAGE_FILES + FILE_VARIANTS, STAGE_CHECKS, STAGE_MESSAGES, STAGE_END };
 
 struct swift_rank {
     int64_t number;
-    int64_t met;             /* the ordinal of the turn in which it was made */
-    uint32_t group;          /* NO_ID if it is another member's */
+    int64_t met;             /* the ordinal of the position at which it was made */
+    uint32_t group;          /* NO_ID if it is another loader's */
     struct tick_clock clock; /* hz is 0 until known */
     bool has_origin, has_step, has_pool;
     bool has_report, report_cut;     /* once they are settled */
@@ -56,7 +56,7 @@ struct swift_run {
     bool guessed_names;
     const char *task_file;
     int64_t tick_hz;                   /* for ranks without a dump: the option's, or another step's; else 0 */
-    int64_t lowest_rank, highest_rank; /* of those that are dealt out evenly in a crew: see shares.h */
+    int64_t lowest_rank, highest_rank; /* of those that are dealt out evenly under MPI: see shares.h */
     struct dict rank_numbers, pool_names; /* the latter as earlier dumps have spelt them */
     id_vec pool_kinds;                    /* 1 + the kind, for each of those */
     VEC(struct swift_rank) ranks;
@@ -79,23 +79,23 @@ static inline const char *swift_place(const struct swift_rank *rank, int64_t *re
 }
 
 /* Of a run that is one dump. */
-void swift_keep_run(struct bookmark *bookmark, struct swift_run *run);
-/* Leaves a bookmark, if one is due and the dump has been read to the end of a line. */
-void swift_bookmark(struct swift_run *run, const struct lines *lines, keep_state *keep, void *state);
+void swift_keep_run(struct checkpoint *checkpoint, struct swift_run *run);
+/* Leaves a checkpoint, if one is due and the dump has been read to the end of a line. */
+void swift_checkpoint(struct swift_run *run, const struct lines *lines, keep_state *keep, void *state);
 
 /* Ends the complaints, and warns if the last line was kept although it had no line end. */
-void swift_end_lines(const struct lines *lines, struct complaints *complaints);
+void swift_end_lines(const struct lines *lines, struct input_errors *errors);
 
-/* In a crew, each member has a range of ranks: see shares.h. */
-static inline unsigned swift_member_of(const struct swift_run *run, int64_t rank) {
-    int64_t members = share_members(run->builder);
+/* Under MPI, each loader has a range of ranks: see shares.h. */
+static inline unsigned swift_loader_of(const struct swift_run *run, int64_t rank) {
+    int64_t loaders = share_loader_count(run->builder);
     return (unsigned)(rank >= run->lowest_rank && rank <= run->highest_rank
-                          ? (rank - run->lowest_rank) * members / (run->highest_rank - run->lowest_rank + 1)
-                          : rank % members);
+                          ? (rank - run->lowest_rank) * loaders / (run->highest_rank - run->lowest_rank + 1)
+                          : rank % loaders);
 }
 
 static inline bool swift_owns(const struct swift_run *run, int64_t rank) {
-    return !run->builder->share || swift_member_of(run, rank) == share_member(run->builder);
+    return !run->builder->share || swift_loader_of(run, rank) == share_loader(run->builder);
 }
 
 #endif

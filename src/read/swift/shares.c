@@ -21,13 +21,13 @@ struct first_row {
 
 typedef VEC(struct first_row) first_row_vec;
 
-/* Goes through the lines that begin in the member's part of the bytes. False if the ranks there are not in
+/* Goes through the lines that begin in the loader's part of the bytes. False if the ranks there are not in
  * order. */
 static bool survey(struct builder *builder, struct source *source, size_t width, first_row_vec *rows,
                    int64_t *line_count) {
-    int64_t first = source->offset, size = source->file_size - first, members = share_members(builder),
-            member = share_member(builder), start = first + size / members * member,
-            end = member + 1 < members ? start + size / members : INT64_MAX;
+    int64_t first = source->offset, size = source->file_size - first, loaders = share_loader_count(builder),
+            loader = share_loader(builder), start = first + size / loaders * loader,
+            end = loader + 1 < loaders ? start + size / loaders : INT64_MAX;
     source_confine(source, start - (start > first), INT64_MAX);
     if (start > first) lines_skip_rest(source);
     struct lines lines = {.source = source};
@@ -61,57 +61,56 @@ bool swift_seek_own_rows(struct swift_run *run, struct lines *lines, size_t widt
         row->lines_before += lines_before;
     SHARE_WITH_ALL(builder, &rows);
     /* Once a rank has been dealt out, the ranges must stay. */
-    bool dealt = share_any(builder, run->ranks.count);
-    for (size_t i = 0; !dealt && i < rows.count; i++)
+    bool in_chunks = share_any(builder, run->ranks.count);
+    for (size_t i = 0; !in_chunks && i < rows.count; i++)
         swift_expect_rank(run, rows.at[i].rank);
     for (size_t i = rows.count; i-- > 0;) {
-        unsigned member = swift_member_of(run, rows.at[i].rank);
-        ordered &= !dealt && (!i || rows.at[i - 1].rank <= rows.at[i].rank);
-        if (member > share_member(builder)) end = rows.at[i].offset;
-        if (member >= share_member(builder)) own = rows.at[i];
+        unsigned loader = swift_loader_of(run, rows.at[i].rank);
+        ordered &= !in_chunks && (!i || rows.at[i - 1].rank <= rows.at[i].rank);
+        if (loader > share_loader(builder)) end = rows.at[i].offset;
+        if (loader >= share_loader(builder)) own = rows.at[i];
     }
     vec_each (row, &rows)
         if (ordered && row->offset < own.offset && row->last_field >= LEAST_TICK_HZ) *hz = row->last_field;
     vec_free(&rows);
-    if (!ordered || !share_member(builder)) own = top;
+    if (!ordered || !share_loader(builder)) own = top;
     source_confine(source, own.offset, ordered ? end : INT64_MAX);
     lines->number = own.lines_before;
     return ordered;
 }
 
-void complain_jointly(struct shared_complaints *shared, int64_t line, const char *cause) {
-    struct complaints *complaints = &shared->complaints;
-    if (!complaints->builder->share) {
-        complain(complaints, line, cause);
+void shared_error_add(struct shared_errors *shared, int64_t line, const char *cause) {
+    struct input_errors *errors = &shared->errors;
+    if (!errors->builder->share) {
+        input_error_add(errors, line, cause);
         return;
     }
-    struct held_complaint held = {complaints->last = line};
+    struct held_error held = {errors->last = line};
     snprintf(held.cause, sizeof held.cause, "%s", cause);
-    if (complaints->count++ < LISTED_COMPLAINTS)
-        builder_check(complaints->builder, vec_push(&shared->held, held));
+    if (errors->count++ < LISTED_ERRORS) builder_check(errors->builder, vec_push(&shared->held, held));
 }
 
 static int compare_lines(const void *a, const void *b) {
-    return compare64(((const struct held_complaint *)a)->line, ((const struct held_complaint *)b)->line);
+    return compare64(((const struct held_error *)a)->line, ((const struct held_error *)b)->line);
 }
 
-void swift_join_lines(struct shared_complaints *shared, struct lines *lines) {
-    struct complaints *complaints = &shared->complaints;
-    struct builder *builder = complaints->builder;
-    int64_t count = share_sum(builder, complaints->count), last = share_most(builder, complaints->last);
+void swift_join_lines(struct shared_errors *shared, struct lines *lines) {
+    struct input_errors *errors = &shared->errors;
+    struct builder *builder = errors->builder;
+    int64_t count = share_sum(builder, errors->count), last = share_most(builder, errors->last);
     SHARE_WITH_ALL(builder, &shared->held);
     vec_sort(&shared->held, compare_lines);
-    complaints->count = 0;
+    errors->count = 0;
     vec_each (held, &shared->held) {
-        share_turn(builder, STAGE_FILES + FILE_TASKS, held->line);
-        complain(complaints, held->line, held->cause);
+        share_position(builder, STAGE_FILES + FILE_TASKS, held->line);
+        input_error_add(errors, held->line, held->cause);
     }
     vec_free(&shared->held);
-    complaints->count = count;
-    complaints->last = last;
+    errors->count = count;
+    errors->last = last;
     lines->number = share_most(builder, lines->number);
     lines->unterminated = share_any(builder, lines->unterminated);
-    share_turn(builder, STAGE_FILES + FILE_TASKS, lines->number + 1);
+    share_position(builder, STAGE_FILES + FILE_TASKS, lines->number + 1);
 }
 
 static int compare_ranks(const void *a, const void *b) {

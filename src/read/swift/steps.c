@@ -8,6 +8,13 @@
 #include "read/swift/pool.h"
 #include "read/swift/tasks.h"
 
+struct input_step {
+    int64_t step;
+    size_t input;
+};
+
+typedef VEC(struct input_step) input_step_vec;
+
 int64_t swift_number_in_name(const struct input *input, const char *word) {
     const char *at = strstr(path_name(input->path), word);
     return at && is_digit(at[strlen(word)]) ? strtoll(at + strlen(word), NULL, 10) : -1;
@@ -38,18 +45,18 @@ static int64_t list_steps(struct load *load) {
 }
 
 static void fill_catalogue(struct load *load, struct catalogue *catalogue) {
-    keyed_vec order = {0};
-    bool whole = true;
-    for (size_t i = 0; whole && i < load->inputs.count; i++)
-        whole = vec_push(&order, (struct keyed){swift_number_in_name(&load->inputs.at[i], "-step"), i});
-    if (builder_check(&load->builder, whole && sort_keyed(order.at, order.count) &&
+    input_step_vec order = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && i < load->inputs.count; i++)
+        ok = vec_push(&order, (struct input_step){swift_number_in_name(&load->inputs.at[i], "-step"), i});
+    if (builder_check(&load->builder, ok && sort_pairs(order.at, order.count) &&
                                           vec_reserve(&catalogue->files, order.count + 1))) {
         vec_each (entry, &order) {
-            const struct input *input = &load->inputs.at[entry->value];
-            if (entry->key < 0) catalogue->dump = ++catalogue->stepless;
-            if (entry->key >= 0 && input->format->variant != FILE_REPORT)
+            const struct input *input = &load->inputs.at[entry->input];
+            if (entry->step < 0) catalogue->dump = ++catalogue->stepless;
+            if (entry->step >= 0 && input->format->variant != FILE_REPORT)
                 catalogue->dump = catalogue->files.count;
-            catalogue->files.at[catalogue->files.count++] = (struct catalogued){.step = entry->key,
+            catalogue->files.at[catalogue->files.count++] = (struct catalogued){.step = entry->step,
                                                                                 .path = input->path,
                                                                                 .format = input->format,
                                                                                 .size = input->size,

@@ -11,9 +11,9 @@
 #include "read/swift/shares.h"
 #include "read/swift/steps.h"
 #include "read/swift/tasks.h"
-#include "read/swift/unseen.h"
+#include "read/swift/unrecorded.h"
 
-/* A report without a rank in its name could hold any, and then the first member takes all ranks. */
+/* A report without a rank in its name could hold any, and then the first loader takes all ranks. */
 static void expect_ranks(struct swift_run *run) {
     int64_t unnamed_rank = 0;
     run->lowest_rank = MAX_RANKS;
@@ -43,7 +43,7 @@ static bool read_file(struct swift_run *run, const struct swift_input *file) {
     return read;
 }
 
-/* Those that this member reads. Which they are may depend on the task dump. */
+/* Those that this loader reads. Which they are may depend on the task dump. */
 static void list_files(struct swift_run *run, int variant, swift_input_vec *files) {
     int64_t unnamed_rank = 0;
     vec_each (input, &run->load->inputs) {
@@ -67,10 +67,10 @@ static bool read_files(struct swift_run *run, int variant) {
         if (variant != FILE_TASKS && i == drafted)
             drafted +=
                 (variant == FILE_POOL ? pool_drafts_make : report_drafts_make)(run, file, files.count - i);
-        /* A task dump's turns are its lines. A second one is refused, after all of those. */
+        /* A task dump's positions are its lines. A second one is refused, after all of those. */
         if (variant != FILE_TASKS || !run->task_file)
-            share_turn(run->builder, STAGE_FILES + variant,
-                       variant == FILE_TASKS ? 0 : file->input - load->inputs.at);
+            share_position(run->builder, STAGE_FILES + variant,
+                           variant == FILE_TASKS ? 0 : file->input - load->inputs.at);
         if (read_file(run, file))
             any = true;
         else if (load->inputs.count > 1)
@@ -142,11 +142,11 @@ static bool read_step(struct load *load) {
     bool read = share_any(run.builder, any);
     if (!load->builder.stopped) swift_settle_reports(&run);
     swift_meet_ranks(&run);
-    share_turn(run.builder, STAGE_CHECKS, 0);
+    share_position(run.builder, STAGE_CHECKS, 0);
     if (!load->builder.stopped && load->inputs.at[0].found) check_pools(&run);
     if (!load->builder.stopped) swift_match(&run);
     if (!load->builder.stopped) settle_clocks(&run);
-    if (!load->builder.stopped) swift_mark_unseen(&run);
+    if (!load->builder.stopped) swift_mark_unrecorded(&run);
     load->builder.trace->opens_at_zero = run.task_file;
     vec_each (rank, &run.ranks)
         vec_free(&rank->task_lanes);

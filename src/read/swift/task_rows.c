@@ -59,10 +59,10 @@ static inline bool take_task(struct task_slot *slot, struct task_line *line, str
     return true;
 }
 
-/* The first member takes the lines that are of no rank. */
-static bool is_of_another_member(struct task_layout layout, const char *line) {
+/* The first loader takes the lines that are of no rank. */
+static bool is_of_another_loader(struct task_layout layout, const char *line) {
     int64_t rank = task_rank_of_line(line, layout.width);
-    return rank < 0 ? share_member(layout.picking->builder) : !swift_owns(layout.picking, rank);
+    return rank < 0 ? share_loader(layout.picking->builder) : !swift_owns(layout.picking, rank);
 }
 
 void task_parse_piece(struct task_layout layout, struct task_slot *slot, struct slice text,
@@ -76,7 +76,7 @@ void task_parse_piece(struct task_layout layout, struct task_slot *slot, struct 
         line.problem = NULL;
         line.index = slot->line_count++;
         line.placed = false;
-        if (layout.picking && is_of_another_member(layout, at)) {
+        if (layout.picking && is_of_another_loader(layout, at)) {
             next = (const char *)memchr(at, '\n', (size_t)(end - at)) + 1;
             continue;
         }

@@ -56,7 +56,7 @@ struct task_slot {
 /* The dump as parsers see it. */
 struct task_layout {
     size_t width;                    /* fields on a line */
-    const struct swift_run *picking; /* if set, lines of other members' ranks are passed over */
+    const struct swift_run *picking; /* if set, lines of other loaders' ranks are passed over */
 };
 
 /* The number of fields if all are integers and could be a row; else 0. */

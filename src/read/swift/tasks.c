@@ -22,7 +22,7 @@ struct tasks {
     struct swift_run *run;
     struct task_layout layout;
     struct labels labels;
-    struct shared_complaints faults;
+    struct shared_errors faults;
     const char *file;
     struct swift_rank *rank; /* that of the last row */
     struct tick_clock last_clock;
@@ -130,7 +130,7 @@ static const char *commit_task(struct tasks *tasks, const int64_t *fields) {
 
 static const char *commit_row(struct tasks *tasks, const int64_t *fields, int64_t line) {
     if ((uint64_t)fields[RANK] >= MAX_RANKS) return "its rank is outside the limit of 0 to 262,143";
-    share_turn(tasks->run->builder, STAGE_FILES + FILE_TASKS, line);
+    share_position(tasks->run->builder, STAGE_FILES + FILE_TASKS, line);
     if (!tasks->rank || tasks->rank->number != fields[RANK]) tasks->rank = swift_rank(tasks->run, fields[RANK]);
     if (!tasks->rank) return NULL;
     return fields[LAST] >= LEAST_TICK_HZ ? commit_header(tasks, fields) : commit_task(tasks, fields);
@@ -171,7 +171,7 @@ static void commit_piece(void *context, void *state, struct slice text, int64_t 
             line->problem || line->placed ? line->problem : commit_row(tasks, line->fields, number);
         if (line->placed)
             note_transfer(tasks->run, line->fields, line->fields[TIC], (uint32_t)line->fields[THREAD]);
-        if (problem) complain_jointly(&tasks->faults, number, problem);
+        if (problem) shared_error_add(&tasks->faults, number, problem);
     }
     tasks->lines->number += slot->line_count;
 }
@@ -226,7 +226,7 @@ static void conclude(const struct tasks *tasks) {
     vec_each (rank, &tasks->run->ranks) {
         uint32_t slot = 0;
         vec_each (lane, &rank->task_lanes)
-            if (*lane) builder->trace->lanes.at[*lane - 1].slot = slot++;
+            if (*lane) builder->trace->lanes.at[*lane - 1].slot_number = slot++;
     }
     for (int i = 0; i < DIRECTIONS; i++) {
         if (!tasks->sums.direction_counts[i]) continue;
@@ -244,8 +244,8 @@ static bool begin(struct tasks *tasks) {
         line = slice_trim(line);
         if ((tasks->layout.width = task_split(line, values)))
             lines_undo(lines);
-        else if (line.size && *line.at != '#' && !share_member(&load->builder))
-            complain_jointly(&tasks->faults, lines->number, "it is not a row of 11 or 13 integers");
+        else if (line.size && *line.at != '#' && !share_loader(&load->builder))
+            shared_error_add(&tasks->faults, lines->number, "it is not a row of 11 or 13 integers");
     }
     if (!tasks->layout.width) swift_join_lines(&tasks->faults, lines);
     if (!tasks->layout.width)
@@ -255,7 +255,7 @@ static bool begin(struct tasks *tasks) {
     if (load->options->tick_hz) tasks->last_clock = tick_clock_at(load->options->tick_hz);
     tasks->run->ranked |= tasks->layout.width >= 12;
 
-    /* A member's first rank may lack its header, and then goes by an earlier rank's. */
+    /* A loader's first rank may lack its header, and then goes by an earlier rank's. */
     int64_t hz = values[tasks->layout.width - 1];
     if (!swift_seek_own_rows(tasks->run, lines, tasks->layout.width, &hz)) tasks->layout.picking = tasks->run;
     if (load->builder.share && !tasks->last_clock.hz && hz >= LEAST_TICK_HZ)
@@ -263,35 +263,35 @@ static bool begin(struct tasks *tasks) {
     return true;
 }
 
-static void keep_tasks(struct bookmark *bookmark, void *state) {
+static void keep_tasks(struct checkpoint *checkpoint, void *state) {
     struct tasks *tasks = state;
-    swift_keep_run(bookmark, tasks->run);
-    bookmark_keep_complaints(bookmark, &tasks->faults.complaints);
-    KEEP(bookmark, tasks->lines->number);
-    KEEP(bookmark, tasks->layout);
-    KEEP(bookmark, tasks->labels);
-    KEEP(bookmark, tasks->last_clock);
-    KEEP(bookmark, tasks->sums);
-    KEEP(bookmark, tasks->headers);
-    KEEP(bookmark, tasks->unnamed);
-    KEEP(bookmark, tasks->kinds_made);
-    KEEP(bookmark, tasks->lanes_made);
-    KEEP(bookmark, tasks->kinds);
-    KEEP_VEC(bookmark, &tasks->transfers);
+    swift_keep_run(checkpoint, tasks->run);
+    checkpoint_keep_errors(checkpoint, &tasks->faults.errors);
+    KEEP(checkpoint, tasks->lines->number);
+    KEEP(checkpoint, tasks->layout);
+    KEEP(checkpoint, tasks->labels);
+    KEEP(checkpoint, tasks->last_clock);
+    KEEP(checkpoint, tasks->sums);
+    KEEP(checkpoint, tasks->headers);
+    KEEP(checkpoint, tasks->unnamed);
+    KEEP(checkpoint, tasks->kinds_made);
+    KEEP(checkpoint, tasks->lanes_made);
+    KEEP(checkpoint, tasks->kinds);
+    KEEP_VEC(checkpoint, &tasks->transfers);
 }
 
 static bool read_rows(struct tasks *tasks, struct source *source) {
     struct load *load = tasks->run->load;
     struct lines lines = {.source = source};
     tasks->lines = &lines;
-    if (load->options->bookmark) load->circumstances = labels_signature(source->name);
+    if (load->options->checkpoint) load->circumstances = labels_signature(source->name);
     if (!load_resume(load, source, keep_tasks, tasks) && !begin(tasks)) return false;
     pieces_read(load, &lines,
                 &(struct piece_parser){sizeof(struct task_slot), NULL, parse_piece, commit_piece, learn,
                                        finish_slot, tasks});
-    swift_bookmark(tasks->run, &lines, keep_tasks, tasks);
+    swift_checkpoint(tasks->run, &lines, keep_tasks, tasks);
     swift_join_lines(&tasks->faults, &lines);
-    swift_end_lines(&lines, &tasks->faults.complaints);
+    swift_end_lines(&lines, &tasks->faults.errors);
     add_up_shares(tasks);
     conclude(tasks);
     return tasks->sums.rows ||
@@ -306,7 +306,7 @@ bool swift_read_tasks(struct swift_run *run, struct source *source) {
     if (!builder_check(run->builder, tasks)) return OUT_OF_MEMORY(&run->load->error);
     tasks->run = run;
     tasks->file = source->name;
-    tasks->faults.complaints = complaints_in(run->builder, source->name, "line");
+    tasks->faults.errors = input_errors_in(run->builder, source->name, "line");
     bool read = read_rows(tasks, source);
     if (read) run->task_file = source->name;
     run->guessed_names = tasks->labels.guessed;

@@ -3,7 +3,7 @@
 #define LANEVIEW_READ_SWIFT_TICKS_H
 
 #include "base/bounds.h"
-#include "model/intervals.h"
+#include "model/intervals/intervals.h"
 
 /* Turns CPU ticks into nanoseconds modulo 2^64. The result depends on the tick alone, so the order of the
  * rows cannot change a figure. */

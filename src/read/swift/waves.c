@@ -47,7 +47,7 @@ static void pulse(struct wave *wave) {
     int64_t due_ns = wave->next_pulse_ns;
     if (monotonic_ns() < due_ns || !atomic_compare_exchange_strong(&wave->next_pulse_ns, &due_ns, INT64_MAX))
         return;
-    if (memory_resident_bytes() > wave->most_resident_bytes || !load_pulse(wave->run->load))
+    if (memory_resident_bytes() > wave->most_resident_bytes || !load_progress(wave->run->load))
         wave->stopped = true;
     wave->next_pulse_ns = monotonic_ns() + PAUSE_NS;
 }

@@ -9,7 +9,7 @@
 struct text_file {
     struct tau *tau;
     struct lines lines;
-    struct complaints complaints;
+    struct input_errors errors;
     size_t metric;
     bool counts_calls; /* every metric's file repeats them */
 };
@@ -94,32 +94,32 @@ static void read_lines(struct text_file *file) {
         if (stated < 0 && !is_heading(line, "templated_functions", &stated)) {
             stated = -1;
             builder_warn(builder, "%s: line %" PRId64 ": text before the profile's first line was ignored",
-                         file->complaints.file, file->lines.number);
+                         file->errors.file, file->lines.number);
             if (file->lines.number > 8) break;
         } else if (!timers && (*line.at == '#' || is_first_line(line))) {
             name_metric(file, line);
         } else if (!(ended = is_heading(line, "aggregates", &aggregates))) {
             const char *problem = read_timer(file, line);
-            if (problem) complain(&file->complaints, file->lines.number, problem);
+            if (problem) input_error_add(&file->errors, file->lines.number, problem);
             timers++;
         }
     }
     if (!ended || timers != stated) {
-        builder_warn(
-            builder, "%s: line %" PRId64 ": the file counts %" PRId64 " timers but holds %" PRId64 "%s",
-            file->complaints.file, file->lines.number, stated, timers, ended ? "" : ", and is cut short");
+        builder_warn(builder,
+                     "%s: line %" PRId64 ": the file counts %" PRId64 " timers but holds %" PRId64 "%s",
+                     file->errors.file, file->lines.number, stated, timers, ended ? "" : ", and is cut short");
         builder->trace->about.incomplete = true;
     }
     for (bool events = false; next_line(file, &line) && !builder->stopped;) {
         if (is_first_line(line)) {
-            complain(&file->complaints, file->lines.number,
-                     "another profile is joined on here, but only a file's name tells its thread");
+            input_error_add(&file->errors, file->lines.number,
+                            "another profile is joined on here, but only a file's name tells its thread");
             break;
         }
         if (events && split_name(line, &name, &rest)) tau_user_event(file->tau, name);
         events |= is_heading(line, "userevents", &aggregates);
     }
-    complaints_end(&file->complaints);
+    input_errors_end(&file->errors);
 }
 
 /* The thread's identity is in the file's name alone: profile.<node>.<context>.<thread> */
@@ -178,7 +178,7 @@ static bool read_file(struct tau *tau, struct input *input, size_t metric, struc
         tau_select_thread(tau, identity[0], identity[1], identity[2]))
         read_lines(&(struct text_file){tau,
                                        {.source = source},
-                                       complaints_in(tau->builder, source->name, "line"),
+                                       input_errors_in(tau->builder, source->name, "line"),
                                        metric,
                                        !tau->thread->entries.count});
     load_close(tau->load, source);
@@ -188,16 +188,17 @@ static bool read_file(struct tau *tau, struct input *input, size_t metric, struc
 /* A thread that lacks the metric to show would pass for idle, so all of it is left out. */
 static void check_metrics(struct tau *tau, const struct dict *seen) {
     struct profile *profile = tau->profile;
-    struct complaints missing = complaints_in(tau->builder, tau->builder->trace->about.title, "rank");
+    struct input_errors missing = input_errors_in(tau->builder, tau->builder->trace->about.title, "rank");
     size_t kept = 0;
     vec_each (thread, &profile->threads) {
         bool usable = true;
         for (size_t metric = 0; metric < profile->metrics.count; metric++) {
             int32_t identity[4] = {thread->node, thread->context, thread->thread, (int32_t)metric};
             if (dict_find(seen, identity, sizeof identity) != NO_ID) continue;
-            complain(&missing, thread->node,
-                     builder_text(tau->builder, "profile.%d.%d.%d is missing for the metric %s", thread->node,
-                                  thread->context, thread->thread, profile->metrics.at[metric].name));
+            input_error_add(&missing, thread->node,
+                            builder_text(tau->builder, "profile.%d.%d.%d is missing for the metric %s",
+                                         thread->node, thread->context, thread->thread,
+                                         profile->metrics.at[metric].name));
             usable &= metric != profile->metric;
         }
         if (usable) {
@@ -208,7 +209,7 @@ static void check_metrics(struct tau *tau, const struct dict *seen) {
         }
     }
     profile->threads.count = kept;
-    complaints_end(&missing);
+    input_errors_end(&missing);
 }
 
 static bool read_texts(struct load *load) {
@@ -225,7 +226,7 @@ static bool read_texts(struct load *load) {
     if (read && set.folders.count > MAX_METRICS)
         read =
             FAIL(&load->error, "%s has more metrics than the limit of 1,024", load->builder.trace->about.title);
-    for (size_t i = 0; read && i < load->inputs.count && load_pulse(load); i++) {
+    for (size_t i = 0; read && i < load->inputs.count && load_progress(load); i++) {
         struct input *input = &load->inputs.at[i];
         if (finals && input->found && text_starts(path_name(input->path), "dump."))
             continue; /* an intermediate result */

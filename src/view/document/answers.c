@@ -1,7 +1,7 @@
 #include "view/document/answers.h"
 
 #include "analysis/causes/replay.h"
-#include "model/filter.h"
+#include "model/filter/filter.h"
 
 void answer_free(struct answer *answer) {
     trace_release((struct trace *)answer->question.trace);
@@ -90,14 +90,14 @@ static struct pattern *subtypes_of(const struct question *question, const atomic
 static bool sum_up_view(struct topic_state *state, struct answer *answer, const atomic_bool *cancel) {
     const struct question *question = &answer->question;
     struct pattern *subtypes = subtypes_of(question, cancel);
-    bool whole = sum_up(state, answer, cancel) &&
-                 kinds_sort(&answer->kinds, question->trace, &answer->totals, question->order) &&
-                 (!question->messages ||
-                  messages_compute(&answer->messages, question->trace, question->range, subtypes)) &&
-                 (!span_equal(question->range, trace_span(question->trace)) ||
-                  leaders_find(&answer->leaders, question->trace, &answer->totals, !question->is_chart));
+    bool ok = sum_up(state, answer, cancel) &&
+              kinds_sort(&answer->kinds, question->trace, &answer->totals, question->order) &&
+              (!question->messages ||
+               messages_compute(&answer->messages, question->trace, question->range, subtypes)) &&
+              (!span_equal(question->range, trace_span(question->trace)) ||
+               leaders_find(&answer->leaders, question->trace, &answer->totals, !question->is_chart));
     pattern_free(subtypes);
-    return whole;
+    return ok;
 }
 
 static bool sum_up_whole(struct topic_state *state, struct answer *answer, const atomic_bool *cancel) {
@@ -148,15 +148,15 @@ static bool grow(struct topic_state *state, struct answer *answer, const atomic_
     const struct trace *against = question->against.trace;
     bool all = span_equal(question->range, trace_span(question->trace));
     struct tree old = {.inverted = false};
-    bool whole = grow_tree(&answer->tree, question->trace, question->profile, question->range,
-                           question->inverted, cancel) &&
-                 (!against ||
-                  (grow_tree(&old, against, question->against.profile,
-                             all ? trace_span(against) : span_shift(question->range, question->against_lead_ns),
-                             question->inverted, cancel) &&
-                   tree_set_against(&answer->tree, &old)));
+    bool ok = grow_tree(&answer->tree, question->trace, question->profile, question->range, question->inverted,
+                        cancel) &&
+              (!against ||
+               (grow_tree(&old, against, question->against.profile,
+                          all ? trace_span(against) : span_shift(question->range, question->against_lead_ns),
+                          question->inverted, cancel) &&
+                tree_set_against(&answer->tree, &old)));
     tree_free(&old);
-    return whole;
+    return ok;
 }
 
 static bool count_durations(struct topic_state *state, struct answer *answer, const atomic_bool *cancel) {
@@ -191,10 +191,10 @@ static bool predict(struct topic_state *state, struct answer *answer, const atom
 
 static bool take_digest(struct digest *digest, const struct trace *trace, const struct profile *profile,
                         const char *name, const atomic_bool *cancel) {
-    bool whole = profile ? digest_of_profile(digest, profile)
-                         : digest_of_trace(digest, trace_unfiltered(trace), trace_span(trace), cancel);
+    bool ok = profile ? digest_of_profile(digest, profile)
+                      : digest_of_trace(digest, trace_unfiltered(trace), trace_span(trace), cancel);
     digest->name = name;
-    return whole;
+    return ok;
 }
 
 static bool compare(struct topic_state *state, struct answer *answer, const atomic_bool *cancel) {

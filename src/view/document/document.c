@@ -1,7 +1,7 @@
 #include "view/document/document.h"
 
 #include "analysis/headline.h"
-#include "model/filter.h"
+#include "model/filter/filter.h"
 
 void document_init(struct document *document) {
     *document = (struct document){.name = "", .range = NO_TIME};

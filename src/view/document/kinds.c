@@ -48,13 +48,13 @@ bool leaders_find(struct leaders *leaders, const struct trace *trace, const stru
                   bool timeline) {
     *leaders = (struct leaders){{NULL}};
     id_vec by_self = {0};
-    bool whole = kinds_sort(&by_self, trace, totals, KINDS_BY_SELF);
-    for (size_t i = 0; whole && by_self.at && i < min_size(2 * totals->ranking.count, PALETTE_NAMES); i++) {
-        uint32_t kind = i % 2 ? (uint32_t)totals->ranking.at[i / 2].value : by_self.at[i / 2];
+    bool ok = kinds_sort(&by_self, trace, totals, KINDS_BY_SELF);
+    for (size_t i = 0; ok && by_self.at && i < min_size(2 * totals->ranking.count, PALETTE_NAMES); i++) {
+        uint32_t kind = i % 2 ? (uint32_t)totals->ranking.at[i / 2].kind : by_self.at[i / 2];
         add_leader(leaders, trace->kinds.at[kind].name, timeline && meaning_blocks(kind_meaning(trace, kind)));
     }
     vec_free(&by_self);
-    return whole;
+    return ok;
 }
 
 struct leaders leaders_merge(const struct leaders *first, const struct leaders *second) {
@@ -81,10 +81,10 @@ bool tints_compute(struct tints *tints, const struct trace *trace, const struct 
     for (size_t kind = 0; kind < trace->kinds.count; kind++) {
         const char *name = trace->kinds.at[kind].name;
         if (cancelled(cancel) || !vec_push(&tints->colours, palette_colour(&tints->palette, name)) ||
-            !vec_push(&tints->by_name, (struct keyed){(int64_t)palette_key(name), kind}))
+            !vec_push(&tints->by_name, (struct hashed_kind){(int64_t)palette_key(name), kind}))
             return false;
     }
-    return sort_keyed(tints->by_name.at, tints->by_name.count);
+    return sort_pairs(tints->by_name.at, tints->by_name.count);
 }
 
 void tints_free(struct tints *tints) {
@@ -94,8 +94,8 @@ void tints_free(struct tints *tints) {
 
 uint32_t tints_kind_named(const struct tints *tints, const char *name) {
     int64_t key = (int64_t)palette_key(name);
-    size_t index = search_keyed(tints->by_name.at, tints->by_name.count, key);
-    return index < tints->by_name.count && tints->by_name.at[index].key == key
-               ? (uint32_t)tints->by_name.at[index].value
+    size_t index = FIRST_WHERE(i, 0, tints->by_name.count, tints->by_name.at[i].hash >= key);
+    return index < tints->by_name.count && tints->by_name.at[index].hash == key
+               ? (uint32_t)tints->by_name.at[index].kind
                : NO_ID;
 }

@@ -6,6 +6,13 @@
 #include "analysis/totals/totals.h"
 #include "draw/palette.h"
 
+struct hashed_kind {
+    int64_t hash; /* the palette_key of its name */
+    size_t kind;
+};
+
+typedef VEC(struct hashed_kind) hashed_kind_vec;
+
 enum kind_order { KINDS_BY_NAME, KINDS_BY_SELF, KINDS_BY_TOTAL, KINDS_BY_COUNT };
 
 /* Those that occur; then those that are only outside the capacity; then those of summary lanes alone; then the
@@ -29,8 +36,8 @@ struct palette leaders_palette(const struct leaders *leaders);
 struct tints {
     struct palette palette;
     uint32_t classes[CLASS_COUNT];
-    id_vec colours;    /* for each kind */
-    keyed_vec by_name; /* the kinds, by palette_key */
+    id_vec colours;          /* for each kind */
+    hashed_kind_vec by_name; /* the kinds, by palette_key */
 };
 
 /* False when out of memory or cancelled; free them either way. */

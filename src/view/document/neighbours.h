@@ -3,7 +3,7 @@
 #ifndef LANEVIEW_VIEW_DOCUMENT_NEIGHBOURS_H
 #define LANEVIEW_VIEW_DOCUMENT_NEIGHBOURS_H
 
-#include "model/intervals.h"
+#include "model/intervals/intervals.h"
 
 /* A place just before (or after) everything that starts at that time, to step from. */
 struct item item_edge(int64_t time_ns, int direction);

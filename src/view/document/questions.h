@@ -10,7 +10,7 @@
 #include "analysis/messages.h"
 #include "analysis/totals/series.h"
 #include "analysis/tree/tree.h"
-#include "model/edge_index.h"
+#include "model/facts/edge_index.h"
 #include "model/recording.h"
 #include "view/document/kinds.h"
 #include "view/document/search.h"

@@ -2,10 +2,10 @@
 
 #include "base/bounds.h"
 #include "base/text.h"
-#include "model/arguments.h"
-#include "model/frames.h"
-#include "model/listing.h"
-#include "model/samples.h"
+#include "model/facts/samples.h"
+#include "model/intervals/arguments.h"
+#include "model/intervals/frames.h"
+#include "model/intervals/listing.h"
 
 static struct label readout_time(const struct trace *trace, bool counts, const struct item *item, bool end) {
     int64_t time_ns = end ? item->span.end_ns : item->span.start_ns;

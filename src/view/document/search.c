@@ -4,8 +4,8 @@
 
 #include "base/text.h"
 #include "base/units.h"
-#include "model/conditions.h"
-#include "model/filter.h"
+#include "model/filter/conditions.h"
+#include "model/filter/filter.h"
 
 enum { MOST_WHERES = 8 };
 
@@ -95,16 +95,15 @@ static bool match_text(struct hits *hits, struct sifting *sifting, const atomic_
     take_apart(&terms, sifting->search->text);
     struct pattern *expression = pattern_of(terms.name, cancel),
                    *literal = pattern_create(terms.name, PATTERN_ANY_CASE | PATTERN_LITERAL, &ignored);
-    bool whole = expression && literal && vec_extend(&sifting->named_so, trace->kinds.count);
+    bool ok = expression && literal && vec_extend(&sifting->named_so, trace->kinds.count);
     sifting->conditions = (struct conditions){terms.timed, terms.longer_ns};
-    for (size_t i = 0; whole && i < terms.where_count; i++) {
+    for (size_t i = 0; ok && i < terms.where_count; i++) {
         const char *sign = strchr(terms.wheres[i], '=');
         struct pattern *value = pattern_of(sign + 1, cancel);
-        whole =
-            value && conditions_add(&sifting->conditions,
-                                    (struct slice){terms.wheres[i], (size_t)(sign - terms.wheres[i])}, value);
+        ok = value && conditions_add(&sifting->conditions,
+                                     (struct slice){terms.wheres[i], (size_t)(sign - terms.wheres[i])}, value);
     }
-    for (size_t kind = 0; whole && kind < trace->kinds.count && !cancelled(cancel); kind++) {
+    for (size_t kind = 0; ok && kind < trace->kinds.count && !cancelled(cancel); kind++) {
         const char *name = trace->kinds.at[kind].name;
         sifting->named_so.at[kind] = strstr(name, sifting->search->text);
         hits->missed.at[kind] = !sifting->named_so.at[kind] && !pattern_matches(literal, name) &&
@@ -113,7 +112,7 @@ static bool match_text(struct hits *hits, struct sifting *sifting, const atomic_
     hits->too_costly = !pattern_check(expression, &ignored);
     pattern_free(expression);
     pattern_free(literal);
-    return whole;
+    return ok;
 }
 
 bool search_run(struct hits *hits, const struct trace *trace, const struct search *search,
@@ -122,20 +121,20 @@ bool search_run(struct hits *hits, const struct trace *trace, const struct searc
     struct sifting sifting = {trace, search};
     struct filter filter = {.hidden_kinds = &hits->missed, .context = &sifting};
     struct error ignored;
-    bool whole = vec_extend(&hits->missed, trace->kinds.count);
+    bool ok = vec_extend(&hits->missed, trace->kinds.count);
     if (*search->text) {
-        whole = whole && match_text(hits, &sifting, cancel);
+        ok = ok && match_text(hits, &sifting, cancel);
         if (conditions_any(&sifting.conditions)) filter.keeps = meets_conditions;
     } else {
         for (size_t kind = 0; kind < hits->missed.count; kind++)
             hits->missed.at[kind] = kind != search->kind;
         if (search->rooted || search->callers.count) filter.keeps = has_callers;
     }
-    whole = whole && !cancelled(cancel) && (hits->trace = trace_filter(trace, filter, cancel));
+    ok = ok && !cancelled(cancel) && (hits->trace = trace_filter(trace, filter, cancel));
     hits->too_costly |= !conditions_check(&sifting.conditions, &ignored);
     conditions_free(&sifting.conditions);
     vec_free(&sifting.named_so);
-    return whole;
+    return ok;
 }
 
 void hits_free(struct hits *hits) {

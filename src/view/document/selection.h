@@ -2,10 +2,10 @@
 #ifndef LANEVIEW_VIEW_DOCUMENT_SELECTION_H
 #define LANEVIEW_VIEW_DOCUMENT_SELECTION_H
 
-#include "model/counters.h"
-#include "model/edges.h"
-#include "model/intervals.h"
-#include "model/marks.h"
+#include "model/facts/counters.h"
+#include "model/facts/edges.h"
+#include "model/facts/marks.h"
+#include "model/intervals/intervals.h"
 
 struct selection {
     enum {

@@ -5,6 +5,13 @@
 #include "base/sort.h"
 #include "builder/snapshot.h"
 
+struct entry_total {
+    int64_t negated; /* so that the largest comes first */
+    size_t entry;
+};
+
+typedef VEC(struct entry_total) entry_total_vec;
+
 static const struct schema BARS = {1, {{"calls", COLUMN_NUMBER}}};
 
 struct charting {
@@ -12,22 +19,23 @@ struct charting {
     struct builder builder;
     uint32_t group;
     int64_vec totals; /* for each timer */
-    keyed_vec order;
+    entry_total_vec order;
 };
 
 static void stack_thread(struct charting *charting, const struct profile_thread *thread) {
     const struct profile *profile = charting->profile;
     struct builder *builder = &charting->builder;
-    keyed_vec *order = &charting->order;
+    entry_total_vec *order = &charting->order;
     uint32_t lane =
         builder_lane(builder, charting->group, profile_thread_name(thread).text, 0, ROLE_THREAD, &BARS);
     vec_each (entry, &thread->entries)
         if (profile_counts(profile, entry))
-            builder_check(builder, vec_push(order, (struct keyed){-charting->totals.at[entry->timer],
-                                                                  (uint64_t)(entry - thread->entries.at)}));
+            builder_check(builder,
+                          vec_push(order, (struct entry_total){-charting->totals.at[entry->timer],
+                                                               (uint64_t)(entry - thread->entries.at)}));
     heap_build(order);
     for (int64_t at = 0; order->count; heap_pop(order)) {
-        const struct entry *entry = &thread->entries.at[order->at[0].value];
+        const struct entry *entry = &thread->entries.at[order->at[0].entry];
         const struct timer *timer = &profile->timers.at[entry->timer];
         int64_t length = min64(profile_own_amount(profile, thread, entry), MAX_TIME_NS - at);
         uint32_t kind =

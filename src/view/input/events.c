@@ -243,7 +243,7 @@ static enum action take(struct controls *controls, struct event event) {
 }
 
 enum action controls_take(struct controls *controls, struct event event) {
-    if ((controls->resting = event.type == EVENT_REST)) return ACTION_NONE;
+    if ((controls->resting = event.type == EVENT_HOVER)) return ACTION_NONE;
     enum action action = take(controls, event);
     if (event.type != EVENT_KEY) controls_follow_pointer(controls);
     return action;

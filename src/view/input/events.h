@@ -12,7 +12,7 @@ struct event {
         EVENT_MOVE,
         EVENT_WHEEL,
         EVENT_LEAVE,
-        EVENT_REST
+        EVENT_HOVER
     } type;
     uint32_t key;       /* see enum key; with its modifiers */
     int x, y;           /* the pointer, in device pixels; not set for keys */

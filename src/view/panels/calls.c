@@ -48,10 +48,10 @@ void calls_focus(struct calls *calls, uint32_t node) {
     const struct tree *tree = calls_tree(calls);
     calls->path.count = 0;
     calls->path_inverted = tree->inverted;
-    bool whole = true;
-    for (; whole && node != TREE_ROOT; node = tree->nodes.at[node].parent)
-        whole = vec_append(&calls->path, tree_name(tree, node)->name, strlen(tree_name(tree, node)->name) + 1);
-    if (!whole) calls->path.count = 0;
+    bool ok = true;
+    for (; ok && node != TREE_ROOT; node = tree->nodes.at[node].parent)
+        ok = vec_append(&calls->path, tree_name(tree, node)->name, strlen(tree_name(tree, node)->name) + 1);
+    if (!ok) calls->path.count = 0;
 }
 
 /* In another range, or a run that has grown, the same call stays wide if it is there. */

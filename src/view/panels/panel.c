@@ -99,10 +99,10 @@ static void place_rows(struct panel *panel, const struct draw_list *list, int ro
         struct placed_row placed = {
             .row = describe(panel, panel->ids.at[index]),
             .paragraph = {area.x + PX(18), area.y + row_px + PX(3), area.width - PX(18), PX(PARAGRAPH_PX)}};
-        int height = row_px + (*placed.row.brief ? PX(BRIEF_PX + 6) : 0);
-        placed.brief = placed.paragraph;
-        placed.brief.height = PX(BRIEF_PX);
-        placed.paragraph.y += PX(BRIEF_PX + 2);
+        int height = row_px + (*placed.row.subtitle ? PX(SUBTITLE_PX + 6) : 0);
+        placed.subtitle = placed.paragraph;
+        placed.subtitle.height = PX(SUBTITLE_PX);
+        placed.paragraph.y += PX(SUBTITLE_PX + 2);
         if (index != max_int(panel->cursor, 0)) placed.row.paragraph = NULL;
         if (placed.row.paragraph)
             height += draw_paragraph_height(list, placed.paragraph, FONT_SMALL, placed.row.paragraph) + PX(6);

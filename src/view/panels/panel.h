@@ -4,12 +4,12 @@
 
 #include "view/panels/tabs.h"
 
-enum { PANEL_LEGEND_ROW_PX = 25, BRIEF_PX = 16 };
+enum { PANEL_LEGEND_ROW_PX = 25, SUBTITLE_PX = 16 };
 
 /* A row that is in view. */
 struct placed_row {
     struct panel_row row;
-    struct box whole, line, brief, paragraph;
+    struct box whole, line, subtitle, paragraph;
 };
 
 /* Where things are, as of the last frame. Boxes of what is not shown are empty. */

@@ -113,7 +113,8 @@ static void draw_rows(const struct panel *panel, const struct canvas *canvas, st
                  (double)clamp64(row->is_change ? llabs(row->values[0]) : row->values[0], 0, layout->largest) /
                      (double)layout->largest,
                  stale);
-        if (*row->brief) draw_text(list, placed->brief, FONT_SMALL, ALIGN_LEFT, theme->dim, row->brief);
+        if (*row->subtitle)
+            draw_text(list, placed->subtitle, FONT_SMALL, ALIGN_LEFT, theme->dim, row->subtitle);
         if (!row->paragraph) continue;
         bool in_view = row->span.end_ns > seen.start_ns && row->span.start_ns < seen.end_ns;
         draw_paragraph(list, placed->paragraph, FONT_SMALL,
@@ -128,13 +129,10 @@ static void draw_class_legend(const struct panel *panel, const struct canvas *ca
                               const struct answer *answer) {
     struct draw_list *list = canvas->list;
     for (enum class each = CLASS_WORK; each < CLASS_COUNT; each++) {
-        struct panel_row row = {.name = CLASS_NAMES[each], .colour = colour_of_name(CLASS_NAMES[each])};
-        for (uint32_t kind = 0; kind < answer->totals.kinds.count; kind++) {
-            if (panel->document->shown->kinds.at[kind].meaning.class != each) continue;
-            row.values[0] = sum64(row.values[0], answer->totals.kinds.at[kind].self_ns);
-            row.values[1] = row.values[0];
-            row.values[2] += answer->totals.kinds.at[kind].by_role[ROLE_THREAD].count;
-        }
+        struct class_totals sums = answer->totals.classes[each];
+        struct panel_row row = {.name = CLASS_NAMES[each],
+                                .colour = colour_of_name(CLASS_NAMES[each]),
+                                .values = {sums.self_ns, sums.self_ns, sums.count}};
         draw_row(panel, canvas, box_cut_top(&area, PX(PANEL_LEGEND_ROW_PX)), &row, 0, 0, false);
     }
 }

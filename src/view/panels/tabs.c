@@ -5,12 +5,13 @@
 #include "view/timeline/navigate.h"
 #include <math.h>
 
+enum { MOST_ROWS = 20000 };
+
 /* Of very many, the first and the last, which are the hidden ones. */
 static bool list_kinds(const struct document *document, const struct answer *answer, id_vec *ids) {
-    enum { MOST = 20000 };
     (void)document;
-    size_t count = answer->kinds.count, last = count > MOST ? MOST / 10 : 0;
-    return vec_append(ids, answer->kinds.at, min_size(count, MOST) - last) &&
+    size_t count = answer->kinds.count, last = count > MOST_ROWS ? MOST_ROWS / 10 : 0;
+    return vec_append(ids, answer->kinds.at, min_size(count, MOST_ROWS) - last) &&
            (!last || vec_append(ids, answer->kinds.at + count - last, last));
 }
 
@@ -68,10 +69,10 @@ static bool_vec *hidden_lanes(struct hiding *hiding) {
 
 static bool list_findings(const struct document *document, const struct answer *answer, id_vec *ids) {
     (void)document;
-    bool whole = true;
+    bool ok = true;
     for (uint32_t id = 0; id < answer->diagnosis.causes.count; id++)
-        whole = whole && vec_push(ids, id);
-    return whole;
+        ok = ok && vec_push(ids, id);
+    return ok;
 }
 
 static struct panel_row describe_finding(const struct document *document, const struct answer *answer,
@@ -82,7 +83,7 @@ static struct panel_row describe_finding(const struct document *document, const 
                             .alerts = cause->gain_ns > 0,
                             .paragraph = cause->text,
                             .span = cause->span};
-    snprintf(row.brief, sizeof row.brief, "%s" DOT "%s" DOT "%.100s",
+    snprintf(row.subtitle, sizeof row.subtitle, "%s" DOT "%s" DOT "%.100s",
              format_percent((double)(cause->gain_ns ? cause->gain_ns : cause->path_ns) /
                             (double)span_ns(answer->question.range))
                  .text,
@@ -150,7 +151,8 @@ static void open_message(struct document *document, struct timeline *timeline, u
 static bool list_changes(const struct document *document, const struct answer *answer, id_vec *ids) {
     (void)document;
     const struct comparison *comparison = &answer->differences->comparison;
-    for (uint32_t id = 0; id < comparison->kinds.count && comparison_is_notable(comparison, id); id++)
+    for (uint32_t id = 0;
+         id < min_size(comparison->kinds.count, MOST_ROWS) && comparison_is_notable(comparison, id); id++)
         if (!vec_push(ids, id)) return false;
     return true;
 }
@@ -164,11 +166,11 @@ static struct panel_row describe_change(const struct document *document, const s
         .colour = kind->new.stands_in ? 0 : palette_colour(document_palette(document), kind->new.name),
         .is_change = true};
     if (kind->old.count && kind->new.count)
-        snprintf(row.brief, sizeof row.brief, "%smean %s → %s", kind->moved ? "only moved" DOT : "",
+        snprintf(row.subtitle, sizeof row.subtitle, "%smean %s → %s", kind->moved ? "only moved" DOT : "",
                  format_duration(kind->old.total_ns / kind->old.count).text,
                  format_duration(kind->new.total_ns / kind->new.count).text);
     else if (!kind->new.stands_in)
-        snprintf(row.brief, sizeof row.brief, kind->new.count ? "added" : "removed");
+        snprintf(row.subtitle, sizeof row.subtitle, kind->new.count ? "added" : "removed");
     return row;
 }
 

@@ -23,7 +23,7 @@ struct panel_row {
     uint32_t colour;   /* this, or for 0 the theme's */
     bool alerts, hidden, summary;
     bool is_change;        /* its first value has a sign */
-    char brief[200];       /* a line under the row, */
+    char subtitle[200];    /* a line under the row, */
     const char *paragraph; /* and more while it is chosen; or NULL */
     struct span span;      /* they are brighter while this is in view */
 };

@@ -1,6 +1,6 @@
 #include "view/panels/toolbar.h"
 
-#include "model/edges.h"
+#include "model/facts/edges.h"
 
 void button_draw(const struct canvas *canvas, struct box *bar, enum align end, const char *label,
                  enum action action, bool lit) {

@@ -1,8 +1,8 @@
 #include "view/timeline/arrange.h"
 
 #include "base/text.h"
-#include "model/counters.h"
-#include "model/marks.h"
+#include "model/facts/counters.h"
+#include "model/facts/marks.h"
 
 static int compare_lanes(const void *a, const void *b, void *context) {
     const struct timeline *timeline = context;
@@ -33,7 +33,7 @@ static enum aside aside_of(const struct timeline *timeline, uint32_t id, bool cr
     const struct lane *lane = &timeline_trace(timeline)->lanes.at[id];
     if (flag_at(&timeline->wishes.pinned, id)) return ASIDES;
     if (lane->aside) return ASIDE_NAMED;
-    return (crowded || lane->seat == NO_ID) && lane_nearly_empty(timeline, id) ? ASIDE_EMPTY : ASIDES;
+    return (crowded || lane->slot == NO_ID) && lane_nearly_empty(timeline, id) ? ASIDE_EMPTY : ASIDES;
 }
 
 /* One lane is not worth a band, and a group keeps some that stand alone. */
@@ -61,7 +61,7 @@ static void arrange_group(struct timeline *timeline, uint32_t id, bool crowded) 
 
 /* Among very many threads the chart is a picture of how busy they are, of which the idle ones are a part. */
 bool arrange_lanes(struct timeline *timeline, bool crowded) {
-    enum { MANY_SEATS = 128 };
+    enum { MANY_SLOTS = 128 };
     const struct trace *trace = timeline_trace(timeline);
     struct layout *layout = &timeline->layout;
     layout->order.count = layout->parts.count = 0;
@@ -69,7 +69,7 @@ bool arrange_lanes(struct timeline *timeline, bool crowded) {
         !vec_extend(&layout->order, trace->lane_order.count))
         return false;
     vec_each (id, &trace->group_order)
-        arrange_group(timeline, *id, crowded && trace->seats.count <= MANY_SEATS);
+        arrange_group(timeline, *id, crowded && trace->slots.count <= MANY_SLOTS);
     for (uint32_t id = 0; id < counter_count(trace); id++)
         layout->parts.at[counter_at(trace, id)->group].asides[ASIDE_COUNTERS]++;
     return true;

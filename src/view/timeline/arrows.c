@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "model/frames.h"
+#include "model/intervals/frames.h"
 #include "view/timeline/heights.h"
 
 enum { MOST_ARROWS = 160, CHART_PER_INK = 25 }; /* arrows cover at most that part of the chart */

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "model/cells.h"
+#include "model/intervals/cells.h"
 #include "view/timeline/tracks.h"
 
 enum { LOWEST_GAUGE_PX = 4, NAMED_BAR_PX = 13, WIDE_BAR_PX = 26, QUICK_ROWS = 160, FRAME_WORKERS = 8 };
@@ -55,7 +55,7 @@ static void shade(const struct sampling *sampling, const struct strip *strip, co
     const struct document *document = sampling->timeline->document;
     const struct theme *theme = sampling->canvas->theme;
     int height_px = min_int(strip->box.height, TALLEST_CELL_PX);
-    float per_seat = 1.0F / (float)(strip->seats ? strip->seats : 1);
+    float per_slot = 1.0F / (float)(strip->slots ? strip->slots : 1);
     bool dimmed = sampling->matches && !hits;
     uint32_t kind = NO_ID, tint = 0;
     for (int x = 0; x < cells->count; x++) {
@@ -69,7 +69,7 @@ static void shade(const struct sampling *sampling, const struct strip *strip, co
             if (dimmed) tint = colour_dimmed(theme, tint);
         }
         uint32_t colour = cell->flags & CELL_SEAM ? colour_mix(tint, theme->chart, 0.55F) : tint;
-        float share = cell->flags & CELL_SOLID || cell->cover * per_seat > 1 ? 1 : cell->cover * per_seat;
+        float share = cell->flags & CELL_SOLID || cell->cover * per_slot > 1 ? 1 : cell->cover * per_slot;
         int own_px = (int)(share * (float)height_px + 0.5F);
         int sixteenths = (int)(share * 16 + 0.5F);
         if (height_px < LOWEST_GAUGE_PX)
@@ -145,7 +145,7 @@ static void fill_strip(void *context, size_t index, unsigned worker) {
                           .slack = 1.0 / (height < LOWEST_GAUGE_PX ? 16 : height),
                           .snap = strip->type == STRIP_ROW};
     const struct draw_list *list = sampling->canvas->list;
-    bool named = height >= PX(NAMED_BAR_PX) && strip->seats == 1;
+    bool named = height >= PX(NAMED_BAR_PX) && strip->slots == 1;
     int least_px = height >= PX(24) ? PX(3) : height >= PX(8) ? PX(2) : 1;
     if (named || !sampling->means_ns) sample(sampling, timeline_trace(timeline), strip, &cells);
     if (named)

@@ -3,7 +3,7 @@
 #ifndef LANEVIEW_VIEW_TIMELINE_BARS_H
 #define LANEVIEW_VIEW_TIMELINE_BARS_H
 
-#include "model/cells.h"
+#include "model/intervals/cells.h"
 #include "view/timeline/route.h"
 
 void bars_draw(const struct timeline *timeline, const struct canvas *canvas, const struct route *route);

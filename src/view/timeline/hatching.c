@@ -1,6 +1,6 @@
 #include "view/timeline/hatching.h"
 
-#include "model/unrecorded.h"
+#include "model/facts/unrecorded.h"
 
 /* The lines keep their places in the chart, so those of neighbouring boxes meet. */
 static void hatch(const struct canvas *canvas, struct box box) {

@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "base/units.h"
-#include "model/counters.h"
+#include "model/facts/counters.h"
 #include "view/timeline/arrange.h"
 
 enum { LINE_PX = 11 };

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "model/counters.h"
+#include "model/facts/counters.h"
 #include "view/timeline/arrange.h"
 #include "view/timeline/heights.h"
 #include "view/timeline/labels.h"
@@ -58,7 +58,7 @@ static void stack(struct stacking *stacking, struct strip strip, double height_p
     if (last && last->count && strip.count && last->type != STRIP_ROW &&
         last->first + last->count == strip.first && last->box.y == top && height_px < 1) {
         last->count += strip.count;
-        last->seats += strip.seats;
+        last->slots += strip.slots;
     } else if (strip.box.height && !vec_push(&layout->strips, strip)) {
         layout->strips.count = 0;
     }
@@ -78,7 +78,7 @@ static void stack_lane(struct stacking *stacking, size_t index, bool in_aside) {
               (struct strip){(last && place->rows < lane->row_count) || place->row_px < 1 ? STRIP_LANES
                                                                                           : STRIP_ROW,
                              .group = lane->group, .lane = id, .row = row, .first = index, .count = 1,
-                             .seats = 1, .pinned = flag_at(&timeline->wishes.pinned, id)},
+                             .slots = 1, .pinned = flag_at(&timeline->wishes.pinned, id)},
               place->row_px, last);
     }
 }
@@ -94,11 +94,11 @@ static void stack_band(struct stacking *stacking, struct strip strip, double hei
 }
 
 /* A band of lanes is as full as the threads among them; one of others shows any activity in full. */
-static size_t seats_among(const struct timeline *timeline, size_t first, size_t count) {
-    size_t seats = 0;
+static size_t slots_among(const struct timeline *timeline, size_t first, size_t count) {
+    size_t slots = 0;
     for (size_t i = first; i < first + count; i++)
-        seats += timeline_trace(timeline)->lanes.at[timeline->layout.order.at[i]].role == ROLE_THREAD;
-    return seats ? seats : count;
+        slots += timeline_trace(timeline)->lanes.at[timeline->layout.order.at[i]].role == ROLE_THREAD;
+    return slots ? slots : count;
 }
 
 static void stack_counters(struct stacking *stacking, uint32_t group) {
@@ -125,8 +125,8 @@ static void stack_group(struct stacking *stacking, uint32_t id) {
     if (timeline_collapsed(timeline, id)) {
         stack_band(stacking,
                    (struct strip){STRIP_HEADER, .group = id, .first = group->first, .count = group->count,
-                                  .seats = group->capacity ? group->capacity
-                                                           : seats_among(timeline, group->first, group->count)},
+                                  .slots = group->capacity ? group->capacity
+                                                           : slots_among(timeline, group->first, group->count)},
                    heights->band_px);
         return;
     }
@@ -142,7 +142,7 @@ static void stack_group(struct stacking *stacking, uint32_t id) {
         if (count)
             stack_band(stacking,
                        (struct strip){STRIP_ASIDE, .group = id, .aside = aside, .first = next,
-                                      .count = open ? 0 : count, .seats = seats_among(timeline, next, count)},
+                                      .count = open ? 0 : count, .slots = slots_among(timeline, next, count)},
                        heights->aside_px);
         for (size_t i = 0; open && i < count; i++)
             stack_lane(stacking, next + i, true);

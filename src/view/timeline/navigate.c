@@ -1,6 +1,6 @@
 #include "view/timeline/navigate.h"
 
-#include "model/frames.h"
+#include "model/intervals/frames.h"
 #include "view/document/neighbours.h"
 #include "view/timeline/arrange.h"
 

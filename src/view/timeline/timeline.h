@@ -23,7 +23,7 @@ struct strip {
     uint32_t group, lane, row, counter; /* those that its type has; `lane` is otherwise NO_ID */
     enum aside aside;
     size_t first, count; /* the lanes whose bars it shows, as a part of the layout's order */
-    size_t seats;        /* how many of them can be busy at once */
+    size_t slots;        /* how many of them can be busy at once */
     bool pinned;
 };
 

@@ -259,11 +259,11 @@ bool archive_read(struct archive *archive, OTF2_Reader *reader) {
     OTF2_Reader_RegisterGlobalDefCallbacks(reader, definitions, callbacks, archive);
     OTF2_GlobalDefReaderCallbacks_Delete(callbacks);
     uint64_t count;
-    bool whole = OTF2_Reader_ReadAllGlobalDefinitions(reader, definitions, &count) == OTF2_SUCCESS;
+    bool ok = OTF2_Reader_ReadAllGlobalDefinitions(reader, definitions, &count) == OTF2_SUCCESS;
     OTF2_Reader_CloseGlobalDefReader(reader, definitions);
     archive->undefined_region.name = OTF2_UNDEFINED_STRING;
     make_groups(archive);
-    return whole;
+    return ok;
 }
 
 void archive_free(struct archive *archive) {

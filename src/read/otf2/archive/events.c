@@ -6,30 +6,31 @@
 
 static const struct schema SPANS = {2, {{"unfinished", COLUMN_FLAG}, {"args", COLUMN_MEMBERS}}};
 
-static void add_up_shares(struct whole_archive *whole) {
-    struct builder *builder = &whole->load->builder;
-    int64_t counts[sizeof whole->counts / sizeof(int64_t)];
-    share_sums(builder, memcpy(counts, &whole->counts, sizeof counts), COUNT_OF(counts));
-    memcpy(&whole->counts, counts, sizeof counts);
-    whole->has_offsets = share_any(builder, whole->has_offsets);
+static void add_up_shares(struct archive_load *loading) {
+    struct builder *builder = &loading->load->builder;
+    int64_t counts[sizeof loading->counts / sizeof(int64_t)];
+    share_sums(builder, memcpy(counts, &loading->counts, sizeof counts), COUNT_OF(counts));
+    memcpy(&loading->counts, counts, sizeof counts);
+    loading->has_offsets = share_any(builder, loading->has_offsets);
     id_vec damaged = {0};
-    for (uint32_t group = 0; group < whole->damaged.count; group++)
-        builder_check(builder, !whole->damaged.at[group] || vec_push(&damaged, group));
+    for (uint32_t group = 0; group < loading->damaged.count; group++)
+        builder_check(builder, !loading->damaged.at[group] || vec_push(&damaged, group));
     SHARE_WITH_ALL(builder, &damaged);
     vec_each (group, &damaged)
-        builder_check(builder, flag_set(&whole->damaged, *group));
+        builder_check(builder, flag_set(&loading->damaged, *group));
     vec_free(&damaged);
 }
 
-static void conclude(struct whole_archive *whole) {
-    struct builder *builder = &whole->load->builder;
-    const struct counts *counts = &whole->counts;
-    const char *path = whole->path;
-    share_turn(builder, STAGE_END, 0);
+static void conclude(struct archive_load *loading) {
+    struct builder *builder = &loading->load->builder;
+    const struct counts *counts = &loading->counts;
+    const char *path = loading->path;
+    share_position(builder, STAGE_END, 0);
     share_number_lanes(builder);
-    if (builder->share) add_up_shares(whole);
-    mpi_logs_conclude(&whole->mpi, builder,
-                      (struct mpi_setting){&whole->damaged, &whole->members, (unsigned)whole->desks.count});
+    if (builder->share) add_up_shares(loading);
+    mpi_logs_conclude(
+        &loading->mpi, builder,
+        (struct mpi_setting){&loading->damaged, &loading->loaders, (unsigned)loading->worker_states.count});
     skipped_note(builder, counts);
     builder->trace->threads_come_and_go = true;
     if (counts->samples)
@@ -46,7 +47,7 @@ static void conclude(struct whole_archive *whole) {
             builder,
             "%s: values and stacks that are not defined, not finite or outside all regions were left out: %s",
             path, format_count(counts->undefined_values).text);
-    builder->trace->clocks = whole->has_offsets ? CLOCKS_CORRECTED : CLOCKS_UNRELATED;
+    builder->trace->clocks = loading->has_offsets ? CLOCKS_CORRECTED : CLOCKS_UNRELATED;
     if (counts->stray_leaves)
         builder_warn(builder, "%s: leaves without an enter were ignored: %s", path,
                      format_count(counts->stray_leaves).text);
@@ -64,38 +65,38 @@ static void conclude(struct whole_archive *whole) {
                      format_count(counts->undefined_peers).text);
 }
 
-/* The members of a crew take neighbouring processes, and about as many events each. */
-static bool choose_locations(struct whole_archive *whole) {
-    struct builder *builder = &whole->load->builder;
+/* The loaders take neighbouring processes, and about as many events each. */
+static bool choose_locations(struct archive_load *loading) {
+    struct builder *builder = &loading->load->builder;
     size_t groups = builder->common_groups = builder->trace->groups.count;
     int64_t *weights = allocate(groups, sizeof *weights), total = 0, before = 0;
-    bool chosen = weights && vec_extend(&whole->members, groups) && vec_extend(&whole->mpi, groups);
-    for (size_t i = 0; chosen && i < whole->archive.locations.count; i++) {
-        const struct otf2_location *location = &whole->archive.locations.at[i];
+    bool chosen = weights && vec_extend(&loading->loaders, groups) && vec_extend(&loading->mpi, groups);
+    for (size_t i = 0; chosen && i < loading->archive.locations.count; i++) {
+        const struct otf2_location *location = &loading->archive.locations.at[i];
         weights[location->group] += (int64_t)location->event_count + 1;
         total += (int64_t)location->event_count + 1;
     }
     for (size_t group = 0; chosen && total && group < groups; before += weights[group++])
-        whole->members.at[group] =
-            (uint32_t)((int128)(before + weights[group] / 2) * share_members(builder) / total);
-    for (uint32_t i = 0; chosen && i < whole->archive.locations.count; i++)
-        chosen = whole->members.at[whole->archive.locations.at[i].group] != share_member(builder) ||
-                 vec_push(&whole->own, i);
+        loading->loaders.at[group] =
+            (uint32_t)((int128)(before + weights[group] / 2) * share_loader_count(builder) / total);
+    for (uint32_t i = 0; chosen && i < loading->archive.locations.count; i++)
+        chosen = loading->loaders.at[loading->archive.locations.at[i].group] != share_loader(builder) ||
+                 vec_push(&loading->own, i);
     free(weights);
     if (builder_check(builder, chosen)) share_insist(builder, total);
     return chosen;
 }
 
-static bool make_lanes(struct whole_archive *whole) {
-    struct builder *builder = &whole->load->builder;
-    vec_each (index, &whole->own) {
-        const struct otf2_location *location = &whole->archive.locations.at[*index];
-        share_turn(builder, STAGE_LANES, *index);
+static bool make_lanes(struct archive_load *loading) {
+    struct builder *builder = &loading->load->builder;
+    vec_each (index, &loading->own) {
+        const struct otf2_location *location = &loading->archive.locations.at[*index];
+        share_position(builder, STAGE_LANES, *index);
         uint32_t lane = location->measures ? NO_ID
                                            : builder_lane(builder, location->group,
-                                                          archive_string(&whole->archive, location->name),
+                                                          archive_string(&loading->archive, location->name),
                                                           (int64_t)(location->self >> 1), ROLE_THREAD, &SPANS);
-        if (!builder_check(builder, vec_push(&whole->lanes, lane)) || builder->stopped) return false;
+        if (!builder_check(builder, vec_push(&loading->lanes, lane)) || builder->stopped) return false;
         if (lane == NO_ID) continue;
         builder->trace->lanes.at[lane].named = true;
         builder->trace->lanes.at[lane].stream = location->stream;
@@ -104,51 +105,51 @@ static bool make_lanes(struct whole_archive *whole) {
 }
 
 /* Each has a reader of its own, with its buffers. */
-static size_t count_workers(const struct whole_archive *whole) {
+static size_t count_workers(const struct archive_load *loading) {
     enum { EVENTS_OF_A_WORKER = 30000 };
-    const struct load *load = whole->load;
+    const struct load *load = loading->load;
     size_t events = 0;
-    vec_each (index, &whole->own)
-        events += whole->archive.locations.at[*index].event_count;
-    return min_size(max_size(whole->own.count, 1),
+    vec_each (index, &loading->own)
+        events += loading->archive.locations.at[*index].event_count;
+    return min_size(max_size(loading->own.count, 1),
                     load->options->workers ? load->options->workers
                                            : min_size(core_count(), events / EVENTS_OF_A_WORKER + 1));
 }
 
-static bool read_definitions(struct whole_archive *whole, OTF2_Reader *reader) {
-    struct load *load = whole->load;
+static bool read_definitions(struct archive_load *loading, OTF2_Reader *reader) {
+    struct load *load = loading->load;
     OTF2_Reader_SetSerialCollectiveCallbacks(reader);
-    bool sound = archive_read(&whole->archive, reader);
+    bool sound = archive_read(&loading->archive, reader);
     if (!builder_check(&load->builder, !library_lacks_memory()) || load->builder.stopped)
-        return FAIL(&load->error, "%s: its definitions could not be read: %s", whole->path,
+        return FAIL(&load->error, "%s: its definitions could not be read: %s", loading->path,
                     load->builder.stopped);
-    if (!whole->archive.locations.count || !whole->archive.ticks_per_second)
+    if (!loading->archive.locations.count || !loading->archive.ticks_per_second)
         return FAIL(&load->error,
                     "%s: the archive's definitions (the .def file beside it) are missing or damaged",
-                    whole->path);
+                    loading->path);
     if (!sound)
         builder_warn(&load->builder,
                      "%s: the archive's definitions are cut or damaged, so names or locations may be missing",
-                     whole->path);
+                     loading->path);
     return true;
 }
 
 /* It closes the reader. */
-static void read_locations(struct whole_archive *whole, OTF2_Reader *reader) {
-    struct builder *builder = &whole->load->builder;
-    if (!choose_locations(whole) || !make_lanes(whole) ||
-        !builder_check(builder, vec_extend(&whole->finished, whole->own.count) &&
-                                    vec_extend(&whole->desks, count_workers(whole)))) {
+static void read_locations(struct archive_load *loading, OTF2_Reader *reader) {
+    struct builder *builder = &loading->load->builder;
+    if (!choose_locations(loading) || !make_lanes(loading) ||
+        !builder_check(builder, vec_extend(&loading->finished, loading->own.count) &&
+                                    vec_extend(&loading->worker_states, count_workers(loading)))) {
         OTF2_Reader_Close(reader);
         return;
     }
-    if (whole->own.count) share_turn(builder, STAGE_EVENTS, whole->own.at[0]);
-    if (builder_check(builder, desk_open(whole->desks.at, whole, reader)))
-        parallel_for(whole->own.count, (unsigned)whole->desks.count, location_read, whole);
+    if (loading->own.count) share_position(builder, STAGE_EVENTS, loading->own.at[0]);
+    if (builder_check(builder, worker_state_open(loading->worker_states.at, loading, reader)))
+        parallel_for(loading->own.count, (unsigned)loading->worker_states.count, location_read, loading);
     builder_settle(builder);
-    vec_each (desk, &whole->desks)
-        desk_close(desk);
-    conclude(whole);
+    vec_each (worker_state, &loading->worker_states)
+        worker_state_close(worker_state);
+    conclude(loading);
 }
 
 bool otf2_read(struct load *load) {
@@ -163,25 +164,25 @@ bool otf2_read(struct load *load) {
     if (!reader)
         return FAIL(&load->error, "%s: %s", path,
                     library_lacks_memory() ? "memory ran out" : "the OTF2 anchor is cut or damaged");
-    struct whole_archive whole = {.load = load,
-                                  .path = path,
-                                  .archive.builder = &load->builder,
-                                  .lock = PTHREAD_MUTEX_INITIALIZER,
-                                  .changed = PTHREAD_COND_INITIALIZER};
-    bool read = read_definitions(&whole, reader);
+    struct archive_load loading = {.load = load,
+                                   .path = path,
+                                   .archive.builder = &load->builder,
+                                   .lock = PTHREAD_MUTEX_INITIALIZER,
+                                   .changed = PTHREAD_COND_INITIALIZER};
+    bool read = read_definitions(&loading, reader);
     if (read)
-        read_locations(&whole, reader);
+        read_locations(&loading, reader);
     else
         OTF2_Reader_Close(reader);
-    archive_free(&whole.archive);
-    dict_free(&whole.counter_names);
-    vec_free(&whole.counter_uses);
-    vec_free(&whole.members);
-    vec_free(&whole.own);
-    vec_free(&whole.mpi);
-    vec_free(&whole.lanes);
-    vec_free(&whole.desks);
-    vec_free(&whole.finished);
-    vec_free(&whole.damaged);
+    archive_free(&loading.archive);
+    dict_free(&loading.counter_names);
+    vec_free(&loading.counter_uses);
+    vec_free(&loading.loaders);
+    vec_free(&loading.own);
+    vec_free(&loading.mpi);
+    vec_free(&loading.lanes);
+    vec_free(&loading.worker_states);
+    vec_free(&loading.finished);
+    vec_free(&loading.damaged);
     return read;
 }

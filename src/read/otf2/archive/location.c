@@ -24,21 +24,22 @@ bool library_lacks_memory(void) {
     return lacks_memory;
 }
 
-bool desk_open(struct desk *desk, const struct whole_archive *whole, OTF2_Reader *reader) {
-    if (!(desk->reader = reader ? reader : OTF2_Reader_Open(whole->path))) return false;
-    if (!reader) OTF2_Reader_SetSerialCollectiveCallbacks(desk->reader);
-    vec_each (index, &whole->own)
-        OTF2_Reader_SelectLocation(desk->reader, whole->archive.locations.at[*index].self);
-    OTF2_Reader_OpenDefFiles(desk->reader);
-    OTF2_Reader_OpenEvtFiles(desk->reader);
-    return (desk->scratch = open_memstream(&desk->scratch_text, &desk->scratch_size));
+bool worker_state_open(struct worker_state *worker_state, const struct archive_load *loading,
+                       OTF2_Reader *reader) {
+    if (!(worker_state->reader = reader ? reader : OTF2_Reader_Open(loading->path))) return false;
+    if (!reader) OTF2_Reader_SetSerialCollectiveCallbacks(worker_state->reader);
+    vec_each (index, &loading->own)
+        OTF2_Reader_SelectLocation(worker_state->reader, loading->archive.locations.at[*index].self);
+    OTF2_Reader_OpenDefFiles(worker_state->reader);
+    OTF2_Reader_OpenEvtFiles(worker_state->reader);
+    return (worker_state->scratch = open_memstream(&worker_state->scratch_text, &worker_state->scratch_size));
 }
 
-void desk_close(struct desk *desk) {
-    if (desk->scratch) fclose(desk->scratch);
-    if (desk->reader) OTF2_Reader_Close(desk->reader);
-    free(desk->scratch_text);
-    batch_free(&desk->batch);
+void worker_state_close(struct worker_state *worker_state) {
+    if (worker_state->scratch) fclose(worker_state->scratch);
+    if (worker_state->reader) OTF2_Reader_Close(worker_state->reader);
+    free(worker_state->scratch_text);
+    batch_free(&worker_state->batch);
 }
 
 static OTF2_CallbackCode on_clock_offset(void *context, OTF2_TimeStamp tick, int64_t offset, double deviation) {
@@ -56,19 +57,19 @@ static bool read_local_definitions(struct reading *reading, OTF2_Reader *reader,
     OTF2_Reader_RegisterDefCallbacks(reader, definitions, callbacks, reading);
     OTF2_DefReaderCallbacks_Delete(callbacks);
     uint64_t count;
-    bool whole = OTF2_Reader_ReadAllLocalDefinitions(reader, definitions, &count) == OTF2_SUCCESS;
+    bool ok = OTF2_Reader_ReadAllLocalDefinitions(reader, definitions, &count) == OTF2_SUCCESS;
     OTF2_Reader_CloseDefReader(reader, definitions);
-    return whole;
+    return ok;
 }
 
 /* Hands the intervals so far to the builder. False if the load should stop. */
-static bool hand_in(struct whole_archive *whole, struct batch *batch) {
-    struct builder *builder = &whole->load->builder;
+static bool hand_in(struct archive_load *loading, struct batch *batch) {
+    struct builder *builder = &loading->load->builder;
     batch->failed |= lacks_memory;
-    pthread_mutex_lock(&whole->lock);
-    bool going = load_pulse(whole->load) && !batch->failed;
-    batch_book(batch, builder);
-    pthread_mutex_unlock(&whole->lock);
+    pthread_mutex_lock(&loading->lock);
+    bool going = load_progress(loading->load) && !batch->failed;
+    batch_enqueue(batch, builder);
+    pthread_mutex_unlock(&loading->lock);
     batch_deliver(batch, builder, true);
     return going;
 }
@@ -85,7 +86,8 @@ static bool read_events(struct reading *reading, OTF2_Reader *reader, OTF2_EvtRe
     OTF2_Reader_RegisterEvtCallbacks(reader, events, callbacks, reading);
     OTF2_EvtReaderCallbacks_Delete(callbacks);
     bool sound = true;
-    for (uint64_t count = AT_ONCE; sound && count == AT_ONCE && hand_in(reading->whole, &reading->desk->batch);
+    for (uint64_t count = AT_ONCE;
+         sound && count == AT_ONCE && hand_in(reading->loading, &reading->worker_state->batch);
          reading->counts.records += (int64_t)count) {
         count = 0;
         sound = OTF2_Reader_ReadLocalEvents(reader, events, AT_ONCE, &count) == OTF2_SUCCESS;
@@ -94,7 +96,7 @@ static bool read_events(struct reading *reading, OTF2_Reader *reader, OTF2_EvtRe
 }
 
 static void read_files(struct reading *reading) {
-    OTF2_Reader *reader = reading->desk->reader;
+    OTF2_Reader *reader = reading->worker_state->reader;
     OTF2_EvtReader *events = OTF2_Reader_GetEvtReader(reader, reading->location->self);
     reading->has_events = events;
     reading->has_definitions = events && read_local_definitions(reading, reader, reading->location->self);
@@ -103,11 +105,12 @@ static void read_files(struct reading *reading) {
     regions_finish(reading);
     vec_free(&reading->frames);
     vec_free(&reading->path);
-    hand_in(reading->whole, &reading->desk->batch);
+    hand_in(reading->loading, &reading->worker_state->batch);
 }
 
 static void warn_of_damage(const struct reading *reading, struct builder *builder) {
-    const char *path = reading->whole->path, *name = archive_string(reading->archive, reading->location->name);
+    const char *path = reading->loading->path,
+               *name = archive_string(reading->archive, reading->location->name);
     uint64_t self = reading->location->self;
     if (reading->has_events && !reading->has_definitions)
         builder_warn(builder,
@@ -132,14 +135,14 @@ static void add_counts(struct counts *sums, const struct counts *more) {
 
 /* With the lock held. It frees the reading. */
 static void join_trace(struct reading *reading) {
-    struct whole_archive *whole = reading->whole;
-    struct builder *builder = &whole->load->builder;
+    struct archive_load *loading = reading->loading;
+    struct builder *builder = &loading->load->builder;
     if (!builder->stopped) warn_of_damage(reading, builder);
     if (!reading->complete && reading->group != NO_ID)
-        builder_check(builder, flag_set(&whole->damaged, reading->group));
+        builder_check(builder, flag_set(&loading->damaged, reading->group));
     builder->trace->about.incomplete |= !reading->complete;
-    whole->has_offsets |= reading->has_offsets;
-    add_counts(&whole->counts, &reading->counts);
+    loading->has_offsets |= reading->has_offsets;
+    add_counts(&loading->counts, &reading->counts);
     if (span_exists(reading->life)) {
         builder_alive(builder, reading->pairer.lane, reading->life.start_ns);
         builder_alive(builder, reading->pairer.lane, reading->life.end_ns);
@@ -151,29 +154,30 @@ static void join_trace(struct reading *reading) {
     vec_each (span, &reading->unrecorded)
         builder_unrecorded(builder, reading->group, *span);
     metrics_join(reading);
-    builder_check(builder, mpi_log_join(&whole->mpi.at[reading->group], &reading->mpi));
+    builder_check(builder, mpi_log_join(&loading->mpi.at[reading->group], &reading->mpi));
     vec_free(&reading->object_uses);
     vec_free(&reading->unrecorded);
-    if (reading->index + 1 < whole->own.count)
-        share_turn(builder, STAGE_EVENTS, whole->own.at[reading->index + 1]);
+    if (reading->index + 1 < loading->own.count)
+        share_position(builder, STAGE_EVENTS, loading->own.at[reading->index + 1]);
     free(reading);
 }
 
-static struct reading *begin(struct whole_archive *whole, size_t index, struct desk *desk) {
-    struct reading *reading = desk->reader || desk_open(desk, whole, NULL) ? malloc(sizeof *reading) : NULL;
-    const struct otf2_location *location = &whole->archive.locations.at[whole->own.at[index]];
-    desk->batch.failed |= !reading || !desk->scratch;
-    if (!hand_in(whole, &desk->batch) || !reading) {
+static struct reading *begin(struct archive_load *loading, size_t index, struct worker_state *worker_state) {
+    struct reading *reading =
+        worker_state->reader || worker_state_open(worker_state, loading, NULL) ? malloc(sizeof *reading) : NULL;
+    const struct otf2_location *location = &loading->archive.locations.at[loading->own.at[index]];
+    worker_state->batch.failed |= !reading || !worker_state->scratch;
+    if (!hand_in(loading, &worker_state->batch) || !reading) {
         free(reading);
         return NULL;
     }
-    *reading = (struct reading){.whole = whole,
-                                .archive = &whole->archive,
-                                .desk = desk,
+    *reading = (struct reading){.loading = loading,
+                                .archive = &loading->archive,
+                                .worker_state = worker_state,
                                 .index = index,
                                 .location = location,
                                 .group = location->group,
-                                .pairer = {.batch = &desk->batch, .lane = whole->lanes.at[index]},
+                                .pairer = {.batch = &worker_state->batch, .lane = loading->lanes.at[index]},
                                 .collective_ns = INT64_MAX,
                                 .off_ns = ENDLESS_NS,
                                 .life = NO_TIME};
@@ -182,16 +186,17 @@ static struct reading *begin(struct whole_archive *whole, size_t index, struct d
 
 void location_read(void *context, size_t index, unsigned worker) {
     static struct reading unread; /* its address stands for a location that the load has stopped short of */
-    struct whole_archive *whole = context;
-    struct reading *reading = begin(whole, index, &whole->desks.at[worker]);
+    struct archive_load *loading = context;
+    struct reading *reading = begin(loading, index, &loading->worker_states.at[worker]);
     if (reading) read_files(reading);
-    pthread_mutex_lock(&whole->lock);
-    whole->finished.at[index] = reading ? reading : &unread;
-    for (; whole->oldest < whole->finished.count && whole->finished.at[whole->oldest]; whole->oldest++)
-        if (whole->finished.at[whole->oldest] != &unread) join_trace(whole->finished.at[whole->oldest]);
+    pthread_mutex_lock(&loading->lock);
+    loading->finished.at[index] = reading ? reading : &unread;
+    for (; loading->oldest < loading->finished.count && loading->finished.at[loading->oldest];
+         loading->oldest++)
+        if (loading->finished.at[loading->oldest] != &unread) join_trace(loading->finished.at[loading->oldest]);
     if (reading)
-        whole->load->closed_bytes =
-            whole->load->inputs.at[0].size * (int64_t)whole->oldest / (int64_t)whole->finished.count;
-    pthread_cond_broadcast(&whole->changed);
-    pthread_mutex_unlock(&whole->lock);
+        loading->load->closed_bytes =
+            loading->load->inputs.at[0].size * (int64_t)loading->oldest / (int64_t)loading->finished.count;
+    pthread_cond_broadcast(&loading->changed);
+    pthread_mutex_unlock(&loading->lock);
 }

@@ -5,11 +5,18 @@
 #include "builder/sharing.h"
 #include "builder/unmatched.h"
 
+struct transfer_key {
+    int64_t key; /* when it was posted; of a receive, later its sender */
+    size_t index;
+};
+
+typedef VEC(struct transfer_key) transfer_key_vec;
+
 static const char UNLOGGED[] = "the recorder does not log the completion of non-blocking receives";
 
 struct process {
-    keyed_vec sends;    /* that were not cancelled, as they were posted */
-    keyed_vec receives; /* by sender, and then as they were posted */
+    transfer_key_vec sends;    /* that were not cancelled, as they were posted */
+    transfer_key_vec receives; /* by sender, and then as they were posted */
     size_t matched, first_message;
 };
 
@@ -41,16 +48,16 @@ static bool settle(const struct matching *matching, uint32_t group) {
     return mpi_log_settle(&matching->logs[group]);
 }
 
-struct comm_turns {
+struct comm_count {
     OTF2_CommRef comm;
     uint32_t count, first_operation;
 };
 
-typedef VEC(struct comm_turns) comm_turns_vec;
+typedef VEC(struct comm_count) comm_count_vec;
 
-static void note_turns(struct builder *builder, struct dict *ids, comm_turns_vec *comms,
-                       struct comm_turns more) {
-    struct comm_turns *known = dict_value(ids, comms, &more.comm, sizeof more.comm);
+static void note_count(struct builder *builder, struct dict *ids, comm_count_vec *comms,
+                       struct comm_count more) {
+    struct comm_count *known = dict_value(ids, comms, &more.comm, sizeof more.comm);
     if (builder_check(builder, known) && more.count > known->count) *known = more;
 }
 
@@ -58,16 +65,16 @@ static void note_turns(struct builder *builder, struct dict *ids, comm_turns_vec
 static void add_collectives(const struct matching *matching) {
     struct builder *builder = matching->builder;
     struct dict ids = {0};
-    comm_turns_vec own = {0}, all = {0};
+    comm_count_vec own = {0}, all = {0};
     for (uint32_t group = 0; group < matching->count; group++)
         vec_each (collective, &matching->logs[group].collectives)
-            note_turns(
+            note_count(
                 builder, &ids, &own,
-                (struct comm_turns){collective->comm, (uint32_t)collective->participation.operation + 1});
+                (struct comm_count){collective->comm, (uint32_t)collective->participation.operation + 1});
     SHARE_WITH_ALL(builder, &own);
     dict_free(&ids);
     vec_each (comm, &own)
-        note_turns(builder, &ids, &all, *comm);
+        note_count(builder, &ids, &all, *comm);
     for (size_t i = 1; i < all.count; i++)
         all.at[i].first_operation = all.at[i - 1].first_operation + all.at[i - 1].count;
     for (uint32_t group = 0; all.count && group < matching->count && !builder->stopped; group++) {
@@ -86,8 +93,8 @@ static void add_collectives(const struct matching *matching) {
 /* A receive that has come is put in the log of its own process, which is otherwise empty here. */
 static void send_receives(const struct matching *matching) {
     struct builder *builder = matching->builder;
-    struct mail mail = {builder};
-    struct guest {
+    struct exchange exchange = {builder};
+    struct remote {
         struct transfer receive;
         uint32_t group;
     };
@@ -95,29 +102,29 @@ static void send_receives(const struct matching *matching) {
         transfer_vec *receives = &matching->logs[group].transfers[SIDE_RECEIVE];
         size_t kept = 0;
         vec_each (receive, receives) {
-            unsigned member = matching->setting.members->at[receive->key.peer];
+            unsigned loader = matching->setting.loaders->at[receive->key.peer];
             receive->lane = shared_lane(builder, receive->lane);
-            if (member == share_member(builder))
+            if (loader == share_loader(builder))
                 receives->at[kept++] = *receive;
             else
-                mail_add(&mail, member, &(struct guest){*receive, group}, sizeof(struct guest));
+                exchange_add(&exchange, loader, &(struct remote){*receive, group}, sizeof(struct remote));
         }
         receives->count = kept;
     }
     size_t count;
-    struct guest *guests = mail_deliver(&mail, sizeof *guests, &count);
+    struct remote *remotes = exchange_run(&exchange, sizeof *remotes, &count);
     for (size_t i = 0; i < count; i++)
         builder_check(builder,
-                      vec_push(&matching->logs[guests[i].group].transfers[SIDE_RECEIVE], guests[i].receive));
-    free(guests);
+                      vec_push(&matching->logs[remotes[i].group].transfers[SIDE_RECEIVE], remotes[i].receive));
+    free(remotes);
 }
 
-static bool list_as_posted(const transfer_vec *transfers, keyed_vec *order) {
+static bool list_as_posted(const transfer_vec *transfers, transfer_key_vec *order) {
     if (!vec_reserve(order, transfers->count)) return false;
     for (size_t i = 0; i < transfers->count; i++)
         if (transfers->at[i].partner != CANCELLED)
-            order->at[order->count++] = (struct keyed){transfers->at[i].posted_ns, i};
-    return sort_keyed(order->at, order->count);
+            order->at[order->count++] = (struct transfer_key){transfers->at[i].posted_ns, i};
+    return sort_pairs(order->at, order->count);
 }
 
 /* Non-blocking receives match in the order in which they were posted, not completed. */
@@ -128,21 +135,21 @@ static bool put_in_order(const struct matching *matching, uint32_t group) {
         !list_as_posted(&transfers[SIDE_RECEIVE], &process->receives))
         return false;
     vec_each (entry, &process->receives)
-        entry->key = transfers[SIDE_RECEIVE].at[entry->value].key.peer;
-    return sort_keyed(process->receives.at, process->receives.count);
+        entry->key = transfers[SIDE_RECEIVE].at[entry->index].key.peer;
+    return sort_pairs(process->receives.at, process->receives.count);
 }
 
 /* Adds what the peer has received from the group, with the key that its send has. */
 static bool add_receives(const struct matching *matching, uint32_t group, uint32_t peer,
                          struct matcher *matcher, id_vec *indices) {
-    const keyed_vec *receives = &matching->processes[peer].receives;
-    for (size_t i = search_keyed(receives->at, receives->count, group);
+    const transfer_key_vec *receives = &matching->processes[peer].receives;
+    for (size_t i = FIRST_WHERE(at, 0, receives->count, receives->at[at].key >= group);
          i < receives->count && receives->at[i].key == group; i++) {
         const struct transfer *receive =
-            &matching->logs[peer].transfers[SIDE_RECEIVE].at[receives->at[i].value];
+            &matching->logs[peer].transfers[SIDE_RECEIVE].at[receives->at[i].index];
         uint32_t key[] = {peer, receive->key.comm, receive->key.tag};
         if (!matcher_add(matcher, key, sizeof key, SIDE_RECEIVE) ||
-            !vec_push(indices, (uint32_t)receives->at[i].value))
+            !vec_push(indices, (uint32_t)receives->at[i].index))
             return false;
     }
     return true;
@@ -157,19 +164,19 @@ static bool match_sends(const struct matching *matching, uint32_t group) {
     id_vec receives = {0};
     bool going = true;
     vec_each (entry, &process->sends)
-        going = going && matcher_add(&matcher, &sends[entry->value].key, sizeof sends->key, SIDE_SEND);
+        going = going && matcher_add(&matcher, &sends[entry->index].key, sizeof sends->key, SIDE_SEND);
     for (size_t i = 0, channels = matcher.channels.count; going && i < channels; i++) {
-        uint32_t peer = sends[process->sends.at[matcher.channels.at[i].first[SIDE_SEND]].value].key.peer,
+        uint32_t peer = sends[process->sends.at[matcher.channels.at[i].first[SIDE_SEND]].index].key.peer,
                  known = peers.count, id = dict_add(&peers, &peer, sizeof peer);
         going = id != NO_ID && (id < known || add_receives(matching, group, peer, &matcher, &receives));
     }
     going = going && matcher_pair(&matcher);
     for (size_t i = 0; going && receives.count && i < process->sends.count; i++) {
-        struct transfer *send = &sends[process->sends.at[i].value];
+        struct transfer *send = &sends[process->sends.at[i].index];
         if (matcher.partner.at[i] == NO_ID) continue;
         send->partner = receives.at[matcher.partner.at[i] - process->sends.count];
         matching->logs[send->key.peer].transfers[SIDE_RECEIVE].at[send->partner].partner =
-            (uint32_t)process->sends.at[i].value;
+            (uint32_t)process->sends.at[i].index;
         process->matched++;
     }
     matcher_free(&matcher);
@@ -215,7 +222,7 @@ static void note_unmatched(const struct matching *matching, size_t matched) {
         const struct process *process = &matching->processes[group];
         const transfer_vec *transfers = matching->logs[group].transfers;
         for (size_t i = 0; process->matched < process->sends.count && i < process->sends.count; i++) {
-            const struct transfer *send = &transfers[SIDE_SEND].at[process->sends.at[i].value];
+            const struct transfer *send = &transfers[SIDE_SEND].at[process->sends.at[i].index];
             if (send->partner == NO_ID) add_unmatched(matching, &unmatched, group, SIDE_SEND, send);
         }
         for (size_t i = 0; matched < receives && i < transfers[SIDE_RECEIVE].count; i++)
@@ -226,10 +233,10 @@ static void note_unmatched(const struct matching *matching, size_t matched) {
 }
 
 static bool keep_matched_sends(const struct matching *matching, uint32_t group) {
-    keyed_vec *sends = &matching->processes[group].sends;
+    transfer_key_vec *sends = &matching->processes[group].sends;
     size_t kept = 0;
     vec_each (entry, sends)
-        if (matching->logs[group].transfers[SIDE_SEND].at[entry->value].partner != NO_ID)
+        if (matching->logs[group].transfers[SIDE_SEND].at[entry->index].partner != NO_ID)
             sends->at[kept++] = *entry;
     sends->count = kept;
     return true;
@@ -241,7 +248,7 @@ static struct edge make_message(const void *context, size_t index) {
     const struct process *process = &matching->processes[group];
     const struct transfer *send = &matching->logs[group]
                                        .transfers[SIDE_SEND]
-                                       .at[process->sends.at[index - process->first_message].value],
+                                       .at[process->sends.at[index - process->first_message].index],
                           *receive = &matching->logs[send->key.peer].transfers[SIDE_RECEIVE].at[send->partner];
     return (struct edge){EDGE_MESSAGE,
                          edge_end(send->lane, send->time_ns),

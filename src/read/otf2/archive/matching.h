@@ -1,5 +1,5 @@
 /* matching.h - makes messages and collective operations of the logs of all processes. Each step goes through
- * the processes on all cores. A message is matched where its sender is, so in a crew receives travel there. */
+ * the processes on all cores. A message is matched where its sender is, so under MPI receives travel there. */
 #ifndef LANEVIEW_READ_OTF2_ARCHIVE_MATCHING_H
 #define LANEVIEW_READ_OTF2_ARCHIVE_MATCHING_H
 
@@ -9,7 +9,7 @@ typedef VEC(struct mpi_log) mpi_log_vec;
 
 struct mpi_setting {
     const bool_vec *damaged; /* the groups that lack events */
-    const id_vec *members;   /* for each group, the member of the crew that has it */
+    const id_vec *loaders;   /* for each group, the loader that has it */
     unsigned workers;
 };
 

@@ -7,12 +7,13 @@
 
 /* The first of a process that bears a name stands without its location's. */
 static uint32_t new_counter(struct reading *reading, const struct otf2_quantity *quantity) {
-    struct builder *builder = &reading->whole->load->builder;
+    struct builder *builder = &reading->loading->load->builder;
     const char *name = archive_string(reading->archive, quantity->name),
                *unit = archive_string(reading->archive, quantity->unit),
                *place = archive_string(reading->archive, reading->location->name);
     uint32_t key[] = {reading->group, builder_name(builder, name, strlen(name))};
-    uint32_t *uses = dict_value(&reading->whole->counter_names, &reading->whole->counter_uses, key, sizeof key);
+    uint32_t *uses =
+        dict_value(&reading->loading->counter_names, &reading->loading->counter_uses, key, sizeof key);
     if (!builder_check(builder, uses)) return NO_ID;
     bool bytes = !strcasecmp(unit, "bytes") || !strcasecmp(unit, "byte") || !strcmp(unit, "B");
     char title[600];
@@ -55,7 +56,7 @@ void metrics_join(struct reading *reading) {
     vec_each (series, &reading->series) {
         uint32_t counter = series->quantity ? new_counter(reading, series->quantity) : NO_ID;
         vec_each (sample, &series->samples)
-            builder_counter_value(&reading->whole->load->builder, counter, sample->time_ns, sample->value);
+            builder_counter_value(&reading->loading->load->builder, counter, sample->time_ns, sample->value);
         vec_free(&series->samples);
     }
     vec_free(&reading->series);

@@ -21,14 +21,14 @@ bool mpi_log_join(struct mpi_log *log, struct mpi_log *later) {
                 (uint32_t)(request->step == END_COLLECTIVE
                                ? log->collectives.count
                                : log->transfers[request->step == POST_SEND ? SIDE_SEND : SIDE_RECEIVE].count);
-    bool whole = true;
+    bool ok = true;
     for (size_t side = 0; side < COUNT_OF(log->transfers); side++)
-        whole = whole && log->transfers[side].count + later->transfers[side].count < CANCELLED &&
-                vec_append(&log->transfers[side], later->transfers[side].at, later->transfers[side].count);
-    whole = whole && vec_append(&log->collectives, later->collectives.at, later->collectives.count) &&
-            vec_append(&log->requests, later->requests.at, later->requests.count);
+        ok = ok && log->transfers[side].count + later->transfers[side].count < CANCELLED &&
+             vec_append(&log->transfers[side], later->transfers[side].at, later->transfers[side].count);
+    ok = ok && vec_append(&log->collectives, later->collectives.at, later->collectives.count) &&
+         vec_append(&log->requests, later->requests.at, later->requests.count);
     mpi_log_free(later);
-    return whole;
+    return ok;
 }
 
 static void end_request(struct mpi_log *log, struct request *post, const struct request *end) {
@@ -67,38 +67,38 @@ static bool follow_request(struct mpi_log *log, struct posts *posts, uint32_t in
     return true;
 }
 
-static bool follow_requests(struct mpi_log *log, keyed_vec *order) {
+static bool follow_requests(struct mpi_log *log, timed_index_vec *order) {
     struct posts posts = {0};
     for (size_t i = order->count = 0; i < log->requests.count; i++)
-        if (!vec_push(order, (struct keyed){log->requests.at[i].time_ns, i})) return false;
-    bool whole = sort_keyed(order->at, order->count);
+        if (!vec_push(order, (struct timed_index){log->requests.at[i].time_ns, i})) return false;
+    bool ok = sort_pairs(order->at, order->count);
     vec_each (entry, order)
-        whole = whole && follow_request(log, &posts, (uint32_t)entry->value);
+        ok = ok && follow_request(log, &posts, (uint32_t)entry->index);
     dict_free(&posts.ids);
     vec_free(&posts.latest);
-    return whole;
+    return ok;
 }
 
-static bool give_turns(struct mpi_log *log, keyed_vec *order) {
+static bool number_collectives(struct mpi_log *log, timed_index_vec *order) {
     struct dict comms = {0};
     id_vec turns = {0};
     for (size_t i = order->count = 0; i < log->collectives.count; i++)
-        if (!vec_push(order, (struct keyed){log->collectives.at[i].participation.from.time_ns, i}))
+        if (!vec_push(order, (struct timed_index){log->collectives.at[i].participation.from.time_ns, i}))
             return false;
-    bool whole = sort_keyed(order->at, order->count);
-    for (size_t i = 0; whole && i < order->count; i++) {
-        struct collective *collective = &log->collectives.at[order->at[i].value];
+    bool ok = sort_pairs(order->at, order->count);
+    for (size_t i = 0; ok && i < order->count; i++) {
+        struct collective *collective = &log->collectives.at[order->at[i].index];
         uint32_t *turn = dict_value(&comms, &turns, &collective->comm, sizeof collective->comm);
-        if ((whole = turn)) collective->participation.operation = (*turn)++;
+        if ((ok = turn)) collective->participation.operation = (*turn)++;
     }
     dict_free(&comms);
     vec_free(&turns);
-    return whole;
+    return ok;
 }
 
 bool mpi_log_settle(struct mpi_log *log) {
-    keyed_vec order = {0};
-    bool whole = follow_requests(log, &order) && give_turns(log, &order);
+    timed_index_vec order = {0};
+    bool ok = follow_requests(log, &order) && number_collectives(log, &order);
     vec_free(&order);
-    return whole;
+    return ok;
 }

@@ -13,7 +13,7 @@
 
 enum { SKIPPED_TYPES = 40, KNOWN_PEERS = 64 };
 
-/* What one reader of all locations does, in order: see share_turn. */
+/* What one reader of all locations does, in order: see share_position. */
 enum { STAGE_LANES = 1, STAGE_EVENTS, STAGE_END };
 
 struct counts {
@@ -22,7 +22,7 @@ struct counts {
 };
 
 /* What a thread keeps from one location to the next. */
-struct desk {
+struct worker_state {
     OTF2_Reader *reader;
     struct batch batch;
     FILE *scratch; /* writes to the next two */
@@ -30,14 +30,14 @@ struct desk {
     size_t scratch_size;
 };
 
-struct whole_archive {
+struct archive_load {
     struct load *load;
     const char *path;
     struct archive archive;
-    id_vec members; /* in a crew: who has each group */
+    id_vec loaders; /* under MPI: who has each group */
     id_vec own;     /* the locations to read, as indices; "location" below means one of these */
     id_vec lanes;   /* of each location */
-    VEC(struct desk) desks;
+    VEC(struct worker_state) worker_states;
     atomic_uint flush_kind; /* 1 + it, once it has been used */
 
     pthread_mutex_t lock; /* guards the builder, and what follows */
@@ -63,9 +63,9 @@ struct series {
 
 /* One location. */
 struct reading {
-    struct whole_archive *whole;
+    struct archive_load *loading;
     struct archive *archive;
-    struct desk *desk;
+    struct worker_state *worker_state;
     size_t index;
     const struct otf2_location *location;
     uint32_t group;
@@ -104,7 +104,7 @@ struct reading {
 
 /* Notes that memory has run out unless `succeeded`, which it returns. */
 static inline bool reading_check(struct reading *reading, bool succeeded) {
-    reading->desk->batch.failed |= !succeeded;
+    reading->worker_state->batch.failed |= !succeeded;
     return succeeded;
 }
 
@@ -139,9 +139,10 @@ static inline bool time_of(struct reading *reading, OTF2_TimeStamp tick, int64_t
 void library_listen(void);
 bool library_lacks_memory(void);
 
-/* Gives the desk a reader of the archive's locations; NULL for one of its own. False when out of memory. */
-bool desk_open(struct desk *desk, const struct whole_archive *whole, OTF2_Reader *reader);
-void desk_close(struct desk *desk);
+/* Gives it a reader of the archive's locations; NULL for one of its own. False when out of memory. */
+bool worker_state_open(struct worker_state *worker_state, const struct archive_load *loading,
+                       OTF2_Reader *reader);
+void worker_state_close(struct worker_state *worker_state);
 
 /* For parallel_for, with the whole archive as its context. */
 void location_read(void *context, size_t index, unsigned worker);

@@ -10,12 +10,12 @@
 /* Kinds are numbered as one thread would meet them, so a location may make one only when all before it are
  * done. Mostly one of those makes it first. */
 static uint32_t await_kind(const struct reading *reading, atomic_uint *kind, struct kind wanted) {
-    struct whole_archive *whole = reading->whole;
-    pthread_mutex_lock(&whole->lock);
-    while (!*kind && whole->oldest != reading->index)
-        pthread_cond_wait(&whole->changed, &whole->lock);
+    struct archive_load *loading = reading->loading;
+    pthread_mutex_lock(&loading->lock);
+    while (!*kind && loading->oldest != reading->index)
+        pthread_cond_wait(&loading->changed, &loading->lock);
     if (!*kind) {
-        struct builder *builder = &whole->load->builder;
+        struct builder *builder = &loading->load->builder;
         size_t known = builder->trace->kinds.count;
         uint32_t id = builder_kind(builder, wanted.name, strlen(wanted.name), wanted.meaning);
         if (id == known && wanted.file) {
@@ -23,9 +23,9 @@ static uint32_t await_kind(const struct reading *reading, atomic_uint *kind, str
             builder->trace->kinds.at[id].line = wanted.line;
         }
         *kind = id + 1;
-        pthread_cond_broadcast(&whole->changed);
+        pthread_cond_broadcast(&loading->changed);
     }
-    pthread_mutex_unlock(&whole->lock);
+    pthread_mutex_unlock(&loading->lock);
     return *kind - 1;
 }
 
@@ -74,7 +74,7 @@ static void print_value(FILE *out, const struct archive *archive, OTF2_Type type
 /* Adds one value to the span's args. */
 static void describe(struct reading *reading, struct pairer_span *span, const char *name, OTF2_Type type,
                      OTF2_AttributeValue value) {
-    FILE *out = reading->desk->scratch;
+    FILE *out = reading->worker_state->scratch;
     rewind(out);
     text_print_json(out, name);
     fputc(':', out);
@@ -83,11 +83,12 @@ static void describe(struct reading *reading, struct pairer_span *span, const ch
     else
         print_value(out, reading->archive, type, value);
     if (!reading_check(reading, !fflush(out))) return;
-    struct builder *builder = &reading->whole->load->builder;
-    pthread_mutex_lock(&reading->whole->lock);
-    uint32_t member = builder_members(builder, reading->desk->scratch_text, reading->desk->scratch_size);
+    struct builder *builder = &reading->loading->load->builder;
+    pthread_mutex_lock(&reading->loading->lock);
+    uint32_t member =
+        builder_members(builder, reading->worker_state->scratch_text, reading->worker_state->scratch_size);
     span->detail = builder_join_members(builder, (uint32_t)span->detail, member);
-    pthread_mutex_unlock(&reading->whole->lock);
+    pthread_mutex_unlock(&reading->loading->lock);
 }
 
 static void take_attributes(struct reading *reading, uint32_t kind, const OTF2_AttributeList *attributes,
@@ -196,7 +197,7 @@ static OTF2_CallbackCode on_flush(EVENT_PARAMETERS, OTF2_TimeStamp stop) {
     reading->counts.known_records--; /* it has two times */
     if (!time_of(reading, stop, &stop_ns)) return OTF2_CALLBACK_SUCCESS;
     uint32_t kind = await_kind(
-        reading, &reading->whole->flush_kind,
+        reading, &reading->loading->flush_kind,
         (struct kind){.name = "TRACE BUFFER FLUSH", .meaning = {CLASS_OVERHEAD, PART_TRACER, SOURCE_FORMAT}});
     pairer_add(&reading->pairer, (struct pairer_span){time_ns, max64(stop_ns, time_ns), 0, kind, ORIGIN_WHOLE});
     return OTF2_CALLBACK_SUCCESS;
@@ -232,7 +233,7 @@ static uint32_t stack_of(struct reading *reading, OTF2_CallingContextRef id) {
     uint32_t stack = count < MAX_ROWS && frame ? frame->stack - 1 : NO_ID;
     while (count--) {
         stack = builder_stack(
-            &reading->whole->load->builder,
+            &reading->loading->load->builder,
             (struct stack_frame){stack, archive_region(reading->archive, path[count]->region)->kind - 1,
                                  archive_line(reading->archive, path[count]->place)});
         path[count]->stack = stack + 1;
@@ -243,7 +244,7 @@ static uint32_t stack_of(struct reading *reading, OTF2_CallingContextRef id) {
 void samples_join(struct reading *reading) {
     vec_each (sample, &reading->samples)
         builder_sample(
-            &reading->whole->load->builder, reading->pairer.lane,
+            &reading->loading->load->builder, reading->pairer.lane,
             (struct sample){sample->time_ns, max64(sample->period_ns, 0), stack_of(reading, sample->context)});
     vec_free(&reading->samples);
 }

@@ -1,0 +1,18 @@
+/* arguments.h - an interval's further values by name: its columns, and the members of the JSON object that a
+ * COLUMN_MEMBERS holds. */
+#ifndef LANEVIEW_MODEL_INTERVALS_ARGUMENTS_H
+#define LANEVIEW_MODEL_INTERVALS_ARGUMENTS_H
+
+#include "model/intervals/intervals.h"
+
+struct argument {
+    const char *name, *value; /* valid during the visit */
+    bool literal;             /* the value is a number, true, false or null as JSON spells them, and no text */
+};
+
+/* A nested value is given as text. Of two members with one name, the later counts. Where the object was cut,
+ * the last argument says so. */
+void arguments_visit(const struct trace *trace, const struct item *item,
+                     void (*visit)(void *context, struct argument argument), void *context);
+
+#endif
