@@ -61,65 +61,42 @@ int64_t memory_allowed_bytes(void) {
                : min64(room_under(data.rlim_cur, "VmData:"), room_under(space.rlim_cur, "VmSize:"));
 }
 
+/* Each figure below is what a load of 2 to 10 M events costs without that setting, on two cores: the median of
+ * 11 to 21 runs in turns with one that has it. */
+
 /* From this size on an allocation is a mapping of its own. libotf2 clears two buffers of up to 16 MiB for each
- * location, which is far quicker in pages that the heap has had. */
+ * location, which is quicker in pages that the heap has had: without this and the trim threshold, it takes 1.24
+ * x as long. */
 enum { LEAST_MAPPED_BYTES = 17 << 20, LARGE_HEAP_BYTES = 32 << 20 };
 
-static char *heap_start; /* NULL if it is to stay frugal, as under a `ulimit` */
+static char *heap_start; /* NULL if it is to keep small pages, as under a `ulimit` */
 
 void memory_tune(void) {
-    /* With one heap, what any thread frees serves all. Heaps for each thread would also each reserve 64 MB,
-     * which counts against a batch system's limit. */
+    /* With a heap for each thread, Chrome JSON takes 1.09 x the memory. Each would also reserve 64 MB, which
+     * counts against a batch system's limit. */
     mallopt(M_ARENA_MAX, 1);
-    mallopt(M_TOP_PAD, 4 << 20);
+    mallopt(M_TOP_PAD, 4 << 20); /* which the next two would fix at 128 KiB: 1.07 x the time for OTF2 */
     mallopt(M_MMAP_THRESHOLD, LEAST_MAPPED_BYTES);
     mallopt(M_TRIM_THRESHOLD, 72 << 20);
     if (memory_allowed_bytes() == INT64_MAX) heap_start = sbrk(0);
 }
 
-void memory_be_frugal(void) {
+void memory_keep_small_pages(void) {
     heap_start = NULL;
 }
 
-/* They are made in half the time, and given back at the exit, which one thread does, in next to none. */
+/* With small pages, a threadpool dump takes 1.1 x as long. */
 static void ask_for_huge_pages(char *start, size_t size) {
     size_t lead = (uintptr_t)start % (size_t)getpagesize();
     madvise(start - lead, lead + size, MADV_HUGEPAGE);
 }
 
 /* Each new part of a large heap must be asked for, so it then grows in longer steps. */
-static void watch_heap(void) {
+void memory_note_allocation(void *allocation, size_t size) {
     static char *_Atomic seen_end;
+    if (size >= LEAST_MAPPED_BYTES) ask_for_huge_pages(allocation, malloc_usable_size(allocation));
     char *end = sbrk(0);
     if (!heap_start || end - heap_start < LARGE_HEAP_BYTES || end == seen_end) return;
     if (!atomic_exchange(&seen_end, end)) mallopt(M_TOP_PAD, LARGE_HEAP_BYTES);
     ask_for_huge_pages(heap_start, (size_t)(end - heap_start));
-}
-
-void memory_prepare_beyond(void *allocation, size_t size) {
-    enum {
-        STRIDE_BYTES = 128 << 10,
-        LEAD_STRIDES = 3,
-        POPULATE_WRITE = 23 /* which older headers lack, and older kernels refuse */
-    };
-    watch_heap();
-    size_t to_boundary = STRIDE_BYTES - (uintptr_t)allocation % STRIDE_BYTES;
-    if (to_boundary <= size)
-        madvise((char *)allocation + to_boundary + (size_t)LEAD_STRIDES * STRIDE_BYTES, STRIDE_BYTES,
-                POPULATE_WRITE);
-}
-
-/* realloc copies with the allocator's lock held, which stops all other threads. Only mappings does it move by
- * their pages. */
-void *memory_resize(void *allocation, size_t size, size_t new_size) {
-    enum { LEAST_COPIED_BYTES = 32 << 10 };
-    if (new_size < LEAST_COPIED_BYTES) return realloc(allocation, new_size);
-    char *moved = size < LEAST_MAPPED_BYTES ? malloc(new_size) : realloc(allocation, new_size);
-    if (!moved) return NULL;
-    watch_heap();
-    if (new_size >= LEAST_MAPPED_BYTES) ask_for_huge_pages(moved, malloc_usable_size(moved));
-    if (size >= LEAST_MAPPED_BYTES || !allocation) return moved;
-    memcpy(moved, allocation, size);
-    free(allocation);
-    return moved;
 }

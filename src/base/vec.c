@@ -1,12 +1,14 @@
 #include "base/vec.h"
 #include "base/memory.h"
 
+enum { LARGE_BYTES = 32 << 10 };
+
 bool vec_grow(void *address_of_items, size_t *capacity, size_t wanted, size_t size) {
     size_t grown = *capacity * 2 > wanted ? *capacity * 2 : wanted;
     void *items;
     memcpy(&items, address_of_items, sizeof items);
-    if (grown > PTRDIFF_MAX / size || !(items = memory_resize(items, *capacity * size, grown * size)))
-        return false;
+    if (grown > PTRDIFF_MAX / size || !(items = realloc(items, grown * size))) return false;
+    if (grown * size >= LARGE_BYTES) memory_note_allocation(items, grown * size);
     memcpy(address_of_items, &items, sizeof items);
     *capacity = grown;
     return true;

@@ -1,7 +1,5 @@
 #include "builder/batch.h"
 
-#include <sched.h>
-
 #include "builder/stacker.h"
 #include "store/block.h"
 
@@ -22,7 +20,7 @@ void batch_open(struct batch *batch, struct builder *builder) {
     builder->batch = batch;
 }
 
-void batch_number_run(struct batch_run *run, struct stacker *stacker) {
+static void number_run(struct batch_run *run, struct stacker *stacker) {
     if (!run->records.count) return;
     run->stacker = stacker;
     run->sequence = stacker->enqueued++;
@@ -36,7 +34,7 @@ void batch_enqueue(struct batch *batch, struct builder *builder) {
     builder->enqueued++;
     for (size_t i = 0; i < batch->used; i++) {
         struct batch_run *run = &batch->runs.at[i];
-        batch_number_run(run, builder->stackers.at[run->lane]);
+        number_run(run, builder->stackers.at[run->lane]);
         builder->added += (int64_t)(run->records.count / run->fields);
     }
 }
@@ -120,28 +118,18 @@ bool batch_is_due(const struct batch *batch) {
     return !run->records.count || run->stacker->served == run->sequence;
 }
 
-/* The last run goes first, since the next piece is likely to begin on its lane. */
-bool batch_stack(struct batch *batch, struct spill *spill, bool wait, bool *ok) {
-    if (!batch->packed) pack(batch, spill);
+/* The last run goes first, since the next part is likely to begin on its lane. */
+bool batch_deliver(struct batch *batch, struct builder *builder) {
+    if (!batch->packed) pack(batch, builder->spill);
     while (batch->used) {
-        if (!batch_is_due(batch)) {
-            if (!wait) return false;
-            sched_yield();
-            continue;
-        }
+        if (!batch_is_due(batch)) return false;
         const struct batch_run *run = &batch->runs.at[--batch->used];
         batch->run_of_lane.at[run->lane] = 0;
-        if (run->records.count && !deliver(batch, run)) *ok = false;
+        if (run->records.count && !deliver(batch, run)) builder->undelivered = true;
     }
     batch_clear(batch);
+    builder->delivered++;
     return true;
-}
-
-bool batch_deliver(struct batch *batch, struct builder *builder, bool wait) {
-    bool ok = true, done = batch_stack(batch, builder->spill, wait, &ok);
-    if (!ok) builder->undelivered = true;
-    builder->delivered += done;
-    return done;
 }
 
 void batch_clear(struct batch *batch) {

@@ -1,6 +1,6 @@
 /* batch.h - intervals that one thread gathers for several lanes, so that the builder's own thread need not
- * touch each. That thread only books them: it draws a sequence for each lane. They are then stacked and packed
- * on any thread, each lane's in the order of its tickets. */
+ * touch each. That thread only enqueues them, which gives each lane's run a sequence number. They are then
+ * stacked and packed on any thread, each lane's in that sequence. */
 #ifndef LANEVIEW_BUILDER_BATCH_H
 #define LANEVIEW_BUILDER_BATCH_H
 
@@ -17,7 +17,7 @@ struct batch_run {
     struct stacker *stacker;
     unsigned sequence;
     size_t head; /* how many records the last block of the lane's first row is expected to lack */
-    /* Blocks that were packed ahead, in the hope that they will simply extend that row: */
+    /* Blocks that were packed ahead, since they are likely to simply extend that row: */
     size_t first_block, block_count;
 };
 
@@ -57,15 +57,11 @@ static inline int64_t *batch_record(struct batch *batch, uint32_t lane, size_t f
 void batch_open(struct batch *batch, struct builder *builder);
 void batch_enqueue(struct batch *batch, struct builder *builder);
 
-/* On any thread, and without delay, since later batches wait for it. It leaves the batch empty. Unless it is to
- * wait, it returns false where a lane's turn has not come, and must then be called again. */
-bool batch_deliver(struct batch *batch, struct builder *builder, bool wait);
+/* On any thread, and without delay, since later batches wait for it. It leaves the batch empty; or is false
+ * where a lane has earlier runs to take, and must then be called again. */
+bool batch_deliver(struct batch *batch, struct builder *builder);
 /* Whether that call would get further now. */
 bool batch_is_due(const struct batch *batch);
-
-/* What batch_enqueue and batch_deliver do apart from the builder. `whole` is cleared when memory runs out. */
-void batch_number_run(struct batch_run *run, struct stacker *stacker);
-bool batch_stack(struct batch *batch, struct spill *spill, bool wait, bool *ok);
 
 /* Forgets what was gathered and not enqueued. */
 void batch_clear(struct batch *batch);

@@ -11,6 +11,12 @@
 
 unsigned share_loader_count(const struct builder *builder);
 unsigned share_loader(const struct builder *builder);
+/* Loaders take neighbouring inputs, and about the same weight each. This is the one for an input of that
+ * weight, given the weights before it and of all. */
+static inline unsigned share_loader_by_weight(const struct builder *builder, int64_t weight, int64_t before,
+                                              int64_t total) {
+    return (unsigned)((int128)(before + weight / 2) * share_loader_count(builder) / total);
+}
 
 /* Kinds, groups, lanes and warnings that are made from now on stand in the whole where one reader of all the
  * input would have made them: by stage, then by index, then by loader. Stage 0 is before reading. */

@@ -71,6 +71,7 @@ bool builder_copy(struct builder *copy, struct builder *builder) {
     trace_release(copy->trace);
     copy->trace = trace_copy(builder->trace);
     copy->growing = builder->growing;
+    copy->open_ended = builder->open_ended;
     copy->added = builder->added;
     copy->long_names = builder->long_names;
     copy->members_dropped = builder->members_dropped;

@@ -1,4 +1,4 @@
-/* stacker.h - deals one lane's intervals, which may come in any order, onto rows.
+/* stacker.h - puts one lane's intervals, which may come in any order, onto rows.
  *
  * Taken by start, longest first, an interval goes on the first free row below the deepest one that holds
  * it. That gives a flame chart where intervals nest, and as few rows as possible where they only overlap.
@@ -28,10 +28,10 @@ struct stacker {
     bool crossed;
 
     /* For batch.h: */
-    atomic_uint served; /* the sequence whose turn it is, */
+    atomic_uint served; /* the sequence number that is due, */
     unsigned enqueued;  /* and the next to be given out */
 
-    size_t promised;         /* records in all its tickets so far, */
+    size_t promised;         /* records in all its runs so far, */
     atomic_size_t displaced; /* and about how many of those did not go on the first row */
 };
 

@@ -58,7 +58,7 @@ static bool pack(const struct options *options, struct share *share, struct erro
 enum status command_pack(const struct options *options) {
     struct share share = {.communicator = options->communicator};
     struct error error;
-    memory_be_frugal();
+    memory_keep_small_pages();
     bool done = pack(options, share.communicator ? &share : NULL, &error);
     share_free(&share);
     if (share.communicator && !communicator_agree(share.communicator, done) &&

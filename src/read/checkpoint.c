@@ -1,15 +1,13 @@
 #include "read/checkpoint.h"
 
 #include <fcntl.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "builder/snapshot.h"
 #include "read/io/checksums.h"
-#include "store/mapping.h"
+#include "read/watch.h"
 
-/* A reader is given the last stretch of a file to come to the end of a record in. */
-enum { LAST_STRETCH_BYTES = 64 << 10, FREE_WASTE_BYTES = 64 << 20 };
+enum { FREE_WASTE_BYTES = 64 << 20 };
 
 /* It has one of the three. */
 struct kept {
@@ -19,17 +17,24 @@ struct kept {
     struct record_list records;
 };
 
-/* What must stay the same for a file to count as having grown. */
-struct identity {
-    keep_state *reader;
-    uint64_t device, inode, circumstances;
+struct followed_file {
+    const char *path; /* among the builder's names */
+    const struct format *format;
+    uint64_t signature; /* from before it was read */
+    int64_t resume_offset;
+    struct checksums checksums;
 };
 
+/* The lists that a load has begun before it reads. They are those of the latest load, whatever the checkpoint
+ * has. */
+enum { LIST_FILES, LIST_WARNINGS, LIST_NOTES, LISTS };
+
 struct checkpoint {
-    int64_t offset; /* 0 if it marks nothing */
-    int descriptor; /* of the file, if it marks something */
-    struct checksums checksums;
-    struct identity identity;
+    VEC(struct followed_file) files; /* for each input of the latest load */
+    size_t read_files;               /* the first so many, when it was taken; 0 if it has not been */
+    size_t listed[LISTS];
+    keep_state *reader;
+    uint64_t circumstances;
     struct builder builder;
     VEC(struct kept) kept;
     size_t restored;
@@ -54,15 +59,20 @@ static void clear(struct checkpoint *checkpoint) {
         free_kept(kept);
     vec_free(&checkpoint->kept);
     builder_free(&checkpoint->builder);
-    if (checkpoint->offset) close(checkpoint->descriptor);
-    *checkpoint =
-        (struct checkpoint){.checksums = checkpoint->checksums, .waste_bytes = checkpoint->waste_bytes};
+    checkpoint->read_files = checkpoint->restored = 0;
+    checkpoint->restoring = checkpoint->failed = false;
+}
+
+static void keep_files(struct checkpoint *checkpoint, size_t count) {
+    while (checkpoint->files.count > count)
+        checksums_free(&checkpoint->files.at[--checkpoint->files.count].checksums);
 }
 
 void checkpoint_free(struct checkpoint *checkpoint) {
     if (!checkpoint) return;
     clear(checkpoint);
-    checksums_free(&checkpoint->checksums);
+    keep_files(checkpoint, 0);
+    vec_free(&checkpoint->files);
     free(checkpoint);
 }
 
@@ -132,100 +142,138 @@ void checkpoint_keep_errors(struct checkpoint *checkpoint, struct input_errors *
     KEEP(checkpoint, errors->last);
 }
 
-/* Of what the load has found before it reads. */
-static uint64_t signature_so_far(const struct trace *trace) {
-    const text_vec *lists[] = {&trace->about.files, &trace->about.warnings, &trace->about.notes};
-    uint64_t sum = part_checksum(trace->steps.at, trace->steps.count * sizeof *trace->steps.at);
-    for (size_t i = 0; i < COUNT_OF(lists); i++)
-        vec_each (text, lists[i])
-            sum = sum * 31 + part_checksum(*text, strlen(*text));
-    return sum;
-}
-
-static struct identity identity_of(const struct load *load, const struct source *source, keep_state *keep) {
-    struct stat status = {0};
-    fstat(source->descriptor, &status);
-    return (struct identity){keep, status.st_dev, status.st_ino, load->circumstances};
-}
-
-/* The rest of a large file is left to checkpoint_verify_more, so that new rows need not wait for it. */
-static bool seems_only_grown(const struct load *load, const struct source *source, keep_state *keep,
-                             struct checkpoint *checkpoint) {
-    struct identity identity = identity_of(load, source, keep);
-    struct checksums *checksums = &checkpoint->checksums;
-    return checkpoint->offset && source->end >= checksums->file_size &&
-           !memcmp(&identity, &checkpoint->identity, sizeof identity) &&
-           checksums_verify_at(checksums, source->descriptor, 0) &&
-           checksums_verify_at(checksums, source->descriptor, checkpoint->offset - 1) &&
-           checksums_grow(checksums, source->end) && checksums_verify_more(checksums, source->descriptor);
-}
-
-static bool is_verified(const struct checkpoint *checkpoint) {
-    return !checkpoint || !checkpoint->offset || !checkpoint->checksums.owed;
+/* Goes on comparing the file with what was read of it. `ends` adds its first and last bytes. */
+static bool verify(struct followed_file *file, bool ends) {
+    struct checksums *checksums = &file->checksums;
+    int descriptor = open(file->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    bool same = descriptor >= 0 && lseek(descriptor, 0, SEEK_END) >= checksums->file_size &&
+                (!ends || (checksums_verify_at(checksums, descriptor, 0) &&
+                           checksums_verify_at(checksums, descriptor, file->resume_offset - 1))) &&
+                checksums_verify_more(checksums, descriptor);
+    if (descriptor >= 0) close(descriptor);
+    return same;
 }
 
 bool checkpoint_verify_more(struct checkpoint *checkpoint) {
-    if (is_verified(checkpoint) || checksums_verify_more(&checkpoint->checksums, checkpoint->descriptor))
+    size_t owing = 0;
+    while (checkpoint && owing < checkpoint->read_files && !checkpoint->files.at[owing].checksums.owed)
+        owing++;
+    if (!checkpoint || owing == checkpoint->read_files || verify(&checkpoint->files.at[owing], false))
         return true;
     clear(checkpoint);
     return false;
 }
 
-static bool begin_checksums(struct checksums *checksums, const struct source *source) {
-    checksums_free(checksums);
-    if (!checksums_grow(checksums, source->end)) return false;
-    checksums->owed = 0;
-    checksums_cover(checksums, source->descriptor, 0, (size_t)source->file_bytes);
-    return true;
+/* The rest of a large file is left to checkpoint_verify_more, so that new rows need not wait for it. */
+static bool seems_only_grown(struct followed_file *file) {
+    uint64_t signature = watch_signature(&file->path, 1);
+    if (signature == file->signature) return true;
+    file->signature = signature;
+    file->checksums.owed = file->checksums.chunks.count;
+    return file->resume_offset > 0 && verify(file, true);
 }
 
-bool load_resume(struct load *load, struct source *source, keep_state *keep, void *state) {
+/* False, with the inputs as they were, if a file that was read is gone or has changed. */
+static bool put_known_inputs_first(struct load *load, struct checkpoint *checkpoint) {
+    __typeof__(load->inputs) sorted = {0};
+    struct dict paths = {0};
+    size_t found = 0;
+    bool ok = vec_extend(&sorted, checkpoint->read_files);
+    vec_each (file, &checkpoint->files)
+        ok = ok && dict_add(&paths, file->path, strlen(file->path)) != NO_ID && seems_only_grown(file);
+    vec_each (input, &load->inputs) {
+        uint32_t id = dict_find(&paths, input->path, strlen(input->path));
+        ok = ok && (id == NO_ID ? vec_push(&sorted, *input) : input->format == checkpoint->files.at[id].format);
+        if (!ok || id == NO_ID) continue;
+        sorted.at[id] = *input;
+        sorted.at[id].resume_offset = checkpoint->files.at[id].resume_offset;
+        found++;
+    }
+    if ((ok = ok && found == checkpoint->read_files))
+        memcpy(load->inputs.at, sorted.at, sorted.count * sizeof *sorted.at);
+    vec_free(&sorted);
+    dict_free(&paths);
+    return ok;
+}
+
+static text_vec *list_of(struct trace *trace, size_t list) {
+    return (text_vec *[LISTS]){&trace->about.files, &trace->about.warnings, &trace->about.notes}[list];
+}
+
+/* Gives the restored builder what this load has found out so far. */
+static void take_over(struct builder *builder, struct trace *fresh, const size_t *listed) {
+    for (size_t list = 0; list < LISTS; list++) {
+        text_vec *old = list_of(builder->trace, list), texts = {0};
+        vec_each (text, list_of(fresh, list))
+            builder_check(builder, vec_push(&texts, builder_path(builder, *text)));
+        builder_check(builder, vec_append(&texts, old->at + listed[list], old->count - listed[list]));
+        vec_free(old);
+        *old = texts;
+    }
+    builder->trace->about.title = builder_text(builder, "%s", fresh->about.title);
+    builder->trace->steps.count = 0;
+    builder_check(builder, vec_append(&builder->trace->steps, fresh->steps.at, fresh->steps.count));
+}
+
+bool load_resume(struct load *load, keep_state *keep, void *state) {
     struct checkpoint *checkpoint = load->options->checkpoint;
     if (!checkpoint) return false;
-    load->circumstances += signature_so_far(load->builder.trace);
-    source_peek(source, 1, &(size_t){0}); /* which tells whether it is compressed */
-    bool possible = load->inputs.count == 1 && source_plain_bytes_left(source);
-    if (possible) source->end = max64(source->file_size, source->file_bytes);
-    bool resumes = possible && seems_only_grown(load, source, keep, checkpoint);
-    possible = resumes || (possible && begin_checksums(&checkpoint->checksums, source));
-    if (possible) source->checksums = &checkpoint->checksums;
-    size_t stretch_bytes = load->options->piece_bytes ? min_size(load->options->piece_bytes, LAST_STRETCH_BYTES)
-                                                      : LAST_STRETCH_BYTES;
-    if (possible) load->checkpoint_from = max64(source->file_size - (int64_t)stretch_bytes, 1);
+    struct trace *fresh = trace_retain(load->builder.trace);
+    uint64_t circumstances = load->circumstances * 31 + (uint64_t)fresh->step;
+    load->lacks_inputs = fresh->about.incomplete;
+    fresh->about.incomplete = false;
+    keep_files(checkpoint, checkpoint->read_files);
+    bool resumes = checkpoint->read_files && checkpoint->reader == keep &&
+                   checkpoint->circumstances == circumstances && put_known_inputs_first(load, checkpoint);
     if (resumes) {
-        load->first_trace = trace_retain(load->builder.trace);
         builder_free(&load->builder);
         memcpy(&load->builder, &checkpoint->builder, sizeof load->builder);
         memset(&checkpoint->builder, 0, sizeof checkpoint->builder);
-        source_confine(source, checkpoint->offset, source->end);
+        take_over(&load->builder, fresh, checkpoint->listed);
         checkpoint->restoring = true;
         keep(checkpoint, state);
     } else {
+        keep_files(checkpoint, 0);
         checkpoint->waste_bytes = 0;
     }
     clear(checkpoint);
+    checkpoint->reader = keep;
+    checkpoint->circumstances = circumstances;
+    for (size_t list = 0; list < LISTS; list++)
+        checkpoint->listed[list] = list_of(fresh, list)->count;
+    size_t known = checkpoint->files.count;
+    bool followed = builder_check(&load->builder, vec_extend(&checkpoint->files, load->inputs.count));
+    for (size_t i = 0; i < load->inputs.count; i++) {
+        struct input *input = &load->inputs.at[i];
+        input->path = builder_path(&load->builder, input->path);
+        if (followed && i >= known)
+            checkpoint->files.at[i] =
+                (struct followed_file){input->path, input->format, watch_signature(&input->path, 1)};
+        if (followed) input->checksums = &checkpoint->files.at[i].checksums;
+    }
+    trace_release(fresh);
     return resumes;
 }
 
 void load_checkpoint(struct load *load, const struct source *source, keep_state *keep, void *state) {
     struct checkpoint *checkpoint = load->options->checkpoint;
-    bool wanted = load->checkpoint_from;
+    bool wanted = checkpoint && (!source || (load->checkpoint_from && !source->stopped && !*source->damage));
     load->checkpoint_from = 0;
-    if (!wanted || load->builder.stopped || source->stopped || *source->damage ||
-        !builder_copy(&checkpoint->builder, &load->builder))
-        return;
+    if (!wanted || load->builder.stopped || cancelled(load->observer->cancel)) return;
+    clear(checkpoint);
+    if (!builder_copy(&checkpoint->builder, &load->builder)) return;
     keep(checkpoint, state);
-    checkpoint->offset = source->offset;
-    checkpoint->descriptor = source->offset ? fcntl(source->descriptor, F_DUPFD_CLOEXEC, 3) : -1;
-    checkpoint->identity = identity_of(load, source, keep);
+    for (size_t i = 0; i < load->inputs.count && load->inputs.at[i].resume_offset; i++)
+        checkpoint->files.at[checkpoint->read_files++].resume_offset = load->inputs.at[i].resume_offset;
+    if (source) vec_last(&checkpoint->files).resume_offset = source->offset;
     checkpoint->text_bytes = builder_text_bytes(&load->builder);
-    if (checkpoint->failed || checkpoint->descriptor < 0) clear(checkpoint);
+    if (checkpoint->failed || (source && !source->offset)) clear(checkpoint);
 }
 
 void load_review_checkpoint(struct load *load) {
     struct checkpoint *checkpoint = load->options->checkpoint;
-    if (!checkpoint || !checkpoint->offset) return;
+    if (!checkpoint || !checkpoint->read_files) return;
     bool own = checkpoint->builder.trace->about.names == load->builder.trace->about.names;
     checkpoint->waste_bytes += builder_text_bytes(&load->builder) - checkpoint->text_bytes;
-    if (!own || checkpoint->waste_bytes > FREE_WASTE_BYTES + checkpoint->offset / 4) clear(checkpoint);
+    if (!own || checkpoint->waste_bytes > FREE_WASTE_BYTES + checkpoint->text_bytes) clear(checkpoint);
 }

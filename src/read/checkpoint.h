@@ -1,8 +1,9 @@
-/* checkpoint.h - lets the load of a growing file go on from where the last one came near its end.
+/* checkpoint.h - lets the load of a followed input read only what is new.
  *
- * There a reader has its state and the builder copied, and then ends as ever: it closes open spans, joins
- * flows, and so on. The next load takes the copies in place of reading up to that byte. So each gives what a
- * plain load would. */
+ * When a reader has joined all parts, it has its state and the builder copied, and then ends as ever: it closes
+ * open spans, joins flows, and so on. The next load starts from the copies, if the files that were read are
+ * unchanged or have only grown where the reader can go on. So each gives what a plain load would, of the files
+ * in the order in which they came. */
 #ifndef LANEVIEW_READ_CHECKPOINT_H
 #define LANEVIEW_READ_CHECKPOINT_H
 
@@ -31,16 +32,17 @@ void checkpoint_keep_records(struct checkpoint *checkpoint, struct record_list *
 void checkpoint_keep_errors(struct checkpoint *checkpoint, struct input_errors *errors);
 bool checkpoint_is_restoring(const struct checkpoint *checkpoint);
 
-/* For a source that has just been opened. If the last load left a checkpoint in it, and it has only grown
- * since, this replaces the load's builder, restores the state, goes to that place and returns true. */
-bool load_resume(struct load *load, struct source *source, keep_state *keep, void *state);
+/* Call it before any input is opened. If the last load's checkpoint still holds, this replaces the builder,
+ * restores the state, puts the known inputs first with their `resume_offset`, and returns true. */
+bool load_resume(struct load *load, keep_state *keep, void *state);
 
 /* For a reader that cannot tell which record is the last whole one: whether to leave the checkpoint now. */
 static inline bool load_checkpoint_due(const struct load *load, const struct source *source) {
     return load->checkpoint_from && source->offset >= load->checkpoint_from;
 }
 
-/* Does nothing unless load_resume has found that one may be left, and none has been yet. */
+/* Replaces the checkpoint, if the input is followed. With a source, which is the last input's, it is at that
+ * offset, and is left only once. */
 void load_checkpoint(struct load *load, const struct source *source, keep_state *keep, void *state);
 
 /* For the load itself, when its reader is done. */

@@ -25,6 +25,7 @@ static bool add_input(struct load *load, struct input input) {
 /* Sets its format, and leaves a pipe open. */
 static bool sniff_input(struct load *load, struct input *input) {
     struct source *source = load_open(load, input);
+    input->resume_offset = 0;
     if (!source) return false;
     input->format =
         forced_format(load) && !input->found ? forced_format(load) : format_sniff(source, &load->error);

@@ -185,6 +185,7 @@ static bool read_all(struct load *load) {
     load->builder.trace->about.format = load->inputs.at->format->name;
     if (!(options->read ? options->read(load, options->read_context) : load->inputs.at->format->read(load)))
         return false;
+    load->builder.trace->about.incomplete |= load->lacks_inputs;
     share_position(&load->builder, LAST_STAGE, 0);
     if (share_any(&load->builder, load->builder.open_ended))
         builder_fact(&load->builder, FACT_OPEN_ENDED, "true");
@@ -242,7 +243,6 @@ bool load_recording(const struct load_options *options, const struct load_observ
     vec_free(&load.inputs);
     profile_release(load.profile);
     load_review_checkpoint(&load);
-    trace_release(load.first_trace);
     builder_free(&load.builder);
     return loaded;
 }

@@ -63,7 +63,7 @@ struct load_options {
 
     /* 0 for what suits the machine. */
     unsigned workers;
-    size_t piece_bytes;
+    size_t part_bytes;
     int64_t memory_bytes;
 };
 

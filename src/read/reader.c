@@ -5,6 +5,7 @@
 
 #include "base/memory.h"
 #include "builder/snapshot.h"
+#include "read/io/checksums.h"
 #include "read/meanings.h"
 
 enum { CHECK_NS = 20000000, SNAPSHOT_NS = 60000000 };
@@ -71,8 +72,9 @@ static bool report_progress(void *context, struct source *source, bool stalled) 
     pthread_mutex_lock(&load->lock);
     if (now_ns >= load->next_check_ns) {
         load->next_check_ns = now_ns + CHECK_NS;
-        int64_t resident_bytes = memory_resident_bytes(), total_bytes = total_bytes_of(load),
-                done_bytes = load->closed_bytes + load->ahead_bytes + (source ? source->file_bytes : 0);
+        int64_t resident_bytes = memory_resident_bytes(), total_bytes = total_bytes_of(load);
+        int64_t done_bytes = load->done_bytes =
+            max64(load->done_bytes, load->closed_bytes + (source ? source->file_bytes : 0));
         builder_check(&load->builder, resident_bytes <= load->memory_bytes);
         forecast_memory(load, resident_bytes, done_bytes, total_bytes);
         if (load->observer->progress)
@@ -88,11 +90,31 @@ bool load_progress(struct load *load) {
     return report_progress(load, NULL, false) && !load->builder.stopped;
 }
 
+/* A reader is given the last stretch of a followed file to come to the end of a record in. */
+static void follow(struct load *load, const struct input *input, struct source *source) {
+    enum { LAST_STRETCH_BYTES = 64 << 10 };
+    size_t stretch_bytes = load->options->part_bytes ? min_size(load->options->part_bytes, LAST_STRETCH_BYTES)
+                                                     : LAST_STRETCH_BYTES;
+    source->end = max64(source->file_size, source->file_bytes);
+    if (!builder_check(&load->builder, checksums_grow(input->checksums, source->end))) return;
+    checksums_cover(source->checksums = input->checksums, source->descriptor, 0, (size_t)source->file_bytes);
+    if (input == &vec_last(&load->inputs))
+        load->checkpoint_from = max64(source->file_size - (int64_t)stretch_bytes, 1);
+}
+
 struct source *load_open(struct load *load, struct input *input) {
     struct source *source = input->source ? input->source : source_open(input->path, &load->error);
+    int64_t offset = max64(input->resume_offset, 0);
     input->source = NULL;
+    input->resume_offset = INPUT_READ;
     if (!source) return NULL;
     source->growing = load->options->following;
+    if (offset || input->checksums)
+        source_peek(source, 1, &(size_t){0}); /* which tells whether it is compressed */
+    bool plain = source_plain_bytes_left(source);
+    if (plain && input->checksums) follow(load, input, source);
+    if (plain && offset) source_confine(source, offset, source->end);
+    if (!plain && offset) source_skip(source, (uint64_t)offset);
     source->report_progress = report_progress;
     source->progress_context = load;
     return source;

@@ -30,12 +30,18 @@ struct format {
     int variant; /* tells a reader's formats apart */
 };
 
+enum { INPUT_READ = -1 };
+
 struct input {
     const char *path;
     const struct format *format;
     struct source *source; /* a pipe stays open from being sniffed to being read */
     int64_t size;          /* 0 for a pipe */
     bool found;            /* in a folder, not named by the user */
+    /* Where load_open goes on: 0 at first, and INPUT_READ once it has been opened. A reader that can take it up
+     * again sets the offset. */
+    int64_t resume_offset;
+    struct checksums *checksums; /* if it is followed */
 };
 
 struct load {
@@ -45,13 +51,13 @@ struct load {
     VEC(struct input) inputs;
     struct profile *profile; /* set by a reader whose input is one; the load owns it */
     struct error error;
-    /* A reader that uses the builder while another thread reads its source must hold this. */
+    /* Guards the builder while several threads read: see scheduler.h. */
     pthread_mutex_t lock;
 
     const char *damage;     /* why a source last ended early */
     size_t overruled_kinds; /* those that the options' classes have been applied to */
     int64_t closed_bytes, memory_bytes;
-    _Atomic int64_t ahead_bytes; /* read from inputs whose turn has not come */
+    int64_t done_bytes; /* as last reported */
     int64_t first_resident_bytes;
     bool forewarned;
     int64_t next_check_ns, next_snapshot_ns, shown;
@@ -59,8 +65,8 @@ struct load {
 
     /* See checkpoint.h. */
     uint64_t circumstances;  /* a signature of all else that steers the reading; a reader may add to it first */
-    int64_t checkpoint_from; /* an offset; or 0 */
-    struct trace *first_trace; /* of the builder that was replaced; it has the inputs' paths */
+    bool lacks_inputs;       /* this load is incomplete for that reason, but the next may not be */
+    int64_t checkpoint_from; /* the offset in the last input from which one is due; or 0 */
 };
 
 static inline unsigned load_workers(const struct load *load) {

@@ -126,7 +126,7 @@ bool block_is_intact(const struct mapping *mapping, const struct block *block, s
 const char *blocks_copy(const char *blocks, size_t size) {
     char *copy = malloc(size);
     if (!copy) return NULL;
-    memory_prepare_beyond(copy, size);
+    memory_note_allocation(copy, size);
     memcpy(copy, blocks, size);
     unsigned count = 0;
     for (size_t offset = 0; offset < size; count++) {

@@ -43,7 +43,7 @@ static void folder(const char *bytes, size_t size) {
     struct error error;
     struct load_options options = {(const char *[]){"run"},     1,
                                    .has_step = size % 4 == 0,   .step = 8,
-                                   .workers = size % 3 ? 1 : 2, .piece_bytes = size % 3 ? 0 : 1 + size % 97,
+                                   .workers = size % 3 ? 1 : 2, .part_bytes = size % 3 ? 0 : 1 + size % 97,
                                    .memory_bytes = INT64_MAX};
     struct recording recording;
     if (load_recording(&options, NULL, &recording, &error) && size % 7 == 0) exercise(&recording);

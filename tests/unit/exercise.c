@@ -222,7 +222,7 @@ bool fuzz_bytes(const char *format, bool use, const void *bytes, size_t size) {
     struct load_options options = {.format = format,
                                    .tick_hz = size % 2 ? 0 : 2000000000,
                                    .workers = 1,
-                                   .piece_bytes = size % 5 ? 0 : 1 + size % 97,
+                                   .part_bytes = size % 5 ? 0 : 1 + size % 97,
                                    .memory_bytes = INT64_MAX};
     struct recording recording = load_bytes(bytes, size, options, &error);
     bool loaded = recording_about(recording);

@@ -44,7 +44,7 @@ static struct trace *load(const struct follower *follower, struct checkpoint *ch
     struct recording recording;
     struct error error;
     load_recording(&(struct load_options){&path, 1, .release = "2026.04", .following = true,
-                                          .checkpoint = checkpoint, .workers = 1, .piece_bytes = 1500},
+                                          .checkpoint = checkpoint, .workers = 1, .part_bytes = 1500},
                    NULL, &recording, &error);
     return recording.trace;
 }

@@ -19,17 +19,17 @@
 #define DUMP "assets/threadpool_info-step5.dat"
 enum { DUMP_ROWS = 6321 };
 
-/* The twin reads all in one piece, which no slot has learnt anything for. */
+/* The twin reads all in one part, which no parser has learnt anything for. */
 static void compare_workers(char_vec *text, const char *faults, int fault_count, size_t least_warnings) {
     for (int i = 0; i < fault_count; i++)
         text->at[200 + below((int64_t)text->count - 200)] = faults[below((int64_t)strlen(faults))];
     struct error error;
-    struct load_options options = {.release = "2026.04", .workers = 1, .piece_bytes = SIZE_MAX};
+    struct load_options options = {.release = "2026.04", .workers = 1, .part_bytes = SIZE_MAX};
     struct trace *expected = load_bytes(text->at, text->count, options, &error).trace;
     assert_true(expected && expected->about.warnings.count >= least_warnings);
     bool wide = wide_vectors_usable;
     for (options.workers = 2; options.workers <= 20; options.workers *= 3) {
-        options.piece_bytes = 20 + (size_t)below(6000 / options.workers);
+        options.part_bytes = 20 + (size_t)below(6000 / options.workers);
         wide_vectors_usable = wide && options.workers != 6;
         assert_same_trace(load_bytes(text->at, text->count, options, &error).trace, expected);
     }
@@ -71,7 +71,7 @@ static int remove_entry(const char *path, const struct stat *status, int type, s
     return remove(path);
 }
 
-/* Most are tidy. Each of the others has one thing that a draft must leave to the ordinary reader. */
+/* Most are tidy. Each of the others has one thing that must wait for the earlier files. */
 static void write_dump(const char *folder, int rank) {
     int threads = 1 + (int)below(4), oddity = (int)below(20), rows = 20 + (int)below(400),
         odd_row = (int)below(rows), sizes[3] = {0};
@@ -129,7 +129,7 @@ TEST(files_read_side_by_side_give_what_one_thread_gives) {
         struct error error;
         assert_true(load_recording(&options, NULL, &one, &error) && one.trace->about.warnings.count);
         for (options.workers = 2; options.workers <= 20; options.workers *= 3) {
-            options.piece_bytes = 50 + (size_t)below(1000);
+            options.part_bytes = 50 + (size_t)below(1000);
             assert_true(load_recording(&options, NULL, &many, &error));
             assert_same_trace(many.trace, one.trace);
         }

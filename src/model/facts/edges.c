@@ -27,8 +27,8 @@ static bool is_sound(const struct trace *trace, enum edge_partition partition, c
     }
 }
 
-static inline bool read_stored(const struct trace *trace, enum edge_partition partition, size_t id,
-                               struct edge *edge) {
+__attribute__((always_inline)) static inline bool
+read_stored(const struct trace *trace, enum edge_partition partition, size_t id, struct edge *edge) {
     const struct table *table = &facts_of(trace)->edges[partition];
     size_t place = id;
     const struct block *block = table_locate(table, &place);
@@ -51,8 +51,8 @@ static inline void shift(const struct trace *trace, struct edge_end *end) {
     end->anchor_ns += group_shift_ns(trace, end->group);
 }
 
-static inline bool read_edge(const struct trace *trace, enum edge_partition partition, size_t id,
-                             struct edge *edge) {
+__attribute__((always_inline)) static inline bool
+read_edge(const struct trace *trace, enum edge_partition partition, size_t id, struct edge *edge) {
     if (!read_stored(trace, partition, id, edge)) return false;
     shift(trace, &edge->from);
     shift(trace, &edge->to);

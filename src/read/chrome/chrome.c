@@ -89,6 +89,15 @@ static void free_state(struct chrome *chrome) {
 
 static void keep_chrome(struct checkpoint *checkpoint, void *state) {
     struct chrome *chrome = state;
+    KEEP(checkpoint, chrome->file);
+    KEEP(checkpoint, chrome->first);
+    KEEP(checkpoint, chrome->progress);
+    KEEP(checkpoint, chrome->has_events);
+    KEEP(checkpoint, chrome->exported_files);
+    KEEP(checkpoint, chrome->stray_ends);
+    KEEP(checkpoint, chrome->unclosed);
+    KEEP_VEC(checkpoint, &chrome->files);
+    chrome->progress.errors.builder = chrome->builder;
     KEEP(checkpoint, chrome->epochs);
     KEEP(checkpoint, chrome->exported);
     KEEP(checkpoint, chrome->raw_backslashes);
@@ -125,38 +134,48 @@ static void keep_chrome(struct checkpoint *checkpoint, void *state) {
     }
 }
 
-static bool read_file(struct chrome *chrome, struct input *input) {
+/* A followed file that is compressed cannot be taken up midway. So the last has a checkpoint before it, and one
+ * after it unless it is still being written. */
+static void read_file(struct chrome *chrome, struct input *input) {
     struct load *load = chrome->load;
-    size_t first_thread = chrome->threads.count, first_process = chrome->processes.count;
-    struct chrome_file file = {.first_group = (uint32_t)chrome->builder->trace->groups.count};
-    struct chrome_visitor visitor = {
-        .visit = chrome_visit, .parser = chrome_read_parts, .keep = keep_chrome, .context = chrome, .rank = -1};
+    struct chrome_progress *progress = &chrome->progress;
+    bool resumes = input->resume_offset, last = input == &vec_last(&load->inputs);
+    if (last && !resumes && chrome->file) load_checkpoint(load, NULL, keep_chrome, chrome);
     struct source *source = load_open(load, input);
-    bool read = source && (chrome_stream(load, source, &visitor) ||
-                           FAIL(&load->error,
-                                "%s is JSON but not a trace: it is no array of events, and has no traceEvents",
-                                source->name));
+    if (!resumes) {
+        chrome->first = (struct chrome_start){chrome->threads.count, chrome->processes.count,
+                                              (uint32_t)chrome->builder->trace->groups.count};
+        *progress = (struct chrome_progress){
+            input_errors_in(chrome->builder, source ? source->name : "", "byte"), .rank = -1};
+    }
+    bool read =
+             source &&
+             (chrome_stream(load, source, progress,
+                            &(struct chrome_visitor){chrome_visit, chrome_read_parts, keep_chrome, chrome}) ||
+              FAIL(&load->error, "%s is JSON but not a trace: it is no array of events, and has no traceEvents",
+                   source->name)),
+         complete = read && source->decoder && progress->place == OUTSIDE;
     if (!read && load->inputs.count > 1) load_demote_error(load);
-    file.name = source ? builder_path(chrome->builder, source->name) : "";
-    file.rank = visitor.rank;
-    file.world_size = max64(visitor.world_size, 0);
-    file.base_ns = visitor.base_ns;
-    file.has_base = visitor.has_base;
+    chrome->has_events |= read;
     load_close(load, source);
-    chrome_end_file(chrome, file, first_thread);
-    chrome_apply_offsets(chrome, first_process);
-    return read;
+    chrome_end_file(chrome,
+                    (struct chrome_file){progress->errors.file, .rank = progress->rank,
+                                         .world_size = max64(progress->world_size, 0),
+                                         .base_ns = progress->base_ns, .has_base = progress->has_base,
+                                         .first_group = chrome->first.group},
+                    chrome->first.thread);
+    chrome_apply_offsets(chrome, chrome->first.process);
+    if (last && complete) load_checkpoint(load, NULL, keep_chrome, chrome);
 }
 
-/* The loaders take neighbouring files, and about as many bytes each. */
+/* The first of those that this loader or a later one reads. */
 static size_t first_file_of(const struct load *load, unsigned loader) {
     int64_t total_bytes = 0, before_bytes = 0;
     vec_each (input, &load->inputs)
         total_bytes += input->size + 1;
     size_t first = 0;
-    while (first < load->inputs.count &&
-           (int128)(before_bytes + load->inputs.at[first].size / 2) * share_loader_count(&load->builder) <
-               (int128)total_bytes * loader)
+    while (first < load->inputs.count && share_loader_by_weight(&load->builder, load->inputs.at[first].size,
+                                                                before_bytes, total_bytes) < loader)
         before_bytes += load->inputs.at[first++].size + 1;
     return first;
 }
@@ -167,17 +186,17 @@ static bool read_files(struct load *load) {
            end = first_file_of(load, share_loader(builder) + 1);
     struct chrome chrome = {
         .load = load, .builder = builder, .file = (uint32_t)first, .unmatched.builder = builder};
-    bool any = false;
+    load_resume(load, keep_chrome, &chrome);
     if (!builder_check(builder, vec_reserve(&chrome.files, end + 1) && vec_extend(&chrome.files, first)))
         first = end = 0;
     for (size_t i = first; i < end; i++) {
         share_position(builder, STAGE_FILES, 2 * (int64_t)i);
-        any |= read_file(&chrome, &load->inputs.at[i]);
+        if (load->inputs.at[i].resume_offset != INPUT_READ) read_file(&chrome, &load->inputs.at[i]);
     }
     chrome_meet_files(&chrome, first);
     conclude(&chrome);
     free_state(&chrome);
-    any = share_any(builder, any);
+    bool any = share_any(builder, chrome.has_events);
     if (share_any(builder, builder->trace->lanes.count)) return true;
     return any && FAIL(&load->error, "%s is a JSON trace with no events that can be shown",
                        load->builder.trace->about.title);

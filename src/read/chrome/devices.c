@@ -1,6 +1,7 @@
 #include "read/chrome/devices.h"
 
 #include "read/chrome/collectives.h"
+#include "read/chrome/kineto.h"
 
 static bool number_in(struct slice args, const char *name, int64_t *number) {
     return json_number(json_member(args, name), 0, number);
@@ -30,7 +31,7 @@ void devices_note(struct chrome *chrome, uint32_t thread, uint32_t lane, const s
                   struct interval interval) {
     const struct lane *own = &chrome->builder->trace->lanes.at[lane];
     struct device_note note = {.span = interval.span, .lane = lane, .kind = interval.kind};
-    bool called = slice_starts(event->cat, "\"cuda_") || slice_is(event->cat, "\"Runtime\"");
+    bool called = kineto_is_call(event->cat);
     if (own->stream) collectives_note(chrome, lane, event->args, interval);
     if ((!own->stream && !called) || !number_in(event->args, "correlation", &note.number)) return;
     chrome->correlated = true;

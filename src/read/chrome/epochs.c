@@ -106,8 +106,7 @@ void epochs_add(struct epochs *epochs, struct span span, struct span begins, int
     struct epoch *epoch = &epochs->at[epochs_sole(epochs) - epochs->at];
     epoch->span = span_union(epoch->span, span);
     epoch->count += count;
-    note_begin(epoch, begins.start_ns);
-    note_begin(epoch, begins.end_ns);
+    epoch->begins = span_union(epoch->begins, begins);
 }
 
 static int64_t gap_ns(struct span a, struct span b) {

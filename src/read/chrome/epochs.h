@@ -51,7 +51,7 @@ void epochs_join_numbered(struct epochs *epochs, size_t first, size_t second);
 const struct epoch *epochs_sole(const struct epochs *epochs);
 /* The times that belong to it for certain. */
 struct span epoch_reach(const struct epoch *epoch);
-/* Does what epochs_place and epochs_note would for that many spans, all within the sole epoch's reach and of
+/* Does what epochs_place and epochs_note would for that many events, all within the sole epoch's reach and of
  * threads that are known to be in it. */
 void epochs_add(struct epochs *epochs, struct span span, struct span begins, int64_t count);
 

@@ -10,6 +10,7 @@ static inline struct slice *field_for(struct chrome_event *event, struct slice k
     case KEY('p', 'h', 0, 0): return &event->ph;
     case KEY('t', 's', 0, 0): return &event->ts;
     case KEY('i', 'd', 0, 0): return &event->id;
+    case KEY('b', 'p', 0, 0): return &event->bp;
     case KEY('c', 'a', 't', 0): return &event->cat;
     case KEY('d', 'u', 'r', 0): return &event->dur;
     case KEY('p', 'i', 'd', 0): return &event->pid;

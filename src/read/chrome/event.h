@@ -7,7 +7,7 @@
 
 /* Each field is as written, quotes included; `at` is NULL if the event lacks it. */
 struct chrome_event {
-    struct slice ph, name, cat, ts, dur, pid, tid, id, args;
+    struct slice ph, name, cat, ts, dur, pid, tid, id, bp, args;
     bool bound;         /* it has a bind_id */
     uint32_t kept_args; /* their number among the trace's, if they are there already */
     struct slice text;  /* all of it, if it has further members; for json_member */

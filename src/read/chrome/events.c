@@ -121,18 +121,27 @@ static int64_t moved_back(struct slice args, const char *name, int64_t time_ns) 
                : time_ns;
 }
 
+void chrome_describe_flow(struct chrome_deferred *flow, const struct chrome_event *event) {
+    flow->to_next = flow->phase == 'f' && !slice_is(event->bp, "\"e\"");
+    if (!json_number(json_member(event->args, "bytes"), 0, &flow->bytes)) flow->bytes = -1;
+    if (!json_number(json_member(event->args, "tag"), 0, &flow->tag)) flow->tag = -1;
+    flow->anchor_ns = moved_back(event->args, "handled_earlier_ns", flow->time_ns);
+    flow->time_ns = moved_back(event->args, "earlier_ns", flow->time_ns);
+}
+
+void chrome_add_flow(struct chrome *chrome, struct chrome_deferred flow, struct slice id) {
+    flow.key = key_of(chrome, &flow, &(struct chrome_event){.id = id}, false, flow.name);
+    defer(chrome, flow);
+}
+
 static void add_flow(struct chrome *chrome, uint32_t thread, const struct chrome_event *event, char phase,
                      int64_t time_ns) {
-    struct chrome_deferred deferred = deferred_of(chrome, thread, event, phase, time_ns);
-    deferred.key = key_of(chrome, &deferred, event, false, deferred.name);
-    deferred.to_next = phase == 'f' && !slice_is(json_member(event->text, "bp"), "\"e\"");
-    if (!json_number(json_member(event->args, "bytes"), 0, &deferred.bytes)) deferred.bytes = -1;
-    if (!json_number(json_member(event->args, "tag"), 0, &deferred.tag)) deferred.tag = -1;
-    if (chrome->exported && !json_number(json_member(event->args, "stall_ns"), 0, &deferred.stall_ns))
-        deferred.stall_ns = 0;
-    deferred.time_ns = moved_back(event->args, "earlier_ns", time_ns);
-    deferred.anchor_ns = moved_back(event->args, "handled_earlier_ns", time_ns);
-    defer(chrome, deferred);
+    struct chrome_deferred flow = deferred_of(chrome, thread, event, phase, time_ns);
+    flow.key = key_of(chrome, &flow, event, false, flow.name);
+    chrome_describe_flow(&flow, event);
+    if (chrome->exported && !json_number(json_member(event->args, "stall_ns"), 0, &flow.stall_ns))
+        flow.stall_ns = 0;
+    defer(chrome, flow);
 }
 
 /* A span with a bind_id takes up a flow, passes one on, or both, at its start. */
@@ -216,7 +225,8 @@ const char *chrome_visit(void *context, const struct chrome_event *event) {
     case 's':
     case 't':
     case 'f':
-        if (!kineto_repeats(chrome, event)) add_flow(chrome, thread, event, phase, span.start_ns);
+        if (!kineto_repeats(event, chrome->correlated, chrome->forward.count + chrome->backward.count))
+            add_flow(chrome, thread, event, phase, span.start_ns);
         break;
     case 'n':
     case 'T':

@@ -5,7 +5,7 @@
 #include "base/sort.h"
 #include "read/chrome/state.h"
 
-/* `order` lists the late events by file and time. */
+/* `order` lists the deferred events by file and time. */
 void chrome_join_flows(struct chrome *chrome, const timed_index_vec *order);
 
 #endif

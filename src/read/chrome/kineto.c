@@ -13,9 +13,16 @@ bool kineto_is_window(const struct chrome_event *event) {
                                slice_is(event->name, "\"Record Window End\"")));
 }
 
-uint32_t kineto_lane(struct chrome *chrome, uint32_t id, struct slice category) {
+bool kineto_is_activity(struct slice category) {
     static const char *const ACTIVITIES[] = {"\"kernel\"", "\"gpu_memcpy\"", "\"gpu_memset\"",
                                              "\"Kernel\"", "\"Memcpy\"",     "\"Memset\""};
+    bool active = false;
+    for (size_t i = 0; i < COUNT_OF(ACTIVITIES); i++)
+        active |= slice_is(category, ACTIVITIES[i]);
+    return active;
+}
+
+uint32_t kineto_lane(struct chrome *chrome, uint32_t id, struct slice category) {
     struct builder *builder = chrome->builder;
     struct chrome_thread *thread = &chrome->threads.at[id];
     if (slice_is(category, "\"gpu_user_annotation\"") || slice_is(category, "\"cuda_sync\"")) {
@@ -30,11 +37,8 @@ uint32_t kineto_lane(struct chrome *chrome, uint32_t id, struct slice category) 
     uint32_t lane = chrome_lane(chrome, id);
     /* Other recorders call things kernels too, but only a stream has nothing else. */
     if (lane == NO_ID || thread->hosts || thread->exported) return lane;
-    bool active = false;
-    for (size_t i = 0; i < COUNT_OF(ACTIVITIES); i++)
-        active |= slice_is(category, ACTIVITIES[i]);
-    thread->hosts = !active;
-    builder->trace->lanes.at[lane].stream = active;
+    thread->hosts = !kineto_is_activity(category);
+    builder->trace->lanes.at[lane].stream = !thread->hosts;
     return lane;
 }
 

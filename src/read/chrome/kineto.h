@@ -18,11 +18,18 @@ static inline bool kineto_may_concern(const struct chrome_thread *thread, struct
 uint32_t kineto_lane(struct chrome *chrome, uint32_t id, struct slice category);
 
 /* Whether it is a flow event that says only what the numbers in spans' args do. */
-static inline bool kineto_repeats(const struct chrome *chrome, const struct chrome_event *event) {
-    return (chrome->correlated &&
+static inline bool kineto_repeats(const struct chrome_event *event, bool has_correlations,
+                                  bool has_sequence_numbers) {
+    return (has_correlations &&
             (slice_is(event->cat, "\"ac2g\"") || slice_is(event->cat, "\"async_cpu_to_gpu\""))) ||
-           (chrome->forward.count + chrome->backward.count &&
+           (has_sequence_numbers &&
             (slice_is(event->cat, "\"fwdbwd\"") || slice_is(event->cat, "\"forward_backward\"")));
+}
+
+/* Whether a span of that category is work of a device; and whether it is a host's call of the runtime. */
+bool kineto_is_activity(struct slice category);
+static inline bool kineto_is_call(struct slice category) {
+    return slice_starts(category, "\"cuda_") || slice_is(category, "\"Runtime\"");
 }
 
 /* Kineto labels its own pid CPU, and pids 0 to 15 as GPUs. In a container, its own is often one of those. */

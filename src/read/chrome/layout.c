@@ -3,10 +3,9 @@
 #include "base/json.h"
 
 static const uint32_t FIELDS[LAYOUT_STEPS] = {
-    offsetof(struct chrome_event, ph),  offsetof(struct chrome_event, name),
-    offsetof(struct chrome_event, cat), offsetof(struct chrome_event, ts),
-    offsetof(struct chrome_event, dur), offsetof(struct chrome_event, pid),
-    offsetof(struct chrome_event, tid), offsetof(struct chrome_event, id),
+    offsetof(struct chrome_event, ph),  offsetof(struct chrome_event, name), offsetof(struct chrome_event, cat),
+    offsetof(struct chrome_event, ts),  offsetof(struct chrome_event, dur),  offsetof(struct chrome_event, pid),
+    offsetof(struct chrome_event, tid), offsetof(struct chrome_event, id),   offsetof(struct chrome_event, bp),
     offsetof(struct chrome_event, args)};
 
 static struct slice value_at(const struct chrome_event *event, uint32_t field) {
@@ -76,7 +75,7 @@ bool layout_parse(const struct layout *layout, const char **text, struct chrome_
     static const struct chrome_event EMPTY;
     const char *at = *text;
     *event = EMPTY;
-#pragma GCC unroll 9
+#pragma GCC unroll 10
     for (size_t i = 0; i < LAYOUT_STEPS; i++) {
         const struct layout_step *step = &layout->steps[i];
         if (i == layout->count ||

@@ -5,7 +5,7 @@
 
 #include "read/chrome/event.h"
 
-enum { LAYOUT_STEPS = 9 };
+enum { LAYOUT_STEPS = 10 };
 
 /* Zero it to begin. */
 struct layout {

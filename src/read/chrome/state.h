@@ -109,7 +109,12 @@ struct chrome {
     VEC(struct chrome_file)
     files; /* those that have been read; under MPI, other loaders' are blank until all are */
     uint32_t processes_before; /* those of earlier members */
-    struct epochs epochs;      /* of the present file, as are the next two */
+    struct chrome_start {
+        size_t thread, process;
+        uint32_t group;
+    } first;                         /* of the present file, */
+    struct chrome_progress progress; /* as are the next four */
+    struct epochs epochs;
     bool exported, raw_backslashes;
     struct dict owner_ids;
     id_vec owners;                       /* of exports: the first group of each */
@@ -132,6 +137,7 @@ struct chrome {
     struct dict family_ids;
     VEC(struct collective_kernel) kernels;
     struct unmatched_set unmatched;
+    bool has_events; /* some file is a trace */
     int64_t exported_files, windows;
     int64_t skipped, instants, stray_ends, unclosed;
 };

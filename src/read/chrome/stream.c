@@ -9,20 +9,18 @@ static const char TOO_LONG[] = "the event is longer than the limit of 16 MiB";
 
 struct stream {
     struct source *source;
-    struct chrome_progress progress;
-    int64_t parts_from, patience; /* the offset at which to try that again, and by how much to put it off */
-    enum { OUTSIDE, IN_OBJECT, IN_EVENTS } place;
-    int64_t objects; /* that are open around this place */
-    bool found, cut_inside;
-
-    struct chrome_visitor *visitor;
+    struct chrome_progress *progress;
+    const struct chrome_visitor *visitor;
+    int64_t parts_from,
+        delay_bytes; /* the offset at which to try all cores again, and by how much to put that off */
+    bool cut_inside;
 };
 
 /* Goes on to the next likely start of an event: a brace after a line end, or after "},". */
 static void recover(struct stream *stream, size_t passed, const char *cause) {
-    input_error_add(&stream->progress.errors, stream->source->offset, cause);
+    input_error_add(&stream->progress->errors, stream->source->offset, cause);
     source_take(stream->source, passed);
-    stream->place = IN_EVENTS;
+    stream->progress->place = IN_EVENTS;
     char previous[2] = {0};
     for (size_t size = 1; size;) {
         const char *bytes = source_peek(stream->source, 1, &size);
@@ -60,9 +58,9 @@ static void read_event(struct stream *stream, const char *bytes, size_t size) {
         if (ok) {
             const char *problem =
                 length > MAX_EVENT_BYTES ? TOO_LONG : stream->visitor->visit(stream->visitor->context, &event);
-            if (problem) input_error_add(&stream->progress.errors, stream->source->offset, problem);
-            stream->progress.events++;
-            stream->progress.with_commas += commas;
+            if (problem) input_error_add(&stream->progress->errors, stream->source->offset, problem);
+            stream->progress->events++;
+            stream->progress->with_commas += commas;
             source_take(stream->source, length);
             return;
         }
@@ -102,8 +100,8 @@ static void read_base(struct stream *stream, struct slice key) {
     struct slice value;
     const char *at = source_peek(stream->source, LONGEST, &size);
     if (json_key(&at, &key) && json_value(&at, &value) &&
-        json_number(value, micro ? 3 : 0, &stream->visitor->base_ns))
-        stream->visitor->has_base = true;
+        json_number(value, micro ? 3 : 0, &stream->progress->base_ns))
+        stream->progress->has_base = true;
 }
 
 static void read_rank(struct stream *stream) {
@@ -114,8 +112,8 @@ static void read_rank(struct stream *stream) {
     const char *at = source_peek(stream->source, LONGEST, &size);
     if (json_key(&at, &key) && json_number(json_member((struct slice){at, 1}, "rank"), 0, &rank) && rank >= 0 &&
         rank < INT32_MAX)
-        stream->visitor->rank = rank;
-    json_number(json_member((struct slice){at, 1}, "world_size"), 0, &stream->visitor->world_size);
+        stream->progress->rank = rank;
+    json_number(json_member((struct slice){at, 1}, "world_size"), 0, &stream->progress->world_size);
 }
 
 static void read_member(struct stream *stream, const char *bytes, size_t size) {
@@ -135,86 +133,69 @@ static void read_member(struct stream *stream, const char *bytes, size_t size) {
         else
             read_base(stream, key);
         source_take(stream->source, passed);
-        if (events) stream->place = IN_EVENTS;
+        if (events) stream->progress->place = IN_EVENTS;
         if (!events && !inner) pass_value(stream->source);
-        stream->objects += inner;
-        stream->found |= events;
+        stream->progress->objects += inner;
+        stream->progress->found |= events;
         return;
     }
 }
 
 static void step(struct stream *stream, const char *bytes, size_t size) {
     char next = *bytes;
-    if (stream->place == IN_EVENTS && next == '{' && stream->source->offset >= stream->parts_from) {
+    if (stream->progress->place == IN_EVENTS && next == '{' && stream->source->offset >= stream->parts_from) {
         int64_t before = stream->source->offset;
-        stream->visitor->parser(stream->visitor->context, stream->source, &stream->progress);
-        stream->patience =
-            stream->source->offset - before > (1 << 22) ? 1 : min64(4 * stream->patience + 4096, 1 << 26);
-        stream->parts_from = stream->source->offset + stream->patience;
-    } else if (stream->place == IN_EVENTS && next == '{') {
+        stream->visitor->read_parts(stream->visitor->context, stream->source);
+        stream->delay_bytes =
+            stream->source->offset - before > (1 << 22) ? 1 : min64(4 * stream->delay_bytes + 4096, 1 << 26);
+        stream->parts_from = stream->source->offset + stream->delay_bytes;
+    } else if (stream->progress->place == IN_EVENTS && next == '{') {
         read_event(stream, bytes, size);
-    } else if (stream->place == IN_EVENTS && next != ']') {
+    } else if (stream->progress->place == IN_EVENTS && next != ']') {
         recover(stream, 1, "expected an event");
-    } else if (stream->place == IN_OBJECT && next != '}') {
+    } else if (stream->progress->place == IN_OBJECT && next != '}') {
         read_member(stream, bytes, size);
-    } else if (stream->place != OUTSIDE) {
-        stream->objects -= stream->place == IN_OBJECT;
-        stream->place = stream->objects ? IN_OBJECT : OUTSIDE;
+    } else if (stream->progress->place != OUTSIDE) {
+        stream->progress->objects -= stream->progress->place == IN_OBJECT;
+        stream->progress->place = stream->progress->objects ? IN_OBJECT : OUTSIDE;
         source_take(stream->source, 1);
     } else if (next == '[' || next == '{') {
-        stream->objects = next == '{';
-        stream->found |= !stream->objects;
-        stream->place = stream->objects ? IN_OBJECT : IN_EVENTS;
+        stream->progress->objects = next == '{';
+        stream->progress->found |= !stream->progress->objects;
+        stream->progress->place = stream->progress->objects ? IN_OBJECT : IN_EVENTS;
         source_take(stream->source, 1);
     } else {
         int64_t offset = stream->source->offset;
         source_skip_mark(stream->source);
         if (stream->source->offset > offset) return;
-        input_error_add(&stream->progress.errors, offset, "this line is outside the JSON");
+        input_error_add(&stream->progress->errors, offset, "this line is outside the JSON");
         lines_skip_rest(stream->source);
     }
 }
 
-static void keep_stream(struct checkpoint *checkpoint, void *state) {
-    struct stream *stream = state;
-    checkpoint_keep_errors(checkpoint, &stream->progress.errors);
-    KEEP(checkpoint, stream->progress.events);
-    KEEP(checkpoint, stream->progress.with_commas);
-    KEEP(checkpoint, stream->place);
-    KEEP(checkpoint, stream->objects);
-    KEEP(checkpoint, stream->found);
-    KEEP(checkpoint, stream->visitor->rank);
-    KEEP(checkpoint, stream->visitor->world_size);
-    KEEP(checkpoint, stream->visitor->has_base);
-    KEEP(checkpoint, stream->visitor->base_ns);
-    stream->visitor->keep(checkpoint, stream->visitor->context);
-}
-
-bool chrome_stream(struct load *load, struct source *source, struct chrome_visitor *visitor) {
+bool chrome_stream(struct load *load, struct source *source, struct chrome_progress *progress,
+                   const struct chrome_visitor *visitor) {
     struct builder *builder = &load->builder;
-    struct stream stream = {.source = source,
-                            .progress.errors = input_errors_in(builder, source->name, "byte"),
-                            .visitor = visitor};
-    load_resume(load, source, keep_stream, &stream);
+    struct stream stream = {source, progress, visitor};
     for (size_t size; !builder->stopped;) {
         const char *bytes = source_peek(source, 1, &size);
         /* With nothing left, the last step may have been cut off. */
-        if (size && stream.place == IN_EVENTS && load_checkpoint_due(load, source))
-            load_checkpoint(load, source, keep_stream, &stream);
+        if (size && progress->place == IN_EVENTS && load_checkpoint_due(load, source))
+            load_checkpoint(load, source, visitor->keep, visitor->context);
         if (!size) break;
         size_t spare = (size_t)(json_skip(bytes) - bytes);
         source_take(source, spare);
         if (spare < size) step(&stream, bytes + spare, size - spare);
     }
-    input_errors_end(&stream.progress.errors);
-    builder->trace->about.incomplete |= stream.cut_inside || stream.objects;
-    builder->open_ended |= stream.place != OUTSIDE;
-    if (stream.progress.with_commas)
+    input_errors_end(&progress->errors);
+    builder->trace->about.incomplete |= stream.cut_inside || progress->objects;
+    builder->open_ended |= progress->place != OUTSIDE;
+    if (progress->with_commas)
         builder_note(builder, "%s: commas inside numbers were read as decimal points; events that have one: %s",
-                     source->name, format_count(stream.progress.with_commas).text);
-    if (stream.place != OUTSIDE && !source->stopped && !builder->stopped)
+                     source->name, format_count(progress->with_commas).text);
+    if (progress->place != OUTSIDE && !source->stopped && !builder->stopped)
         builder_warn_of_end(builder, "%s: byte %" PRId64 ": the JSON is cut short after %s whole events%s",
-                            source->name, source->offset, format_count(stream.progress.events).text,
+                            source->name, source->offset, format_count(progress->events).text,
                             stream.cut_inside ? "; the unfinished one was left out" : "");
-    return stream.found || stream.progress.events;
+    return progress->found || progress->events;
 }

@@ -8,9 +8,16 @@
 #include "read/io/source.h"
 #include "read/reader.h"
 
+/* All that must be known to go on in a file. Zero it, and set `errors` and `rank`. */
 struct chrome_progress {
     struct input_errors errors;
     int64_t events, with_commas;
+    enum { OUTSIDE, IN_OBJECT, IN_EVENTS } place;
+    int64_t objects; /* that are open around this place */
+    bool found;
+    int64_t rank, world_size; /* the file's, if it has a distributedInfo */
+    bool has_base;
+    int64_t base_ns; /* what the file says its times count from */
 };
 
 struct chrome_visitor {
@@ -18,15 +25,13 @@ struct chrome_visitor {
                          const struct chrome_event *event); /* returns why it left the event out, or NULL */
     /* Reads on from an event at the source's start, for as long as that can be done on all cores; perhaps not
      * at all. */
-    void (*parser)(void *context, struct source *source, struct chrome_progress *progress);
-    keep_state *keep; /* of the context */
+    void (*read_parts)(void *context, struct source *source);
+    keep_state *keep;
     void *context;
-    int64_t rank, world_size; /* set to the file's, if it has a distributedInfo */
-    bool has_base;
-    int64_t base_ns; /* set to what the file says its times count from */
 };
 
 /* Visits each event. Returns whether the text had an array of events. */
-bool chrome_stream(struct load *load, struct source *source, struct chrome_visitor *visitor);
+bool chrome_stream(struct load *load, struct source *source, struct chrome_progress *progress,
+                   const struct chrome_visitor *visitor);
 
 #endif

@@ -314,11 +314,11 @@ static void conclude(struct log *log) {
 }
 
 static bool read_log(struct load *load) {
-    struct log log = {.load = load, .builder = &load->builder, .source = load_open(load, load->inputs.at)};
-    if (!log.source) return false;
-    log.errors = input_errors_in(log.builder, log.source->name, "byte");
-    bool resumed = load_resume(load, log.source, keep_log, &log),
-         read = resumed || read_header(&log, &load->error);
+    struct log log = {
+        .load = load, .builder = &load->builder, .errors = input_errors_in(&load->builder, NULL, "byte")};
+    bool resumed = load_resume(load, keep_log, &log);
+    if ((log.source = load_open(load, load->inputs.at))) log.errors.file = log.source->name;
+    bool read = log.source && (resumed || read_header(&log, &load->error));
     if (read && !resumed) add_lanes(&log);
     read = read && read_buffers(&log, &load->error);
     input_errors_end(&log.errors);

@@ -278,15 +278,17 @@ static void conclude(const struct log *log) {
     if (log->cap_counts[GHC_NO_CAP]) builder_tally(builder, "no cap", "events", log->cap_counts[GHC_NO_CAP]);
 }
 
-bool ghc_decode(struct ghc_decoder *decoder, struct load *load, struct source *source) {
+bool ghc_decode(struct ghc_decoder *decoder, struct load *load) {
     struct log *log = calloc(1, sizeof *log);
     if (!builder_check(&load->builder, log)) return OUT_OF_MEMORY(&load->error);
     log->decoder = decoder;
     log->builder = &load->builder;
-    log->source = source;
-    log->errors = input_errors_in(log->builder, source->name, "byte");
+    log->errors = input_errors_in(log->builder, NULL, "byte");
     decoder->span = NO_TIME;
-    bool read = load_resume(load, source, keep_log, log) || read_header(log, &load->error);
+    bool resumed = load_resume(load, keep_log, log);
+    if ((log->source = decoder->source = load_open(load, load->inputs.at)))
+        log->errors.file = log->source->name;
+    bool read = log->source && (resumed || read_header(log, &load->error));
     if (read) {
         read_events(log, load);
         input_errors_end(&log->errors);

@@ -45,12 +45,13 @@ struct ghc_decoder {
     void *context;
 
     /* Set by ghc_decode: */
+    struct source *source; /* for the caller to close; or NULL */
     bool shifted_statuses; /* those of GHC 7.8.2; known before the first event */
     struct span span;      /* from the earliest event of any type to the latest */
 };
 
 /* Reads all events, tallies them and warns of damage. False if the header is of no use. */
-bool ghc_decode(struct ghc_decoder *decoder, struct load *load, struct source *source);
+bool ghc_decode(struct ghc_decoder *decoder, struct load *load);
 
 /* The status of a GHC_STOP_THREAD event in today's numbering, and the words for one. */
 unsigned ghc_stop_status(const struct ghc_decoder *decoder, const struct ghc_event *event);

@@ -191,8 +191,6 @@ static void conclude(struct timeline *timeline, const char *file) {
 }
 
 bool ghc_read_into(struct load *load, void *log) {
-    struct source *source = load_open(load, load->inputs.at);
-    if (!source) return false;
     struct timeline timeline = {.load = load,
                                 .builder = &load->builder,
                                 .log = log,
@@ -205,10 +203,10 @@ bool ghc_read_into(struct load *load, void *log) {
     timeline.group = builder_group(timeline.builder, "capabilities", 0, true);
     timeline.gc_kind = kind_named(&timeline, "GC", CLASS_OVERHEAD);
     timeline.idle_kind = kind_named(&timeline, "GC idle", CLASS_WAIT);
-    bool read = ghc_log_init(log, load) && ghc_decode(&timeline.decoder, load, source);
-    if (read) conclude(&timeline, source->name);
+    bool read = ghc_log_init(log, load) && ghc_decode(&timeline.decoder, load);
+    if (read) conclude(&timeline, timeline.decoder.source->name);
     vec_free(&timeline.caps);
-    load_close(load, source);
+    load_close(load, timeline.decoder.source);
     return read;
 }
 

@@ -11,10 +11,8 @@ struct chunk_checksum {
 };
 
 bool checksums_grow(struct checksums *checksums, int64_t file_size) {
-    checksums->file_size = file_size;
-    if (!vec_extend(&checksums->chunks, (size_t)(file_size + CHUNK_BYTES - 1) / CHUNK_BYTES)) return false;
-    checksums->owed = checksums->chunks.count;
-    return true;
+    checksums->file_size = max64(checksums->file_size, file_size);
+    return vec_extend(&checksums->chunks, (size_t)(file_size + CHUNK_BYTES - 1) / CHUNK_BYTES);
 }
 
 void checksums_free(struct checksums *checksums) {

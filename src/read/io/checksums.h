@@ -13,7 +13,7 @@ struct checksums {
     size_t next, owed; /* the chunk to verify next, and how many are left of one round through all */
 };
 
-/* Makes room for a file that has grown to that size, and begins a round. False when out of memory. */
+/* Makes room for a file that has grown to that size. False when out of memory. */
 bool checksums_grow(struct checksums *checksums, int64_t file_size);
 void checksums_free(struct checksums *checksums);
 

@@ -199,13 +199,6 @@ bool source_skip(struct source *source, uint64_t size) {
     return !size;
 }
 
-void source_skip_all(struct source *source, int64_t offset, int64_t file_bytes) {
-    source->taken = source->buffer.count;
-    source->offset = offset;
-    source->file_bytes = file_bytes;
-    source->ended = true;
-}
-
 void source_skip_mark(struct source *source) {
     size_t available;
     if (text_starts(source_peek(source, 3, &available), "\xEF\xBB\xBF")) source_take(source, 3);

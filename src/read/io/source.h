@@ -56,8 +56,6 @@ static inline void source_take(struct source *source, size_t size) {
 
 /* Passes over any number of bytes. False if the source ends first. */
 bool source_skip(struct source *source, uint64_t size);
-/* Passes over all that is left, which another source of the same file has read to those ends. */
-void source_skip_all(struct source *source, int64_t offset, int64_t file_bytes);
 /* Passes over a UTF-8 byte order mark, if one is next. */
 void source_skip_mark(struct source *source);
 

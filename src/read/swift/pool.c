@@ -4,41 +4,37 @@
 
 #include "base/scan.h"
 #include "base/text.h"
+#include "read/swift/pool_rows.h"
+#include "read/text_parts.h"
 
-#include "read/pieces.h"
-#include "read/swift/pool_drafts.h"
-
-enum {
-    POOL_ORDER = 2 * MAX_THREADS,
-
-    MOST_HANDED_ON_NAMES = 256
-};
+enum { POOL_ORDER = 2 * MAX_THREADS };
 
 static const struct schema CHUNKS = {2, {{"", COLUMN_PRIVATE}, {"chunk size", COLUMN_NUMBER}}};
 static const struct schema CALLS = {2, {{"", COLUMN_PRIVATE}, {"elements", COLUMN_NUMBER}}};
 
 struct pool {
     struct swift_run *run;
-    struct swift_rank *rank;
+    size_t input, rank; /* indices among the load's and the run's */
     struct tick_clock clock;
     struct input_errors errors;
     int64_t own_hz;   /* by the header, whatever the rank goes by */
     int64_t declared; /* threads, by the header; 0 if it does not say */
-    bool has_rows;
     size_t lanes_made;
     id_vec lanes; /* 1 + the lane, for thread -1 and up */
-    struct lines *lines;
-    bool warned_of_thread, warned_of_header;
-    struct dict names; /* as the file spells them */
-    id_vec kinds;
+    struct lines lines;
+    bool has_rows, warned_of_thread, warned_of_header, stopped, ended;
     VEC(struct elements) elements; /* for each kind */
 };
+
+static struct swift_rank *rank_of(const struct pool *pool) {
+    return &pool->run->ranks.at[pool->rank];
+}
 
 /* A name is shown without any "_mapper". SWIFT prints a null pointer for a function that its program does not
  * export. */
 static uint32_t kind_named(struct pool *pool, struct slice name) {
     struct builder *builder = pool->run->builder;
-    uint32_t *kind = dict_value(&pool->names, &pool->kinds, name.at, name.size);
+    uint32_t *kind = dict_value(&pool->run->pool_names, &pool->run->pool_kinds, name.at, name.size);
     if (!kind || *kind) return builder_check(builder, kind) ? *kind - 1 : NO_ID;
     if (slice_is(name, "(null)")) name = slice_of("(unnamed function)");
     char shown[MAX_NAME_BYTES + 1];
@@ -48,9 +44,8 @@ static uint32_t kind_named(struct pool *pool, struct slice name) {
         if (!suffix) shown[size++] = *rest.at;
         rest = slice_from(rest, suffix ? strlen("_mapper") : 1);
     }
-    uint32_t id =
-        builder_kind(builder, shown, size, (struct meaning){.source = SOURCE_FORMAT, .class = CLASS_WORK});
-    if (id != NO_ID && builder_check(builder, vec_extend(&pool->elements, (size_t)id + 1))) *kind = id + 1;
+    *kind =
+        builder_kind(builder, shown, size, (struct meaning){.source = SOURCE_FORMAT, .class = CLASS_WORK}) + 1;
     return *kind - 1;
 }
 
@@ -59,14 +54,14 @@ static uint32_t add_lane(struct pool *pool, int32_t thread) {
     struct label name = thread < 0 ? label_printf("whole calls")
                                    : label_printf("%s %d", pool->run->has_tasks ? "pool" : "thread", thread);
     if (!builder_check(builder, vec_extend(&pool->lanes, (size_t)thread + 2))) return NO_ID;
-    uint32_t id = builder_lane(builder, pool->rank->group, name.text, POOL_ORDER + thread,
+    uint32_t id = builder_lane(builder, rank_of(pool)->group, name.text, POOL_ORDER + thread,
                                thread < 0 ? ROLE_SUMMARY : ROLE_THREAD, thread < 0 ? &CALLS : &CHUNKS);
     if (id == NO_ID) return NO_ID;
     builder->trace->lanes.at[id].slot_number = (uint32_t)thread;
     builder->trace->lanes.at[id].phases = thread < 0;
     builder->trace->lanes.at[id].aside = pool->run->has_tasks ? "pool" : NULL;
     if (thread < 0 || (!thread && pool->declared == 1))
-        pool->rank->call_lane = id; /* a pool of one logs each call as its only chunk */
+        rank_of(pool)->call_lane = id; /* a pool of one logs each call as its only chunk */
     pool->lanes.at[thread + 1] = id + 1;
     pool->lanes_made++;
     return id;
@@ -94,8 +89,14 @@ static void note_problem(struct pool *pool, const char *problem, int64_t line_nu
     if (problem != NOT_A_ROW && problem != ANOTHER_HEADER) input_error_add(&pool->errors, line_number, problem);
 }
 
-static const char *commit_row(struct pool *pool, struct pool_line *line, int64_t number) {
-    struct swift_rank *rank = pool->rank;
+static void add_elements(struct pool *pool, struct kind_elements sum) {
+    if (!builder_check(pool->run->builder, vec_extend(&pool->elements, (size_t)sum.kind + 1))) return;
+    pool->elements.at[sum.kind].called += sum.elements.called;
+    pool->elements.at[sum.kind].in_chunks += sum.elements.in_chunks;
+}
+
+static const char *join_row(struct pool *pool, struct pool_line *line, int64_t number) {
+    struct swift_rank *rank = rank_of(pool);
     int64_t *record = line->record;
     uint64_t tick = (uint64_t)record[FIELD_KIND];
     uint32_t kind = kind_named(pool, line->name);
@@ -104,8 +105,9 @@ static const char *commit_row(struct pool *pool, struct pool_line *line, int64_t
     const char *problem = swift_place(rank, record);
     if (problem || kind == NO_ID) return problem;
     if (tick < rank->least_tick) rank->least_tick = tick;
-    struct elements *elements = &pool->elements.at[kind];
-    *(line->thread < 0 ? &elements->called : &elements->in_chunks) += (uint32_t)record[FIELD_SIZE];
+    uint32_t size = (uint32_t)record[FIELD_SIZE];
+    add_elements(pool,
+                 (struct kind_elements){kind, {line->thread < 0 ? size : 0, line->thread < 0 ? 0 : size}});
     size_t place = (size_t)line->thread + 1;
     bool known = place < pool->lanes.count && pool->lanes.at[place];
     builder_add(pool->run->builder,
@@ -114,55 +116,42 @@ static const char *commit_row(struct pool *pool, struct pool_line *line, int64_t
     return NULL;
 }
 
-static size_t parse_piece(const void *context, void *state, struct slice text, struct batch *batch) {
-    pool_parse_piece(((const struct pool *)context)->clock, state, text, batch);
-    return text.size;
+static void parse(const void *context, struct text_part *part) {
+    struct pool_parser *parser = part->state;
+    pool_parse_part(((const struct pool *)context)->clock, parser, part->text, &part->part->batch);
+    part->part->independent = !parser->left.count;
 }
 
-static void commit_piece(void *context, void *state, struct slice text, int64_t offset, struct batch *batch) {
-    (void)text, (void)offset, (void)batch;
+static void join(void *context, struct text_part *part) {
     struct pool *pool = context;
-    struct pool_slot *slot = state;
-    for (size_t i = 0; i < slot->left.count && !pool->run->builder->stopped; i++) {
-        struct pool_line *line = &slot->left.at[i];
-        int64_t number = pool->lines->number + 1 + line->index;
-        const char *problem = line->problem ? line->problem : commit_row(pool, line, number);
+    struct pool_parser *parser = part->state;
+    pool->has_rows |= parser->least_tick != UINT64_MAX;
+    if (parser->least_tick < rank_of(pool)->least_tick) rank_of(pool)->least_tick = parser->least_tick;
+    vec_each (sum, &parser->elements)
+        add_elements(pool, *sum);
+    for (size_t i = 0; i < parser->left.count && !pool->run->builder->stopped; i++) {
+        struct pool_line *line = &parser->left.at[i];
+        int64_t number = pool->lines.number + 1 + line->index;
+        const char *problem = line->problem ? line->problem : join_row(pool, line, number);
         if (problem) note_problem(pool, problem, number);
     }
-    pool->lines->number += slot->line_count;
+    pool->lines.number += parser->line_count;
 }
 
 /* What there is no memory for is simply not learnt. */
 static void learn(void *context, void *state) {
     const struct pool *pool = context;
-    struct pool_slot *slot = state;
-    if (!pool->has_rows || pool->run->builder->stopped) return;
-    if (!slot->origin_known) slot->least_tick = UINT64_MAX;
-    slot->origin_known = true;
-    slot->origin_ns = pool->rank->origin_ns;
-    pool_slot_learn_names(slot, &pool->names, &pool->kinds);
-    for (; slot->held_back.count; slot->held_back.count--)
-        slot->lanes.at[vec_last(&slot->held_back)] = pool->lanes.at[vec_last(&slot->held_back)];
-    if (slot->lanes_made == pool->lanes_made) return;
-    slot->lanes.count = 0;
-    if (vec_append(&slot->lanes, pool->lanes.at, pool->lanes.count)) slot->lanes_made = pool->lanes_made;
-}
-
-/* They are those of the pool's first names. */
-static void add_elements(struct pool *pool, const struct elements *elements, size_t count) {
-    for (size_t id = 0; id < count; id++) {
-        pool->elements.at[pool->kinds.at[id] - 1].called += elements[id].called;
-        pool->elements.at[pool->kinds.at[id] - 1].in_chunks += elements[id].in_chunks;
-    }
-}
-
-static void finish_slot(void *context, void *state) {
-    struct pool *pool = context;
-    struct pool_slot *slot = state;
-    if (slot->origin_known && slot->least_tick < pool->rank->least_tick)
-        pool->rank->least_tick = slot->least_tick;
-    add_elements(pool, slot->elements.at, slot->names.count);
-    pool_slot_free(slot);
+    struct pool_parser *parser = state;
+    if (parser->pool != pool) parser->lanes.count = parser->held_back.count = parser->lanes_made = 0;
+    parser->pool = pool;
+    if (!rank_of(pool)->has_origin || pool->run->builder->stopped) return;
+    parser->origin_ns = rank_of(pool)->origin_ns;
+    pool_parser_learn_names(parser, &pool->run->pool_names, &pool->run->pool_kinds);
+    for (; parser->held_back.count; parser->held_back.count--)
+        parser->lanes.at[vec_last(&parser->held_back)] = pool->lanes.at[vec_last(&parser->held_back)];
+    if (parser->lanes_made == pool->lanes_made) return;
+    parser->lanes.count = 0;
+    if (vec_append(&parser->lanes, pool->lanes.at, pool->lanes.count)) parser->lanes_made = pool->lanes_made;
 }
 
 static bool is_row(struct slice line) {
@@ -171,12 +160,14 @@ static bool is_row(struct slice line) {
     return !pool_split(line, &name, values) && !is_digit(*name.at) && *name.at != '-';
 }
 
-static bool read_header(struct pool *pool, struct lines *lines) {
+/* `first` becomes the line after it, if there is one. */
+static bool read_header(struct pool *pool, struct lines *lines, struct slice *first) {
     struct load *load = pool->run->load;
     int64_t hz = 0, header_line = 2;
     for (struct slice line; lines_next(lines, &line);) {
         line = slice_trim(line);
         if (line.size && *line.at != '#' && (hz || is_row(line))) {
+            *first = line;
             if (lines->taken)
                 lines_undo(lines);
             else
@@ -210,11 +201,12 @@ static bool read_header(struct pool *pool, struct lines *lines) {
 /* Warns where the dump does not fit the rank's task dump. */
 static void check_against_step(const struct pool *pool) {
     struct builder *builder = pool->run->builder;
-    const struct swift_rank *rank = pool->rank;
+    const struct swift_rank *rank = rank_of(pool);
     if (pool->run->has_tasks && !rank->has_step)
         builder_warn(builder, "%s: the task dump has no rank %" PRId64 ", so it is placed by its first row",
                      pool->errors.file, rank->number);
     if (!rank->has_step || !pool->has_rows) return;
+    builder_settle(builder);
     struct span step = builder->trace->groups.at[rank->group].stated;
     bool meets = false;
     struct interval last;
@@ -233,10 +225,9 @@ static void check_elements(const struct pool *pool, int64_t last_line) {
     struct builder *builder = pool->run->builder;
     const char *short_of_chunks = NULL;
     bool kept = false;
-    vec_each (kind, &pool->kinds) {
-        const struct elements *elements = &pool->elements.at[*kind - 1];
+    vec_each (elements, &pool->elements) {
         kept |= elements->called && elements->called == elements->in_chunks;
-        const char *name = builder->trace->kinds.at[*kind - 1].name;
+        const char *name = builder->trace->kinds.at[elements - pool->elements.at].name;
         if ((int32_t)(elements->called - elements->in_chunks) > 0 &&
             (!short_of_chunks || strcmp(name, short_of_chunks) < 0))
             short_of_chunks = name;
@@ -249,99 +240,115 @@ static void check_elements(const struct pool *pool, int64_t last_line) {
     builder->trace->about.incomplete = true;
 }
 
-/* A run's dumps have the same few functions, and rows of a name that is not known yet are parsed slowly. */
-static void learn_earlier_names(struct pool *pool) {
-    for (uint32_t id = 0; id < pool->run->pool_names.count; id++)
-        kind_named(pool, slice_of(dict_key(&pool->run->pool_names, id)));
-}
-
-static void hand_on_names(const struct pool *pool) {
-    struct swift_run *run = pool->run;
-    for (uint32_t id = run->pool_names.count; id < min_size(pool->kinds.count, MOST_HANDED_ON_NAMES); id++) {
-        const char *name = dict_key(&pool->names, id);
-        uint32_t *kind = dict_value(&run->pool_names, &run->pool_kinds, name, strlen(name));
-        if (!builder_check(run->builder, kind)) return;
-        *kind = pool->kinds.at[id];
-    }
-}
-
 static bool begin(struct pool *pool, int64_t rank_number) {
     struct error *error = &pool->run->load->error;
-    if (!read_header(pool, pool->lines)) return false;
-    if (!(pool->rank = swift_rank(pool->run, rank_number))) return OUT_OF_MEMORY(error);
-    if (pool->rank->has_pool)
+    struct slice first = {0};
+    struct pool_line line;
+    if (!read_header(pool, &pool->lines, &first)) return false;
+    struct swift_rank *rank = swift_rank(pool->run, rank_number);
+    if (!rank) return OUT_OF_MEMORY(error);
+    if (rank->has_pool)
         return FAIL(error, "%s: a threadpool dump of rank %" PRId64 " has been read already", pool->errors.file,
                     rank_number);
+    pool->rank = (size_t)(rank - pool->run->ranks.at);
     pool->own_hz = pool->clock.hz;
-    if (pool->rank->clock.hz) pool->clock = pool->rank->clock;
-    pool->rank->clock = pool->clock;
+    if (rank->clock.hz) pool->clock = rank->clock;
+    rank->clock = pool->clock;
+    rank->has_pool = first.size;
+    if (!rank->has_origin && !pool_parse_line(&pool->clock, first, &line))
+        swift_set_origin(rank, (uint64_t)line.record[FIELD_KIND]);
     for (int32_t thread = pool->declared > 1 ? -1 : 0; thread < pool->declared; thread++)
         add_lane(pool, thread);
-    learn_earlier_names(pool);
     return true;
 }
 
-static void keep_pool(struct checkpoint *checkpoint, void *state) {
-    struct pool *pool = state;
-    swift_keep_run(checkpoint, pool->run);
-    pool->rank = pool->run->ranks.at;
-    checkpoint_keep_errors(checkpoint, &pool->errors);
-    checkpoint_keep_dict(checkpoint, &pool->names);
-    KEEP(checkpoint, pool->lines->number);
-    KEEP(checkpoint, pool->clock);
-    KEEP(checkpoint, pool->own_hz);
-    KEEP(checkpoint, pool->declared);
-    KEEP(checkpoint, pool->has_rows);
-    KEEP(checkpoint, pool->lanes_made);
-    KEEP(checkpoint, pool->warned_of_thread);
-    KEEP(checkpoint, pool->warned_of_header);
-    KEEP_VEC(checkpoint, &pool->lanes);
-    KEEP_VEC(checkpoint, &pool->kinds);
-    KEEP_VEC(checkpoint, &pool->elements);
+/* Of many files, few may be open at once. The first stays so, as does a pipe. */
+void swift_begin_pool(struct swift_run *run, struct input *input, int64_t rank) {
+    struct source *source = load_open(run->load, input);
+    struct pool pool = {run, (size_t)(input - run->load->inputs.at), .lines.source = source,
+                        .errors = input_errors_in(run->builder, source ? source->name : NULL, "line")};
+    if (!source || !begin(&pool, rank) || !builder_check(run->builder, vec_push(&run->pools, pool))) {
+        load_close(run->load, source);
+        vec_free(&pool.lanes);
+        swift_refuse(run);
+    } else if (run->pools.count > 1 && source->regular && strcmp(input->path, "-")) {
+        input->resume_offset = source->offset;
+        source_close(source);
+        vec_last(&run->pools).lines.source = NULL;
+    }
 }
 
-/* Takes over what was read ahead, if the file has turned out as the draft took it to be. */
-static void adopt(struct pool *pool, const struct swift_input *input) {
-    struct pool_draft *draft = input->draft;
-    struct swift_rank *rank = pool->rank;
-    if (pool->run->builder->stopped || draft->declared != pool->declared || draft->clock.hz != pool->clock.hz ||
-        draft->first_offset != pool->lines->source->offset ||
-        (rank->has_origin && rank->origin_tick != draft->origin_tick))
-        return;
-    swift_set_origin(rank, draft->origin_tick);
-    if (draft->least_tick < rank->least_tick) rank->least_tick = draft->least_tick;
-    for (size_t place = 0; place < pool->lanes.count; place++)
-        if (pool->lanes.at[place])
-            draft_hand_over(&draft->lanes, place, pool->run->builder, pool->lanes.at[place] - 1);
-    add_elements(pool, draft->elements.at, draft->elements.count);
-
-    pool->has_rows = true;
-    wave_skip(input, pool->lines);
+static struct text_input open_pool(void *context, size_t index) {
+    struct swift_run *run = context;
+    struct pool *pool = &run->pools.at[index];
+    struct input *input = &run->load->inputs.at[pool->input];
+    if (!pool->lines.source && input->resume_offset != INPUT_READ &&
+        !(pool->lines.source = load_open(run->load, input)))
+        swift_refuse(run);
+    return (struct text_input){pool->lines.source ? &pool->lines : NULL, pool};
 }
 
-bool swift_read_pool(struct swift_run *run, struct source *source, const struct swift_input *input) {
-    struct lines lines = {.source = source};
-    struct pool pool = {
-        .run = run, .lines = &lines, .errors = input_errors_in(run->builder, source->name, "line")};
-    struct error *error = &run->load->error;
-    if (!load_resume(run->load, source, keep_pool, &pool) && !begin(&pool, input->rank)) return false;
-    if (input->draft) adopt(&pool, input);
-    pieces_read(run->load, &lines,
-                &(struct piece_parser){sizeof(struct pool_slot), NULL, parse_piece, commit_piece, learn,
-                                       finish_slot, &pool});
-    if (pool.has_rows) swift_checkpoint(run, &lines, keep_pool, &pool);
-    hand_on_names(&pool);
-    swift_end_lines(&lines, &pool.errors);
-    if (!pool.errors.count && !lines.unterminated && !source->stopped && !run->builder->stopped)
-        check_elements(&pool, lines.number);
-    check_against_step(&pool);
-    pool.rank->has_pool = pool.has_rows;
-    vec_free(&pool.lanes);
-    vec_free(&pool.kinds);
-    vec_free(&pool.elements);
-    dict_free(&pool.names);
-    return pool.has_rows || FAIL(error, "%s: line %" PRId64 ": the file ends with a header but no rows",
-                                 source->name, lines.number);
+static void end(struct pool *pool) {
+    struct swift_run *run = pool->run;
+    swift_end_lines(&pool->lines, &pool->errors);
+    if (!pool->errors.count && !pool->lines.unterminated && !pool->stopped && !run->builder->stopped)
+        check_elements(pool, pool->lines.number);
+    check_against_step(pool);
+    vec_free(&pool->elements);
+    pool->ended = true;
+    run->has_rows |= rank_of(pool)->has_pool = pool->has_rows;
+    if (pool->has_rows) return;
+    error_set(&run->load->error, "%s: line %" PRId64 ": the file ends with a header but no rows",
+              pool->errors.file, pool->lines.number);
+    swift_refuse(run);
+}
+
+static void close_pool(void *context, size_t index) {
+    struct swift_run *run = context;
+    struct pool *pool = &run->pools.at[index];
+    pool->stopped = pool->lines.source && pool->lines.source->stopped;
+    if (!run->builder->growing) end(pool);
+    if (pool->lines.source) swift_close(run, &run->load->inputs.at[pool->input], &pool->lines, pool->has_rows);
+}
+
+void swift_read_pools(struct swift_run *run) {
+    id_vec positions = {0};
+    int64_t bytes = 0;
+    vec_each (pool, &run->pools) {
+        builder_check(run->builder, vec_push(&positions, (uint32_t)pool->input));
+        bytes = sum64(bytes, pool->lines.source ? text_parts_bytes(pool->lines.source)
+                                                : run->load->inputs.at[pool->input].size);
+    }
+    text_parts_read_all(
+        run->load,
+        &(struct text_parser){sizeof(struct pool_parser), NULL, parse, join, learn, pool_parser_free},
+        &(struct text_inputs){run->pools.count, bytes, open_pool, close_pool, run, STAGE_POOL_ROWS,
+                              positions.at});
+    vec_free(&positions);
+}
+
+void swift_keep_pools(struct checkpoint *checkpoint, struct swift_run *run) {
+    checkpoint_keep_dict(checkpoint, &run->pool_names);
+    KEEP_VEC(checkpoint, &run->pool_kinds);
+    KEEP_VEC(checkpoint, &run->pools);
+    vec_each (pool, &run->pools) {
+        KEEP_VEC(checkpoint, &pool->lanes);
+        KEEP_VEC(checkpoint, &pool->elements);
+        pool->run = run;
+        pool->errors.builder = run->builder;
+    }
+}
+
+void swift_end_pools(struct swift_run *run) {
+    vec_each (pool, &run->pools) {
+        if (!pool->ended && (pool->has_rows || !run->builder->stopped)) end(pool);
+        source_close(pool->lines.source);
+        vec_free(&pool->lanes);
+        vec_free(&pool->elements);
+    }
+    vec_free(&run->pools);
+    dict_free(&run->pool_names);
+    vec_free(&run->pool_kinds);
 }
 
 int64_t swift_pool_tick_hz(struct slice line) {

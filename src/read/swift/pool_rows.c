@@ -24,32 +24,23 @@ bool pool_read_header(struct slice line, int64_t *threads, int64_t *hz) {
     return true;
 }
 
-void pool_slot_learn_names(struct pool_slot *slot, const struct dict *names, const id_vec *kinds) {
-    for (uint32_t id = slot->names.count; id < min_size(kinds->count, MOST_LEARNT_NAMES); id++) {
+void pool_parser_learn_names(struct pool_parser *parser, const struct dict *names, const id_vec *kinds) {
+    for (uint32_t id = parser->names.count; id < min_size(kinds->count, MOST_LEARNT_NAMES); id++) {
         const char *name = dict_key(names, id);
-        if (!vec_extend(&slot->elements, (size_t)id + 1) || !vec_extend(&slot->kinds, (size_t)id + 1) ||
-            dict_add(&slot->names, name, strlen(name)) != id)
+        if (!vec_extend(&parser->kinds, (size_t)id + 1) || dict_add(&parser->names, name, strlen(name)) != id)
             break;
-        slot->kinds.at[id] = kinds->at[id];
+        parser->kinds.at[id] = kinds->at[id];
     }
 }
 
-void pool_slot_free(struct pool_slot *slot) {
-    dict_free(&slot->names);
-    vec_free(&slot->kinds);
-    vec_free(&slot->lanes);
-    vec_free(&slot->elements);
-    vec_free(&slot->left);
-    vec_free(&slot->held_back);
-}
-
-static inline const char *fill_line(const struct tick_clock *clock, const int64_t *values,
-                                    struct pool_line *line) {
-    if (values[0] >= MAX_THREADS) return "its thread id is past the limit of 65,536 threads";
-    line->thread = values[0] < 0 ? -1 : (int32_t)values[0];
-    line->record[FIELD_SIZE] = values[1];
-    line->record[FIELD_KIND] = values[2];
-    return ticks_to_record(clock, (uint64_t)values[2], (uint64_t)values[3], line->record);
+void pool_parser_free(void *state) {
+    struct pool_parser *parser = state;
+    dict_free(&parser->names);
+    vec_free(&parser->kinds);
+    vec_free(&parser->lanes);
+    vec_free(&parser->elements);
+    vec_free(&parser->left);
+    vec_free(&parser->held_back);
 }
 
 const char *pool_split(struct slice text, struct slice *name, int64_t *values) {
@@ -72,6 +63,17 @@ const char *pool_split(struct slice text, struct slice *name, int64_t *values) {
     return NULL;
 }
 
+const char *pool_parse_line(const struct tick_clock *clock, struct slice text, struct pool_line *line) {
+    int64_t values[4];
+    const char *problem = pool_split(text, &line->name, values);
+    if (problem) return problem;
+    if (values[0] >= MAX_THREADS) return "its thread id is past the limit of 65,536 threads";
+    line->thread = values[0] < 0 ? -1 : (int32_t)values[0];
+    line->record[FIELD_SIZE] = values[1];
+    line->record[FIELD_KIND] = values[2];
+    return ticks_to_record(clock, (uint64_t)values[2], (uint64_t)values[3], line->record);
+}
+
 /* The length of a name of printable ASCII that a blank ends; 0 for anything else. */
 static inline size_t scan_name(const char *text) {
     size_t size = scan_count_graphic(text);
@@ -83,42 +85,41 @@ __attribute__((always_inline)) static inline bool starts_with(const char *text, 
            (wide ? scan_common_prefix_wide : scan_common_prefix)(text, name.at) >= name.size;
 }
 
-/* Returns the next line. Once a thread has a row that is left for the commit, its later ones are too, to keep
+/* Returns the next line. Once a thread has a row that is left for the join, its later ones are too, to keep
  * their order. */
-static const char *leave_line(const struct tick_clock *clock, struct pool_slot *slot, struct slice text,
+static const char *leave_line(const struct tick_clock *clock, struct pool_parser *parser, struct slice text,
                               struct batch *batch) {
-    struct pool_line line = {.index = slot->line_count};
+    struct pool_line line = {.index = parser->line_count};
     struct slice row;
-    int64_t values[4];
     slice_next_line(&text, &row);
-    if (!(line.problem = pool_split(row, &line.name, values))) line.problem = fill_line(clock, values, &line);
+    line.problem = pool_parse_line(clock, row, &line);
     size_t place = (size_t)line.thread + 1;
-    if (!line.problem && place < slot->lanes.count && slot->lanes.at[place]) {
-        slot->lanes.at[place] = 0;
-        batch->failed |= !vec_push(&slot->held_back, (uint32_t)place);
+    if (!line.problem && place < parser->lanes.count && parser->lanes.at[place]) {
+        parser->lanes.at[place] = 0;
+        batch->failed |= !vec_push(&parser->held_back, (uint32_t)place);
     }
-    batch->failed |= line.problem != NOT_A_ROW && !vec_push(&slot->left, line);
+    batch->failed |= line.problem != NOT_A_ROW && !vec_push(&parser->left, line);
     return text.at;
 }
 
-/* Takes the rows from there on that are tidy, and whose name and thread the slot knows. */
+/* Takes the rows from there on that are tidy, and whose name and thread the parser knows. */
 __attribute__((always_inline)) static inline const char *take_rows(const struct tick_clock clock,
-                                                                   struct pool_slot *slot, const char *at,
+                                                                   struct pool_parser *parser, const char *at,
                                                                    const char *end, struct batch *batch,
                                                                    bool wide) {
-    uint64_t least_tick = slot->least_tick, origin_ns = slot->origin_ns;
+    uint64_t least_tick = parser->least_tick, origin_ns = parser->origin_ns;
     for (bool going = true; going && at < end;) {
         struct slice name = {at, scan_name(at)};
-        uint32_t id = name.size ? dict_find(&slot->names, name.at, name.size) : NO_ID;
+        uint32_t id = name.size ? dict_find(&parser->names, name.at, name.size) : NO_ID;
         int64_t values[4];
         const char *next = id == NO_ID || name.size < 2 ? NULL : scan_four(at + name.size + 1, values, wide);
         uint64_t place = next ? (uint64_t)values[0] + 1 : UINT64_MAX;
-        struct batch_run *run = place < slot->lanes.count && slot->lanes.at[place]
-                                    ? batch_run(batch, slot->lanes.at[place] - 1, POOL_FIELDS)
+        struct batch_run *run = place < parser->lanes.count && parser->lanes.at[place]
+                                    ? batch_run(batch, parser->lanes.at[place] - 1, POOL_FIELDS)
                                     : NULL;
         if (!run || !vec_reserve(&run->records, run->records.count + (size_t)STRETCH_ROWS * POOL_FIELDS)) break;
         int64_t *record = run->records.at + run->records.count,
-                *room = record + (size_t)STRETCH_ROWS * POOL_FIELDS, kind = slot->kinds.at[id] - 1,
+                *room = record + (size_t)STRETCH_ROWS * POOL_FIELDS, kind = parser->kinds.at[id] - 1,
                 thread = values[0];
         uint32_t elements = 0;
         /* A stretch of rows of one name and thread. */
@@ -137,25 +138,27 @@ __attribute__((always_inline)) static inline const char *take_rows(const struct 
                  (next = scan_four(at + name.size + 1, values, wide)) && values[0] == thread);
         size_t added = (size_t)(record - run->records.at) - run->records.count;
         run->records.count += added;
-        slot->line_count += (uint32_t)(added / POOL_FIELDS);
-        *(thread < 0 ? &slot->elements.at[id].called : &slot->elements.at[id].in_chunks) += elements;
+        parser->line_count += (uint32_t)(added / POOL_FIELDS);
+        struct kind_elements sum = {(uint32_t)kind, {thread < 0 ? elements : 0, thread < 0 ? 0 : elements}};
+        batch->failed |= !vec_push(&parser->elements, sum);
     }
-    slot->least_tick = least_tick;
+    parser->least_tick = least_tick;
     return at;
 }
 
-WIDE static const char *take_rows_wide(const struct tick_clock clock, struct pool_slot *slot, const char *at,
-                                       const char *end, struct batch *batch) {
-    return take_rows(clock, slot, at, end, batch, true);
+WIDE static const char *take_rows_wide(const struct tick_clock clock, struct pool_parser *parser,
+                                       const char *at, const char *end, struct batch *batch) {
+    return take_rows(clock, parser, at, end, batch, true);
 }
 
-void pool_parse_piece(const struct tick_clock clock, struct pool_slot *slot, struct slice text,
-                      struct batch *batch) {
-    slot->left.count = slot->line_count = 0;
-    for (const char *at = text.at, *end = at + text.size; at < end; slot->line_count++) {
-        at = wide_vectors() ? take_rows_wide(clock, slot, at, end, batch)
-                            : take_rows(clock, slot, at, end, batch, false);
+void pool_parse_part(const struct tick_clock clock, struct pool_parser *parser, struct slice text,
+                     struct batch *batch) {
+    parser->left.count = parser->elements.count = parser->line_count = 0;
+    parser->least_tick = UINT64_MAX;
+    for (const char *at = text.at, *end = at + text.size; at < end; parser->line_count++) {
+        at = wide_vectors() ? take_rows_wide(clock, parser, at, end, batch)
+                            : take_rows(clock, parser, at, end, batch, false);
         if (at == end) break;
-        at = leave_line(&clock, slot, (struct slice){at, (size_t)(end - at)}, batch);
+        at = leave_line(&clock, parser, (struct slice){at, (size_t)(end - at)}, batch);
     }
 }

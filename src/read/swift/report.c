@@ -5,14 +5,20 @@
 #include "base/units.h"
 #include "read/swift/report_rows.h"
 #include "read/swift/steps.h"
+#include "read/text_parts.h"
 
-struct report {
+struct report_file {
     struct swift_run *run;
+    size_t input; /* its index among the load's */
+    struct lines lines;
+    struct report_rows rows; /* that have been scanned, and not joined */
     struct input_errors errors;
+    size_t requests;
     int64_t rank, step; /* of the last row; the rank is -1 before the first and after closing lines */
     int64_t posted;     /* since the last closing lines */
     int64_t repeated;
-    id_vec names;   /* 1 + the trace's, for each of the scan's */
+    id_vec names; /* 1 + the trace's, for each of the scan's */
+    bool ended;
     bool repeating; /* the present rank and step were read before, as from a copy beside the original */
 };
 
@@ -23,7 +29,7 @@ static bool is_repeat(struct swift_run *run, const struct mpiuse_row *row) {
     return builder_check(run->builder, id != NO_ID) && id < known;
 }
 
-static void add_request(struct report *report, const struct dict *names, struct mpiuse_row row) {
+static void add_request(struct report_file *report, const struct dict *names, struct mpiuse_row row) {
     struct swift_run *run = report->run;
     if (row.rank != report->rank || row.step != report->step) report->repeating = is_repeat(run, &row);
     report->rank = row.rank;
@@ -35,10 +41,10 @@ static void add_request(struct report *report, const struct dict *names, struct 
     if (!*name)
         *name = builder_name(run->builder, dict_key(names, row.name), strlen(dict_key(names, row.name))) + 1;
     row.name = *name - 1;
-    if (row.name != NO_ID) builder_check(run->builder, vec_push(&run->requests, row));
+    report->requests += row.name != NO_ID && builder_check(run->builder, vec_push(&run->requests, row));
 }
 
-static void heed(struct report *report, const struct report_remark *remark) {
+static void heed(struct report_file *report, const struct report_remark *remark) {
     if (remark->problem) {
         input_error_add(&report->errors, remark->line, remark->problem);
         return;
@@ -52,7 +58,8 @@ static void heed(struct report *report, const struct report_remark *remark) {
 }
 
 /* Takes all that has been scanned. */
-static void commit(struct report *report, struct report_rows *rows) {
+static void commit(struct report_file *report) {
+    struct report_rows *rows = &report->rows;
     if (!builder_check(report->run->builder, vec_extend(&report->names, rows->names.count))) return;
     for (size_t row = 0, remark = 0; row < rows->rows.count || remark < rows->remarks.count;)
         if (remark < rows->remarks.count && rows->remarks.at[remark].rows_before == row)
@@ -62,43 +69,126 @@ static void commit(struct report *report, struct report_rows *rows) {
     rows->rows.count = rows->remarks.count = 0;
 }
 
-bool swift_read_report(struct swift_run *run, struct source *source, const struct swift_input *file) {
-    const struct input *input = file->input;
-    struct lines lines = {.source = source};
-    struct report report = {run, input_errors_in(run->builder, source->name, "line"), .rank = -1};
-    struct report_rows own = {0}, *rows = file->draft ? file->draft : &own;
-    size_t first = run->requests.count;
-    if (file->draft) wave_skip(file, &lines);
-    do {
-        builder_check(run->builder, report_rows_scan(rows, &lines));
-        commit(&report, rows);
-    } while (!rows->ended && !run->builder->stopped);
-    report_rows_free(&own);
-    vec_free(&report.names);
-    bool closed = report.rank < 0;
-    lines.unterminated &= !closed;
-    swift_end_lines(&lines, &report.errors);
-    if (run->requests.count == first && report.repeated)
-        return FAIL(&run->load->error, "%s: this report has been read already", source->name);
-    if (run->requests.count == first)
-        return FAIL(&run->load->error, "%s: line %" PRId64 ": the report ends without a request", source->name,
-                    lines.number);
-    if (report.repeated)
-        builder_warn(run->builder, "%s: rows that have been read already were left out: %s", source->name,
-                     format_count(report.repeated).text);
-    if (!closed && !lines.unterminated)
+static bool conclude(struct report_file *report) {
+    struct swift_run *run = report->run;
+    const char *file = report->errors.file;
+    struct lines *lines = &report->lines;
+    bool closed = report->rank < 0;
+    lines->unterminated &= !closed;
+    swift_end_lines(lines, &report->errors);
+    if (!report->requests && report->repeated)
+        return FAIL(&run->load->error, "%s: this report has been read already", file);
+    if (!report->requests)
+        return FAIL(&run->load->error, "%s: line %" PRId64 ": the report ends without a request", file,
+                    lines->number);
+    if (report->repeated)
+        builder_warn(run->builder, "%s: rows that have been read already were left out: %s", file,
+                     format_count(report->repeated).text);
+    if (!closed && !lines->unterminated)
         builder_warn_of_end(run->builder,
                             "%s: line %" PRId64 ": the report ends without its closing lines, so it may be cut",
-                            source->name, lines.number);
+                            file, lines->number);
     run->builder->trace->about.incomplete |= !closed;
-    struct swift_report read = {source->name,
-                                (size_t)(input - run->load->inputs.at),
-                                first,
-                                run->requests.count - first,
-                                swift_number_in_name(input, "-step") >= 0,
-                                !closed || report.errors.count};
+    struct swift_report read = {file,
+                                report->input,
+                                run->requests.count - report->requests,
+                                report->requests,
+                                swift_number_in_name(&run->load->inputs.at[report->input], "-step") >= 0,
+                                !closed || report->errors.count};
     builder_check(run->builder, vec_push(&run->reports, read));
-    return true;
+    return run->has_rows = true;
+}
+
+static void end(struct report_file *report) {
+    commit(report);
+    if (report->errors.file && !conclude(report)) swift_refuse(report->run);
+    report_rows_free(&report->rows);
+    vec_free(&report->names);
+    report->ended = true;
+}
+
+void swift_add_report(struct swift_run *run, const struct input *input) {
+    builder_check(
+        run->builder,
+        vec_push(&run->report_files,
+                 (struct report_file){run, (size_t)(input - run->load->inputs.at),
+                                      .errors = input_errors_in(run->builder, NULL, "line"), .rank = -1}));
+}
+
+/* The first part of a later file is long, since it is scanned beside the earlier ones; unless it is mostly
+ * wrong. */
+static enum split scan(void *context, struct input_part *part) {
+    enum { MOST_ROWS_AHEAD = 1 << 19 };
+    struct swift_run *run = context;
+    struct report_file *report = &run->report_files.at[part->input];
+    struct report_rows *rows = &report->rows;
+    struct input *input = &run->load->inputs.at[report->input];
+    if (!part->number && input->resume_offset != INPUT_READ) {
+        pthread_mutex_lock(&run->load->lock);
+        if ((report->lines.source = load_open(run->load, input)))
+            report->errors.file = report->lines.source->name;
+        else
+            swift_refuse(run);
+        pthread_mutex_unlock(&run->load->lock);
+        rows->ended = false;
+    }
+    if (!report->lines.source || rows->ended) return SPLIT_END;
+    if (!part->follows_at_once) return SPLIT_WAIT;
+    do
+        part->batch.failed |= !report_rows_scan(rows, &report->lines);
+    while (part->input && !part->number && !part->batch.failed && !rows->ended &&
+           rows->rows.count < MOST_ROWS_AHEAD && rows->remarks.count <= rows->rows.count);
+    return SPLIT_PART;
+}
+
+/* A report's requests must lie together, so those of one that may grow wait for the end of the load. */
+static void join(void *context, struct input_part *part) {
+    struct swift_run *run = context;
+    if (!run->builder->growing) commit(&run->report_files.at[part->input]);
+}
+
+static void close_report(void *context, size_t index) {
+    struct swift_run *run = context;
+    struct report_file *report = &run->report_files.at[index];
+    if (!run->builder->growing) end(report);
+    if (report->lines.source) swift_close(run, &run->load->inputs.at[report->input], &report->lines, true);
+}
+
+void swift_read_reports(struct swift_run *run) {
+    id_vec positions = {0};
+    int64_t bytes = 0;
+    vec_each (report, &run->report_files) {
+        builder_check(run->builder, vec_push(&positions, (uint32_t)report->input));
+        bytes += run->load->inputs.at[report->input].size;
+    }
+    unsigned workers = (unsigned)min_size(positions.count, text_parts_workers(run->load, bytes / 4));
+    schedule_parts(run->load, &(struct part_reader){.split = scan,
+                                                    .join = join,
+                                                    .close = close_report,
+                                                    .context = run,
+                                                    .input_count = positions.count,
+                                                    .most_open = MOST_OPEN_FILES,
+                                                    .workers = workers,
+                                                    .stage = STAGE_REPORTS,
+                                                    .positions = positions.at});
+    vec_free(&positions);
+}
+
+void swift_keep_reports(struct checkpoint *checkpoint, struct swift_run *run) {
+    KEEP_VEC(checkpoint, &run->report_files);
+    vec_each (report, &run->report_files) {
+        KEEP_VEC(checkpoint, &report->rows.rows);
+        KEEP_VEC(checkpoint, &report->rows.remarks);
+        checkpoint_keep_dict(checkpoint, &report->rows.names);
+        report->run = run;
+        report->errors.builder = run->builder;
+    }
+}
+
+void swift_end_reports(struct swift_run *run) {
+    vec_each (report, &run->report_files)
+        if (!report->ended) end(report);
+    vec_free(&run->report_files);
 }
 
 /* Finds the value of the step column that belongs to the open step, which after a resume is not the one in the

@@ -1,6 +1,6 @@
 #include "read/swift/report_rows.h"
 
-enum { STRETCH_LINES = 2048, WAVE_BYTES_A_WORKER = 32 << 20 };
+enum { STRETCH_LINES = 2048 };
 
 static bool add_row(struct report_rows *rows, const struct mpiuse_line *line) {
     struct slice name = line->fields[MPIUSE_SUBTYPE_NAME];
@@ -46,29 +46,4 @@ void report_rows_free(struct report_rows *rows) {
     vec_free(&rows->rows);
     vec_free(&rows->remarks);
     dict_free(&rows->names);
-}
-
-static void free_draft(void *rows) {
-    report_rows_free(rows);
-    free(rows);
-}
-
-/* A file that is mostly wrong is left to the ordinary reader, which keeps only a stretch of its remarks. */
-static bool make_draft(struct wave *wave, struct swift_input *input, struct lines *lines, unsigned worker) {
-    (void)worker;
-    struct report_rows *rows = input->draft = allocate(1, sizeof *rows);
-    input->free_draft = free_draft;
-    bool going = rows;
-    while (going && !rows->ended)
-        going = report_rows_scan(rows, lines) && wave_advance(wave, input, lines) &&
-                rows->remarks.count <= rows->rows.count + STRETCH_LINES;
-    return input->whole = going && !lines->unterminated && !*lines->source->damage;
-}
-
-size_t report_drafts_make(const struct swift_run *run, struct swift_input *inputs, size_t count) {
-    struct wave wave;
-    bool pays = wave_plan(&wave, run, inputs, count, WAVE_BYTES_A_WORKER);
-    wave.draft = make_draft;
-    if (pays) wave_run(&wave);
-    return wave.count;
 }

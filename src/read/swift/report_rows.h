@@ -2,7 +2,7 @@
 #ifndef LANEVIEW_READ_SWIFT_REPORT_ROWS_H
 #define LANEVIEW_READ_SWIFT_REPORT_ROWS_H
 
-#include "read/swift/waves.h"
+#include "read/swift/run.h"
 
 /* A line that is wrong, or that closes a rank's step. */
 struct report_remark {
@@ -25,9 +25,5 @@ struct report_rows {
 /* Adds the next few thousand lines. False when out of memory. */
 bool report_rows_scan(struct report_rows *rows, struct lines *lines);
 void report_rows_free(struct report_rows *rows);
-
-/* Scans the first of those reports side by side, where that pays. Returns how many it has dealt with. A draft
- * is the report_rows of a whole file. */
-size_t report_drafts_make(const struct swift_run *run, struct swift_input *inputs, size_t count);
 
 #endif

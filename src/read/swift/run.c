@@ -34,19 +34,18 @@ void swift_set_origin(struct swift_rank *rank, uint64_t tick) {
     rank->origin_ns = tick_to_ns(&rank->clock, tick, &sixteenths);
 }
 
-void swift_keep_run(struct checkpoint *checkpoint, struct swift_run *run) {
-    KEEP(checkpoint, run->ranked);
-    checkpoint_keep_dict(checkpoint, &run->rank_numbers);
-    KEEP_VEC(checkpoint, &run->ranks);
-    vec_each (rank, &run->ranks)
-        KEEP_VEC(checkpoint, &rank->task_lanes);
+void swift_refuse(struct swift_run *run) {
+    if (run->load->inputs.count > 1) load_demote_error(run->load);
 }
 
-void swift_checkpoint(struct swift_run *run, const struct lines *lines, keep_state *keep, void *state) {
+void swift_close(struct swift_run *run, struct input *input, struct lines *lines, bool may_go_on) {
+    struct source *source = lines->source;
     char last;
-    if (run->load->checkpoint_from && source_read_at(lines->source, &last, 1, lines->source->offset - 1) &&
-        last == '\n')
-        load_checkpoint(run->load, lines->source, keep, state);
+    if (may_go_on && source->checksums && !source->stopped && !*source->damage &&
+        source_read_at(source, &last, 1, source->offset - 1) && last == '\n')
+        input->resume_offset = source->offset;
+    load_close(run->load, source);
+    lines->source = NULL;
 }
 
 void swift_end_lines(const struct lines *lines, struct input_errors *errors) {

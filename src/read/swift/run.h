@@ -12,8 +12,17 @@
  * which the others count from. */
 enum swift_file { FILE_TASKS, FILE_POOL, FILE_REPORT, FILE_VARIANTS };
 
-/* What one reader of a run does, in order: see share_position. The first three are the variants. */
-enum { STAGE_FILES = 1, STAGE_SETTLING = STAGE_FILES + FILE_VARIANTS, STAGE_CHECKS, STAGE_MESSAGES, STAGE_END };
+/* What one reader of a run does, in order: see share_position. */
+enum {
+    STAGE_TASKS = 1,
+    STAGE_POOL_HEADERS,
+    STAGE_POOL_ROWS,
+    STAGE_REPORTS,
+    STAGE_SETTLING,
+    STAGE_CHECKS,
+    STAGE_MESSAGES,
+    STAGE_END
+};
 
 struct swift_rank {
     int64_t number;
@@ -54,11 +63,15 @@ struct swift_run {
     bool has_tasks; /* the set has a task dump */
     bool one_step;  /* false for reports of several steps that are matched all together */
     bool guessed_names;
+    bool has_rows; /* some file has been of use */
     const char *task_file;
     int64_t tick_hz;                   /* for ranks without a dump: the option's, or another step's; else 0 */
     int64_t lowest_rank, highest_rank; /* of those that are dealt out evenly under MPI: see shares.h */
-    struct dict rank_numbers, pool_names; /* the latter as earlier dumps have spelt them */
+    struct dict rank_numbers, pool_names; /* the latter as the dumps spell them */
     id_vec pool_kinds;                    /* 1 + the kind, for each of those */
+    struct tasks *tasks;                  /* these three are their readers' */
+    VEC(struct pool) pools;
+    VEC(struct report_file) report_files;
     VEC(struct swift_rank) ranks;
     VEC(struct swift_transfer) transfers;
     VEC(struct mpiuse_row) requests;
@@ -78,12 +91,13 @@ static inline const char *swift_place(const struct swift_rank *rank, int64_t *re
     return time_in_range(record[FIELD_START]) ? NULL : "it lies more than 18 years from the first row";
 }
 
-/* Of a run that is one dump. */
-void swift_keep_run(struct checkpoint *checkpoint, struct swift_run *run);
-/* Leaves a checkpoint, if one is due and the dump has been read to the end of a line. */
-void swift_checkpoint(struct swift_run *run, const struct lines *lines, keep_state *keep, void *state);
+/* Says that a file is of no use, for the reason in the load's error. */
+void swift_refuse(struct swift_run *run);
+/* Closes the input's source. If it is followed, a later load may go on from there, unless that is within a
+ * line. */
+void swift_close(struct swift_run *run, struct input *input, struct lines *lines, bool may_go_on);
 
-/* Ends the complaints, and warns if the last line was kept although it had no line end. */
+/* Sums up the errors, and warns if the last line was kept although it had no line end. */
 void swift_end_lines(const struct lines *lines, struct input_errors *errors);
 
 /* Under MPI, each loader has a range of ranks: see shares.h. */

@@ -102,7 +102,7 @@ void swift_join_lines(struct shared_errors *shared, struct lines *lines) {
     vec_sort(&shared->held, compare_lines);
     errors->count = 0;
     vec_each (held, &shared->held) {
-        share_position(builder, STAGE_FILES + FILE_TASKS, held->line);
+        share_position(builder, STAGE_TASKS, held->line);
         input_error_add(errors, held->line, held->cause);
     }
     vec_free(&shared->held);
@@ -110,7 +110,7 @@ void swift_join_lines(struct shared_errors *shared, struct lines *lines) {
     errors->last = last;
     lines->number = share_most(builder, lines->number);
     lines->unterminated = share_any(builder, lines->unterminated);
-    share_position(builder, STAGE_FILES + FILE_TASKS, lines->number + 1);
+    share_position(builder, STAGE_TASKS, lines->number + 1);
 }
 
 static int compare_ranks(const void *a, const void *b) {

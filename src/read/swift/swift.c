@@ -3,11 +3,10 @@
 
 #include "base/bounds.h"
 #include "base/text.h"
+#include "read/swift/labels.h"
 #include "read/swift/messages.h"
 #include "read/swift/pool.h"
-#include "read/swift/pool_drafts.h"
 #include "read/swift/report.h"
-#include "read/swift/report_rows.h"
 #include "read/swift/shares.h"
 #include "read/swift/steps.h"
 #include "read/swift/tasks.h"
@@ -27,60 +26,83 @@ static void expect_ranks(struct swift_run *run) {
     }
 }
 
-static bool read_file(struct swift_run *run, const struct swift_input *file) {
-    struct input *input = file->input;
-    struct source *source = load_open(run->load, input);
-    if (input->format->variant == FILE_TASKS) share_insist(run->builder, source ? source->file_size : -1);
-    run->load->ahead_bytes -= file->file_bytes;
-    if (!source) return false;
-    if (input->format->variant == FILE_POOL && run->ranked && swift_number_in_name(input, "-rank") < 0)
-        builder_note(run->builder, "%s has no rank in its name; it is shown as rank %" PRId64, source->name,
-                     file->rank);
-    bool read = input->format->variant == FILE_TASKS    ? swift_read_tasks(run, source)
-                : input->format->variant == FILE_REPORT ? swift_read_report(run, source, file)
-                                                        : swift_read_pool(run, source, file);
-    load_close(run->load, source);
-    return read;
+static void keep_run(struct checkpoint *checkpoint, void *state) {
+    struct swift_run *run = state;
+    KEEP(checkpoint, run->ranked);
+    KEEP(checkpoint, run->guessed_names);
+    KEEP(checkpoint, run->has_rows);
+    KEEP(checkpoint, run->task_file);
+    checkpoint_keep_dict(checkpoint, &run->rank_numbers);
+    KEEP_VEC(checkpoint, &run->transfers);
+    KEEP_VEC(checkpoint, &run->ranks);
+    vec_each (rank, &run->ranks)
+        KEEP_VEC(checkpoint, &rank->task_lanes);
+    if (run->tasks) swift_keep_tasks(checkpoint, run);
+    swift_keep_pools(checkpoint, run);
+    swift_keep_reports(checkpoint, run);
 }
 
-/* Those that this loader reads. Which they are may depend on the task dump. */
-static void list_files(struct swift_run *run, int variant, swift_input_vec *files) {
-    int64_t unnamed_rank = 0;
-    vec_each (input, &run->load->inputs) {
-        if (input->format->variant != variant) continue;
-        int64_t rank = swift_number_in_name(input, "-rank");
-        if (rank < 0) rank = variant == FILE_POOL ? unnamed_rank++ : 0;
-        if (variant == FILE_TASKS || swift_owns(run, rank))
-            builder_check(run->builder, vec_push(files, ((struct swift_input){input, rank})));
-    }
-}
-
-/* Whether any was of use. */
-static bool read_files(struct swift_run *run, int variant) {
+/* Files whose names lack the step or the rank go by their order, which a new one may change. */
+static void resume(struct swift_run *run) {
     struct load *load = run->load;
-    swift_input_vec files = {0};
-    bool any = false;
-    list_files(run, variant, &files);
-    for (size_t i = 0, drafted = 0;
-         i < files.count && !load->builder.stopped && !cancelled(load->observer->cancel); i++) {
-        struct swift_input *file = &files.at[i];
-        if (variant != FILE_TASKS && i == drafted)
-            drafted +=
-                (variant == FILE_POOL ? pool_drafts_make : report_drafts_make)(run, file, files.count - i);
-        /* A task dump's positions are its lines. A second one is refused, after all of those. */
-        if (variant != FILE_TASKS || !run->task_file)
-            share_position(run->builder, STAGE_FILES + variant,
-                           variant == FILE_TASKS ? 0 : file->input - load->inputs.at);
-        if (read_file(run, file))
-            any = true;
-        else if (load->inputs.count > 1)
-            load_demote_error(load);
-        wave_forget(file);
+    bool ranked = run->ranked, by_order = false;
+    load->circumstances = run->has_tasks ? 2 : ranked;
+    vec_each (input, &load->inputs) {
+        bool tasks = input->format->variant == FILE_TASKS;
+        if (tasks) load->circumstances += 3 * labels_signature(input->path);
+        by_order |= swift_number_in_name(input, "-step") < 0 ||
+                    (!tasks && ranked && swift_number_in_name(input, "-rank") < 0);
     }
-    vec_each (file, &files)
-        wave_forget(file);
-    vec_free(&files);
-    return any;
+    load->circumstances += by_order ? (uint64_t)load->inputs.count << 40 : 0;
+    load_resume(load, keep_run, run);
+    run->ranked |= ranked;
+}
+
+/* The other files count from its ranks' steps, so it can be followed as it grows only while it is alone. Its
+ * positions are its lines. A second one is refused, after all of those. */
+static void read_task_dump(struct swift_run *run, struct input *input) {
+    if (!run->task_file) share_position(run->builder, STAGE_TASKS, 0);
+    bool read = swift_read_tasks(run, input);
+    if (input->resume_offset > 0 && run->load->inputs.count == 1)
+        load_checkpoint(run->load, NULL, keep_run, run);
+    input->resume_offset = INPUT_READ;
+    if (read && swift_end_tasks(run))
+        run->has_rows = true;
+    else
+        swift_refuse(run);
+}
+
+static void add_file(struct swift_run *run, struct input *input, int64_t rank) {
+    if (input->format->variant == FILE_REPORT) {
+        swift_add_report(run, input);
+        return;
+    }
+    share_position(run->builder, STAGE_POOL_HEADERS, input - run->load->inputs.at);
+    if (run->ranked && swift_number_in_name(input, "-rank") < 0)
+        builder_note(run->builder, "%s has no rank in its name; it is shown as rank %" PRId64,
+                     strcmp(input->path, "-") ? input->path : "standard input", rank);
+    swift_begin_pool(run, input, rank);
+}
+
+/* Which files this loader reads may depend on the task dump. */
+static void read_files(struct swift_run *run) {
+    struct load *load = run->load;
+    int64_t unnamed_rank = 0;
+    vec_each (input, &load->inputs)
+        if (input->format->variant == FILE_TASKS && input->resume_offset != INPUT_READ && load_progress(load))
+            read_task_dump(run, input);
+    vec_each (input, &load->inputs) {
+        int64_t rank = swift_number_in_name(input, "-rank");
+        if (rank < 0) rank = input->format->variant == FILE_POOL ? unnamed_rank++ : 0;
+        if (input->format->variant != FILE_TASKS && !input->resume_offset && swift_owns(run, rank) &&
+            load_progress(load))
+            add_file(run, input, rank);
+    }
+    swift_read_pools(run);
+    swift_read_reports(run);
+    if (run->pools.count || run->report_files.count) load_checkpoint(load, NULL, keep_run, run);
+    swift_end_pools(run);
+    swift_end_reports(run);
 }
 
 /* In a run's folder, either every rank has a threadpool dump of the step or none has. */
@@ -115,31 +137,35 @@ static void settle_clocks(struct swift_run *run) {
     if (run->ranks.count == 1) trace->time_writer = tick_writer(&first->clock, first->least_tick);
 }
 
+static void describe(const struct swift_run *run, size_t pools) {
+    const struct load *load = run->load;
+    struct trace *trace = run->builder->trace;
+    trace->about.format = load->inputs.at[0].format->name;
+    trace->clocks = CLOCKS_STEP;
+    vec_each (input, &load->inputs)
+        if (input->format != load->inputs.at[0].format) trace->about.format = "swift";
+    trace->unrecorded_hint =
+        pools ? NULL : "SWIFT's thread pool may have run there: add the step's threadpool_info files";
+    if (!run->has_tasks)
+        trace->unrecorded_hint =
+            "SWIFT's tasks may have run there, since a threadpool dump does not hold them: add the step's thread_info file";
+}
+
 static bool read_step(struct load *load) {
-    struct trace *trace = load->builder.trace;
     struct swift_run run = {.load = load, .builder = &load->builder};
     if (!swift_choose_step(&run)) return false;
     size_t pools = 0;
-    trace->about.format = load->inputs.at[0].format->name;
-    trace->clocks = CLOCKS_STEP;
     vec_each (input, &load->inputs) {
         pools += input->format->variant == FILE_POOL;
         run.has_tasks |= input->format->variant == FILE_TASKS;
         run.ranked |= input->format->variant == FILE_REPORT || pools > 1 ||
                       (load->inputs.count > 1 && swift_number_in_name(input, "-rank") >= 0);
-        if (input->format != load->inputs.at[0].format) trace->about.format = "swift";
     }
-    if (!run.has_tasks)
-        trace->unrecorded_hint =
-            "SWIFT's tasks may have run there, since a threadpool dump does not hold them: add the step's thread_info file";
-    else if (!pools)
-        trace->unrecorded_hint = "SWIFT's thread pool may have run there: add the step's threadpool_info files";
-
+    if ((!run.has_tasks || swift_prepare_tasks(&run)) && load->options->checkpoint) resume(&run);
+    describe(&run, pools);
     expect_ranks(&run);
-    bool any = false;
-    for (int variant = 0; variant < FILE_VARIANTS; variant++)
-        any |= read_files(&run, variant);
-    bool read = share_any(run.builder, any);
+    read_files(&run);
+    bool read = share_any(run.builder, run.has_rows);
     if (!load->builder.stopped) swift_settle_reports(&run);
     swift_meet_ranks(&run);
     share_position(run.builder, STAGE_CHECKS, 0);
@@ -151,8 +177,7 @@ static bool read_step(struct load *load) {
     vec_each (rank, &run.ranks)
         vec_free(&rank->task_lanes);
     dict_free(&run.rank_numbers);
-    dict_free(&run.pool_names);
-    vec_free(&run.pool_kinds);
+    free(run.tasks);
     vec_free(&run.ranks);
     vec_free(&run.transfers);
     vec_free(&run.requests);

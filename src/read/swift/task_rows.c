@@ -36,26 +36,26 @@ void task_normalise(int64_t *fields, size_t width) {
     fields[LAST] = width % 2 || old_header ? last : -1;
 }
 
-/* False unless it is a task whose rank, thread and kind the slot knows. */
-static inline bool take_task(struct task_slot *slot, struct task_line *line, struct batch *batch) {
+/* False unless it is a task whose rank, thread and kind the parser knows. */
+static inline bool take_task(struct task_parser *parser, struct task_line *line, struct batch *batch) {
     int64_t *fields = line->fields, record[TASK_RECORD_FIELDS];
-    if (fields[RANK] != slot->rank.number || fields[LAST] >= LEAST_TICK_HZ ||
-        (uint64_t)fields[THREAD] >= slot->rank.task_lanes.count || (uint64_t)fields[TYPE] >= CACHED_TYPES ||
+    if (fields[RANK] != parser->rank.number || fields[LAST] >= LEAST_TICK_HZ ||
+        (uint64_t)fields[THREAD] >= parser->rank.task_lanes.count || (uint64_t)fields[TYPE] >= CACHED_TYPES ||
         (uint64_t)fields[SUBTYPE] >= CACHED_SUBTYPES || !fields[TIC] || !fields[TOC])
         return false;
-    uint32_t lane = slot->rank.task_lanes.at[fields[THREAD]] - 1,
-             kind = slot->kinds[fields[TYPE]][fields[SUBTYPE]] - 1;
-    bool transfer = flag_at(&slot->transfers, kind);
-    if (lane == NO_ID || kind == NO_ID || task_record(&slot->rank, fields, kind, transfer, record))
+    uint32_t lane = parser->rank.task_lanes.at[fields[THREAD]] - 1,
+             kind = parser->kinds[fields[TYPE]][fields[SUBTYPE]] - 1;
+    bool transfer = flag_at(&parser->transfers, kind);
+    if (lane == NO_ID || kind == NO_ID || task_record(&parser->rank, fields, kind, transfer, record))
         return false;
     int64_t *room = batch_record(batch, lane, TASK_RECORD_FIELDS);
     if (room) memcpy(room, record, sizeof record);
-    count_task(&slot->sums, &slot->rank, slot->step, fields, record);
+    count_task(&parser->sums, &parser->rank, parser->step, fields, record);
     if (!transfer) return true;
     line->placed = true;
     fields[TIC] = record[FIELD_START];
     fields[THREAD] = lane;
-    batch->failed |= !vec_push(&slot->left, *line);
+    batch->failed |= !vec_push(&parser->left, *line);
     return true;
 }
 
@@ -65,16 +65,16 @@ static bool is_of_another_loader(struct task_layout layout, const char *line) {
     return rank < 0 ? share_loader(layout.picking->builder) : !swift_owns(layout.picking, rank);
 }
 
-void task_parse_piece(struct task_layout layout, struct task_slot *slot, struct slice text,
-                      struct batch *batch) {
+void task_parse_part(struct task_layout layout, struct task_parser *parser, struct slice text,
+                     struct batch *batch) {
     size_t width = max_size(layout.width, FEWEST_FIELDS);
-    bool taking = slot->ready;
-    slot->left.count = slot->line_count = 0;
-    slot->sums = (struct task_sums){.least_tick = UINT64_MAX};
+    bool taking = parser->ready;
+    parser->left.count = parser->line_count = 0;
+    parser->sums = (struct task_sums){.least_tick = UINT64_MAX};
     for (const char *at = text.at, *end = at + text.size, *next; at < end; at = next) {
         struct task_line line;
         line.problem = NULL;
-        line.index = slot->line_count++;
+        line.index = parser->line_count++;
         line.placed = false;
         if (layout.picking && is_of_another_loader(layout, at)) {
             next = (const char *)memchr(at, '\n', (size_t)(end - at)) + 1;
@@ -91,7 +91,7 @@ void task_parse_piece(struct task_layout layout, struct task_slot *slot, struct 
                 line.problem = "it does not have as many integer fields as the first row";
         }
         if (!line.problem) task_normalise(line.fields, width);
-        if (line.problem || !(taking = taking && take_task(slot, &line, batch)))
-            batch->failed |= !vec_push(&slot->left, line);
+        if (line.problem || !(taking = taking && take_task(parser, &line, batch)))
+            batch->failed |= !vec_push(&parser->left, line);
     }
 }

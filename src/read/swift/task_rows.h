@@ -1,4 +1,4 @@
-/* task_rows.h - the rows of a task dump, and what any thread can make of a piece of them. */
+/* task_rows.h - the rows of a task dump, and what any thread can make of a part of them. */
 #ifndef LANEVIEW_READ_SWIFT_TASK_ROWS_H
 #define LANEVIEW_READ_SWIFT_TASK_ROWS_H
 
@@ -28,19 +28,19 @@ enum { DIRECTIONS = 13, CACHED_TYPES = 128, CACHED_SUBTYPES = 64, TASK_RECORD_FI
 struct task_line {
     int64_t fields[TASK_FIELDS];
     const char *problem;
-    uint32_t index; /* in its piece */
+    uint32_t index; /* in its part */
     bool placed;    /* it is an interval already, and left only because it sends or receives */
 };
 
-/* What the rows of one piece add to. */
+/* What the rows of one part add to. */
 struct task_sums {
     int64_t rows, outside;
     uint64_t least_tick;
     int64_t direction_counts[DIRECTIONS], direction_ns[DIRECTIONS];
 };
 
-/* What a slot of the pipeline has learnt of the last rank, and has made of its piece. */
-struct task_slot {
+/* What a parser has learnt of the last rank, and has made of its part. */
+struct task_parser {
     bool ready;
     struct swift_rank rank; /* with `task_lanes` of its own */
     struct span step;
@@ -85,9 +85,9 @@ static inline void count_task(struct task_sums *sums, const struct swift_rank *r
     sums->direction_ns[fields[LAST]] = sum64(sums->direction_ns[fields[LAST]], record[FIELD_DURATION]);
 }
 
-/* After the first row that is left for the commit, all are, to keep their order. */
-void task_parse_piece(struct task_layout layout, struct task_slot *slot, struct slice text,
-                      struct batch *batch);
+/* After the first row that is left for the join, all are, to keep their order. */
+void task_parse_part(struct task_layout layout, struct task_parser *parser, struct slice text,
+                     struct batch *batch);
 
 /* The rank that a line with that many fields begins with; -1 if it does not begin with one. */
 int64_t task_rank_of_line(const char *line, size_t width);

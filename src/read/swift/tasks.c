@@ -4,10 +4,10 @@
 
 #include "base/text.h"
 #include "base/units.h"
-#include "read/pieces.h"
 #include "read/swift/labels.h"
 #include "read/swift/shares.h"
 #include "read/swift/task_rows.h"
+#include "read/text_parts.h"
 
 static const struct schema TASKS = {7,
                                     {{"", COLUMN_PRIVATE},
@@ -27,7 +27,7 @@ struct tasks {
     struct swift_rank *rank; /* that of the last row */
     struct tick_clock last_clock;
     bool_vec transfers; /* for each kind, whether it sends or receives */
-    struct lines *lines;
+    struct lines lines;
     struct task_sums sums;
     int64_t headers, unnamed, kinds_made;
     size_t lanes_made;
@@ -69,7 +69,7 @@ static uint32_t lane_of(struct tasks *tasks, size_t thread) {
     return lanes->at[thread] - 1;
 }
 
-static const char *commit_header(struct tasks *tasks, const int64_t *fields) {
+static const char *join_header(struct tasks *tasks, const int64_t *fields) {
     struct swift_rank *rank = tasks->rank;
     struct builder *builder = tasks->run->builder;
     int64_t hz = tasks->run->load->options->tick_hz, record[MAX_FIELDS];
@@ -99,7 +99,7 @@ static void note_transfer(struct swift_run *run, const int64_t *fields, int64_t 
     builder_check(run->builder, vec_push(&run->transfers, entry));
 }
 
-static const char *commit_task(struct tasks *tasks, const int64_t *fields) {
+static const char *join_task(struct tasks *tasks, const int64_t *fields) {
     struct swift_run *run = tasks->run;
     struct swift_rank *rank = tasks->rank;
     if ((uint64_t)fields[THREAD] >= MAX_THREADS) return "its thread id is outside the limit of 0 to 65,535";
@@ -128,81 +128,78 @@ static const char *commit_task(struct tasks *tasks, const int64_t *fields) {
     return NULL;
 }
 
-static const char *commit_row(struct tasks *tasks, const int64_t *fields, int64_t line) {
+static const char *join_row(struct tasks *tasks, const int64_t *fields, int64_t line) {
     if ((uint64_t)fields[RANK] >= MAX_RANKS) return "its rank is outside the limit of 0 to 262,143";
-    share_position(tasks->run->builder, STAGE_FILES + FILE_TASKS, line);
+    share_position(tasks->run->builder, STAGE_TASKS, line);
     if (!tasks->rank || tasks->rank->number != fields[RANK]) tasks->rank = swift_rank(tasks->run, fields[RANK]);
     if (!tasks->rank) return NULL;
-    return fields[LAST] >= LEAST_TICK_HZ ? commit_header(tasks, fields) : commit_task(tasks, fields);
+    return fields[LAST] >= LEAST_TICK_HZ ? join_header(tasks, fields) : join_task(tasks, fields);
 }
 
-static void add_sums(struct tasks *tasks, const struct task_slot *slot) {
-    struct swift_rank *rank = slot->sums.rows ? swift_find_rank(tasks->run, slot->rank.number) : NULL;
+static void add_sums(struct tasks *tasks, const struct task_parser *parser) {
+    struct swift_rank *rank = parser->sums.rows ? swift_find_rank(tasks->run, parser->rank.number) : NULL;
     if (!rank) return;
-    if (slot->sums.least_tick < rank->least_tick) rank->least_tick = slot->sums.least_tick;
-    tasks->sums.rows += slot->sums.rows;
-    tasks->sums.outside += slot->sums.outside;
+    if (parser->sums.least_tick < rank->least_tick) rank->least_tick = parser->sums.least_tick;
+    tasks->sums.rows += parser->sums.rows;
+    tasks->sums.outside += parser->sums.outside;
     for (size_t i = 0; i < DIRECTIONS; i++) {
-        tasks->sums.direction_counts[i] += slot->sums.direction_counts[i];
-        tasks->sums.direction_ns[i] = sum64(tasks->sums.direction_ns[i], slot->sums.direction_ns[i]);
+        tasks->sums.direction_counts[i] += parser->sums.direction_counts[i];
+        tasks->sums.direction_ns[i] = sum64(tasks->sums.direction_ns[i], parser->sums.direction_ns[i]);
     }
 }
 
-static size_t parse_piece(const void *context, void *state, struct slice text, struct batch *batch) {
-    task_parse_piece(((const struct tasks *)context)->layout, state, text, batch);
-    return text.size;
+static void parse(const void *context, struct text_part *part) {
+    task_parse_part(((const struct tasks *)context)->layout, part->state, part->text, &part->part->batch);
 }
 
-/* A header that has come meanwhile may have changed the step, and the piece is then parsed again. */
-static void commit_piece(void *context, void *state, struct slice text, int64_t offset, struct batch *batch) {
-    (void)offset;
+/* A header that has come meanwhile may have changed the step, and the part is then parsed again. */
+static void join(void *context, struct text_part *part) {
     struct tasks *tasks = context;
-    struct task_slot *slot = state;
-    if (slot->sums.rows && slot->headers != tasks->headers) {
-        batch_clear(batch);
-        slot->ready = false;
-        task_parse_piece(tasks->layout, slot, text, batch);
+    struct task_parser *parser = part->state;
+    if (parser->sums.rows && parser->headers != tasks->headers) {
+        batch_clear(&part->part->batch);
+        parser->ready = false;
+        parse(tasks, part);
     }
-    add_sums(tasks, slot);
-    for (size_t i = 0; i < slot->left.count && !tasks->run->builder->stopped; i++) {
-        const struct task_line *line = &slot->left.at[i];
-        int64_t number = tasks->lines->number + 1 + line->index;
+    add_sums(tasks, parser);
+    for (size_t i = 0; i < parser->left.count && !tasks->run->builder->stopped; i++) {
+        const struct task_line *line = &parser->left.at[i];
+        int64_t number = tasks->lines.number + 1 + line->index;
         const char *problem =
-            line->problem || line->placed ? line->problem : commit_row(tasks, line->fields, number);
+            line->problem || line->placed ? line->problem : join_row(tasks, line->fields, number);
         if (line->placed)
             note_transfer(tasks->run, line->fields, line->fields[TIC], (uint32_t)line->fields[THREAD]);
         if (problem) shared_error_add(&tasks->faults, number, problem);
     }
-    tasks->lines->number += slot->line_count;
+    tasks->lines.number += parser->line_count;
 }
 
 static void learn(void *context, void *state) {
     const struct tasks *tasks = context;
     const struct swift_rank *rank = tasks->rank;
-    struct task_slot *slot = state;
-    if (slot->ready && rank && slot->rank.number == rank->number && slot->headers == tasks->headers &&
-        slot->kinds_made == tasks->kinds_made && slot->lanes_made == tasks->lanes_made)
+    struct task_parser *parser = state;
+    if (parser->ready && rank && parser->rank.number == rank->number && parser->headers == tasks->headers &&
+        parser->kinds_made == tasks->kinds_made && parser->lanes_made == tasks->lanes_made)
         return;
-    slot->ready = false;
+    parser->ready = false;
     if (!rank || !rank->has_origin || tasks->run->builder->stopped) return;
-    vec_free(&slot->rank.task_lanes);
-    vec_free(&slot->transfers);
-    slot->rank = *rank;
-    slot->step = tasks->run->builder->trace->groups.at[rank->group].stated;
-    slot->headers = tasks->headers;
-    slot->lanes_made = tasks->lanes_made;
-    if (slot->kinds_made != tasks->kinds_made) memcpy(slot->kinds, tasks->kinds, sizeof slot->kinds);
-    slot->kinds_made = tasks->kinds_made;
-    slot->ready =
-        vec_copy(&slot->rank.task_lanes, &rank->task_lanes) && vec_copy(&slot->transfers, &tasks->transfers);
+    vec_free(&parser->rank.task_lanes);
+    vec_free(&parser->transfers);
+    parser->rank = *rank;
+    parser->step = tasks->run->builder->trace->groups.at[rank->group].stated;
+    parser->headers = tasks->headers;
+    parser->lanes_made = tasks->lanes_made;
+    if (parser->kinds_made != tasks->kinds_made) memcpy(parser->kinds, tasks->kinds, sizeof parser->kinds);
+    parser->kinds_made = tasks->kinds_made;
+    parser->ready = vec_copy(&parser->rank.task_lanes, &rank->task_lanes) &&
+                    vec_copy(&parser->transfers, &tasks->transfers);
 }
 
-static void finish_slot(void *context, void *state) {
-    (void)context;
-    struct task_slot *slot = state;
-    vec_free(&slot->rank.task_lanes);
-    vec_free(&slot->transfers);
-    vec_free(&slot->left);
+static void free_state(void *state) {
+    struct task_parser *parser = state;
+    vec_free(&parser->rank.task_lanes);
+    vec_free(&parser->transfers);
+    vec_free(&parser->left);
 }
 
 static void add_up_shares(struct tasks *tasks) {
@@ -224,9 +221,9 @@ static void conclude(const struct tasks *tasks) {
                      format_count(tasks->sums.outside).text);
     /* A rank's pool and task threads share its cores: its n-th task thread takes turns with pool thread n. */
     vec_each (rank, &tasks->run->ranks) {
-        uint32_t slot = 0;
+        uint32_t number = 0;
         vec_each (lane, &rank->task_lanes)
-            if (*lane) builder->trace->lanes.at[*lane - 1].slot_number = slot++;
+            if (*lane) builder->trace->lanes.at[*lane - 1].slot_number = number++;
     }
     for (int i = 0; i < DIRECTIONS; i++) {
         if (!tasks->sums.direction_counts[i]) continue;
@@ -237,7 +234,7 @@ static void conclude(const struct tasks *tasks) {
 
 static bool begin(struct tasks *tasks) {
     struct load *load = tasks->run->load;
-    struct lines *lines = tasks->lines;
+    struct lines *lines = &tasks->lines;
     const struct source *source = lines->source;
     int64_t values[TASK_FIELDS];
     for (struct slice line; !tasks->layout.width && lines_next(lines, &line);) {
@@ -263,57 +260,57 @@ static bool begin(struct tasks *tasks) {
     return true;
 }
 
-static void keep_tasks(struct checkpoint *checkpoint, void *state) {
-    struct tasks *tasks = state;
-    swift_keep_run(checkpoint, tasks->run);
-    checkpoint_keep_errors(checkpoint, &tasks->faults.errors);
-    KEEP(checkpoint, tasks->lines->number);
-    KEEP(checkpoint, tasks->layout);
-    KEEP(checkpoint, tasks->labels);
-    KEEP(checkpoint, tasks->last_clock);
-    KEEP(checkpoint, tasks->sums);
-    KEEP(checkpoint, tasks->headers);
-    KEEP(checkpoint, tasks->unnamed);
-    KEEP(checkpoint, tasks->kinds_made);
-    KEEP(checkpoint, tasks->lanes_made);
-    KEEP(checkpoint, tasks->kinds);
-    KEEP_VEC(checkpoint, &tasks->transfers);
+bool swift_prepare_tasks(struct swift_run *run) {
+    run->tasks = calloc(1, sizeof *run->tasks);
+    return builder_check(run->builder, run->tasks);
 }
 
-static bool read_rows(struct tasks *tasks, struct source *source) {
-    struct load *load = tasks->run->load;
-    struct lines lines = {.source = source};
-    tasks->lines = &lines;
-    if (load->options->checkpoint) load->circumstances = labels_signature(source->name);
-    if (!load_resume(load, source, keep_tasks, tasks) && !begin(tasks)) return false;
-    pieces_read(load, &lines,
-                &(struct piece_parser){sizeof(struct task_slot), NULL, parse_piece, commit_piece, learn,
-                                       finish_slot, tasks});
-    swift_checkpoint(tasks->run, &lines, keep_tasks, tasks);
-    swift_join_lines(&tasks->faults, &lines);
-    swift_end_lines(&lines, &tasks->faults.errors);
+void swift_keep_tasks(struct checkpoint *checkpoint, struct swift_run *run) {
+    struct tasks *tasks = run->tasks;
+    KEEP(checkpoint, *tasks);
+    KEEP_VEC(checkpoint, &tasks->transfers);
+    tasks->run = run;
+    tasks->rank = NULL;
+    tasks->faults.errors.builder = run->builder;
+}
+
+bool swift_read_tasks(struct swift_run *run, struct input *input) {
+    struct tasks *tasks = run->tasks;
+    bool resumes = input->resume_offset;
+    struct source *source = load_open(run->load, input);
+    share_insist(run->builder, source ? source->file_size : -1);
+    if (source && !resumes && !run->task_file) {
+        memset(tasks, 0, sizeof *tasks);
+        tasks->run = run;
+        tasks->faults.errors = input_errors_in(run->builder, tasks->file = source->name, "line");
+    }
+    tasks->lines.source = source;
+    bool read = source &&
+                (!run->task_file ||
+                 FAIL(&run->load->error, "%s: a task dump of this step has been read already", source->name)) &&
+                (resumes || begin(tasks));
+    if (read)
+        text_parts_read(run->load,
+                        &(struct text_parser){sizeof(struct task_parser), NULL, parse, join, learn, free_state},
+                        (struct text_input){&tasks->lines, tasks});
+    else
+        vec_free(&tasks->faults.held);
+    swift_close(run, input, &tasks->lines, read);
+    return read;
+}
+
+bool swift_end_tasks(struct swift_run *run) {
+    struct tasks *tasks = run->tasks;
+    swift_join_lines(&tasks->faults, &tasks->lines);
+    swift_end_lines(&tasks->lines, &tasks->faults.errors);
     add_up_shares(tasks);
     conclude(tasks);
-    return tasks->sums.rows ||
-           FAIL(&load->error, "%s: line %" PRId64 ": the file ends with %s", source->name, lines.number,
-                tasks->headers ? "a header but no tasks" : "no usable header or task");
-}
-
-bool swift_read_tasks(struct swift_run *run, struct source *source) {
-    if (run->task_file)
-        return FAIL(&run->load->error, "%s: a task dump of this step has been read already", source->name);
-    struct tasks *tasks = calloc(1, sizeof *tasks);
-    if (!builder_check(run->builder, tasks)) return OUT_OF_MEMORY(&run->load->error);
-    tasks->run = run;
-    tasks->file = source->name;
-    tasks->faults.errors = input_errors_in(run->builder, source->name, "line");
-    bool read = read_rows(tasks, source);
-    if (read) run->task_file = source->name;
-    run->guessed_names = tasks->labels.guessed;
-    vec_free(&tasks->faults.held);
     vec_free(&tasks->transfers);
-    free(tasks);
-    return read;
+    run->guessed_names = tasks->labels.guessed;
+    if (tasks->sums.rows) run->task_file = tasks->file;
+    return tasks->sums.rows ||
+           FAIL(&run->load->error, "%s: line %" PRId64 ": the file ends with %s", tasks->file,
+                tasks->lines.number, tasks->headers ? "a header but no tasks" : "no usable header or task");
 }
 
 int64_t swift_tasks_tick_hz(struct slice line) {

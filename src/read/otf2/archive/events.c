@@ -30,7 +30,7 @@ static void conclude(struct archive_load *loading) {
     if (builder->share) add_up_shares(loading);
     mpi_logs_conclude(
         &loading->mpi, builder,
-        (struct mpi_setting){&loading->damaged, &loading->loaders, (unsigned)loading->worker_states.count});
+        (struct mpi_setting){&loading->damaged, &loading->loaders, (unsigned)loading->readers.count});
     skipped_note(builder, counts);
     builder->trace->threads_come_and_go = true;
     if (counts->samples)
@@ -65,7 +65,7 @@ static void conclude(struct archive_load *loading) {
                      format_count(counts->undefined_peers).text);
 }
 
-/* The loaders take neighbouring processes, and about as many events each. */
+/* A process weighs as much as it has events. */
 static bool choose_locations(struct archive_load *loading) {
     struct builder *builder = &loading->load->builder;
     size_t groups = builder->common_groups = builder->trace->groups.count;
@@ -77,8 +77,7 @@ static bool choose_locations(struct archive_load *loading) {
         total += (int64_t)location->event_count + 1;
     }
     for (size_t group = 0; chosen && total && group < groups; before += weights[group++])
-        loading->loaders.at[group] =
-            (uint32_t)((int128)(before + weights[group] / 2) * share_loader_count(builder) / total);
+        loading->loaders.at[group] = share_loader_by_weight(builder, weights[group], before, total);
     for (uint32_t i = 0; chosen && i < loading->archive.locations.count; i++)
         chosen = loading->loaders.at[loading->archive.locations.at[i].group] != share_loader(builder) ||
                  vec_push(&loading->own, i);
@@ -104,18 +103,6 @@ static bool make_lanes(struct archive_load *loading) {
     return true;
 }
 
-/* Each has a reader of its own, with its buffers. */
-static size_t count_workers(const struct archive_load *loading) {
-    enum { EVENTS_OF_A_WORKER = 30000 };
-    const struct load *load = loading->load;
-    size_t events = 0;
-    vec_each (index, &loading->own)
-        events += loading->archive.locations.at[*index].event_count;
-    return min_size(max_size(loading->own.count, 1),
-                    load->options->workers ? load->options->workers
-                                           : min_size(core_count(), events / EVENTS_OF_A_WORKER + 1));
-}
-
 static bool read_definitions(struct archive_load *loading, OTF2_Reader *reader) {
     struct load *load = loading->load;
     OTF2_Reader_SetSerialCollectiveCallbacks(reader);
@@ -134,24 +121,6 @@ static bool read_definitions(struct archive_load *loading, OTF2_Reader *reader) 
     return true;
 }
 
-/* It closes the reader. */
-static void read_locations(struct archive_load *loading, OTF2_Reader *reader) {
-    struct builder *builder = &loading->load->builder;
-    if (!choose_locations(loading) || !make_lanes(loading) ||
-        !builder_check(builder, vec_extend(&loading->finished, loading->own.count) &&
-                                    vec_extend(&loading->worker_states, count_workers(loading)))) {
-        OTF2_Reader_Close(reader);
-        return;
-    }
-    if (loading->own.count) share_position(builder, STAGE_EVENTS, loading->own.at[0]);
-    if (builder_check(builder, worker_state_open(loading->worker_states.at, loading, reader)))
-        parallel_for(loading->own.count, (unsigned)loading->worker_states.count, location_read, loading);
-    builder_settle(builder);
-    vec_each (worker_state, &loading->worker_states)
-        worker_state_close(worker_state);
-    conclude(loading);
-}
-
 bool otf2_read(struct load *load) {
     const char *path = load->inputs.at[0].path;
     if (strcmp(path_extension(path), "otf2"))
@@ -164,16 +133,15 @@ bool otf2_read(struct load *load) {
     if (!reader)
         return FAIL(&load->error, "%s: %s", path,
                     library_lacks_memory() ? "memory ran out" : "the OTF2 anchor is cut or damaged");
-    struct archive_load loading = {.load = load,
-                                   .path = path,
-                                   .archive.builder = &load->builder,
-                                   .lock = PTHREAD_MUTEX_INITIALIZER,
-                                   .changed = PTHREAD_COND_INITIALIZER};
+    struct archive_load loading = {
+        .load = load, .path = path, .archive.builder = &load->builder, .changed = PTHREAD_COND_INITIALIZER};
     bool read = read_definitions(&loading, reader);
-    if (read)
-        read_locations(&loading, reader);
-    else
+    if (read && choose_locations(&loading) && make_lanes(&loading)) {
+        locations_read(&loading, reader);
+        conclude(&loading);
+    } else {
         OTF2_Reader_Close(reader);
+    }
     archive_free(&loading.archive);
     dict_free(&loading.counter_names);
     vec_free(&loading.counter_uses);
@@ -181,8 +149,8 @@ bool otf2_read(struct load *load) {
     vec_free(&loading.own);
     vec_free(&loading.mpi);
     vec_free(&loading.lanes);
-    vec_free(&loading.worker_states);
-    vec_free(&loading.finished);
+    vec_free(&loading.readers);
+    vec_free(&loading.readings);
     vec_free(&loading.damaged);
     return read;
 }

@@ -3,6 +3,8 @@
 
 #include "read/otf2/archive/reading.h"
 
+enum { MOST_LOCATIONS_AHEAD = 4096 };
+
 /* The library has one handler of errors for all readers, and passes on only the last code of a failure. */
 static _Thread_local bool lacks_memory;
 
@@ -24,22 +26,16 @@ bool library_lacks_memory(void) {
     return lacks_memory;
 }
 
-bool worker_state_open(struct worker_state *worker_state, const struct archive_load *loading,
-                       OTF2_Reader *reader) {
-    if (!(worker_state->reader = reader ? reader : OTF2_Reader_Open(loading->path))) return false;
-    if (!reader) OTF2_Reader_SetSerialCollectiveCallbacks(worker_state->reader);
+/* It takes the reader; NULL for one of its own. False when out of memory. */
+static bool open_library(struct library_reader *library, const struct archive_load *loading,
+                         OTF2_Reader *reader) {
+    if (!(library->reader = reader ? reader : OTF2_Reader_Open(loading->path))) return false;
+    if (!reader) OTF2_Reader_SetSerialCollectiveCallbacks(library->reader);
     vec_each (index, &loading->own)
-        OTF2_Reader_SelectLocation(worker_state->reader, loading->archive.locations.at[*index].self);
-    OTF2_Reader_OpenDefFiles(worker_state->reader);
-    OTF2_Reader_OpenEvtFiles(worker_state->reader);
-    return (worker_state->scratch = open_memstream(&worker_state->scratch_text, &worker_state->scratch_size));
-}
-
-void worker_state_close(struct worker_state *worker_state) {
-    if (worker_state->scratch) fclose(worker_state->scratch);
-    if (worker_state->reader) OTF2_Reader_Close(worker_state->reader);
-    free(worker_state->scratch_text);
-    batch_free(&worker_state->batch);
+        OTF2_Reader_SelectLocation(library->reader, loading->archive.locations.at[*index].self);
+    OTF2_Reader_OpenDefFiles(library->reader);
+    OTF2_Reader_OpenEvtFiles(library->reader);
+    return (library->scratch = open_memstream(&library->scratch_text, &library->scratch_size));
 }
 
 static OTF2_CallbackCode on_clock_offset(void *context, OTF2_TimeStamp tick, int64_t offset, double deviation) {
@@ -62,20 +58,11 @@ static bool read_local_definitions(struct reading *reading, OTF2_Reader *reader,
     return ok;
 }
 
-/* Hands the intervals so far to the builder. False if the load should stop. */
-static bool hand_in(struct archive_load *loading, struct batch *batch) {
-    struct builder *builder = &loading->load->builder;
-    batch->failed |= lacks_memory;
-    pthread_mutex_lock(&loading->lock);
-    bool going = load_progress(loading->load) && !batch->failed;
-    batch_enqueue(batch, builder);
-    pthread_mutex_unlock(&loading->lock);
-    batch_deliver(batch, builder, true);
-    return going;
-}
-
-static bool read_events(struct reading *reading, OTF2_Reader *reader, OTF2_EvtReader *events) {
-    enum { AT_ONCE = 16384 };
+static bool open_events(struct reading *reading) {
+    OTF2_Reader *reader = reading->library->reader;
+    reading->has_events = (reading->events = OTF2_Reader_GetEvtReader(reader, reading->location->self));
+    if (!reading->events) return false;
+    reading->has_definitions = read_local_definitions(reading, reader, reading->location->self);
     OTF2_EvtReaderCallbacks *callbacks = OTF2_EvtReaderCallbacks_New();
     if (!reading_check(reading, callbacks)) return false;
     regions_register(callbacks);
@@ -83,29 +70,67 @@ static bool read_events(struct reading *reading, OTF2_Reader *reader, OTF2_EvtRe
     threads_register(callbacks);
     metrics_register(callbacks);
     skipped_register(callbacks);
-    OTF2_Reader_RegisterEvtCallbacks(reader, events, callbacks, reading);
+    OTF2_Reader_RegisterEvtCallbacks(reader, reading->events, callbacks, reading);
     OTF2_EvtReaderCallbacks_Delete(callbacks);
-    bool sound = true;
-    for (uint64_t count = AT_ONCE;
-         sound && count == AT_ONCE && hand_in(reading->loading, &reading->worker_state->batch);
-         reading->counts.records += (int64_t)count) {
-        count = 0;
-        sound = OTF2_Reader_ReadLocalEvents(reader, events, AT_ONCE, &count) == OTF2_SUCCESS;
-    }
-    return sound;
+    return true;
 }
 
-static void read_files(struct reading *reading) {
-    OTF2_Reader *reader = reading->worker_state->reader;
-    OTF2_EvtReader *events = OTF2_Reader_GetEvtReader(reader, reading->location->self);
-    reading->has_events = events;
-    reading->has_definitions = events && read_local_definitions(reading, reader, reading->location->self);
-    reading->complete = events && read_events(reading, reader, events);
-    if (events) OTF2_Reader_CloseEvtReader(reader, events);
+/* A location is begun only while all that are open are being read, so there is a reader for each worker. */
+static struct reading *begin(struct archive_load *loading, struct input_part *part) {
+    struct library_reader *library = loading->readers.at;
+    struct reading *reading = malloc(sizeof *reading);
+    pthread_mutex_lock(&loading->load->lock);
+    while (library->busy)
+        library++;
+    library->busy = reading;
+    pthread_mutex_unlock(&loading->load->lock);
+    const struct otf2_location *location = &loading->archive.locations.at[loading->own.at[part->input]];
+    if (reading)
+        *reading = (struct reading){.loading = loading,
+                                    .archive = &loading->archive,
+                                    .library = library,
+                                    .index = part->input,
+                                    .location = location,
+                                    .group = location->group,
+                                    .pairer.lane = loading->lanes.at[part->input],
+                                    .collective_ns = INT64_MAX,
+                                    .off_ns = ENDLESS_NS,
+                                    .life = NO_TIME};
+    return reading;
+}
+
+static void end_events(struct reading *reading) {
+    if (reading->events) OTF2_Reader_CloseEvtReader(reading->library->reader, reading->events);
     regions_finish(reading);
     vec_free(&reading->frames);
     vec_free(&reading->path);
-    hand_in(reading->loading, &reading->worker_state->batch);
+}
+
+static enum split read_part(void *context, struct input_part *part) {
+    enum { AT_ONCE = 16384 };
+    struct archive_load *loading = context;
+    if (!part->number) part->batch.failed |= !(loading->readings.at[part->input] = begin(loading, part));
+    struct reading *reading = loading->readings.at[part->input];
+    if (!reading || !reading->library) return part->number ? SPLIT_END : SPLIT_PART;
+    struct library_reader *library = reading->library;
+    reading->pairer.batch = &part->batch;
+    part->independent = true;
+    uint64_t count = 0;
+    reading->complete =
+        reading_check(reading,
+                      library->reader ? library->scratch != NULL : open_library(library, loading, NULL)) &&
+        (part->number || open_events(reading)) &&
+        (!load_progress(loading->load) ||
+         OTF2_Reader_ReadLocalEvents(library->reader, reading->events, AT_ONCE, &count) == OTF2_SUCCESS);
+    reading->counts.records += (int64_t)count;
+    reading_check(reading, !lacks_memory);
+    if (reading->complete && count == AT_ONCE) return SPLIT_PART;
+    end_events(reading);
+    reading->library = NULL;
+    pthread_mutex_lock(&loading->load->lock);
+    library->busy = false;
+    pthread_mutex_unlock(&loading->load->lock);
+    return SPLIT_PART;
 }
 
 static void warn_of_damage(const struct reading *reading, struct builder *builder) {
@@ -133,7 +158,7 @@ static void add_counts(struct counts *sums, const struct counts *more) {
     memcpy(sums, all, sizeof all);
 }
 
-/* With the lock held. It frees the reading. */
+/* It frees the reading. */
 static void join_trace(struct reading *reading) {
     struct archive_load *loading = reading->loading;
     struct builder *builder = &loading->load->builder;
@@ -157,46 +182,54 @@ static void join_trace(struct reading *reading) {
     builder_check(builder, mpi_log_join(&loading->mpi.at[reading->group], &reading->mpi));
     vec_free(&reading->object_uses);
     vec_free(&reading->unrecorded);
-    if (reading->index + 1 < loading->own.count)
-        share_position(builder, STAGE_EVENTS, loading->own.at[reading->index + 1]);
     free(reading);
 }
 
-static struct reading *begin(struct archive_load *loading, size_t index, struct worker_state *worker_state) {
-    struct reading *reading =
-        worker_state->reader || worker_state_open(worker_state, loading, NULL) ? malloc(sizeof *reading) : NULL;
-    const struct otf2_location *location = &loading->archive.locations.at[loading->own.at[index]];
-    worker_state->batch.failed |= !reading || !worker_state->scratch;
-    if (!hand_in(loading, &worker_state->batch) || !reading) {
-        free(reading);
-        return NULL;
+/* A load that stops leaves a location unfinished. */
+static void close_location(void *context, size_t index) {
+    struct archive_load *loading = context;
+    struct reading *reading = loading->readings.at[index];
+    if (reading && reading->library) {
+        struct batch unused = {0};
+        reading->pairer.batch = &unused;
+        end_events(reading);
+        batch_free(&unused);
     }
-    *reading = (struct reading){.loading = loading,
-                                .archive = &loading->archive,
-                                .worker_state = worker_state,
-                                .index = index,
-                                .location = location,
-                                .group = location->group,
-                                .pairer = {.batch = &worker_state->batch, .lane = loading->lanes.at[index]},
-                                .collective_ns = INT64_MAX,
-                                .off_ns = ENDLESS_NS,
-                                .life = NO_TIME};
-    return reading;
+    if (reading) join_trace(reading);
+    loading->load->closed_bytes =
+        loading->load->inputs.at[0].size * (int64_t)++loading->oldest / (int64_t)loading->own.count;
+    pthread_cond_broadcast(&loading->changed);
 }
 
-void location_read(void *context, size_t index, unsigned worker) {
-    static struct reading unread; /* its address stands for a location that the load has stopped short of */
-    struct archive_load *loading = context;
-    struct reading *reading = begin(loading, index, &loading->worker_states.at[worker]);
-    if (reading) read_files(reading);
-    pthread_mutex_lock(&loading->lock);
-    loading->finished.at[index] = reading ? reading : &unread;
-    for (; loading->oldest < loading->finished.count && loading->finished.at[loading->oldest];
-         loading->oldest++)
-        if (loading->finished.at[loading->oldest] != &unread) join_trace(loading->finished.at[loading->oldest]);
-    if (reading)
-        loading->load->closed_bytes =
-            loading->load->inputs.at[0].size * (int64_t)loading->oldest / (int64_t)loading->finished.count;
-    pthread_cond_broadcast(&loading->changed);
-    pthread_mutex_unlock(&loading->lock);
+/* Each worker has a reader of its own, with its buffers. */
+static size_t count_workers(const struct archive_load *loading) {
+    enum { EVENTS_OF_A_WORKER = 30000 };
+    const struct load *load = loading->load;
+    size_t events = 0;
+    vec_each (index, &loading->own)
+        events += loading->archive.locations.at[*index].event_count;
+    return min_size(max_size(loading->own.count, 1),
+                    load->options->workers ? load->options->workers
+                                           : min_size(core_count(), events / EVENTS_OF_A_WORKER + 1));
+}
+
+void locations_read(struct archive_load *loading, OTF2_Reader *reader) {
+    struct builder *builder = &loading->load->builder;
+    if (!builder_check(builder, vec_extend(&loading->readings, loading->own.count) &&
+                                    vec_extend(&loading->readers, count_workers(loading))))
+        OTF2_Reader_Close(reader);
+    else if (builder_check(builder, open_library(loading->readers.at, loading, reader)))
+        schedule_parts(loading->load, &(struct part_reader){.split = read_part,
+                                                            .close = close_location,
+                                                            .context = loading,
+                                                            .input_count = loading->own.count,
+                                                            .most_open = MOST_LOCATIONS_AHEAD,
+                                                            .workers = (unsigned)loading->readers.count,
+                                                            .stage = STAGE_EVENTS,
+                                                            .positions = loading->own.at});
+    vec_each (library, &loading->readers) {
+        if (library->scratch) fclose(library->scratch);
+        if (library->reader) OTF2_Reader_Close(library->reader);
+        free(library->scratch_text);
+    }
 }

@@ -5,9 +5,9 @@ static uint32_t peer_of(struct reading *reading, OTF2_CommRef comm, uint32_t ran
     struct known_peer *known = &reading->peers[(rank + 17 * comm) % COUNT_OF(reading->peers)];
     if (known->valid && known->comm == comm && known->rank == rank) return known->group;
     bool changes = archive_comm_is_inter(reading->archive, comm);
-    if (changes) pthread_mutex_lock(&reading->loading->lock);
+    if (changes) pthread_mutex_lock(&reading->loading->load->lock);
     *known = (struct known_peer){comm, rank, archive_peer(reading->archive, comm, rank, reading->group), true};
-    if (changes) pthread_mutex_unlock(&reading->loading->lock);
+    if (changes) pthread_mutex_unlock(&reading->loading->load->lock);
     return known->group;
 }
 

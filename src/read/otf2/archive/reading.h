@@ -1,15 +1,15 @@
-/* reading.h - an OTF2 archive while its events are being read. Each location is read by one thread, and what it
- * has found joins the trace in the order of the locations, so the result does not depend on the threads. Each
- * family of records has a file, which registers its callbacks. */
+/* reading.h - an OTF2 archive while its events are being read. Each location is an input of the scheduler, and
+ * what it has found besides intervals joins the trace when it is closed. Each family of records has a file,
+ * which registers its callbacks. */
 #ifndef LANEVIEW_READ_OTF2_ARCHIVE_READING_H
 #define LANEVIEW_READ_OTF2_ARCHIVE_READING_H
 
 #include <pthread.h>
 #include <stdio.h>
 
-#include "builder/batch.h"
 #include "builder/pairer.h"
 #include "read/otf2/archive/matching.h"
+#include "read/scheduler.h"
 
 enum { SKIPPED_TYPES = 40, KNOWN_PEERS = 64 };
 
@@ -21,10 +21,10 @@ struct counts {
     int64_t stray_leaves, unclosed, left_open, out_of_range, undefined_peers, undefined_values;
 };
 
-/* What a thread keeps from one location to the next. */
-struct worker_state {
+/* One of libotf2's readers, which serves one location at a time. */
+struct library_reader {
     OTF2_Reader *reader;
-    struct batch batch;
+    bool busy;
     FILE *scratch; /* writes to the next two */
     char *scratch_text;
     size_t scratch_size;
@@ -34,16 +34,16 @@ struct archive_load {
     struct load *load;
     const char *path;
     struct archive archive;
-    id_vec loaders; /* under MPI: who has each group */
-    id_vec own;     /* the locations to read, as indices; "location" below means one of these */
-    id_vec lanes;   /* of each location */
-    VEC(struct worker_state) worker_states;
+    id_vec loaders;         /* under MPI: who has each group */
+    id_vec own;             /* the locations to read, as indices; "location" below means one of these */
+    id_vec lanes;           /* of each location */
     atomic_uint flush_kind; /* 1 + it, once it has been used */
 
-    pthread_mutex_t lock; /* guards the builder, and what follows */
+    /* The load's lock guards the rest. */
+    VEC(struct library_reader) readers;
     pthread_cond_t changed;
-    size_t oldest;                  /* the first location that has not joined the trace */
-    VEC(struct reading *) finished; /* for each, while it waits for those before it */
+    size_t oldest;                  /* the first location that has not been closed */
+    VEC(struct reading *) readings; /* for each, from its first part until it is closed */
     mpi_log_vec mpi;                /* for each group */
     struct counts counts;
     struct dict counter_names;
@@ -65,7 +65,8 @@ struct series {
 struct reading {
     struct archive_load *loading;
     struct archive *archive;
-    struct worker_state *worker_state;
+    struct library_reader *library;
+    OTF2_EvtReader *events;
     size_t index;
     const struct otf2_location *location;
     uint32_t group;
@@ -104,7 +105,7 @@ struct reading {
 
 /* Notes that memory has run out unless `succeeded`, which it returns. */
 static inline bool reading_check(struct reading *reading, bool succeeded) {
-    reading->worker_state->batch.failed |= !succeeded;
+    reading->pairer.batch->failed |= !succeeded;
     return succeeded;
 }
 
@@ -139,13 +140,8 @@ static inline bool time_of(struct reading *reading, OTF2_TimeStamp tick, int64_t
 void library_listen(void);
 bool library_lacks_memory(void);
 
-/* Gives it a reader of the archive's locations; NULL for one of its own. False when out of memory. */
-bool worker_state_open(struct worker_state *worker_state, const struct archive_load *loading,
-                       OTF2_Reader *reader);
-void worker_state_close(struct worker_state *worker_state);
-
-/* For parallel_for, with the whole archive as its context. */
-void location_read(void *context, size_t index, unsigned worker);
+/* Reads the archive's own locations, and closes the reader. */
+void locations_read(struct archive_load *loading, OTF2_Reader *reader);
 
 void regions_register(OTF2_EvtReaderCallbacks *callbacks);
 /* Closes what is open at the end of a location. */

@@ -11,9 +11,9 @@
  * done. Mostly one of those makes it first. */
 static uint32_t await_kind(const struct reading *reading, atomic_uint *kind, struct kind wanted) {
     struct archive_load *loading = reading->loading;
-    pthread_mutex_lock(&loading->lock);
+    pthread_mutex_lock(&loading->load->lock);
     while (!*kind && loading->oldest != reading->index)
-        pthread_cond_wait(&loading->changed, &loading->lock);
+        pthread_cond_wait(&loading->changed, &loading->load->lock);
     if (!*kind) {
         struct builder *builder = &loading->load->builder;
         size_t known = builder->trace->kinds.count;
@@ -25,7 +25,7 @@ static uint32_t await_kind(const struct reading *reading, atomic_uint *kind, str
         *kind = id + 1;
         pthread_cond_broadcast(&loading->changed);
     }
-    pthread_mutex_unlock(&loading->lock);
+    pthread_mutex_unlock(&loading->load->lock);
     return *kind - 1;
 }
 
@@ -74,7 +74,7 @@ static void print_value(FILE *out, const struct archive *archive, OTF2_Type type
 /* Adds one value to the span's args. */
 static void describe(struct reading *reading, struct pairer_span *span, const char *name, OTF2_Type type,
                      OTF2_AttributeValue value) {
-    FILE *out = reading->worker_state->scratch;
+    FILE *out = reading->library->scratch;
     rewind(out);
     text_print_json(out, name);
     fputc(':', out);
@@ -84,11 +84,10 @@ static void describe(struct reading *reading, struct pairer_span *span, const ch
         print_value(out, reading->archive, type, value);
     if (!reading_check(reading, !fflush(out))) return;
     struct builder *builder = &reading->loading->load->builder;
-    pthread_mutex_lock(&reading->loading->lock);
-    uint32_t member =
-        builder_members(builder, reading->worker_state->scratch_text, reading->worker_state->scratch_size);
+    pthread_mutex_lock(&reading->loading->load->lock);
+    uint32_t member = builder_members(builder, reading->library->scratch_text, reading->library->scratch_size);
     span->detail = builder_join_members(builder, (uint32_t)span->detail, member);
-    pthread_mutex_unlock(&reading->loading->lock);
+    pthread_mutex_unlock(&reading->loading->load->lock);
 }
 
 static void take_attributes(struct reading *reading, uint32_t kind, const OTF2_AttributeList *attributes,
