@@ -55,8 +55,8 @@ def run_once(command: Command, stdin: IO[bytes] | None = None) -> Cost:
 
 
 def race(*commands: Command, runs: int = 5) -> list[Cost]:
-    """Runs the commands in turn, so that all meet the same machine, after one round to warm the cache."""
-    rounds = [[run_once(command) for command in commands] for _ in range(runs + 1)][1:]
+    """Runs the commands in turn, forwards and backwards, so that all meet the same machine. One round warms the cache."""
+    rounds = [[run_once(command) for command in commands[:: (-1) ** n]][:: (-1) ** n] for n in range(runs + 1)][1:]
     return [Cost(*(statistics.median(field) for field in zip(*map(astuple, costs)))) for costs in zip(*rounds)]
 
 
@@ -94,6 +94,10 @@ def made(name: str, command: Command) -> Path:
 
 def pool(rows: int, shape: str = "plain") -> Path:
     return made(f"pool-{shape}-{rows}.dat", [BUILD / "generate", "pool", str(rows), shape])
+
+
+def generated(sort: str, events: int) -> Path:
+    return made(f"{sort}-{events}.json", [BUILD / "generate", sort, str(events)])
 
 
 def unpacked(name: str) -> Path:
@@ -167,7 +171,13 @@ def release() -> None:
         "threadpool rows to a PNG": render(large),
         "explain on them": [LANEVIEW, "explain", large],
         "JSON events to a PNG": render(trace),
+        "B/E pairs to a PNG": render(generated("pairs", SHAPE)),
+        "PyTorch events to a PNG": render(generated("kineto", SHAPE // 2)),
+        "tasks to a PNG": render(made(f"thread_info-{SHAPE}.dat", [BUILD / "generate", "tasks", str(SHAPE)])),
+        "64 files to a PNG": render(ranks_folder(64, 4 * SHAPE // 64)),
     }
+    if (BUILD / "generate_otf2").exists():
+        jobs["OTF2 to a PNG"] = render(otf2_archive(f"otf2-{SHAPE // 4}", SHAPE // 4))
     for name, command in jobs.items():
         ours, theirs = race(command, [old / "laneview", *command[1:]], runs=9)
         show(f"{name} / the release", ours.seconds, theirs.seconds, "s", 1.05)
@@ -391,6 +401,8 @@ def cores() -> None:
         "threadpool": pool(LARGE),
         "tasks": made(f"thread_info-{SHAPE}.dat", [BUILD / "generate", "tasks", str(SHAPE)]),
         "Chrome JSON": made(f"chrome-{SHAPE}.json", [BUILD / "generate", "chrome", str(SHAPE)]),
+        "B/E pairs": generated("pairs", 2 * SHAPE),
+        "PyTorch": generated("kineto", SHAPE // 2),
         "64 files": ranks_folder(64, 4 * SHAPE // 64),
     }
     if (BUILD / "generate_otf2").exists():
@@ -398,7 +410,7 @@ def cores() -> None:
     for name, path in inputs.items():
         load_alone = run("list", path, "--to", "1ns")
         pair, one, two, *more = race(side_by_side(load_alone), *(on_cores(n, load_alone) for n in sorted({1, 2, available})), runs=7)
-        show(f"{name}: load on two cores / on one", two.seconds, one.seconds, "s", faster=1.7)
+        show(f"{name}: load on two cores / on one", two.seconds, one.seconds, "s", faster=1.6 if name in ("B/E pairs", "PyTorch") else 1.7)
         print(f"two separate loads at once, the most that these two cores give: {2 * one.seconds / pair.seconds:.3g} x")
         if more:
             print(f"on {available} cores: {more[0].seconds:.3g} s, {one.seconds / more[0].seconds:.3g} x faster")
@@ -427,6 +439,14 @@ def pack() -> None:
     picture, small_picture, stats, small_stats = race(render(packed), render(small), run("stats", packed), run("stats", small))
     show("packed, to a PNG / a dump of 100 k rows", picture.seconds, small_picture.seconds, "s", 2)
     show("packed, stats / a dump of 100 k rows", stats.seconds, small_stats.seconds, "s", 2)
+    edges = DATA / "edges.lanes"
+    with subprocess.Popen([BUILD / "generate", "flows", str(20 * MILLION)], stdout=subprocess.PIPE) as events:
+        run_once(run("pack", "-", "-o", edges), events.stdout)
+    picture, small_picture = race(render(edges), render(small))
+    show("5 M messages and counter values, to a PNG / 100 k rows", picture.seconds, small_picture.seconds, "s", 2)
+    show("its memory / 150 MB", picture.megabytes, 150, "MB", 1)
+    window, small_window = windows(("start", edges), ("start", small))
+    show("their first frame / that of 100 k rows", window["first_ms"], small_window["first_ms"], "ms", 2)
 
 
 def billion() -> None:

@@ -1,11 +1,15 @@
-/* A growing file, read on from a checkpoint, against a plain load of what it holds by then. */
+/* A growing file or folder, read on from a checkpoint, against a plain load of what it holds by then. */
 #include "unit.h"
 
+#include <fcntl.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "base/text.h"
 #include "base/units.h"
+#include "model/intervals/listing.h"
 #include "read/checkpoint.h"
+#include "store/mapping.h"
 
 #define DATA "tests/data/"
 
@@ -44,7 +48,8 @@ static struct trace *load(const struct follower *follower, struct checkpoint *ch
     struct recording recording;
     struct error error;
     load_recording(&(struct load_options){&path, 1, .release = "2026.04", .following = true,
-                                          .checkpoint = checkpoint, .workers = 1, .part_bytes = 1500},
+                                          .checkpoint = checkpoint, .workers = 1 + (unsigned)below(2),
+                                          .part_bytes = 1500},
                    NULL, &recording, &error);
     return recording.trace;
 }
@@ -140,6 +145,92 @@ TEST(a_file_that_turns_out_to_be_of_another_format_is_read_from_its_start) {
     vec_free(&pool);
 }
 
+/* It does not depend on the ids of lanes and kinds, which follow the order in which files came. */
+static uint64_t summary_of(const struct trace *trace) {
+    uint64_t sum = (uint64_t)trace->about.incomplete + (uint64_t)trace_capacity(trace) * 7;
+    struct listing listing;
+    assert_true(listing_start(&listing, trace, trace_span(trace)));
+    for (struct item item; listing_next(&listing, &item);) {
+        const char *lane = trace->lanes.at[item.lane].title, *kind = trace->kinds.at[item.kind].name;
+        sum += part_checksum(lane, strlen(lane)) * (uint64_t)part_checksum(kind, strlen(kind)) ^
+               part_checksum(&item.span, sizeof item.span);
+    }
+    listing_end(&listing);
+    vec_each (warning, &trace->about.warnings)
+        sum += part_checksum(*warning, strlen(*warning));
+    for (enum edge_partition partition = 0; partition < EDGE_PARTITIONS; partition++)
+        sum = sum * 31 + edge_count(trace, partition);
+    return sum;
+}
+
+struct growing_file {
+    const char *source;
+    int parts; /* in which it is written */
+    char_vec bytes;
+    int written;
+};
+
+static struct label path_in(const char *folder, const struct growing_file *file) {
+    return label_printf("%s/%s", folder, path_name(file->source));
+}
+
+static void write_next_part(const char *folder, struct growing_file *file) {
+    if (!file->written) file->bytes = read_whole(file->source);
+    size_t from = file->bytes.count * (size_t)file->written / (size_t)file->parts,
+           to = file->bytes.count * (size_t)++file->written / (size_t)file->parts;
+    int descriptor = open(path_in(folder, file).text, O_WRONLY | O_CREAT | O_APPEND, 0600);
+    assert_int_equal(write(descriptor, file->bytes.at + from, to - from), to - from);
+    close(descriptor);
+}
+
+/* The first so many files are written one after the other, and the rest at the same time. No load but the first
+ * may start afresh. */
+static void follow_folder(struct growing_file *files, size_t count, size_t in_sequence) {
+    char folder[] = "/tmp/laneview-test-XXXXXX";
+    assert_non_null(mkdtemp(folder));
+    struct follower follower = {-1, label_printf("%s", folder), checkpoint_create()};
+    int loads = 0;
+    for (size_t done = 0; done < count; loads++) {
+        struct growing_file *file = &files[done < in_sequence ? done : (size_t)below((int64_t)count)];
+        while (file->written == file->parts)
+            file = &files[below((int64_t)count)];
+        write_next_part(folder, file);
+        done += file->written == file->parts;
+        struct trace *got = load(&follower, follower.checkpoint), *expected = load(&follower, NULL);
+        assert_int_equal(summary_of(got), summary_of(expected));
+        follower.resumed += follower.last && got->about.names == follower.last->about.names;
+        trace_release(expected);
+        trace_release(follower.last);
+        follower.last = got;
+    }
+    assert_int_equal(follower.resumed, loads - 1);
+    follower_end(&follower);
+    for (size_t i = 0; i < count; i++) {
+        unlink(path_in(folder, &files[i]).text);
+        vec_free(&files[i].bytes);
+    }
+    assert_int_equal(rmdir(folder), 0);
+}
+
+TEST(a_folder_that_gains_files_and_rows_is_not_read_again) {
+#define RANKS DATA "swift/blast-2ranks/"
+    for (int round = 0; round < 3; round++) {
+        seed((uint64_t)round);
+        follow_folder((struct growing_file[]){{RANKS "thread_info_MPI-step5.dat", 3},
+                                              {RANKS "threadpool_info-rank0-step5.dat", 4},
+                                              {RANKS "threadpool_info-rank1-step5.dat", 4},
+                                              {RANKS "mpiuse_report-rank0-step5.dat", 3},
+                                              {RANKS "mpiuse_report-rank1-step5.dat", 3}},
+                      5, 1);
+    }
+    follow_folder((struct growing_file[]){{DATA "pytorch/simulated/rank1.json", 3},
+                                          {DATA "pytorch/simulated/rank0.json", 3}},
+                  2, 2);
+    follow_folder((struct growing_file[]){{DATA "pytorch/gloo-slow-rank/rank0.json.gz", 1},
+                                          {DATA "pytorch/gloo-slow-rank/rank1.json.gz", 3}},
+                  2, 2);
+}
+
 TEST(a_failed_allocation_leaves_no_wrong_checkpoint) {
     for (size_t i = 0; i < COUNT_OF(PATHS); i += 2) {
         char_vec bytes = read_whole(PATHS[i]);
@@ -163,6 +254,7 @@ TEST(a_failed_allocation_leaves_no_wrong_checkpoint) {
 
 SUITE(follow_tests, CASE(a_load_from_a_checkpoint_equals_a_plain_one),
       CASE(what_is_open_or_late_at_a_checkpoint_ends_as_in_a_plain_load),
+      CASE(a_folder_that_gains_files_and_rows_is_not_read_again),
       CASE(a_file_that_is_written_anew_is_read_from_its_start),
       CASE(a_file_that_turns_out_to_be_of_another_format_is_read_from_its_start),
       CASE(a_failed_allocation_leaves_no_wrong_checkpoint))

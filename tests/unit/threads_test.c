@@ -55,6 +55,32 @@ static char_vec random_events(void) {
     return text;
 }
 
+/* Mostly begins and ends, with flows, calls of a runtime and their kernels. A few go back in time. */
+static char_vec random_pairs_and_launches(void) {
+    static const struct {
+        char phase;
+        const char *category;
+        int thread;
+    } SORTS[] = {{'B', "a", 1},      {'E', "a", 1},      {'B', "a", 2},
+                 {'E', "a", 2},      {'X', "cpu_op", 2}, {'X', "cuda_runtime", 3},
+                 {'X', "kernel", 7}, {'s', "ac2g", 3},   {'f', "ac2g", 7},
+                 {'s', "m", 1},      {'f', "m", 2},      {'X', "kernel", 8}};
+    char_vec text = {0};
+    for (int i = 0; i < 4000; i++) {
+        char line[300];
+        int sort = (int)below(COUNT_OF(SORTS));
+        snprintf(
+            line, sizeof line,
+            "%s{\"ph\":\"%c\",\"cat\":\"%s\",\"name\":\"f%d\",\"pid\":%d,\"tid\":%d,\"ts\":%d,\"dur\":3,\"id\":%d,\"args\":{\"correlation\":%d}}",
+            i ? ",\n" : "[", SORTS[sort].phase, i == 3000 ? "cpu_op" : SORTS[sort].category, (int)below(3),
+            SORTS[sort].thread < 7, i == 3000 ? 8 : SORTS[sort].thread, 100 + 10 * i - (below(500) ? 0 : 70),
+            i / 20, i / 5 * 7919 % 800);
+        assert_true(vec_append(&text, line, strlen(line)));
+    }
+    assert_true(vec_push(&text, ']'));
+    return text;
+}
+
 TEST(parallel_parsing_equals_one_thread) {
     seed(1);
     char_vec texts[] = {read_whole(DUMP), read_whole("tests/data/swift/blast-2threads/thread_info-step5.dat"),
@@ -65,6 +91,10 @@ TEST(parallel_parsing_equals_one_thread) {
     compare_workers(&texts[2], "", 0, 0);
     compare_workers(&texts[3], "x\"{},", 20, 5);
     compare_workers(&texts[4], "", 0, 0);
+    for (int faults = 0; faults <= 10; faults += 10) {
+        char_vec text = random_pairs_and_launches();
+        compare_workers(&text, "x\"{},", faults, 1);
+    }
 }
 
 static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk) {

@@ -225,7 +225,8 @@ const char *chrome_visit(void *context, const struct chrome_event *event) {
     case 's':
     case 't':
     case 'f':
-        if (!kineto_repeats(event, chrome->correlated, chrome->forward.count + chrome->backward.count))
+        if (!kineto_repeats(json_unquote(event->cat), chrome->correlated,
+                            chrome->forward.count + chrome->backward.count))
             add_flow(chrome, thread, event, phase, span.start_ns);
         break;
     case 'n':

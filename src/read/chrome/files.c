@@ -94,6 +94,7 @@ void chrome_end_file(struct chrome *chrome, struct chrome_file file, size_t firs
     if (chrome->raw_backslashes)
         builder_note(builder, "%s: its writer does not escape backslashes, so names are taken as written",
                      file.name);
+    kineto_drop_repeats(chrome, first_thread);
     kineto_separate_devices(chrome, first_thread);
     devices_end_file(chrome, first_thread);
     autograd_end_file(chrome);

@@ -42,6 +42,19 @@ uint32_t kineto_lane(struct chrome *chrome, uint32_t id, struct slice category) 
     return lane;
 }
 
+void kineto_drop_repeats(struct chrome *chrome, size_t first_thread) {
+    bool numbered = chrome->forward.count + chrome->backward.count;
+    if (!chrome->correlated && !numbered) return;
+    size_t kept = FIRST_WHERE(i, 0, chrome->deferred.count, chrome->deferred.at[i].thread >= first_thread);
+    for (const struct chrome_deferred *event = chrome->deferred.at + kept;
+         event < chrome->deferred.at + chrome->deferred.count; event++)
+        if (!strchr("stf", event->phase) ||
+            !kineto_repeats(slice_of(trace_name(chrome->builder->trace, event->category)), chrome->correlated,
+                            numbered))
+            chrome->deferred.at[kept++] = *event;
+    chrome->deferred.count = kept;
+}
+
 void kineto_take_label(struct chrome_process *process, const char *label) {
     bool is_host = process->place && !strcmp(process->place, "CPU");
     if (text_starts(label, "GPU ")) *(is_host ? &process->device : &process->place) = label;

@@ -17,14 +17,14 @@ static inline bool kineto_may_concern(const struct chrome_thread *thread, struct
  * describes it. */
 uint32_t kineto_lane(struct chrome *chrome, uint32_t id, struct slice category);
 
-/* Whether it is a flow event that says only what the numbers in spans' args do. */
-static inline bool kineto_repeats(const struct chrome_event *event, bool has_correlations,
-                                  bool has_sequence_numbers) {
-    return (has_correlations &&
-            (slice_is(event->cat, "\"ac2g\"") || slice_is(event->cat, "\"async_cpu_to_gpu\""))) ||
-           (has_sequence_numbers &&
-            (slice_is(event->cat, "\"fwdbwd\"") || slice_is(event->cat, "\"forward_backward\"")));
+/* Whether a flow event of that category, unquoted, says only what the numbers in spans' args do. */
+static inline bool kineto_repeats(struct slice category, bool has_correlations, bool has_sequence_numbers) {
+    return (has_correlations && (slice_is(category, "ac2g") || slice_is(category, "async_cpu_to_gpu"))) ||
+           (has_sequence_numbers && (slice_is(category, "fwdbwd") || slice_is(category, "forward_backward")));
 }
+
+/* At the end of a file: leaves out those that came before the first such number. */
+void kineto_drop_repeats(struct chrome *chrome, size_t first_thread);
 
 /* Whether a span of that category is work of a device; and whether it is a host's call of the runtime. */
 bool kineto_is_activity(struct slice category);

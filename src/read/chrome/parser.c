@@ -105,13 +105,12 @@ static bool resolve_span(struct chrome_parser *parser, uint32_t index, const str
 
 static bool resolve_flow(struct chrome_parser *parser, uint32_t index, const struct chrome_event *event,
                          char phase, int64_t time_ns, struct batch *batch) {
-    if (kineto_repeats(event, parser->correlated, parser->has_notes)) return true;
+    if (kineto_repeats(json_unquote(event->cat), parser->correlated, parser->has_notes)) return true;
     struct pending_flow flow = {{time_ns, .thread = parser->known.threads.at[index].id,
                                  .name = find_name(parser, event->name).id,
                                  .category = find_name(parser, event->cat).id, .phase = phase},
                                 event->id};
-    if (flow.event.name == NO_ID || flow.event.category == NO_ID || !event->id.at || event->text.at ||
-        kineto_repeats(event, true, true))
+    if (flow.event.name == NO_ID || flow.event.category == NO_ID || !event->id.at || event->text.at)
         return false;
     chrome_describe_flow(&flow.event, event);
     batch->failed |= !vec_push(&parser->flows, flow) ||
