@@ -56,7 +56,7 @@ static bool spawn(pthread_t *thread, void *(*run)(void *), void *context, const 
     return started;
 }
 
-static void take_turns(void *context) {
+static void take_indices(void *context) {
     struct loop *loop = context;
     unsigned worker = loop->workers++;
     for (size_t index; (index = loop->next++) < loop->count;)
@@ -64,7 +64,7 @@ static void take_turns(void *context) {
 }
 
 static void *run_loop(struct loop *loop) {
-    if (recovery_try(take_turns, loop)) return NULL;
+    if (recovery_try(take_indices, loop)) return NULL;
     loop->abandoned = true;
     loop->next = loop->count;
     return NULL;

@@ -60,7 +60,8 @@ struct load {
     int64_t done_bytes; /* as last reported */
     int64_t first_resident_bytes;
     bool forewarned;
-    int64_t next_check_ns, next_snapshot_ns, shown;
+    _Atomic int64_t next_check_ns, next_snapshot_ns;
+    int64_t shown;
     struct trace *recent[3]; /* held so that the loader, not the window, is the one to free them */
 
     /* See checkpoint.h. */

@@ -144,9 +144,12 @@ void code_edges(struct lanes_file *file) {
 
 static void code_index(struct lanes_file *file, enum edge_partition partition, renumber_record *renumber) {
     struct facts *facts = facts_in(file);
-    if (file->codec.reading && !facts->indices[partition])
-        file->codec.short_of_memory |= !(facts->indices[partition] = allocate(1, sizeof(struct edge_index)));
-    struct edge_index *index = facts->indices[partition] ? facts->indices[partition] : &(struct edge_index){0};
+    struct edge_index none = {0}, *index = facts->indices[partition];
+    if (file->codec.reading && !index) {
+        facts->indices[partition] = index = allocate(1, sizeof *index);
+        file->codec.short_of_memory |= !index;
+    }
+    if (!index) index = &none;
     bool has_anchors = code_number(&file->codec, index->has_anchors, 0, 1);
     index->has_anchors |= has_anchors;
     for (size_t order = 0; order < END_ORDERS && !codec_failed(&file->codec); order++)

@@ -177,7 +177,7 @@ static bool read_step(struct load *load) {
     vec_each (rank, &run.ranks)
         vec_free(&rank->task_lanes);
     dict_free(&run.rank_numbers);
-    free(run.tasks);
+    swift_free_tasks(&run);
     vec_free(&run.ranks);
     vec_free(&run.transfers);
     vec_free(&run.requests);

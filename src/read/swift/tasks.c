@@ -265,6 +265,11 @@ bool swift_prepare_tasks(struct swift_run *run) {
     return builder_check(run->builder, run->tasks);
 }
 
+void swift_free_tasks(struct swift_run *run) {
+    if (run->tasks) vec_free(&run->tasks->transfers);
+    free(run->tasks);
+}
+
 void swift_keep_tasks(struct checkpoint *checkpoint, struct swift_run *run) {
     struct tasks *tasks = run->tasks;
     KEEP(checkpoint, *tasks);

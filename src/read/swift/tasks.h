@@ -9,8 +9,9 @@ bool swift_sniff_tasks(const char *bytes, size_t size);
 /* The tick rate, if the line is a dump's header; else less than LEAST_TICK_HZ. */
 int64_t swift_tasks_tick_hz(struct slice line);
 
-/* Allocates the run's `tasks`, for the caller to free. False when out of memory. */
+/* Allocates the run's `tasks`. False when out of memory. */
 bool swift_prepare_tasks(struct swift_run *run);
+void swift_free_tasks(struct swift_run *run);
 void swift_keep_tasks(struct checkpoint *checkpoint, struct swift_run *run);
 /* Call the second if the first succeeds. False, with the load's error set, if the file is of no use. */
 bool swift_read_tasks(struct swift_run *run, struct input *input);
