@@ -1,5 +1,5 @@
 # make            builds build/laneview; GUI=0 leaves out the window, OTF2=0 libotf2
-# make run        opens an example; like make test, it first installs missing system packages
+# make run        records an example and opens it; like make test, it first installs missing system packages
 # make build/laneview-mpi  builds the optional program that packs under MPI, with MPICC (mpicc)
 # make test, lint, bench (SIZE=full), fuzz, kit, check-machine, install, uninstall, deb, dist, clean
 
@@ -12,8 +12,8 @@ MPICC ?= mpicc
 
 WARNINGS := -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes \
             -Wundef -Wvla -Wno-missing-field-initializers -Wno-format-nonliteral
-PACKAGES := cairo fontconfig libpng zlib libzstd libpcre2-8
-FOLDERS := $(filter-out app mpi read/otf2/archive,$(shell cd src && find * -type d | sort))
+PACKAGES := cairo fontconfig libpng zlib libzstd libpcre2-8 libdw
+FOLDERS := $(filter-out app mpi preload read/otf2/archive,$(shell cd src && find * -type d | sort))
 DEFINES := -D_GNU_SOURCE -DVERSION=\"$(VERSION)\"
 ifeq ($(GUI),1)
 PACKAGES += sdl2 SDL2_ttf
@@ -28,21 +28,32 @@ endif
 
 INCLUDES := -Isrc $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(PACKAGES) 2>/dev/null))
 LANGUAGE := -std=c11 -pthread $(DEFINES) $(INCLUDES)
-LIBS := -Wl,--as-needed $(shell pkg-config --libs $(PACKAGES) 2>/dev/null) -lm
+LIBS := -Wl,--as-needed $(shell pkg-config --libs $(PACKAGES) 2>/dev/null) -liberty -lm
 COMPILE = $(CC) $(LANGUAGE) $(CPPFLAGS) $(CFLAGS) $(INSTRUMENT)
 LINK = $(CC) -pthread $(CFLAGS) $(INSTRUMENT) $(LDFLAGS)
 
 SOURCES := $(foreach folder,$(FOLDERS),$(wildcard src/$(folder)/*.c))
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/assets.o
 WINDOWLESS_OBJECTS := $(filter-out $(BUILD)/src/app/% $(BUILD)/src/cli/view.o,$(OBJECTS)) $(BUILD)/src/cli/view-without-window.o
+LIBRARY := $(if $(filter x86_64%,$(shell $(CC) -dumpmachine)),$(BUILD)/liblaneview-record.so)
+LIBRARY_SOURCES := $(if $(LIBRARY),$(wildcard src/preload/*.c))
+LIBRARY_OBJECTS := $(LIBRARY_SOURCES:%.c=$(BUILD)/%.o)
 EMBEDDED := assets/colours.tsv assets/meanings.tsv assets/swift-task-names.txt assets/report.css $(wildcard shaders/*)
 EXAMPLE := assets/threadpool_info-step5.dat
+SHOWN := $(if $(LIBRARY),$(BUILD)/example.lanes,$(EXAMPLE))
 SUBMAKE := $(MAKE) --no-print-directory -j$(shell nproc)
 
 .PHONY: all run clean FORCE
 .DELETE_ON_ERROR:
 
-all: $(BUILD)/laneview
+all: $(BUILD)/laneview $(LIBRARY)
+
+# What record preloads. It needs only libc, and its calls are bound at once, since a signal handler makes some.
+$(BUILD)/liblaneview-record.so: $(LIBRARY_OBJECTS) src/preload/exports.map
+	@echo "link $@"
+	@$(LINK) -shared -Wl,-z,now,--version-script=src/preload/exports.map -o $@ $(LIBRARY_OBJECTS) -ldl
+
+$(LIBRARY_OBJECTS): LIBRARY_FLAGS := -fPIC -fvisibility=hidden -fasynchronous-unwind-tables -fno-builtin
 
 $(BUILD)/laneview: $(BUILD)/src/main.o $(OBJECTS)
 	@echo "link $@"
@@ -66,7 +77,7 @@ $(BUILD)/src/cli/view-without-window.o: src/cli/view.c $(BUILD)/flags
 $(BUILD)/src/%.o: src/%.c $(BUILD)/flags
 	@mkdir -p $(@D)
 	@echo "compile $<"
-	@$(COMPILE) $(WARNINGS) $(AS_ERRORS) -MMD -MP -c -o $@ $<
+	@$(COMPILE) $(LIBRARY_FLAGS) $(WARNINGS) $(AS_ERRORS) -MMD -MP -c -o $@ $<
 
 $(BUILD)/assets.o: $(EMBEDDED) scripts/embed $(BUILD)/flags
 	@scripts/embed $(EMBEDDED) >$(BUILD)/assets.c
@@ -78,15 +89,20 @@ $(BUILD)/flags: FORCE
 	@mkdir -p $(@D)
 	@echo '$(COMPILE) $(LDFLAGS)' | cmp -s - $@ || echo '$(COMPILE) $(LDFLAGS)' >$@
 
+$(BUILD)/example.lanes: assets/example.c FORCE
+	$(CC) -O2 -g -pthread -o $(BUILD)/example $<
+	$(BUILD)/laneview record -o $@ -- $(BUILD)/example
+
 run:
 	@scripts/packages $(if $(filter 1,$(GUI)),window,core)
 	@+$(SUBMAKE) all
-	@if [ $(GUI) = 1 ] && [ -n "$$DISPLAY$$WAYLAND_DISPLAY" ]; then $(BUILD)/laneview $(EXAMPLE); else \
-	    $(BUILD)/laneview stats $(EXAMPLE) && $(BUILD)/laneview render $(EXAMPLE) -o $(BUILD)/example.png && \
+	@+$(SUBMAKE) $(SHOWN)
+	@if [ $(GUI) = 1 ] && [ -n "$$DISPLAY$$WAYLAND_DISPLAY" ]; then $(BUILD)/laneview $(SHOWN); else \
+	    $(BUILD)/laneview explain $(SHOWN) && $(BUILD)/laneview render $(SHOWN) -o $(BUILD)/example.png && \
 	    echo && echo "There is no display, so the picture is in $(BUILD)/example.png"; fi
 
 clean:
 	rm -rf $(BUILD)
 
 -include tests/tests.mk packaging/packaging.mk
--include $(OBJECTS:.o=.d) $(BUILD)/src/main.d $(BUILD)/src/mpi/main.d $(BUILD)/src/cli/view-without-window.d
+-include $(OBJECTS:.o=.d) $(LIBRARY_OBJECTS:.o=.d) $(BUILD)/src/main.d $(BUILD)/src/mpi/main.d $(BUILD)/src/cli/view-without-window.d

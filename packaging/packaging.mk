@@ -16,8 +16,9 @@ OTHER_NAMES := man/man1/laneview-mpi.1 bash-completion/completions/laneview-mpi
 
 .PHONY: install uninstall deb dist
 
-install: $(PROGRAMS)
-	install -D -m 755 -t "$(DESTDIR)$(PREFIX)/bin" $^
+install: $(PROGRAMS) $(LIBRARY)
+	install -D -m 755 -t "$(DESTDIR)$(PREFIX)/bin" $(PROGRAMS)
+	$(if $(LIBRARY),install -D -m 644 -t "$(DESTDIR)$(PREFIX)/lib/laneview" $(LIBRARY))
 	@set -e; for entry in $(SHARED_FILES) $(if $(filter 1,$(GUI)),$(WINDOW_FILES)); do \
 	    install -D -m 644 "$${entry%:*}" "$(SHARE)/$${entry#*:}"; done
 	@set -e; for name in $(OTHER_NAMES); do ln -sf "laneview$${name##*-mpi}" "$(SHARE)/$$name"; done
@@ -25,9 +26,9 @@ install: $(PROGRAMS)
 uninstall:
 	rm -f "$(DESTDIR)$(PREFIX)/bin/laneview" "$(DESTDIR)$(PREFIX)/bin/laneview-mpi"
 	@for entry in $(SHARED_FILES) $(WINDOW_FILES) $(OTHER_NAMES); do rm -f "$(SHARE)/$${entry#*:}"; done
-	rm -rf "$(SHARE)/doc/laneview"
+	rm -rf "$(SHARE)/doc/laneview" "$(DESTDIR)$(PREFIX)/lib/laneview"
 
-deb: $(BUILD)/laneview $(if $(shell command -v $(firstword $(MPICC))),$(BUILD)/laneview-mpi)
+deb: $(BUILD)/laneview $(LIBRARY) $(if $(shell command -v $(firstword $(MPICC))),$(BUILD)/laneview-mpi)
 	rm -rf $(BUILD)/deb
 	@+$(MAKE) --no-print-directory install DESTDIR=$(BUILD)/deb/root PREFIX=/usr
 	packaging/make-deb $(BUILD) $(VERSION)

@@ -6,8 +6,8 @@ QUICK_START = -no-pie $(if $(findstring clang,$(shell $(CC) --version)),,-static
 UNIT_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/unit/*.c))
 CORE_OBJECTS := $(filter-out $(BUILD)/src/app/% $(BUILD)/src/cli/view.o $(BUILD)/src/cli/cli.o,$(OBJECTS))
 TOOLS := $(BUILD)/generate $(if $(filter 1,$(OTF2)),$(BUILD)/generate_otf2)
-C_FILES = $(shell find src tests -name '*.[ch]')
-TIDY_FILES = $(SOURCES) src/main.c src/mpi/main.c $(filter-out $(if $(filter 1,$(OTF2)),,%otf2.c),$(wildcard tests/*/*.c))
+C_FILES = $(shell find assets src tests -name '*.[ch]')
+TIDY_FILES = $(SOURCES) $(LIBRARY_SOURCES) assets/example.c src/main.c src/mpi/main.c $(filter-out $(if $(filter 1,$(OTF2)),,%otf2.c),$(wildcard tests/*/*.c))
 # The analyser's default budget for each function would take most of CI's ten minutes.
 TIDY_FLAGS := -fno-caret-diagnostics -Xclang -analyzer-config -Xclang max-nodes=20000
 MPI_INCLUDES = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags-only-I mpi-c))
@@ -27,6 +27,7 @@ test:
 test-programs: all $(TOOLS) $(if $(filter 1,$(GUI)),$(BUILD)/check-machine) $(BUILD)/laneview-mpi
 	@+$(MAKE) BUILD=$(BUILD)/asan GUI=0 CFLAGS='-g1 -DRESERVE_BYTES=1' INSTRUMENT='$(SANITIZE)' PROGRAM_LDFLAGS='$(QUICK_START)' \
 	    $(BUILD)/asan/unit $(BUILD)/asan/laneview $(BUILD)/asan/laneview-mpi
+	@$(if $(LIBRARY),cp $(LIBRARY) $(BUILD)/asan/)
 	@+$(MAKE) BUILD=$(BUILD)/tsan GUI=0 OTF2=0 CFLAGS='-g1 -DRESERVE_BYTES=1' INSTRUMENT=-fsanitize=thread $(BUILD)/tsan/unit
 
 # The wrappers let a test make the Nth allocation fail.
@@ -83,7 +84,7 @@ lint:
 	    tests/machine/make-kit tests/machine/run
 	mypy --strict --cache-dir=$(BUILD)/mypy tests/bench/bench.py tests/bench/relay.py tests/run.py scripts/check-layers
 	@+$(SUBMAKE) BUILD=$(STRICT_BUILD) AS_ERRORS=-Werror all $(STRICT_BUILD)/laneview-mpi >/dev/null
-	@echo $(SOURCES) src/main.c src/mpi/main.c | xargs -n 20 -P $(shell nproc) clang $(LANGUAGE) $(MPI_INCLUDES) $(WARNINGS) -Werror -fsyntax-only
+	@echo $(SOURCES) $(LIBRARY_SOURCES) src/main.c src/mpi/main.c | xargs -n 20 -P $(shell nproc) clang $(LANGUAGE) $(MPI_INCLUDES) $(WARNINGS) -Werror -fsyntax-only
 	@printf '%s\n' $(TIDY_FILES) | xargs -I{} -P $(shell nproc) clang-tidy --quiet {} -- $(LANGUAGE) $(MPI_INCLUDES) $(TIDY_FLAGS)
 
 -include $(wildcard $(BUILD)/tests/*/*.d)

@@ -61,7 +61,7 @@ bool messages_compute(struct messages *messages, const struct trace *trace, stru
     bool ok = vec_reserve(&delays, count);
     each_edge (message, id, trace, MESSAGE_EDGES)
         if (ok && edge_in_range(trace, &message, range) && subtype_chosen(&choice, message.name))
-            delays.at[delays.count++] = (struct message_delay){span_ns(edge_span(message)), id};
+            ok = vec_push(&delays, (struct message_delay){span_ns(edge_span(message)), id});
     ok = ok && sort_pairs(delays.at, delays.count);
 
     struct dict pair_ids = {0}, subtype_ids = {0};

@@ -14,5 +14,7 @@ struct control_groups {
 
 /* The least limit of the process's group and those above it, in version 1 or 2; INT64_MAX if there is none. */
 int64_t control_group_memory_bytes(struct control_groups groups);
+/* Likewise the cores that its quota of CPU time is worth, rounded up; 0 if there is none. */
+int64_t control_group_cores(struct control_groups groups);
 
 #endif

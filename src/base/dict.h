@@ -34,7 +34,8 @@ const char *dict_keep(struct dict *dict, const char *text);
 bool dict_copy(struct dict *copy, const struct dict *dict);
 void dict_free(struct dict *dict);
 
-/* For a dict whose ids index the vec `values`: the key's value, zeroed if new; NULL when out of memory. */
+/* For a dict whose ids index the vec `values`: the key's value, zeroed if new; NULL when out of memory. Any
+ * call may move the values. */
 #define dict_value(dict, values, key, size)                                                                    \
     ((__typeof__((values)->at))(vec_reserve(values, (values)->count + 1)                                       \
                                     ? dict_item((values)->at, &(values)->count, VEC_ITEM_SIZE(values),         \

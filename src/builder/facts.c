@@ -49,7 +49,7 @@ void builder_counter_value(struct builder *builder, uint32_t counter, int64_t ti
     if (counter == NO_ID) return;
     builder_cover(builder, builder->facts->counters.at[counter].group, time_ns);
     builder_check(builder, record_list_add(&builder->facts->values.at[counter],
-                                           (int64_t[COUNTER_FIELDS]){time_ns, field_of_real(value)}));
+                                           (int64_t[MAX_FIELDS]){time_ns, field_of_real(value)}));
 }
 
 void builder_edge(struct builder *builder, struct edge edge) {

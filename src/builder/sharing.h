@@ -15,7 +15,7 @@ unsigned share_loader(const struct builder *builder);
  * weight, given the weights before it and of all. */
 static inline unsigned share_loader_by_weight(const struct builder *builder, int64_t weight, int64_t before,
                                               int64_t total) {
-    return (unsigned)((int128)(before + weight / 2) * share_loader_count(builder) / total);
+    return (unsigned)((int128)(before + weight / 2) * share_loader_count(builder) / max64(total, 1));
 }
 
 /* Kinds, groups, lanes and warnings that are made from now on stand in the whole where one reader of all the

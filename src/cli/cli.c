@@ -18,6 +18,13 @@ static const struct command COMMANDS[] = {
      .example = "laneview threadpool_info-step5.dat",
      .outputs = "",
      .run = command_view},
+    {.name = "record",
+     .id = RECORD,
+     .operands = "-- COMMAND [ARG...]",
+     .summary = "run a command, and write a trace of all its threads and processes",
+     .example = "laneview record -o build.lanes -- make -j8",
+     .outputs = "lanes",
+     .run = command_record},
     {.name = "render",
      .id = RENDER,
      .operands = "INPUT... -o FILE",
@@ -134,9 +141,11 @@ static void print_help(FILE *out, const struct command *command) {
         for (size_t i = 0; i < COUNT_OF(REPLACEMENTS); i++)
             fprintf(out, "  %-20sstands in for %s\n", REPLACEMENTS[i].name, REPLACEMENTS[i].of);
     }
-    fputs("\nINPUT is a file, a folder, or - for standard input, as it is or packed with gzip or zstd: SWIFT\n"
-          "dumps, a Diderot log, a GHC eventlog, a TAU profile, Chrome trace JSON, OTF2 or a .lanes file.\n",
-          out);
+    if (command->id != RECORD)
+        fputs(
+            "\nINPUT is a file, a folder, or - for standard input, as it is or packed with gzip or zstd: a .lanes file,\n"
+            "perf.data, Chrome trace JSON, OTF2, SWIFT dumps, a Diderot log, a GHC eventlog or a TAU profile.\n",
+            out);
     if (!*command->name)
         fputs("The window also takes HOST:PATH, which laneview reads on that host, through ssh.\n", out);
     fputs("\nOptions:\n", out);
@@ -194,7 +203,7 @@ int cli_run(int argc, char **argv) {
     enum status status = STATUS_OK;
     if (!options_parse(&options, command, argc - skipped, argv + skipped, &error)) {
         say("error: %s (see laneview %s%s--help)", error.text, command->name, skipped ? " " : "");
-        status = STATUS_USAGE;
+        status = command->id == RECORD ? STATUS_NOT_RECORDED : STATUS_USAGE;
     } else if (options.help) {
         print_help(stdout, command);
     } else {

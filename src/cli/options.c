@@ -61,6 +61,8 @@ enum option_id {
     OPT_METRIC,
     OPT_FORMAT,
     OPT_STRICT,
+    OPT_RATE,
+    OPT_ARGUMENTS,
 };
 
 static const struct spec {
@@ -71,6 +73,10 @@ static const struct spec {
     const char *help;
 } SPECS[] = {
     {"output", 'o', "FILE", ALL & ~VIEW, "write there, in the form that the extension names"},
+    {"output", 'o', "OUT", RECORD, "write OUT.lanes; or under mpirun, a part of the folder OUT"},
+    {"rate", OPT_RATE, "HZ", RECORD, "samples a second of each thread's CPU time; the default is 250"},
+    {"arguments", OPT_ARGUMENTS, NULL, RECORD,
+     "name processes with all their arguments, which may hold secrets"},
     {"motion", 'm', NULL, VIEW, "the readout follows the pointer instead of clicks"},
     {"limit", 'l', "MS", VIEW | RENDER, "the length of the first view; 0 is all"},
     {"width", OPT_WIDTH, "IN", VIEW | RENDER, "the width in inches of 100 pixels"},
@@ -122,7 +128,7 @@ static const struct spec {
      "TAU: the metric to use"},
     {"format", OPT_FORMAT, "NAME", ALL, "read this format, whatever the content looks like"},
     {"strict", OPT_STRICT, NULL, ALL, "warnings give status 1"},
-    {"help", 'h', NULL, ALL, "show this"},
+    {"help", 'h', NULL, ALL | RECORD, "show this"},
 };
 
 void options_print_help(FILE *out, enum command_id command) {
@@ -287,6 +293,10 @@ static bool take_option(struct options *options, int id, const char *text, struc
     case OPT_FOLLOW: options->load.following = true; return true;
     case OPT_RSH: options->rsh = text; return true;
     case OPT_REMOTE_PROGRAM: options->remote_program = text; return true;
+    case OPT_ARGUMENTS: options->all_arguments = true; return true;
+    case OPT_RATE:
+        return parse_integer(text, 1, 10000, &options->rate) ||
+               FAIL(error, "expected a number from 1 to 10,000");
     case OPT_STRICT: options->strict = true; return true;
     case OPT_STEPS: options->load.all_steps = true; return true;
     case OPT_NO_MESSAGES: options->arrows_off = true; return true;
@@ -368,6 +378,8 @@ static bool check_sides(const struct options *options, struct error *error) {
 }
 
 static bool check(struct options *options, const struct command *command, struct error *error) {
+    if (command->id == RECORD)
+        return options->load.path_count || FAIL(error, "name the command to record, after --");
     size_t pipes = options->against && !strcmp(options->against, "-");
     for (size_t i = 0; i < options->load.path_count; i++)
         pipes += !strcmp(options->load.paths[i], "-");
@@ -394,13 +406,15 @@ bool options_parse(struct options *options, const struct command *command, int a
                                 .remote_program = "laneview",
                                 .words = (const char *const *)argv + 1,
                                 .word_count = (size_t)argc - 1,
+                                .rate = 250,
                                 .fail_above = -1};
     struct option table[COUNT_OF(SPECS) + 1] = {{0}};
     for (size_t i = 0; i < COUNT_OF(SPECS); i++)
         table[i] = (struct option){SPECS[i].name, SPECS[i].argument ? required_argument : no_argument, NULL,
                                    SPECS[i].id};
     optind = 0;
-    for (int id; (id = getopt_long(argc, argv, ":o:ml:vh", table, NULL)) != -1;) {
+    for (int id;
+         (id = getopt_long(argc, argv, command->id == RECORD ? "+:o:h" : ":o:ml:vh", table, NULL)) != -1;) {
         if (id == ':') return FAIL(error, "%s needs a value", argv[optind - 1]);
         if (id == '?')
             return FAIL(error, "unknown option %s",
@@ -408,6 +422,7 @@ bool options_parse(struct options *options, const struct command *command, int a
         const struct spec *spec = SPECS;
         while (spec->id != id)
             spec++;
+        spec += id == 'o' && command->id == RECORD;
         if (!(spec->commands & (int)command->id))
             return FAIL(error, "--%s does not go with %s", spec->name,
                         *command->name ? command->name : "the window");

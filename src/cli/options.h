@@ -9,7 +9,16 @@
 #include "read/load.h"
 #include "report/report.h"
 
-enum status { STATUS_OK, STATUS_FAILED, STATUS_USAGE, STATUS_SLOWER };
+enum status {
+    STATUS_OK,
+    STATUS_FAILED,
+    STATUS_USAGE,
+    STATUS_SLOWER,
+    /* Of record, which otherwise has its command's: */
+    STATUS_NOT_RECORDED = 125,
+    STATUS_CANNOT_RUN,
+    STATUS_NOT_FOUND
+};
 
 enum command_id {
     VIEW = 1,
@@ -25,7 +34,8 @@ enum command_id {
     WHATIF = 1024,
     COMPARE = 2048,
     TREE = 4096,
-    PACK = 8192
+    PACK = 8192,
+    RECORD = 16384
 };
 
 struct speed_up {
@@ -55,6 +65,8 @@ struct options {
     bool picture; /* -o names a picture */
     bool strict, verbose, motion, arrows_off, by_class, help;
     int width, height; /* in pixels; 0 for the default */
+    bool all_arguments;
+    int64_t rate; /* of samples, a second */
     int64_t limit_ns, bucket_count, bucket_ns;
     const struct theme *theme; /* NULL for the default */
     enum colouring colouring;

@@ -100,6 +100,7 @@ enum status command_explain(const struct options *options);
 enum status command_path(const struct options *options);
 enum status command_whatif(const struct options *options);
 enum status command_compare(const struct options *options);
+enum status command_record(const struct options *options);
 enum status command_pack(const struct options *options);
 /* What HOST:PATH starts on the host. The options of that command come through standard input. */
 enum status command_serve(const struct command *view);

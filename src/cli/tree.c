@@ -49,7 +49,7 @@ static bool tell(struct session *session, const struct tree *tree, struct error 
                session_close_output(session, write_folded(session->output.file, tree) || OUT_OF_MEMORY(error),
                                     error);
     if (!session_begin_report(session, "nodes", error)) return false;
-    report_tree(&session->report, session_about(session), tree, counts);
+    report_tree(&session->report, session_about(session), session->trace, tree, counts);
     return session_end_report(session, error);
 }
 

@@ -21,6 +21,14 @@ struct kind {
     bool hidden;  /* left out by a filter */
 };
 
+/* The category of a kind whose intervals are made of samples, and so are no calls: they have no count or mean.
+ */
+#define CATEGORY_SAMPLED "laneview.sampled"
+
+static inline bool kind_is_sampled(const struct kind *kind) {
+    return kind->category && !strcmp(kind->category, CATEGORY_SAMPLED);
+}
+
 enum role {
     ROLE_THREAD,
     ROLE_SUMMARY, /* repeats time that thread lanes hold, so it adds nothing to the totals */
@@ -62,7 +70,7 @@ struct group {
     int64_t number; /* a rank's, or a process id */
     int64_t rank;   /* that it is, or whose host or device it is; negative if the trace does not say. Groups of
                        one rank share a clock */
-    int64_t cores;  /* that its threads could use; 0 if the trace does not say */
+    int64_t cores;  /* that the run's threads could use; 0 if the trace does not say */
     bool process;   /* a rank or process, as opposed to a mere heading */
     bool collapsed; /* at first */
     uint32_t

@@ -9,12 +9,20 @@
 #include "analysis/totals/buckets.h"
 #include "analysis/totals/timers.h"
 #include "analysis/tree/tree.h"
+#include "base/units.h"
 #include "model/filter/conditions.h"
 #include "report/report.h"
 
 /* People get a kind's short name, and programs the whole. */
 static inline struct value v_kind(const struct report *report, const struct trace *trace, uint32_t kind) {
     return v_text(report_for_people(report) ? kind_label(trace, kind) : trace->kinds.at[kind].name);
+}
+
+/* For people: the base name of its file and its line, or else its module. */
+static inline struct label kind_place(const struct kind *kind) {
+    const char *slash = kind->file ? strrchr(kind->file, '/') : NULL;
+    return kind->file ? label_printf("%.32s:%u", slash ? slash + 1 : kind->file, kind->line)
+                      : label_printf("%s", kind->module ? kind->module : "");
 }
 
 /* How the statistics of a trace and of a profile both begin. */
@@ -35,7 +43,8 @@ void report_profile_as_step(struct report *report, const struct profile *profile
 void report_list(struct report *report, const struct trace *trace, struct span range,
                  const struct conditions *conditions, bool with_args);
 /* `counts` is for a profile whose metric is no time. */
-void report_tree(struct report *report, const struct about *about, const struct tree *tree, bool counts);
+void report_tree(struct report *report, const struct about *about, const struct trace *trace,
+                 const struct tree *tree, bool counts);
 /* A line for each stack, as flame graph tools read them. False when out of memory. */
 bool write_folded(FILE *out, const struct tree *tree);
 void report_buckets(struct report *report, const struct trace *trace, struct grid grid, bool by_class);

@@ -3,8 +3,10 @@
 
 #include "analysis/headline.h"
 #include "analysis/totals/dead_time.h"
+#include "analysis/totals/scheduling.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "model/facts/samples.h"
 #include "model/slots.h"
 #include "report/reports.h"
 
@@ -18,11 +20,26 @@ static struct value mean_of(struct sum sum) {
 
 static void report_kinds_of(struct report *report, const struct trace *trace, const struct totals *totals,
                             enum role role) {
-    static const struct field FIELDS[] = {
-        {"name", "kind"},          {"class", "class"},           {"count", "count"},
-        {"total_ns", "total"},     {"self_ns", "self"},          {"share", "share"},
-        {"min_ns", "min"},         {"mean_ns", "mean"},          {"max_ns", "max"},
-        {"covered_ns", "covered"}, {"class_source", "class by"}, {"part", NULL}};
+    static const struct field FIELDS[] = {{"name", "kind"},
+                                          {"class", "class"},
+                                          {"count", "count"},
+                                          {"total_ns", "total"},
+                                          {"self_ns", "self"},
+                                          {"share", "share"},
+                                          {"min_ns", "min"},
+                                          {"mean_ns", "mean"},
+                                          {"max_ns", "max"},
+                                          {"covered_ns", "covered"},
+                                          {"class_source", "class by"},
+                                          {"part", NULL},
+                                          {"module", NULL},
+                                          {"file", NULL},
+                                          {"line", NULL},
+                                          {"samples", NULL}};
+    static const struct field SAMPLED_FIELDS[] = {
+        {NULL, "kind"}, {NULL, "class"}, {NULL, "calls"},   {NULL, "total"},   {NULL, "self"}, {NULL, "share"},
+        {NULL, NULL},   {NULL, NULL},    {NULL, "longest"}, {NULL, NULL},      {NULL, NULL},   {NULL, NULL},
+        {NULL, NULL},   {NULL, NULL},    {NULL, NULL},      {NULL, "samples"}, {NULL, "where"}};
     static const struct field SUMMARY_FIELDS[] = {
         {"name", "kind"},          {"class", NULL},        {"count", "count"},
         {"total_ns", "total"},     {NULL, NULL},           {NULL, NULL},
@@ -31,7 +48,14 @@ static void report_kinds_of(struct report *report, const struct trace *trace, co
     bool any = false;
     vec_each (kind, &totals->kinds)
         any |= kind->by_role[role].count;
-    if (role == ROLE_THREAD)
+    int64_vec samples = {0};
+    report->failed |= role == ROLE_THREAD && !samples_by_kind(&samples, trace, totals->range);
+    bool brief = samples.count && report_for_people(report);
+    if (brief)
+        REPORT_TABLE(report, "kinds",
+                     "Kinds with 0.1% of the thread time of their own (--json and --csv have all)",
+                     SAMPLED_FIELDS);
+    else if (role == ROLE_THREAD)
         REPORT_TABLE(report, "kinds", "Kinds (share is of the thread time)", FIELDS);
     else
         REPORT_TABLE(report, "summary_kinds",
@@ -42,17 +66,23 @@ static void report_kinds_of(struct report *report, const struct trace *trace, co
         const struct kind *kind = &trace->kinds.at[entry->kind];
         struct sum sum = totals->kinds.at[entry->kind].by_role[role];
         int64_t self_ns = totals->kinds.at[entry->kind].self_ns;
-        if (sum.count)
+        bool calls = !kind_is_sampled(kind);
+        if (sum.count && (!brief || self_ns > capacity_ns / 1000))
             REPORT_ROW(report, v_kind(report, trace, (uint32_t)entry->kind),
-                       v_text(CLASS_NAMES[kind->meaning.class]), v_count(sum.count), v_duration(sum.total_ns),
-                       v_duration(self_ns),
+                       v_text(CLASS_NAMES[kind->meaning.class]), v_only_if(calls, v_count(sum.count)),
+                       v_duration(sum.total_ns), v_duration(self_ns),
                        v_percent(share_of(self_ns - totals->kinds.at[entry->kind].helper_ns, capacity_ns), 2),
-                       v_duration(sum.min_ns), mean_of(sum), v_duration(sum.max_ns),
+                       v_only_if(calls, v_duration(sum.min_ns)), v_only_if(calls, mean_of(sum)),
+                       v_only_if(calls, v_duration(sum.max_ns)),
                        v_duration(totals->kinds.at[entry->kind].covered_ns[role]),
                        v_text(CLASS_SOURCE_NAMES[kind->meaning.source]),
-                       v_text(kind->meaning.part ? PART_NAMES[kind->meaning.part] : NULL));
+                       v_text(kind->meaning.part ? PART_NAMES[kind->meaning.part] : NULL), v_text(kind->module),
+                       v_text(kind->file), v_if(kind->line, v_number(kind->line)),
+                       entry->kind < samples.count ? v_count(samples.at[entry->kind]) : v_none(),
+                       v_text(kind_place(kind).text));
     }
     report_table_end(report);
+    vec_free(&samples);
 }
 
 void report_kinds(struct report *report, const struct trace *trace, const struct totals *totals) {
@@ -60,30 +90,41 @@ void report_kinds(struct report *report, const struct trace *trace, const struct
 }
 
 static void report_lanes(struct report *report, const struct trace *trace, const struct totals *totals) {
-    static const struct field FIELDS[] = {{"name", "lane"},
-                                          {"group", NULL},
-                                          {"role", "role"},
-                                          {"intervals", "intervals"},
-                                          {"busy_ns", "busy"},
-                                          {"busy_share", "share"},
-                                          {"useful_ns", NULL},
-                                          {"overhead_ns", NULL},
-                                          {"wait_ns", NULL},
-                                          {"communication_ns", NULL},
-                                          {"covered_ns", NULL},
-                                          {"dead_ns", "dead"},
-                                          {"dead_before_ns", "before"},
-                                          {"dead_between_ns", "between"},
-                                          {"dead_after_ns", "after"},
-                                          {"gaps", NULL},
-                                          {"gap_min_ns", NULL},
-                                          {"gap_max_ns", "longest gap"},
-                                          {"team", NULL}};
-    REPORT_TABLE(report, "lanes", "Lanes", FIELDS);
+    bool scheduled = false, sampled = false;
+    vec_each (id, &trace->lane_order) {
+        scheduled |= state_count(trace, *id) > 0;
+        sampled |= sample_count(trace, *id) > 0;
+    }
+    const struct field fields[] = {{"name", "lane"},
+                                   {"group", NULL},
+                                   {"role", "role"},
+                                   {"intervals", "intervals"},
+                                   {"busy_ns", "busy"},
+                                   {"busy_share", "share"},
+                                   {"useful_ns", NULL},
+                                   {"overhead_ns", NULL},
+                                   {"wait_ns", NULL},
+                                   {"communication_ns", NULL},
+                                   {"covered_ns", NULL},
+                                   {"dead_ns", "dead"},
+                                   {"dead_before_ns", scheduled ? NULL : "before"},
+                                   {"dead_between_ns", scheduled ? NULL : "between"},
+                                   {"dead_after_ns", scheduled ? NULL : "after"},
+                                   {"gaps", NULL},
+                                   {"gap_min_ns", NULL},
+                                   {"gap_max_ns", scheduled ? NULL : "longest gap"},
+                                   {"team", NULL},
+                                   {"running_ns", scheduled ? "running" : NULL},
+                                   {"runnable_ns", scheduled ? "wanted a core" : NULL},
+                                   {"blocked_ns", scheduled ? "blocked" : NULL},
+                                   {"samples", sampled ? "samples" : NULL}};
+    REPORT_TABLE(report, "lanes", "Lanes", fields);
     vec_each (id, &trace->lane_order) {
         const struct lane *lane = &trace->lanes.at[*id];
         const struct lane_totals *sums = &totals->lanes.at[*id];
         const int64_t *class_ns = sums->class_ns;
+        struct state_totals states = state_totals_of(trace, *id, totals->range);
+        bool has_states = state_count(trace, *id);
         REPORT_ROW(report, v_text(lane->title), v_text(trace->groups.at[lane->group].name),
                    v_text(lane->role == ROLE_THREAD ? "thread" : "summary"), v_count(sums->count),
                    v_duration(lane_busy_ns(sums)),
@@ -94,7 +135,11 @@ static void report_lanes(struct report *report, const struct trace *trace, const
                    v_duration(sums->before_ns), v_duration(sums->between.total_ns), v_duration(sums->after_ns),
                    v_count(sums->between.count), v_if(sums->between.count, v_duration(sums->between.min_ns)),
                    v_if(sums->between.count, v_duration(sums->between.max_ns)),
-                   lane->slot == NO_ID ? v_none() : v_number(trace->slots.at[lane->slot].team));
+                   lane->slot == NO_ID ? v_none() : v_number(trace->slots.at[lane->slot].team),
+                   v_if(has_states, v_duration(states.ns[STATE_RUNNING])),
+                   v_if(has_states, v_duration(states.ns[STATE_RUNNABLE])),
+                   v_if(has_states, v_duration(states.ns[STATE_BLOCKED])),
+                   v_if(sampled, v_count(samples_in(trace, *id, totals->range))));
     }
     report_table_end(report);
 }
@@ -196,6 +241,10 @@ void report_stats(struct report *report, const struct trace *trace, const struct
     report_value(report, "from_ns", all ? NULL : "from (ms)", v_moment(totals->range.start_ns));
     report_value(report, "to_ns", all ? NULL : "to (ms)", v_moment(totals->range.end_ns));
     report_value(report, "capacity", "threads at once", v_count(trace_capacity(trace)));
+    int64_t cores = 0;
+    vec_each (group, &trace->groups)
+        cores = max64(cores, group->cores);
+    report_value(report, "cores", cores ? "cores" : NULL, v_if(cores, v_count(cores)));
     int64_t unrecorded = totals_unrecorded_ns(totals, trace);
     report_value(report, "unrecorded_ns", unrecorded ? "unrecorded, and left out" : NULL,
                  v_duration(unrecorded));

@@ -4,23 +4,29 @@
 
 enum { SHOWN_PARTS = 500, MOST_INDENTS = 20 }; /* people are not shown less than that part of the whole */
 
-static void write_node(struct report *report, const struct tree *tree, uint32_t id, const text_vec *path,
-                       bool counts) {
+static void write_node(struct report *report, const struct trace *trace, const struct tree *tree, uint32_t id,
+                       const text_vec *path, bool counts) {
     const struct tree_node *node = &tree->nodes.at[id];
     struct value (*amount)(int64_t) = counts ? v_count : v_duration;
-    char name[2 * MOST_INDENTS + 300] = "";
+    static const struct kind NO_KIND = {NULL};
+    const struct kind *kind =
+        tree_name(tree, id)->kind == NO_ID ? &NO_KIND : &trace->kinds.at[tree_name(tree, id)->kind];
+    char name[2 * MOST_INDENTS + 300 + sizeof(struct label)] = "";
     if (report_for_people(report))
-        snprintf(name, sizeof name, "%*s%s%.250s", 2 * min_int((int)node->depth - 1, MOST_INDENTS), "",
+        snprintf(name, sizeof name, "%*s%s%.250s%s%s", 2 * min_int((int)node->depth - 1, MOST_INDENTS), "",
                  node->depth > MOST_INDENTS + 1 ? label_printf("%u: ", node->depth).text : "",
-                 tree_name(tree, id)->label);
-    REPORT_ROW(report, v_texts(path), v_count(node->count), amount(node->total_ns), amount(node->self_ns),
+                 tree_name(tree, id)->label, kind->file ? "  " : "", kind->file ? kind_place(kind).text : "");
+    REPORT_ROW(report, v_texts(path), v_only_if(!kind_is_sampled(kind), v_count(node->count)),
+               amount(node->total_ns), amount(node->self_ns),
                v_percent((double)node->total_ns / (double)tree->nodes.at[TREE_ROOT].total_ns, 1),
                v_count(node->threads), amount(node->min_ns), amount(node->total_ns / max64(node->threads, 1)),
                amount(node->max_ns), v_text(node->max_thread), amount(node->old_total_ns),
-               (counts ? v_count : v_change)(node->total_ns - node->old_total_ns), v_text(name));
+               (counts ? v_count : v_change)(node->total_ns - node->old_total_ns), v_text(name),
+               v_text(kind->file), v_if(kind->line, v_number(kind->line)));
 }
 
-void report_tree(struct report *report, const struct about *about, const struct tree *tree, bool counts) {
+void report_tree(struct report *report, const struct about *about, const struct trace *trace,
+                 const struct tree *tree, bool counts) {
     const struct field fields[] = {{"path", NULL},
                                    {"count", "count"},
                                    {"total_ns", tree->inverted ? "self" : "total"},
@@ -33,7 +39,9 @@ void report_tree(struct report *report, const struct about *about, const struct 
                                    {"max_thread", NULL},
                                    {tree->compared ? "old_total_ns" : NULL, NULL},
                                    {tree->compared ? "change_ns" : NULL, tree->compared ? "change" : NULL},
-                                   {NULL, tree->inverted ? "call, and its callers" : "call"}};
+                                   {NULL, tree->inverted ? "call, and its callers" : "call"},
+                                   {"file", NULL},
+                                   {"line", NULL}};
     const struct tree_node *root = &tree->nodes.at[TREE_ROOT];
     int64_t least_ns =
         report_for_people(report) ? max64(max64(root->total_ns, root->old_total_ns) / SHOWN_PARTS, 1) : 0;
@@ -50,7 +58,7 @@ void report_tree(struct report *report, const struct about *about, const struct 
         bool large = max64(node->total_ns, node->old_total_ns) >= least_ns;
         path.count = min_size(path.count, node->depth - 1);
         report->failed |= !vec_push(&path, tree_name(tree, id)->name);
-        if (large && !report->failed) write_node(report, tree, id, &path, counts);
+        if (large && !report->failed) write_node(report, trace, tree, id, &path, counts);
         shown += large;
         id = tree_next(tree, id, TREE_ROOT, large);
     }

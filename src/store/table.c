@@ -134,8 +134,9 @@ static bool take_blocks(struct table *table, const struct record_list *list) {
         block_release(tail);
         return false;
     }
-    for (size_t i = 0; i < table->blocks.count; i++)
-        set_block(table, i, i < list->blocks.count ? block_retain(list->blocks.at[i]) : tail);
+    for (size_t i = 0; i < list->blocks.count; i++)
+        set_block(table, i, block_retain(list->blocks.at[i]));
+    if (tail) set_block(table, list->blocks.count, tail);
     return true;
 }
 

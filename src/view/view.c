@@ -13,6 +13,7 @@
 #include "view/timeline/pick.h"
 #include "view/timeline/route.h"
 #include "view/timeline/ruler.h"
+#include "view/timeline/scheduling.h"
 #include "view/timeline/tracks.h"
 
 void view_init(struct view *view, const struct theme *theme, enum purpose purpose, int width, int height) {
@@ -230,6 +231,7 @@ static void draw_timeline(const struct timeline *timeline, const struct drag *dr
     hatching_draw(timeline, canvas);
     struct route route = route_find(timeline, canvas);
     bars_draw(timeline, canvas, &route);
+    scheduling_draw(timeline, canvas);
     ruler_draw_ends(timeline, canvas);
     arrows_draw(timeline, canvas);
     route_draw(&route, timeline, canvas);

@@ -526,9 +526,57 @@ def mpi() -> None:
         show(f"most CPU time of {ranks} ranks / that of one, over {ranks}", seconds, cpu[0] / ranks, "s", 1.35)
 
 
+def recorded_times(recorder: Command, command: Command) -> tuple[float, float]:
+    """How long the command itself runs, and how long the recorder goes on after it."""
+    timer = 'start=$EPOCHREALTIME; "$@" >/dev/null; echo $start $EPOCHREALTIME'
+    environment = os.environ | {"LC_ALL": "C", "OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1"}
+    result = subprocess.run([*recorder, "bash", "-c", timer, "bash", *command], capture_output=True, check=True, cwd=DATA, env=environment)
+    start, end = map(float, result.stdout.split())
+    return end - start, time.time() - end
+
+
+def race_recorders(recorders: dict[str, Command], command: Command, runs: int) -> dict[str, tuple[float, float]]:
+    names = list(recorders)
+    rounds = [{name: recorded_times(recorders[name], command) for name in names[:: (-1) ** n]} for n in range(runs)]
+    return {name: (statistics.median(r[name][0] for r in rounds), statistics.median(r[name][1] for r in rounds)) for name in names}
+
+
+def compiled(source: Path, compiler: str = "gcc -pthread") -> Path:
+    subprocess.run([*compiler.split(), "-O2", "-g", "-D_GNU_SOURCE", source, "-o", DATA / source.stem, "-lm"], check=True)
+    return DATA / source.stem
+
+
+def record() -> None:
+    ours = run("record", "-o", "recorded.lanes", "--")
+    recorders: dict[str, Command] = {"bare": [], "record": ours, "record, no perf events": ["env", "LANEVIEW_PERF_EVENTS=0", *ours]}
+    peer: Command = ["perf", "record", "-q", "-N", "-F", "250", "--call-graph", "dwarf", "--switch-events", "-o", "perf.data", "--"]
+    if present("perf", shutil.which("perf") and not subprocess.run([*peer, "true"], capture_output=True, cwd=DATA).returncode):
+        recorders["perf record"] = peer
+    programs = SHARED / "samples/programs"
+    if present("the sample programs", programs.is_dir()):
+        times = []
+        for case in json.loads((programs / "cases.json").read_text()):
+            launcher: Command = ["mpirun", "--oversubscribe", "-n", str(case["ranks"])] if "ranks" in case else []
+            command: Command = [*launcher, compiled(programs / case["source"], case["build"]), "slow"]
+            times.append(race_recorders(recorders, command, 5 if FULL else 3))
+        for name in list(recorders)[1:]:
+            show(f"{name}: the median program / bare", statistics.median(t[name][0] / t["bare"][0] for t in times), 1, "", 1.02)
+            show(f"{name}: written after its end", statistics.median(t[name][1] for t in times), 0.3, "s", 1)
+    guest = compiled(Path(__file__).resolve().parents[1] / "programs/guest.c")
+    locks = race_recorders({"bare": [], "record": ours}, [guest, "locks"], 5)
+    show("40 M uncontended locks / bare", locks["record"][0], locks["bare"][0], "s", 3)
+    show("their recording / 20 MB", (DATA / "recorded.lanes").stat().st_size / 1e6, 20, "MB", 1)
+    short, long = ([guest, "rounds", str(rounds)] for rounds in (1000, 10000))
+    first, second = (race_recorders({"record": ours}, command, 3)["record"] for command in (short, long))
+    show("ten times as long a run: its time", second[0], first[0], "s", 10.2)
+    show("the same: written after its end", second[1], first[1], "s", 10)
+    small, large = (run_once([*ours, *command]) for command in (short, long))
+    show("the same: peak memory", large.megabytes, small.megabytes, "MB", 1.2)
+
+
 SECTIONS: list[Callable[[], None]] = [
     load, frames, release, shapes, growth, swift, diderot, ghc, tau, chrome, pytorch, compare, otf2, cores, pack, billion, remote,
-    follow, mpi,
+    follow, mpi, record,
 ]
 
 if __name__ == "__main__":

@@ -211,7 +211,7 @@ class Contract(Case):
     def test_every_help_has_an_example_and_the_manual_has_every_option(self):
         manuals = [(ROOT / name).read_text().replace("\\-", "-") for name in ("packaging/laneview.1", "docs/commands.md")]
         commands = re.findall(r"^  ([a-z-]+)  ", self.call("--help").stdout.split("Options")[0], re.M)
-        self.assertEqual(len(commands), 16)
+        self.assertEqual(len(commands), 17)
         for command in commands:
             result = self.call(command, "--help")
             self.assertIn(f"Example:\n  laneview {command}", result.stdout + result.stderr)
@@ -224,16 +224,18 @@ class Contract(Case):
         text = (ROOT / "README.md").read_text() + (ROOT / "docs/first-investigation.md").read_text()
         examples = re.findall(r"^    (?:build/)?laneview ([a-z-]+ .*)", text, re.M)
         self.assertGreater(len(examples), 5)
-        for example in examples:
+        for example in (example for example in examples if "./your-program" not in example):
             self.call(*shlex.split(example, comments=True))
 
     def test_an_installed_program_needs_no_source_tree_and_uninstalls_whole(self):
-        make = ["make", "-s", "-C", ROOT, f"BUILD={BUILD}", f"DESTDIR={self.tmp}/root", "PREFIX=/opt/x", "-o", f"{BUILD}/laneview", "-o", f"{BUILD}/laneview-mpi"]
+        make = ["make", "-s", "-C", ROOT, f"BUILD={BUILD}", f"DESTDIR={self.tmp}/root", "PREFIX=/opt/x", "-o", f"{BUILD}/laneview", "-o", f"{BUILD}/laneview-mpi", "-o", f"{BUILD}/liblaneview-record.so"]
         environment = {k: v for k, v in os.environ.items() if not k.startswith(("MAKE", "MFLAGS"))}
         subprocess.run([*make, "install"], check=True, env=environment)
         installed = {path.name for path in self.tmp.glob("root/opt/x/**/*")}
         self.assertTrue({"laneview", "laneview-mpi", "laneview.1", "laneview-mpi.1", "laneview.desktop", "laneview.svg"} <= installed)
         subprocess.run([self.tmp / "root/opt/x/bin/laneview", "render", POOL, "-o", "x.png"], cwd=self.tmp, check=True)
+        if (BUILD / "liblaneview-record.so").exists():
+            subprocess.run([self.tmp / "root/opt/x/bin/laneview", "record", "-o", "x.lanes", "--", "true"], cwd=self.tmp, check=True)
         subprocess.run([*make, "uninstall"], check=True, env=environment)
         self.assertEqual([path for path in self.tmp.glob("root/**/*") if not path.is_dir()], [])
 

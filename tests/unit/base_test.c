@@ -24,7 +24,8 @@ TEST(radix_sort_and_heap_equal_a_stable_comparison_sort) {
         for (uint64_t i = 0, count = (uint64_t)below(round % 2 ? 100 : 9000); i < count; i++)
             assert_true(vec_push(
                 &items, (struct timed_index){below(INT64_C(1) << below(1 + round)) * (below(2) ? 8 : -8), i}));
-        assert_true(vec_copy(&expected, &items) && vec_copy(&heap, &items));
+        assert_true(vec_copy(&expected, &items));
+        assert_true(vec_copy(&heap, &items));
         vec_sort(&expected, compare_pairs);
         assert_true(sort_pairs(items.at, items.count));
         heap_build(&heap);
@@ -219,6 +220,24 @@ TEST(the_least_memory_limit_of_either_version_of_control_groups_counts) {
     for (size_t i = 0; i < COUNT_OF(FILES); i++) {
         write_in(root, FILES[i][0], FILES[i][1]);
         assert_int_equal(control_group_memory_bytes(groups), limits[i]);
+    }
+    for (size_t i = COUNT_OF(FILES); i-- > 0;)
+        assert_false(remove(label_printf("%s/%s", root, FILES[i][0]).text));
+    assert_false(remove(root));
+}
+
+TEST(a_quota_of_either_version_of_control_groups_limits_the_cores) {
+    char root[] = "/tmp/laneview-XXXXXX";
+    struct label membership = label_printf("%s/own", mkdtemp(root));
+    static const char *const FILES[][2] = {
+        {"own", "5:cpu,cpuacct:/\n0::/job\n"}, {"job", NULL},
+        {"job/cpu.max", "max 100000\n"},       {"cpu", NULL},
+        {"cpu/cpu.cfs_period_us", "50000\n"},  {"cpu/cpu.cfs_quota_us", "400000\n"},
+        {"cpu.max", "250000 100000\n"}};
+    const int64_t cores[] = {0, 0, 0, 0, 0, 8, 3};
+    for (size_t i = 0; i < COUNT_OF(FILES); i++) {
+        write_in(root, FILES[i][0], FILES[i][1]);
+        assert_int_equal(control_group_cores((struct control_groups){membership.text, root}), cores[i]);
     }
     for (size_t i = COUNT_OF(FILES); i-- > 0;)
         assert_false(remove(label_printf("%s/%s", root, FILES[i][0]).text));

@@ -9,12 +9,12 @@ uint32_t counter_count(const struct trace *trace) {
 }
 
 const struct counter *counter_at(const struct trace *trace, uint32_t id) {
-    return &facts_of(trace)->counters.at[id].counter;
+    return &trace->storage->facts->counters.at[id].counter;
 }
 
 bool counter_value_at(const struct trace *trace, uint32_t id, size_t index, struct counter_value *value) {
-    const struct stored_counter *stored = &facts_of(trace)->counters.at[id];
-    int64_t record[MAX_FIELDS];
+    const struct stored_counter *stored = &trace->storage->facts->counters.at[id];
+    int64_t record[MAX_FIELDS] = {0};
     if (!table_get(&stored->values, index, record)) return false;
     if (!stored_time_is_sound(record[COUNTER_TIME]) || !isfinite(real_of_field(record[COUNTER_REAL])))
         return table_reject(&stored->values, index);
@@ -24,7 +24,7 @@ bool counter_value_at(const struct trace *trace, uint32_t id, size_t index, stru
 }
 
 size_t counter_seek(const struct trace *trace, uint32_t id, int64_t time_ns) {
-    const struct stored_counter *stored = &facts_of(trace)->counters.at[id];
+    const struct stored_counter *stored = &trace->storage->facts->counters.at[id];
     return table_seek(&stored->values, time_ns - group_shift_ns(trace, stored->counter.group));
 }
 
@@ -34,7 +34,7 @@ static double real_at(const struct table *table, size_t field, size_t index) {
 }
 
 double counter_peak(const struct trace *trace, uint32_t id, size_t first, size_t end) {
-    const struct stored_counter *stored = &facts_of(trace)->counters.at[id];
+    const struct stored_counter *stored = &trace->storage->facts->counters.at[id];
     double peak = -INFINITY;
     while (first < end) {
         bool takes_stride =

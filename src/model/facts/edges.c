@@ -89,7 +89,7 @@ uint32_t collective_count(const struct trace *trace) {
 struct span stall_after(const struct trace *trace, uint32_t lane, int64_t time_ns) {
     const struct table *stalls = table_of(&facts_of(trace)->by_lane[LANE_STALLS], lane);
     if (!stalls->count) return NO_TIME;
-    int64_t shift_ns = lane_shift_ns(trace, lane), record[MAX_FIELDS];
+    int64_t shift_ns = lane_shift_ns(trace, lane), record[MAX_FIELDS] = {0};
     for (size_t next = table_seek(stalls, time_ns - shift_ns + 1); next < stalls->count; next++)
         if (table_get(stalls, next, record) && stored_time_is_sound(record[STALL_END]) &&
             stored_time_is_sound(record[STALL_LENGTH]) && record[STALL_LENGTH] > 0 &&

@@ -11,7 +11,10 @@ enum edge_type {
     EDGE_UNANSWERED, /* a send whose receive was not logged; both ends are the send */
     EDGE_COLLECTIVE, /* one process's part in an operation, from entering or posting it to its completion */
 
-    /* What a thread did to a lock, a team, a thread or a task. Both ends are that moment. */
+    /* What a thread did to a lock, a team, a thread or a task. Both ends are that moment, and the object ties
+     * such edges together. But a creation, a wait for an end or a waking may itself lead from the thread that
+     * acts to the one that goes on. From a thread to itself, a waking says that its wait has ended by itself.
+     */
     EDGE_OBJECT, /* the call that begins here is on this lock, condition or barrier */
     EDGE_ACQUIRE,
     EDGE_RELEASE,

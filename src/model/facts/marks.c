@@ -11,7 +11,7 @@ size_t mark_count(const struct trace *trace, uint32_t lane) {
 }
 
 bool mark_at(const struct trace *trace, uint32_t lane, size_t index, struct mark *mark) {
-    int64_t record[MAX_FIELDS];
+    int64_t record[MAX_FIELDS] = {0};
     if (!table_get(marks_of(trace, lane), index, record)) return false;
     if (!stored_time_is_sound(record[MARK_TIME]) ||
         (uint64_t)record[MARK_NAME] >= trace->about.names->dict.count)

@@ -11,7 +11,7 @@ size_t sample_count(const struct trace *trace, uint32_t lane) {
 }
 
 bool sample_at(const struct trace *trace, uint32_t lane, size_t index, struct sample *sample) {
-    int64_t record[MAX_FIELDS];
+    int64_t record[MAX_FIELDS] = {0};
     if (!table_get(samples_of(trace, lane), index, record)) return false;
     if (!stored_time_is_sound(record[SAMPLE_TIME]) || (uint64_t)record[SAMPLE_WEIGHT] > MAX_TIME_NS ||
         (uint64_t)record[SAMPLE_STACK] >= facts_of(trace)->stacks.count)
@@ -27,7 +27,7 @@ size_t sample_seek(const struct trace *trace, uint32_t lane, int64_t time_ns) {
 
 bool stack_frame_at(const struct trace *trace, uint32_t id, struct stack_frame *frame) {
     const struct table *stacks = &facts_of(trace)->stacks;
-    int64_t record[MAX_FIELDS];
+    int64_t record[MAX_FIELDS] = {0};
     if (id >= stacks->count || !table_get(stacks, id, record)) return false;
     if ((uint64_t)record[FRAME_CALLER] > id || (uint64_t)record[FRAME_KIND] >= trace->kinds.count)
         return table_reject(stacks, id);

@@ -11,7 +11,7 @@ size_t state_count(const struct trace *trace, uint32_t lane) {
 }
 
 bool state_at(const struct trace *trace, uint32_t lane, size_t index, struct thread_state *state) {
-    int64_t record[MAX_FIELDS];
+    int64_t record[MAX_FIELDS] = {0};
     if (!table_get(states_of(trace, lane), index, record)) return false;
     int64_t end_ns = record[STATE_END], length_ns = record[STATE_LENGTH];
     if (!stored_time_is_sound(end_ns) || (uint64_t)length_ns > 2 * MAX_TIME_NS ||

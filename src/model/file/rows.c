@@ -101,7 +101,7 @@ static void write_level(struct lanes_file *file, const struct row *row, size_t l
 static void write_row(struct lanes_file *file, const struct schema *schema, const struct row *row) {
     struct codec *codec = &file->codec;
     uint8_t *offsets = allocate(row->block_count, 8),
-            *buffer = malloc(min_size(COPIED_BYTES, row->block_count * MOST_BLOCK_BYTES));
+            *buffer = malloc(min_size(COPIED_BYTES, (row->block_count + 1) * MOST_BLOCK_BYTES));
     codec->short_of_memory |= !offsets || !buffer;
     if (offsets && buffer) place_blocks(file, schema, row, offsets, buffer);
     code_number(codec, row->count, 0, INT64_MAX);

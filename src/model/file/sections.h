@@ -109,7 +109,7 @@ void code_counters(struct lanes_file *file);
 /* One lane's part in those two. Call the first before either. */
 void allocate_lanes(struct lanes_file *file);
 void code_lane_rows(struct lanes_file *file, uint32_t lane);
-void code_lane_totals(struct lanes_file *file, uint32_t lane);
+void code_lane_totals(struct lanes_file *file, uint32_t id);
 /* Works out the totals that are worth storing. False when out of memory. */
 bool digest_lanes(struct lanes_file *file);
 

@@ -173,7 +173,7 @@ static void read_marks_and_counters(struct reader *reader) {
         each_stored (left, reader, SIZE_MAX) {
             int64_t time_ns = next_time(reader), name = name_id(reader);
             keep(reader,
-                 fact_lists_add(&reader->lists, LANE_MARKS, lane, (int64_t[MARK_FIELDS]){time_ns, name}));
+                 fact_lists_add(&reader->lists, LANE_MARKS, lane, (int64_t[MAX_FIELDS]){time_ns, name}));
         }
     each_stored (left, reader, NO_ID) {
         struct counter counter = {NULL};

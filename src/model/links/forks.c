@@ -23,6 +23,16 @@ static void link_created(struct linker *linker, struct edge edge, struct edge so
                                                                         : LINK_FORK});
 }
 
+static void link_directly(struct linker *linker, struct edge edge) {
+    struct edge follower = {edge.type, edge.to};
+    if (!span_holds(linker->links->range, edge.to.time_ns)) return;
+    if (edge.from.lane != edge.to.lane) link_created(linker, follower, edge);
+    uint32_t wait = linker->links->lanes.at[edge.to.lane].wait_count
+                        ? links_wait_at(linker->links, edge.to.lane, edge.to.time_ns - 1)
+                        : NO_ID;
+    if (wait != NO_ID) linker->facts.at[wait].settled = true;
+}
+
 static void add_records(struct linker *linker, struct process *processes) {
     const struct trace *trace = linker->trace;
     keyed_vec order = {0};
@@ -30,7 +40,9 @@ static void add_records(struct linker *linker, struct process *processes) {
     id_vec sources = {0}; /* 1 + the latest record that lets each thread or task begin, and that ends it */
     for (int pass = 0; pass < 2; pass++)
         each_edge (edge, i, trace, THREAD_EDGES) {
-            if (!span_holds(linker->links->range, edge.from.time_ns) ||
+            bool is_direct = edge.from.lane != edge.to.lane || edge.from.time_ns != edge.to.time_ns;
+            if (is_direct && !pass) link_directly(linker, edge);
+            if (is_direct || !span_holds(linker->links->range, edge.from.time_ns) ||
                 pass != (edge.type == EDGE_BEGIN || edge.type == EDGE_WAITED))
                 continue;
             if (edge.type == EDGE_FORK)

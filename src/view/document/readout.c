@@ -1,5 +1,6 @@
 #include "view/document/readout.h"
 
+#include "analysis/totals/scheduling.h"
 #include "base/bounds.h"
 #include "base/text.h"
 #include "model/facts/samples.h"
@@ -189,6 +190,22 @@ static void describe_source(const struct trace *trace, const struct item *item, 
         text_append(line, READOUT_BYTES, ", %s at line %u", end - first > 1 ? "one" : "taken", frame.line);
 }
 
+/* Sums that would hold up a frame are left out. */
+static void describe_states(const struct trace *trace, const struct item *item, struct details *details) {
+    enum { MOST_STATES = 100000 };
+    static const char *const NAMES[] = {"running (green)", "waiting for a core (red)", "blocked (grey)"};
+    if (!state_count(trace, item->lane) ||
+        state_seek(trace, item->lane, item->span.end_ns) - state_seek(trace, item->lane, item->span.start_ns) >
+            MOST_STATES)
+        return;
+    struct state_totals totals = state_totals_of(trace, item->lane, item->span);
+    char *line = add_line(details);
+    for (size_t type = 0; type < COUNT_OF(NAMES); type++)
+        if (totals.ns[type])
+            text_append(line, READOUT_BYTES, "%s%s %s", *line ? DOT : "", format_duration(totals.ns[type]).text,
+                        NAMES[type]);
+}
+
 static void describe_item(const struct document *document, const struct item *item, struct details *details) {
     const struct trace *trace = document->shown;
     const struct lane *lane = &trace->lanes.at[item->lane];
@@ -196,6 +213,7 @@ static void describe_item(const struct document *document, const struct item *it
     ADD_LINE(details, "%s" DOT "%.1000s",
              (document_counts(document) ? format_count : format_exact)(span_ns(item->span)).text, lane->title);
     describe_source(trace, item, details);
+    describe_states(trace, item, details);
     describe_origin(document, item, details);
     describe_messages(document, item, details);
     for (size_t i = 0; i < lane->schema->count; i++) {
@@ -213,7 +231,7 @@ static void describe_item(const struct document *document, const struct item *it
     }
     const struct answer *whole = document_current_answer(document, TOPIC_WHOLE);
     struct sum all = whole ? whole->totals.kinds.at[item->kind].by_role[lane->role] : (struct sum){0};
-    if (all.count < 2 || !all.total_ns) return;
+    if (all.count < 2 || !all.total_ns || kind_is_sampled(&trace->kinds.at[item->kind])) return;
     double factor = (double)span_ns(item->span) * (double)all.count / (double)all.total_ns;
     ADD_LINE(details, "%.*f × the mean of its %s %s",
              factor < 0.1  ? 3

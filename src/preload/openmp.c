@@ -1,0 +1,194 @@
+/* openmp.c - the waits of OpenMP's runtimes, which poll: GCC's through its entry points, and LLVM's through
+ * OMPT. */
+#include <stdlib.h>
+
+#include "preload/calls.h"
+
+#define IMPLICIT_BARRIER "OpenMP implicit barrier"
+
+typedef void (*body_function)(void *);
+
+struct region {
+    body_function body;
+    void *data;
+    uint32_t master;
+    int64_t start_ns;
+};
+
+/* A worker waits from the end of one region's body to the start of the next; a master, to the end of the
+ * region. */
+static THREAD_LOCAL bool waits_for_team;
+static THREAD_LOCAL const struct region *own_region;
+static THREAD_LOCAL uint64_t awaited_team;
+static char unnamed_critical, only_team;
+
+static void arrive(const char *name, const void *team) {
+    if (!thread_is_recorded() || waits_for_team) return;
+    mark_waker(awaited_team = object_at(team, false), now_ns());
+    waits_for_team = call_begin_detached(name, CALL_OPENMP, awaited_team);
+}
+
+static void go_on(uint64_t object) {
+    if (waits_for_team) call_end((struct call_outcome){.object = object});
+    waits_for_team = false;
+}
+
+static void run_body(void *context) {
+    const struct region *region = context, *outer = own_region;
+    if (writer.tid != region->master && waits_for_team) go_on(object_at(&region->start_ns, false));
+    own_region = region;
+    region->body(region->data);
+    own_region = outer;
+    arrive(IMPLICIT_BARRIER, region);
+}
+
+static struct region *begin_region(struct region *region, body_function body, void *data) {
+    *region = (struct region){body, data, writer.tid, now_ns()};
+    if (thread_is_recorded()) mark_waker(object_at(&region->start_ns, false), region->start_ns);
+    return region;
+}
+
+#define ADDRESS_OF(function) __extension__(const void *)(function)
+#define USER (own_region ? ADDRESS_OF(own_region->body) : __builtin_return_address(0))
+
+/* All that begin a region take its body and data, and up to six further words. */
+typedef void region_function(body_function body, void *data, long a, long b, long c, long d, long e, long f);
+#define REGION(name)                                                                                           \
+    EXPORTED region_function name;                                                                             \
+    void name(body_function body, void *data, long a, long b, long c, long d, long e, long f) {                \
+        struct region region;                                                                                  \
+        RUNTIME(region_function *, #name, ADDRESS_OF(body))                                                    \
+        (run_body, begin_region(&region, body, data), a, b, c, d, e, f);                                       \
+        go_on(0);                                                                                              \
+    }
+
+REGION(GOMP_parallel)
+REGION(GOMP_parallel_sections)
+REGION(GOMP_parallel_loop_static)
+REGION(GOMP_parallel_loop_dynamic)
+REGION(GOMP_parallel_loop_guided)
+REGION(GOMP_parallel_loop_runtime)
+REGION(GOMP_parallel_loop_nonmonotonic_dynamic)
+REGION(GOMP_parallel_loop_nonmonotonic_guided)
+REGION(GOMP_parallel_loop_nonmonotonic_runtime)
+REGION(GOMP_parallel_loop_maybe_nonmonotonic_runtime)
+
+#define BARRIER(name, object)                                                                                  \
+    EXPORTED void name(void);                                                                                  \
+    void name(void) {                                                                                          \
+        bool nested = waits_for_team;                                                                          \
+        if (own_region) arrive(#name, object);                                                                 \
+        RUNTIME(any_function, #name, USER)();                                                                  \
+        if (!nested) go_on(0);                                                                                 \
+    }
+
+BARRIER(GOMP_barrier, own_region)
+BARRIER(GOMP_loop_end, own_region)
+BARRIER(GOMP_sections_end, own_region)
+BARRIER(GOMP_taskwait, &waits_for_team)
+BARRIER(GOMP_taskgroup_end, &waits_for_team)
+
+static THREAD_LOCAL bool waits_for_lock;
+
+static void begin_taking(const char *name, const void *lock) {
+    waits_for_lock = thread_is_recorded() && call_begin(name, CALL_LOCK, object_at(lock, false));
+}
+
+static void end_taking(const void *lock) {
+    if (waits_for_lock) lock_note_taken(object_at(lock, false), call_end((struct call_outcome){0}));
+    waits_for_lock = false;
+}
+
+static void release(const void *lock) {
+    if (thread_is_recorded()) lock_note_release(object_at(lock, false));
+}
+
+typedef void critical_function(void *lock);
+#define CRITICAL(start, end, lock)                                                                             \
+    EXPORTED critical_function start, end;                                                                     \
+    void start(void *named) {                                                                                  \
+        begin_taking(#start, lock);                                                                            \
+        RUNTIME(critical_function *, #start, USER)(named);                                                     \
+        end_taking(lock);                                                                                      \
+    }                                                                                                          \
+    void end(void *named) {                                                                                    \
+        release(lock);                                                                                         \
+        RUNTIME(critical_function *, #end, USER)(named);                                                       \
+    }
+
+CRITICAL(GOMP_critical_start, GOMP_critical_end, &unnamed_critical)
+CRITICAL(GOMP_critical_name_start, GOMP_critical_name_end, named)
+
+/* These numbers and the callbacks' first parameters are those of the OpenMP 5 standard. */
+enum {
+    ON_PARALLEL_BEGIN = 3,
+    ON_SYNC_REGION_WAIT = 16,
+    ON_MUTEX_RELEASED = 17,
+    ON_MUTEX_ACQUIRE = 26,
+    ON_MUTEX_ACQUIRED = 27
+};
+enum {
+    SCOPE_BEGIN = 1,
+    REGION_EXPLICIT_BARRIER = 3,
+    REGION_TASKWAIT = 5,
+    REGION_TASKGROUP = 6,
+    MUTEX_TEST = 2,
+    MUTEX_TEST_NESTED = 4
+};
+
+static void on_parallel_begin(void) {
+    if (thread_is_recorded()) mark_waker(object_at(&only_team, false), now_ns());
+}
+
+static void on_wait(int region, int endpoint) {
+    static THREAD_LOCAL unsigned depth;
+    bool for_tasks = region == REGION_TASKWAIT || region == REGION_TASKGROUP;
+    if (endpoint != SCOPE_BEGIN) {
+        if (depth && !--depth) go_on(0);
+    } else if (!depth++) {
+        arrive(for_tasks                           ? "OpenMP taskwait"
+               : region == REGION_EXPLICIT_BARRIER ? "OpenMP barrier"
+                                                   : IMPLICIT_BARRIER,
+               for_tasks ? (const void *)&waits_for_team : &only_team);
+    }
+}
+
+static void on_acquire(int sort, unsigned hint, unsigned implementation, const void *lock) {
+    (void)hint, (void)implementation;
+    if (sort != MUTEX_TEST && sort != MUTEX_TEST_NESTED) begin_taking("OpenMP acquire mutex", lock);
+}
+
+static void on_acquired(int sort, const void *lock) {
+    (void)sort;
+    end_taking(lock);
+}
+
+static void on_released(int sort, const void *lock) {
+    (void)sort;
+    release(lock);
+}
+
+static int begin_tool(any_function (*look_up)(const char *name)) {
+    int (*set)(int, any_function) = (int (*)(int, any_function))look_up("ompt_set_callback");
+    set(ON_PARALLEL_BEGIN, on_parallel_begin);
+    set(ON_SYNC_REGION_WAIT, (any_function)on_wait);
+    set(ON_MUTEX_ACQUIRE, (any_function)on_acquire);
+    set(ON_MUTEX_ACQUIRED, (any_function)on_acquired);
+    set(ON_MUTEX_RELEASED, (any_function)on_released);
+    return 1;
+}
+
+static void end_tool(void) {
+}
+
+/* A runtime takes one tool, and the user's own comes first. */
+EXPORTED void *ompt_start_tool(unsigned version, const char *runtime);
+void *ompt_start_tool(unsigned version, const char *runtime) {
+    (void)version, (void)runtime;
+    static struct {
+        int (*begin)(any_function (*)(const char *));
+        void (*end)(void);
+        uint64_t data;
+    } tool = {begin_tool, end_tool};
+    return shared && !getenv("OMP_TOOL_LIBRARIES") ? &tool : NULL;
+}

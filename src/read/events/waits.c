@@ -1,0 +1,189 @@
+#include "read/events/waits.h"
+
+#include <inttypes.h>
+
+#include "read/events/bars.h"
+#include "read/events/frames.h"
+#include "read/events/states.h"
+
+enum { UNCONTENDED_NS = 20000, ADDRESS_BITS = 47 };
+
+/* Those before that time were in no recorded call. */
+static void show_sleeps(struct event_timeline *timeline, struct event_thread *thread, int64_t until_ns) {
+    vec_each (sleep, &thread->sleeps) {
+        if (min64(sleep->end_ns, until_ns) - sleep->start_ns < LEAST_BLOCKED_NS) continue;
+        bars_finish_work(timeline, thread, sleep->start_ns, NO_ID);
+        bars_show_wait(timeline, thread, frame_named(timeline, NO_ID, "(blocked)", CLASS_WAIT),
+                       min64(sleep->end_ns, until_ns), 0);
+    }
+    thread->sleeps.count = 0;
+}
+
+static uint32_t name_object(struct event_timeline *timeline, enum call_sort sort, uint64_t object) {
+    if (!object || sort == CALL_JOIN || sort == CALL_OPENMP) return 0;
+    struct label name = !call_may_work(sort) ? label_printf("%s at 0x%" PRIx64,
+                                                            sort == CALL_LOCK      ? "lock"
+                                                            : sort == CALL_BARRIER ? "barrier"
+                                                                                   : "object",
+                                                            object & ((UINT64_C(1) << ADDRESS_BITS) - 1))
+                        : object >> 33       ? label_printf("descriptor %u", (uint32_t)(object >> 1))
+                                             : label_printf("pipe %" PRIu64, object >> 1);
+    return builder_name(timeline->builder, name.text, strlen(name.text)) + 1;
+}
+
+/* OpenMP's threads run tasks while they wait. */
+static void divide_wait(struct event_timeline *timeline, struct event_thread *thread, struct sample sample) {
+    struct thread_call *call = &thread->call;
+    bool works =
+        sample.stack != NO_ID &&
+        kind_meaning(timeline->builder->trace, timeline->frames.at[sample.stack].kind).class == CLASS_WORK;
+    if (call->task.stack != NO_ID) {
+        bars_show(timeline, thread, call->task.stack,
+                  call->task.time_ns + min64(call->task.weight_ns, sample.time_ns - call->task.time_ns) / 2);
+        if (works && sample.time_ns - call->task.time_ns < 2 * sample.weight_ns)
+            bars_show(timeline, thread, sample.stack, sample.time_ns);
+    } else if (works) {
+        bars_finish_work(timeline, thread, call->start_ns, call->frame);
+    }
+    if (works) bars_show_wait(timeline, thread, call->frame, sample.time_ns - sample.weight_ns / 2, 0);
+    call->task = works ? sample : (struct sample){.stack = NO_ID};
+}
+
+void waits_take_sample(struct event_timeline *timeline, struct event_thread *thread,
+                       const struct thread_event *event) {
+    struct sample sample = {event->time_ns, event->amount, frame_of_stack(timeline, event->stack)};
+    enum call_sort sort = thread->call.sort;
+    states_take(timeline, thread, event, INT64_MIN);
+    thread->sampled = true;
+    if (sample.stack == NO_ID) return;
+    if (sort == CALL_OPENMP) divide_wait(timeline, thread, sample);
+    if (call_may_work(sort)) {
+        builder_check(timeline->builder, vec_push(&thread->call_samples, sample));
+        return;
+    }
+    if (sort && thread->call.task.stack == NO_ID) sample.stack = thread->call.frame;
+    builder_sample(timeline->builder, thread->pairer.lane, sample);
+    if (sort) return;
+    show_sleeps(timeline, thread, event->time_ns);
+    bars_add_sample(timeline, thread, sample);
+}
+
+/* Returns whether it was a wait. */
+static bool end_call(struct event_timeline *timeline, struct event_thread *thread, int64_t time_ns,
+                     bool waited) {
+    struct thread_call *call = &thread->call;
+    waited = waited && (call->slept || !call_may_work(call->sort));
+    vec_each (sample, &thread->call_samples) {
+        if (waited) sample->stack = call->frame;
+        builder_sample(timeline->builder, thread->pairer.lane, *sample);
+        if (!waited) bars_add_sample(timeline, thread, *sample);
+    }
+    thread->call_samples.count = 0;
+    if (call->task.stack != NO_ID) divide_wait(timeline, thread, (struct sample){time_ns, 0, NO_ID});
+    if (waited) bars_finish_work(timeline, thread, call->start_ns, call->frame);
+    if (waited)
+        bars_show_wait(timeline, thread, call->frame, time_ns, name_object(timeline, call->sort, call->object));
+    call->sort = CALL_NONE;
+    return waited;
+}
+
+/* One that is told of afterwards has slept, unless it is of a sort that may poll. */
+void waits_enter(struct event_timeline *timeline, struct event_thread *thread,
+                 const struct thread_event *event) {
+    int64_t start_ns =
+        event->cpu_ns < 0 ? clamp64(event->other_ns, thread->drawn_ns, event->time_ns) : event->time_ns;
+    states_take(timeline, thread, event, INT64_MIN);
+    if (thread->call.sort) end_call(timeline, thread, start_ns, true);
+    show_sleeps(timeline, thread, start_ns);
+    if (thread->held.stack != NO_ID) start_ns = max64(start_ns, thread->held.time_ns);
+    thread->call = (struct thread_call){event->sort && event->sort < CALL_SORTS ? event->sort : CALL_POLL,
+                                        max64(start_ns, thread->drawn_ns),
+                                        frame_of_stack(timeline, event->stack),
+                                        event->object,
+                                        event->cpu_ns < 0,
+                                        .task.stack = NO_ID};
+}
+
+static struct lock_history *history_of(struct event_timeline *timeline, uint64_t object) {
+    uint64_t key[] = {object, (uint64_t)timeline->parts};
+    size_t known = timeline->locks.count;
+    struct lock_history *lock = dict_value(&timeline->lock_ids, &timeline->locks, key, sizeof key);
+    if (builder_check(timeline->builder, lock) && timeline->locks.count > known)
+        *lock = (struct lock_history){NO_ID, INT64_MIN, INT64_MIN};
+    return lock;
+}
+
+static void take_lock(struct event_timeline *timeline, uint32_t lane, uint64_t object, int64_t time_ns,
+                      bool inferred) {
+    struct lock_history *lock = history_of(timeline, object);
+    struct edge edge = edge_on_object(EDGE_ACQUIRE, lane, time_ns, (int64_t)object);
+    if (!lock || (lock->holder == lane && (inferred || lock->taken_ns == time_ns))) return;
+    edge.inferred = inferred;
+    builder_edge(timeline->builder, edge);
+    lock->holder = lane;
+    lock->taken_ns = time_ns;
+}
+
+/* If its taking was not seen, it has been held at least since somebody began to wait. */
+static void release_lock(struct event_timeline *timeline, uint32_t lane, uint64_t object, struct span held,
+                         bool inferred) {
+    struct lock_history *lock = history_of(timeline, object);
+    if (!lock || lock->released_ns >= held.end_ns) return;
+    take_lock(timeline, lane, object, min64(max64(held.start_ns, lock->released_ns), held.end_ns - 1),
+              inferred);
+    builder_edge(timeline->builder, edge_on_object(EDGE_RELEASE, lane, held.end_ns, (int64_t)object));
+    if ((lock = history_of(timeline, object))) *lock = (struct lock_history){NO_ID, INT64_MIN, held.end_ns};
+}
+
+void waits_release(struct event_timeline *timeline, const struct event_thread *thread,
+                   const struct thread_event *event) {
+    if (event->other_ns != INT64_MIN)
+        release_lock(timeline, thread->pairer.lane, event->object,
+                     (struct span){event->other_ns, event->time_ns}, false);
+}
+
+/* The other end of a pipe marks it as its own call begins, which may be earlier and go on. An edge from a
+ * thread to itself says that nobody has ended its wait. */
+void waits_leave(struct event_timeline *timeline, struct event_thread *thread,
+                 const struct thread_event *event) {
+    struct thread_call call = thread->call;
+    const struct event_thread *waker =
+        event->other_tid && event->other_ns != INT64_MIN ? thread_with_tid(timeline, event->other_tid) : NULL;
+    bool during = event->other_ns > call.start_ns, failed = event->flags & EVENT_FAILED;
+    if (waker && (waker == thread || waker->pairer.lane == NO_ID || (!during && !call_may_work(call.sort))))
+        waker = NULL;
+    states_take(timeline, thread, event, waker && during ? event->other_ns : INT64_MIN);
+    if (!call.sort) return;
+    if (call_may_work(call.sort)) thread->call.object = event->object;
+    uint32_t lane = thread->pairer.lane;
+    if (!end_call(timeline, thread, event->time_ns,
+                  call.sort != CALL_LOCK || waker || event->time_ns - call.start_ns >= UNCONTENDED_NS))
+        return;
+    if (call.sort == CALL_BARRIER || call.sort == CALL_OPENMP)
+        builder_edge(timeline->builder, edge_on_object(EDGE_OBJECT, lane, call.start_ns, (int64_t)call.object));
+    if (call.sort == CALL_LOCK && !failed) {
+        if (waker)
+            release_lock(timeline, waker->pairer.lane, call.object,
+                         (struct span){call.start_ns, event->other_ns}, true);
+        take_lock(timeline, lane, call.object, event->time_ns, false);
+    } else if (waker) {
+        builder_edge(timeline->builder,
+                     edge_between(call.sort == CALL_JOIN || call.sort == CALL_CHILD ? EDGE_WAITED : EDGE_WAKE,
+                                  waker->pairer.lane, max64(event->other_ns, call.start_ns + 1), lane,
+                                  event->time_ns));
+    } else if (failed || call.sort == CALL_SLEEP || call.sort == CALL_FILE) {
+        builder_edge(timeline->builder, edge_between(EDGE_WAKE, lane, call.start_ns, lane, event->time_ns));
+    }
+}
+
+void waits_end_thread(struct event_timeline *timeline, struct event_thread *thread, int64_t time_ns) {
+    states_end(timeline, thread, time_ns);
+    if (thread->call.sort) end_call(timeline, thread, time_ns, true);
+    show_sleeps(timeline, thread, time_ns);
+    bars_finish_work(timeline, thread, time_ns, NO_ID);
+    bars_show(timeline, thread, NO_ID, time_ns);
+    pairer_finish(&thread->pairer, time_ns);
+    vec_free(&thread->open_kinds);
+    vec_free(&thread->sleeps);
+    vec_free(&thread->call_samples);
+}
