@@ -29,7 +29,7 @@ enum thread_event_type {
     ON_END,     /* of the thread. Clock */
     ON_EXIT,    /* of the process. Clock */
     ON_SAMPLE,  /* clock; stack; amount: the time that it stands for, or 0 */
-    ON_CLOCK,   /* clock */
+    ON_CLOCK,   /* clock; amount: a child that has ended */
     ON_SWITCH_IN,  /* amount: the core, or -1 */
     ON_SWITCH_OUT, /* EVENT_PREEMPTED unless it sleeps */
     ON_ENTER,      /* a call that may wait, at other_ns. Clock, unless that was earlier; sort; object; stack */
@@ -47,6 +47,8 @@ enum thread_event_type {
                       the call */
     ON_START,      /* of a persistent request */
     ON_COMPLETE,   /* of a request; peer, tag */
+
+    ON_VARIABLE, /* text: the static variable that the object lies in. It has no time */
 
     /* Between the library and the recorder alone: */
     ON_MAPPING,  /* text: a line of /proc/self/maps */
@@ -92,6 +94,16 @@ enum {
 };
 
 enum { NO_CLOCK = -1 };
+
+/* An object in memory is its address, with a pid above these bits unless processes share it. That of a
+ * descriptor is an id, doubled, and 1 more for a wait to write. The id is a pipe's inode; a pid above 32 bits
+ * of a descriptor's number; or SOCKET_ID with its own port and its peer's. */
+enum { OBJECT_ADDRESS_BITS = 47 };
+#define SOCKET_ID (UINT64_C(1) << 60)
+
+static inline uint64_t object_address(uint64_t object) {
+    return object & ((UINT64_C(1) << OBJECT_ADDRESS_BITS) - 1);
+}
 
 struct thread_event {
     int64_t time_ns; /* by CLOCK_MONOTONIC */

@@ -111,14 +111,23 @@ EXPORTED int pclose(FILE *stream) {
     WAIT(int, CALL_CHILD, 0, REAL(pclose)(stream), false);
 }
 
+/* A child that was killed has not said that it has ended, so one that is reaped without a wait is told of too.
+ */
+static void end_await(bool recorded, bool failed, pid_t ended) {
+    struct thread_event event = {.type = ON_CLOCK, .amount = ended};
+    if (recorded) call_end((struct call_outcome){failed, .child = ended});
+    if (recorded || !ended || !thread_is_recorded()) return;
+    event_read_clock(&event);
+    event_write(&event, NULL);
+}
+
 static pid_t await_child(const char *name, pid_t wanted, int *status, int options, struct rusage *usage) {
     int own = 0;
     bool recorded = !(options & WNOHANG) && thread_is_recorded() && call_begin(name, CALL_CHILD, 0);
     pid_t child = REAL(wait4)(wanted, status ? status : &own, options, usage);
     int state = child > 0 && status ? *status : own;
-    if (recorded)
-        call_end((struct call_outcome){
-            child<0, .child = child> 0 && (WIFEXITED(state) || WIFSIGNALED(state)) ? child : 0});
+    bool ended = child > 0 && (WIFEXITED(state) || WIFSIGNALED(state));
+    end_await(recorded, child < 0, ended ? child : 0);
     return child;
 }
 
@@ -141,9 +150,7 @@ EXPORTED pid_t wait4(pid_t wanted, int *status, int options, struct rusage *usag
 EXPORTED int waitid(idtype_t type, id_t id, siginfo_t *info, int options) {
     bool recorded = !(options & WNOHANG) && thread_is_recorded() && call_begin(__func__, CALL_CHILD, 0);
     int result = REAL(waitid)(type, id, info, options);
-    if (recorded)
-        call_end((struct call_outcome){
-            result, .child = !result && info && info->si_code <= CLD_DUMPED ? info->si_pid : 0});
+    end_await(recorded, result, !result && info && info->si_code <= CLD_DUMPED ? info->si_pid : 0);
     return result;
 }
 

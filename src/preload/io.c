@@ -1,66 +1,20 @@
-/* io.c - the wrappers of sleeps, pipes, sockets, files and poll. */
+/* io.c - the wrappers of sleeps, pipes, sockets and files. */
 #undef _FORTIFY_SOURCE
 #include <errno.h>
-#include <poll.h>
-#include <signal.h>
 #include <stdio.h>
-#include <sys/epoll.h>
 #include <sys/file.h>
-#include <sys/select.h>
 #include <sys/socket.h>
-#include <sys/stat.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
-#include "preload/calls.h"
+#include "preload/descriptors.h"
 
 #undef fread_unlocked
 #undef fwrite_unlocked
 
-enum { KNOWN_DESCRIPTORS = 8, KNOWN_FOR_NS = 1000000 };
-enum direction { READS, WRITES };
-
-/* What a descriptor is. libc closes some unseen, so this is soon asked again. */
-static THREAD_LOCAL struct descriptor {
-    int number;
-    enum call_sort sort;
-    uint64_t id; /* that both ends have; or 0 */
-    int64_t until_ns;
-} known[KNOWN_DESCRIPTORS];
-
-/* An event counter has no inode of its own. */
-static struct descriptor describe(int number, int64_t time_ns) {
-    struct descriptor *entry = &known[(unsigned)number % KNOWN_DESCRIPTORS];
-    if (entry->number == number && time_ns < entry->until_ns) return *entry;
-    struct stat status = {.st_mode = S_IFREG};
-    system_call(SYS_fstat, number, (long)&status, 0, 0);
-    *entry = (struct descriptor){number, S_ISSOCK(status.st_mode) ? CALL_SOCKET : CALL_PIPE, 0,
-                                 time_ns + KNOWN_FOR_NS};
-    if (S_ISFIFO(status.st_mode))
-        entry->id = status.st_ino;
-    else if (!(status.st_mode & S_IFMT))
-        entry->id = (uint64_t)writer.pid << 32 | (uint32_t)number;
-    else if (!S_ISSOCK(status.st_mode))
-        entry->sort = CALL_FILE;
-    return *entry;
-}
-
-/* A reader waits for data, and a writer for room. */
-static uint64_t object_of(struct descriptor descriptor, enum direction waiter) {
-    return descriptor.id ? descriptor.id << 1 | waiter : 0;
-}
-
-static bool begin_transfer(const char *name, int number, enum direction direction) {
-    if (!thread_is_recorded()) return false;
-    int64_t time_ns = now_ns();
-    struct descriptor descriptor = describe(number, time_ns);
-    if (descriptor.id) mark_waker(object_of(descriptor, !direction), time_ns);
-    return call_begin(name, descriptor.sort, object_of(descriptor, direction));
-}
-
 /* The bodies of wrappers. A stream's call goes to the system only if its buffer does not do. */
 #define TRANSFER_IF(condition, type, name, number, direction, real_call)                                       \
-    bool recorded = (condition) && begin_transfer(name, number, direction);                                    \
+    bool recorded = (condition) && transfer_begin(name, number, direction);                                    \
     type result = real_call;                                                                                   \
     if (recorded) call_end((struct call_outcome){.by_first = (direction) == READS});                           \
     return result
@@ -77,7 +31,6 @@ static bool begin_transfer(const char *name, int number, enum direction directio
 ssize_t __read_chk(int number, void *bytes, size_t size, size_t room);
 size_t __fread_chk(void *items, size_t room, size_t size, size_t count, FILE *stream);
 size_t __fread_unlocked_chk(void *items, size_t room, size_t size, size_t count, FILE *stream);
-int __poll_chk(struct pollfd *entries, nfds_t count, int wait_ms, size_t room);
 
 EXPORTED ssize_t __read_chk(int number, void *bytes, size_t size, size_t room) {
     TRANSFER_IF(true, ssize_t, "read", number, READS, REAL(__read_chk)(number, bytes, size, room));
@@ -99,10 +52,6 @@ EXPORTED int __overflow(FILE *stream, int byte) {
     WRITE_STREAM(int, stream, 1, REAL(__overflow)(stream, byte));
 }
 
-EXPORTED int __poll_chk(struct pollfd *entries, nfds_t count, int wait_ms, size_t room) {
-    return room / sizeof *entries < count ? REAL(__poll_chk)(entries, count, wait_ms, room)
-                                          : poll(entries, count, wait_ms);
-}
 /* NOLINTEND(bugprone-reserved-identifier) */
 
 EXPORTED size_t fread(void *items, size_t size, size_t count, FILE *stream) {
@@ -187,68 +136,6 @@ EXPORTED ssize_t sendto(int number, const void *bytes, size_t size, int flags, _
 
 EXPORTED ssize_t sendmsg(int number, const struct msghdr *message, int flags) {
     TRANSFER(number, WRITES, REAL(sendmsg)(number, message, flags));
-}
-
-/* Closing a pipe ends the wait at its other end. */
-EXPORTED int close(int number) {
-    struct descriptor *entry = &known[(unsigned)number % KNOWN_DESCRIPTORS];
-    if (entry->number == number && entry->id && thread_is_recorded())
-        mark_waker(object_of(*entry, READS), now_ns());
-    if (entry->number == number) *entry = (struct descriptor){0};
-    return REAL(close)(number);
-}
-
-/* The first pipe that is ready tells who has ended the wait. */
-static void end_poll(const struct pollfd *entries, nfds_t count, int result) {
-    struct call_outcome outcome = {!result, true};
-    for (nfds_t i = 0; result > 0 && i < count && !outcome.object; i++)
-        if (entries[i].revents)
-            outcome.object =
-                object_of(describe(entries[i].fd, now_ns()), entries[i].revents & POLLOUT ? WRITES : READS);
-    call_end(outcome);
-}
-
-EXPORTED int poll(struct pollfd *entries, nfds_t count, int wait_ms) {
-    bool recorded = wait_ms && thread_is_recorded() && call_begin(__func__, CALL_POLL, 0);
-    int result = REAL(poll)(entries, count, wait_ms);
-    if (recorded) end_poll(entries, count, result);
-    return result;
-}
-
-EXPORTED int ppoll(struct pollfd *entries, nfds_t count, const struct timespec *wait, const sigset_t *mask) {
-    bool recorded = thread_is_recorded() && call_begin(__func__, CALL_POLL, 0);
-    int result = REAL(ppoll)(entries, count, wait, mask);
-    if (recorded) end_poll(entries, count, result);
-    return result;
-}
-
-EXPORTED int select(int count, fd_set *reads, fd_set *writes, fd_set *faults, struct timeval *wait) {
-    WAIT(int, CALL_POLL, 0, REAL(select)(count, reads, writes, faults, wait), !result);
-}
-
-EXPORTED int pselect(int count, fd_set *reads, fd_set *writes, fd_set *faults, const struct timespec *wait,
-                     const sigset_t *mask) {
-    WAIT(int, CALL_POLL, 0, REAL(pselect)(count, reads, writes, faults, wait, mask), !result);
-}
-
-EXPORTED int epoll_wait(int number, struct epoll_event *events, int room, int wait_ms) {
-    WAIT(int, CALL_POLL, 0, REAL(epoll_wait)(number, events, room, wait_ms), !result);
-}
-
-EXPORTED int epoll_pwait(int number, struct epoll_event *events, int room, int wait_ms, const sigset_t *mask) {
-    WAIT(int, CALL_POLL, 0, REAL(epoll_pwait)(number, events, room, wait_ms, mask), !result);
-}
-
-EXPORTED int sigsuspend(const sigset_t *mask) {
-    WAIT(int, CALL_POLL, 0, REAL(sigsuspend)(mask), false);
-}
-
-EXPORTED int sigwait(const sigset_t *set, int *number) {
-    WAIT(int, CALL_POLL, 0, REAL(sigwait)(set, number), false);
-}
-
-EXPORTED int pause(void) {
-    WAIT(int, CALL_POLL, 0, REAL(pause)(), false);
 }
 
 EXPORTED int flock(int number, int operation) {

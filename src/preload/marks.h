@@ -4,8 +4,6 @@
 
 #include "preload/events.h"
 
-enum { OBJECT_ADDRESS_BITS = 47 };
-
 /* An address names an object within its process, unless processes share it. */
 static inline uint64_t object_at(const volatile void *address, bool process_shared) {
     return (uintptr_t)address | (process_shared ? 0 : (uint64_t)writer.pid << OBJECT_ADDRESS_BITS);

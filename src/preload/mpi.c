@@ -198,7 +198,7 @@ static int run(const char *name, int (*wrapper)(struct mpi_call *call), struct m
         struct mpi_call call = {__extension__(mpi_function *) runtime_find(&real, #symbol, user),              \
                                 {a, b, c, d, e, f, g, h, i, j, k, l},                                          \
                                 {__VA_ARGS__}};                                                                \
-        return run(name, wrapper, &call, user);                                                                \
+        return call.real ? run(name, wrapper, &call, user) : 1; /* a program without MPI has probed for it */  \
     }
 #define WRAP(name, wrapper, ...)                                                                               \
     ENTRY(MPI_##name, "MPI_" #name, wrapper, __VA_ARGS__) ENTRY(PMPI_##name, "MPI_" #name, wrapper, __VA_ARGS__)

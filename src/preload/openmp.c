@@ -184,7 +184,9 @@ static void end_tool(void) {
 /* A runtime takes one tool, and the user's own comes first. */
 EXPORTED void *ompt_start_tool(unsigned version, const char *runtime);
 void *ompt_start_tool(unsigned version, const char *runtime) {
-    (void)version, (void)runtime;
+    __typeof__(&ompt_start_tool) next = REAL(ompt_start_tool);
+    void *users = next ? next(version, runtime) : NULL;
+    if (users) return users;
     static struct {
         int (*begin)(any_function (*)(const char *));
         void (*end)(void);

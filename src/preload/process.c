@@ -62,12 +62,13 @@ void process_note_mappings(void) {
 static void add_to_name(void *context, char *argument) {
     char *name = context;
     struct stat status = {0};
-    bool is_file =
-        !*name || (!system_call(SYS_stat, (long)argument, (long)&status, 0, 0) && S_ISREG(status.st_mode));
-    if (!is_file && !shared->all_arguments) return;
-    if (!*name) argument[strcspn(argument, " ")] = '\0'; /* some launchers put a whole command line there */
+    bool is_file = !system_call(SYS_stat, (long)argument, (long)&status, 0, 0) && S_ISREG(status.st_mode);
+    if (*name && !is_file && !shared->all_arguments) return;
+    /* Some launchers put a whole command line in the first. */
+    if (!*name && !is_file) argument[strcspn(argument, " ")] = '\0';
     const char *slash = strrchr(argument, '/'),
                *word = slash && (!*name || !shared->all_arguments) ? slash + 1 : argument;
+    if (!*name && !*word) word = "process";
     size_t length = strlen(name), size = strlen(word);
     if (length + size + 2 > NAME_BYTES) return;
     if (length) name[length++] = ' ';

@@ -12,11 +12,12 @@
 static bool active;
 static struct sigaction programs_action;
 static THREAD_LOCAL int timer_plus_one;
-static THREAD_LOCAL bool masked_by_program;
+static THREAD_LOCAL bool masked_by_program, pending;
 static THREAD_LOCAL int64_t sampled_cpu_ns;
 
 static void on_signal(int number, siginfo_t *info, void *context) {
     if (info->si_code != SI_TIMER || info->si_value.sival_ptr != &active) {
+        if ((pending = masked_by_program && timer_plus_one)) return;
         if (programs_action.sa_handler == SIG_DFL || programs_action.sa_handler == SIG_IGN) return;
         if (programs_action.sa_flags & SA_SIGINFO)
             programs_action.sa_sigaction(number, info, context);
@@ -43,7 +44,7 @@ void sampling_prepare_process(void) {
 /* The first period is cut short by a share that differs from thread to thread, so that short threads get their
  * samples. */
 void sampling_begin_thread(bool masked) {
-    timer_plus_one = 0;
+    timer_plus_one = pending = false;
     if (!active) return;
     uint64_t mask = UINT64_C(1) << (SIGURG - 1), before = 0;
     system_call(SYS_rt_sigprocmask, SIG_UNBLOCK, (long)&mask, (long)&before, sizeof mask);
@@ -101,6 +102,7 @@ static int change_mask(int (*real)(int, const sigset_t *, sigset_t *), int how, 
     if (result) return result;
     if (set && (named || how == SIG_SETMASK)) masked_by_program = named && how != SIG_UNBLOCK;
     if (before && was_masked) sigaddset(before, SIGURG);
+    if (pending && !masked_by_program) system_call(SYS_tgkill, writer.pid, writer.tid, SIGURG, 0);
     return 0;
 }
 

@@ -4,6 +4,7 @@
 #include <pthread.h>
 #include <semaphore.h>
 #include <stdarg.h>
+#include <threads.h>
 #include <unistd.h>
 
 #include "preload/calls.h"
@@ -20,6 +21,7 @@ extern char __libc_single_threaded
 static struct birth {
     atomic_bool taken;
     void *(*run)(void *);
+    thrd_start_t run_c11; /* in its place */
     void *argument;
     size_t stack_bytes;
     struct thread_event event;
@@ -30,11 +32,13 @@ static struct birth {
 static void *run_thread(void *context) {
     struct birth *birth = context;
     void *(*run)(void *) = birth->run, *argument = birth->argument;
+    thrd_start_t run_c11 = birth->run_c11;
     writer.stack_top = (uintptr_t)__builtin_frame_address(0);
     writer.stack_low = (uintptr_t)pthread_self() - birth->stack_bytes + STACK_MARGIN_BYTES;
     thread_begin(birth->event, birth->masks_samples);
     birth->taken = false;
-    void *result = run(argument);
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr): as glibc keeps such a result */
+    void *result = run ? run(argument) : (void *)(intptr_t)run_c11(argument);
     __asm__ volatile("" : : : "memory"); /* so that this frame stays, as the top */
     return result;
 }
@@ -47,21 +51,38 @@ static size_t stack_bytes_of(const pthread_attr_t *attributes) {
     return size;
 }
 
-EXPORTED int pthread_create(pthread_t *thread, const pthread_attr_t *attributes, void *(*run)(void *),
-                            void *argument) {
+/* NULL if the thread cannot be recorded from its start. */
+static struct birth *prepare_birth(const pthread_attr_t *attributes, void *(*run)(void *), thrd_start_t run_c11,
+                                   void *argument) {
     process_join();
     struct birth *birth = births;
     while (birth < births + BIRTHS && (!thread_is_recorded() || atomic_exchange(&birth->taken, true)))
         birth++;
-    if (birth == births + BIRTHS) return REAL(pthread_create)(thread, attributes, run, argument);
+    if (birth == births + BIRTHS) return NULL;
     birth->run = run;
+    birth->run_c11 = run_c11;
     birth->argument = argument;
     birth->stack_bytes = stack_bytes_of(attributes);
     birth->event = (struct thread_event){.other_tid = writer.tid, .other_ns = now_ns()};
     birth->masks_samples = sampling_is_masked();
+    return birth;
+}
+
+EXPORTED int pthread_create(pthread_t *thread, const pthread_attr_t *attributes, void *(*run)(void *),
+                            void *argument) {
+    struct birth *birth = prepare_birth(attributes, run, NULL, argument);
+    if (!birth) return REAL(pthread_create)(thread, attributes, run, argument);
     int result = REAL(pthread_create)(thread, attributes, run_thread, birth);
     if (result) birth->taken = false;
     return result;
+}
+
+EXPORTED int thrd_create(thrd_t *thread, thrd_start_t run, void *argument) {
+    struct birth *birth = prepare_birth(NULL, NULL, run, argument);
+    if (!birth) return REAL(thrd_create)(thread, run, argument);
+    int result = REAL(pthread_create)(thread, NULL, run_thread, birth);
+    if (result) birth->taken = false;
+    return !result ? thrd_success : result == ENOMEM ? thrd_nomem : thrd_error;
 }
 
 /* NOLINTBEGIN(performance-no-int-to-ptr): a pthread_t is an address */

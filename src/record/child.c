@@ -53,12 +53,17 @@ int child_start(struct child *child) {
     return read(child->channel, &problem, sizeof problem) == sizeof problem ? problem : 0;
 }
 
-/* What the terminal sends has reached the child already. */
+/* What the terminal or the child itself sends has reached the child already; but a hangup goes only to the
+ * leader of a session. */
+static bool is_for_child(const struct child *child, const struct signalfd_siginfo *info) {
+    pid_t sender = (pid_t)info->ssi_pid;
+    return info->ssi_code > SI_USER ? info->ssi_signo == SIGHUP && getsid(0) == getpid()
+                                    : info->ssi_signo != SIGCHLD && sender != getpid() && sender != child->pid;
+}
+
 void child_take_signals(struct child *child) {
     for (struct signalfd_siginfo info; read(child->signals, &info, sizeof info) == sizeof info;)
-        if (info.ssi_signo != SIGCHLD && info.ssi_code <= SI_USER && info.ssi_pid != (uint32_t)getpid() &&
-            !child->ended)
-            kill(child->pid, (int)info.ssi_signo);
+        if (!child->ended && is_for_child(child, &info)) kill(child->pid, (int)info.ssi_signo);
     int status;
     if (child->ended || !(child->ended = waitpid(child->pid, &status, WNOHANG) == child->pid)) return;
     child->status = WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);

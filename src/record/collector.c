@@ -8,6 +8,7 @@
 
 #include "base/threads.h"
 #include "base/units.h"
+#include "stacks/variables.h"
 
 enum { ROUNDS_BETWEEN_SWEEPS = 16 };
 
@@ -59,6 +60,18 @@ static uint32_t unwind(struct collector *collector, const struct thread_event *e
     return stack_table_add(&collector->stacks, &stack);
 }
 
+static void name_object(struct collector *collector, const struct thread_event *event) {
+    struct data_place place;
+    char name[200];
+    uint32_t known = collector->named_objects.count;
+    if (!variable_locate(&collector->stacks, event->pid, object_address(event->object), &place)) return;
+    uint32_t id = dict_add(&collector->named_objects, &event->object, sizeof event->object);
+    collector->stacks.failed |= id == NO_ID;
+    if (id == known && variable_name(place, name, sizeof name))
+        event_sink_put(collector->sink, (struct thread_event){.type = ON_VARIABLE, .object = event->object},
+                       slice_of(name));
+}
+
 static void take_event(struct collector *collector, const struct thread_event *shared) {
     struct thread_event event = *shared;
     bool forgets = event.type == ON_UNMAPPED || (event.type == ON_PROCESS && !collector->shared->by_kernel);
@@ -67,7 +80,8 @@ static void take_event(struct collector *collector, const struct thread_event *s
     if (event.type == ON_MAPPING) map_line(collector, event.pid, text_of(shared), false);
     if (event.type == ON_SAMPLE || event.type == ON_ENTER)
         event.stack = unwind(collector, &event, (const char *)(shared + 1));
-    if (event.type >= ON_PROCESS && event.type < ON_MAPPING)
+    if (event.type == ON_ENTER && event.sort <= CALL_BARRIER) name_object(collector, &event);
+    if (event.type >= ON_PROCESS && event.type < ON_VARIABLE)
         event_sink_put(collector->sink, event,
                        slice_of(event.type == ON_PROCESS || event.type == ON_NAME ? text_of(shared) : ""));
 }
@@ -139,6 +153,7 @@ bool collector_take(struct collector *collector) {
 
 void collector_free(struct collector *collector) {
     stack_table_free(&collector->stacks);
+    dict_free(&collector->named_objects);
     vec_free(&collector->taken_bytes);
     vec_free(&collector->records);
     vec_free(&collector->order);

@@ -21,6 +21,7 @@ struct collector {
     struct event_sink sink;
 
     struct stack_table stacks;
+    struct dict named_objects;
     bool heard_library;
     VEC(uint32_t) taken_bytes; /* of each chunk */
     VEC(struct pending_record) records;

@@ -12,6 +12,8 @@
 #include "base/sort.h"
 #include "base/text.h"
 
+enum { MOST_COPIED_BYTES = 16 << 20 };
+
 /* Every process of this kernel has the same. */
 static Elf *open_vdso(struct module *module) {
     const Elf64_Ehdr *header =
@@ -21,22 +23,36 @@ static Elf *open_vdso(struct module *module) {
     return elf_memory(memcpy(module->image, header, size), size);
 }
 
-static Elf *open_file(const char *path) {
+static int64_t modified_ns(const struct stat *status) {
+    return (int64_t)((uint64_t)status->st_mtim.tv_sec * 1000000000 + (uint64_t)status->st_mtim.tv_nsec);
+}
+
+static Elf *open_file(struct module *module) {
+    const char *path = module->path;
     struct stat status;
     int descriptor =
         *path == '/' && !stat(path, &status) && S_ISREG(status.st_mode) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
     if (descriptor < 0) return NULL;
-    Elf *elf = elf_begin(descriptor, ELF_C_READ_MMAP, NULL);
-    if (elf) elf_cntl(elf, ELF_C_FDREAD);
+    module->modified_ns = modified_ns(&status);
+    size_t size = (size_t)status.st_size;
+    bool copied = module->is_program && size <= MOST_COPIED_BYTES && (module->image = malloc(size + 1)) &&
+                  read(descriptor, module->image, size) == status.st_size;
+    Elf *elf = copied ? elf_memory(module->image, size) : elf_begin(descriptor, ELF_C_READ_MMAP, NULL);
+    if (elf && !copied) elf_cntl(elf, ELF_C_FDREAD);
     close(descriptor);
     return elf;
+}
+
+bool module_is_replaced(const struct module *module) {
+    struct stat status;
+    return module->modified_ns && !stat(module->path, &status) && modified_ns(&status) != module->modified_ns;
 }
 
 bool module_open(struct module *module) {
     if (module->tried) return module->elf;
     module->tried = true;
     elf_version(EV_CURRENT);
-    module->elf = strcmp(module->path, VDSO_PATH) ? open_file(module->path) : open_vdso(module);
+    module->elf = strcmp(module->path, VDSO_PATH) ? open_file(module) : open_vdso(module);
     if (elf_kind(module->elf) != ELF_K_ELF) module_close(module);
     if (module->elf) module->unwind_table = dwarf_getcfi_elf(module->elf);
     return module->elf;

@@ -20,11 +20,15 @@ struct module {
     bool tried;
     struct Elf *elf; /* NULL if it cannot be read */
     struct Dwarf_CFI_s *unwind_table;
-    char *image; /* of the vdso */
+    bool is_program;
+    char *image;         /* of a small program, which a build may soon write over; or of the vdso */
+    int64_t modified_ns; /* its file, when that was opened */
 };
 
 /* Opens it, unless that has been tried. False if it cannot be read. */
 bool module_open(struct module *module);
+/* Whether another file has taken the place of the one that it has opened. */
+bool module_is_replaced(const struct module *module);
 void module_close(struct module *module);
 
 /* The address of the byte at that offset in the file; the offset itself if the file cannot be read. */

@@ -18,6 +18,7 @@ void stack_table_free(struct stack_table *table) {
     vec_free(&table->spaces);
     vec_free(&table->modules);
     vec_free(&table->places);
+    vec_free(&table->latest_modules);
 }
 
 static address_space *space_of(struct stack_table *table, uint32_t pid) {
@@ -26,18 +27,20 @@ static address_space *space_of(struct stack_table *table, uint32_t pid) {
     return space;
 }
 
-/* Each process has generated code of its own. */
+/* Each process has generated code of its own. A file that is built anew becomes another module. */
 static uint32_t module_at(struct stack_table *table, const char *path, uint32_t pid) {
     char key[sizeof ANONYMOUS_PATH + sizeof pid];
     if (pid) memcpy(mempcpy(key, ANONYMOUS_PATH, sizeof ANONYMOUS_PATH), &pid, sizeof pid);
-    struct module *module =
-        dict_value(&table->module_paths, &table->modules, pid ? key : path, pid ? sizeof key : strlen(path));
-    table->failed |= !module;
-    if (!module) return NO_ID;
-    uint32_t id = (uint32_t)(module - table->modules.at);
-    module->path = dict_key(&table->module_paths, id);
-    module->pid = pid;
-    return id;
+    uint32_t *latest = dict_value(&table->module_paths, &table->latest_modules, pid ? key : path,
+                                  pid ? sizeof key : strlen(path));
+    if (latest && *latest && !module_is_replaced(&table->modules.at[*latest - 1])) return *latest - 1;
+    if (latest &&
+        vec_push(&table->modules,
+                 (struct module){dict_key(&table->module_paths, (uint32_t)(latest - table->latest_modules.at)),
+                                 pid}))
+        return (*latest = (uint32_t)table->modules.count) - 1;
+    table->failed = true;
+    return NO_ID;
 }
 
 void stack_table_expect(struct stack_table *table, const char *path, struct slice build_id) {
@@ -60,7 +63,10 @@ void stack_table_map(struct stack_table *table, uint32_t pid, struct code_mappin
         (table->failed |= !vec_reserve(space, space->count + 2)))
         return;
     if (generated) mapping.offset = mapping.start;
-    if (!space->count) module_open(&table->modules.at[mapping.module]);
+    if (!space->count) {
+        table->modules.at[mapping.module].is_program = true;
+        module_open(&table->modules.at[mapping.module]);
+    }
     size_t first = first_ending_after(space, mapping.start),
            end = FIRST_WHERE(i, first, space->count, space->at[i].start >= mapping.end), count = 0;
     if (fills && first < end) return;

@@ -35,6 +35,7 @@ struct stack_table {
     struct dict pids, module_paths, place_ids, stack_ids, call_names;
     VEC(address_space) spaces;
     VEC(struct module) modules;
+    VEC(uint32_t) latest_modules; /* 1 + the latest at each path */
     VEC(struct code_place) places;
     /* Called for an address that the process is not known to have; it may add mappings. May be NULL. */
     void (*find_mappings)(void *context, uint32_t pid);

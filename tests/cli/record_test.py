@@ -60,7 +60,7 @@ class Recording(Case):
                 for row in kinds[path[-1]], nodes[path]:
                     place = os.path.basename(row["file"]), row["line"], row["count"]
                     self.assertEqual(place, ("stages.c", line_of(PROGRAMS / "stages.c", path[-1]), None))
-            waits = str(self.json("list", "run.lanes", "--args", "--kinds", "^(pthread_mutex_lock|sem_wait|read)$"))
+            waits = str(self.json("list", "run.lanes", "--args", "--kinds", "^(pthread_mutex_lock|sem_wait|read)"))
             for name in "table_lock", "filled", "pipe":
                 self.assertIn(name, waits)
             self.assertNotIn("producer", {row["kind"] for row in self.json("list", "run.lanes", "--lanes", "^main$")["intervals"]})
@@ -71,8 +71,19 @@ class Recording(Case):
     def test_children_are_followed_however_they_start(self):
         program = self.build("guest")
         for way in WITH, WITHOUT:
-            for mode in "fork", "vfork", "clear", "close":
+            for mode in "fork", "vfork", "clear", "close", "c11":
                 self.behaves(program, mode, way, "in_child")
+
+    def test_a_killed_child_ends_when_it_is_reaped(self):
+        self.behaves(self.build("guest"), "reap", WITHOUT, "in_child")
+        _, child = self.json("stats", "run.lanes")["lanes"]
+        self.assertGreater(child["dead_after_ns"], 30e6)
+
+    def test_a_program_that_is_written_over_keeps_its_own_names(self):
+        self.build("guest"), self.build("stages")
+        self.record("sh", "-c", "cp guest 'a b' && './a b' errno && sleep 0.2 && cp stages 'a b' && './a b'")
+        self.assertTrue({"before_the_end", "hold_lock"} <= set(self.kinds()))
+        self.assertIn("a b", {lane["group"] for lane in self.json("stats", "run.lanes")["lanes"]})
 
     def test_the_program_keeps_its_signals_errno_libraries_and_cancellation(self):
         program = self.build("guest")

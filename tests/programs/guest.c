@@ -12,6 +12,7 @@
 #include <sys/resource.h>
 #include <sys/time.h>
 #include <sys/wait.h>
+#include <threads.h>
 #include <unistd.h>
 
 #include "work.h"
@@ -91,7 +92,13 @@ static void profiles(void) {
     setitimer(ITIMER_PROF, &(struct itimerval){{0, 10000}, {0, 10000}}, NULL);
     before_the_end();
     setitimer(ITIMER_PROF, &(struct itimerval){{0, 0}, {0, 0}}, NULL);
+    sigset_t urgent;
+    sigemptyset(&urgent);
+    sigaddset(&urgent, SIGURG);
+    sigprocmask(SIG_BLOCK, &urgent, NULL);
     raise(SIGURG);
+    printf("%d ", ticks / 1000000);
+    sigprocmask(SIG_UNBLOCK, &urgent, NULL);
     printf("%d %d\n", ticks % 1000000 > 0, ticks / 1000000);
 }
 
@@ -129,6 +136,27 @@ static void cancels(void) {
     pthread_cancel(thread);
     pthread_join(thread, &result);
     printf("%d\n", result == PTHREAD_CANCELED);
+}
+
+static int work_in_c11(void *unused) {
+    in_child();
+    return unused ? 0 : -5;
+}
+
+static void uses_c11(void) {
+    thrd_t thread;
+    int result = 0;
+    printf("%d ", thrd_create(&thread, work_in_c11, NULL));
+    printf("%d ", thrd_join(thread, &result));
+    printf("%d\n", result);
+}
+
+static void reaps(void) {
+    pid_t child = fork();
+    if (!child) in_child(), raise(SIGKILL);
+    while (!waitpid(child, NULL, WNOHANG))
+        usleep(1000);
+    before_the_end();
 }
 
 static void *count(void *times) {
@@ -205,7 +233,8 @@ int main(int count, char **arguments) {
                  {"child", child},          {"close", closes},      {"dlopen", loads},
                  {"sigprof", profiles},     {"errno", keeps_errno}, {"cancel", cancels},
                  {"threads", many_threads}, {"contend", contends},  {"locks", locks_alone},
-                 {"rounds", rounds}, {"crash", crashes},        {"kill", is_killed},    {"interrupt", is_interrupted}};
+                 {"rounds", rounds},        {"c11", uses_c11},      {"reap", reaps},
+                 {"crash", crashes},        {"kill", is_killed},    {"interrupt", is_interrupted}};
     program = arguments[0];
     counter = count > 2 ? atol(arguments[2]) : 0;
     for (size_t i = 0; count > 1 && i < sizeof MODES / sizeof *MODES; i++)

@@ -12,8 +12,14 @@ static uint32_t find_process(struct event_timeline *timeline, const struct threa
     if (id && *id && !(timeline->processes.at[*id - 1].ended && event->type == ON_PROCESS)) return *id - 1;
     const struct event_thread *creator =
         event->type == ON_PROCESS ? thread_with_tid(timeline, event->other_tid) : NULL;
-    struct event_process process = {
-        creator ? timeline->processes.at[creator->process].name : NULL, NO_ID, NO_ID, 0, NO_ID, INT64_MIN, -1};
+    struct event_process process = {creator ? timeline->processes.at[creator->process].name : NULL,
+                                    NO_ID,
+                                    NO_ID,
+                                    0,
+                                    NO_ID,
+                                    INT64_MIN,
+                                    -1,
+                                    .parent = creator ? creator->process : NO_ID};
     return builder_check(timeline->builder, id && vec_push(&timeline->processes, process))
                ? (*id = (uint32_t)timeline->processes.count) - 1
                : NO_ID;
@@ -99,6 +105,8 @@ const struct event_thread *lives_end_threads(struct event_timeline *timeline, ui
     for (uint32_t id = own->last_thread; id != NO_ID; id = timeline->threads.at[id].earlier)
         if (&timeline->threads.at[id] != survivor)
             lives_end_thread(timeline, &timeline->threads.at[id], time_ns);
+    own->last_thread = survivor ? (uint32_t)(survivor - timeline->threads.at) : NO_ID;
+    if (survivor) timeline->threads.at[own->last_thread].earlier = NO_ID;
     own->ended = !survivor;
     return own->last_to_end == NO_ID ? NULL : &timeline->threads.at[own->last_to_end];
 }

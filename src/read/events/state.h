@@ -16,6 +16,8 @@ struct event_process {
     int64_t exit_ns; /* when it said that it would end; or INT64_MIN */
     int64_t rank;    /* or -1 */
     bool ended;
+    uint32_t parent;       /* a process, or NO_ID */
+    uint32_t exited_child; /* 1 + the thread that has last ended one of its children; or 0 */
 };
 
 struct event_thread {
@@ -60,7 +62,7 @@ struct spare_time {
 
 struct event_host {
     uint64_t id, core_mask;
-    int64_t shift_ns, most_cores, allowed_cores;
+    int64_t wall_ahead_ns, most_cores, allowed_cores;
 };
 
 struct event_timeline {
@@ -89,7 +91,8 @@ struct event_timeline {
     size_t host, first_thread;
     unsigned has;
     int64_t now_ns, least_spacing_ns;
-    struct dict pids, tids, call_names;
+    struct dict pids, tids, call_names, variables;
+    id_vec variable_names;
     id_vec process_ids, thread_ids; /* 1 + the latest with each */
     VEC(struct part_function {
         const char *name;

@@ -24,6 +24,8 @@ static void end_part(struct event_timeline *timeline) {
     dict_free(&timeline->pids);
     dict_free(&timeline->tids);
     dict_free(&timeline->call_names);
+    dict_free(&timeline->variables);
+    vec_free(&timeline->variable_names);
     vec_free(&timeline->process_ids);
     vec_free(&timeline->thread_ids);
     vec_free(&timeline->functions);
@@ -40,9 +42,9 @@ static void begin_part(struct event_timeline *timeline, const struct thread_even
          timeline->host < timeline->hosts.count && timeline->hosts.at[timeline->host].id != event->object;)
         timeline->host++;
     if (timeline->host == timeline->hosts.count)
-        builder_check(builder,
-                      vec_push(&timeline->hosts, (struct event_host){event->object, .shift_ns = event->other_ns,
-                                                                     .allowed_cores = event->amount}));
+        builder_check(builder, vec_push(&timeline->hosts,
+                                        (struct event_host){event->object, .wall_ahead_ns = event->other_ns,
+                                                            .allowed_cores = event->amount}));
     if (!timeline->parts++ && event->size)
         builder->trace->about.title = builder_text(builder, "%.*s", (int)event->size, text);
     timeline->has = event->flags;
@@ -53,7 +55,7 @@ static void begin_part(struct event_timeline *timeline, const struct thread_even
 
 /* INT64_MIN for a time of 0, or one that is years away. */
 static int64_t trace_time(struct event_timeline *timeline, int64_t time_ns) {
-    int64_t wall_ns = (int64_t)((uint64_t)time_ns + (uint64_t)timeline->hosts.at[timeline->host].shift_ns);
+    int64_t wall_ns = (int64_t)((uint64_t)time_ns + (uint64_t)timeline->hosts.at[timeline->host].wall_ahead_ns);
     if (time_ns && !timeline->has_origin) timeline->origin_ns = wall_ns, timeline->has_origin = true;
     int64_t since_ns = (int64_t)((uint64_t)wall_ns - (uint64_t)timeline->origin_ns);
     return time_ns && since_ns > -MAX_TIME_NS / 4 && since_ns < MAX_TIME_NS / 4 ? since_ns : INT64_MIN;
@@ -77,8 +79,8 @@ static void take_process(struct event_timeline *timeline, struct event_thread *t
 }
 
 /* The wait for a child is ended by that child's last thread. */
-static void take_leaving(struct event_timeline *timeline, struct event_thread *thread,
-                         struct thread_event *event) {
+static void reap_child(struct event_timeline *timeline, const struct event_thread *thread,
+                       struct thread_event *event) {
     const struct event_thread *child =
         event->amount > 0 ? thread_with_tid(timeline, (uint32_t)event->amount) : NULL;
     if (child && child->process != thread->process &&
@@ -86,19 +88,24 @@ static void take_leaving(struct event_timeline *timeline, struct event_thread *t
         event->other_tid = child->tid;
         event->other_ns = min64(child->last_ns, event->time_ns);
     }
-    waits_leave(timeline, thread, event);
 }
 
 static void take(struct event_timeline *timeline, struct event_thread *thread, struct thread_event *event) {
     struct event_process *process = &timeline->processes.at[thread->process];
+    if (event->type == ON_LEAVE || event->type == ON_CLOCK) reap_child(timeline, thread, event);
     switch (event->type) {
     case ON_SAMPLE: waits_take_sample(timeline, thread, event); return;
     case ON_ENTER: waits_enter(timeline, thread, event); return;
-    case ON_LEAVE: take_leaving(timeline, thread, event); return;
+    case ON_LEAVE: waits_leave(timeline, thread, event); return;
     case ON_RELEASE: waits_release(timeline, thread, event); return;
     case ON_NAME: return;
     case ON_PROCESS: take_process(timeline, thread, event); break;
-    case ON_EXIT: process->exit_ns = event->time_ns; break;
+    case ON_EXIT:
+        process->exit_ns = event->time_ns;
+        if (process->parent != NO_ID)
+            timeline->processes.at[process->parent].exited_child =
+                (uint32_t)(thread - timeline->threads.at) + 1;
+        break;
     case ON_RANK:
         process->rank = clamp64(event->rank, 0, MAX_RANKS - 1);
         timeline->has_ranks = true;
@@ -120,7 +127,8 @@ const char *event_timeline_add(struct event_timeline *timeline, const struct thr
     struct thread_event event = *given;
     if (event.type == ON_HOST) begin_part(timeline, &event, text);
     if (timeline->builder->stopped || event.type == ON_HOST) return NULL;
-    if (!timeline->parts || event.type > ON_COMPLETE) return "the event is of no known type";
+    if (!timeline->parts || event.type > ON_VARIABLE) return "the event is of no known type";
+    if (event.type == ON_VARIABLE) return waits_name_object(timeline, &event, text), NULL;
     if (event.type < ON_PROCESS) return frames_define(timeline, &event, text);
     if (event.type == ON_LOST || event.type == ON_THINNED) {
         *(event.type == ON_LOST ? &timeline->lost : &timeline->thinned) += clamp64(event.amount, 0, UINT32_MAX);

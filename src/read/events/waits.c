@@ -6,7 +6,7 @@
 #include "read/events/frames.h"
 #include "read/events/states.h"
 
-enum { UNCONTENDED_NS = 20000, ADDRESS_BITS = 47 };
+enum { UNCONTENDED_NS = 20000 };
 
 /* Those before that time were in no recorded call. */
 static void show_sleeps(struct event_timeline *timeline, struct event_thread *thread, int64_t until_ns) {
@@ -19,15 +19,26 @@ static void show_sleeps(struct event_timeline *timeline, struct event_thread *th
     thread->sleeps.count = 0;
 }
 
+void waits_name_object(struct event_timeline *timeline, const struct thread_event *event, const char *text) {
+    uint32_t *name =
+        dict_value(&timeline->variables, &timeline->variable_names, &event->object, sizeof event->object);
+    if (builder_check(timeline->builder, name))
+        *name = builder_name(timeline->builder, text, strnlen(text, event->size)) + 1;
+}
+
+static struct label describe_descriptor(uint64_t id) {
+    return id & SOCKET_ID ? label_printf("socket from port %u to %u", (uint16_t)(id >> 16), (uint16_t)id)
+           : id >> 32     ? label_printf("descriptor %u", (uint32_t)id)
+                          : label_printf("pipe %" PRIu64, id);
+}
+
 static uint32_t name_object(struct event_timeline *timeline, enum call_sort sort, uint64_t object) {
     if (!object || sort == CALL_JOIN || sort == CALL_OPENMP) return 0;
-    struct label name = !call_may_work(sort) ? label_printf("%s at 0x%" PRIx64,
-                                                            sort == CALL_LOCK      ? "lock"
-                                                            : sort == CALL_BARRIER ? "barrier"
-                                                                                   : "object",
-                                                            object & ((UINT64_C(1) << ADDRESS_BITS) - 1))
-                        : object >> 33       ? label_printf("descriptor %u", (uint32_t)(object >> 1))
-                                             : label_printf("pipe %" PRIu64, object >> 1);
+    uint32_t variable = dict_find(&timeline->variables, &object, sizeof object);
+    if (variable != NO_ID) return timeline->variable_names.at[variable];
+    const char *what = sort == CALL_LOCK ? "lock" : sort == CALL_BARRIER ? "barrier" : "object";
+    struct label name = call_may_work(sort) ? describe_descriptor(object >> 1)
+                                            : label_printf("%s at 0x%" PRIx64, what, object_address(object));
     return builder_name(timeline->builder, name.text, strlen(name.text)) + 1;
 }
 
@@ -142,17 +153,39 @@ void waits_release(struct event_timeline *timeline, const struct event_thread *t
                      (struct span){event->other_ns, event->time_ns}, false);
 }
 
-/* The other end of a pipe marks it as its own call begins, which may be earlier and go on. An edge from a
- * thread to itself says that nobody has ended its wait. */
+struct waking {
+    const struct event_thread *thread; /* NULL if none is known */
+    int64_t time_ns;
+    bool inferred;
+};
+
+/* The other end of a pipe marks it as its own call begins, which may be earlier and go on. A process that ends
+ * marks nothing, though it closes its pipes and signals to its parent. */
+static struct waking find_waking(const struct event_timeline *timeline, const struct event_thread *thread,
+                                 const struct thread_event *event) {
+    const struct thread_call *call = &thread->call;
+    const struct event_thread *waker =
+        event->other_tid && event->other_ns != INT64_MIN ? thread_with_tid(timeline, event->other_tid) : NULL;
+    if (waker && (waker == thread || waker->pairer.lane == NO_ID)) waker = NULL;
+    if (waker && event->other_ns > call->start_ns) return (struct waking){waker, event->other_ns};
+    if (!call_may_work(call->sort) || event->flags & EVENT_FAILED) return (struct waking){NULL};
+    uint32_t child = call->sort == CALL_POLL ? timeline->processes.at[thread->process].exited_child : 0;
+    const struct event_thread *enders[] = {waker, child ? &timeline->threads.at[child - 1] : NULL};
+    for (size_t i = 0; i < COUNT_OF(enders); i++)
+        if (enders[i] && timeline->processes.at[enders[i]->process].exit_ns > call->start_ns)
+            return (struct waking){enders[i], min64(enders[i]->last_ns, event->time_ns), true};
+    return (struct waking){waker, event->other_ns};
+}
+
+/* An edge from a thread to itself says that nobody has ended its wait. */
 void waits_leave(struct event_timeline *timeline, struct event_thread *thread,
                  const struct thread_event *event) {
     struct thread_call call = thread->call;
-    const struct event_thread *waker =
-        event->other_tid && event->other_ns != INT64_MIN ? thread_with_tid(timeline, event->other_tid) : NULL;
-    bool during = event->other_ns > call.start_ns, failed = event->flags & EVENT_FAILED;
-    if (waker && (waker == thread || waker->pairer.lane == NO_ID || (!during && !call_may_work(call.sort))))
-        waker = NULL;
-    states_take(timeline, thread, event, waker && during ? event->other_ns : INT64_MIN);
+    struct waking waking = find_waking(timeline, thread, event);
+    const struct event_thread *waker = waking.thread;
+    bool failed = event->flags & EVENT_FAILED;
+    states_take(timeline, thread, event,
+                waker && !waking.inferred && waking.time_ns > call.start_ns ? waking.time_ns : INT64_MIN);
     if (!call.sort) return;
     if (call_may_work(call.sort)) thread->call.object = event->object;
     uint32_t lane = thread->pairer.lane;
@@ -167,10 +200,11 @@ void waits_leave(struct event_timeline *timeline, struct event_thread *thread,
                          (struct span){call.start_ns, event->other_ns}, true);
         take_lock(timeline, lane, call.object, event->time_ns, false);
     } else if (waker) {
-        builder_edge(timeline->builder,
-                     edge_between(call.sort == CALL_JOIN || call.sort == CALL_CHILD ? EDGE_WAITED : EDGE_WAKE,
-                                  waker->pairer.lane, max64(event->other_ns, call.start_ns + 1), lane,
-                                  event->time_ns));
+        struct edge edge =
+            edge_between(call.sort == CALL_JOIN || call.sort == CALL_CHILD ? EDGE_WAITED : EDGE_WAKE,
+                         waker->pairer.lane, max64(waking.time_ns, call.start_ns + 1), lane, event->time_ns);
+        edge.inferred = waking.inferred;
+        builder_edge(timeline->builder, edge);
     } else if (failed || call.sort == CALL_SLEEP || call.sort == CALL_FILE) {
         builder_edge(timeline->builder, edge_between(EDGE_WAKE, lane, call.start_ns, lane, event->time_ns));
     }
