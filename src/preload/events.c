@@ -99,8 +99,8 @@ __attribute__((noinline)) size_t event_write_stack(struct thread_event *event, s
     size_t size = own ? writer.stack_top - registers->sp : 0;
     if (!own || size > MOST_STACK_BYTES) event->flags |= EVENT_TRUNCATED;
     if (size > MOST_STACK_BYTES) size = MOST_STACK_BYTES;
-    append(event, registers, sizeof *registers, (const void *)registers->sp,
-           size);                        /* NOLINT(performance-no-int-to-ptr) */
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
+    append(event, registers, sizeof *registers, (const void *)registers->sp, size);
     __asm__ volatile("" : : : "memory"); /* so that this frame is still there during the copy */
     return size;
 }

@@ -99,8 +99,8 @@ static void end_thread(void *value) {
     struct thread_event event = {.type = ON_END};
     event_read_clock(&event);
     event_write(&event, NULL);
-    mark_waker(object_at((const void *)pthread_self(), false),
-               event.time_ns); /* NOLINT(performance-no-int-to-ptr) */
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr): a pthread_t is an address */
+    mark_waker(object_at((const void *)pthread_self(), false), event.time_ns);
     event_release_chunk();
     writer.pid = 0;
     has_ended = true;

@@ -14,8 +14,8 @@
 
 enum { BIRTHS = 4096, SHARED_MUTEX = 128, STACK_MARGIN_BYTES = 16 << 10 };
 
-extern char __libc_single_threaded
-    __attribute__((weak)); /* NOLINT(bugprone-reserved-identifier): from glibc 2.32 on */
+/* NOLINTNEXTLINE(bugprone-reserved-identifier): from glibc 2.32 on */
+extern char __libc_single_threaded __attribute__((weak));
 
 /* Threads that have been created and have not begun. */
 static struct birth {

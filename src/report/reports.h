@@ -43,6 +43,7 @@ void report_profile_as_step(struct report *report, const struct profile *profile
 void report_list(struct report *report, const struct trace *trace, struct span range,
                  const struct conditions *conditions, bool with_args);
 /* `counts` is for a profile whose metric is no time. */
+/* `trace` is NULL for a profile. */
 void report_tree(struct report *report, const struct about *about, const struct trace *trace,
                  const struct tree *tree, bool counts);
 /* A line for each stack, as flame graph tools read them. False when out of memory. */

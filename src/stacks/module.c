@@ -113,7 +113,9 @@ void module_expect(struct module *module, struct slice build_id) {
     for (size_t i = 0; i < build_id.size; i++)
         text_append(copy, sizeof copy, i < 2 ? "/%02x" : "%02x", (unsigned char)build_id.at[i]);
     text_append(copy, sizeof copy, "/elf");
-    *module = (struct module){copy};
+    module->path = copy;
+    module->tried = false;
     has_build_id(module, build_id);
     module->path = path;
+    module->modified_ns = 0; /* the file at that path is not the one that was recorded */
 }

@@ -42,6 +42,7 @@ size_t table_find_block(const struct table *table, size_t index);
 
 /* The block that has the record, with its place there in `*index`; NULL if that block is damaged. */
 static inline const struct block *table_locate(const struct table *table, size_t *index) {
+    if (!table->blocks.at) return NULL;
     size_t number = table->has_short_blocks ? table_find_block(table, *index) : *index / BLOCK_INTERVALS;
     const struct table_block *entry = &table->blocks.at[number];
     *index -= entry->first;

@@ -566,7 +566,7 @@ def record() -> None:
     locks = race_recorders({"bare": [], "record": ours}, [guest, "locks"], 5)
     show("40 M uncontended locks / bare", locks["record"][0], locks["bare"][0], "s", 3)
     show("their recording / 20 MB", (DATA / "recorded.lanes").stat().st_size / 1e6, 20, "MB", 1)
-    short, long = ([guest, "rounds", str(rounds)] for rounds in (1000, 10000))
+    short, long = ([str(guest), "rounds", str(rounds)] for rounds in (1000, 10000))
     first, second = (race_recorders({"record": ours}, command, 3)["record"] for command in (short, long))
     show("ten times as long a run: its time", second[0], first[0], "s", 10.2)
     show("the same: written after its end", second[1], first[1], "s", 10)

@@ -61,7 +61,7 @@ static void report_on_profile(struct report *report, const struct profile *profi
     if (balance_of_profile(&balance, profile, NULL)) report_balance(report, &profile->about, &balance);
     struct tree tree;
     if (tree_of_profile(&tree, profile, NULL, NULL, NULL, false))
-        report_tree(report, &profile->about, &tree, false);
+        report_tree(report, &profile->about, NULL, &tree, false);
     tree_free(&tree);
     profile_totals_free(&totals);
     balance_free(&balance);
@@ -84,7 +84,7 @@ static void report_all(struct report *report, const struct trace *trace, const s
     if (messages_compute(&messages, trace, totals->range, NULL)) report_messages(report, trace, &messages);
     struct tree tree;
     if (tree_of_trace(&tree, trace, totals->range, trace->count % 3 == 0, NULL))
-        report_tree(report, &trace->about, &tree, false);
+        report_tree(report, &trace->about, trace, &tree, false);
     tree_free(&tree);
     report_buckets(report, trace, grid_of(totals->range, 5), true);
     balance_free(&balance);

@@ -187,7 +187,7 @@ static void read_marks_and_counters(struct reader *reader) {
             code_real(codec, &value);
             codec->damaged |= !isfinite(value);
             keep(reader, record_list_add(&vec_last(&reader->lists.values),
-                                         (int64_t[COUNTER_FIELDS]){time_ns, field_of_real(value)}));
+                                         (int64_t[MAX_FIELDS]){time_ns, field_of_real(value)}));
         }
     }
 }

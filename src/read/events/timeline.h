@@ -12,7 +12,7 @@ struct event_timeline;
 struct event_timeline *event_timeline_begin(struct builder *builder);
 /* An ON_HOST begins each part. The text is the event's `size`. Returns what is wrong with the event, or NULL.
  */
-const char *event_timeline_add(struct event_timeline *timeline, const struct thread_event *event,
+const char *event_timeline_add(struct event_timeline *timeline, const struct thread_event *given,
                                const char *text);
 /* It frees the timeline. Returns the HOST_ flags that some part lacks. */
 unsigned event_timeline_end(struct event_timeline *timeline);
