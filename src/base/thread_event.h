@@ -91,6 +91,7 @@ enum {
     /* Of a host: what was recorded. */
     HOST_HAS_SWITCHES = 64,
     HOST_HAS_LIBRARY = 128,
+    HOST_WAS_OUTLIVED = 256, /* by some of the command's processes */
 };
 
 enum { NO_CLOCK = -1 };

@@ -73,7 +73,7 @@ static const struct spec {
     const char *help;
 } SPECS[] = {
     {"output", 'o', "FILE", ALL & ~VIEW, "write there, in the form that the extension names"},
-    {"output", 'o', "OUT", RECORD, "write OUT.lanes; or under mpirun, a part of the folder OUT"},
+    {"output", 'o', "OUT", RECORD, "a file NAME.lanes; any other name is a folder, with a part for each rank"},
     {"rate", OPT_RATE, "HZ", RECORD, "samples a second of each thread's CPU time; the default is 250"},
     {"arguments", OPT_ARGUMENTS, NULL, RECORD,
      "name processes with all their arguments, which may hold secrets"},

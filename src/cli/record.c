@@ -14,6 +14,7 @@
 struct destination {
     char path[PATH_MAX];
     bool is_part; /* of a folder, which holds each rank's events as they are */
+    bool has_made_folder;
 };
 
 /* What a launcher of MPI has told this process, or -1. */
@@ -37,8 +38,9 @@ static bool choose_destination(const struct options *options, struct destination
             ranks = from_launcher(
                 (const char *[]){"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS", NULL});
     const char *output = options->output;
+    if (output && !strcmp(output, "-")) return FAIL(error, "-o: standard output is the command's; name a file");
     if ((destination->is_part = output && strcmp(path_extension(output), "lanes"))) {
-        if (mkdir(output, 0777) && errno != EEXIST)
+        if (!(destination->has_made_folder = !mkdir(output, 0777)) && errno != EEXIST)
             return FAIL(error, "cannot make the folder %s: %s", output, strerror(errno));
         for (int64_t stale = rank < 0 ? 1 : ranks;
              rank <= 0 && stale > 0 && name_part(destination, output, stale) && !unlink(destination->path);)
@@ -84,7 +86,7 @@ static bool pack_events(FILE *events, const char *path) {
 }
 
 enum status command_record(const struct options *options) {
-    struct destination destination;
+    struct destination destination = {""};
     struct record_result result = {0};
     struct error error = {""};
     struct record_options recording = {(char *const *)options->load.paths, 1000000000 / options->rate,
@@ -99,6 +101,7 @@ enum status command_record(const struct options *options) {
     done = done && (destination.is_part ? copy_part(events, destination.path, &error)
                                         : pack_events(events, destination.path));
     if (events) fclose(events);
+    if (!done && destination.has_made_folder) rmdir(options->output);
     if (!done && *error.text) say("error: %s", error.text);
     if (done && !options->output) say("wrote %s", destination.path);
     return done                       ? (enum status)result.status

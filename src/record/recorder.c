@@ -23,6 +23,8 @@ struct recorder {
     struct kernel_source kernel;
     struct collector collector;
     FILE *events;
+    int segment;
+    bool outlived;
     int problem; /* the errno that has ended the recording */
 };
 
@@ -99,7 +101,8 @@ static struct thread_event describe_host(const struct recorder *recorder) {
                                  .other_ns = wall.tv_sec * INT64_C(1000000000) + wall.tv_nsec - now_ns,
                                  .amount = control_group_cores(OWN_CONTROL_GROUPS),
                                  .flags = (recorder->collector.shared->by_kernel ? HOST_HAS_SWITCHES : 0) |
-                                          (recorder->collector.heard_library ? HOST_HAS_LIBRARY : 0)};
+                                          (recorder->collector.heard_library ? HOST_HAS_LIBRARY : 0) |
+                                          (recorder->outlived ? HOST_WAS_OUTLIVED : 0)};
 }
 
 /* The names come first, so that a reader can go through the events once. */
@@ -128,6 +131,8 @@ static bool run(struct recorder *recorder, FILE *out, struct record_result *resu
     if ((result->problem = child_start(&recorder->child)))
         return FAIL(error, "cannot run %s: %s", *recorder->options->command, strerror(result->problem));
     follow(recorder);
+    struct shmid_ds users;
+    recorder->outlived = !shmctl(recorder->segment, IPC_STAT, &users) && users.shm_nattch > 1;
     shared->stopped = result->ran = true;
     result->status = recorder->child.status;
     kernel_close(&recorder->kernel);
@@ -139,14 +144,13 @@ static bool run(struct recorder *recorder, FILE *out, struct record_result *resu
 bool record_command(const struct record_options *options, FILE *out, struct record_result *result,
                     struct error *error) {
     char library[PATH_MAX];
-    int segment;
     struct recorder recorder = {options, .events = options->scratch};
     *result = (struct record_result){0};
     recorder.collector.kernel = &recorder.kernel;
     recorder.collector.sink = (struct event_sink){write_event, recorder.events};
     bool created = find_library(library, error) &&
-                   (recorder.collector.shared = create_segment(&segment, error)) &&
-                   child_create(&recorder.child, options->command, library, segment, error),
+                   (recorder.collector.shared = create_segment(&recorder.segment, error)) &&
+                   child_create(&recorder.child, options->command, library, recorder.segment, error),
          recorded = created && run(&recorder, out, result, error);
     if (created) child_close(&recorder.child);
     if (recorder.collector.shared) shmdt(recorder.collector.shared);

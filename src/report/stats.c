@@ -37,8 +37,8 @@ static void report_kinds_of(struct report *report, const struct trace *trace, co
                                           {"line", NULL},
                                           {"samples", NULL}};
     static const struct field SAMPLED_FIELDS[] = {
-        {NULL, "kind"}, {NULL, "class"}, {NULL, "calls"},   {NULL, "total"},   {NULL, "self"}, {NULL, "share"},
-        {NULL, NULL},   {NULL, NULL},    {NULL, "longest"}, {NULL, NULL},      {NULL, NULL},   {NULL, NULL},
+        {NULL, "kind"}, {NULL, "class"}, {NULL, "calls"},   {NULL, NULL},      {NULL, "self"}, {NULL, "share"},
+        {NULL, NULL},   {NULL, NULL},    {NULL, "longest"}, {NULL, "total"},   {NULL, NULL},   {NULL, NULL},
         {NULL, NULL},   {NULL, NULL},    {NULL, NULL},      {NULL, "samples"}, {NULL, "where"}};
     static const struct field SUMMARY_FIELDS[] = {
         {"name", "kind"},          {"class", NULL},        {"count", "count"},

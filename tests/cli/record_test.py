@@ -85,6 +85,18 @@ class Recording(Case):
         self.assertTrue({"before_the_end", "hold_lock"} <= set(self.kinds()))
         self.assertIn("a b", {lane["group"] for lane in self.json("stats", "run.lanes")["lanes"]})
 
+    def test_functions_of_one_name_stay_apart(self):
+        for name, caller in ("a", "int main(void) { void b(void); b();"), ("b", "void b(void) {"):
+            self.write(f"{name}.c", f'#include "{PROGRAMS}/work.h"\nstatic void step(void) {{ WORK(30); }}\n{caller} step(); }}')
+        subprocess.run(["cc", "-g", "a.c", "b.c"], cwd=self.tmp, check=True)
+        self.record("./a.out")
+        self.assertEqual({name: kind["file"] for name, kind in self.kinds().items() if "step" in name}, {"step": "b.c", "step (a.c:2)": "a.c"})
+
+    def test_a_process_that_outlives_the_command_is_noted(self):
+        for script, noted in ("sleep 1 >&- 2>&- & sleep 0.1", True), ("sleep 0.01", False):
+            self.record("sh", "-c", script)
+            self.assertEqual("outlived" in str(self.json("stats", "run.lanes")["notes"]), noted)
+
     def test_the_program_keeps_its_signals_errno_libraries_and_cancellation(self):
         program = self.build("guest")
         for way in WITH, WITHOUT:
@@ -126,7 +138,7 @@ class Recording(Case):
 
     def test_statuses_streams_and_names(self):
         self.assertEqual(self.record("sh", "-c", "cat; exit 7", input=b"typed", status=7).stdout, "typed")
-        self.refused("cannot run absent", "record", "--", "absent", status=127)
+        self.refused("cannot run absent", "record", "-o", "folder", "--", "absent", status=127)
         self.refused("cannot run", "record", "--", self.write("plain", "text"), status=126)
         self.refused("cannot write", "record", "-o", "no/folder.lanes", "--", "touch", "ran", status=125)
         for _ in range(2):

@@ -44,6 +44,13 @@ static struct meaning meaning_of_sampled(const char *name) {
                : (struct meaning){CLASS_OVERHEAD, PART_WRAPPER, SOURCE_FORMAT};
 }
 
+/* Static functions of different files may share a name, as all lambdas do. */
+static bool is_other_function(const struct kind *kind, const struct part_function *function) {
+    return kind->file && *function->file &&
+           (strcmp(kind->file, function->file) ||
+            (kind->line != function->line && !strcmp(kind->name, "operator()")));
+}
+
 static uint32_t kind_of(struct event_timeline *timeline, struct part_function *function) {
     if (function->kind != NO_ID) return function->kind;
     struct builder *builder = timeline->builder;
@@ -57,8 +64,12 @@ static uint32_t kind_of(struct event_timeline *timeline, struct part_function *f
         name = builder_text(builder, "%s (on a core)", name);
     }
     size_t known = builder->trace->kinds.count;
-    function->kind = builder_kind(builder, name, strlen(name),
-                                  function->sort ? meaning_of_call(function) : meaning_of_sampled(name));
+    struct meaning meaning = function->sort ? meaning_of_call(function) : meaning_of_sampled(name);
+    function->kind = builder_kind(builder, name, strlen(name), meaning);
+    if (function->kind < known && is_other_function(&builder->trace->kinds.at[function->kind], function)) {
+        name = builder_text(builder, "%s (%s:%u)", name, function->file, function->line);
+        function->kind = builder_kind(builder, name, strlen(name), meaning);
+    }
     if (function->kind != known) return function->kind;
     struct kind *kind = &builder->trace->kinds.at[known];
     kind->category = function->sort ? NULL : builder_detail(builder, slice_of(CATEGORY_SAMPLED));
@@ -131,9 +142,17 @@ uint32_t frame_named(struct event_timeline *timeline, uint32_t caller, const cha
     return add_frame(timeline, (struct stack_frame){caller, kind, 0});
 }
 
+/* One stack alone does not tell how far the thread has come out of it, so only its outermost frame is sure. */
 uint32_t frame_in_common(const struct event_timeline *timeline, uint32_t first, uint32_t second) {
     const struct stack_frame *frames = timeline->frames.at;
     uint32_t common = NO_ID;
+    if (first == NO_ID || second == NO_ID || first == second) {
+        for (uint32_t frame = first == NO_ID ? second : first; frame != NO_ID; frame = frames[frame].caller)
+            common = frame;
+        return common != NO_ID && kind_is_sampled(&timeline->builder->trace->kinds.at[frames[common].kind])
+                   ? common
+                   : NO_ID;
+    }
     while (first != NO_ID && second != NO_ID) {
         uint32_t first_depth = timeline->depths.at[first], second_depth = timeline->depths.at[second];
         bool same = first_depth == second_depth && frames[first].kind == frames[second].kind &&

@@ -84,7 +84,7 @@ struct event_timeline {
     id_vec path; /* scratch */
     int64_t lost, thinned, thinned_ns, parts;
     unsigned lacks; /* HOST_ flags that some part has not */
-    bool has_origin, has_ranks;
+    bool outlived, has_origin, has_ranks;
     int64_t origin_ns;
 
     /* Of the present part: */

@@ -48,6 +48,7 @@ static void begin_part(struct event_timeline *timeline, const struct thread_even
     if (!timeline->parts++ && event->size)
         builder->trace->about.title = builder_text(builder, "%.*s", (int)event->size, text);
     timeline->has = event->flags;
+    timeline->outlived |= (event->flags & HOST_WAS_OUTLIVED) != 0;
     timeline->lacks |= ~timeline->has;
     timeline->now_ns = -MAX_TIME_NS / 2;
     timeline->least_spacing_ns = LONGEST_PERIOD_NS;
@@ -164,6 +165,8 @@ static void count_cores(struct event_timeline *timeline) {
 
 static void tell_what_is_missing(const struct event_timeline *timeline) {
     struct builder *builder = timeline->builder;
+    if (timeline->outlived)
+        builder_note(builder, "some processes outlived the command, and are cut off at its end");
     if (timeline->thinned)
         builder_note(builder, "waits that were too short and too many to record one by one: %s, which took %s",
                      format_count(timeline->thinned).text, format_duration(timeline->thinned_ns).text);
