@@ -94,7 +94,8 @@ static bool add_record(struct collector *collector, int64_t time_ns, struct pend
 /* Later events wait for the next round, since what led to them may not have been seen in this one. */
 static bool list_records(struct collector *collector, int64_t until_ns) {
     const struct shared_events *shared = collector->shared;
-    bool ok = vec_extend(&collector->taken_bytes, min_size(shared->used_chunks, CHUNKS));
+    size_t used = min_size(shared->used_chunks, CHUNKS);
+    bool ok = vec_extend(&collector->taken_bytes, used);
     for (size_t i = 0; ok && i < collector->taken_bytes.count; i++) {
         uint32_t *taken = &collector->taken_bytes.at[i];
         for (size_t size = min_size(shared->heads[i].size, CHUNK_BYTES);

@@ -255,7 +255,8 @@ TEST(paths_keep_what_tells_them_apart) {
     short_paths_free(&shorts);
 }
 
-SUITE(base_tests, CASE(the_least_memory_limit_of_either_version_of_control_groups_counts),
+SUITE(base_tests, CASE(a_quota_of_either_version_of_control_groups_limits_the_cores),
+      CASE(the_least_memory_limit_of_either_version_of_control_groups_counts),
       CASE(paths_keep_what_tells_them_apart), CASE(renumbered_texts_lie_where_they_would_have_been_added),
       CASE(a_translated_block_equals_one_written_from_translated_records),
       CASE(packed_texts_come_back_as_they_were), CASE(only_long_names_of_c_plus_plus_are_shortened),

@@ -7,6 +7,7 @@
 enum { MOST_DEPTH = MAX_ROWS - 2 };
 
 static uint32_t add_frame(struct event_timeline *timeline, struct stack_frame frame) {
+    if (timeline->builder->stopped) return NO_ID;
     uint32_t id = builder_stack(timeline->builder, frame);
     if (id != timeline->frames.count) return id;
     uint32_t depth = frame.caller == NO_ID ? 1 : timeline->depths.at[frame.caller] + 1;
