@@ -229,11 +229,13 @@ TEST(the_least_memory_limit_of_either_version_of_control_groups_counts) {
 TEST(a_quota_of_either_version_of_control_groups_limits_the_cores) {
     char root[] = "/tmp/laneview-XXXXXX";
     struct label membership = label_printf("%s/own", mkdtemp(root));
-    static const char *const FILES[][2] = {
-        {"own", "5:cpu,cpuacct:/\n0::/job\n"}, {"job", NULL},
-        {"job/cpu.max", "max 100000\n"},       {"cpu", NULL},
-        {"cpu/cpu.cfs_period_us", "50000\n"},  {"cpu/cpu.cfs_quota_us", "400000\n"},
-        {"cpu.max", "250000 100000\n"}};
+    static const char *const FILES[][2] = {{"own", "5:cpu,cpuacct:/\n0::/job\n"},
+                                           {"job", NULL},
+                                           {"job/cpu.max", "max 100000\n"},
+                                           {"cpu,cpuacct", NULL},
+                                           {"cpu,cpuacct/cpu.cfs_period_us", "50000\n"},
+                                           {"cpu,cpuacct/cpu.cfs_quota_us", "400000\n"},
+                                           {"cpu.max", "250000 100000\n"}};
     const int64_t cores[] = {0, 0, 0, 0, 0, 8, 3};
     for (size_t i = 0; i < COUNT_OF(FILES); i++) {
         write_in(root, FILES[i][0], FILES[i][1]);

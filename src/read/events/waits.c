@@ -8,12 +8,17 @@
 
 enum { UNCONTENDED_NS = 20000 };
 
-/* Those before that time were in no recorded call. */
-static void show_sleeps(struct event_timeline *timeline, struct event_thread *thread, int64_t until_ns) {
+/* Those before that time were in no recorded call. They stand in what the stacks before and after have in
+ * common. */
+static void show_sleeps(struct event_timeline *timeline, struct event_thread *thread, int64_t until_ns,
+                        uint32_t next) {
+    if (!thread->sleeps.count) return;
+    uint32_t around =
+        frame_in_common(timeline, thread->held.stack == NO_ID ? thread->open_frame : thread->held.stack, next);
     vec_each (sleep, &thread->sleeps) {
         if (min64(sleep->end_ns, until_ns) - sleep->start_ns < LEAST_BLOCKED_NS) continue;
         bars_finish_work(timeline, thread, sleep->start_ns, NO_ID);
-        bars_show_wait(timeline, thread, frame_named(timeline, NO_ID, "(blocked)", CLASS_WAIT),
+        bars_show_wait(timeline, thread, frame_named(timeline, around, "(blocked)", CLASS_WAIT),
                        min64(sleep->end_ns, until_ns), 0);
     }
     thread->sleeps.count = 0;
@@ -75,7 +80,7 @@ void waits_take_sample(struct event_timeline *timeline, struct event_thread *thr
     if (sort && thread->call.task.stack == NO_ID) sample.stack = thread->call.frame;
     builder_sample(timeline->builder, thread->pairer.lane, sample);
     if (sort) return;
-    show_sleeps(timeline, thread, event->time_ns);
+    show_sleeps(timeline, thread, event->time_ns, sample.stack);
     bars_add_sample(timeline, thread, sample);
 }
 
@@ -105,7 +110,7 @@ void waits_enter(struct event_timeline *timeline, struct event_thread *thread,
         event->cpu_ns < 0 ? clamp64(event->other_ns, thread->drawn_ns, event->time_ns) : event->time_ns;
     states_take(timeline, thread, event, INT64_MIN);
     if (thread->call.sort) end_call(timeline, thread, start_ns, true);
-    show_sleeps(timeline, thread, start_ns);
+    show_sleeps(timeline, thread, start_ns, frame_of_stack(timeline, event->stack));
     if (thread->held.stack != NO_ID) start_ns = max64(start_ns, thread->held.time_ns);
     thread->call = (struct thread_call){event->sort && event->sort < CALL_SORTS ? event->sort : CALL_POLL,
                                         max64(start_ns, thread->drawn_ns),
@@ -213,7 +218,7 @@ void waits_leave(struct event_timeline *timeline, struct event_thread *thread,
 void waits_end_thread(struct event_timeline *timeline, struct event_thread *thread, int64_t time_ns) {
     states_end(timeline, thread, time_ns);
     if (thread->call.sort) end_call(timeline, thread, time_ns, true);
-    show_sleeps(timeline, thread, time_ns);
+    show_sleeps(timeline, thread, time_ns, NO_ID);
     bars_finish_work(timeline, thread, time_ns, NO_ID);
     bars_show(timeline, thread, NO_ID, time_ns);
     pairer_finish(&thread->pairer, time_ns);
