@@ -3,6 +3,7 @@
 #include <stddef.h>
 #include <stdio.h>
 
+#include "base/bytes.h"
 #include "base/sort.h"
 #include "base/text.h"
 
@@ -127,6 +128,20 @@ bool stack_add_address(struct stack_table *table, struct raw_stack *stack, uint3
     return mapping && add_place(table, stack, mapping->module, address - mapping->start + mapping->offset);
 }
 
+/* An interpreter makes its functions known through generated trampolines, which it calls and which call it.
+ * They have no unwind table and may keep no frame pointer; their frame is one word. */
+static bool is_in_trampoline(struct stack_table *table, const struct raw_stack *stack, uint32_t pid,
+                             const struct stack_bytes *bytes, const uint64_t *frame) {
+    uint64_t offset = frame[REGISTER_SP] + sizeof(uint64_t) - bytes->address;
+    if (stack->count < 2 || !table->modules.at[table->places.at[stack->places[stack->count - 1]].module].pid ||
+        frame[REGISTER_BP] == frame[REGISTER_SP] || offset > bytes->bytes.size ||
+        bytes->bytes.size - offset < sizeof(uint64_t))
+        return false;
+    const struct code_mapping *caller = mapping_at(table, pid, load64(bytes->bytes.at + offset));
+    return caller && !table->modules.at[caller->module].pid &&
+           caller->module == table->places.at[stack->places[stack->count - 2]].module;
+}
+
 /* A return address may lie past the end of the function that has made the call. */
 void stack_add_unwound(struct stack_table *table, struct raw_stack *stack, uint32_t pid,
                        const uint64_t *registers, struct slice copy, bool is_cut) {
@@ -136,7 +151,11 @@ void stack_add_unwound(struct stack_table *table, struct raw_stack *stack, uint3
     enum unwinding state = UNWOUND;
     for (bool returns = false;
          state == UNWOUND && stack_add_address(table, stack, pid, frame[REGISTER_PC] - returns);) {
-        const struct unwind_rule *rule = &table->places.at[stack->places[stack->count - 1]].rule;
+        static const struct unwind_rule OF_TRAMPOLINE = {
+            {{STEP_LOAD, FROM_FRAME, -8}, {STEP_ADD, REGISTER_SP, 16}, {STEP_KEEP}, {STEP_KEEP}}};
+        const struct unwind_rule *rule = is_in_trampoline(table, stack, pid, &bytes, frame)
+                                             ? &OF_TRAMPOLINE
+                                             : &table->places.at[stack->places[stack->count - 1]].rule;
         state = unwind_frame(rule, &bytes, frame);
         returns = !rule->of_signal;
     }

@@ -6,6 +6,7 @@ import resource
 import shutil
 import signal
 import subprocess
+import sys
 import time
 import unittest
 
@@ -96,6 +97,14 @@ class Recording(Case):
         for script, noted in ("sleep 1 >&- 2>&- & sleep 0.1", True), ("sleep 0.01", False):
             self.record("sh", "-c", script)
             self.assertEqual("outlived" in str(self.json("stats", "run.lanes")["notes"]), noted)
+
+    def test_python_functions_nest(self):
+        if subprocess.run([sys.executable, "-X", "perf", "-c", "import sys; assert sys.is_stack_trampoline_active()"], capture_output=True).returncode:
+            self.skipTest("this Python cannot name its functions")
+        script = self.write("app.py", "def inner():\n    sum(range(9000000))\ndef outer():\n    inner()\nouter()")
+        self.record(sys.executable, "-X", "perf", script)
+        paths = [[name for name in node["path"] if name.startswith("py::")] for node in self.json("tree", "run.lanes")["nodes"]]
+        self.assertIn([f"py::{name}:app.py" for name in ("<module>", "outer", "inner")], paths)
 
     def test_the_program_keeps_its_signals_errno_libraries_and_cancellation(self):
         program = self.build("guest")

@@ -77,8 +77,8 @@ static void loads(void) {
     void *library = dlopen("libm.so.6", RTLD_NOW);
     double (*function)(double) = (double (*)(double))dlsym(library, "tgamma");
     for (long until_us = cpu_us() + 60000; cpu_us() < until_us;)
-        for (int i = 0; i < 2000; i++)
-            function(i / 20.0);
+        for (int i = 0; i < 400000; i++)
+            function(i / 4000.0);
     printf("%g %d\n", function(5), dlclose(library));
 }
 

@@ -10,8 +10,15 @@ static inline long cpu_us(void) {
     return now.tv_sec * 1000000 + now.tv_nsec / 1000;
 }
 
+/* The clock is seldom read. On a busy machine each reading lets the kernel switch threads between its ticks,
+ * and only at a tick can it send a sample. */
+static inline long steps_left(long start_us, long ms, long done) {
+    long used_us = cpu_us() - start_us + 1, fitting = done * (ms * 1000 - used_us) / used_us;
+    return used_us >= ms * 1000 ? 0 : 100000 + fitting * 3 / 4;
+}
+
 #define WORK(ms)                                                                                               \
-    for (long until_us = cpu_us() + (ms)*1000L; cpu_us() < until_us;)                                          \
-        for (volatile int step = 0; step < 100000; step = step + 1)
+    for (long start_us = cpu_us(), done = 0, steps; (steps = steps_left(start_us, ms, done)); done += steps)   \
+        for (volatile long step = 0; step < steps; step = step + 1)
 
 #endif

@@ -61,7 +61,7 @@ static bool read_parts(struct load *load) {
 }
 
 static bool claims_name(const char *name) {
-    return !strcmp(path_extension(name), "events");
+    return text_starts(name, "rank-") && !strcmp(path_extension(name), "events");
 }
 
 const struct format RECORDED_EVENTS = {
