@@ -2,6 +2,7 @@
 #ifndef LANEVIEW_BASE_TEXT_H
 #define LANEVIEW_BASE_TEXT_H
 
+#include <stdarg.h>
 #include <stdio.h>
 
 #include "base/core.h"
@@ -55,5 +56,14 @@ void text_append(char *buffer, size_t size, const char *format, ...) PRINTF_LIKE
 
 /* Writes "laneview: " and the message as one line of standard error. */
 void say(const char *format, ...) PRINTF_LIKE(1);
+
+/* In a variadic function: prints its arguments into the array. */
+#define FORMAT_INTO(buffer, format)                                                                            \
+    do {                                                                                                       \
+        va_list arguments;                                                                                     \
+        va_start(arguments, format);                                                                           \
+        vsnprintf(buffer, sizeof(buffer), format, arguments);                                                  \
+        va_end(arguments);                                                                                     \
+    } while (0)
 
 #endif

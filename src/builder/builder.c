@@ -14,14 +14,6 @@
 #define RESERVE_BYTES (48 << 20)
 #endif
 
-#define FORMAT_INTO(buffer, format)                                                                            \
-    do {                                                                                                       \
-        va_list arguments;                                                                                     \
-        va_start(arguments, format);                                                                           \
-        vsnprintf(buffer, sizeof(buffer), format, arguments);                                                  \
-        va_end(arguments);                                                                                     \
-    } while (0)
-
 bool builder_init(struct builder *builder) {
     /* The reserve is never touched, so it takes address space only. */
     *builder = (struct builder){.trace = trace_create(),

@@ -189,10 +189,7 @@ void report_heading(struct report *report, const char *title) {
 
 void report_say(struct report *report, const char *format, ...) {
     char text[4096];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(text, sizeof text, format, arguments);
-    va_end(arguments);
+    FORMAT_INTO(text, format);
     if (report->form == FORM_HTML)
         write_element(report, "p", text);
     else if (report->form == FORM_MARKDOWN)

@@ -80,10 +80,7 @@ static void add_line(struct printer *printer, const char *text, bool is_remark) 
 
 void printer_say(struct printer *printer, const char *format, ...) {
     char text[2048];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(text, sizeof text, format, arguments);
-    va_end(arguments);
+    FORMAT_INTO(text, format);
     add_line(printer, text, true);
 }
 
