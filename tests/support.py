@@ -114,6 +114,14 @@ class Case(unittest.TestCase):
         events = [dict(ph="X", name=n, pid=p, tid=p, ts=a, dur=b - a) for n, p, a, b in spans]
         return self.write("trace.json", json.dumps(events + list(more)))
 
+    def gain(self, path, *options):
+        return self.json("whatif", path, *options)["gain_ns"]
+
+    def threads(self, *lanes):
+        """One process; each lane is a list of (name, start_ms, end_ms)."""
+        spans = [dict(ph="X", name=n, pid=1, tid=t, ts=a * 1000, dur=(b - a) * 1000) for t, lane in enumerate(lanes) for n, a, b in lane]
+        return self.chrome([], spans)
+
     def shim(self, name):
         """The setting with which a program meets the system of tests/shims/NAME.c."""
         library = self.tmp / f"{name}.so"

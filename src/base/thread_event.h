@@ -49,6 +49,7 @@ enum thread_event_type {
     ON_COMPLETE,   /* of a request; peer, tag */
 
     ON_VARIABLE, /* text: the static variable that the object lies in. It has no time */
+    ON_TAKE,     /* it asks for the next chunk of a dynamic loop */
 
     /* Between the library and the recorder alone: */
     ON_MAPPING,  /* text: a line of /proc/self/maps */

@@ -176,6 +176,17 @@ bool parse_real(const char *text, double low, double high, double *value) {
     return end != text && !*end && *value >= low && *value <= high;
 }
 
+struct label format_rounded(int64_t ns) {
+    const struct unit *unit = unit_for(ns);
+    uint64_t whole = magnitude(ns) / power_of_ten(unit->digits);
+    return format_fixed(ns, unit->digits,
+                        min_int(whole >= 100  ? 0
+                                : whole >= 10 ? 1
+                                              : 2,
+                                unit->digits),
+                        unit->name);
+}
+
 struct label format_change(int64_t ns) {
     return label_printf("%s%s", ns > 0 ? "+" : ns < 0 ? "−" : "", format_duration(llabs(ns)).text);
 }

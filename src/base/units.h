@@ -15,7 +15,9 @@ struct label label_printf(const char *format, ...) PRINTF_LIKE(1);
 struct label format_count(int64_t count);
 /* Four significant digits in a fitting unit: 61.03 ms */
 struct label format_duration(int64_t ns);
-/* The same with its sign: −61.03 ms */
+/* Three, for a sentence: 61.0 ms */
+struct label format_rounded(int64_t ns);
+/* Four, with its sign: −61.03 ms */
 struct label format_change(int64_t ns);
 /* Every nanosecond, in a fitting unit: 61.031245 ms */
 struct label format_exact(int64_t ns);

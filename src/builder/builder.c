@@ -108,6 +108,20 @@ uint32_t builder_kind(struct builder *builder, const char *name, size_t size, st
     return builder->kind_of_name.at[id] - 1;
 }
 
+void builder_rename_kind(struct builder *builder, uint32_t kind, const char *name) {
+    struct kind *own = &builder->trace->kinds.at[kind];
+    uint32_t old = builder_name(builder, own->name, strlen(own->name)),
+             id = builder_name(builder, name, strlen(name));
+    if (id == NO_ID || !builder_check(builder, vec_extend(&builder->kind_of_name, (size_t)id + 1)) ||
+        builder->kind_of_name.at[id])
+        return;
+    builder->kind_of_name.at[old] = 0;
+    builder->kind_of_name.at[id] = kind + 1;
+    own->name = trace_name(builder->trace, id);
+    own->short_name = NULL;
+    builder_check(builder, kind_abbreviate(own, &builder->trace->about));
+}
+
 uint32_t builder_known_kind(const struct builder *builder, const char *name, size_t size) {
     uint32_t id = dict_find(&builder->trace->about.names->dict, name, size);
     return id < builder->kind_of_name.count ? builder->kind_of_name.at[id] - 1 : NO_ID;

@@ -84,6 +84,8 @@ uint32_t builder_join_members(struct builder *builder, uint32_t first, uint32_t 
 
 /* The kind of that name; the meaning counts only when it is new. */
 uint32_t builder_kind(struct builder *builder, const char *name, size_t size, struct meaning meaning);
+/* Gives the kind a name that no other has, and frees its old one. */
+void builder_rename_kind(struct builder *builder, uint32_t kind, const char *name);
 /* The kind of that name if there is one, which is quick to ask; else NO_ID. */
 uint32_t builder_known_kind(const struct builder *builder, const char *name, size_t size);
 uint32_t builder_group(struct builder *builder, const char *name, int64_t order, bool process);

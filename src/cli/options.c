@@ -38,6 +38,8 @@ enum option_id {
     OPT_EVERY,
     OPT_BY,
     OPT_ITERATION,
+    OPT_FIX,
+    OPT_CORES,
     OPT_FASTER,
     OPT_ON,
     OPT_INVERTED,
@@ -94,6 +96,8 @@ static const struct spec {
     {"by", OPT_BY, "WHAT", BUCKETS, "kind (the default) or class"},
     {"iteration", OPT_ITERATION, "REGEX", BALANCE,
      "the kinds or timers that are iterations, or the calls between them"},
+    {"fix", OPT_FIX, "N[,N...]", WHATIF, "with those of explain's causes fixed, counted from 1"},
+    {"cores", OPT_CORES, "N", WHATIF, "on that many cores"},
     {"faster", OPT_FASTER, "REGEX=FACTOR", WHATIF, "those kinds take 1/FACTOR of their time; may be repeated"},
     {"on", OPT_ON, "REGEX", WHATIF, "only on lanes whose name matches"},
     {"inverted", OPT_INVERTED, NULL, TREE, "from the innermost calls to their callers"},
@@ -219,16 +223,28 @@ static bool parse_condition(const char *text, struct conditions *conditions, str
     return value && (conditions_add(conditions, (struct slice){text, length}, value) || OUT_OF_MEMORY(error));
 }
 
-static bool parse_steps(const char *text, struct options *options, struct error *error) {
-    options->steps.count = 0;
+/* Adds those of a list with commas that are not there yet, unless they `repeat`. */
+static bool parse_numbers(const char *text, int64_t least, bool repeat, int64_vec *numbers,
+                          const char *expected, struct error *error) {
     do {
         size_t length = strcspn(text, ",");
-        if (!parse_integer(label_printf("%.*s", (int)min_size(length, 40), text).text, 0, INT64_MAX,
-                           &options->load.step))
-            return FAIL(error, "expected a step's number");
-        if (!vec_push(&options->steps, options->load.step)) return OUT_OF_MEMORY(error);
+        int64_t number;
+        bool known = false;
+        if (!parse_integer(label_printf("%.*s", (int)min_size(length, 40), text).text, least, INT64_MAX,
+                           &number))
+            return FAIL(error, "expected %s", expected);
+        vec_each (each, numbers)
+            known |= *each == number;
+        if ((repeat || !known) && !vec_push(numbers, number)) return OUT_OF_MEMORY(error);
         text += length;
     } while (*text++);
+    return true;
+}
+
+static bool parse_steps(const char *text, struct options *options, struct error *error) {
+    options->steps.count = 0;
+    if (!parse_numbers(text, 0, true, &options->steps, "a step's number", error)) return false;
+    options->load.step = vec_last(&options->steps);
     return options->load.has_step = true;
 }
 
@@ -261,6 +277,12 @@ static bool take_reading_option(struct options *options, int id, const char *tex
                FAIL(error, A_TIME);
     case OPT_CLASS: return parse_class(text, load, error);
     case OPT_ITERATION: return parse_pattern(text, &options->iteration, error);
+    case OPT_FIX:
+        return parse_numbers(text, 1, false, &options->fixes, "the number of one of explain's causes, from 1",
+                             error);
+    case OPT_CORES:
+        return parse_integer(text, 1, MAX_LANES, &options->cores) ||
+               FAIL(error, "expected a number from 1 to %s", format_count(MAX_LANES).text);
     case OPT_FASTER: return parse_speed_up(text, options, error);
     case OPT_ON: return parse_pattern(text, &options->on, error);
     case OPT_STEP: return parse_steps(text, options, error);
@@ -358,6 +380,11 @@ static bool check_output(struct options *options, const struct command *command,
     const char *extension = path_extension(options->output);
     if (choice(extension, command->outputs) < 0)
         return FAIL(error, "-o %s: the name must end in one of: %s", options->output, command->outputs);
+    if (command->id == WHATIF && !choice(extension, "lanes")) {
+        options->simulated = options->output;
+        options->output = NULL;
+        return true;
+    }
     int form = choice(extension, "txt csv json html md");
     if (options->form != FORM_TEXT && (int)options->form != form)
         return FAIL(error, "-o %s: its ending asks for another form than --json or --csv", options->output);
@@ -385,8 +412,8 @@ static bool check(struct options *options, const struct command *command, struct
         pipes += !strcmp(options->load.paths[i], "-");
     if (!options->load.path_count && (command->id != VIEW || options->against))
         return FAIL(error, "name an input: a file, a folder, or - for standard input");
-    if (command->id == WHATIF && !options->faster.count)
-        return FAIL(error, "say what would be faster, such as --faster solve=2");
+    if (command->id == WHATIF && !options->faster.count && !options->fixes.count && !options->cores)
+        return FAIL(error, "say what would change, such as --fix 1, --cores 8 or --faster solve=2");
     if (options->load.following && options->against) return FAIL(error, "give --follow or --against, not both");
     if (pipes > 1) return FAIL(error, "standard input can be named only once");
     if (options->has_to && options->range.end_ns <= options->range.start_ns)
@@ -444,6 +471,7 @@ void options_free(struct options *options) {
     vec_each (rule, &options->faster)
         pattern_free(rule->pattern);
     vec_free(&options->faster);
+    vec_free(&options->fixes);
     vec_free(&options->steps);
     for (size_t i = 0; i < options->load.class_count; i++)
         pattern_free(options->load.classes[i].pattern);

@@ -55,8 +55,11 @@ struct options {
     struct pattern *lanes, *kinds, *iteration, *on, *subtypes;
     struct conditions conditions;
     VEC(struct speed_up) faster;
-    int64_vec steps;   /* where several are given */
-    double fail_above; /* a share; negative for no limit */
+    int64_vec fixes;
+    int64_t cores;         /* or 0 */
+    const char *simulated; /* where whatif writes its trace, in place of `output`; or NULL */
+    int64_vec steps;       /* where several are given */
+    double fail_above;     /* a share; negative for no limit */
     bool repeats, weak, inverted, with_args;
     const char *output, *table, *renderer, *against, *rsh, *remote_program;
     const char *const *words; /* the command line, without the program and the command */

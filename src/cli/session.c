@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include "analysis/causes/assumptions.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "model/filter/filter.h"
@@ -33,6 +34,13 @@ void session_tell(const struct about *about) {
 bool session_warn(struct session *session, const char *warning, struct error *error) {
     say("warning: %s", warning);
     return about_warn(session_about(session), warning) || OUT_OF_MEMORY(error);
+}
+
+bool session_check_graph(struct session *session, const struct graph *graph, int64_t circular,
+                         struct error *error) {
+    char warning[300];
+    graph_warning(graph, circular, warning, sizeof warning);
+    return !*warning || session_warn(session, warning, error);
 }
 
 static void forewarn(void *context, const char *warning) {

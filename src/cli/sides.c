@@ -135,8 +135,12 @@ bool side_load(const struct sides *sides, size_t index, bool keeps_recording, st
     if (!side->name) return OUT_OF_MEMORY(error);
     if (options->repeats) return load_repeats(sides, index, path, error);
     if (!add_run(sides, index, path, keeps_recording ? &side->recording : NULL, error)) return false;
-    side->runs.at->digest.name = side->name;
-    return true;
+    if (side->runs.at->digest.simulated) {
+        char name[PATH_MAX + 100];
+        snprintf(name, sizeof name, "SIMULATED %s", side->name);
+        side->name = about_keep(sides->about, name);
+    }
+    return (side->runs.at->digest.name = side->name) || OUT_OF_MEMORY(error);
 }
 
 static bool leave_out_cut_runs(const struct sides *sides, struct side *side, bool open_end_is_cut) {

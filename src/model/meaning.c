@@ -26,7 +26,21 @@ const char *const PART_NAMES[PART_COUNT] = {[PART_NONE] = "none",
                                             [PART_TRACER] = "tracer",
                                             [PART_OPERATOR] = "operator",
                                             [PART_ANNOTATION] = "annotation",
-                                            [PART_STEP] = "step"};
+                                            [PART_STEP] = "step",
+                                            [PART_BROADCAST] = "broadcast",
+                                            [PART_GATHER] = "gather",
+                                            [PART_COLLECTIVE_POST] = "collective-post",
+                                            [PART_TEST] = "test",
+                                            [PART_READ_LOCK] = "read-lock",
+                                            [PART_SEMAPHORE_WAIT] = "semaphore-wait",
+                                            [PART_SEMAPHORE_POST] = "semaphore-post",
+                                            [PART_SLEEP] = "sleep",
+                                            [PART_IO] = "io",
+                                            [PART_BUFFER_WRITE] = "buffer-write",
+                                            [PART_POLL] = "poll",
+                                            [PART_TAKE] = "take",
+                                            [PART_MAY_SYNC] = "may-sync",
+                                            [PART_BODY] = "body"};
 
 const char *const CLASS_SOURCE_NAMES[SOURCE_COUNT] = {
     [SOURCE_DEFAULT] = "default",   [SOURCE_FORMAT] = "format",     [SOURCE_ROLE] = "role",
@@ -34,10 +48,8 @@ const char *const CLASS_SOURCE_NAMES[SOURCE_COUNT] = {
     [SOURCE_OPTION] = "--class"};
 
 bool meaning_blocks(struct meaning meaning) {
-    static const bool BLOCKING[PART_COUNT] = {[PART_BARRIER] = true,
-                                              [PART_COLLECTIVE] = true,
-                                              [PART_SYNCHRONOUS_SEND] = true,
-                                              [PART_RECEIVE] = true,
-                                              [PART_COMPLETION] = true};
+    static const bool BLOCKING[PART_COUNT] = {
+        [PART_BARRIER] = true,          [PART_COLLECTIVE] = true, [PART_BROADCAST] = true, [PART_GATHER] = true,
+        [PART_SYNCHRONOUS_SEND] = true, [PART_RECEIVE] = true,    [PART_COMPLETION] = true};
     return meaning.class == CLASS_WAIT || (meaning.class == CLASS_COMMUNICATION && BLOCKING[meaning.part]);
 }

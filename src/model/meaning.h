@@ -34,6 +34,20 @@ enum part {
     PART_ANNOTATION, /* a stretch that the user has named */
     PART_STEP, /* marks an iteration; it is no function, so its own time is time in which nothing was recorded
                 */
+    PART_BROADCAST,       /* a collective in which all need the root, */
+    PART_GATHER,          /* or the root needs all */
+    PART_COLLECTIVE_POST, /* begins one, which a completion waits for later */
+    PART_TEST,            /* asks whether requests are complete */
+    PART_READ_LOCK,
+    PART_SEMAPHORE_WAIT,
+    PART_SEMAPHORE_POST,
+    PART_SLEEP,
+    PART_IO,           /* waits for a file or a peer */
+    PART_BUFFER_WRITE, /* waits for room in a pipe */
+    PART_POLL,         /* waits for any of several, or until its time is up */
+    PART_TAKE,         /* gets the next item of work that goes to whoever asks first */
+    PART_MAY_SYNC,     /* does something else, and may wait for a device first */
+    PART_BODY, /* of a parallel region: the program's own code, in a function that the compiler has made */
     PART_COUNT,
 };
 
@@ -59,6 +73,10 @@ struct meaning {
 
 static inline bool class_busy(enum class class) {
     return class == CLASS_WORK || class == CLASS_OVERHEAD;
+}
+
+static inline bool part_is_collective(enum part part) {
+    return part == PART_COLLECTIVE || part == PART_BROADCAST || part == PART_GATHER;
 }
 
 /* Whether a thread in it can do nothing but wait, for another thread or for a message. */

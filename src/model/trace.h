@@ -29,6 +29,12 @@ static inline bool kind_is_sampled(const struct kind *kind) {
     return kind->category && !strcmp(kind->category, CATEGORY_SAMPLED);
 }
 
+/* Whether it is a function without a symbol, which goes by its module and its address there. */
+static inline bool kind_is_unnamed(const struct kind *kind) {
+    size_t size = kind->module ? strlen(kind->module) : 0;
+    return size && !strncmp(kind->name, kind->module, size) && !strncmp(kind->name + size, "+0x", 3);
+}
+
 enum role {
     ROLE_THREAD,
     ROLE_SUMMARY, /* repeats time that thread lanes hold, so it adds nothing to the totals */
@@ -200,6 +206,8 @@ static inline bool lane_works(const struct lane *lane) {
 /* A trace has this fact if its input stops without closing all that it opened: an array, a line, a span. Some
  * recorders always leave it so, and others only when the program dies. */
 #define FACT_OPEN_ENDED "open_ended"
+/* And this one if `whatif` has made it. It says with which change. */
+#define FACT_SIMULATED "simulated"
 
 /* The value of the fact of that name, or NULL. */
 const char *trace_fact(const struct trace *trace, const char *name);

@@ -115,6 +115,15 @@ int64_t call_end(struct call_outcome outcome) {
     return end_ns;
 }
 
+void call_note_take(bool got_one) {
+    static THREAD_LOCAL bool noted;
+    if (!thread_is_recorded()) return;
+    int64_t time_ns = now_ns();
+    bool notes = got_one ? spend(time_ns) : noted;
+    if (notes) event_write(&(struct thread_event){time_ns, .type = ON_TAKE}, NULL);
+    noted = got_one && (noted || notes);
+}
+
 void lock_note_taken(uint64_t object, int64_t time_ns) {
     struct sync_object *entry = sync_object_of(object);
     unsigned watched = PEEK(entry->watched);

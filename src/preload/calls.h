@@ -24,6 +24,10 @@ struct call_outcome {
 /* Returns when it ended. */
 int64_t call_end(struct call_outcome outcome);
 
+/* Notes that the thread takes a chunk of a dynamic loop, if its budget allows; and always that none was left.
+ */
+void call_note_take(bool got_one);
+
 /* Marks the thread as one that may end a wait for the object, if there is such a wait. */
 static inline void call_wake(const volatile void *address, bool process_shared) {
     if (thread_is_recorded() && PEEK(sync_object_of(object_at(address, process_shared))->waiters))

@@ -88,6 +88,54 @@ BARRIER(GOMP_sections_end, own_region)
 BARRIER(GOMP_taskwait, &waits_for_team)
 BARRIER(GOMP_taskgroup_end, &waits_for_team)
 
+/* Whether schedule(runtime) deals out chunks as threads ask: it is dynamic (2) or guided (3), in the low bits.
+ */
+static bool runtime_schedule_deals(void) {
+    unsigned schedule = 0;
+    int chunk;
+    RUNTIME(void (*)(unsigned *, int *), "omp_get_schedule", USER)(&schedule, &chunk);
+    return (schedule & 0xFF) == 2 || (schedule & 0xFF) == 3;
+}
+
+/* All that give a thread its next chunk take up to eight words, and return whether there was one. */
+typedef unsigned char take_function(long a, long b, long c, long d, long e, long f, long g, long h);
+#define TAKES(name, deals)                                                                                     \
+    EXPORTED take_function name;                                                                               \
+    unsigned char name(long a, long b, long c, long d, long e, long f, long g, long h) {                       \
+        unsigned char got_one = RUNTIME(take_function *, #name, USER)(a, b, c, d, e, f, g, h);                 \
+        if (deals) call_note_take(got_one);                                                                    \
+        return got_one;                                                                                        \
+    }
+#define LOOP(schedule, deals)                                                                                  \
+    TAKES(GOMP_loop_##schedule##_start, deals)                                                                 \
+    TAKES(GOMP_loop_##schedule##_next, deals)                                                                  \
+    TAKES(GOMP_loop_ull_##schedule##_start, deals)                                                             \
+    TAKES(GOMP_loop_ull_##schedule##_next, deals)
+
+LOOP(dynamic, true)
+LOOP(guided, true)
+LOOP(nonmonotonic_dynamic, true)
+LOOP(nonmonotonic_guided, true)
+LOOP(runtime, runtime_schedule_deals())
+LOOP(nonmonotonic_runtime, runtime_schedule_deals())
+LOOP(maybe_nonmonotonic_runtime, runtime_schedule_deals())
+
+typedef int dispatch_function(void *place, int thread, void *last, void *from, void *to, void *stride);
+#define DISPATCHES(name)                                                                                       \
+    EXPORTED dispatch_function name;                                                                           \
+    int name(void *place, int thread, void *last, void *from, void *to, void *stride) {                        \
+        int got_one = RUNTIME(dispatch_function *, #name, place)(place, thread, last, from, to, stride);       \
+        call_note_take(got_one);                                                                               \
+        return got_one;                                                                                        \
+    }
+
+/* NOLINTBEGIN(bugprone-reserved-identifier): LLVM's names */
+DISPATCHES(__kmpc_dispatch_next_4)
+DISPATCHES(__kmpc_dispatch_next_4u)
+DISPATCHES(__kmpc_dispatch_next_8)
+DISPATCHES(__kmpc_dispatch_next_8u)
+/* NOLINTEND(bugprone-reserved-identifier) */
+
 static THREAD_LOCAL bool waits_for_lock;
 
 static void begin_taking(const char *name, const void *lock) {

@@ -1,6 +1,7 @@
 #include "read/meanings.h"
 
 #include <assert.h>
+#include <ctype.h>
 #include <fnmatch.h>
 #include <stdio.h>
 #include <strings.h>
@@ -9,11 +10,15 @@
 
 enum { MOST_RULES = 400, COMPARED_BYTES = 256 };
 
+enum rule_type { BY_NAME, BY_CATEGORY, BY_MODULE, CUTS_PREFIX, CUTS_SUFFIX, RULE_TYPES };
+
 static struct rule {
-    char pattern[72];
+    char pattern[120];
+    enum rule_type type;
     struct meaning meaning;
+    size_t cut; /* in characters */
 } rules[MOST_RULES];
-static size_t rule_count;
+static size_t rule_count, spelling_count; /* the latter come first */
 static pthread_once_t rules_once = PTHREAD_ONCE_INIT;
 
 static struct slice next_field(struct slice *text, const char *separator) {
@@ -32,49 +37,70 @@ static unsigned index_of(struct slice word, const char *const *words, size_t cou
 }
 
 static void read_rules(void) {
+    static const char *const TYPES[RULE_TYPES] = {"name", "category", "module", "prefix", "suffix"};
     for (struct slice text = slice_of(asset_meanings_tsv), line; slice_next_line(&text, &line);) {
         if (!line.size || *line.at == '#') continue;
-        struct slice source = next_field(&line, "\t"), pattern = next_field(&line, "\t"),
-                     class = next_field(&line, "\t");
+        struct slice type = next_field(&line, "\t"), pattern = next_field(&line, "\t"),
+                     third = next_field(&line, "\t");
         assert(rule_count < MOST_RULES && pattern.size < sizeof rules->pattern);
         struct rule *rule = &rules[rule_count++];
         memcpy(rule->pattern, pattern.at, pattern.size);
-        rule->meaning =
-            (struct meaning){index_of(class, CLASS_NAMES, CLASS_COUNT), index_of(line, PART_NAMES, PART_COUNT),
-                             index_of(source, CLASS_SOURCE_NAMES, SOURCE_COUNT)};
+        rule->type = index_of(type, TYPES, RULE_TYPES);
+        if (rule->type >= CUTS_PREFIX) {
+            rule->cut = (size_t)(*third.at - '0');
+            spelling_count = rule_count;
+        } else {
+            rule->meaning = (struct meaning){index_of(third, CLASS_NAMES, CLASS_COUNT),
+                                             index_of(line, PART_NAMES, PART_COUNT),
+                                             rule->type == BY_CATEGORY ? SOURCE_CATEGORY : SOURCE_NAME};
+        }
     }
 }
 
-static struct meaning look_up(enum class_source source, struct slice text) {
-    char name[COMPARED_BYTES];
-    snprintf(name, sizeof name, "%.*s", (int)min_size(text.size, sizeof name), text.at);
-    int flags = strncasecmp(name, "MPI_", 4) ? 0 : FNM_CASEFOLD, first = flags ? 'M' : *name;
+static bool is_mpi(const char *name) {
+    return !strncasecmp(name, "MPI_", 4);
+}
+
+static bool matches(const struct rule *rule, const char *name) {
+    bool any_case = is_mpi(name);
+    char first = *rule->pattern;
+    return (first == '*' || first == '[' || (any_case ? tolower(first) == 'm' : first == *name)) &&
+           !fnmatch(rule->pattern, name, FNM_EXTMATCH | (any_case ? FNM_CASEFOLD : 0));
+}
+
+static struct meaning look_up(enum rule_type type, struct slice text) {
+    char buffer[COMPARED_BYTES], *name = buffer;
+    snprintf(buffer, sizeof buffer, "%.*s", (int)min_size(text.size, sizeof buffer), text.at);
     pthread_once(&rules_once, read_rules);
+    for (const struct rule *rule = rules; type == BY_NAME && rule < rules + spelling_count; rule++) {
+        if (!matches(rule, name)) continue;
+        if (rule->type == CUTS_PREFIX)
+            name += rule->cut;
+        else
+            name[strlen(name) - rule->cut] = '\0';
+    }
     /* In lower case only the calls that the table spells out count: a user's function may well be named
      * mpi_setup. */
-    for (const struct rule *rule = rules; rule < rules + rule_count; rule++)
-        if ((*rule->pattern == first || *rule->pattern == '*') && rule->meaning.source == source &&
-            !fnmatch(rule->pattern, name, flags) && (!flags || rule->meaning.part || *name == 'M'))
+    for (const struct rule *rule = rules + spelling_count; rule < rules + rule_count; rule++)
+        if (rule->type == type && matches(rule, name) && (!is_mpi(name) || rule->meaning.part || *name == 'M'))
             return rule->meaning;
     return (struct meaning){CLASS_WORK, PART_NONE, SOURCE_DEFAULT};
 }
 
 struct meaning meaning_of_name(struct slice name) {
-    name = slice_trim(next_field(&name, "("));
-    /* Fortran's compilers put an underscore after it. */
-    if (slice_starts(name, "mpi_") && name.at[name.size - 1] == '_') name.size--;
-    return look_up(SOURCE_NAME, name);
+    return look_up(BY_NAME, slice_trim(next_field(&name, "(")));
 }
 
 struct meaning meaning_of_categories(struct slice categories) {
     struct meaning meaning = {CLASS_WORK, PART_NONE, SOURCE_DEFAULT};
     while (categories.size && meaning.source == SOURCE_DEFAULT)
-        meaning = look_up(SOURCE_CATEGORY, next_field(&categories, ","));
+        meaning = look_up(BY_CATEGORY, next_field(&categories, ","));
     return meaning;
 }
 
 struct meaning meaning_of_kind(const struct kind *kind) {
     struct meaning meaning = meaning_of_name(slice_of(kind->name));
+    if (meaning.source == SOURCE_DEFAULT && kind->module) meaning = look_up(BY_MODULE, slice_of(kind->module));
     return meaning.source == SOURCE_DEFAULT && kind->category ? meaning_of_categories(slice_of(kind->category))
                                                               : meaning;
 }

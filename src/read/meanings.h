@@ -11,7 +11,7 @@ struct meaning meaning_of_name(struct slice name);
 /* Of a list with commas between. */
 struct meaning meaning_of_categories(struct slice categories);
 
-/* By its name, or else its category. */
+/* By its name, or else its module, or else its category. */
 struct meaning meaning_of_kind(const struct kind *kind);
 
 /* Applies the last of the options' classes that matches the name, if any. */

@@ -81,7 +81,7 @@ static void take_event(struct collector *collector, const struct thread_event *s
     if (event.type == ON_SAMPLE || event.type == ON_ENTER)
         event.stack = unwind(collector, &event, (const char *)(shared + 1));
     if (event.type == ON_ENTER && event.sort <= CALL_BARRIER) name_object(collector, &event);
-    if (event.type >= ON_PROCESS && event.type < ON_VARIABLE)
+    if (event.type >= ON_PROCESS && event.type < ON_MAPPING && event.type != ON_VARIABLE)
         event_sink_put(collector->sink, event,
                        slice_of(event.type == ON_PROCESS || event.type == ON_NAME ? text_of(shared) : ""));
 }

@@ -13,7 +13,7 @@ static void report_hierarchy(struct report *report, const struct balance *balanc
                  v_real(whole.communication, 3));
     bool estimated = isfinite(whole.transfer);
     const char *why = balance->missing            ? NULL
-                      : !balance->threads         ? "it is estimated for profiles only"
+                      : !balance->threads         ? "it needs a whole trace with communication"
                       : balance->iterations.count ? balance->iterations.at[0].missing
                                                   : balance->no_iterations;
     report_value(report, "serialisation_efficiency", estimated ? "    Serialisation (estimate)" : NULL,

@@ -1,5 +1,6 @@
 #include "report/page.h"
 
+#include "analysis/causes/wording.h"
 #include "analysis/headline.h"
 #include "base/assets.h"
 #include "base/text.h"
@@ -38,13 +39,12 @@ static void write_warnings(struct report *report, const struct about *about) {
 static void write_cause(struct page *page, const struct diagnosis *diagnosis, uint32_t index) {
     FILE *out = page->report.out;
     const struct cause *cause = &diagnosis->causes.at[index];
-    int64_t elapsed_ns = span_ns(diagnosis->links->range);
     char heading[400];
-    cause_heading(cause, elapsed_ns, heading, sizeof heading);
+    cause_heading(cause, diagnosis, heading, sizeof heading);
     fprintf(out, "<section>\n<h2>%u. ", index + 1);
     text_print_xml(out, heading);
     fprintf(out, "</h2>\n<div class=\"gauge\"><div style=\"width:%s\"></div></div>\n",
-            format_percent((double)cause->gain_ns / (double)elapsed_ns).text);
+            format_percent(diagnosis_share(diagnosis, cause->gain.ns)).text);
     report_say(&page->report, "%s", cause->text);
     show_cause(&page->view.timeline, &page->view.document, cause);
     write_picture(page);
@@ -56,12 +56,19 @@ static void write_cause(struct page *page, const struct diagnosis *diagnosis, ui
 static void write_body(struct page *page, const struct trace *trace, const struct totals *totals,
                        const struct diagnosis *diagnosis) {
     struct report *report = &page->report;
-    char text[1500];
+    char text[2000];
     trace_headline(trace, ", ", text, sizeof text);
     report_say(report, "%s", text);
     diagnosis_summary(diagnosis, text, sizeof text);
     report_say(report, "%s", text);
+    *text = '\0';
     diagnosis_tell_path(diagnosis, text, sizeof text);
+    for (size_t i = 0; i < diagnosis->hot_spots.count; i++) {
+        text_append(text, sizeof text, i ? "; " : " Twice as fast, these would gain most: ");
+        subject_tell(diagnosis->hot_spots.at[i].subject, text, sizeof text);
+        text_append(text, sizeof text, ", %s%s", format_rounded(diagnosis->hot_spots.at[i].gain_ns).text,
+                    i + 1 < diagnosis->hot_spots.count ? "" : ".");
+    }
     report_say(report, "%s", text);
     write_warnings(report, &trace->about);
     write_picture(page);
@@ -108,7 +115,7 @@ static bool end_page(struct page *page, const struct about *about) {
 }
 
 bool page_write(FILE *out, const struct totals *totals, const struct diagnosis *diagnosis) {
-    const struct trace *trace = diagnosis->links->trace;
+    const struct trace *trace = diagnosis->graph->trace;
     struct page page;
     if (!begin_page(&page, out, "Where the time went in ", trace->about.title, height_of(trace))) return false;
     page.view.timeline.viewport.home = totals->range;

@@ -51,13 +51,21 @@ bool write_folded(FILE *out, const struct tree *tree);
 void report_buckets(struct report *report, const struct trace *trace, struct grid grid, bool by_class);
 void report_messages(struct report *report, const struct trace *trace, const struct messages *messages);
 void report_balance(struct report *report, const struct about *about, const struct balance *balance);
-void report_diagnosis(struct report *report, const struct diagnosis *diagnosis);
+/* `command` is the start of the one that simulates a fix, for people. */
+void report_diagnosis(struct report *report, const struct diagnosis *diagnosis, const char *command);
 void report_path(struct report *report, const struct path *path);
-/* `kinds` are the names of those that were changed. */
-void report_whatif(struct report *report, const struct links *links, const text_vec *kinds, int64_t gain_ns);
+void report_assumptions(struct report *report, const struct graph *graph, bool simulated);
+
+struct whatif {
+    text_vec kinds;   /* the names of those that were changed */
+    char change[900]; /* in words: with solve twice as fast */
+    struct gain gain;
+};
+
+void report_whatif(struct report *report, const struct graph *graph, const struct whatif *whatif);
 
 /* The sentence that leads the causes, and the line that heads one. */
 void diagnosis_summary(const struct diagnosis *diagnosis, char *text, size_t size);
-void cause_heading(const struct cause *cause, int64_t elapsed_ns, char *text, size_t size);
+void cause_heading(const struct cause *cause, const struct diagnosis *diagnosis, char *text, size_t size);
 
 #endif

@@ -21,7 +21,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import astuple, dataclass
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 BUILD = Path(sys.argv[1]).resolve()
 FULL = sys.argv[2] == "full"
@@ -138,7 +138,7 @@ def load() -> None:
     show("peak memory / 16 B an interval + 64 MB", whole.megabytes, 16 * LARGE / 1e6 + 64, "MB", 1)
     show("time / that of a tenth of the rows", whole.seconds, tenth.seconds, "s", 11)
     show("memory / that of a tenth of the rows", whole.megabytes, tenth.megabytes, "MB", 11)
-    show("explain / load and render", explain.seconds, whole.seconds, "s", 3)
+    show("explain / load and render", explain.seconds, whole.seconds, "s", 2.5)
 
 
 def frames() -> None:
@@ -342,7 +342,7 @@ def pytorch() -> None:
     megabytes = trace.stat().st_size / 1e6
     show(f"a PyTorch trace of {megabytes:,.0f} MB to a PNG / wc -l", ours.seconds, count.seconds, "s", 25)
     show("its memory, with all args / the file's size", ours.megabytes, megabytes, "MB", 0.5)
-    show("explain / load and render", explain.seconds, ours.seconds, "s", 3)
+    show("explain / load and render", explain.seconds, ours.seconds, "s", 2.5)
     show("stats / load and render", stats.seconds, ours.seconds, "s", 3)
 
 
@@ -365,7 +365,7 @@ def otf2() -> None:
         return
     anchor = otf2_archive("otf2", 500_000)
     ours, silent, explain = race(render(anchor), ["otf2-print", "--silent", anchor], [LANEVIEW, "explain", anchor])
-    show("explain, 1 M spans, 500 k messages / load and render", explain.seconds, ours.seconds, "s", 3)
+    show("explain, 1 M spans, 500 k messages / load and render", explain.seconds, ours.seconds, "s", 2.5)
     show("OTF2, 1 M spans, 500 k messages / otf2-print --silent", ours.seconds, silent.seconds, "s", 3)
     if present("ViTE", Path("/usr/bin/vite").exists()):
         ours, theirs = race(render(anchor), ["/usr/bin/vite", "-f", anchor, "-e", "vite.svg"], runs=3)
@@ -546,6 +546,51 @@ def compiled(source: Path, compiler: str = "gcc -pthread") -> Path:
     return DATA / source.stem
 
 
+def sample_program(case: dict[str, str]) -> Command:
+    launcher = ["mpirun", "--allow-run-as-root", "--oversubscribe", "--bind-to", "none", "-n", str(case["ranks"])] if "ranks" in case else []
+    return [*launcher, compiled(SHARED / "samples/programs" / case["source"], case["build"])]
+
+
+def show_forecast(what: str, measured_s: float, forecasts_ns: Sequence[float], run_s: float) -> None:
+    """It is right within 10%, or 4% of the run."""
+    right = all(abs(each / 1e9 - measured_s) <= max(0.1 * abs(measured_s), 0.04 * run_s) for each in forecasts_ns)
+    print(f"  {what:<34}{measured_s * 1e3:>9.0f}{''.join(f'{each / 1e6:>9.0f}' for each in forecasts_ns):<18}  {'ok' if right else 'MISSED'}", flush=True)
+
+
+def check_forecasts(command: Command, case: dict[str, Any]) -> None:
+    def report(*arguments: str) -> dict[str, Any]:
+        return dict(json.loads(subprocess.run(run(*arguments, "--json"), capture_output=True, check=True, cwd=DATA).stdout))
+
+    slow, ways = [*command, "slow"], ["perf.lanes", "signals.lanes"]
+    two, one, *variants = race(on_cores(2, slow), on_cores(1, slow), *(on_cores(2, [*command, name]) for name in case["variants"]), runs=3)
+    gains = {name: two.seconds - cost.seconds for name, cost in zip(case["variants"], variants)}
+    for name, count, perf_events in (ways[0], 2, 1), (ways[1], 2, 0), ("one.lanes", 1, 1):
+        run_once(on_cores(count, ["env", f"LANEVIEW_PERF_EVENTS={perf_events}", *run("record", "-o", name, "--", *slow)]))
+    results = [report("explain", way) for way in ways]
+    causes = [next((c for c in r["causes"] if c["gain_ns"] > 0.05 * r["elapsed_ns"]), {"type": None, "gain_ns": 0}) for r in results]
+    found = {f"{cause['type']} in {cause['kind']}" if cause["type"] else "no cause" for cause in causes}
+    right = found == {f"{case['type']} in {case['function']}" if case["type"] else "no cause"}
+    print(f"{case['source']}: {', '.join(sorted(found))}: {'ok' if right else 'MISSED'}")
+    if "fixed" in gains:
+        show_forecast("gain of the fix", gains["fixed"], [cause["gain_ns"] for cause in causes], two.seconds)
+    if "faster" in gains:
+        forecasts = [report("whatif", way, "--faster", f"^{case['function']}$=2")["gain_ns"] for way in ways]
+        show_forecast("gain if it is twice as fast", gains["faster"], forecasts, two.seconds)
+    show_forecast("time on one core, from two", one.seconds, [report("whatif", way, "--cores", "1")["predicted_ns"] for way in ways], 0)
+    show_forecast("time on two cores, from one", two.seconds, [report("whatif", "one.lanes", "--cores", "2")["predicted_ns"]], 0)
+
+
+def forecasts() -> None:
+    if not present("a second core", len(os.sched_getaffinity(0)) > 1):
+        return
+    print(f"{'ms: measured; foreseen with perf events, and without':>63}")
+    producers = {"source": "producers.c", "type": "serial", "function": "consume", "variants": ["faster"]}
+    check_forecasts([compiled(Path(__file__).resolve().parents[1] / "programs/producers.c")], producers)
+    if present("the sample programs", SHARED.is_dir()):
+        for case in json.loads((SHARED / "samples/programs/cases.json").read_text()):
+            check_forecasts(sample_program(case), case)
+
+
 def record() -> None:
     ours = run("record", "-o", "recorded.lanes", "--")
     recorders: dict[str, Command] = {"bare": [], "record": ours, "record, no perf events": ["env", "LANEVIEW_PERF_EVENTS=0", *ours]}
@@ -556,9 +601,7 @@ def record() -> None:
     if present("the sample programs", programs.is_dir()):
         times = []
         for case in json.loads((programs / "cases.json").read_text()):
-            launcher: Command = ["mpirun", "--oversubscribe", "-n", str(case["ranks"])] if "ranks" in case else []
-            command: Command = [*launcher, compiled(programs / case["source"], case["build"]), "slow"]
-            times.append(race_recorders(recorders, command, 5 if FULL else 3))
+            times.append(race_recorders(recorders, [*sample_program(case), "slow"], 5 if FULL else 3))
         for name in list(recorders)[1:]:
             show(f"{name}: the median program / bare", statistics.median(t[name][0] / t["bare"][0] for t in times), 1, "", 1.02)
             show(f"{name}: written after its end", statistics.median(t[name][1] for t in times), 0.3, "s", 1)
@@ -576,7 +619,7 @@ def record() -> None:
 
 SECTIONS: list[Callable[[], None]] = [
     load, frames, release, shapes, growth, swift, diderot, ghc, tau, chrome, pytorch, compare, otf2, cores, pack, billion, remote,
-    follow, mpi, record,
+    follow, mpi, record, forecasts,
 ]
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Causes, the critical path and replays, on recordings whose faults were planted and then fixed."""
+"""Causes and the critical path, on recordings whose faults were planted and then fixed."""
 
 import json
 import re
@@ -14,17 +14,9 @@ BARRIERS = DATA / "causes/01-barrier-imbalance/before.json"
 
 
 class Causes(Case):
-    def gain(self, path, *options):
-        return self.json("whatif", path, *options)["gain_ns"]
-
     def first(self, path):
         cause = self.json("explain", path)["causes"][0]
         return cause["type"], cause["kind"]
-
-    def threads(self, *lanes):
-        """One process; each lane is a list of (name, start_ms, end_ms)."""
-        spans = [dict(ph="X", name=n, pid=1, tid=t, ts=a * 1000, dur=(b - a) * 1000) for t, lane in enumerate(lanes) for n, a, b in lane]
-        return self.chrome([], spans)
 
     def test_planted_faults_are_named_and_their_gains_foreseen(self):
         self.needs_otf2()
@@ -73,6 +65,34 @@ class Causes(Case):
         cause = self.json("explain", SHARED / "large/swift-8ranks")["causes"][0]
         self.assertEqual((cause["type"], cause["kind"], round(cause["gain_ns"], -9), round(cause["start_ns"], -9)), ("transfer", "limiter", 20e9, 32e9))
 
+    def test_published_traces_get_the_verdict_that_their_pictures_show(self):
+        self.needs_otf2()
+        if not SHARED.is_dir():
+            self.skipTest("the shared samples are absent")
+        for path, options, verdict, share in [
+            ("pytorch/alexnet.json.gz", ["--from", "43313.521", "--to", "43349.877"], "1. host in cudaMalloc", 0.7),
+            ("pytorch/two-ranks", [], "Communication is exposed for 320 ms", 0.1),
+            ("scorep/mi300", [], "1. host.*the devices run one after the other", 0.25),
+            ("scorep/4_mpi_ls_barr", [], "1. imbalance in foo", 0.6),
+            ("bazel/local-jobs-4.json.gz", [], "1. serial in //external:local_config_xcode.*Cache it", 0.15),
+        ]:
+            result = self.json("explain", SHARED / "public" / path, *options)
+            self.assertGreater(result["causes"][0]["gain_ns"], share * result["elapsed_ns"])
+            self.assertRegex(" ".join(self.call("explain", SHARED / "public" / path, *options).stdout.split()), verdict)
+
+    def test_a_busy_run_has_hot_spots(self):
+        result = self.json("explain", self.steps(*[[("solve", 8), ("copy", 2)]] * 4))
+        self.assertEqual(result["causes"], [])
+        self.assertEqual([(spot["kind"], spot["gain_ns"]) for spot in result["hot_spots"]], [("solve", 40 * MS), ("copy", 10 * MS)])
+
+    def test_idle_threads_are_no_all_clear(self):
+        self.assertNotIn("nothing stands out", self.call("explain", self.threads([("a", 0, 1), ("sem_wait", 1, 99), ("a", 99, 100)])).stdout)
+
+    def test_the_order_of_events_changes_no_cause(self):
+        trace = json.loads(BARRIERS.read_text())
+        trace["traceEvents"].sort(key=lambda event: -event.get("tid", event["pid"]))
+        self.assertEqual(self.json("explain", self.write("other.json", json.dumps(trace)))["causes"], self.json("explain", BARRIERS)["causes"])
+
     def test_library_calls_and_shared_helpers_go_by_their_caller(self):
         def lane(heavy):
             calls = [("thread", 0, 100), ("solve", 0, heavy), ("spin", 0, heavy), ("memcpy", 1, heavy), ("tidy", heavy, heavy + 10), ("spin", heavy, heavy + 10)]
@@ -80,12 +100,12 @@ class Causes(Case):
 
         self.assertEqual(self.first(self.threads(lane(10), lane(80), lane(10))), ("imbalance", "solve"))
 
-    def test_a_helper_goes_by_its_caller_also_where_that_waits(self):
+    def test_a_function_that_holds_the_waits_only_frames_the_work(self):
         def lane(ms):
             return [span for name, at in (("push", 0), ("pull", 100)) for span in ((name, at, at + 100), ("spin", at, at + ms), ("pthread_barrier_wait", at + ms, at + 100))]
 
         causes = self.json("explain", self.threads(lane(99), lane(9), lane(9)))["causes"]
-        self.assertEqual({(cause["kind"], cause["gain_ns"]) for cause in causes}, {("push", 60 * MS), ("pull", 60 * MS)})
+        self.assertEqual({(cause["kind"], cause["gain_ns"]) for cause in causes}, {("spin", 120 * MS)})
 
     def test_a_function_that_numbered_steps_call_keeps_its_name(self):
         steps = [span for i in range(5) for span in ((f"step {i}", 20 * i, 20 * i + 20), ("load", 20 * i, 20 * i + 12))]
@@ -122,22 +142,14 @@ class Causes(Case):
     def test_a_sleeping_thread_is_no_all_clear(self):
         lanes = [("a", 0, 90), ("pthread_barrier_wait", 90, 91)], [("a", 0, 5), ("pthread_barrier_wait", 5, 91)]
         path = self.threads(*lanes, lanes[1], [("usleep", 0, 92)])
-        self.assertIn("No fix can be named", self.call("explain", path).stdout)
-        self.assertEqual(self.json("explain", path, "--class", "usleep=wait")["causes"][0]["kind"], "a")
-
-    def test_a_thread_may_end_in_a_join(self):
-        path = self.threads([("pthread_join", 0, 80), ("end", 80, 81)], [("pthread_join", 0, 80)], [("slow", 0, 80)])
-        self.assertEqual(self.gain(path, "--faster", "slow=2"), 40 * MS)
+        for options in [], ["--class", "usleep=wait"]:
+            self.assertEqual(self.json("explain", path, *options)["causes"][0]["kind"], "a")
 
     def test_a_range_may_cut_a_barrier_or_a_parallel_region(self):
         path = self.threads([("slow", 0, 80), ("pthread_barrier_wait", 80, 90)], [("pthread_barrier_wait", 0, 81), ("rest", 81, 90)])
         self.assertEqual(self.json("explain", path, "--to", "85")["causes"][0]["kind"], "slow")
         path = self.threads([("GOMP_parallel", 0, 91), ("body", 1, 30), ("end", 91, 92)], [("body", 1, 90)])
         self.assertEqual(self.json("explain", path, "--from", "15")["causes"][0]["kind"], "body")
-
-    def test_a_pools_chunks_go_to_whoever_is_free(self):
-        rows = [("f", thread, i * 10 * MS, (i + 1) * 10 * MS) for thread in range(2) for i in range(30)] + [("f", -1, 0, 300 * MS)]
-        self.assertEqual(self.gain(self.dump(2, rows), "--faster", "f=2", "--on", "thread 0"), 100 * MS)
 
     def test_a_pools_faults(self):
         uneven = [("f", thread, 0, (40 if thread == 2 else 8) * MS) for thread in range(4)] + [("f", -1, 0, 40 * MS)]
@@ -157,7 +169,7 @@ class Causes(Case):
         first = self.json("path", self.write("wake.eventlog", log + b"\xff\xff"))["segments"][0]
         self.assertEqual((first["lane"], first["end_ns"]), ("cap 0", 40 * MS))
 
-    def test_every_sample_has_a_whole_path_and_replays_unchanged(self):
+    def test_every_sample_has_a_whole_path_and_gains_nothing_unchanged(self):
         patterns = ["swift/*-*", "**/*.otf2", "**/*.eventlog", "**/*.evtlog", "chrome/*.json", "**/before.json", "faults/chrome/*.json", "awkward/*.json"]
         checked = 0
         for path in self.samples(*patterns):
@@ -181,18 +193,6 @@ class Causes(Case):
 
     def test_a_cut_trace_gives_a_warning(self):
         self.warns("may miss the true cause", self.json("explain", self.write("cut.json", BARRIERS.read_bytes()[:20000])))
-
-    def test_whatif_says_what_it_did_not_find_and_what_it_assumes(self):
-        self.warns("no kind matches", self.json("whatif", BARRIERS, "--faster", "absent=2"))
-        self.warns("only waits", self.json("whatif", BARRIERS, "--faster", "barrier_wait=2"))
-        self.warns("no lane matches", self.json("whatif", BARRIERS, "--faster", "stencil=2", "--on", "absent"))
-        self.refused("--faster", "whatif", BARRIERS, status=2)
-        self.refused("factor", "whatif", BARRIERS, "--faster", "a=0", status=2)
-        self.assertIn("A join is taken", " ".join(self.json("whatif", BARRIERS, "--faster", "stencil=2")["assumptions"]))
-
-    def test_nested_calls_get_faster_but_not_their_waits(self):
-        path = self.threads([("outer", 0, 100), ("inner", 0, 40), ("pthread_cond_timedwait", 40, 100 - 20)])
-        self.assertEqual([self.gain(path, "--faster", f"outer={factor}") for factor in (2, 0.5)], [30 * MS, -60 * MS])
 
     def test_balance_finds_iterations_between_barriers(self):
         for options in [], ["--iteration", "barrier_wait"]:

@@ -69,7 +69,7 @@ class Explain(Case):
             return now + 20 * MS + 4000
 
         path = self.run_with(fault)
-        finding = self.first_is(path, "granularity", 8 * 15 * MS, self.planted_at, self.planted_at + 20 * MS, "tiny", "1.000 µs")
+        finding = self.first_is(path, "granularity", 8 * 15 * MS, self.planted_at, self.planted_at + 20 * MS, "tiny", "1.00 µs")
         self.assertEqual(len(finding["lanes"]), THREADS)
 
     def test_late_sender(self):

@@ -152,10 +152,10 @@ TEST(findings_never_charge_more_than_was_lost) {
         struct trace *trace = random_trace(lanes, round);
         struct totals totals;
         struct findings findings;
-        struct links links;
+        struct graph graph;
         assert_true(totals_compute(&totals, trace, random_range(trace, lanes), NULL) &&
-                    links_compute(&links, trace, totals.range, NULL) &&
-                    findings_compute(&findings, &links, &totals, NULL));
+                    graph_build(&graph, trace, totals.range, NULL) &&
+                    findings_compute(&findings, &graph, &totals, NULL));
         int64_t lost_ns = LANES * span_ns(totals.range), charged_ns = 0, previous_ns = INT64_MAX;
         for (size_t i = 0; i < LANES; i++)
             vec_each (interval, &lanes[i])
@@ -170,7 +170,7 @@ TEST(findings_never_charge_more_than_was_lost) {
         assert_true(findings.list.count && charged_ns <= lost_ns);
         assert_int_equal(charged_ns + findings.remainder_ns, lost_ns);
         findings_free(&findings);
-        links_free(&links);
+        graph_free(&graph);
         totals_free(&totals);
         release(trace, lanes);
     }

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "analysis/clocks.h"
+#include "analysis/simulation/simulated_trace.h"
 #include "base/units.h"
 #include "draw/paint.h"
 #include "model/storage.h"
@@ -71,6 +72,16 @@ static struct recording shared(struct recording recording) {
     return (struct recording){trace_retain(recording.trace), profile_retain(recording.profile)};
 }
 
+static void simulate_fixes(const struct diagnosis *diagnosis) {
+    struct edit edit;
+    bool ok = edit_start(&edit, diagnosis->graph);
+    vec_each (cause, &diagnosis->causes)
+        ok = ok && fix_apply(&cause->fix, &diagnosis->functions, &edit);
+    edit.cores = diagnosis->graph->trace->count % 3;
+    if (ok) trace_release(simulated_trace(&edit, span_ns(diagnosis->graph->range), "", NULL));
+    edit_free(&edit);
+}
+
 static void report_all(struct report *report, const struct trace *trace, const struct totals *totals) {
     struct balance balance;
     struct diagnosis diagnosis;
@@ -78,8 +89,9 @@ static void report_all(struct report *report, const struct trace *trace, const s
     report_stats(report, trace, totals);
     if (balance_of_trace(&balance, trace, totals, NULL)) report_balance(report, &trace->about, &balance);
     if (diagnosis_compute(&diagnosis, trace, totals, NULL)) {
-        report_diagnosis(report, &diagnosis);
+        report_diagnosis(report, &diagnosis, "laneview whatif");
         report_path(report, &diagnosis.path);
+        simulate_fixes(&diagnosis);
     }
     if (messages_compute(&messages, trace, totals->range, NULL)) report_messages(report, trace, &messages);
     struct tree tree;

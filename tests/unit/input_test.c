@@ -215,7 +215,7 @@ TEST(the_path_causes_and_a_kinds_gain_are_shown) {
     view_compose(&view, &list);
     assert_true(shows("Twice as fast, it gains 242"));
     type("\t\t\n");
-    assert_true(shows("runs under a lock") && view.document.finding.lanes.count == 1);
+    assert_true(shows("holds a lock") && view.document.finding.lanes.count == 1);
 }
 
 static void grow_into(const char *path) {

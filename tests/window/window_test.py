@@ -197,7 +197,7 @@ class Gl(Basics, WindowCase):
         self.do("key Escape slash d period t Return")
         self.copies("dot,  tic/toc =  20.000 / 20.000")
         self.do("key Escape Escape Tab Tab")
-        self.until(lambda: self.do("key Home mousemove 1000 175 click 1") or self.listing()[1] < 100)
+        self.until(lambda: self.do("key Home mousemove 1000 175 click 1") or self.listing()[1] != 101)
         cause = self.json("explain", self.simple())["causes"][0]
         start, end = cause["start_ns"] / MS, cause["end_ns"] / MS
         self.assertAlmostEqual(self.listing()[1], end + 0.6 * (end - start), 3)

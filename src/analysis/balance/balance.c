@@ -52,6 +52,7 @@ void balance_free(struct balance *balance) {
 
 struct efficiency balance_efficiency(const struct balance *balance) {
     struct efficiency whole = efficiency_of(balance->whole), iterated = efficiency_of(balance->iterated);
+    if (isfinite(balance->whole.transfer)) return whole;
     whole.transfer = isfinite(iterated.transfer) ? fmax(iterated.transfer, whole.communication) : NAN;
     whole.serialisation = ratio(whole.communication, whole.transfer);
     return whole;

@@ -12,7 +12,8 @@
 struct useful_times {
     double mean_useful, max_useful;
     double mean_elapsed, max_elapsed;
-    double transfer; /* the time that even the quickest rank spends in MPI; NaN where that is not known */
+    double transfer; /* what an ideal network would gain; in a profile, the quickest rank's time in MPI. NaN
+                        where that is not known */
 };
 
 struct efficiency {

@@ -5,7 +5,7 @@
 enum { LEAST_REPEATS = 3, DEEPEST_STEP = 4, SAMPLED = 64 };
 
 bool period_is_synchronisation(struct meaning meaning) {
-    return meaning.part == PART_BARRIER || meaning.part == PART_COLLECTIVE || meaning.part == PART_COMPLETION;
+    return meaning.part == PART_BARRIER || part_is_collective(meaning.part) || meaning.part == PART_COMPLETION;
 }
 
 /* Ranks that meet count for more than the threads inside them. */

@@ -1,15 +1,18 @@
-/* causes.h - what to fix first. What the critical path holds more of than the average thread does is a suspect;
- * each suspect's fix is replayed, and those that gain enough are causes. docs/causes.md has the rules. */
+/* causes.h - what to fix first. Whatever the critical path holds is a candidate; the fixes of the largest are
+ * simulated, and those that gain enough are causes. docs/causes.md has the rules. */
 #ifndef LANEVIEW_ANALYSIS_CAUSES_CAUSES_H
 #define LANEVIEW_ANALYSIS_CAUSES_CAUSES_H
 
 #include "analysis/causes/findings.h"
-#include "analysis/causes/path.h"
+#include "analysis/causes/fixes.h"
+#include "analysis/simulation/prediction.h"
 
 enum cause_type {
     CAUSE_IMBALANCE,
     CAUSE_SERIAL,
     CAUSE_LOCK,
+    CAUSE_SLEEP,
+    CAUSE_IO,
     CAUSE_TRANSFER,
     CAUSE_HOST,
     CAUSE_GRANULARITY,
@@ -21,30 +24,52 @@ enum cause_type {
 
 extern const char *const CAUSE_NAMES[CAUSE_TYPES];
 
-enum { CAUSE_TEXT_BYTES = 900 };
+enum { CAUSE_TEXT_BYTES = 1200 };
+
+/* A function, a call or a message. */
+struct subject {
+    const char *name, *label; /* whole, and for display; NULL if there is none */
+    const char *file;         /* or NULL */
+    uint32_t line;            /* or 0 */
+};
 
 struct cause {
     enum cause_type type;
-    const char *kind, *label; /* the function, call or message, whole and for display; NULL for a gap */
-    id_vec lanes;             /* where the path meets it, the culprit first */
-    int64_t path_ns, gain_ns;
+    struct subject subject;
+    struct fix fix;
+    struct gain gain;
+    id_vec lanes; /* where the path meets it, the culprit first */
+    int64_t path_ns;
     int64_t lost_ns;             /* the thread time that the fix would free; or that start-up takes */
-    bool inferred;               /* the path came to it by links that were not recorded */
+    bool inferred;               /* the path came to it by dependencies that were not recorded */
     struct span span;            /* its longest case; or all of them, where they are most of that stretch */
     uint32_t span_lane;          /* of that case; NO_ID for all of them */
     char text[CAUSE_TEXT_BYTES]; /* what is wrong, the fix, and its gain */
-    struct label fix;            /* in a few words */
+    struct label remedy;         /* the fix in a few words */
+};
+
+/* What it would gain if its own time were halved. */
+struct hot_spot {
+    struct subject subject;
+    uint32_t kind;
+    int64_t gain_ns;
 };
 
 struct diagnosis {
-    struct links *links;
+    struct graph *graph;
     struct path path;
-    VEC(struct cause) causes; /* greatest gain first, and start-up last */
+    struct functions functions;
+    VEC(struct cause) causes;       /* greatest gain first, and start-up last */
+    VEC(struct hot_spot) hot_spots; /* greatest gain first */
     path_share_vec shares;
-    int64_t unexplained_ns; /* of the path: waits and gaps that neither a link nor a cause explains */
-    int64_t idle_ns;        /* of the mean thread that could work, without start-up and unrecorded time */
-    int64_t devices;
-    double computing;         /* the mean share of the range in which they do */
+    int64_t steady_ns;      /* what shares are of: the range without start-up, shutdown and unrecorded time */
+    int64_t work_ns;        /* of all threads in that time, on their cores */
+    int64_t unexplained_ns; /* of the path: waits and gaps that neither a dependency nor a cause explains */
+    int64_t disturbed_ns;   /* how much longer the range took than its simulation */
+    int64_t circular;
+    int64_t devices,
+        exposed_ns;   /* the latter is communication beside which a device does not compute, as a mean */
+    double computing; /* the mean share of the range in which they compute */
     struct findings findings; /* the symptoms */
 };
 
@@ -59,11 +84,8 @@ static inline bool diagnosis_has_fix(const struct diagnosis *diagnosis) {
     return diagnosis->causes.count && diagnosis->causes.at[0].type != CAUSE_START_UP;
 }
 
-/* Says why there is no such cause, or what the causes leave unexplained; may be empty. */
-void diagnosis_tell_doubt(const struct diagnosis *diagnosis, char *text, size_t size);
-/* Says how busy the devices are, and which is slow. There must be some. */
-void diagnosis_tell_devices(const struct diagnosis *diagnosis, char *text, size_t size);
-/* Says in a sentence what makes up the path. */
-void diagnosis_tell_path(const struct diagnosis *diagnosis, char *text, size_t size);
+static inline double diagnosis_share(const struct diagnosis *diagnosis, int64_t part_ns) {
+    return (double)part_ns / (double)diagnosis->steady_ns;
+}
 
 #endif

@@ -1,181 +1,76 @@
-/* examine.c - decides what kind of fault a suspect is, and replays its fix. */
-#include "analysis/causes/savings.h"
-#include "analysis/causes/suspects.h"
+/* examine.c - decides what kind of fault a candidate is, and simulates its fix. */
+#include "analysis/causes/candidates.h"
 
-#define ALONE                                                                                                  \
-    1.15 /* a kind runs alone if all threads together have less than this times the path's share of it */
+static struct gain try_fix(struct candidate *candidate, enum fix_type type, const struct functions *functions,
+                           struct predictor *predictor) {
+    struct fix fix = {type, candidate->fix.kind};
+    struct gain gain = {0};
+    struct edit edit;
+    candidate->failed |= !edit_start(&edit, predictor->graph) || !fix_apply(&fix, functions, &edit) ||
+                         !predict_gain(predictor, &edit, &gain);
+    edit_free(&edit);
+    return gain;
+}
 
-enum { JITTER_PARTS = 16 };
+static void measure(struct candidate *candidate, const struct functions *functions, const struct graph *graph) {
+    struct edit edit;
+    bool *named = contexts_named(functions, graph, candidate->fix.kind);
+    candidate->failed |=
+        !edit_start(&edit, graph) || !named ||
+        !edit_measure(&edit, named, candidate->fix.type == FIX_EVEN_KERNELS, &candidate->distribution);
+    edit_free(&edit);
+    free(named);
+}
 
-struct sharing {
-    const struct links *links;
-    uint32_t kind;
-    const atomic_bool *cancel;
-    struct share *lanes;
-    atomic_bool failed;
-};
+/* Work that most threads run is evened out among them; it is serial if they only take turns with it, as in a
+ * chain. So is work that few run: then all take an equal part, or the idle ones help with it, whichever gains
+ * more. The choice goes by counts, so that no small change of the times makes a gain jump. */
+static void examine_work(struct candidate *candidate, const struct functions *functions,
+                         struct predictor *predictor) {
+    bool of_devices = candidate->fix.type == FIX_EVEN_KERNELS;
+    measure(candidate, functions, predictor->graph);
+    int64_t runners = candidate->distribution.runners;
+    bool few = runners < 2 || (!of_devices && 2 * runners <= functions->threads);
+    if (of_devices && few) return;
+    if (few || (!of_devices && candidate->fix.kind == NO_ID)) candidate->fix.type = FIX_EVEN_AMONG_ALL;
+    candidate->gain = try_fix(candidate, candidate->fix.type, functions, predictor);
+    bool uneven =
+        of_devices || 2 * candidate->meeting_ns > candidate->path_ns || candidate_is_uneven(candidate);
+    candidate->type = uneven && !few ? CAUSE_IMBALANCE : CAUSE_SERIAL;
+    if (!few || candidate->gain.ns >= part_of_ns(candidate->potential_ns, 1 - NOTABLE_SHARE)) return;
+    struct gain shared = try_fix(candidate, FIX_SHARE, functions, predictor);
+    if (shared.ns > candidate->gain.ns) candidate->fix.type = FIX_SHARE, candidate->gain = shared;
+}
 
-static void measure_lane(void *context, size_t id, unsigned worker) {
-    (void)worker;
-    struct sharing *sharing = context;
-    const struct links *links = sharing->links;
-    if (!links->lanes.at[id].wait_count || links->lanes.at[id].threads.count) return;
-    struct stints stints;
-    struct share share = {0, 0};
-    bool in_run = false;
-    if (!stints_start(&stints, links->trace, (uint32_t)id, links->range)) sharing->failed = true;
-    for (struct stint stint; !cancelled(sharing->cancel) && stints_next(&stints, &stint);) {
-        if (stint_waits(links, &stint)) in_run = false;
-        if (stint.type != STINT_STAY || !is_work_of(links->trace, stint_owner(links, &stint), sharing->kind))
-            continue;
-        share.ns += span_ns(stint.interval.span);
-        share.runs += !in_run;
-        in_run = true;
+static enum cause_type type_of(const struct candidate *candidate, const struct graph *graph) {
+    static const enum cause_type OF_GAPS[GAP_TYPES] = {CAUSE_GAP, CAUSE_GAP, CAUSE_RUNTIME, CAUSE_GRANULARITY},
+                                 OF_FIXES[] = {[FIX_UNLOCK] = CAUSE_LOCK,
+                                               [FIX_HOST] = CAUSE_HOST,
+                                               [FIX_WAKE] = CAUSE_SLEEP,
+                                               [FIX_IO] = CAUSE_IO,
+                                               [FIX_UNSYNC] = CAUSE_HOST,
+                                               [FIX_YIELD] = CAUSE_RUNTIME,
+                                               [FIX_TINY_GAPS] = CAUSE_GRANULARITY,
+                                               [FIX_DELIVER] = CAUSE_TRANSFER,
+                                               [FIX_NONE] = CAUSE_START_UP};
+    if (candidate->fix.type == FIX_GAPS) return OF_GAPS[candidate->fix.kind];
+    if (candidate->fix.type != FIX_DROP && candidate->fix.type != FIX_CALLS)
+        return OF_FIXES[candidate->fix.type];
+    struct meaning meaning = kind_meaning(graph->trace, candidate->fix.kind);
+    if (meaning.class == CLASS_COMMUNICATION || meaning.part == PART_COPY) return CAUSE_TRANSFER;
+    return meaning.part == PART_LAUNCH                                ? CAUSE_HOST
+           : meaning.part == PART_LOCK || meaning.part == PART_UNLOCK ? CAUSE_LOCK
+                                                                      : CAUSE_RUNTIME;
+}
+
+void candidate_examine(struct candidate *candidate, const struct functions *functions,
+                       struct predictor *predictor) {
+    if (candidate_moves_work(candidate)) {
+        examine_work(candidate, functions, predictor);
+        return;
     }
-    stints_end(&stints);
-    sharing->lanes[id] = share;
-}
-
-/* The mean number of lanes that are in no wait while the path is in the suspect. */
-static bool measure_crowd(struct suspect *suspect, const struct links *links) {
-    const keyed_vec *spans = &suspect->spans;
-    int64_t *before_ns = allocate(spans->count + 1, sizeof *before_ns);
-    double busy_ns = 0;
-    if (!before_ns) return false;
-    for (size_t i = 0; i < spans->count; i++)
-        before_ns[i + 1] = before_ns[i] + spans->at[i].key - (int64_t)spans->at[i].value;
-    vec_each (lane, &links->lanes) {
-
-        int64_t lane_ns = lane->wait_count ? suspect->path_ns : 0;
-        for (uint32_t i = 0; i < 2 * lane->wait_count; i++) {
-            struct span wait = links->waits.at[lane->first_wait + i / 2].span;
-            int64_t time_ns = i % 2 ? wait.end_ns : wait.start_ns;
-            size_t at = search_keyed(spans->at, spans->count, time_ns);
-            int64_t so_far_ns =
-                before_ns[at] + (at < spans->count ? max64(time_ns - (int64_t)spans->at[at].value, 0) : 0);
-            lane_ns += i % 2 ? -so_far_ns : so_far_ns;
-        }
-        busy_ns += (double)lane_ns * (double)max64((int64_t)lane->threads.count, 1);
-    }
-    suspect->busy = busy_ns / (double)suspect->path_ns;
-    free(before_ns);
-    return true;
-}
-
-static size_t slot_index(const struct trace *trace, size_t lane) {
-    return trace->lanes.at[lane].slot == NO_ID ? trace->slots.count + lane : trace->lanes.at[lane].slot;
-}
-
-/* Returns the total. Of all work together, a slot with next to none has another job than to share it. */
-static int64_t sum_slots(struct suspect *suspect, const struct trace *trace, const struct share *lanes,
-                         struct share *slots) {
-    int64_t total_ns = 0;
-    for (size_t id = 0; id < trace->lanes.count; id++) {
-        struct share *slot = &slots[slot_index(trace, id)];
-        *slot = (struct share){slot->ns + lanes[id].ns, slot->runs + lanes[id].runs};
-        suspect->most_ns = max64(suspect->most_ns, slot->ns);
-    }
-    for (struct share *slot = slots; slot < slots + trace->slots.count + trace->lanes.count; slot++) {
-        if (suspect->kind == NO_ID && slot->ns < suspect->most_ns / 50) *slot = (struct share){0, 0};
-        suspect->running += slot->ns > 0;
-        total_ns = sum64(total_ns, slot->ns);
-    }
-    suspect->mean_ns = total_ns / max64(suspect->running, 1);
-    return total_ns;
-}
-
-/* Where no thread is slower on the whole, a small gain is only the jitter of any run. */
-static bool even_out(struct suspect *suspect, const struct links *links, const struct share *slots,
-                     const atomic_bool *cancel) {
-    const struct trace *trace = links->trace;
-    suspect->type = CAUSE_IMBALANCE;
-    if (suspect->path_ns <= suspect->mean_ns) return true;
-    int64_t *run_ns = allocate(trace->lanes.count, sizeof *run_ns);
-    for (size_t id = 0; run_ns && id < trace->lanes.count; id++)
-        run_ns[id] =
-            slots[slot_index(trace, id)].runs ? suspect->mean_ns / slots[slot_index(trace, id)].runs : -1;
-    bool whole =
-        run_ns && replay_gain(links, &(struct change){.fix = FIX_EVEN, .kind = suspect->kind, .run_ns = run_ns},
-                              cancel, &suspect->gain_ns);
-    free(run_ns);
-    suspect->gain_ns = min64(suspect->gain_ns, suspect->path_ns - suspect->mean_ns);
-    if (2 * (suspect->most_ns - suspect->mean_ns) < suspect->gain_ns &&
-        suspect->gain_ns < span_ns(links->range) / JITTER_PARTS)
-        suspect->gain_ns = 0;
-    return whole;
-}
-
-/* Work that several threads have is evened out among them, if that promises most of what could be gained and
- * brings some of it. Else the whole team shares it. */
-static bool examine_work(struct suspect *suspect, const struct links *links, const struct share *lanes,
-                         struct share *slots, const atomic_bool *cancel) {
-    double width = (double)sum_slots(suspect, links->trace, lanes, slots) / (double)suspect->path_ns;
-    bool shareable = suspect->kind != NO_ID && width <= (double)suspect->slots / 2 * ALONE;
-    bool one_is_slow = suspect->running >= suspect->slots && suspect->most_ns > suspect->path_ns / 4 * 3;
-    if (!shareable || ((width >= ALONE || one_is_slow) &&
-                       2 * (suspect->path_ns - suspect->mean_ns) >=
-                           min64(suspect->hope_ns,
-                                 suspect->path_ns - suspect->mean_ns * suspect->running / suspect->slots))) {
-        if (!even_out(suspect, links, slots, cancel)) return false;
-        if (!shareable || suspect->gain_ns > suspect->hope_ns / 8) return true;
-    }
-    suspect->gain_ns = 0;
-    suspect->in_turn = suspect->running > 1 && (double)suspect->running >= 2 * width / ALONE;
-    suspect->type =
-        suspect->in_turn && 2 * suspect->meeting_ns > suspect->path_ns ? CAUSE_IMBALANCE : CAUSE_SERIAL;
-    /* In a chain each needs the result of the one before, so they cannot simply all work at once. */
-    double rest =
-        fmax(width / (double)suspect->slots, suspect->in_turn && suspect->type == CAUSE_SERIAL ? 0.5 : 0);
-    return measure_crowd(suspect, links) &&
-           replay_gain(links, &(struct change){.fix = FIX_SHRINK, .kind = suspect->kind, .rest = rest}, cancel,
-                       &suspect->gain_ns);
-}
-
-static enum cause_type type_of(const struct suspect *suspect, const struct trace *trace) {
-    switch (suspect->fix) {
-    case FIX_UNLOCK: return CAUSE_LOCK;
-    case FIX_ARRIVE: return CAUSE_TRANSFER;
-    case FIX_CALLS:
-        return kind_meaning(trace, suspect->kind).class == CLASS_COMMUNICATION ? CAUSE_TRANSFER : CAUSE_RUNTIME;
-    case FIX_STREAM_GAPS:
-    case FIX_GAPS: return CAUSE_GAP;
-    case FIX_UNSYNC: return CAUSE_HOST;
-    case FIX_SHRINK:
-        return kind_meaning(trace, suspect->kind).part == PART_COPY ? CAUSE_TRANSFER : CAUSE_RUNTIME;
-    case FIX_DISPATCH:
-    case FIX_TINY_GAPS:
-    case FIX_POOL_TINY_GAPS: return CAUSE_GRANULARITY;
-    case FIX_POOL_EVEN: return 2 * suspect->lone_ns > suspect->path_ns ? CAUSE_SERIAL : CAUSE_IMBALANCE;
-    case FIXES: return CAUSE_START_UP;
-    default: return CAUSE_RUNTIME;
-    }
-}
-
-bool suspect_examine(struct suspect *suspect, const struct links *links, int64_t slots,
-                     const atomic_bool *cancel) {
-    const struct trace *trace = links->trace;
-    suspect->slots = slots;
-    suspect->type = type_of(suspect, trace);
-    if (suspect->fix == FIXES) return true;
-    if (suspect->fix == FIX_DISPATCH || suspect->fix == FIX_UNSYNC)
-        return suspect_examine_with_devices(suspect, links, NULL, cancel);
-    if (!suspect_is_work(suspect, trace) && !suspect_feeds_devices(suspect, links))
-        return (suspect->fix != FIX_ARRIVE || measure_crowd(suspect, links)) &&
-               replay_gain(
-                   links,
-                   &(struct change){.fix = suspect->fix, .kind = suspect->kind, .chosen = &suspect->locks},
-                   cancel, &suspect->gain_ns);
-    struct sharing sharing = {.links = links,
-                              .kind = suspect->kind,
-                              .cancel = cancel,
-                              .lanes =
-                                  allocate(2 * trace->lanes.count + trace->slots.count, sizeof(struct share))};
-    if (!sharing.lanes) return false;
-    parallel_for(trace->lanes.count, trace_workers(trace), measure_lane, &sharing);
-    bool whole = !sharing.failed &&
-                 (links->has_devices ? suspect_examine_with_devices(suspect, links, sharing.lanes, cancel)
-                                     : examine_work(suspect, links, sharing.lanes,
-                                                    sharing.lanes + trace->lanes.count, cancel));
-    free(sharing.lanes);
-    return whole;
+    candidate->type = type_of(candidate, predictor->graph);
+    if (candidate->fix.type == FIX_HOST) measure(candidate, functions, predictor->graph);
+    if (candidate->fix.type != FIX_NONE)
+        candidate->gain = try_fix(candidate, candidate->fix.type, functions, predictor);
 }

@@ -3,8 +3,8 @@
 #ifndef LANEVIEW_ANALYSIS_CAUSES_FINDINGS_H
 #define LANEVIEW_ANALYSIS_CAUSES_FINDINGS_H
 
+#include "analysis/graph/graph.h"
 #include "analysis/totals/totals.h"
-#include "model/links/links.h"
 
 enum finding_type {
     FINDING_STRAGGLER,
@@ -39,8 +39,8 @@ struct findings {
     int64_t capacity_ns, useful_ns, lost_ns, remainder_ns;
 };
 
-/* The links and the totals are of one range. False when out of memory or cancelled; free it either way. */
-bool findings_compute(struct findings *findings, const struct links *links, const struct totals *totals,
+/* The graph and the totals are of one range. False when out of memory or cancelled; free it either way. */
+bool findings_compute(struct findings *findings, const struct graph *graph, const struct totals *totals,
                       const atomic_bool *cancel);
 void findings_free(struct findings *findings);
 

@@ -1,18 +1,113 @@
 #include "analysis/causes/losses.h"
 
+#include "model/intervals/intervals.h"
+
 void losses_add(struct losses *losses, struct symptom symptom, struct episode episode) {
     if (episode.lost_ns <= 0) return;
-    struct loss *loss = dict_value(&losses->symptoms, &losses->list, &symptom, sizeof symptom);
+    struct loss *loss =
+        losses->list.count && !memcmp(&losses->list.at[losses->recent].symptom, &symptom, sizeof symptom)
+            ? &losses->list.at[losses->recent]
+            : dict_value(&losses->symptoms, &losses->list, &symptom, sizeof symptom);
     losses->failed |= !loss;
     if (!loss) return;
+    losses->recent = (size_t)(loss - losses->list.at);
     loss->symptom = symptom;
     loss->count++;
     loss->lost_ns = sum64(loss->lost_ns, episode.lost_ns);
     loss->work_ns = sum64(loss->work_ns, episode.work_ns);
     loss->intervals += episode.intervals;
-    if (episode.lost_ns <= loss->worst[WORST_KEPT - 1].lost_ns) return;
-    size_t at = WORST_KEPT - 1;
-    for (; at > 0 && loss->worst[at - 1].lost_ns < episode.lost_ns; at--)
-        loss->worst[at] = loss->worst[at - 1];
-    loss->worst[at] = episode;
+    if (episode.lost_ns > loss->second.lost_ns) loss->second = episode;
+    if (episode.lost_ns > loss->worst.lost_ns) loss->second = loss->worst, loss->worst = episode;
+}
+
+static uint32_t owner_of(const struct trace *trace, uint32_t lane) {
+    return trace->group_order.count > 1 ? trace->lanes.at[lane].group : lane;
+}
+
+static struct episode episode_of(const struct graph_node *node, const struct dependency *last) {
+    struct span span = {node->start_ns, last->time_ns};
+    return (struct episode){span, span_ns(span), last->lane, node->lane, .team = NO_ID, .waiters = 1};
+}
+
+/* All who wait at one barrier are one episode, which is named after the longest wait. */
+static void add_collective(struct losses *losses, const struct graph_node *barrier) {
+    const struct graph *graph = losses->graph;
+    struct episode sum = {.waiters = 0};
+    uint32_t kind = NO_ID;
+    each_dependency(each, graph, barrier) {
+        const struct graph_node *node = &graph->nodes.at[each->to];
+        const struct dependency *last = each->type == DEPENDS_ON_COLLECTIVE && node->kind != NO_ID &&
+                                                node->binding == each - graph->dependencies.at &&
+                                                lane_works(&graph->trace->lanes.at[node->lane])
+                                            ? graph_releaser(graph, node)
+                                            : NULL;
+        if (!last || kind_meaning(graph->trace, node->kind).class != CLASS_COMMUNICATION) continue;
+        struct episode next = episode_of(node, last), before = sum;
+        if (!before.waiters || next.span.start_ns < before.span.start_ns) sum = next, kind = node->kind;
+        sum.lost_ns = sum64(before.lost_ns, next.lost_ns);
+        sum.waiters = before.waiters + 1;
+    }
+    losses_add(losses, SYMPTOM(FINDING_COLLECTIVE_WAIT, kind), sum);
+}
+
+/* A wait that has no part, such as the runtime's own, is charged like overhead. */
+static void add_wait(struct losses *losses, const struct graph_node *node, uint32_t team) {
+    const struct trace *trace = losses->graph->trace;
+    struct meaning meaning = kind_meaning(trace, node->kind);
+    const struct dependency *last = graph_releaser(losses->graph, node);
+    struct symptom symptom = SYMPTOM(FINDING_RUNTIME, node->kind);
+    struct item item;
+    if (meaning.class == CLASS_WAIT && !meaning.part) {
+        if (item_at(trace, node->lane, node->start_ns, &item))
+            symptom.text = (uint32_t)item_column(trace, &item, COLUMN_CAUSE) - 1;
+        losses_add(losses, symptom,
+                   (struct episode){node_span(node), span_ns(node_span(node)), node->lane, NO_ID, team});
+    } else if (meaning.class == CLASS_COMMUNICATION && last && last->type != DEPENDS_ON_COLLECTIVE) {
+        symptom.type = last->type == DEPENDS_ON_RECEIVER ? FINDING_LATE_RECEIVER : FINDING_LATE_SENDER;
+        symptom.from = owner_of(trace, last->lane);
+        symptom.to = owner_of(trace, node->lane);
+        losses_add(losses, symptom, episode_of(node, last));
+    }
+}
+
+/* Gaps are granularity where they are at least half as long as the intervals between them. `fine` goes on from
+ * node to node. */
+static void add_work(struct losses *losses, const struct graph_node *node, struct episode *fine,
+                     uint32_t *fine_kind) {
+    const struct graph *graph = losses->graph;
+    struct episode whole = {node_span(node), 0, node->lane, NO_ID, fine->team};
+    each_portion(portion, graph, node) {
+        uint32_t owner = graph_owner(graph, portion->context);
+        struct meaning meaning =
+            portion->context ? kind_meaning(graph->trace, owner) : (struct meaning){CLASS_COMMUNICATION};
+        if ((whole.lost_ns = portion->idle_ns)) losses_add(losses, SYMPTOM(FINDING_STRAGGLER, owner), whole);
+        whole.lost_ns = portion->ns;
+        if (meaning.class == CLASS_OVERHEAD || (meaning.class == CLASS_WAIT && !meaning.part))
+            losses_add(losses, SYMPTOM(FINDING_RUNTIME, owner), whole);
+        if (meaning.class != CLASS_WORK || 2 * portion->gap_ns < portion->ns) continue;
+        if (owner != *fine_kind || fine->span.end_ns != node->start_ns) {
+            if (fine->intervals > 1) losses_add(losses, SYMPTOM(FINDING_GRANULARITY, *fine_kind), *fine);
+            *fine = (struct episode){whole.span, 0, node->lane, NO_ID, fine->team};
+        }
+        *fine_kind = owner;
+        fine->span.end_ns = whole.span.end_ns;
+        fine->lost_ns += portion->gap_ns;
+        fine->work_ns += portion->ns;
+        fine->intervals += portion->count;
+    }
+}
+
+void losses_add_nodes(struct losses *losses) {
+    const struct graph *graph = losses->graph;
+    for (uint32_t id = 0; id < graph->lanes.count && !cancelled(losses->cancel); id++) {
+        const struct lane *lane = &graph->trace->lanes.at[id];
+        if (!lane_works(lane) || (graph->has_devices && graph->lanes.at[id].feeds)) continue;
+        struct episode fine = {.team = graph->trace->slots.at[lane->slot].team};
+        uint32_t fine_kind = NO_ID;
+        each_node(node, graph, id) if (!node->waits) add_work(losses, node, &fine, &fine_kind);
+        else if (node->kind != NO_ID) add_wait(losses, node, fine.team);
+        if (fine.intervals > 1) losses_add(losses, SYMPTOM(FINDING_GRANULARITY, fine_kind), fine);
+    }
+    for (size_t id = graph->nodes.count - 1; id-- > 0 && graph->nodes.at[id].lane == NO_ID;)
+        add_collective(losses, &graph->nodes.at[id]);
 }

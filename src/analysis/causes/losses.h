@@ -11,7 +11,7 @@ struct episode {
     uint32_t other;             /* the lane that waited, or NO_ID */
     uint32_t team;              /* NO_ID for a wait for a partner */
     uint32_t waiters;           /* of a collective */
-    bool mixed;                 /* other kinds took over a tenth of it */
+    bool mixed;                 /* other kinds took more than a small share of it */
     int64_t intervals, work_ns; /* of a granular stretch */
 };
 
@@ -24,31 +24,29 @@ struct symptom {
 
 #define SYMPTOM(type, kind) ((struct symptom){type, kind, NO_ID, NO_ID, NO_ID, NO_ID})
 
-enum { WORST_KEPT = 3 };
-
 /* All episodes of one symptom. */
 struct loss {
     struct symptom symptom;
     int64_t count, lost_ns, intervals, work_ns;
-    struct episode worst[WORST_KEPT];
+    struct episode worst, second;
 };
 
 struct losses {
-    const struct trace *trace;
-    const struct links *links;
-    struct span range;
+    const struct graph *graph;
     const atomic_bool *cancel;
     struct dict symptoms;
     VEC(struct loss) list;
+    size_t recent; /* the loss that was last added to */
     bool failed;
 };
 
 void losses_add(struct losses *losses, struct symptom symptom, struct episode episode);
 
-/* Charges the time in which threads do nothing, or the runtime has them. */
+/* Charges what each node loses by itself: overhead, tiny gaps, and waiting for a partner in a communication
+ * call. */
+void losses_add_nodes(struct losses *losses);
+/* Charges the time in which threads idle or are blocked, to what their team does meanwhile. */
 void losses_add_idle_time(struct losses *losses);
-/* Charges the time that threads spend in communication calls, waiting for a partner. */
-void losses_add_waits(struct losses *losses);
 
 /* Writes the finding's text. */
 void finding_tell(struct finding *finding, const struct loss *loss, const struct trace *trace,

@@ -1,76 +1,66 @@
 #include "analysis/causes/path.h"
 
-#include "base/sort.h"
+#include "analysis/graph/activity.h"
 #include "model/facts/unrecorded.h"
-#include "model/links/stints.h"
 
-const char *const DOING_NAMES[DOINGS] = {"work", "call", "message", "idle", "unrecorded"};
+const char *const DOING_NAMES[DOINGS] = {"work", "call", "message", "idle", "unrecorded", "runnable"};
 
 static bool add(struct path *path, struct stretch stretch) {
-    if (span_ns(stretch.span) <= 0) return true;
-    return vec_push(&path->stretches, stretch);
+    return span_ns(stretch.span) <= 0 || vec_push(&path->stretches, stretch);
 }
 
-/* From the last to the first. In a call of a pool, the path is on the thread that finishes last. */
-static bool add_stay(struct path *path, uint32_t lane, struct span span, const struct link *exit) {
-    const struct linked_lane *pool = &path->links->lanes.at[lane];
-    for (size_t i = min_size(links_call_after(pool, span.end_ns) + 1, pool->calls.count);
-         i-- > 0 && pool->calls.at[i].span.end_ns > span.start_ns;) {
-        const struct pool_call *call = &pool->calls.at[i];
-        bool shared = call->last_lane != NO_ID;
-        int64_t cuts[] = {call->span.end_ns, shared ? call->busy.end_ns : call->span.end_ns,
-                          shared ? call->last_start_ns : call->span.end_ns, call->span.start_ns};
-        for (size_t part = 0; part < COUNT_OF(cuts); part++) {
-            int64_t cut_ns = clamp64(cuts[part], span.start_ns, span.end_ns);
-            if (!add(path, (struct stretch){{cut_ns, span.end_ns},
-                                            part == 2 ? call->last_lane : lane,
-                                            exit,
-                                            part ? call : NULL,
-                                            false}))
-                return false;
-            span.end_ns = cut_ns;
-        }
-    }
-    return add(path, (struct stretch){span, lane, exit, NULL, false});
-}
-
-static uint32_t last_lane(const struct links *links) {
+static uint32_t last_lane(const struct graph *graph) {
     uint32_t last = NO_ID;
-    vec_each (id, &links->trace->lane_order)
-        if (links->lanes.at[*id].wait_count &&
-            (last == NO_ID || links->lanes.at[*id].last_ns > links->lanes.at[last].last_ns))
+    vec_each (id, &graph->trace->lane_order)
+        if (graph->lanes.at[*id].node_count &&
+            (last == NO_ID || graph->lanes.at[*id].last_ns > graph->lanes.at[last].last_ns))
             last = *id;
     return last;
 }
 
-bool path_compute(struct path *path, const struct links *links) {
-    *path = (struct path){.links = links};
-    uint32_t lane = last_lane(links);
-    if (lane == NO_ID) return true;
-    uint32_t wait = links->lanes.at[lane].first_wait + links->lanes.at[lane].wait_count - 1;
-    while (wait > links->lanes.at[lane].first_wait &&
-           links->waits.at[wait].span.end_ns > links->lanes.at[lane].last_ns)
-        wait--;
-    const struct link *exit = NULL;
-    for (int64_t until_ns = links->range.end_ns; lane != NO_ID;) {
-        const struct link *link;
-        while (!(link = links_releaser(links, wait)) && wait > links->lanes.at[lane].first_wait)
-            wait--;
-        int64_t ready_ns = link ? min64(link->ready_ns, until_ns) : links->range.start_ns;
-        if (!add_stay(path, lane, (struct span){ready_ns, until_ns}, exit)) return false;
-        if (!link) break;
-        until_ns = min64(link->time_ns, until_ns);
-        if (!add(path, (struct stretch){{until_ns, ready_ns}, lane, link, NULL, true})) return false;
-        exit = link;
-        lane = link->lane;
-        wait = link->after;
+static const struct graph_node *last_node(const struct graph *graph, uint32_t lane) {
+    const struct graph_node *node =
+        &graph->nodes.at[graph->lanes.at[lane].first_node + graph->lanes.at[lane].node_count - 1];
+    while (graph->lanes.at[lane].last_ns > INT64_MIN && !node->last)
+        node--;
+    return node;
+}
+
+/* `lowest` has for each lane the last node that the path has been at: in a circle, it would come back to a
+ * later one. */
+static bool walk_back(struct path *path, uint32_t lane, uint32_t *lowest) {
+    const struct graph *graph = path->graph;
+    const struct dependency *exit = NULL, *entry;
+    const struct graph_node *node = last_node(graph, lane);
+    for (int64_t until_ns = graph->range.end_ns;;
+         exit = entry, lane = entry->lane, node = &graph->nodes.at[entry->from]) {
+        for (entry = NULL; !entry && node > &graph->nodes.at[graph->lanes.at[lane].first_node];) {
+            lowest[lane] = (uint32_t)(--node - graph->nodes.at);
+            entry = graph_releaser(graph, node);
+            if (!entry || entry->from <= lowest[entry->lane]) continue;
+            path->circular += !entry->inferred;
+            entry = NULL;
+        }
+        int64_t ready_ns = entry ? min64(entry->ready_ns, until_ns) : graph->range.start_ns;
+        if (!add(path, (struct stretch){{ready_ns, until_ns}, lane, false, node, exit})) return false;
+        if (!entry) return true;
+        until_ns = min64(entry->time_ns, until_ns);
+        if (!add(path, (struct stretch){{until_ns, ready_ns}, lane, true, NULL, entry})) return false;
     }
+}
+
+bool path_compute(struct path *path, const struct graph *graph) {
+    *path = (struct path){graph};
+    uint32_t lane = last_lane(graph), *lowest = allocate(graph->lanes.count, sizeof *lowest);
+    if (lowest) memset(lowest, 0xFF, graph->lanes.count * sizeof *lowest);
+    bool ok = lowest && (lane == NO_ID || walk_back(path, lane, lowest));
+    free(lowest);
     for (size_t i = 0, j = path->stretches.count; i + 1 < j; i++) {
         struct stretch first = path->stretches.at[i];
         path->stretches.at[i] = path->stretches.at[--j];
         path->stretches.at[j] = first;
     }
-    return true;
+    return ok;
 }
 
 void path_free(struct path *path) {
@@ -82,61 +72,56 @@ const struct stretch *path_stretch_at(const struct path *path, int64_t time_ns) 
            FIRST_WHERE(i, 1, path->stretches.count, path->stretches.at[i].span.start_ns > time_ns) - 1;
 }
 
-struct visiting {
-    const struct stretch *stretch;
-    void (*visit)(void *, const struct stretch *, struct segment);
-    void *context;
-    struct segment open;
-};
-
-static void extend(struct visiting *visiting, struct segment next) {
-    struct segment *open = &visiting->open;
-    if (span_ns(next.span) <= 0) return;
-    if (span_ns(open->span) && open->kind == next.kind && open->doing == next.doing &&
-        open->dispatching == next.dispatching) {
-        open->span.end_ns = next.span.end_ns;
-        return;
-    }
-    if (span_ns(open->span)) visiting->visit(visiting->context, visiting->stretch, *open);
-    *open = next;
-}
-
 bool path_visit(const struct path *path, const struct stretch *stretch,
                 void (*visit)(void *, const struct stretch *, struct segment), void *context) {
-    const struct trace *trace = path->links->trace;
-    struct visiting visiting = {stretch, visit, context, {{0, 0}, NO_ID, DOING_NOTHING}};
+    const struct trace *trace = path->graph->trace;
     if (stretch->flight)
         return visit(context, stretch, (struct segment){stretch->span, NO_ID, DOING_FLIGHT}), true;
-    struct stints stints;
+    struct activity activity;
     struct span hole = {INT64_MIN, INT64_MIN};
-    bool whole = stints_start(&stints, trace, stretch->lane, stretch->span);
-    for (struct stint stint; whole && stints_next(&stints, &stint);) {
-        if (stint.type == STINT_ENTER) continue;
+    bool ok = activity_start(&activity, path->graph, stretch->lane, stretch->span);
+    for (struct piece piece; ok && activity_next(&activity, INT64_MIN, &piece);) {
+        if (piece.type == PIECE_ENTER || (piece.depth && !activity.descent))
+            piece.tags[piece.depth - 1] =
+                owner_inside(trace, piece.depth > 1 ? piece.tags[piece.depth - 2] : NO_ID,
+                             piece.stack[piece.depth - 1].kind);
         struct segment segment = {.kind = NO_ID, .doing = DOING_NOTHING};
-        if (stint.type == STINT_STAY)
-            segment = (struct segment){.kind = stint_owner(path->links, &stint),
-                                       .doing = stint.call.kind == NO_ID ? DOING_WORK : DOING_CALL};
-        segment.dispatching = stint.call.kind == NO_ID &&
-                              links_dispatches(path->links, stretch->lane, stint.interval.span.start_ns);
-        for (struct span left = stint.interval.span; span_ns(left) > 0;) {
+        if (piece.type == PIECE_STAY) segment.kind = piece.tags[piece.depth - 1];
+        if (piece.type == PIECE_STAY)
+            segment.doing = class_busy(kind_meaning(trace, segment.kind).class) ? DOING_WORK : DOING_CALL;
+        for (struct span left = piece.span; piece.type != PIECE_ENTER && span_ns(left) > 0;) {
             if (hole.end_ns <= left.start_ns &&
                 !unrecorded_after(trace, trace->lanes.at[stretch->lane].group, left.start_ns, &hole))
                 hole = (struct span){INT64_MAX, INT64_MAX};
             segment.span = (struct span){left.start_ns, clamp64(hole.start_ns, left.start_ns, left.end_ns)};
-            extend(&visiting, segment);
+            if (span_ns(segment.span)) visit(context, stretch, segment);
             left.start_ns = min64(hole.end_ns, left.end_ns);
-            extend(&visiting, (struct segment){{segment.span.end_ns, left.start_ns}, NO_ID, DOING_UNRECORDED});
+            if (left.start_ns > segment.span.end_ns)
+                visit(context, stretch,
+                      (struct segment){{segment.span.end_ns, left.start_ns}, NO_ID, DOING_UNRECORDED});
         }
     }
-    stints_end(&stints);
-    if (span_ns(visiting.open.span)) visit(context, stretch, visiting.open);
-    return whole;
+    activity_end(&activity);
+    return ok;
 }
 
-static void add_share(void *context, const struct stretch *stretch, struct segment segment) {
-    (void)stretch;
-    struct path_share *shares = context;
-    shares[segment.kind == NO_ID ? segment.doing : DOINGS + segment.kind].path_ns += span_ns(segment.span);
+static void add_node(const struct graph *graph, const struct graph_node *node, struct span span,
+                     struct path_share *shares) {
+    int64_t left_ns = span_ns(span),
+            hidden_ns =
+                node->waits ? unrecorded_ns(graph->trace, graph->trace->lanes.at[node->lane].group, span) : 0;
+    uint32_t owner = node->kind == NO_ID || !node->context ? node->kind : graph_owner(graph, node->context);
+    shares[DOING_UNRECORDED].path_ns += hidden_ns;
+    each_portion(portion, graph, node) {
+        shares[portion->context ? DOINGS + graph_owner(graph, portion->context) : DOING_NOTHING].path_ns +=
+            portion->ns + portion->idle_ns;
+        shares[DOING_NOTHING].path_ns += portion->gap_ns;
+        left_ns -= portion->ns + portion->gap_ns + portion->idle_ns;
+    }
+    shares[!node->waits     ? DOING_RUNNABLE
+           : owner == NO_ID ? DOING_NOTHING
+                            : DOINGS + owner]
+        .path_ns += left_ns - hidden_ns;
 }
 
 static int compare_shares(const void *a, const void *b) {
@@ -148,11 +133,15 @@ static int compare_shares(const void *a, const void *b) {
 bool path_shares(const struct path *path, path_share_vec *shares) {
     static const char *const NAMES[DOINGS] = {[DOING_FLIGHT] = "(messages in flight)",
                                               [DOING_NOTHING] = "(idle)",
-                                              [DOING_UNRECORDED] = "(unrecorded)"};
-    const struct trace *trace = path->links->trace;
-    bool whole = vec_extend(shares, DOINGS + trace->kinds.count);
-    vec_each (stretch, &path->stretches)
-        whole = whole && path_visit(path, stretch, add_share, shares->at);
+                                              [DOING_UNRECORDED] = "(unrecorded)",
+                                              [DOING_RUNNABLE] = "(waiting for a core)"};
+    const struct trace *trace = path->graph->trace;
+    if (!vec_extend(shares, DOINGS + trace->kinds.count)) return false;
+    vec_each (stretch, &path->stretches) {
+        if (stretch->flight) shares->at[DOING_FLIGHT].path_ns += span_ns(stretch->span);
+        each_path_node(node, stretch)
+            add_node(path->graph, node, span_clip(node_span(node), stretch->span), shares->at);
+    }
     size_t kept = 0;
     for (size_t i = 0; i < shares->count; i++)
         if (shares->at[i].path_ns)
@@ -162,5 +151,5 @@ bool path_shares(const struct path *path, path_share_vec *shares) {
                                     shares->at[i].path_ns, i < DOINGS ? (enum doing)i : DOING_WORK};
     shares->count = kept;
     vec_sort(shares, compare_shares);
-    return whole;
+    return true;
 }

@@ -2,32 +2,38 @@
 #ifndef LANEVIEW_ANALYSIS_CAUSES_PATH_H
 #define LANEVIEW_ANALYSIS_CAUSES_PATH_H
 
-#include "model/links/links.h"
+#include "analysis/graph/graph.h"
 
 /* A stay on one lane, or a message's flight to it. */
 struct stretch {
     struct span span;
     uint32_t lane;
-    const struct link *exit;      /* by which the path goes on to the next lane; NULL at the end */
-    const struct pool_call *call; /* that it is a part of, or NULL */
     bool flight;
+    const struct graph_node *first; /* of a stay */
+    const struct dependency *exit;  /* by which the path goes on to the next lane; NULL at the end */
 };
 
 /* The stretches are in order, and cover the range without gap or overlap; there are none if no lane takes part.
- * They point into the links. */
+ * They point into the graph. */
 struct path {
-    const struct links *links;
+    const struct graph *graph;
     VEC(struct stretch) stretches;
+    int64_t circular; /* dependencies that led in a circle, and were left out */
 };
 
-/* Linear in the waits. False when out of memory; free it either way. */
-bool path_compute(struct path *path, const struct links *links);
+/* Linear in the nodes. False when out of memory; free it either way. */
+bool path_compute(struct path *path, const struct graph *graph);
 void path_free(struct path *path);
 
 /* The stretch that holds the time, or the nearest. There must be one. */
 const struct stretch *path_stretch_at(const struct path *path, int64_t time_ns);
 
-enum doing { DOING_WORK, DOING_CALL, DOING_FLIGHT, DOING_NOTHING, DOING_UNRECORDED, DOINGS };
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): a declarator */
+#define each_path_node(node, stretch)                                                                          \
+    for (const struct graph_node *node = (stretch)->first; node && node->start_ns < (stretch)->span.end_ns;    \
+         node++)
+
+enum doing { DOING_WORK, DOING_CALL, DOING_FLIGHT, DOING_NOTHING, DOING_UNRECORDED, DOING_RUNNABLE, DOINGS };
 
 extern const char *const DOING_NAMES[DOINGS];
 
@@ -35,10 +41,9 @@ struct segment {
     struct span span;
     uint32_t kind; /* the function that it is put down to, or the call; NO_ID for the other doings */
     enum doing doing;
-    bool dispatching; /* see links_dispatches */
 };
 
-/* Visits the parts of a stretch in order, with equal neighbours joined. False when out of memory. */
+/* Visits the parts of a stretch in order. False when out of memory. */
 bool path_visit(const struct path *path, const struct stretch *stretch,
                 void (*visit)(void *context, const struct stretch *stretch, struct segment segment),
                 void *context);

@@ -1,189 +1,301 @@
-/* verdicts.c - puts a cause into words. */
-#include <math.h>
-
-#include "analysis/causes/suspects.h"
+/* verdicts.c - puts a cause into words: what is wrong, what to do about it, and what that gains. */
+#include "analysis/causes/candidates.h"
+#include "analysis/causes/wording.h"
+#include "analysis/graph/activity.h"
 #include "base/text.h"
-#include "model/links/stints.h"
+#include "model/facts/edges.h"
 
-#define TELL(...) text_append(cause->text, sizeof cause->text, __VA_ARGS__)
+struct verdict {
+    struct cause *cause;
+    const struct candidate *candidate;
+    const struct diagnosis *diagnosis;
+    const struct trace *trace;
+    const char *place; /* the culprit */
+    char subject[320];
+    struct label time; /* on the path, with its share */
+};
 
-/* A process of one thread among several is called by its own name. */
-static const char *place_of(const struct trace *trace, uint32_t id) {
-    const struct lane *lane = &trace->lanes.at[id];
-    const struct group *group = &trace->groups.at[lane->group];
-    return group->process && group->count == 1 && trace->group_order.count > 1 ? group->name : lane->title;
+#define TELL(...) text_append(verdict->cause->text, CAUSE_TEXT_BYTES, __VA_ARGS__)
+#define REMEDY(...) (verdict->cause->remedy = label_printf(__VA_ARGS__))
+
+/* A process with one thread that works is called by its own name, where there are several. */
+static const char *place_of(const struct graph *graph, uint32_t id) {
+    const struct trace *trace = graph->trace;
+    const struct group *group = &trace->groups.at[trace->lanes.at[id].group];
+    size_t members = 0;
+    for (size_t i = group->first; i < group->first + group->count; i++)
+        members += trace->lane_order.at[i] == id || graph->lanes.at[trace->lane_order.at[i]].member;
+    return group->process && members == 1 && trace->group_order.count > 1 && !graph->has_devices
+               ? group->name
+               : trace->lanes.at[id].title;
 }
 
-static void tell_work(struct cause *cause, const struct suspect *suspect, const struct trace *trace) {
-    const char *place = place_of(trace, cause->lanes.at[0]);
-    struct label path = format_duration(suspect->path_ns), slots = format_count(suspect->slots);
-    if (suspect->type == CAUSE_IMBALANCE && !suspect->in_turn) {
-        if (suspect->fix == FIX_EVEN)
+static void tell_callee(const struct verdict *verdict) {
+    uint32_t kind = verdict->candidate->fix.kind,
+             callee = kind == NO_ID ? NO_ID : verdict->diagnosis->functions.times[kind].callee;
+    if (callee != NO_ID && kind_meaning(verdict->trace, kind).part != PART_ANNOTATION &&
+        verdict->diagnosis->functions.times[kind].named_ns >
+            2 * verdict->diagnosis->functions.times[kind].total_ns)
+        TELL(" Most of that is in %.150s.", kind_label(verdict->trace, callee));
+}
+
+static void tell_work(const struct verdict *verdict) {
+    const struct candidate *candidate = verdict->candidate;
+    const struct graph *graph = verdict->diagnosis->graph;
+    struct distribution spread = candidate->distribution;
+    const struct graph_lane *lane = &graph->lanes.at[verdict->cause->lanes.at[0]];
+    const char *unit =
+        candidate->fix.type == FIX_EVEN_KERNELS ? "devices"
+        : message_count(verdict->trace) + collective_count(verdict->trace) && verdict->trace->teams.count == 1
+            ? "ranks"
+            : "threads";
+    int64_t threads = lane->set == NO_ID ? spread.runners
+                      : graph->cores     ? verdict->diagnosis->functions.threads
+                                         : graph->sets.at[lane->set].threads;
+    int64_t born_ns = verdict->trace->lanes.at[candidate->longest_lane].life.start_ns - graph->steady.start_ns;
+    bool late = graph->cores && born_ns > part_of_ns(verdict->diagnosis->steady_ns, SMALL_SHARE) &&
+                2 * candidate->longest_ns > candidate->path_ns;
+    if (candidate->fix.kind == NO_ID)
+        TELL("No one function is to blame, but all of them together. The work, such as %s,", verdict->subject);
+    else
+        TELL("%s", verdict->subject);
+    if (late)
+        TELL(" runs for %s on %.120s, which starts only after %s and is then left alone.",
+             format_rounded(candidate->longest_ns).text, verdict->place, format_rounded(born_ns).text);
+    else if (candidate->type == CAUSE_IMBALANCE && candidate_is_uneven(candidate))
+        TELL(" takes %s on %.120s against a mean of %s, and the other%s for it.",
+             format_rounded(spread.most_ns).text, place_of(graph, spread.most_lane),
+             format_rounded(spread.mean_ns).text, spread.runners > 2 ? "s wait" : " waits");
+    else if (spread.runners > 1)
+        TELL(" runs on some %s while the others wait, for %s, most on %.120s.", unit, verdict->time.text,
+             verdict->place);
+    else
+        TELL(" runs on one thread (%.120s) for %s, while the others wait for it.", verdict->place,
+             verdict->time.text);
+    tell_callee(verdict);
+    if (candidate->type == CAUSE_IMBALANCE) {
+        TELL(late                             ? " Start that one earlier, or split it"
+             : candidate_is_uneven(candidate) ? " Give each an equal share, or deal it out in smaller pieces"
+                                              : " Give each an equal share in every step");
+        REMEDY("spread evenly over %s %s", format_count(spread.runners).text, unit);
+    } else {
+        if (candidate->fix.kind != NO_ID &&
+            kind_meaning(verdict->trace, candidate->fix.kind).part == PART_ANNOTATION)
+            TELL(" Cache it, have less depend on it, or split it into tasks that run side by side");
+        else
+            TELL(" Split it among %s %s, or start it earlier beside other work", format_count(threads).text,
+                 unit);
+        REMEDY("shared by all %s %s", format_count(threads).text, unit);
+    }
+}
+
+/* The kind that takes most of a node of work, or a wait's call; NO_ID for a gap. */
+static uint32_t main_kind(const struct graph *graph, const struct graph_node *node) {
+    const struct portion *most = NULL;
+    each_portion(portion, graph, node) if (!most || portion->ns > most->ns) most = portion;
+    return most ? graph_owner(graph, most->context) : node->kind;
+}
+
+static void tell_neighbour(const struct verdict *verdict, const char *word, int64_t time_ns) {
+    const struct stretch *stretch = path_stretch_at(&verdict->diagnosis->path, time_ns);
+    uint32_t kind =
+        main_kind(verdict->diagnosis->graph, graph_node_at(verdict->diagnosis->graph, stretch->lane, time_ns));
+    if (kind != NO_ID) TELL(", %s %.150s", word, kind_label(verdict->trace, kind));
+}
+
+static void tell_annotation(const struct verdict *verdict) {
+    if (verdict->candidate->annotation != NO_ID &&
+        4 * verdict->candidate->annotation_ns > verdict->candidate->path_ns)
+        TELL(", mostly in %.120s", kind_label(verdict->trace, verdict->candidate->annotation));
+}
+
+static void tell_gaps(const struct verdict *verdict) {
+    const struct candidate *candidate = verdict->candidate;
+    if (candidate->fix.kind == GAP_OF_DISPATCH) {
+        TELL(
+            "The run is launch-bound: the device is done with each kernel before the host has launched the next. %s launches take %s, %s each",
+            format_count(candidate->count).text, verdict->time.text,
+            format_rounded(candidate->path_ns / max64(candidate->count, 1)).text);
+        tell_annotation(verdict);
+        TELL("; the profiler adds to that. Fuse the kernels, or capture them in a graph");
+        REMEDY("launches take no time, as in a graph or a fused kernel");
+    } else if (candidate->fix.kind == GAP_AT_START) {
+        TELL(
+            "Threads take %s to get going once they are started, most of all %.120s. Start them less often, or use no more than there are cores",
+            verdict->time.text, verdict->place);
+    } else {
+        TELL("Nothing that was recorded runs for %s. The longest stretch is %s on %.120s", verdict->time.text,
+             format_rounded(span_ns(candidate->longest_span)).text,
+             place_of(verdict->diagnosis->graph, candidate->longest_lane));
+        tell_neighbour(verdict, "after", candidate->longest_span.start_ns - 1);
+        tell_neighbour(verdict, "before", candidate->longest_span.end_ns);
+        if (candidate->fix.kind == GAP_OF_STREAM)
+            TELL("; the stream may be waiting for work that is not in the trace, or for another process");
+        TELL(". Find out what happens there, and cut it");
+    }
+}
+
+static void tell_call(const struct verdict *verdict) {
+    const struct candidate *candidate = verdict->candidate;
+    struct meaning meaning = kind_meaning(verdict->trace, candidate->fix.kind);
+    bool on_stream = verdict->trace->lanes.at[verdict->cause->lanes.at[0]].stream;
+    if (meaning.class == CLASS_COMMUNICATION && on_stream) {
+        TELL(
+            "Communication is exposed: the run waits %s for %s after all ranks in the trace have entered it. Overlap it with computation, or send less",
+            verdict->time.text, verdict->subject);
+        REMEDY("it is hidden behind computation");
+    } else if (meaning.part == PART_COPY) {
+        TELL(
+            "The run waits %s for %s on %.120s. Copy less, or pin the host's memory and copy on a stream of its own, beside the kernels",
+            verdict->time.text, verdict->subject, verdict->place);
+        REMEDY("those copies take no time");
+    } else if (meaning.class == CLASS_WORK) {
+        TELL(
+            "The pool's calls of %s take %s to end after their last chunk. Make fewer calls, or use no more threads than there are cores",
+            verdict->subject, verdict->time.text);
+    } else if (candidate->fix.type == FIX_CALLS) {
+        TELL(
+            "%s takes %s beyond any wait for a partner that the trace shows, most on %.120s. That is the call's own cost, or a partner that was not recorded. %s",
+            verdict->subject, verdict->time.text, verdict->place,
+            meaning.class == CLASS_COMMUNICATION ? "Send less or less often, or overlap it with work"
+                                                 : "Call it less often");
+    } else {
+        TELL("%s is %s overhead, and holds up the run for %s, most on %.120s. %s", verdict->subject,
+             meaning.part == PART_TRACER ? "the tracer's" : "the runtime's", verdict->time.text, verdict->place,
+             meaning.part == PART_TRACER ? "The program runs without it when it is not traced"
+                                         : "Give it less to do, or less often");
+    }
+}
+
+static void tell_host(const struct verdict *verdict) {
+    const struct candidate *candidate = verdict->candidate;
+    struct distribution spread = candidate->distribution;
+    if (candidate->fix.type == FIX_UNSYNC) {
+        TELL("%s makes the host wait for %s device", verdict->subject,
+             candidate->between_devices ? "one" : "the");
+        if (!candidate->between_devices && candidate->count > 1)
+            TELL(" %s times", format_count(candidate->count).text);
+        tell_annotation(verdict);
+        if (candidate->between_devices)
             TELL(
-                "No one function is to blame, but work is uneven: %.200s and others hold up the run for %s, most on %.120s, although a thread's mean is only %s",
-                cause->label, path.text, place, format_duration(suspect->mean_ns).text);
-        else if (2 * (suspect->most_ns - suspect->mean_ns) >= suspect->path_ns - suspect->mean_ns &&
-                 cause->lanes.count == 1)
-            TELL("%.200s takes %s on %.120s, against a mean of %s", cause->label,
-                 format_duration(suspect->most_ns).text, place, format_duration(suspect->mean_ns).text);
+                " before it gives work to the next, so the devices run one after the other. Launch on all before waiting for any");
         else
-            TELL("%.200s holds up the run for %s, most on %.120s, although a thread's mean is only %s",
-                 cause->label, path.text, place, format_duration(suspect->mean_ns).text);
-        cause->fix = label_printf("spread evenly over %s threads", format_count(suspect->running).text);
+            TELL(
+                ", and the device then has nothing queued for %s. Unless the result is needed at once, fetch it later",
+                verdict->time.text);
+        REMEDY("the host goes on without waiting");
         return;
     }
-    if (suspect->in_turn)
-        TELL("%.200s runs on %s threads in turn, most on %.120s, for %s in all", cause->label,
-             format_count(min64(suspect->running, suspect->slots)).text, place, path.text);
-    else if (suspect->running > 1)
-        TELL("%.200s runs on only %s threads, such as %.120s, for %s", cause->label,
-             format_count(suspect->running).text, place, path.text);
-    else
-        TELL("%.200s runs only on %.120s, for %s", cause->label, place, path.text);
-    if (suspect->busy < (double)suspect->slots - 0.5)
-        TELL(", while on average %.1f of %s threads work", suspect->busy, slots.text);
-    else
-        TELL(", which the others later wait out");
-    cause->fix = suspect->in_turn && suspect->type == CAUSE_SERIAL
-                     ? label_printf("each thread overlaps the one before by half")
-                     : label_printf("shared by all %s threads", slots.text);
+    TELL("The device waits for the host to get through %s, for %s, most on %.120s.", verdict->subject,
+         verdict->time.text, verdict->place);
+    if (spread.runners > 1 && spread.mean_ns < part_of_ns(spread.most_ns, 1 - SMALL_SHARE))
+        TELL(" It takes %s there, against a mean of %s.", format_rounded(spread.most_ns).text,
+             format_rounded(spread.mean_ns).text);
+    TELL(" Do it once beforehand, on another thread, or while the device is at work");
+    REMEDY("the device no longer waits for it");
 }
 
-static void tell_pool(struct cause *cause, const struct suspect *suspect, const struct trace *trace) {
-    struct label threads = format_count((int64_t)suspect->pool_threads);
-    TELL("%.200s takes %s in %s call%s of the pool, with %s chunk%s", cause->label,
-         format_duration(suspect->path_ns).text, format_count(suspect->calls).text, plural(suspect->calls),
-         format_count(suspect->chunks).text, plural(suspect->chunks));
-    if (suspect->fix == FIX_POOL_TINY_GAPS) {
-        TELL(" of only %s each", format_duration(suspect->work_ns / max64(suspect->chunks, 1)).text);
-        cause->fix = label_printf("no time between chunks");
-        return;
-    }
-    TELL("; %s %.120s, and on average %.1f of %s threads work",
-         suspect->type == CAUSE_SERIAL ? "one thread does it all, such as" : "the others finish before",
-         trace->lanes.at[cause->lanes.at[0]].title,
-         fmin((double)suspect->work_ns / (double)suspect->path_ns, (double)suspect->pool_threads),
-         threads.text);
-    cause->fix = label_printf("spread evenly over %s threads", threads.text);
-}
-
-static void tell_gap(struct cause *cause, const struct suspect *suspect, const struct trace *trace) {
-    TELL("The run waits for %s in which nothing that was recorded runs; the longest stretch is %s on %.120s",
-         format_duration(suspect->path_ns).text, format_duration(span_ns(suspect->longest)).text,
-         place_of(trace, suspect->longest_lane));
-    if (suspect->before != NO_ID) TELL(", after %.150s", kind_label(trace, suspect->before));
-    if (suspect->after != NO_ID) TELL(", before %.150s", kind_label(trace, suspect->after));
-    TELL(". The trace cannot tell why");
-    if (suspect->fix == FIX_STREAM_GAPS)
-        TELL(
-            "; the stream may have waited for work that is not in the trace, or for another process on its device");
-    else if (trace->unrecorded_hint)
-        TELL("; %s", trace->unrecorded_hint);
-    cause->fix = label_printf("that time gone");
-}
-
-static void tell_fault(struct cause *cause, const struct suspect *suspect, const struct trace *trace) {
-    const char *place = place_of(trace, cause->lanes.at[0]);
-    struct label path = format_duration(suspect->path_ns);
-    cause->fix = label_printf("that time gone");
-    switch (suspect->fix) {
+static void tell_fault(const struct verdict *verdict) {
+    const struct candidate *candidate = verdict->candidate;
+    const struct graph *graph = verdict->diagnosis->graph;
+    const char *call = candidate->longest && candidate->longest->context
+                           ? kind_label(verdict->trace, graph->contexts.at[candidate->longest->context].kind)
+                           : "a call";
+    switch (candidate->fix.type) {
     case FIX_UNLOCK:
-        TELL("%.200s runs under a lock that others wait for, one thread at a time for %s, most on %.120s",
-             cause->label, path.text, place);
-        cause->fix = label_printf("holders that do not exclude each other");
-        break;
-    case FIX_ARRIVE:
         TELL(
-            "The run waits %s for %.200s messages that are in flight, most to %.120s, while on average %.2f of %s threads work",
-            path.text, cause->label, trace->groups.at[trace->lanes.at[cause->lanes.at[0]].group].name,
-            suspect->busy, format_count(suspect->slots).text);
-        cause->fix = label_printf("they arrive at once, and nobody idles for them");
+            "%s holds a lock that other threads wait for, for %s. Give each thread a lock of its own, or hold it for less time",
+            verdict->subject, verdict->time.text);
+        REMEDY("holders that do not exclude each other");
         break;
-    case FIX_CALLS:
+    case FIX_WAKE:
+        TELL("%s sleeps in %.80s for %s", verdict->subject, call, verdict->time.text);
+        TELL(candidate->longest && candidate->longest->polls
+                 ? " although what it looks for is ready. Wait on a condition or a semaphore instead"
+                 : ", and no thread is seen to end that. Shorten these pauses, or wait for the event itself");
+        REMEDY("it wakes at the event");
+        break;
+    case FIX_IO:
         TELL(
-            "%.200s holds up the run for %s, most on %.120s, beyond any wait for a partner that the trace shows. That is the call's own cost, or a thread without a core, or a partner that was not recorded",
-            cause->label, path.text, place);
+            "%s is blocked in %.80s for %s, on a file or a peer outside the run. Do that less often, in larger pieces, or beside the work",
+            verdict->subject, call, verdict->time.text);
         break;
-    case FIX_STREAM_GAPS:
-    case FIX_GAPS: tell_gap(cause, suspect, trace); break;
+    case FIX_DELIVER:
+        TELL(
+            "The run waits %s for %s messages that are in flight, most to %.120s. Send them earlier, or see that the library moves them meanwhile",
+            verdict->time.text, verdict->subject,
+            verdict->trace->groups.at[verdict->trace->lanes.at[verdict->cause->lanes.at[0]].group].name);
+        REMEDY("they arrive at once, and nobody idles for them");
+        break;
     case FIX_TINY_GAPS:
-        TELL("%s tiny gaps after %.200s add up to %s, most on %.120s", format_count(suspect->chunks).text,
-             cause->label, path.text, place);
+        TELL(
+            "%s comes in pieces so small that the gaps between them add up to %s, most on %.120s. Make the pieces larger",
+            verdict->subject, verdict->time.text, verdict->place);
         break;
-    case FIX_POOL_EVEN:
-    case FIX_POOL_TINY_GAPS: tell_pool(cause, suspect, trace); break;
-    case FIX_POOL_EDGES:
-        TELL("The pool's calls of %.200s take %s before their first chunk and after their last", cause->label,
-             path.text);
+    case FIX_YIELD:
+        TELL(
+            "%s polls on cores that other threads need for their work. Run no more threads and ranks than there are cores, or have them yield while they wait",
+            verdict->subject);
+        REMEDY("those that wait give way");
         break;
+    case FIX_GAPS: tell_gaps(verdict); break;
     default:
-        if (suspect->type != CAUSE_RUNTIME)
-            tell_work(cause, suspect, trace);
-        else
-            TELL("%.200s, which is %s overhead, holds up the run for %s, most on %.120s", cause->label,
-                 kind_meaning(trace, suspect->kind).part == PART_TRACER ? "the tracer's" : "the runtime's",
-                 path.text, place);
+        (candidate_moves_work(candidate) ? tell_work
+         : candidate->type == CAUSE_HOST ? tell_host
+                                         : tell_call)(verdict);
     }
 }
 
-void cause_tell(struct cause *cause, const struct suspect *suspect, const struct links *links) {
-    double length_ns = (double)span_ns(links->range);
-    if (suspect->type == CAUSE_START_UP) {
-        bool called = cause->kind && kind_meaning(links->trace, suspect->namesake).part == PART_START_UP;
-        TELL(
-            "Start-up, with any shutdown, takes %s (%s)%s%.200s. It does not grow with the work, so no fix is assumed.",
-            format_duration(suspect->path_ns).text, format_percent((double)suspect->path_ns / length_ns).text,
-            called ? ", most of it in " : ", until all have met in ",
-            cause->kind ? cause->label : "their first barrier");
-        cause->fix = label_printf("none");
+/* Why it gains less than it takes: the work beside the path during its spans. */
+static void tell_limit(const struct verdict *verdict) {
+    const struct graph *graph = verdict->diagnosis->graph;
+    const span_vec *spans = &verdict->candidate->spans;
+    double beside_ns = 0;
+    for (uint32_t lane = 0; lane < graph->lanes.count; lane++)
+        each_node(node, graph, lane) {
+            int64_t middle_ns = node->start_ns + span_ns(node_span(node)) / 2;
+            size_t next = node->waits ? 0 : FIRST_WHERE(i, 0, spans->count, spans->at[i].start_ns > middle_ns);
+            if (!next || spans->at[next - 1].end_ns <= middle_ns ||
+                path_stretch_at(&verdict->diagnosis->path, middle_ns)->lane == lane)
+                continue;
+            each_portion(portion, graph,
+                         node) if (portion->context &&
+                                   kind_meaning(graph->trace, graph_owner(graph, portion->context)).class ==
+                                       CLASS_WORK) beside_ns += (double)portion->ns;
+        }
+    if (beside_ns > 0 && beside_ns < 0x1p61)
+        TELL(" That is less than it takes, since others do %s of work meanwhile, which then holds up the run.",
+             format_rounded((int64_t)beside_ns).text);
+    else
+        TELL(" That is less than it takes, since something else then holds up the run.");
+}
+
+void cause_tell(struct cause *cause, const struct candidate *candidate, const struct diagnosis *diagnosis) {
+    const struct graph *graph = diagnosis->graph;
+    struct verdict *verdict =
+        &(struct verdict){cause, candidate, diagnosis, graph->trace, place_of(graph, cause->lanes.at[0])};
+    if (cause->subject.name) subject_tell(cause->subject, verdict->subject, sizeof verdict->subject);
+    verdict->time = label_printf("%s (%s)", format_rounded(candidate->path_ns).text,
+                                 format_share(diagnosis_share(diagnosis, candidate->path_ns)).text);
+    if (cause->type == CAUSE_START_UP) {
+        TELL("Start-up and shutdown take %s%s%s. They do not grow with the work, so no fix is assumed.",
+             format_rounded(candidate->path_ns).text, cause->subject.name ? ", such as in " : "",
+             verdict->subject);
+        REMEDY("none");
         return;
     }
     bool has_functions = false;
-    vec_each (kind, &links->trace->kinds)
+    vec_each (kind, &graph->trace->kinds)
         has_functions |= is_own_function(kind->meaning);
-    if (!has_functions && suspect_is_work(suspect, links->trace))
+    if (!has_functions && candidate->fix.type <= FIX_UNLOCK)
         TELL(
             "Your own functions are not recorded here, so all of them go by the name of the frame around them. ");
-    if (!cause_tell_of_devices(cause, suspect, links)) tell_fault(cause, suspect, links->trace);
-    TELL(". Fix: %s, which ends the run %s (%s) sooner.", cause->fix.text, format_duration(cause->gain_ns).text,
-         format_percent((double)cause->gain_ns / length_ns).text);
-    if (cause->inferred) TELL(" Who waited for whom is inferred.");
-}
-
-void diagnosis_tell_doubt(const struct diagnosis *diagnosis, char *text, size_t size) {
-    double length_ns = (double)span_ns(diagnosis->links->range),
-           unexplained = (double)diagnosis->unexplained_ns / length_ns,
-           idle = (double)diagnosis->idle_ns / length_ns;
-    bool fixable = diagnosis_has_fix(diagnosis);
-    *text = '\0';
-    if (unexplained > 0.25)
-        text_append(text, size, "%s%s of the critical path is waiting that the trace does not explain.",
-                    fixable ? "" : "No fix can be named: ", format_percent(unexplained).text);
-    else if (diagnosis->devices && !fixable)
-        snprintf(text, size, "%s",
-                 idle > 0.25
-                     ? "No one thing that they wait for stands out."
-                     : "The run is bound by its kernels, so only faster or fewer kernels make it shorter.");
-    else if (!diagnosis->devices && idle > 0.25 &&
-             (!fixable || diagnosis->causes.at[0].gain_ns < diagnosis->idle_ns / 16))
-        text_append(
-            text, size,
-            "No fix can be named for most of that: the trace does not show that the end of the run waits for what the threads wait for.%s%s",
-            diagnosis->findings.list.count ? " The largest loss: " : "",
-            diagnosis->findings.list.count ? diagnosis->findings.list.at[0].text : "");
-    else if (!fixable)
-        text_append(text, size, "%s, nothing stands out.",
-                    diagnosis->causes.count ? "Apart from start-up" : "In this run");
-}
-
-void diagnosis_tell_path(const struct diagnosis *diagnosis, char *text, size_t size) {
-    enum { NAMED = 4 };
-    int64_t length_ns = span_ns(diagnosis->links->range);
-    *text = '\0';
-    for (size_t i = 0; i < min_size(diagnosis->shares.count, NAMED) &&
-                       (!i || diagnosis->shares.at[i].path_ns >= length_ns / 100);
-         i++)
-        text_append(text, size, "%s%.80s %s", i ? ", " : "The critical path is ", diagnosis->shares.at[i].label,
-                    format_percent((double)diagnosis->shares.at[i].path_ns / (double)length_ns).text);
-    if (*text) text_append(text, size, ".");
+    REMEDY("that time gone");
+    tell_fault(verdict);
+    TELL(": up to %s (%s) sooner.", format_rounded(cause->gain.ns).text,
+         format_share(diagnosis_share(diagnosis, cause->gain.ns)).text);
+    if (candidate->fix.type >= FIX_HOST && candidate->fix.type != FIX_YIELD &&
+        cause->gain.ns < part_of_ns(candidate->path_ns, MOST_SHARE))
+        tell_limit(verdict);
+    gain_tell_range(cause->gain, graph->trace, cause->text, sizeof cause->text);
 }

@@ -106,14 +106,15 @@ static bool add_lanes(struct digest *digest, const struct trace *trace, const st
 
 static bool add_causes(struct digest *digest, const struct diagnosis *diagnosis) {
     vec_each (cause, &diagnosis->causes) {
-        struct digest_cause kept = {cause->type, cause->kind ? dict_keep(&digest->texts, cause->kind) : NULL,
-                                    cause->kind ? dict_keep(&digest->texts, cause->label) : NULL,
-                                    cause->gain_ns};
-        if ((cause->kind && (!kept.kind || !kept.label)) ||
+        const char *name = cause->subject.name;
+        struct digest_cause kept = {cause->type, name ? dict_keep(&digest->texts, name) : NULL,
+                                    name ? dict_keep(&digest->texts, cause->subject.label) : NULL,
+                                    cause->gain.ns};
+        if ((name && (!kept.kind || !kept.label)) ||
             (cause->type != CAUSE_START_UP && !vec_push(&digest->causes, kept)))
             return false;
     }
-    links_warning(diagnosis->links, digest->warning, sizeof digest->warning);
+    graph_warning(diagnosis->graph, diagnosis->circular, digest->warning, sizeof digest->warning);
     return true;
 }
 
@@ -132,9 +133,10 @@ bool digest_of_trace(struct digest *digest, const struct trace *trace, struct sp
     *digest = (struct digest){.elapsed_ns = span_ns(range),
                               .capacity = trace_capacity(trace),
                               .incomplete = trace->about.incomplete,
-                              .open_ended = trace_fact(trace, FACT_OPEN_ENDED)};
+                              .open_ended = trace_fact(trace, FACT_OPEN_ENDED),
+                              .simulated = trace_fact(trace, FACT_SIMULATED)};
     struct totals totals;
-    struct diagnosis diagnosis = {.links = NULL};
+    struct diagnosis diagnosis = {NULL};
     bool ok = totals_compute(&totals, trace, range, cancel) &&
               diagnosis_compute(&diagnosis, trace, &totals, cancel) &&
               add_kinds(digest, trace, &totals, &diagnosis.shares) && add_lanes(digest, trace, &totals) &&

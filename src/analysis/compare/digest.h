@@ -41,6 +41,7 @@ struct digest {
     bool of_profile;
     bool incomplete; /* a part of the run is missing, so its length is not known */
     bool open_ended; /* see FACT_OPEN_ENDED */
+    bool simulated;
     int64_t elapsed_ns, capacity, useful_ns;
     struct efficiency efficiency;
     struct dict kind_ids; /* by name, without what differs from run to run */

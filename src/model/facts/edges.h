@@ -36,6 +36,8 @@ enum edge_type {
     EDGE_HANDOVER, /* from a thread to one that works for it meanwhile, */
     EDGE_RETURN,   /* and back */
 
+    EDGE_TAKE, /* a thread asks for the next item of work that its team shares; it is one of THREAD_EDGES */
+
     EDGE_LOST, /* in a damaged block; all else of it is 0 */
 };
 
@@ -52,11 +54,15 @@ enum edge_partition {
 };
 
 static inline enum edge_partition edge_partition(enum edge_type type) {
-    return type >= EDGE_LAUNCH ? WORK_EDGES : type >= EDGE_OBJECT ? THREAD_EDGES : (enum edge_partition)type;
+    if (type >= EDGE_LAUNCH && type != EDGE_TAKE) return WORK_EDGES;
+    return type >= EDGE_OBJECT ? THREAD_EDGES : (enum edge_partition)type;
 }
 
 /* By type, less EDGE_LAUNCH. */
-extern const char *const WORK_EDGE_NAMES[EDGE_LOST - EDGE_LAUNCH];
+extern const char *const WORK_EDGE_NAMES[EDGE_TAKE - EDGE_LAUNCH];
+
+/* The object of a wait for whichever child process ends next. */
+enum { ANY_CHILD = 1 };
 
 struct edge_end {
     int64_t time_ns;
@@ -71,6 +77,10 @@ static inline struct edge_end edge_end(uint32_t lane, int64_t time_ns) {
 
 /* In a collective: whose entering lets whom leave. */
 enum flow { FLOW_ALL_TO_ALL, FLOW_FROM_ROOT, FLOW_TO_ROOT, FLOW_UNKNOWN };
+
+static inline enum flow flow_of_part(enum part part) {
+    return part == PART_BROADCAST ? FLOW_FROM_ROOT : part == PART_GATHER ? FLOW_TO_ROOT : FLOW_ALL_TO_ALL;
+}
 
 struct edge {
     enum edge_type type;

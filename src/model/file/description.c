@@ -4,8 +4,8 @@
 #include "model/file/sections.h"
 
 /* These enumerations are stored by number, so a new value goes at the end. */
-_Static_assert(CLASS_COMMUNICATION == 3 && PART_STEP == 24 && SOURCE_OPTION == 6 && COLUMN_PRIVATE == 6 &&
-                   CLOCKS_STEP == 3 && UNMATCHED_PENDING == 2 && EDGE_WAKE == 14 && EDGE_RETURN == 20,
+_Static_assert(CLASS_COMMUNICATION == 3 && PART_BODY == 38 && SOURCE_OPTION == 6 && COLUMN_PRIVATE == 6 &&
+                   CLOCKS_STEP == 3 && UNMATCHED_PENDING == 2 && EDGE_WAKE == 14 && EDGE_TAKE == 21,
                "files have these values");
 
 void code_about(struct lanes_file *file) {

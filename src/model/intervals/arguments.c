@@ -95,3 +95,15 @@ void arguments_visit(const struct trace *trace, const struct item *item, void (*
             visit(context, (struct argument){column.label, label_printf("%" PRId64, value).text, true});
     }
 }
+
+static void note_time_out(void *context, struct argument argument) {
+    static const char *const RESULTS[] = {"110", "0x6e", "ETIMEDOUT", "-1"};
+    for (size_t i = 0; !strcmp(argument.name, "retval") && i < COUNT_OF(RESULTS); i++)
+        *(bool *)context |= !strcmp(argument.value, RESULTS[i]);
+}
+
+bool item_timed_out(const struct trace *trace, const struct item *item) {
+    bool timed_out = false;
+    arguments_visit(trace, item, note_time_out, &timed_out);
+    return timed_out;
+}

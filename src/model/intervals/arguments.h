@@ -15,4 +15,7 @@ struct argument {
 void arguments_visit(const struct trace *trace, const struct item *item,
                      void (*visit)(void *context, struct argument argument), void *context);
 
+/* Whether the call's result was recorded, and says that its wait has run out. */
+bool item_timed_out(const struct trace *trace, const struct item *item);
+
 #endif

@@ -91,3 +91,16 @@ void item_carry_over(struct item *item, const struct trace *from, const struct t
 int64_t row_covered_ns(const struct trace *trace, uint32_t lane, uint32_t row, struct span window) {
     return row_busy_ns(stored_row(trace, lane, row), span_shift(window, -lane_shift_ns(trace, lane)));
 }
+
+struct span longest_of_kind(const struct trace *trace, uint32_t lane, struct span window, uint32_t kind,
+                            int64_t *count) {
+    struct span longest = {0, 0};
+    for (uint32_t row = 0; row < trace->lanes.at[lane].row_count; row++) {
+        struct cursor cursor = cursor_seek(trace, lane, row, window.start_ns);
+        for (struct interval interval; cursor_take(&cursor, window.end_ns, &interval);) {
+            *count += interval.kind == kind;
+            if (interval.kind == kind && span_ns(interval.span) > span_ns(longest)) longest = interval.span;
+        }
+    }
+    return longest;
+}

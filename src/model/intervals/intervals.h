@@ -27,6 +27,11 @@ void item_carry_over(struct item *item, const struct trace *from, const struct t
 /* The exact time that the row's intervals cover inside the window. */
 int64_t row_covered_ns(const struct trace *trace, uint32_t lane, uint32_t row, struct span window);
 
+/* The lane's longest interval of that kind among those that meet the window, whose number it adds to `count`;
+ * of no length if there is none. Linear in the window's intervals. */
+struct span longest_of_kind(const struct trace *trace, uint32_t lane, struct span window, uint32_t kind,
+                            int64_t *count);
+
 /* A place in a row: at an interval, or past the last one. */
 struct cursor {
     const struct trace *trace;

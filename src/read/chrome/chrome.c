@@ -70,6 +70,7 @@ static void free_state(struct chrome *chrome) {
     vec_free(&chrome->files);
     vec_free(&chrome->owners);
     vec_free(&chrome->meanings);
+    vec_free(&chrome->divided);
     vec_free(&chrome->open_spans);
     vec_free(&chrome->calls);
     vec_free(&chrome->requests);
@@ -116,6 +117,7 @@ static void keep_chrome(struct checkpoint *checkpoint, void *state) {
         KEEP_VEC(checkpoint, notes[i]);
     KEEP_VEC(checkpoint, &chrome->owners);
     KEEP_VEC(checkpoint, &chrome->meanings);
+    KEEP_VEC(checkpoint, &chrome->divided);
     KEEP_VEC(checkpoint, &chrome->processes);
     KEEP_VEC(checkpoint, &chrome->counters);
     KEEP_VEC(checkpoint, &chrome->deferred);

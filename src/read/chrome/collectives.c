@@ -6,21 +6,36 @@
 
 enum { TOGETHER_NS = 1000000, DRIFT_NS = 100000, FURTHEST_SHIFT = 16 };
 
+static int limited(struct slice text) {
+    return (int)min_size(text.size, CHROME_ID_BYTES);
+}
+
+/* A send and its receive are a family of their own, named by their two ranks. */
+static struct label pair_of(const struct chrome *chrome, struct slice args) {
+    struct slice operation = json_member(args, "Collective name");
+    bool sends = slice_is(operation, "\"send\"");
+    int64_t own = chrome->progress.rank, peer;
+    if ((!sends && !slice_is(operation, "\"recv\"")) || own < 0 ||
+        !json_number(json_member(args, sends ? "Dst Rank" : "Src Rank"), 0, &peer))
+        return (struct label){""};
+    return label_printf("%lld %lld", (long long)(sends ? own : peer), (long long)(sends ? peer : own));
+}
+
 void collectives_note(struct chrome *chrome, uint32_t lane, struct slice args, struct interval interval) {
     struct meaning meaning = kind_meaning(chrome->builder->trace, interval.kind);
     if (meaning.class != CLASS_COMMUNICATION || !meaning_blocks(meaning)) return;
     /* Its key is a string that means the same to every loader. */
     struct slice name = json_member(args, "Process Group Name"),
                  ranks = json_member(args, "Process Group Ranks");
+    struct label pair = pair_of(chrome, args);
     char key[3 * CHROME_ID_BYTES + 8];
     snprintf(key, sizeof key, "%.*s\n%.*s\n%.*s", CHROME_ID_BYTES,
-             chrome->builder->trace->kinds.at[interval.kind].name, (int)min_size(name.size, CHROME_ID_BYTES),
-             name.at ? name.at : "", (int)min_size(ranks.size, CHROME_ID_BYTES), ranks.at ? ranks.at : "");
-    uint32_t family = dict_add(&chrome->family_ids, key, strlen(key));
-    builder_check(chrome->builder,
-                  family != NO_ID &&
-                      vec_push(&chrome->kernels,
-                               (struct collective_kernel){interval.span, family, chrome->file, lane, NO_ID}));
+             *pair.text ? pair.text : chrome->builder->trace->kinds.at[interval.kind].name, limited(name),
+             name.at ? name.at : "", limited(ranks), ranks.at ? ranks.at : "");
+    struct collective_kernel kernel = {interval.span, dict_add(&chrome->family_ids, key, strlen(key)),
+                                       chrome->file, lane, NO_ID};
+    kernel.flow = *pair.text ? FLOW_UNKNOWN : flow_of_part(meaning.part);
+    builder_check(chrome->builder, kernel.family != NO_ID && vec_push(&chrome->kernels, kernel));
 }
 
 struct series {
@@ -38,7 +53,7 @@ static int compare_kernels(const void *a, const void *b) {
 static bool match_by_order(struct series first, struct series other) {
     struct span offsets = {INT64_MIN, INT64_MAX};
     if (first.count != other.count) return false;
-    for (size_t i = 0; i < first.count; i++) {
+    for (size_t i = 0; first.at->flow == FLOW_ALL_TO_ALL && i < first.count; i++) {
         offsets.start_ns =
             max64(offsets.start_ns, first.at[i].span.start_ns - other.at[i].span.end_ns - DRIFT_NS);
         offsets.end_ns = min64(offsets.end_ns, first.at[i].span.end_ns - other.at[i].span.start_ns + DRIFT_NS);
@@ -147,7 +162,8 @@ void collectives_match(struct chrome *chrome) {
                          (struct edge){EDGE_COLLECTIVE,
                                        edge_end(kernel->lane, kernel->span.start_ns - kernel->offset_ns),
                                        edge_end(kernel->lane, kernel->span.end_ns - kernel->offset_ns),
-                                       .operation = kernel->operation, .blocking = true, .inferred = true});
+                                       .operation = kernel->operation, .flow = kernel->flow, .blocking = true,
+                                       .inferred = true});
         }
     }
 }

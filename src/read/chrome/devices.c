@@ -37,7 +37,7 @@ void devices_note(struct chrome *chrome, uint32_t thread, uint32_t lane, const s
     chrome->correlated = true;
     if (slice_is(event->cat, "\"cuda_sync\""))
         note_wait(chrome, event, note);
-    else
+    else if (!kineto_is_record(event->cat))
         builder_check(chrome->builder,
                       vec_push(own->stream ? &chrome->threads.at[thread].work : &chrome->calls, note));
 }
@@ -64,14 +64,15 @@ static const struct device_note *call_of(const struct chrome *chrome, int64_t nu
 }
 
 /* A copy to or from pageable memory keeps its caller until the stream has come to it, even if the call is an
- * asynchronous one. */
+ * asynchronous one. ROCm does not say whether the host's memory is pageable, but then the call outlasts its
+ * copy. */
 static void add_launch(struct chrome *chrome, const struct device_note *call, const struct device_note *work) {
     const struct trace *trace = chrome->builder->trace;
     builder_edge(chrome->builder,
                  edge_between(EDGE_LAUNCH, call->lane, call->span.start_ns, work->lane, work->span.start_ns));
-    if (kind_meaning(trace, work->kind).part != PART_COPY ||
-        !strstr(trace->kinds.at[work->kind].name, "Pageable") || call->span.end_ns <= work->span.start_ns)
-        return;
+    if (kind_meaning(trace, work->kind).part != PART_COPY || call->span.end_ns <= work->span.start_ns) return;
+    const char *name = trace->kinds.at[work->kind].name;
+    if (!strstr(name, "Pageable") && (!strstr(name, "Host") || call->span.end_ns < work->span.end_ns)) return;
     int64_t done_ns = min64(work->span.end_ns, call->span.end_ns);
     bool waits = meaning_blocks(kind_meaning(trace, call->kind));
     if (done_ns > call->span.start_ns)

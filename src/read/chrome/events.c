@@ -5,10 +5,10 @@
 #include "read/chrome/autograd.h"
 #include "read/chrome/devices.h"
 #include "read/chrome/gloo.h"
+#include "read/chrome/kinds.h"
 #include "read/chrome/kineto.h"
 #include "read/chrome/metadata.h"
 #include "read/chrome/spans.h"
-#include "read/meanings.h"
 
 static uint32_t recent_thread(struct chrome *chrome, const struct chrome_event *event) {
     uint64_t pid = short_id(event->pid), tid = short_id(event->tid);
@@ -16,31 +16,6 @@ static uint32_t recent_thread(struct chrome *chrome, const struct chrome_event *
     if (!pid || !tid || recent->pid != pid || recent->tid != tid)
         *recent = (struct chrome_recent){pid, tid, chrome_thread(chrome, event->pid, event->tid)};
     return recent->thread;
-}
-
-static struct meaning meaning_of(struct chrome *chrome, struct slice name, struct slice categories) {
-    uint32_t id = builder_name(chrome->builder, name.at, min_size(name.size, MAX_NAME_BYTES));
-    if (id < chrome->meanings.count && chrome->meanings.at[id].given) return chrome->meanings.at[id].meaning;
-    struct meaning meaning = meaning_of_name(name);
-    /* An export that describes no kinds has the class as the category, and calls work what it did not know. */
-    for (enum class each = CLASS_WORK + 1; slice_starts(categories, "laneview.") && each < CLASS_COUNT; each++)
-        if (slice_is(slice_from(categories, strlen("laneview.")), CLASS_NAMES[each]) && meaning.class != each)
-            return (struct meaning){each, meaning.part, SOURCE_CATEGORY};
-    return meaning.source == SOURCE_DEFAULT ? meaning_of_categories(categories) : meaning;
-}
-
-static uint32_t kind_of(struct chrome *chrome, const struct chrome_event *event) {
-    char buffer[MAX_NAME_BYTES + 8];
-    struct slice name =
-        event->name.at ? chrome_decode(chrome, event->name, buffer, sizeof buffer) : slice_of("(no name)");
-    uint32_t known = builder_known_kind(chrome->builder, name.at, name.size);
-    if (known != NO_ID) return known;
-    struct slice category = json_unquote(event->cat);
-    uint32_t id = builder_kind(chrome->builder, name.at, name.size, meaning_of(chrome, name, category));
-    if (id != NO_ID && category.size)
-        chrome->builder->trace->kinds.at[id].category = builder_detail(
-            chrome->builder, (struct slice){category.at, min_size(category.size, MAX_NAME_BYTES)});
-    return id;
 }
 
 static void add_counters(struct chrome *chrome, uint32_t thread, const struct chrome_event *event,
@@ -162,7 +137,8 @@ static void add_binding(struct chrome *chrome, uint32_t thread, const struct chr
 static void add_span(struct chrome *chrome, uint32_t thread, const struct chrome_event *event, char phase,
                      struct span span) {
     if (phase != 'X' && slice_is(event->cat, "\"laneview.anchor\"")) return;
-    uint32_t kind = phase != 'E' || json_unquote(event->name).size ? kind_of(chrome, event) : NO_ID;
+    uint32_t kind =
+        phase != 'E' || json_unquote(event->name).size ? chrome_kind(chrome, event, phase != 'E') : NO_ID;
     bool of_devices = phase == 'X' && kineto_may_concern(&chrome->threads.at[thread], event->cat);
     uint32_t args = chrome_args(chrome, event), lane = phase == 'E' ? NO_ID
                                                        : of_devices ? kineto_lane(chrome, thread, event->cat)

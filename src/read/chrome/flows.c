@@ -37,9 +37,9 @@ static enum edge_type type_of(const struct trace *trace, const struct chrome_def
         return trace->lanes.at[message.to.lane].stream && !trace->lanes.at[message.from.lane].stream
                    ? EDGE_LAUNCH
                    : EDGE_MESSAGE;
-    while (type < EDGE_LOST && strcmp(trace_name(trace, from->name), WORK_EDGE_NAMES[type - EDGE_LAUNCH]))
+    while (type < EDGE_TAKE && strcmp(trace_name(trace, from->name), WORK_EDGE_NAMES[type - EDGE_LAUNCH]))
         type++;
-    return type < EDGE_LOST ? type : EDGE_MESSAGE;
+    return type < EDGE_TAKE ? type : EDGE_MESSAGE;
 }
 
 static void connect_ends(struct chrome *chrome, struct chrome_deferred *from, struct chrome_deferred *to) {

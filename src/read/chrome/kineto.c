@@ -25,7 +25,7 @@ bool kineto_is_activity(struct slice category) {
 uint32_t kineto_lane(struct chrome *chrome, uint32_t id, struct slice category) {
     struct builder *builder = chrome->builder;
     struct chrome_thread *thread = &chrome->threads.at[id];
-    if (slice_is(category, "\"gpu_user_annotation\"") || slice_is(category, "\"cuda_sync\"")) {
+    if (slice_is(category, "\"gpu_user_annotation\"") || kineto_is_record(category)) {
         if (!thread->notes)
             thread->notes =
                 1 + builder_lane(builder, chrome_group(chrome, thread->process),

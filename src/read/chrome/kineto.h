@@ -32,6 +32,11 @@ static inline bool kineto_is_call(struct slice category) {
     return slice_starts(category, "\"cuda_") || slice_is(category, "\"Runtime\"");
 }
 
+/* Whether it only notes, on a stream's thread, that a call has waited or an event was recorded. */
+static inline bool kineto_is_record(struct slice category) {
+    return slice_is(category, "\"cuda_sync\"") || slice_is(category, "\"cuda_event\"");
+}
+
 /* Kineto labels its own pid CPU, and pids 0 to 15 as GPUs. In a container, its own is often one of those. */
 void kineto_take_label(struct chrome_process *process, const char *label);
 /* At the end of a file: the streams of a process that has both labels get a process of their own. */

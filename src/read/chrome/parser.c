@@ -2,6 +2,7 @@
 
 #include "read/chrome/autograd.h"
 #include "read/chrome/events.h"
+#include "read/chrome/kinds.h"
 #include "read/chrome/kineto.h"
 #include "store/texts.h"
 
@@ -68,7 +69,7 @@ static bool note_links(struct chrome_parser *parser, const struct known_thread *
         return false;
     }
     bool works = thread->stream && !collective && kineto_is_activity(event->cat),
-         calls = thread->hosts && kineto_is_call(event->cat) && !slice_is(event->cat, "\"cuda_sync\"");
+         calls = thread->hosts && kineto_is_call(event->cat) && !kineto_is_record(event->cat);
     if (!works && !calls) return false;
     if (!json_number(json_member(event->args, "correlation"), 0, &note.number)) return true;
     if (parser->correlated)
@@ -83,11 +84,12 @@ static bool resolve_span(struct chrome_parser *parser, uint32_t index, const str
     struct known_name name = find_name(parser, event->name);
     uint32_t args = 0;
     if ((name.kind == NO_ID && (phase != 'E' || event->name.at)) || event->bound ||
+        (phase != 'E' && !chrome_kind_covers(name.meaning, name.category, json_unquote(event->cat))) ||
         slice_is(event->cat, "\"critical path component\"") || slice_is(event->cat, "\"laneview.anchor\"") ||
         (has_args(event) && !(args = pack_args(parser, event->args))) ||
         (phase == 'X' &&
          !note_links(parser, thread, event, (struct device_note){span, 0, thread->lane, name.kind},
-                     name.collective, batch)))
+                     name.meaning.class == CLASS_COMMUNICATION, batch)))
         return false;
     if (phase != 'X' || parser->orders.at[index].pending == parser->part) {
         parser->orders.at[index].pending = parser->part;

@@ -16,8 +16,9 @@ struct known_thread {
 };
 
 struct known_name {
-    uint32_t id, kind; /* the latter NO_ID if a span of it needs a visit */
-    bool collective;
+    uint32_t id, kind;      /* the latter NO_ID if a span of it needs a visit */
+    struct meaning meaning; /* of that kind, */
+    struct slice category;  /* and its own */
 };
 
 /* Threads and names are keyed as the file spells them. */

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "read/chrome/events.h"
+#include "read/chrome/kinds.h"
 #include "read/chrome/kineto.h"
 #include "read/chrome/parser.h"
 #include "read/chrome/spans.h"
@@ -64,7 +65,8 @@ static void note_name(struct chrome_parts *parts, struct slice spelt) {
                       *entry = now.id == NO_ID
                                    ? NULL
                                    : dict_value(&known->name_keys, &known->names, spelt.at, spelt.size);
-    now.collective = now.kind != NO_ID && kind_meaning(builder->trace, now.kind).class == CLASS_COMMUNICATION;
+    if (now.kind != NO_ID) now.meaning = kind_meaning(builder->trace, now.kind);
+    if (now.kind != NO_ID) now.category = category_of(&builder->trace->kinds.at[now.kind]);
     known->changes += index != NO_ID && now.kind != NO_ID;
     if (entry) *entry = now;
 }

@@ -17,7 +17,8 @@ static void pair(void *context, const int64_t *event) {
 void chrome_begin_or_end(struct chrome *chrome, uint32_t id, bool begin, int64_t time_ns, uint32_t kind,
                          uint32_t args) {
     struct chrome_thread *thread = &chrome->threads.at[id];
-    int64_t event[EVENT_FIELDS] = {time_ns, begin, kind, args};
+    int64_t event[EVENT_FIELDS] = {time_ns, begin, !begin && flag_at(&chrome->divided, kind) ? NO_ID : kind,
+                                   args};
     if (begin) thread->pairer.lane = chrome_lane(chrome, id);
     thread->chrome = chrome;
     thread->pairer.builder = chrome->builder;

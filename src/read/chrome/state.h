@@ -46,6 +46,7 @@ struct collective_kernel {
     uint32_t participant; /* its file while that is read, and then its device */
     uint32_t lane, operation;
     int64_t offset_ns; /* of its device */
+    enum flow flow;
 };
 
 struct chrome_thread {
@@ -119,6 +120,7 @@ struct chrome {
     struct dict owner_ids;
     id_vec owners;                       /* of exports: the first group of each */
     VEC(struct chrome_meaning) meanings; /* for each name */
+    bool_vec divided;                    /* kinds whose name another class has too */
 
     struct dict process_ids, thread_ids, series_ids, counter_ids, deferred_keys;
     VEC(struct chrome_process) processes;

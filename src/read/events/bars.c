@@ -38,16 +38,18 @@ void bars_show_wait(struct event_timeline *timeline, struct event_thread *thread
     pairer_begin(&thread->pairer, thread->drawn_ns, call.kind, object);
     pairer_end(&thread->pairer, thread->drawn_ns = until_ns, call.kind);
     thread->last_wait = frame;
+    thread->has_released = false;
 }
 
-/* Stretches are of one sort if they follow the same wait; or, before any, are in the same outermost function.
+/* Stretches are of one sort if they follow the same wait, or the release of a lock after it; or, before any,
+ * are in the same outermost function.
  */
 static struct spare_time *spare_time_of(struct event_timeline *timeline, const struct event_thread *thread,
                                         enum edge_of_stretch edge, uint32_t frame) {
     uint32_t outermost = NO_ID;
     for (; thread->last_wait == NO_ID && frame != NO_ID; frame = timeline->frames.at[frame].caller)
         outermost = timeline->frames.at[frame].kind;
-    uint32_t key[] = {thread->process, thread->last_wait, outermost, edge};
+    uint32_t key[] = {thread->process, thread->last_wait, outermost, edge, thread->has_released};
     struct spare_time *spare = dict_value(&timeline->spare_ids, &timeline->spares, key, sizeof key);
     builder_check(timeline->builder, spare);
     return spare;

@@ -18,13 +18,17 @@ static uint32_t add_frame(struct event_timeline *timeline, struct stack_frame fr
 }
 
 static struct meaning meaning_of_call(const struct part_function *function) {
-    static const enum part PARTS[CALL_SORTS] = {[CALL_LOCK] = PART_LOCK,
-                                                [CALL_BARRIER] = PART_BARRIER,
-                                                [CALL_JOIN] = PART_JOIN,
-                                                [CALL_CHILD] = PART_JOIN};
-    return function->sort == CALL_MPI || function->sort == CALL_OPENMP
-               ? meaning_of_name(slice_of(function->name))
-               : (struct meaning){CLASS_WAIT, PARTS[function->sort], SOURCE_FORMAT};
+    static const enum part PARTS[CALL_SORTS] = {
+        [CALL_LOCK] = PART_LOCK,       [CALL_SIGNAL] = PART_CONDITION_WAIT,
+        [CALL_BARRIER] = PART_BARRIER, [CALL_JOIN] = PART_JOIN,
+        [CALL_CHILD] = PART_JOIN,      [CALL_SLEEP] = PART_SLEEP,
+        [CALL_PIPE] = PART_IO,         [CALL_SOCKET] = PART_IO,
+        [CALL_FILE] = PART_IO,         [CALL_POLL] = PART_POLL};
+    if (function->sort == CALL_MPI || function->sort == CALL_OPENMP)
+        return meaning_of_name(slice_of(function->name));
+    bool fills = function->sort != CALL_FILE &&
+                 (text_starts(function->name, "write") || text_starts(function->name, "send"));
+    return (struct meaning){CLASS_WAIT, fills ? PART_BUFFER_WRITE : PARTS[function->sort], SOURCE_FORMAT};
 }
 
 static bool polls(const char *name) {
@@ -34,12 +38,13 @@ static bool polls(const char *name) {
 
 /* A sample shows a thread on a core. So a function that is known to wait is only overhead there, unless it
  * polls. */
-static struct meaning meaning_of_sampled(const char *name) {
-    struct meaning meaning = meaning_of_name(slice_of(name));
+static struct meaning meaning_of_sampled(const char *name, const char *module) {
+    struct meaning meaning = meaning_of_kind(&(struct kind){.name = name, .module = module});
     if (!strcmp(name, RECORDER_FRAME)) return (struct meaning){CLASS_OVERHEAD, PART_TRACER, SOURCE_FORMAT};
     if (!strcmp(name, OPENMP_FRAME) || (polls(name) && meaning.class == CLASS_WAIT))
         return (struct meaning){CLASS_WAIT, PART_NONE, SOURCE_FORMAT};
-    if (*name == '(' || *name == '[') return (struct meaning){CLASS_WORK, PART_WRAPPER, SOURCE_FORMAT};
+    if (*name == '(' || *name == '[' || meaning.part == PART_SLEEP)
+        return (struct meaning){CLASS_WORK, PART_WRAPPER, SOURCE_FORMAT};
     return meaning.class == CLASS_WORK || meaning.class == CLASS_COMMUNICATION
                ? meaning
                : (struct meaning){CLASS_OVERHEAD, PART_WRAPPER, SOURCE_FORMAT};
@@ -65,7 +70,8 @@ static uint32_t kind_of(struct event_timeline *timeline, struct part_function *f
         name = builder_text(builder, "%s (on a core)", name);
     }
     size_t known = builder->trace->kinds.count;
-    struct meaning meaning = function->sort ? meaning_of_call(function) : meaning_of_sampled(name);
+    struct meaning meaning =
+        function->sort ? meaning_of_call(function) : meaning_of_sampled(name, function->module);
     function->kind = builder_kind(builder, name, strlen(name), meaning);
     if (function->kind < known && is_other_function(&builder->trace->kinds.at[function->kind], function)) {
         name = builder_text(builder, "%s (%s:%u)", name, function->file, function->line);
@@ -137,7 +143,7 @@ uint32_t frame_named(struct event_timeline *timeline, uint32_t caller, const cha
     struct builder *builder = timeline->builder;
     uint32_t kind =
         builder_kind(builder, name, strlen(name),
-                     (struct meaning){class, class == CLASS_WORK ? PART_WRAPPER : PART_NONE, SOURCE_FORMAT});
+                     (struct meaning){class, class == CLASS_WORK ? PART_WRAPPER : PART_IO, SOURCE_FORMAT});
     if (kind != NO_ID && class == CLASS_WORK)
         builder->trace->kinds.at[kind].category = builder_detail(builder, slice_of(CATEGORY_SAMPLED));
     return add_frame(timeline, (struct stack_frame){caller, kind, 0});

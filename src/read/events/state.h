@@ -31,6 +31,7 @@ struct event_thread {
     int64_t drawn_ns;
     id_vec open_kinds;
     uint32_t open_frame, last_wait;
+    bool has_released;  /* a lock, since that wait */
     struct sample held; /* the latest, if its stack is not NO_ID; its bar is not finished */
 
     /* Its states: see states.h. */

@@ -100,6 +100,9 @@ static void take(struct event_timeline *timeline, struct event_thread *thread, s
     case ON_LEAVE: waits_leave(timeline, thread, event); return;
     case ON_RELEASE: waits_release(timeline, thread, event); return;
     case ON_NAME: return;
+    case ON_TAKE:
+        builder_edge(timeline->builder, edge_on_object(EDGE_TAKE, thread->pairer.lane, event->time_ns, 0));
+        return;
     case ON_PROCESS: take_process(timeline, thread, event); break;
     case ON_EXIT:
         process->exit_ns = event->time_ns;
@@ -128,7 +131,7 @@ const char *event_timeline_add(struct event_timeline *timeline, const struct thr
     struct thread_event event = *given;
     if (event.type == ON_HOST) begin_part(timeline, &event, text);
     if (timeline->builder->stopped || event.type == ON_HOST) return NULL;
-    if (!timeline->parts || event.type > ON_VARIABLE) return "the event is of no known type";
+    if (!timeline->parts || event.type > ON_TAKE) return "the event is of no known type";
     if (event.type == ON_VARIABLE) return waits_name_object(timeline, &event, text), NULL;
     if (event.type < ON_PROCESS) return frames_define(timeline, &event, text);
     if (event.type == ON_LOST || event.type == ON_THINNED) {

@@ -151,11 +151,16 @@ static void release_lock(struct event_timeline *timeline, uint32_t lane, uint64_
     if ((lock = history_of(timeline, object))) *lock = (struct lock_history){NO_ID, INT64_MIN, held.end_ns};
 }
 
-void waits_release(struct event_timeline *timeline, const struct event_thread *thread,
+/* What runs under a lock is another function than what comes after, so no sample stands for both. */
+void waits_release(struct event_timeline *timeline, struct event_thread *thread,
                    const struct thread_event *event) {
-    if (event->other_ns != INT64_MIN)
-        release_lock(timeline, thread->pairer.lane, event->object,
-                     (struct span){event->other_ns, event->time_ns}, false);
+    if (event->other_ns == INT64_MIN) return;
+    release_lock(timeline, thread->pairer.lane, event->object, (struct span){event->other_ns, event->time_ns},
+                 false);
+    if (thread->call.sort || thread->sleeps.count || event->time_ns - event->other_ns < LEAST_BLOCKED_NS)
+        return;
+    bars_finish_work(timeline, thread, event->time_ns, thread->last_wait);
+    thread->has_released = true;
 }
 
 struct waking {
@@ -172,7 +177,8 @@ static struct waking find_waking(const struct event_timeline *timeline, const st
     const struct event_thread *waker =
         event->other_tid && event->other_ns != INT64_MIN ? thread_with_tid(timeline, event->other_tid) : NULL;
     if (waker && (waker == thread || waker->pairer.lane == NO_ID)) waker = NULL;
-    if (waker && event->other_ns > call->start_ns) return (struct waking){waker, event->other_ns};
+    if (waker && (event->other_ns > call->start_ns || call->sort == CALL_JOIN || call->sort == CALL_CHILD))
+        return (struct waking){waker, event->other_ns};
     if (!call_may_work(call->sort) || event->flags & EVENT_FAILED) return (struct waking){NULL};
     uint32_t child = call->sort == CALL_POLL ? timeline->processes.at[thread->process].exited_child : 0;
     const struct event_thread *enders[] = {waker, child ? &timeline->threads.at[child - 1] : NULL};
@@ -205,9 +211,11 @@ void waits_leave(struct event_timeline *timeline, struct event_thread *thread,
                          (struct span){call.start_ns, event->other_ns}, true);
         take_lock(timeline, lane, call.object, event->time_ns, false);
     } else if (waker) {
-        struct edge edge =
-            edge_between(call.sort == CALL_JOIN || call.sort == CALL_CHILD ? EDGE_WAITED : EDGE_WAKE,
-                         waker->pairer.lane, max64(waking.time_ns, call.start_ns + 1), lane, event->time_ns);
+        bool joins = call.sort == CALL_JOIN || call.sort == CALL_CHILD;
+        struct edge edge = edge_between(joins ? EDGE_WAITED : EDGE_WAKE, waker->pairer.lane,
+                                        joins ? waking.time_ns : max64(waking.time_ns, call.start_ns + 1), lane,
+                                        event->time_ns);
+        edge.object = call.sort == CALL_CHILD ? ANY_CHILD : (int64_t)event->object;
         edge.inferred = waking.inferred;
         builder_edge(timeline->builder, edge);
     } else if (failed || call.sort == CALL_SLEEP || call.sort == CALL_FILE) {

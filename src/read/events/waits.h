@@ -12,7 +12,7 @@ void waits_enter(struct event_timeline *timeline, struct event_thread *thread,
 void waits_name_object(struct event_timeline *timeline, const struct thread_event *event, const char *text);
 void waits_leave(struct event_timeline *timeline, struct event_thread *thread,
                  const struct thread_event *event);
-void waits_release(struct event_timeline *timeline, const struct event_thread *thread,
+void waits_release(struct event_timeline *timeline, struct event_thread *thread,
                    const struct thread_event *event);
 
 /* Finishes its call, its bars and its states. */

@@ -1,6 +1,6 @@
 #include "view/document/answers.h"
 
-#include "analysis/causes/replay.h"
+#include "analysis/simulation/prediction.h"
 #include "model/filter/filter.h"
 
 void answer_free(struct answer *answer) {
@@ -177,15 +177,20 @@ static bool explain(struct topic_state *state, struct answer *answer, const atom
 static bool predict(struct topic_state *state, struct answer *answer, const atomic_bool *cancel) {
     (void)state;
     const struct question *question = &answer->question;
-    struct links links = {.trace = NULL};
-    double *rests = allocate(question->trace->kinds.count, sizeof *rests);
-    for (size_t kind = 0; rests && kind < question->trace->kinds.count; kind++)
-        rests[kind] = kind == question->kind ? 0.5 : -1;
+    struct graph graph = {NULL};
+    struct edit edit = {NULL};
+    struct gain gain = {0};
+    double *scales = allocate(question->trace->kinds.count, sizeof *scales);
+    for (size_t kind = 0; scales && kind < question->trace->kinds.count; kind++)
+        scales[kind] = kind == question->kind ? 0.5 : -1;
     bool known =
-        rests && links_compute(&links, question->trace, question->range, cancel) &&
-        replay_gain(&links, &(struct change){.fix = FIX_FASTER, .rests = rests}, cancel, &answer->gain_ns);
-    links_free(&links);
-    free(rests);
+        scales && graph_build(&graph, question->trace, question->range, cancel) && edit_start(&edit, &graph);
+    if (known) edit_speed_up(&edit, scales, NULL);
+    known = known && predict_gain(&(struct predictor){&graph, cancel}, &edit, &gain);
+    answer->gain_ns = gain.ns;
+    edit_free(&edit);
+    graph_free(&graph);
+    free(scales);
     return known;
 }
 

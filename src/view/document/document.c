@@ -100,16 +100,22 @@ bool document_selects_wait(const struct document *document) {
            !class_busy(kind_meaning(document->source, document->selection.item.kind).class);
 }
 
-const struct link *document_releaser(const struct document *document) {
+/* Of the selected wait; or else of the last wait before the selection that had to wait. */
+const struct dependency *document_releaser(const struct document *document) {
     const struct diagnosis *diagnosis = document_diagnosis(document);
     const struct item *item = &document->selection.item;
-    if (!diagnosis || document->selection.type != SELECTED_ITEM) return NULL;
-    const struct links *links = diagnosis->links;
-    uint32_t wait = document_selects_wait(document)
-                        ? links_wait_at(links, item->lane, max64(item->span.end_ns - 1, item->span.start_ns))
-                        : NO_ID;
-    const struct link *link = wait == NO_ID ? NULL : links_releaser(links, wait);
-    return link ? link : links_releaser_before(links, item->lane, item->span.start_ns);
+    if (!diagnosis || document->selection.type != SELECTED_ITEM ||
+        !diagnosis->graph->lanes.at[item->lane].node_count)
+        return NULL;
+    const struct graph *graph = diagnosis->graph;
+    const struct graph_node *first = &graph->nodes.at[graph->lanes.at[item->lane].first_node],
+                            *node = graph_node_at(graph, item->lane,
+                                                  document_selects_wait(document)
+                                                      ? max64(item->span.end_ns - 1, item->span.start_ns)
+                                                      : item->span.start_ns);
+    while (node > first && !graph_releaser(graph, node))
+        node--;
+    return graph_releaser(graph, node);
 }
 
 uint32_t document_kind_named(const struct document *document, const char *name) {

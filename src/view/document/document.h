@@ -95,9 +95,9 @@ const struct path *document_path(const struct document *document);
 
 /* Whether an interval that may wait for another lane is selected. */
 bool document_selects_wait(const struct document *document);
-/* The link that ended that wait; or, for any other interval, the last wait before it. NULL if there is none, or
- * it is not yet known. */
-const struct link *document_releaser(const struct document *document);
+/* The releaser that ended that wait; or, for any other interval, the last wait before it. NULL if there is
+ * none, or it is not yet known. */
+const struct dependency *document_releaser(const struct document *document);
 
 /* What has been said of the trace: its warnings, then that of damage which has come to light, then its notes.
  */

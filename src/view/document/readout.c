@@ -241,24 +241,24 @@ static void describe_item(const struct document *document, const struct item *it
 }
 
 static void describe_release(const struct document *document, struct details *details) {
-    static const char *const HOW[LINK_TYPES] = {[LINK_MESSAGE] = "sent the message",
-                                                [LINK_RECEIVER] = "entered the receive",
-                                                [LINK_COLLECTIVE] = "arrived last",
-                                                [LINK_BARRIER] = "arrived last",
-                                                [LINK_FORK] = "started it",
-                                                [LINK_JOIN] = "finished last",
-                                                [LINK_LOCK] = "released the lock",
-                                                [LINK_SIGNAL] = "signalled",
-                                                [LINK_LAUNCH] = "launched it",
-                                                [LINK_DEVICE] = "finished its work",
-                                                [LINK_EVENT] = "finished its work",
-                                                [LINK_HANDOVER] = "handed over to it",
-                                                [LINK_SEQUENCE] = "ended something just before"};
-    const struct link *link = document_releaser(document);
-    if (link && link->ready_ns >= document->selection.item.span.start_ns)
+    static const char *const HOW[DEPENDENCY_TYPES] = {[DEPENDS_ON_MESSAGE] = "sent the message",
+                                                      [DEPENDS_ON_RECEIVER] = "entered the receive",
+                                                      [DEPENDS_ON_COLLECTIVE] = "arrived last",
+                                                      [DEPENDS_ON_BARRIER] = "arrived last",
+                                                      [DEPENDS_ON_FORK] = "started it",
+                                                      [DEPENDS_ON_JOIN] = "finished last",
+                                                      [DEPENDS_ON_LOCK] = "released the lock",
+                                                      [DEPENDS_ON_SIGNAL] = "signalled",
+                                                      [DEPENDS_ON_LAUNCH] = "launched it",
+                                                      [DEPENDS_ON_DEVICE] = "finished its work",
+                                                      [DEPENDS_ON_STREAM] = "finished its work",
+                                                      [DEPENDS_ON_HANDOVER] = "handed over to it",
+                                                      [DEPENDS_ON_GUESS] = "ended something just before"};
+    const struct dependency *releaser = document_releaser(document);
+    if (releaser && releaser->ready_ns >= document->selection.item.span.start_ns)
         ADD_LINE(details, "ended by %.400s, which %s%s" DOT "G goes there",
-                 document->source->lanes.at[link->lane].title, HOW[link->type],
-                 link->inferred ? " (inferred)" : "");
+                 document->source->lanes.at[releaser->lane].title, HOW[releaser->type],
+                 releaser->inferred ? " (inferred)" : "");
     else if (document_diagnosis(document) &&
              meaning_blocks(kind_meaning(document->source, document->selection.item.kind)))
         ADD_LINE(details, "the trace shows nobody that it waited for");

@@ -1,5 +1,6 @@
 #include "view/panels/tabs.h"
 
+#include "analysis/causes/wording.h"
 #include "base/text.h"
 #include "view/document/readout.h"
 #include "view/timeline/navigate.h"
@@ -78,14 +79,14 @@ static bool list_findings(const struct document *document, const struct answer *
 static struct panel_row describe_finding(const struct document *document, const struct answer *answer,
                                          uint32_t id) {
     const struct cause *cause = &answer->diagnosis.causes.at[id];
-    struct panel_row row = {.name = cause->kind ? cause->label : CAUSE_NAMES[cause->type],
-                            .values = {cause->gain_ns},
-                            .alerts = cause->gain_ns > 0,
+    struct panel_row row = {.name = cause->subject.name ? cause->subject.label : CAUSE_NAMES[cause->type],
+                            .values = {cause->gain.ns},
+                            .alerts = cause->gain.ns > 0,
                             .paragraph = cause->text,
                             .span = cause->span};
     snprintf(row.subtitle, sizeof row.subtitle, "%s" DOT "%s" DOT "%.100s",
-             format_percent((double)(cause->gain_ns ? cause->gain_ns : cause->path_ns) /
-                            (double)span_ns(answer->question.range))
+             format_share(cause->gain.ns ? diagnosis_share(&answer->diagnosis, cause->gain.ns)
+                                         : (double)cause->path_ns / (double)span_ns(answer->question.range))
                  .text,
              CAUSE_NAMES[cause->type], document->source->lanes.at[cause->lanes.at[0]].title);
     return row;
@@ -94,18 +95,16 @@ static struct panel_row describe_finding(const struct document *document, const 
 static void summarise_findings(const struct document *document, const struct answer *answer, char *text,
                                size_t size) {
     const struct answer *whole = document_answer(document, TOPIC_WHOLE);
-    char path[600];
+    if (answer) *text = '\0';
     if (document->profile && whole) {
         balance_verdict(&whole->balance, text, size);
     } else if (answer && diagnosis_has_fix(&answer->diagnosis)) {
-        *text = '\0';
-        if (answer->diagnosis.devices) diagnosis_tell_devices(&answer->diagnosis, text, size);
+        if (answer->diagnosis.devices) diagnosis_tell_use(&answer->diagnosis, text, size);
         text_append(text, size, "%sWhat to fix, by how much sooner the run would end. Click one to see it.",
                     *text ? " " : "");
     } else if (answer) {
-        diagnosis_tell_path(&answer->diagnosis, path, sizeof path);
         diagnosis_tell_doubt(&answer->diagnosis, text, size);
-        text_append(text, size, " %s", path);
+        diagnosis_tell_path(&answer->diagnosis, text, size);
     } else if (document->loading) {
         snprintf(text, size, "Findings follow when the load has ended.");
     }

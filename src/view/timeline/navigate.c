@@ -141,20 +141,20 @@ bool select_other_end(struct timeline *timeline, struct selection *selection) {
 }
 
 bool select_releaser(struct timeline *timeline, struct selection *selection) {
-    const struct link *link = document_releaser(timeline->document);
+    const struct dependency *releaser = document_releaser(timeline->document);
     const struct trace *trace = timeline_trace(timeline);
     struct item item;
-    if (!link || trace->lanes.at[link->lane].hidden) return false;
+    if (!releaser || trace->lanes.at[releaser->lane].hidden) return false;
     /* What the other lane did last before it let this one go on: its innermost interval of some length. */
-    int64_t reach_ns = document_diagnosis(timeline->document)->links->least_gap_ns;
-    if (!item_at(trace, link->lane, link->time_ns - 1, &item) &&
-        !item_near(trace, link->lane, 0, link->time_ns, trace->extent_ns, &item))
+    int64_t reach_ns = document_diagnosis(timeline->document)->graph->least_gap_ns;
+    if (!item_at(trace, releaser->lane, releaser->time_ns - 1, &item) &&
+        !item_near(trace, releaser->lane, 0, releaser->time_ns, trace->extent_ns, &item))
         return false;
-    for (uint32_t row = item.row + 1; row < trace->lanes.at[link->lane].row_count; row++) {
-        struct cursor cursor = cursor_seek(trace, link->lane, row, link->time_ns);
+    for (uint32_t row = item.row + 1; row < trace->lanes.at[releaser->lane].row_count; row++) {
+        struct cursor cursor = cursor_seek(trace, releaser->lane, row, releaser->time_ns);
         struct item inner;
         if (!cursor_previous(&cursor) || !cursor_item(&cursor, &inner) ||
-            inner.span.end_ns < link->time_ns - reach_ns)
+            inner.span.end_ns < releaser->time_ns - reach_ns)
             break;
         item = inner;
     }

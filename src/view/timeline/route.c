@@ -4,7 +4,7 @@ static bool list_legs(const struct timeline *timeline, const struct path *path, 
     struct box chart = timeline->layout.chart;
     for (int x = chart.x; x < box_right(chart); x++) {
         int64_t time_ns = x_to_time(timeline->viewport.span, chart, x + 0.5);
-        if (!span_holds(path->links->range, time_ns)) continue;
+        if (!span_holds(path->graph->range, time_ns)) continue;
         const struct stretch *stretch = path_stretch_at(path, time_ns),
                              *last = route->legs.count ? vec_last(&route->legs).stretch : NULL;
         if (last && (last == stretch || (last->lane == stretch->lane && !last->flight && !stretch->flight)))

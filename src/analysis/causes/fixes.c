@@ -1,0 +1,68 @@
+#include "analysis/causes/fixes.h"
+
+struct fix fix_of_context(const struct graph *graph, uint32_t context, bool timed_out) {
+    uint32_t owner = graph_owner(graph, context);
+    struct meaning meaning = kind_meaning(graph->trace, owner);
+    enum part part = kind_meaning(graph->trace, graph->contexts.at[context].kind).part;
+    if (part == PART_IO || part == PART_BUFFER_WRITE || (part == PART_POLL && !timed_out))
+        return (struct fix){FIX_IO, function_around(graph, context)};
+    if (part == PART_SLEEP || timed_out) return (struct fix){FIX_WAKE, function_around(graph, context)};
+    return (struct fix){meaning.class == CLASS_OVERHEAD ? FIX_DROP : FIX_CALLS, owner};
+}
+
+uint32_t sync_culprit(const struct graph *graph, uint32_t context) {
+    uint32_t operator= context_find(graph, context, PART_OPERATOR, true);
+    return operator== NO_ID ? graph->contexts.at[context].kind : operator;
+}
+
+bool *contexts_named(const struct functions *functions, const struct graph *graph, uint32_t kind) {
+    bool *chosen = allocate(graph->contexts.count, sizeof *chosen);
+    for (uint32_t id = 1; chosen && id < graph->contexts.count; id++)
+        chosen[id] = kind == NO_ID ? kind_meaning(graph->trace, functions->names[id]).class == CLASS_WORK
+                                   : functions->names[id] == kind;
+    return chosen;
+}
+
+static void edit_context(const struct fix *fix, const struct graph *graph, uint32_t id, bool named,
+                         struct context_edit *edit) {
+    bool busy = class_busy(kind_meaning(graph->trace, graph_owner(graph, id)).class);
+    if (fix->type == FIX_SHARE) {
+        edit->shared |= named;
+    } else if (fix->type == FIX_HOST) {
+        if (named) edit->work = 0, edit->gapless = true;
+    } else if (fix->type == FIX_TINY_GAPS) {
+        edit->gapless |= graph_owner(graph, id) == fix->kind;
+    } else if (fix->type == FIX_UNSYNC) {
+        edit->unsynchronised |= sync_culprit(graph, id) == fix->kind;
+    } else if (fix->type >= FIX_DROP && fix->type <= FIX_IO) {
+        struct fix own = fix_of_context(graph, id, fix->type == FIX_WAKE && !busy);
+        if (own.type != fix->type || own.kind != fix->kind) return;
+        edit->wait = 0;
+        edit->prompt |= fix->type == FIX_WAKE;
+        if (!busy || fix->type == FIX_DROP) edit->work = 0;
+    }
+}
+
+bool fix_apply(const struct fix *fix, const struct functions *functions, struct edit *edit) {
+    const struct graph *graph = edit->graph;
+    bool *named = contexts_named(functions, graph, fix->kind), ok = named;
+    uint32_t shown = fix->kind;
+    for (uint32_t kind = 0; ok && fix->kind == NO_ID && kind < graph->trace->kinds.count; kind++)
+        if (kind_meaning(graph->trace, kind).class == CLASS_WORK &&
+            (shown == NO_ID || functions->times[kind].path_ns > functions->times[shown].path_ns))
+            shown = kind;
+    for (uint32_t id = 1; ok && id < graph->contexts.count; id++)
+        edit_context(fix, graph, id, named[id], &edit->contexts[id]);
+    for (size_t lock = 0; fix->type == FIX_UNLOCK && lock < graph->semaphores.count; lock++)
+        ok = ok && (functions->holders[lock] != fix->kind || flag_set(&edit->unlocked, lock));
+    if (ok && fix->type <= FIX_EVEN_AMONG_ALL)
+        ok = edit_even_out(edit, named, fix->type == FIX_EVEN_KERNELS, fix->type == FIX_EVEN_AMONG_ALL, shown);
+    if (ok && fix->type == FIX_DELIVER) ok = edit_deliver(edit, fix->kind);
+    if (fix->type == FIX_GAPS) edit->drops[fix->kind] = true;
+    if (fix->type == FIX_GAPS && fix->kind == GAP_OF_THREAD) edit->contexts[0].work = 0;
+    edit->defers |= fix->type == FIX_UNSYNC;
+    edit->yields |= fix->type == FIX_YIELD;
+    edit->shares |= fix->type == FIX_SHARE;
+    free(named);
+    return ok;
+}

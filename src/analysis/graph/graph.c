@@ -1,0 +1,26 @@
+#include "analysis/graph/graph.h"
+
+void graph_free(struct graph *graph) {
+    vec_each (lane, &graph->lanes) {
+        vec_free(&lane->portions);
+        vec_free(&lane->calls);
+    }
+    void *arrays[] = {graph->lanes.at,    graph->nodes.at,      graph->dependencies.at,
+                      graph->contexts.at, graph->semaphores.at, graph->takes.at,
+                      graph->queues.at,   graph->items.at,      graph->sets.at};
+    for (size_t i = 0; i < COUNT_OF(arrays); i++)
+        free(arrays[i]);
+    dict_free(&graph->context_ids);
+    *graph = (struct graph){.trace = NULL};
+}
+
+const struct graph_node *graph_node_at(const struct graph *graph, uint32_t lane, int64_t time_ns) {
+    const struct graph_node *nodes = graph->nodes.at + graph->lanes.at[lane].first_node;
+    return nodes + FIRST_WHERE(i, 1, graph->lanes.at[lane].node_count - 1, nodes[i].start_ns > time_ns) - 1;
+}
+
+const struct dependency *graph_releaser(const struct graph *graph, const struct graph_node *node) {
+    for (; node->binding != NO_ID; node = &graph->nodes.at[graph->dependencies.at[node->binding].from])
+        if (graph->dependencies.at[node->binding].lane != NO_ID) return &graph->dependencies.at[node->binding];
+    return NULL;
+}

@@ -1,0 +1,227 @@
+/* even_out.c - the edit that gives each thread the mean of some work.
+ *
+ * It needs no steps or phases. Whenever, in the recording, one of n threads does a second of that work, all n
+ * get an n-th of a second at the place in their own chains where they were at that time. So those who waited
+ * now work. */
+#include <math.h>
+
+#include "analysis/simulation/edit.h"
+
+/* The lanes of one slot are one runner, and any other lane is one by itself. */
+struct runner {
+    int64_t work_ns;
+    int64_t born_ns;
+    uint32_t lane; /* with the most of it */
+    int64_t lane_ns;
+    bool takes_part;
+};
+
+struct evening {
+    const struct edit *edit;
+    const bool *chosen;
+    struct runner *runners; /* for each slot, and then each lane */
+    size_t runner_count;
+    int64_t *lanes_ns;
+    /* How much each runner has been given up to each moment; between these it rises evenly. */
+    VEC(struct rate_change {
+        int64_t time_ns;
+        double rate;
+    })
+    changes;
+    double *given_ns;
+};
+
+static struct runner *runner_of(const struct evening *evening, uint32_t id) {
+    const struct trace *trace = evening->edit->graph->trace;
+    const struct lane *lane = &trace->lanes.at[id];
+    return &evening->runners[lane->slot == NO_ID ? trace->slots.count + id : lane->slot];
+}
+
+static int64_t chosen_ns(const struct evening *evening, const struct graph_node *node) {
+    int64_t sum_ns = 0;
+    if (!node_may_move(evening->edit->graph, node)) return 0;
+    each_portion(portion, evening->edit->graph,
+                 node) if (evening->chosen[portion->context] &&
+                           !edit_moves(evening->edit, node, portion->context)) sum_ns =
+        sum64(sum_ns, part_of_ns(portion->ns, edit_scale(evening->edit, node, portion->context, node->lane)));
+    return sum_ns;
+}
+
+/* A pool's threads are there from the start. */
+static int64_t birth_of(const struct graph *graph, uint32_t lane) {
+    const struct graph_node *first = &graph->nodes.at[graph->lanes.at[lane].first_node];
+    return graph->lanes.at[lane].pool != NO_ID
+               ? first->start_ns
+               : max64(first->start_ns, graph->trace->lanes.at[lane].life.start_ns);
+}
+
+static bool find_runners(struct evening *evening, bool of_streams, struct distribution *distribution) {
+    const struct graph *graph = evening->edit->graph;
+    evening->runner_count = graph->trace->slots.count + graph->lanes.count;
+    evening->runners = allocate(evening->runner_count, sizeof *evening->runners);
+    evening->lanes_ns = allocate(graph->lanes.count, sizeof *evening->lanes_ns);
+    *distribution = (struct distribution){.most_lane = NO_ID};
+    if (!evening->runners || !evening->lanes_ns) return false;
+    for (uint32_t id = 0; id < graph->lanes.count; id++) {
+        struct runner *runner = runner_of(evening, id);
+        if (graph->trace->lanes.at[id].stream != of_streams) continue;
+        each_node(node, graph, id) evening->lanes_ns[id] =
+            sum64(evening->lanes_ns[id], chosen_ns(evening, node));
+        if (evening->lanes_ns[id] > runner->lane_ns) runner->lane = id, runner->lane_ns = evening->lanes_ns[id];
+        runner->work_ns = sum64(runner->work_ns, evening->lanes_ns[id]);
+        if (runner->work_ns > distribution->most_ns)
+            distribution->most_ns = runner->work_ns, distribution->most_lane = runner->lane;
+    }
+    for (struct runner *runner = evening->runners; runner < evening->runners + evening->runner_count;
+         runner++) {
+        runner->takes_part = runner->work_ns > part_of_ns(distribution->most_ns, NEGLIGIBLE_SHARE);
+        runner->born_ns = INT64_MAX;
+        distribution->runners += runner->takes_part;
+        distribution->mean_ns = sum64(distribution->mean_ns, runner->work_ns);
+    }
+    distribution->mean_ns /= max64(distribution->runners, 1);
+    return true;
+}
+
+static void free_evening(struct evening *evening) {
+    free(evening->runners);
+    free(evening->lanes_ns);
+    free(evening->given_ns);
+    vec_free(&evening->changes);
+}
+
+bool edit_measure(const struct edit *edit, const bool *chosen, bool of_streams,
+                  struct distribution *distribution) {
+    struct evening evening = {edit, chosen};
+    bool ok = find_runners(&evening, of_streams, distribution);
+    free_evening(&evening);
+    return ok;
+}
+
+/* Of lanes that take turns on a slot, all of the runner's process get some, and any other that has run it. Of
+ * lanes that share one at the same time, only one does. */
+static bool lane_takes_part(const struct evening *evening, uint32_t id) {
+    const struct trace *trace = evening->edit->graph->trace;
+    const struct runner *runner = runner_of(evening, id);
+    if (!runner->takes_part || evening->edit->graph->lanes.at[id].last_ns == INT64_MIN) return false;
+    if (id == runner->lane || !trace->slots.at[trace->lanes.at[id].slot].in_turn) return id == runner->lane;
+    return evening->lanes_ns[id] || trace->lanes.at[id].group == trace->lanes.at[runner->lane].group;
+}
+
+/* A change without a rate is the birth of a runner. */
+static bool sum_up_work(struct evening *evening) {
+    const struct graph *graph = evening->edit->graph;
+    bool ok = true;
+    for (uint32_t id = 0; id < graph->lanes.count; id++) {
+        if (lane_takes_part(evening, id))
+            runner_of(evening, id)->born_ns = min64(runner_of(evening, id)->born_ns, birth_of(graph, id));
+        if (!evening->lanes_ns[id]) continue;
+        each_node(node, graph, id) {
+            double rate = (double)chosen_ns(evening, node) / (double)max64(span_ns(node_span(node)), 1);
+            ok = ok &&
+                 (rate <= 0 || (vec_push(&evening->changes, (struct rate_change){node->start_ns, rate}) &&
+                                vec_push(&evening->changes, (struct rate_change){node[1].start_ns, -rate})));
+        }
+    }
+    for (const struct runner *runner = evening->runners; runner < evening->runners + evening->runner_count;
+         runner++)
+        ok = ok && (runner->born_ns == INT64_MAX ||
+                    vec_push(&evening->changes, (struct rate_change){runner->born_ns, 0}));
+    if (!ok || !sort_pairs(evening->changes.at, evening->changes.count) ||
+        !(evening->given_ns = allocate(evening->changes.count + 1, sizeof(double))))
+        return false;
+    double rate = 0, born = 0;
+    for (size_t i = 0; i < evening->changes.count; i++) {
+        struct rate_change *change = &evening->changes.at[i];
+        born += change->rate == 0;
+        rate += change->rate;
+        change->rate = fmax(rate, 0) / fmax(born, 1);
+        if (i + 1 < evening->changes.count)
+            evening->given_ns[i + 1] =
+                evening->given_ns[i] + change->rate * (double)(change[1].time_ns - change->time_ns);
+    }
+    return true;
+}
+
+static int64_t given_until(const struct evening *evening, int64_t time_ns) {
+    size_t count = FIRST_WHERE(i, 0, evening->changes.count, evening->changes.at[i].time_ns > time_ns);
+    if (!count) return 0;
+    const struct rate_change *last = &evening->changes.at[count - 1];
+    return llround(
+        fmin(evening->given_ns[count - 1] +
+                 (count < evening->changes.count ? last->rate * (double)(time_ns - last->time_ns) : 0),
+             0x1p60));
+}
+
+/* When the others came to the meeting that the thread enters here; or the node's start if it enters none. */
+static int64_t meeting_time(const struct graph *graph, const struct graph_node *node) {
+    int64_t time_ns = node->start_ns;
+    each_dependency(each, graph, node) if (dependency_is_arrival(each)) time_ns =
+        max64(time_ns, graph->nodes.at[each->to].release_ns);
+    return time_ns;
+}
+
+/* What a thread gets while it waits for a meeting, it does before it goes there. What it gets under a lock, it
+ * does afterwards; and what it gets after its end, before that. */
+static void give_to_lane(struct edit *edit, const struct evening *evening, uint32_t lane, struct span turn,
+                         uint32_t kind) {
+    const struct graph *graph = edit->graph;
+    struct added_work *last = NULL;
+    int64_t given_ns = given_until(evening, turn.start_ns);
+    each_node(node, graph, lane) {
+        if (node->last) break;
+        for (int own = 0; own < 2; own++) {
+            if (own && !(node->waits ? node->semaphore == NO_ID || !graph->semaphores.at[node->semaphore].lock
+                                     : node_may_move(graph, node)))
+                continue;
+            if (own) last = &edit->added[node - graph->nodes.at];
+            int64_t until_ns = own ? node[1].start_ns : min64(meeting_time(graph, node), node[1].start_ns);
+            if (!last || until_ns == node->start_ns) continue;
+            int64_t more_ns = max64(given_until(evening, min64(until_ns, turn.end_ns)) - given_ns, 0);
+            if (more_ns) *last = (struct added_work){last->ns + more_ns, kind};
+            given_ns += more_ns;
+        }
+    }
+    int64_t more_ns = given_until(evening, turn.end_ns) - given_ns;
+    if (last && more_ns > 0) *last = (struct added_work){last->ns + more_ns, kind};
+}
+
+/* It lasts until the next lane of its slot begins. */
+static struct span turn_of(const struct evening *evening, uint32_t id) {
+    const struct graph *graph = evening->edit->graph;
+    const struct lane *lane = &graph->trace->lanes.at[id];
+    struct span turn = {birth_of(graph, id), graph->range.end_ns};
+    const struct slot *slot = lane->slot == NO_ID ? NULL : &graph->trace->slots.at[lane->slot];
+    const uint32_t *lanes = slot && slot->in_turn ? graph->trace->slot_lanes.at + slot->first : NULL;
+    for (size_t i = lanes ? FIRST_WHERE(j, 0, slot->count,
+                                        graph->trace->lanes.at[lanes[j]].life.start_ns > lane->life.start_ns)
+                          : 0;
+         lanes && i < slot->count; i++)
+        if (lane_takes_part(evening, lanes[i])) return (struct span){turn.start_ns, birth_of(graph, lanes[i])};
+    return turn;
+}
+
+bool edit_even_out(struct edit *edit, const bool *chosen, bool of_streams, bool among_all, uint32_t kind) {
+    const struct graph *graph = edit->graph;
+    struct evening evening = {edit, chosen};
+    struct distribution distribution;
+    bool ok = find_runners(&evening, of_streams, &distribution);
+    for (uint32_t id = 0; ok && among_all && distribution.runners && id < graph->lanes.count; id++) {
+        const struct graph_lane *lane = &graph->lanes.at[id];
+        struct runner *runner = runner_of(&evening, id);
+        if (!lane->member || lane->feeds || lane->set == NO_ID ||
+            lane->set != graph->lanes.at[distribution.most_lane].set)
+            continue;
+        if (!runner->work_ns && (!runner->takes_part || lane->work_ns > graph->lanes.at[runner->lane].work_ns))
+            runner->lane = id;
+        runner->takes_part = true;
+    }
+    ok = ok && sum_up_work(&evening) &&
+         (edit->added || (edit->added = allocate(graph->nodes.count, sizeof *edit->added)));
+    for (uint32_t id = 0; ok && id < graph->lanes.count; id++)
+        if (lane_takes_part(&evening, id)) give_to_lane(edit, &evening, id, turn_of(&evening, id), kind);
+    for (size_t id = 0; ok && id < graph->contexts.count; id++)
+        edit->contexts[id].moves[of_streams] |= chosen[id];
+    free_evening(&evening);
+    return ok;
+}

@@ -1,0 +1,69 @@
+"""laneview whatif: gains, their ranges, and the simulated run as a trace."""
+
+import json
+
+from support import DATA, Case, by_name
+
+MS = 10**6
+BARRIERS = DATA / "causes/01-barrier-imbalance/before.json"
+
+
+class Whatif(Case):
+    def test_a_thread_may_end_in_a_join(self):
+        path = self.threads([("pthread_join", 0, 80), ("end", 80, 81)], [("pthread_join", 0, 80)], [("slow", 0, 80)])
+        self.assertEqual(self.gain(path, "--faster", "slow=2"), 40 * MS)
+
+    def test_a_pools_chunks_go_to_whoever_is_free(self):
+        rows = [("f", thread, i * 10 * MS, (i + 1) * 10 * MS) for thread in range(2) for i in range(30)] + [("f", -1, 0, 300 * MS)]
+        self.assertEqual(self.gain(self.dump(2, rows), "--faster", "f=2", "--on", "thread 0"), 100 * MS)
+
+    def test_whatif_says_what_it_did_not_find_and_what_it_assumes(self):
+        self.warns("no kind matches", self.json("whatif", BARRIERS, "--faster", "absent=2"))
+        self.warns("only waits", self.json("whatif", BARRIERS, "--faster", "barrier_wait=2"))
+        self.warns("no lane matches", self.json("whatif", BARRIERS, "--faster", "stencil=2", "--on", "absent"))
+        self.refused("--faster", "whatif", BARRIERS, status=2)
+        self.refused("factor", "whatif", BARRIERS, "--faster", "a=0", status=2)
+        self.assertIn("A join is taken", " ".join(self.json("whatif", BARRIERS, "--faster", "stencil=2")["assumptions"]))
+
+    def test_nested_calls_get_faster_but_not_their_waits(self):
+        path = self.threads([("outer", 0, 100), ("inner", 0, 40), ("pthread_cond_timedwait", 40, 100 - 20)])
+        self.assertEqual([self.gain(path, "--faster", f"outer={factor}") for factor in (2, 0.5)], [30 * MS, -60 * MS])
+
+    def test_a_fix_gains_what_explain_says_and_its_run_is_a_trace(self):
+        self.needs_otf2()
+        for file in self.each(DATA, "causes/*/truth.json"):
+            path = file.parent / json.loads(file.read_text())["before"]
+            for cause in [cause for cause in self.json("explain", path)["causes"] if cause["type"] != "startup"][:1]:
+                with self.subTest(file.parent.name):
+                    result = self.json("whatif", path, "--fix", 1, "-o", "fixed.lanes")
+                    for field in "gain_ns", "gain_low_ns", "gain_high_ns":
+                        self.assertEqual(result[field], cause[field])
+                    self.assertEqual(self.json("stats", "fixed.lanes")["extent_ns"], result["predicted_ns"])
+
+    def test_the_fixed_run_has_the_same_work_and_says_that_it_is_simulated(self):
+        self.call("whatif", BARRIERS, "--fix", 1, "-o", "fixed.lanes")
+        before, after = (by_name(self.json("stats", path)["kinds"])["apply_stencil"] for path in (BARRIERS, "fixed.lanes"))
+        self.assertAlmostEqual(after["total_ns"] / before["total_ns"], 1, 3)
+        self.assertNotIn("apply_stencil", [cause["kind"] for cause in self.json("explain", "fixed.lanes")["causes"]])
+        for command in ["stats"], ["explain"], ["compare", BARRIERS]:
+            self.assertIn("SIMULATED", self.call(*command, "fixed.lanes").stdout)
+        self.call("export", "fixed.lanes", "-o", "fixed.json")
+        self.assertIn("simulated", str(self.json("stats", "fixed.json")))
+
+    def test_threads_share_the_cores(self):
+        path = self.threads([("a", 0, 90)], [("a", 0, 30)], [("a", 0, 30)])
+        self.assertEqual([self.json("whatif", path, "--cores", n)["predicted_ns"] / MS for n in (1, 2, 3, 64)], [150, 105, 90, 90])
+
+    def test_bad_requests_write_nothing(self):
+        self.refused("explain finds", "whatif", BARRIERS, "--fix", 9, "-o", "fixed.lanes", status=2)
+        for option in "--fix", "--cores":
+            self.refused(option, "whatif", BARRIERS, option, 0, status=2)
+        self.assertEqual(list(self.tmp.iterdir()), [])
+        self.call("pack", BARRIERS, "-o", "run.lanes")
+        self.refused("input", "whatif", "run.lanes", "--fix", 1, "-o", "run.lanes")
+
+    def test_a_guess_gives_a_range_and_names_the_missing_fact(self):
+        path = self.threads([("left", 0, 80)], [("right", 0, 79)], [("after", 80, 100)])
+        result = self.json("whatif", path, "--faster", "left=2")
+        self.assertEqual([result[field] / MS for field in ("gain_low_ns", "gain_high_ns")], [1, 21])
+        self.assertRegex(" ".join(self.call("whatif", path, "--faster", "left=2").stdout.split()), "may gain.*who waited for whom.*laneview record")
