@@ -64,7 +64,7 @@ enum call_sort {
     CALL_JOIN,
     CALL_CHILD,
     CALL_SLEEP,
-    CALL_OPENMP, /* a barrier of its runtime, in which tasks may run */
+    CALL_OPENMP, /* a barrier of its runtime, or a wait for tasks */
     CALL_MPI,
     /* These wait only if the thread sleeps in them: */
     CALL_PIPE,
@@ -93,6 +93,8 @@ enum {
     HOST_HAS_SWITCHES = 64,
     HOST_HAS_LIBRARY = 128,
     HOST_WAS_OUTLIVED = 256, /* by some of the command's processes */
+
+    EVENT_FOR_TASK = 512, /* OpenMP's wait has only ended for a task to run */
 };
 
 enum { NO_CLOCK = -1 };

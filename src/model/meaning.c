@@ -40,7 +40,8 @@ const char *const PART_NAMES[PART_COUNT] = {[PART_NONE] = "none",
                                             [PART_POLL] = "poll",
                                             [PART_TAKE] = "take",
                                             [PART_MAY_SYNC] = "may-sync",
-                                            [PART_BODY] = "body"};
+                                            [PART_BODY] = "body",
+                                            [PART_CONTENTION] = "contention"};
 
 const char *const CLASS_SOURCE_NAMES[SOURCE_COUNT] = {
     [SOURCE_DEFAULT] = "default",   [SOURCE_FORMAT] = "format",     [SOURCE_ROLE] = "role",

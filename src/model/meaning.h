@@ -48,6 +48,7 @@ enum part {
     PART_TAKE,         /* gets the next item of work that goes to whoever asks first */
     PART_MAY_SYNC,     /* does something else, and may wait for a device first */
     PART_BODY, /* of a parallel region: the program's own code, in a function that the compiler has made */
+    PART_CONTENTION, /* what a lock costs on a core because others want it */
     PART_COUNT,
 };
 

@@ -87,7 +87,8 @@ static int64_t write_leaving(struct call_outcome outcome) {
     struct thread_event event = {.type = ON_LEAVE,
                                  .object = outcome.object ? outcome.object : call.object,
                                  .amount = outcome.child,
-                                 .flags = outcome.failed ? EVENT_FAILED : 0};
+                                 .flags = (outcome.failed ? EVENT_FAILED : 0) |
+                                          (outcome.for_task ? EVENT_FOR_TASK : 0)};
     if (event.object && !outcome.failed) find_waker(&event, outcome.by_first);
     event_read_clock(&event);
     if (!call.written && call_may_work(call.sort) && !(event.flags & EVENT_SLEPT))

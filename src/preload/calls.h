@@ -19,6 +19,7 @@ struct call_outcome {
     bool by_first;   /* the first mark after its start has ended it, and not the last */
     uint64_t object; /* if it has only now become known */
     int64_t child;
+    bool for_task; /* the thread goes on with a task, and will wait again */
 };
 
 /* Returns when it ended. */

@@ -3,10 +3,9 @@
 #include <stdlib.h>
 
 #include "preload/calls.h"
+#include "preload/tasks.h"
 
 #define IMPLICIT_BARRIER "OpenMP implicit barrier"
-
-typedef void (*body_function)(void *);
 
 struct region {
     body_function body;
@@ -15,31 +14,18 @@ struct region {
     int64_t start_ns;
 };
 
-/* A worker waits from the end of one region's body to the start of the next; a master, to the end of the
- * region. */
-static THREAD_LOCAL bool waits_for_team;
 static THREAD_LOCAL const struct region *own_region;
-static THREAD_LOCAL uint64_t awaited_team;
 static char unnamed_critical, only_team;
 
-static void arrive(const char *name, const void *team) {
-    if (!thread_is_recorded() || waits_for_team) return;
-    mark_waker(awaited_team = object_at(team, false), now_ns());
-    waits_for_team = call_begin_detached(name, CALL_OPENMP, awaited_team);
-}
-
-static void go_on(uint64_t object) {
-    if (waits_for_team) call_end((struct call_outcome){.object = object});
-    waits_for_team = false;
-}
-
+/* A worker waits from the end of one region's body to the start of the next; a master, to the end of the
+ * region. */
 static void run_body(void *context) {
     const struct region *region = context, *outer = own_region;
-    if (writer.tid != region->master && waits_for_team) go_on(object_at(&region->start_ns, false));
+    if (writer.tid != region->master) team_wait_end(object_at(&region->start_ns, false));
     own_region = region;
     region->body(region->data);
     own_region = outer;
-    arrive(IMPLICIT_BARRIER, region);
+    team_wait_begin((struct team_wait){IMPLICIT_BARRIER, region});
 }
 
 static struct region *begin_region(struct region *region, body_function body, void *data) {
@@ -59,7 +45,7 @@ typedef void region_function(body_function body, void *data, long a, long b, lon
         struct region region;                                                                                  \
         RUNTIME(region_function *, #name, ADDRESS_OF(body))                                                    \
         (run_body, begin_region(&region, body, data), a, b, c, d, e, f);                                       \
-        go_on(0);                                                                                              \
+        team_wait_end(0);                                                                                      \
     }
 
 REGION(GOMP_parallel)
@@ -76,17 +62,37 @@ REGION(GOMP_parallel_loop_maybe_nonmonotonic_runtime)
 #define BARRIER(name, object)                                                                                  \
     EXPORTED void name(void);                                                                                  \
     void name(void) {                                                                                          \
-        bool nested = waits_for_team;                                                                          \
-        if (own_region) arrive(#name, object);                                                                 \
+        bool nested = team_is_awaited();                                                                       \
+        if (own_region) team_wait_begin((struct team_wait){#name, object});                                    \
         RUNTIME(any_function, #name, USER)();                                                                  \
-        if (!nested) go_on(0);                                                                                 \
+        if (!nested) team_wait_end(0);                                                                         \
     }
 
 BARRIER(GOMP_barrier, own_region)
 BARRIER(GOMP_loop_end, own_region)
 BARRIER(GOMP_sections_end, own_region)
-BARRIER(GOMP_taskwait, &waits_for_team)
-BARRIER(GOMP_taskgroup_end, &waits_for_team)
+BARRIER(GOMP_taskwait, NULL)
+BARRIER(GOMP_taskgroup_end, NULL)
+
+/* These take a task's body and data, and up to nine further words. Unless the flags of a loop say nogroup, it
+ * waits for its tasks. */
+enum { TASKS_UNGROUPED = 1 << 11 };
+typedef void task_function(body_function body, void *data, long a, long b, long c, long flags, long e, long f,
+                           long g, long h, long i);
+#define TASKS(name, waits)                                                                                     \
+    EXPORTED task_function name;                                                                               \
+    void name(body_function body, void *data, long a, long b, long c, long flags, long e, long f, long g,      \
+              long h, long i) {                                                                                \
+        task_note_progress();                                                                                  \
+        if (own_region && (waits)) team_wait_begin((struct team_wait){"OpenMP taskgroup"});                    \
+        RUNTIME(task_function *, #name, ADDRESS_OF(body))                                                      \
+        (task_body_for(body), data, a, b, c, flags, e, f, g, h, i);                                            \
+        team_wait_end(0);                                                                                      \
+    }
+
+TASKS(GOMP_task, false)
+TASKS(GOMP_taskloop, !(flags & TASKS_UNGROUPED))
+TASKS(GOMP_taskloop_ull, !(flags & TASKS_UNGROUPED))
 
 /* Whether schedule(runtime) deals out chunks as threads ask: it is dynamic (2) or guided (3), in the low bits.
  */
@@ -170,6 +176,8 @@ CRITICAL(GOMP_critical_name_start, GOMP_critical_name_end, named)
 /* These numbers and the callbacks' first parameters are those of the OpenMP 5 standard. */
 enum {
     ON_PARALLEL_BEGIN = 3,
+    ON_TASK_CREATE = 5,
+    ON_TASK_SCHEDULE = 6,
     ON_SYNC_REGION_WAIT = 16,
     ON_MUTEX_RELEASED = 17,
     ON_MUTEX_ACQUIRE = 26,
@@ -177,6 +185,8 @@ enum {
 };
 enum {
     SCOPE_BEGIN = 1,
+    TASK_YIELDS = 2,
+    TASK_IS_SWITCHED = 7,
     REGION_EXPLICIT_BARRIER = 3,
     REGION_TASKWAIT = 5,
     REGION_TASKGROUP = 6,
@@ -188,17 +198,25 @@ static void on_parallel_begin(void) {
     if (thread_is_recorded()) mark_waker(object_at(&only_team, false), now_ns());
 }
 
+static const struct team_wait WAITS[] = {
+    {IMPLICIT_BARRIER, &only_team}, {"OpenMP barrier", &only_team}, {"OpenMP taskwait"}};
+
 static void on_wait(int region, int endpoint) {
-    static THREAD_LOCAL unsigned depth;
-    bool for_tasks = region == REGION_TASKWAIT || region == REGION_TASKGROUP;
-    if (endpoint != SCOPE_BEGIN) {
-        if (depth && !--depth) go_on(0);
-    } else if (!depth++) {
-        arrive(for_tasks                           ? "OpenMP taskwait"
-               : region == REGION_EXPLICIT_BARRIER ? "OpenMP barrier"
-                                                   : IMPLICIT_BARRIER,
-               for_tasks ? (const void *)&waits_for_team : &only_team);
-    }
+    if (endpoint == SCOPE_BEGIN)
+        team_wait_begin(
+            WAITS[region == REGION_TASKWAIT || region == REGION_TASKGROUP ? 2
+                                                                          : region == REGION_EXPLICIT_BARRIER]);
+    else
+        team_wait_end(0);
+}
+
+/* A task's word keeps the name of the wait that it was in when its thread went on to another. */
+static void on_task_schedule(const char **prior, int status, const char **next) {
+    if (status != TASK_YIELDS && status != TASK_IS_SWITCHED) task_note_progress();
+    if (!prior || !next) return;
+    if (team_is_awaited()) *prior = task_begin().name;
+    for (size_t i = 0; i < sizeof WAITS / sizeof *WAITS; i++)
+        if (*next == WAITS[i].name) *next = NULL, team_wait_begin(WAITS[i]);
 }
 
 static void on_acquire(int sort, unsigned hint, unsigned implementation, const void *lock) {
@@ -219,6 +237,8 @@ static void on_released(int sort, const void *lock) {
 static int begin_tool(any_function (*look_up)(const char *name)) {
     int (*set)(int, any_function) = (int (*)(int, any_function))look_up("ompt_set_callback");
     set(ON_PARALLEL_BEGIN, on_parallel_begin);
+    set(ON_TASK_CREATE, task_note_progress);
+    set(ON_TASK_SCHEDULE, (any_function)on_task_schedule);
     set(ON_SYNC_REGION_WAIT, (any_function)on_wait);
     set(ON_MUTEX_ACQUIRE, (any_function)on_acquire);
     set(ON_MUTEX_ACQUIRED, (any_function)on_acquired);

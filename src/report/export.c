@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "base/bounds.h"
 #include "base/text.h"
 #include "model/facts/counters.h"
 #include "model/facts/edges.h"
@@ -99,7 +100,9 @@ static void write_structure(struct export *export) {
     vec_each (id, &trace->group_order) {
         const struct group *group = &trace->groups.at[*id];
         last = export->pids[*id] = group->number > last && group->number < 1 << 30 ? group->number : last + 1;
-        write_labels(export, "process", group->name, *id, last, last);
+        char name[MAX_NAME_BYTES + 16];
+        snprintf(name, sizeof name, "%s%s", trace_fact(trace, FACT_SIMULATED) ? "SIMULATED " : "", group->name);
+        write_labels(export, "process", name, *id, last, last);
     }
     vec_each (id, &trace->lane_order) {
         export->tids[*id] = last + 1;

@@ -136,6 +136,15 @@ class Recording(Case):
         self.assertEqual(kinds["OpenMP implicit barrier"]["class"], "wait")
         self.assertGreater(self.json("whatif", "run.lanes", "--faster", "uneven_part=100")["gain_ns"], 40e6)
 
+    def test_openmp_tasks_and_chunks_go_to_whoever_is_free(self):
+        program = self.build("tasks", "-fopenmp", compiler="gcc")
+        for arguments, printed in (["loop"], "120\n"), ([], "96\n"):
+            self.assertEqual(self.record(program, *arguments).stdout, printed)
+            self.assertIn("whoever is free", str(self.json("whatif", "run.lanes", "--cores", 2)["assumptions"]))
+        kinds = self.kinds()
+        self.assertEqual((kinds["run_part"]["class"], kinds["OpenMP wait for a task"]["class"]), ("work", "wait"))
+        self.assertGreater(self.json("whatif", "run.lanes", "--faster", "prepare=100")["gain_ns"], 45e6)
+
     def test_ranks_are_recorded_together_or_each_into_a_folder(self):
         program = self.build("ranks", compiler="mpicc")
         self.record(*MPIRUN, program, way=MPI)

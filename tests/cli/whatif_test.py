@@ -48,7 +48,7 @@ class Whatif(Case):
         for command in ["stats"], ["explain"], ["compare", BARRIERS]:
             self.assertIn("SIMULATED", self.call(*command, "fixed.lanes").stdout)
         self.call("export", "fixed.lanes", "-o", "fixed.json")
-        self.assertIn("simulated", str(self.json("stats", "fixed.json")))
+        self.assertIn("SIMULATED", str(self.json("stats", "fixed.json")))
 
     def test_threads_share_the_cores(self):
         path = self.threads([("a", 0, 90)], [("a", 0, 30)], [("a", 0, 30)])

@@ -12,6 +12,7 @@ struct gathering {
     bool meets;                                  /* there */
     const struct stretch
         *synchronised; /* the last stretch of a stream, if a host has had the path from it since */
+    uint32_t holder;   /* of the last lock on the path; or NO_ID */
     bool failed;
 };
 
@@ -92,6 +93,8 @@ static void charge_portions(struct gathering *gathering, struct span span) {
             if (gaps) gaps->count += portion->count;
             if (kind_meaning(graph->trace, owner).class == CLASS_WORK)
                 charge_work(gathering, gathering->functions->names[portion->context], span, length_ns);
+            else if (kind_meaning(graph->trace, owner).part == PART_CONTENTION && gathering->holder != NO_ID)
+                charge(gathering, FIX_UNLOCK, gathering->holder, span, length_ns);
             else
                 charge(gathering, fix.type, fix.kind, span, length_ns);
         }
@@ -183,6 +186,8 @@ static void charge_stretch(struct gathering *gathering, const struct stretch *st
         struct span span = span_clip(node_span(node), stretch->span);
         gathering->node = node;
         look_ahead(gathering);
+        if (node->semaphore != NO_ID && gathering->functions->holders[node->semaphore] != NO_ID)
+            gathering->holder = gathering->functions->holders[node->semaphore];
         if (node->starts_up)
             charge_start_up(gathering, span);
         else if (node->waits)
@@ -234,7 +239,7 @@ static void find_potentials(candidate_vec *candidates, const struct diagnosis *d
 bool candidates_gather(candidate_vec *candidates, const struct diagnosis *diagnosis,
                        const atomic_bool *cancel) {
     struct gathering gathering = {diagnosis->graph, &diagnosis->functions, candidates,
-                                  .next_source = diagnosis->graph->nodes.at};
+                                  .next_source = diagnosis->graph->nodes.at, .holder = NO_ID};
     vec_each (stretch, &diagnosis->path.stretches)
         if (!gathering.failed && !cancelled(cancel)) charge_stretch(&gathering, stretch);
     charge_sync(&gathering, NULL);

@@ -58,9 +58,10 @@ static enum cause_type type_of(const struct candidate *candidate, const struct g
         return OF_FIXES[candidate->fix.type];
     struct meaning meaning = kind_meaning(graph->trace, candidate->fix.kind);
     if (meaning.class == CLASS_COMMUNICATION || meaning.part == PART_COPY) return CAUSE_TRANSFER;
-    return meaning.part == PART_LAUNCH                                ? CAUSE_HOST
-           : meaning.part == PART_LOCK || meaning.part == PART_UNLOCK ? CAUSE_LOCK
-                                                                      : CAUSE_RUNTIME;
+    return meaning.part == PART_LAUNCH ? CAUSE_HOST
+           : meaning.part == PART_LOCK || meaning.part == PART_UNLOCK || meaning.part == PART_CONTENTION
+               ? CAUSE_LOCK
+               : CAUSE_RUNTIME;
 }
 
 void candidate_examine(struct candidate *candidate, const struct functions *functions,

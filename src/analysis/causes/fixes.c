@@ -43,6 +43,21 @@ static void edit_context(const struct fix *fix, const struct graph *graph, uint3
     }
 }
 
+/* What contention costs goes with it, in the functions that call the holder. */
+static bool unlock(const struct fix *fix, const struct functions *functions, bool *holds, struct edit *edit) {
+    const struct graph *graph = edit->graph;
+    bool ok = true;
+    for (size_t lock = 0; lock < graph->semaphores.count; lock++)
+        ok = ok && (functions->holders[lock] != fix->kind || flag_set(&edit->unlocked, lock));
+    for (size_t id = graph->contexts.count; --id;)
+        holds[graph->contexts.at[id].caller] |= holds[id] |= graph->contexts.at[id].kind == fix->kind;
+    for (uint32_t id = 1; id < graph->contexts.count; id++)
+        if (kind_meaning(graph->trace, graph_owner(graph, id)).part == PART_CONTENTION &&
+            holds[context_around(graph, id)])
+            edit->contexts[id].work = 0;
+    return ok;
+}
+
 bool fix_apply(const struct fix *fix, const struct functions *functions, struct edit *edit) {
     const struct graph *graph = edit->graph;
     bool *named = contexts_named(functions, graph, fix->kind), ok = named;
@@ -53,8 +68,7 @@ bool fix_apply(const struct fix *fix, const struct functions *functions, struct 
             shown = kind;
     for (uint32_t id = 1; ok && id < graph->contexts.count; id++)
         edit_context(fix, graph, id, named[id], &edit->contexts[id]);
-    for (size_t lock = 0; fix->type == FIX_UNLOCK && lock < graph->semaphores.count; lock++)
-        ok = ok && (functions->holders[lock] != fix->kind || flag_set(&edit->unlocked, lock));
+    if (ok && fix->type == FIX_UNLOCK) ok = unlock(fix, functions, named, edit);
     if (ok && fix->type <= FIX_EVEN_AMONG_ALL)
         ok = edit_even_out(edit, named, fix->type == FIX_EVEN_KERNELS, fix->type == FIX_EVEN_AMONG_ALL, shown);
     if (ok && fix->type == FIX_DELIVER) ok = edit_deliver(edit, fix->kind);

@@ -26,10 +26,15 @@ static bool is_function(const struct graph *graph, uint32_t context) {
     return context && own->owner == own->kind && is_own_function(kind_meaning(graph->trace, own->kind));
 }
 
+uint32_t context_around(const struct graph *graph, uint32_t context) {
+    while (context && !is_function(graph, context))
+        context = graph->contexts.at[context].caller;
+    return context;
+}
+
 uint32_t function_around(const struct graph *graph, uint32_t context) {
-    for (uint32_t id = context; id; id = graph->contexts.at[id].caller)
-        if (is_function(graph, id)) return graph->contexts.at[id].kind;
-    return graph_owner(graph, context);
+    uint32_t around = context_around(graph, context);
+    return graph_owner(graph, around ? around : context);
 }
 
 uint32_t context_find(const struct graph *graph, uint32_t context, enum part part, bool outermost) {
@@ -131,17 +136,39 @@ static bool only_frames(const struct functions *functions, const struct graph *g
            part_of_ns(kinds[callee].inclusive.total_ns, 1 - NEGLIGIBLE_SHARE) <= kinds[kind].inclusive.total_ns;
 }
 
+/* For each context, what runs under a lock there: inside a function that takes one, that is its callee. NULL
+ * when out of memory. */
+static uint32_t *name_under_locks(const struct functions *functions, const struct graph *graph) {
+    uint32_t *names = allocate(graph->contexts.count, sizeof *names);
+    enum { OUTSIDE, TAKES, INSIDE } *places = allocate(graph->contexts.count, sizeof *places);
+    for (uint32_t id = 1; places && id < graph->contexts.count; id++)
+        if (kind_meaning(graph->trace, graph->contexts.at[id].kind).part == PART_LOCK)
+            places[context_around(graph, id)] = TAKES;
+    for (uint32_t id = 1; names && places && id < graph->contexts.count; id++) {
+        struct call_context context = graph->contexts.at[id];
+        unsigned outer = context.caller ? places[context.caller] : OUTSIDE;
+        names[id] = places[id] == TAKES || outer == TAKES ? context.owner
+                    : outer == INSIDE                     ? names[context.caller]
+                                                          : functions->names[id];
+        if (places[id] != TAKES) places[id] = outer == TAKES && is_function(graph, id) ? INSIDE : outer;
+    }
+    if (!places) free(names), names = NULL;
+    free(places);
+    return names;
+}
+
 static bool find_holders(struct functions *functions, const struct graph *graph) {
     struct dict ids = {0};
     int64_vec held_ns = {0};
     int64_t *most_ns = allocate(graph->semaphores.count, sizeof *most_ns);
-    bool ok = most_ns && (functions->holders = allocate(graph->semaphores.count, sizeof(uint32_t)));
+    uint32_t *names = name_under_locks(functions, graph);
+    bool ok = most_ns && names && (functions->holders = allocate(graph->semaphores.count, sizeof(uint32_t)));
     for (size_t lock = 0; ok && lock < graph->semaphores.count; lock++)
         functions->holders[lock] = NO_ID;
     vec_each (node, &graph->nodes) {
-        if (node->waits || node->semaphore == NO_ID) continue;
+        if (!ok || node->waits || node->semaphore == NO_ID) continue;
         each_portion(portion, graph, node) {
-            uint32_t key[] = {node->semaphore, functions->names[portion->context]};
+            uint32_t key[] = {node->semaphore, names[portion->context]};
             int64_t *sum_ns = ok ? dict_value(&ids, &held_ns, key, sizeof key) : NULL;
             if (!(ok = sum_ns) || !portion->context || (*sum_ns += portion->ns) <= most_ns[key[0]]) continue;
             most_ns[key[0]] = *sum_ns;
@@ -149,6 +176,7 @@ static bool find_holders(struct functions *functions, const struct graph *graph)
         }
     }
     free(most_ns);
+    free(names);
     vec_free(&held_ns);
     dict_free(&ids);
     return ok;

@@ -25,7 +25,9 @@ struct functions {
 bool functions_find(struct functions *functions, const struct path *path);
 void functions_free(struct functions *functions);
 
-/* The innermost of the program's own functions in a context; or else its owner. */
+/* The context of the innermost of the program's own functions in a context, or 0; and that function, or else
+ * the owner. */
+uint32_t context_around(const struct graph *graph, uint32_t context);
 uint32_t function_around(const struct graph *graph, uint32_t context);
 /* The outermost or the innermost kind with that part; or NO_ID. */
 uint32_t context_find(const struct graph *graph, uint32_t context, enum part part, bool outermost);

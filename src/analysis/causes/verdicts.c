@@ -217,7 +217,7 @@ static void tell_fault(const struct verdict *verdict) {
         break;
     case FIX_IO:
         TELL(
-            "%s is blocked in %.80s for %s, on a file or a peer outside the run. Do that less often, in larger pieces, or beside the work",
+            "%s is blocked in %.80s for %s, and no thread is seen to end that, as with a file or a peer outside the run. Do that less often, in larger pieces, or beside the work",
             verdict->subject, call, verdict->time.text);
         break;
     case FIX_DELIVER:

@@ -100,10 +100,13 @@ void diagnosis_tell_use(const struct diagnosis *diagnosis, char *text, size_t si
     if (aside_ns >= part_of_ns(span_ns(graph->range), NOTABLE_SHARE) && diagnosis_has_fix(diagnosis))
         TELL(" Shares below are of the %s that %s.", format_rounded(diagnosis->steady_ns).text,
              span_equal(graph->steady, graph->range) ? "were recorded" : "lie between start-up and shutdown");
-    if (diagnosis->disturbed_ns > part_of_ns(diagnosis->steady_ns, SMALL_SHARE / 2) && graph->cores)
+    int64_t crowded_ns = 0;
+    vec_each (share, &diagnosis->shares)
+        if (share->doing == DOING_RUNNABLE) crowded_ns = min64(share->path_ns, diagnosis->disturbed_ns);
+    if (crowded_ns > part_of_ns(diagnosis->steady_ns, SMALL_SHARE / 2))
         TELL(
             " Its threads lost %s waiting for cores that it did not fill itself, so other programs may have been running; gains are for a quiet machine.",
-            format_rounded(diagnosis->disturbed_ns).text);
+            format_rounded(crowded_ns).text);
 }
 
 void diagnosis_tell_doubt(const struct diagnosis *diagnosis, char *text, size_t size) {

@@ -179,11 +179,38 @@ static void follow_hold(struct locking *locking, struct hold *hold) {
         lock->reader = number;
 }
 
+/* A recorder leaves out takings that come too fast. But while somebody waited, the lock was never free for long
+ * enough; so a hold that did not have to wait begins when the one before it ended. */
+static void fill_holds(struct linker *linker) {
+    struct dict ids = {0};
+    VEC(struct queue_on_lock {
+        struct hold *next;
+        int64_t wanted_ns;
+    })
+    locks = {0};
+    for (size_t i = linker->holds.count; i-- > 0 && !linker->failed;) {
+        struct hold *hold = &linker->holds.at[i];
+        uint64_t key[] = {linker_group(linker, hold->lane), hold->object};
+        struct queue_on_lock *lock = hold->object ? dict_value(&ids, &locks, key, sizeof key) : NULL;
+        if (hold->object && !lock) linker->failed = true;
+        if (!lock) continue;
+        struct hold *next = lock->next;
+        if (next && next->wait == NO_ID && lock->wanted_ns < next->span.start_ns &&
+            hold->span.end_ns < next->span.start_ns)
+            next->request_ns = next->span.start_ns = max64(hold->span.end_ns, lock->wanted_ns);
+        *lock =
+            (struct queue_on_lock){hold, next ? min64(lock->wanted_ns, hold->request_ns) : hold->request_ns};
+    }
+    vec_free(&locks);
+    dict_free(&ids);
+}
+
 void linker_add_locks(struct linker *linker) {
     struct locking locking = {.linker = linker};
     list_events(&locking);
     list_holds(&locking);
     vec_sort(&linker->holds, compare_holds);
+    fill_holds(linker);
     vec_each (hold, &linker->holds)
         follow_hold(&locking, hold);
     for (size_t i = linker->holds.count; i-- > 0 && !linker->failed;) {

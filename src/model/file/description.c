@@ -4,7 +4,7 @@
 #include "model/file/sections.h"
 
 /* These enumerations are stored by number, so a new value goes at the end. */
-_Static_assert(CLASS_COMMUNICATION == 3 && PART_BODY == 38 && SOURCE_OPTION == 6 && COLUMN_PRIVATE == 6 &&
+_Static_assert(CLASS_COMMUNICATION == 3 && PART_CONTENTION == 39 && SOURCE_OPTION == 6 && COLUMN_PRIVATE == 6 &&
                    CLOCKS_STEP == 3 && UNMATCHED_PENDING == 2 && EDGE_WAKE == 14 && EDGE_TAKE == 21,
                "files have these values");
 

@@ -124,7 +124,7 @@ void bars_finish_work(struct event_timeline *timeline, struct event_thread *thre
         bars_show(timeline, thread, NO_ID, time_ns);
     } else if (time_ns > thread->drawn_ns) {
         uint32_t around = frame_in_common(timeline, thread->last_wait, frame),
-                 unknown = frame_named(timeline, around, "(between samples)", CLASS_WORK);
+                 unknown = frame_named(timeline, around, "(between samples)", PART_WRAPPER);
         fill(timeline, thread, STRETCH_START, thread->drawn_ns + (time_ns - thread->drawn_ns) / 2, unknown);
         fill(timeline, thread, STRETCH_END, time_ns, unknown);
     }

@@ -45,9 +45,10 @@ static struct meaning meaning_of_sampled(const char *name, const char *module) {
         return (struct meaning){CLASS_WAIT, PART_NONE, SOURCE_FORMAT};
     if (*name == '(' || *name == '[' || meaning.part == PART_SLEEP)
         return (struct meaning){CLASS_WORK, PART_WRAPPER, SOURCE_FORMAT};
+    bool contends = meaning.part == PART_LOCK || meaning.part == PART_CONTENTION;
     return meaning.class == CLASS_WORK || meaning.class == CLASS_COMMUNICATION
                ? meaning
-               : (struct meaning){CLASS_OVERHEAD, PART_WRAPPER, SOURCE_FORMAT};
+               : (struct meaning){CLASS_OVERHEAD, contends ? PART_CONTENTION : PART_WRAPPER, SOURCE_FORMAT};
 }
 
 /* Static functions of different files may share a name, as all lambdas do. */
@@ -136,15 +137,15 @@ uint32_t frame_of_stack(struct event_timeline *timeline, uint32_t stack) {
                                      defined->line});
         made->at[next] = frame + 1;
     }
-    return frame == NO_ID ? frame_named(timeline, NO_ID, "(unknown code)", CLASS_WORK) : frame;
+    return frame == NO_ID ? frame_named(timeline, NO_ID, "(unknown code)", PART_WRAPPER) : frame;
 }
 
-uint32_t frame_named(struct event_timeline *timeline, uint32_t caller, const char *name, enum class class) {
+uint32_t frame_named(struct event_timeline *timeline, uint32_t caller, const char *name, enum part part) {
     struct builder *builder = timeline->builder;
     uint32_t kind =
         builder_kind(builder, name, strlen(name),
-                     (struct meaning){class, class == CLASS_WORK ? PART_WRAPPER : PART_IO, SOURCE_FORMAT});
-    if (kind != NO_ID && class == CLASS_WORK)
+                     (struct meaning){part == PART_WRAPPER ? CLASS_WORK : CLASS_WAIT, part, SOURCE_FORMAT});
+    if (kind != NO_ID && part == PART_WRAPPER)
         builder->trace->kinds.at[kind].category = builder_detail(builder, slice_of(CATEGORY_SAMPLED));
     return add_frame(timeline, (struct stack_frame){caller, kind, 0});
 }

@@ -39,8 +39,7 @@ struct event_thread *lives_find(struct event_timeline *timeline, const struct th
                                   .open_frame = NO_ID,
                                   .last_wait = NO_ID,
                                   .held.stack = NO_ID,
-                                  .last_sleep = NO_TIME,
-                                  .call.task.stack = NO_ID};
+                                  .last_sleep = NO_TIME};
     if (!builder_check(timeline->builder, id && vec_push(&timeline->threads, thread))) return NULL;
     timeline->processes.at[process].last_thread = (*id = (uint32_t)timeline->threads.count) - 1;
     return &vec_last(&timeline->threads);

@@ -47,8 +47,8 @@ struct event_thread {
         uint32_t frame;
         uint64_t object;
         bool slept;
-        struct sample task; /* the latest sample, if it was of a task */
     } call;
+    bool runs_task; /* one of OpenMP's, which it was given in a wait */
     VEC(struct sample) call_samples;
 };
 

@@ -18,7 +18,7 @@ static void show_sleeps(struct event_timeline *timeline, struct event_thread *th
     vec_each (sleep, &thread->sleeps) {
         if (min64(sleep->end_ns, until_ns) - sleep->start_ns < LEAST_BLOCKED_NS) continue;
         bars_finish_work(timeline, thread, sleep->start_ns, NO_ID);
-        bars_show_wait(timeline, thread, frame_named(timeline, around, "(blocked)", CLASS_WAIT),
+        bars_show_wait(timeline, thread, frame_named(timeline, around, "(blocked)", PART_IO),
                        min64(sleep->end_ns, until_ns), 0);
     }
     thread->sleeps.count = 0;
@@ -47,24 +47,6 @@ static uint32_t name_object(struct event_timeline *timeline, enum call_sort sort
     return builder_name(timeline->builder, name.text, strlen(name.text)) + 1;
 }
 
-/* OpenMP's threads run tasks while they wait. */
-static void divide_wait(struct event_timeline *timeline, struct event_thread *thread, struct sample sample) {
-    struct thread_call *call = &thread->call;
-    bool works =
-        sample.stack != NO_ID &&
-        kind_meaning(timeline->builder->trace, timeline->frames.at[sample.stack].kind).class == CLASS_WORK;
-    if (call->task.stack != NO_ID) {
-        bars_show(timeline, thread, call->task.stack,
-                  call->task.time_ns + min64(call->task.weight_ns, sample.time_ns - call->task.time_ns) / 2);
-        if (works && sample.time_ns - call->task.time_ns < 2 * sample.weight_ns)
-            bars_show(timeline, thread, sample.stack, sample.time_ns);
-    } else if (works) {
-        bars_finish_work(timeline, thread, call->start_ns, call->frame);
-    }
-    if (works) bars_show_wait(timeline, thread, call->frame, sample.time_ns - sample.weight_ns / 2, 0);
-    call->task = works ? sample : (struct sample){.stack = NO_ID};
-}
-
 void waits_take_sample(struct event_timeline *timeline, struct event_thread *thread,
                        const struct thread_event *event) {
     struct sample sample = {event->time_ns, event->amount, frame_of_stack(timeline, event->stack)};
@@ -72,12 +54,11 @@ void waits_take_sample(struct event_timeline *timeline, struct event_thread *thr
     states_take(timeline, thread, event, INT64_MIN);
     thread->sampled = true;
     if (sample.stack == NO_ID) return;
-    if (sort == CALL_OPENMP) divide_wait(timeline, thread, sample);
     if (call_may_work(sort)) {
         builder_check(timeline->builder, vec_push(&thread->call_samples, sample));
         return;
     }
-    if (sort && thread->call.task.stack == NO_ID) sample.stack = thread->call.frame;
+    if (sort) sample.stack = thread->call.frame;
     builder_sample(timeline->builder, thread->pairer.lane, sample);
     if (sort) return;
     show_sleeps(timeline, thread, event->time_ns, sample.stack);
@@ -95,7 +76,6 @@ static bool end_call(struct event_timeline *timeline, struct event_thread *threa
         if (!waited) bars_add_sample(timeline, thread, *sample);
     }
     thread->call_samples.count = 0;
-    if (call->task.stack != NO_ID) divide_wait(timeline, thread, (struct sample){time_ns, 0, NO_ID});
     if (waited) bars_finish_work(timeline, thread, call->start_ns, call->frame);
     if (waited)
         bars_show_wait(timeline, thread, call->frame, time_ns, name_object(timeline, call->sort, call->object));
@@ -112,12 +92,9 @@ void waits_enter(struct event_timeline *timeline, struct event_thread *thread,
     if (thread->call.sort) end_call(timeline, thread, start_ns, true);
     show_sleeps(timeline, thread, start_ns, frame_of_stack(timeline, event->stack));
     if (thread->held.stack != NO_ID) start_ns = max64(start_ns, thread->held.time_ns);
-    thread->call = (struct thread_call){event->sort && event->sort < CALL_SORTS ? event->sort : CALL_POLL,
-                                        max64(start_ns, thread->drawn_ns),
-                                        frame_of_stack(timeline, event->stack),
-                                        event->object,
-                                        event->cpu_ns < 0,
-                                        .task.stack = NO_ID};
+    thread->call = (struct thread_call){
+        event->sort && event->sort < CALL_SORTS ? event->sort : CALL_POLL, max64(start_ns, thread->drawn_ns),
+        frame_of_stack(timeline, event->stack), event->object, event->cpu_ns < 0};
 }
 
 static struct lock_history *history_of(struct event_timeline *timeline, uint64_t object) {
@@ -200,10 +177,17 @@ void waits_leave(struct event_timeline *timeline, struct event_thread *thread,
     if (!call.sort) return;
     if (call_may_work(call.sort)) thread->call.object = event->object;
     uint32_t lane = thread->pairer.lane;
+    bool for_task = call.sort == CALL_OPENMP && event->flags & EVENT_FOR_TASK && call.frame != NO_ID;
+    if (for_task)
+        thread->call.frame = frame_named(timeline, timeline->frames.at[call.frame].caller,
+                                         "OpenMP wait for a task", PART_CONDITION_WAIT);
+    if (call.sort == CALL_OPENMP && (for_task || thread->runs_task))
+        builder_edge(timeline->builder, edge_on_object(EDGE_TAKE, lane, call.start_ns, 0));
+    if (call.sort == CALL_OPENMP) thread->runs_task = for_task;
     if (!end_call(timeline, thread, event->time_ns,
                   call.sort != CALL_LOCK || waker || event->time_ns - call.start_ns >= UNCONTENDED_NS))
         return;
-    if (call.sort == CALL_BARRIER || call.sort == CALL_OPENMP)
+    if (call.sort == CALL_BARRIER || (call.sort == CALL_OPENMP && !for_task))
         builder_edge(timeline->builder, edge_on_object(EDGE_OBJECT, lane, call.start_ns, (int64_t)call.object));
     if (call.sort == CALL_LOCK && !failed) {
         if (waker)
