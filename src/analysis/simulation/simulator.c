@@ -16,7 +16,7 @@ enum stage {
 
 struct thread {
     int64_t time_ns;
-    int64_t earliest_ns; /* that its present node can end */
+    int64_t entered_ns, earliest_ns; /* when its present node began, and can end at the earliest */
     struct cost cost;
     uint32_t node;
     uint32_t exit;   /* the take at which it leaves the queue that it is in; or NO_ID */
@@ -202,6 +202,7 @@ static void enter(struct simulator *simulator, uint32_t id) {
     if (runs && before + 1 != graph->lanes.at[id].first_node) runs[before].next = thread->node;
     if (runs)
         runs[thread->node] = (struct node_run){{thread->time_ns, thread->time_ns}, thread->time_ns, id, NO_ID};
+    thread->entered_ns = thread->time_ns;
     if (node->last) simulator->last_ns = max64(simulator->last_ns, thread->time_ns);
     if (node->first_dependency != node[1].first_dependency) reach(simulator, node, thread->time_ns);
     const struct graph_lane *lane = &graph->lanes.at[node->lane];
@@ -210,7 +211,8 @@ static void enter(struct simulator *simulator, uint32_t id) {
         thread->cost = edit_cost(simulator->edit, node, id, simulator->result->scenario);
 }
 
-/* It looks at the start, and then at the same moments before its end as it did. */
+/* It looks at the start, and then at the same moments before its end as it did. Work that it is given meanwhile
+ * does not spare it a sleep. */
 static int64_t first_look_ns(const struct graph_node *node, int64_t start_ns, int64_t event_ns) {
     int64_t last_ns = later(start_ns, span_ns(node_span(node))), period_ns = node->delay_ns;
     if (event_ns <= start_ns) return start_ns;
@@ -252,7 +254,7 @@ static void leave(struct simulator *simulator, uint32_t id) {
     int64_t ready_ns = simulator->nodes[thread->node].ready_ns;
     if (thread->spinning) set_spinning(simulator, id, false);
     if (node->polls && !simulator->edit->contexts[node->context].prompt)
-        ready_ns = first_look_ns(node, thread->earliest_ns, ready_ns);
+        ready_ns = first_look_ns(node, thread->entered_ns, ready_ns);
     thread->time_ns = max64(max64(thread->time_ns, thread->earliest_ns),
                             ready_ns == INT64_MIN ? ready_ns : later(ready_ns, thread->cost.tail_ns));
     if (simulator->result->runs) simulator->result->runs[thread->node].span.end_ns = thread->time_ns;
