@@ -38,7 +38,7 @@ WINDOWLESS_OBJECTS := $(filter-out $(BUILD)/src/app/% $(BUILD)/src/cli/view.o,$(
 LIBRARY := $(if $(filter x86_64%,$(shell $(CC) -dumpmachine)),$(BUILD)/liblaneview-record.so)
 LIBRARY_SOURCES := $(if $(LIBRARY),$(wildcard src/preload/*.c))
 LIBRARY_OBJECTS := $(LIBRARY_SOURCES:%.c=$(BUILD)/%.o)
-EMBEDDED := assets/colours.tsv assets/meanings.tsv assets/swift-task-names.txt assets/report.css $(wildcard shaders/*)
+EMBEDDED := assets/colours.tsv assets/meanings.tsv assets/rows.tsv assets/swift-task-names.txt assets/report.css $(wildcard shaders/*)
 EXAMPLE := assets/threadpool_info-step5.dat
 SHOWN := $(if $(LIBRARY),$(BUILD)/example.lanes,$(EXAMPLE))
 SUBMAKE := $(MAKE) --no-print-directory -j$(shell nproc)

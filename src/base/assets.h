@@ -4,6 +4,7 @@
 
 extern const char asset_colours_tsv[];
 extern const char asset_meanings_tsv[];
+extern const char asset_rows_tsv[];
 extern const char asset_swift_task_names_txt[];
 extern const char asset_report_css[];
 extern const char asset_quad_vert[];

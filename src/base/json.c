@@ -33,6 +33,13 @@ bool json_next_member(const char **at, struct slice *key, struct slice *value) {
     return true;
 }
 
+bool json_next_element(const char **at, struct slice *value) {
+    if (!*at) return false;
+    *at = json_skip(*at + (**at == '['));
+    if (**at == ']' || !json_value(at, value) || !**at) *at = NULL;
+    return *at;
+}
+
 struct slice json_member(struct slice object, const char *name) {
     struct slice key, value;
     for (const char *at = object.at; object.size && *object.at == '{' && json_next_member(&at, &key, &value);)
@@ -98,6 +105,7 @@ static struct slice numeral_of(struct slice value, char copy[NUMBER_BYTES + TEXT
 }
 
 bool json_real(struct slice value, double *number) {
+    if (!value.at) return false;
     char copy[NUMBER_BYTES + TEXT_PADDING], *end;
     value = numeral_of(value, copy);
     *number = strtod(value.at, &end);

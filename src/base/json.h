@@ -67,6 +67,8 @@ static inline bool json_key(const char **at, struct slice *key) {
 
 /* Takes the next member of an object that json_value gave; `at` starts at the opening brace. */
 bool json_next_member(const char **at, struct slice *key, struct slice *value);
+/* The same for an array, which may be cut short. `at` may be NULL. */
+bool json_next_element(const char **at, struct slice *value);
 /* The value of an object's member; `at` is NULL if it has none, or is no object. */
 struct slice json_member(struct slice object, const char *name);
 

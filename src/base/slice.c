@@ -62,3 +62,10 @@ bool slice_next_line(struct slice *text, struct slice *line) {
     *text = slice_from(*text, size);
     return true;
 }
+
+struct slice slice_take_field(struct slice *text, const char *separator) {
+    struct slice field = *text;
+    *text = slice_after(field, separator);
+    if (text->at) field.size -= text->size + strlen(separator);
+    return field;
+}

@@ -35,6 +35,8 @@ static inline struct slice slice_from(struct slice slice, size_t offset) {
 
 /* What follows the first occurrence of the text; `at` is NULL if there is none. */
 struct slice slice_after(struct slice slice, const char *text);
+/* Takes what stands before the first separator, or all, off the text. */
+struct slice slice_take_field(struct slice *text, const char *separator);
 /* Without a byte order mark in front. */
 struct slice slice_without_mark(struct slice slice);
 /* Without white space at either end, or a byte order mark in front. */

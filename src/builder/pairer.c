@@ -60,6 +60,16 @@ void pairer_end(struct pairer *pairer, int64_t time_ns, uint32_t kind) {
         pairer->stray_ends++;
 }
 
+void pairer_show(struct pairer *pairer, int64_t time_ns, const uint32_t *kinds, size_t count) {
+    size_t kept = 0;
+    while (kept < min_size(count, pairer->open.count) && pairer->open.at[kept].kind == kinds[kept])
+        kept++;
+    while (pairer->open.count > kept)
+        close_span(pairer, pairer->open.count - 1, time_ns);
+    for (; kept < count; kept++)
+        pairer_begin(pairer, time_ns, kinds[kept], 0);
+}
+
 void pairer_finish(struct pairer *pairer, int64_t time_ns) {
     for (; pairer->open.count; pairer->unclosed++) {
         vec_last(&pairer->open).origin = ORIGIN_UNFINISHED;

@@ -34,6 +34,8 @@ void pairer_add(const struct pairer *pairer, struct pairer_span span);
 struct pairer_span *pairer_find(const struct pairer *pairer, uint32_t kind);
 /* Closes that span. */
 void pairer_end(struct pairer *pairer, int64_t time_ns, uint32_t kind);
+/* From that time on these kinds are open, the outermost first. Those that were stay so. */
+void pairer_show(struct pairer *pairer, int64_t time_ns, const uint32_t *kinds, size_t count);
 /* Closes what is still open as unfinished, and frees the pairer's memory. */
 void pairer_finish(struct pairer *pairer, int64_t time_ns);
 

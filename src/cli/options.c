@@ -54,6 +54,7 @@ enum option_id {
     OPT_SCALING,
     OPT_MARKDOWN,
     OPT_STEPS,
+    OPT_BY_ARG,
     OPT_STEP,
     OPT_ALIGN,
     OPT_CPUFREQ,
@@ -112,6 +113,7 @@ static const struct spec {
     {"fail-above", OPT_FAIL_ABOVE, "P%", COMPARE, "status 3 if NEW is more than that much slower"},
     {"scaling", OPT_SCALING, "HOW", COMPARE, "strong (the default), or weak if the problem grows"},
     {"markdown", OPT_MARKDOWN, NULL, COMPARE, "write Markdown, as for a pull request"},
+    {"by-arg", OPT_BY_ARG, "KEY", STATS, "totals for each value of that argument, such as 'Input Dims'"},
     {"steps", OPT_STEPS, NULL, STATS, "one line for each step of a SWIFT run"},
     {"json", OPT_JSON, NULL, TABLES, "write JSON"},
     {"csv", OPT_CSV, NULL, TABLES, "write CSV"},
@@ -322,6 +324,7 @@ static bool take_option(struct options *options, int id, const char *text, struc
     case OPT_STRICT: options->strict = true; return true;
     case OPT_STEPS: options->load.all_steps = true; return true;
     case OPT_NO_MESSAGES: options->arrows_off = true; return true;
+    case OPT_BY_ARG: options->by_argument = text; return true;
     case OPT_TABLE: options->table = text; return true;
     case OPT_AGAINST:
         options->against = text;
@@ -415,6 +418,8 @@ static bool check(struct options *options, const struct command *command, struct
     if (command->id == WHATIF && !options->faster.count && !options->fixes.count && !options->cores)
         return FAIL(error, "say what would change, such as --fix 1, --cores 8 or --faster solve=2");
     if (options->load.following && options->against) return FAIL(error, "give --follow or --against, not both");
+    if (options->by_argument && options->load.all_steps)
+        return FAIL(error, "give --by-arg or --steps, not both");
     if (pipes > 1) return FAIL(error, "standard input can be named only once");
     if (options->has_to && options->range.end_ns <= options->range.start_ns)
         return FAIL(error, "--to must be later than %s", options->has_from ? "--from" : "0");

@@ -62,6 +62,7 @@ struct options {
     double fail_above;     /* a share; negative for no limit */
     bool repeats, weak, inverted, with_args;
     const char *output, *table, *renderer, *against, *rsh, *remote_program;
+    const char *by_argument;  /* or NULL */
     const char *const *words; /* the command line, without the program and the command */
     size_t word_count;
     enum form form;

@@ -29,6 +29,24 @@ static bool report_one(struct session *session, struct error *error) {
     return session_end_report(session, error);
 }
 
+/* People are shown only what they have asked for. */
+static bool report_by_argument(struct session *session, struct error *error) {
+    const char *key = session->options->by_argument;
+    struct value_totals totals = {{0}};
+    char warning[300];
+    snprintf(warning, sizeof warning,
+             "no interval has an argument %.200s; `list --args` shows those that there are", key);
+    bool done = session_count(session, error) &&
+                (value_totals_compute(&totals, session->trace, session->range, key) || OUT_OF_MEMORY(error)) &&
+                (totals.list.count || session_warn(session, warning, error)) &&
+                session_begin_report(session, "values", error);
+    if (done && !report_for_people(&session->report))
+        report_stats(&session->report, session->trace, &session->totals);
+    if (done) report_values(&session->report, session->trace, &totals, key);
+    value_totals_free(&totals);
+    return done && session_end_report(session, error);
+}
+
 /* The warnings of every step end up in the first one's list. */
 static bool report_step_numbered(struct session *session, int64_t step) {
     struct trace *first = session->trace;
@@ -67,6 +85,9 @@ static bool report_all(struct session *session, struct error *error) {
 }
 
 static bool report(struct session *session, struct error *error) {
+    if (session->options->by_argument)
+        return session->profile ? FAIL(error, "a profile has no arguments")
+                                : report_by_argument(session, error);
     if (session->profile) return report_on_profile(session, error);
     return session->options->load.all_steps ? report_all(session, error) : report_one(session, error);
 }

@@ -189,3 +189,9 @@ int64_t trace_opening_ns(const struct trace *trace) {
 const struct trace *trace_unfiltered(const struct trace *trace) {
     return trace->storage->parent ? trace_unfiltered(trace->storage->parent) : trace;
 }
+
+enum role trace_main_role(const struct trace *trace) {
+    vec_each (id, &trace->lane_order)
+        if (trace->lanes.at[*id].role == ROLE_THREAD && trace->lanes.at[*id].count) return ROLE_THREAD;
+    return ROLE_SUMMARY;
+}

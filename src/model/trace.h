@@ -212,6 +212,10 @@ static inline bool lane_works(const struct lane *lane) {
 /* The value of the fact of that name, or NULL. */
 const char *trace_fact(const struct trace *trace, const char *name);
 
+/* That of the lanes which totals are of: the threads; or the summary lanes, where no thread with intervals is
+ * shown. */
+enum role trace_main_role(const struct trace *trace);
+
 /* How many threads exist at once: the shown slots. */
 int64_t trace_capacity(const struct trace *trace);
 

@@ -47,6 +47,7 @@ __attribute__((used)) static void run_task(void *data, unsigned number) {
 
 /* libgomp copies a task's data and writes into it, so there is no room for the body in that. In its place, stub
  * n calls run_task with n. */
+_Static_assert(TASK_BODIES == 4096 && STUB_BYTES == 16, "as the stubs are laid out");
 __asm__(".pushsection .text\n.balign 16\ntask_stubs:\n.set stub, 0\n.rept 4096\n"
         "endbr64\nmovl $stub, %esi\njmp run_task\n.balign 16\n.set stub, stub + 1\n.endr\n.popsection");
 extern const char task_stubs[] __attribute__((visibility("hidden")));

@@ -5,12 +5,12 @@
 enum { SNIFF_BYTES = 4096 };
 
 extern const struct format SWIFT_THREADPOOL, SWIFT_TASKS, SWIFT_MPIUSE, DIDEROT, GHC, TAU_PACKED, TAU_TEXT,
-    CHROME, OTF2, LANES, RECORDED_EVENTS, PERF;
+    CHROME, CPUPROFILE, OTF2, LANES, RECORDED_EVENTS, PERF;
 
 /* Formats with a magic number come first, the loosest text formats last. */
 static const struct format *const FORMATS[] = {
-    &LANES,    &RECORDED_EVENTS, &PERF,         &DIDEROT,          &GHC,        &TAU_PACKED, &OTF2,
-    &TAU_TEXT, &CHROME,          &SWIFT_MPIUSE, &SWIFT_THREADPOOL, &SWIFT_TASKS};
+    &LANES,      &RECORDED_EVENTS, &PERF,         &DIDEROT,          &GHC,        &TAU_PACKED, &OTF2, &TAU_TEXT,
+    &CPUPROFILE, &CHROME,          &SWIFT_MPIUSE, &SWIFT_THREADPOOL, &SWIFT_TASKS};
 
 #define MAGIC(offset, bytes) offset, sizeof(bytes) - 1, bytes
 
@@ -41,7 +41,7 @@ static const struct stranger {
 
 static const char KNOWN[] =
     "laneview reads SWIFT threadpool dumps, task dumps and MPI-use reports, Diderot logs, GHC eventlogs, "
-    "TAU profiles, Chrome trace JSON, OTF2, perf.data and its own recordings";
+    "TAU profiles, Chrome trace JSON, V8 profiles, OTF2, perf.data and its own recordings";
 
 const struct format *format_named(const char *name) {
     for (size_t i = 0; i < COUNT_OF(FORMATS); i++)

@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "read/catalogue.h"
 #include "read/formats.h"
+#include "read/subfolders.h"
 
 static const struct format *forced_format(const struct load *load) {
     return load->options->format ? format_named(load->options->format) : NULL;
@@ -104,6 +105,13 @@ static void probe_entries(struct load *load, const char *folder, struct dirent *
     SHARE_WITH_ALL(builder, probes);
 }
 
+static bool has_original(const struct format *format, struct dirent **entries, size_t count, const char *name) {
+    const char *part = format->original_of ? format->original_of(name) : NULL;
+    for (size_t i = 0; part && i < count; i++)
+        if (strstr(entries[i]->d_name, part)) return true;
+    return false;
+}
+
 static bool add_folder(struct load *load, const char *folder, bool top, doubt_vec *doubts) {
     struct dirent **entries;
     int count = scandir(folder, &entries, NULL, versionsort);
@@ -115,7 +123,10 @@ static bool add_folder(struct load *load, const char *folder, bool top, doubt_ve
     for (size_t i = 0; i < probes.count && !load->builder.stopped; i++) {
         struct input input = {
             .format = format_numbered(probes.at[i].format), .size = probes.at[i].size, .found = true};
-        if (input.format) {
+        if (input.format && has_original(input.format, entries, (size_t)count, entries[i]->d_name)) {
+            builder_note(&load->builder, "%s is taken for a copy of another input, and passed over",
+                         entries[i]->d_name);
+        } else if (input.format) {
             input.path = builder_path(&load->builder, path_in(folder, entries[i], path));
             add_input(load, input);
         } else if (probes.at[i].type == PROBE_FILE && format_claiming(entries[i]->d_name) &&
@@ -129,6 +140,11 @@ static bool add_folder(struct load *load, const char *folder, bool top, doubt_ve
         if (probes.at[i].type == PROBE_FOLDER && text_starts(entries[i]->d_name, "MULTI_") &&
             !add_folder(load, path_in(folder, entries[i], path), false, doubts))
             load_demote_error(load);
+    text_vec below = {0};
+    if (top && load->inputs.count == before) subfolders_find(load, folder, &below);
+    vec_each (subfolder, &below)
+        if (!add_folder(load, *subfolder, false, doubts)) load_demote_error(load);
+    vec_free(&below);
     vec_free(&probes);
     while (count)
         free(entries[--count]);

@@ -8,10 +8,12 @@
 
 /* Work, from SOURCE_DEFAULT, for one that the table does not know. */
 struct meaning meaning_of_name(struct slice name);
+/* Of a name that has a meaning only in that category, or that producer's traces. */
+struct meaning meaning_within(struct slice scope, struct slice name);
 /* Of a list with commas between. */
 struct meaning meaning_of_categories(struct slice categories);
 
-/* By its name, or else its module, or else its category. */
+/* By its name, within its category or anywhere; or else its module, or else its category. */
 struct meaning meaning_of_kind(const struct kind *kind);
 
 /* Applies the last of the options' classes that matches the name, if any. */

@@ -19,6 +19,12 @@ struct format {
     /* Whether a file of that name is meant to be of this format, so that its being unreadable is worth a
      * warning. May be NULL. */
     bool (*claims_name)(const char *name);
+    /* If it has this, its files are looked for in subfolders too, where only those count of which this is true.
+     */
+    bool (*is_surely_one)(const char *bytes);
+    /* A file of that name is a copy of any beside it whose name holds the result. Both may be NULL. */
+    const char *(*original_of)(const char *name);
+
     bool several; /* more than one such file can be open at once */
     bool shares;  /* its reader can share the input among loaders: see builder/sharing.h */
     bool yields;  /* such files lie about in many folders, and must not hide the run that they lie in */

@@ -76,20 +76,20 @@ static struct value mean_of(const struct digest_kind *kind) {
 static const char *status_of(const struct kind_change *kind) {
     if (!kind->new.stands_in && (!kind->old.count || !kind->new.count))
         return kind->new.count ? "added" : "removed";
-    return kind->moved ? "only moved" : "";
+    return kind->moved ? "only moved" : strcmp(kind->old.name, kind->new.name) ? "renamed" : "";
 }
 
 static void kind_row(struct report *report, const struct kind_change *kind) {
     const struct digest_kind *old = &kind->old, *new = &kind->new;
     bool people = report_for_people(report);
-    REPORT_ROW(report, v_text(people ? new->label : new->name),
-               v_duration(new->stands_in ? old->path_ns : old->total_ns),
-               v_duration(new->stands_in ? new->path_ns : new->total_ns), v_change(kind_change_ns(kind)),
-               v_duration(old->path_ns), v_duration(new->path_ns),
-               v_only_if(!new->stands_in, v_count(old->count)), v_only_if(!new->stands_in, v_count(new->count)),
-               mean_of(old), mean_of(new), v_duration(old->self_ns), v_duration(new->self_ns),
-               v_text(new->stands_in ? NULL : CLASS_NAMES[new->class]),
-               v_text(*status_of(kind) || people ? status_of(kind) : NULL));
+    REPORT_ROW(
+        report, v_text(people ? new->label : new->name),
+        v_duration(new->stands_in ? old->path_ns : old->total_ns),
+        v_duration(new->stands_in ? new->path_ns : new->total_ns), v_change(kind_change_ns(kind)),
+        v_duration(old->path_ns), v_duration(new->path_ns), v_only_if(!new->stands_in, v_count(old->count)),
+        v_only_if(!new->stands_in, v_count(new->count)), mean_of(old), mean_of(new), v_duration(old->self_ns),
+        v_duration(new->self_ns), v_text(new->stands_in ? NULL : CLASS_NAMES[new->class]),
+        v_text(*status_of(kind) || people ? status_of(kind) : NULL), v_text(old->count ? old->name : NULL));
 }
 
 static void report_kind_changes(struct report *report, const struct comparison *comparison) {
@@ -106,7 +106,8 @@ static void report_kind_changes(struct report *report, const struct comparison *
                                           {"old_self_ns", NULL},
                                           {"new_self_ns", NULL},
                                           {"class", NULL},
-                                          {"status", ""}};
+                                          {"status", ""},
+                                          {"old_name", NULL}};
     size_t shown = 0;
     int64_t rest_ns = shift_change_ns(&comparison->shift);
     while (shown < comparison->kinds.count &&

@@ -7,6 +7,7 @@
 #include "analysis/causes/causes.h"
 #include "analysis/messages.h"
 #include "analysis/totals/buckets.h"
+#include "analysis/totals/by_argument.h"
 #include "analysis/totals/timers.h"
 #include "analysis/tree/tree.h"
 #include "base/units.h"
@@ -30,6 +31,9 @@ void report_head(struct report *report, const struct about *about, const char *h
                  struct value step);
 void report_stats(struct report *report, const struct trace *trace, const struct totals *totals);
 void report_kinds(struct report *report, const struct trace *trace, const struct totals *totals);
+void report_values(struct report *report, const struct trace *trace, const struct value_totals *totals,
+                   const char *key);
+void report_memory(struct report *report, const struct trace *trace, struct span range);
 void report_devices(struct report *report, const struct trace *trace, const struct totals *totals);
 void report_profile(struct report *report, const struct profile *profile, const struct profile_totals *totals);
 

@@ -253,12 +253,27 @@ void report_stats(struct report *report, const struct trace *trace, const struct
     report_value(report, "utilisation", "utilisation", v_percent(totals_utilisation(totals, trace), 1));
     report_facts(report, trace);
     report_devices(report, trace, totals);
+    report_memory(report, trace, totals->range);
     report_kinds_of(report, trace, totals, ROLE_THREAD);
     report_lanes(report, trace, totals);
     report_teams(report, trace);
     report_dead_time(report, trace, totals);
     report_kinds_of(report, trace, totals, ROLE_SUMMARY);
     report_tallies(report, trace);
+}
+
+void report_values(struct report *report, const struct trace *trace, const struct value_totals *totals,
+                   const char *key) {
+    const struct field fields[] = {{NULL, "total"}, {NULL, "count"}, {NULL, "mean"},     {NULL, "kind"},
+                                   {"value", key},  {"count", NULL}, {"total_ns", NULL}, {"kind", NULL}};
+    REPORT_TABLE(report, "values", "", fields);
+    vec_each (total, &totals->list)
+        REPORT_ROW(report, v_duration(total->total_ns), v_count(total->count),
+                   v_duration(total->total_ns / max64(total->count, 1)),
+                   total->mixed ? v_text("(several)") : v_kind(report, trace, total->kind),
+                   v_text(total->value), v_count(total->count), v_duration(total->total_ns),
+                   total->mixed ? v_none() : v_kind(report, trace, total->kind));
+    report_table_end(report);
 }
 
 void report_steps_begin(struct report *report, const struct about *first) {

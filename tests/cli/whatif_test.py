@@ -54,6 +54,18 @@ class Whatif(Case):
         path = self.threads([("a", 0, 90)], [("a", 0, 30)], [("a", 0, 30)])
         self.assertEqual([self.json("whatif", path, "--cores", n)["predicted_ns"] / MS for n in (1, 2, 3, 64)], [150, 105, 90, 90])
 
+    def test_a_sleep_needs_no_core(self):
+        path = self.threads(*[[("f", 0, 101), ("usleep", 0.5, 100.5)]] * 4)
+        self.assertEqual(self.json("whatif", path, "--cores", 1)["predicted_ns"], 104 * MS)
+
+    def test_a_run_lasts_as_long_as_its_smallest_thread(self):
+        path = self.threads([("big", 0, 1000)], [("small", 0, 9)])
+        self.assertEqual([self.json("whatif", path, "--faster", rule)["predicted_ns"] / MS for rule in ("big=1000", "small=0.001")], [9, 9000])
+
+    def test_waking_a_sleeper_leaves_its_other_waits(self):
+        path = self.threads([("f", 0, 101), ("usleep", 0, 20), ("pthread_cond_wait", 20, 100)], [("g", 0, 5)])
+        self.assertEqual([cause["gain_ns"] for cause in self.json("explain", path)["causes"] if cause["type"] == "sleep"], [15 * MS])
+
     def test_bad_requests_write_nothing(self):
         self.refused("explain finds", "whatif", BARRIERS, "--fix", 9, "-o", "fixed.lanes", status=2)
         for option in "--fix", "--cores":

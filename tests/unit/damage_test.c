@@ -22,6 +22,7 @@ static const struct sample_file {
     {DATA "tau/traps4/profile.0.0.0"},
     {DATA "chrome/node-workers.json"},
     {DATA "pytorch/simulated/rank0.json"},
+    {DATA "faults/producers/node.cpuprofile"},
     {DATA "stored/stages.events"},
     {DATA "perf/stages.data"},
     {DATA "awkward/three-members.json.gz"},

@@ -52,6 +52,14 @@ static inline bool candidate_is_uneven(const struct candidate *candidate) {
     return 2 * (candidate->distribution.most_ns - candidate->distribution.mean_ns) >= candidate->gain.ns;
 }
 
+/* Whether it is a wait for another thread, and none is known to have ended its longest case. */
+static inline bool candidate_is_unexplained(const struct candidate *candidate, const struct trace *trace) {
+    struct meaning meaning =
+        candidate->fix.type == FIX_CALLS ? kind_meaning(trace, candidate->fix.kind) : (struct meaning){0};
+    return meaning.class == CLASS_WAIT && meaning.part && candidate->longest &&
+           candidate->longest->binding == NO_ID && span_ns(candidate->longest_span) >= LONG_CALL_NS;
+}
+
 /* Writes the cause's text and fix. */
 void cause_tell(struct cause *cause, const struct candidate *candidate, const struct diagnosis *diagnosis);
 

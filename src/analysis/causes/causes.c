@@ -77,6 +77,8 @@ static void find_range(void *context, size_t index, unsigned worker) {
         examining->failed = true;
     if (candidate->fix.type == FIX_CALLS && candidate->type == CAUSE_TRANSFER && graph->trace->absent_ranks)
         candidate->gain.low_ns = 0, candidate->gain.doubt = DOUBT_ABSENT_RANKS;
+    if (candidate_is_unexplained(candidate, graph->trace))
+        candidate->gain.low_ns = 0, candidate->gain.doubt = DOUBT_GAP;
     edit_free(&edit);
 }
 
@@ -109,7 +111,7 @@ static struct subject find_subject(const struct graph *graph, const struct candi
     if (candidate->fix.type == FIX_DELIVER)
         return (struct subject){trace_name(graph->trace, kind), trace_name(graph->trace, kind)};
     if (candidate->fix.type == FIX_GAPS && candidate->annotation != NO_ID &&
-        4 * candidate->annotation_ns > candidate->path_ns)
+        candidate->annotation_ns > part_of_ns(candidate->path_ns, 1 - MOST_SHARE))
         kind = candidate->annotation;
     return kind == NO_ID ? (struct subject){NULL} : subject_of(graph, kind);
 }

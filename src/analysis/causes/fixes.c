@@ -37,8 +37,10 @@ static void edit_context(const struct fix *fix, const struct graph *graph, uint3
     } else if (fix->type >= FIX_DROP && fix->type <= FIX_IO) {
         struct fix own = fix_of_context(graph, id, fix->type == FIX_WAKE && !busy);
         if (own.type != fix->type || own.kind != fix->kind) return;
-        edit->wait = 0;
         edit->prompt |= fix->type == FIX_WAKE;
+        if (fix->type == FIX_WAKE && kind_meaning(graph->trace, graph->contexts.at[id].kind).part != PART_SLEEP)
+            return;
+        edit->wait = 0;
         if (!busy || fix->type == FIX_DROP) edit->work = 0;
     }
 }

@@ -105,7 +105,7 @@ static void tell_neighbour(const struct verdict *verdict, const char *word, int6
 
 static void tell_annotation(const struct verdict *verdict) {
     if (verdict->candidate->annotation != NO_ID &&
-        4 * verdict->candidate->annotation_ns > verdict->candidate->path_ns)
+        verdict->candidate->annotation_ns > part_of_ns(verdict->candidate->path_ns, 1 - MOST_SHARE))
         TELL(", mostly in %.120s", kind_label(verdict->trace, verdict->candidate->annotation));
 }
 
@@ -153,6 +153,10 @@ static void tell_call(const struct verdict *verdict) {
         TELL(
             "The pool's calls of %s take %s to end after their last chunk. Make fewer calls, or use no more threads than there are cores",
             verdict->subject, verdict->time.text);
+    } else if (candidate_is_unexplained(candidate, verdict->trace)) {
+        TELL(
+            "%s waits %s for something that the trace does not show, most on %.120s. Find out what that is, and cut it",
+            verdict->subject, verdict->time.text, verdict->place);
     } else if (candidate->fix.type == FIX_CALLS) {
         TELL(
             "%s takes %s beyond any wait for a partner that the trace shows, most on %.120s. That is the call's own cost, or a partner that was not recorded. %s",

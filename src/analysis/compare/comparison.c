@@ -4,10 +4,6 @@
 
 const char *const VERDICT_NAMES[VERDICTS] = {"same", "faster", "slower", "unknown"};
 
-static struct digest_kind absent(const struct digest_kind *kind) {
-    return (struct digest_kind){kind->name, kind->label, kind->class, kind->stands_in, 0, 0, 0, 0, 0};
-}
-
 static int compare_kinds(const void *a, const void *b) {
     const struct kind_change *first = a, *second = b;
     int order = compare64(llabs(kind_change_ns(second)), llabs(kind_change_ns(first)));
@@ -30,27 +26,28 @@ static bool has_only_moved(const struct comparison *comparison, const struct kin
 }
 
 static bool join_kinds(struct comparison *comparison) {
-    const struct digest *old = comparison->old, *new = comparison->new;
-    vec_each (kind, &new->kinds) {
-        uint32_t id = dict_find(&old->kind_ids, kind->name, strlen(kind->name));
-        if (!vec_push(&comparison->kinds,
-                      (struct kind_change){id == NO_ID ? absent(kind) : old->kinds.at[id], *kind, false}))
-            return false;
-    }
-    vec_each (kind, &old->kinds)
-        if (dict_find(&new->kind_ids, kind->name, strlen(kind->name)) == NO_ID &&
-            !vec_push(&comparison->kinds, (struct kind_change){*kind, absent(kind), false}))
-            return false;
+    if (!kinds_match(&comparison->kinds, comparison->old, comparison->new)) return false;
     vec_each (kind, &comparison->kinds)
         kind->moved = has_only_moved(comparison, kind);
     vec_sort(&comparison->kinds, compare_kinds);
     return true;
 }
 
+static bool are_one_kind(const char *first, const char *second) {
+    char plain[2][MAX_NAME_BYTES + 1];
+    name_without_numbers(first, plain[0]);
+    name_without_numbers(second, plain[1]);
+    return !strcmp(plain[0], plain[1]);
+}
+
 static const struct digest_cause *find_cause(const struct digest *digest, const struct digest_cause *wanted) {
     vec_each (cause, &digest->causes)
-        if (cause->kind && wanted->kind ? !strcmp(cause->kind, wanted->kind)
-                                        : cause->kind == wanted->kind && cause->type == wanted->type)
+        if (cause->kind && wanted->kind && !strcmp(cause->kind, wanted->kind)) return cause;
+    vec_each (cause, &digest->causes)
+        if (cause->kind && wanted->kind
+                ? are_one_kind(cause->kind, wanted->kind) &&
+                      dict_find(&digest->kind_ids, wanted->kind, strlen(wanted->kind)) == NO_ID
+                : cause->kind == wanted->kind && cause->type == wanted->type)
             return cause;
     return NULL;
 }

@@ -2,7 +2,7 @@
 #ifndef LANEVIEW_ANALYSIS_COMPARE_COMPARISON_H
 #define LANEVIEW_ANALYSIS_COMPARE_COMPARISON_H
 
-#include "analysis/compare/digest.h"
+#include "analysis/compare/matching.h"
 #include "analysis/compare/shift.h"
 
 enum verdict {
@@ -14,11 +14,6 @@ enum verdict {
 };
 
 extern const char *const VERDICT_NAMES[VERDICTS];
-
-struct kind_change {
-    struct digest_kind old, new; /* all zero but for names and class on a side that lacks it */
-    bool moved;                  /* the path holds more or less of it, although it takes as long as it did */
-};
 
 static inline int64_t kind_change_ns(const struct kind_change *change) {
     return change->new.path_ns - change->old.path_ns;
@@ -38,7 +33,7 @@ struct comparison {
     const struct digest *old, *new;
     struct shift shift;
     enum verdict verdict;
-    VEC(struct kind_change) kinds; /* by the size of their change on the path */
+    kind_change_vec kinds; /* by the size of their change on the path */
     VEC(struct cause_change) causes;
     VEC(struct lane_change) lanes; /* by the size of their change */
 };

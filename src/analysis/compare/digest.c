@@ -5,6 +5,7 @@
 
 #include "analysis/causes/assumptions.h"
 #include "analysis/messages.h"
+#include "analysis/totals/launches.h"
 #include "analysis/totals/timers.h"
 #include "base/bounds.h"
 #include "base/short_name.h"
@@ -76,6 +77,19 @@ static bool add_kinds(struct digest *digest, const struct trace *trace, const st
     return make_up(digest, IDLE);
 }
 
+static bool add_launchers(struct digest *digest, const struct trace *trace, const struct totals *totals) {
+    struct launches launches = {{0}};
+    bool ok = !totals->devices.count || launches_compute(&launches, trace, totals->range);
+    for (uint32_t id = 0; ok && id < launches.operators.count; id++) {
+        if (!launches.operators.at[id].lead) continue;
+        struct digest_kind *kind = kind_named(digest, trace->kinds.at[id].name, kind_label(trace, id), false);
+        ok = kind &&
+             (kind->launcher = dict_keep(&digest->texts, trace->kinds.at[launches.operators.at[id].kind].name));
+    }
+    launches_free(&launches);
+    return ok;
+}
+
 struct lane_place lane_place_at(const struct trace *trace, size_t index, struct lane_place before) {
     const struct group *group = &trace->groups.at[trace->lanes.at[trace->lane_order.at[index]].group];
     if (index > group->first) return (struct lane_place){before.rank, before.group, before.position + 1};
@@ -139,8 +153,9 @@ bool digest_of_trace(struct digest *digest, const struct trace *trace, struct sp
     struct diagnosis diagnosis = {NULL};
     bool ok = totals_compute(&totals, trace, range, cancel) &&
               diagnosis_compute(&diagnosis, trace, &totals, cancel) &&
-              add_kinds(digest, trace, &totals, &diagnosis.shares) && add_lanes(digest, trace, &totals) &&
-              add_causes(digest, &diagnosis) && (digest->name = dict_keep(&digest->texts, trace->about.title));
+              add_kinds(digest, trace, &totals, &diagnosis.shares) && add_launchers(digest, trace, &totals) &&
+              add_lanes(digest, trace, &totals) && add_causes(digest, &diagnosis) &&
+              (digest->name = dict_keep(&digest->texts, trace->about.title));
     diagnosis_free(&diagnosis);
     if (ok) {
         digest->efficiency = efficiency_of(useful_times_of(trace, &totals));

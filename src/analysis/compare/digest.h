@@ -11,7 +11,8 @@ struct digest_kind {
     enum class class;
     bool stands_in; /* for time that belongs to no kind */
     int64_t count, total_ns, self_ns, covered_ns;
-    int64_t path_ns; /* those of a digest add up to its elapsed time */
+    int64_t path_ns;      /* those of a digest add up to its elapsed time */
+    const char *launcher; /* the operator that launches most of a kernel; or NULL */
 };
 
 /* Where a lane is, which holds between runs as its thread's id does not. */

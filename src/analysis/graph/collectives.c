@@ -110,7 +110,7 @@ static uint32_t completion_of(const struct linker *linker, uint32_t post, int64_
          id++) {
         if (waits[id].part == PART_COMPLETION && waits[id].span.end_ns >= last_ns) return id;
         if (waits[id].part == PART_COMPLETION && first == NO_ID) first = id;
-        if (id - post > FINEST_PARTS / 1000) break;
+        if (id - post > MOST_SEARCHED) break;
     }
     return first;
 }

@@ -1,4 +1,4 @@
-/* constants.h - every number that decides a verdict, with its reason. */
+/* constants.h - the numbers that decide a verdict, each with its reason. The rest compare with a half. */
 #ifndef LANEVIEW_ANALYSIS_GRAPH_CONSTANTS_H
 #define LANEVIEW_ANALYSIS_GRAPH_CONSTANTS_H
 
@@ -26,7 +26,9 @@ enum {
     EAGER_BYTES = 4096,
     /* No call takes this long by itself. */
     LONG_CALL_NS = 1000000,
-    /* These two bound the cost: of a lane's gaps, or a pool's chunks, about so many are told apart, */
+    /* These three bound the cost. A search for a partner passes so many calls or locks; */
+    MOST_SEARCHED = 200,
+    /* of a lane's gaps, or a pool's chunks, about so many are told apart; */
     FINEST_PARTS = 200000,
     /* and so many fixes are simulated. */
     MOST_CANDIDATES = 16,

@@ -1,6 +1,7 @@
 /* devices.c - streams depend on their launches and on each other, and hosts on their streams: first as
  * recorded, and then as far as that must be inferred. */
 #include "analysis/graph/linker.h"
+#include "model/facts/unrecorded.h"
 #include "model/intervals/intervals.h"
 
 /* The hosts and devices of one rank; or all of them, where the trace names no ranks. */
@@ -36,7 +37,9 @@ static void add_recorded(struct linker *linker, struct sites *sites, struct edge
                     dependency_on(TYPES[edge.type - EDGE_LAUNCH], edge.from.lane,
                                   min64(edge.from.time_ns, edge.to.time_ns), id, edge.type >= EDGE_HANDOVER)))
         return;
-    linker->waits.at[id].keeps_delay |= edge.stall_ns > 0;
+    linker->waits.at[id].keeps_delay |=
+        edge.stall_ns > 0 ||
+        unrecorded_ns(linker->trace, linker_group(linker, edge.to.lane), linker->waits.at[id].span);
     linker->waits.at[id].explained |= edge.type != EDGE_LAUNCH;
 }
 
@@ -96,11 +99,17 @@ static void explain_host_gap(struct linker *linker, const struct site *site, uin
         gap->keeps_delay = linker_add(linker, last);
 }
 
+/* A host's unrecorded time is long enough for its device to finish. */
+static bool is_pause(const struct linker *linker, const struct wait *wait) {
+    return wait->kind == NO_ID && !linker->trace->lanes.at[wait->lane].stream &&
+           unrecorded_ns(linker->trace, linker_group(linker, wait->lane), wait->span) > span_ns(wait->span) / 2;
+}
+
 static void explain(struct linker *linker, const struct sites *sites, const struct site *site, uint32_t id) {
     struct wait *wait = &linker->waits.at[id];
     bool of_stream = linker->trace->lanes.at[wait->lane].stream;
     if (wait->explained || !site->streams.count) return;
-    if (wait->part == PART_DEVICE_WAIT || wait->part == PART_MAY_SYNC)
+    if (wait->part == PART_DEVICE_WAIT || wait->part == PART_MAY_SYNC || is_pause(linker, wait))
         explain_call(linker, site, id);
     else if (wait->kind != NO_ID || !(of_stream || flag_at(&sites->launchers, wait->lane)))
         return;

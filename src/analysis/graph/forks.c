@@ -84,7 +84,7 @@ static void link_start(struct linker *linker, struct process *process, uint32_t 
 static int64_t own_fork(const struct process *process, uint32_t lane, int64_t time_ns) {
     size_t count = count_until(&process->team_forks, time_ns);
     for (size_t passed = 0; count && process->team_forks.at[count - 1].index != lane; count--)
-        if (++passed == FINEST_PARTS / 1000) return -1;
+        if (++passed == MOST_SEARCHED) return -1;
     return (int64_t)count - 1;
 }
 

@@ -2,7 +2,8 @@
  * dependency leads from the start of one node to a wait that cannot end before that. docs/causes.md has the
  * rules.
  *
- * Building it is linear in the range's intervals and edges. Its size follows the waits, not the intervals. */
+ * Building it is linear in the range's intervals and edges, where a wait for a device counts once for each
+ * stream. Its size follows the waits, not the intervals. */
 #ifndef LANEVIEW_ANALYSIS_GRAPH_GRAPH_H
 #define LANEVIEW_ANALYSIS_GRAPH_GRAPH_H
 

@@ -116,9 +116,16 @@ static void offer_lane(struct guessing *guessing, const timed_index_vec *asked, 
     }
     struct walk walk = {NULL};
     if (!coarse && !walk_start(&walk, linker->trace, lane, linker->graph->range)) linker->failed = true;
-    for (struct interval piece; place < asked->count && !cancelled(linker->cancel) && walk_next(&walk, &piece);)
-        if (!meaning_blocks(kind_meaning(linker->trace, piece.kind)))
+    const struct wait *wait = first;
+    for (struct interval piece;
+         place < asked->count && !cancelled(linker->cancel) && walk_next(&walk, &piece);) {
+        while (wait + 1 < end && wait->span.end_ns < piece.span.end_ns)
+            wait++;
+        bool in_wait = wait_is_of_class(linker, wait, CLASS_WAIT) &&
+                       wait->span.start_ns <= piece.span.start_ns && wait->span.end_ns >= piece.span.end_ns;
+        if (!in_wait && !meaning_blocks(kind_meaning(linker->trace, piece.kind)))
             offer(guessing, asked, &place, lane, piece.span);
+    }
     walk_end(&walk);
 }
 

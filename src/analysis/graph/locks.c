@@ -1,8 +1,6 @@
 /* locks.c - finds who held which lock when, and makes each lock a semaphore. */
 #include "analysis/graph/linker.h"
 
-enum { MOST_NESTED = 32 }; /* open holds that the search for a release looks at */
-
 struct lock_event {
     int64_t time_ns;
     uint64_t object;
@@ -21,7 +19,6 @@ struct lock {
     uint32_t next;           /* 1 + the next of its process, among those without an address */
     uint32_t writer, reader; /* 1 + the last hold of each sort; of readers, the last to end */
     int64_t wanted_ns;       /* going back in time: when the first of those who come later asked for it */
-    bool guessed;
 };
 
 struct locking {
@@ -79,7 +76,7 @@ static int compare_events(const void *a, const void *b) {
  * taking may have one stamp. */
 static struct hold *close_hold(struct linker *linker, id_vec *open, const struct lock_event *event) {
     size_t found = SIZE_MAX;
-    for (size_t i = open->count; i-- > 0 && open->count - i <= MOST_NESTED;) {
+    for (size_t i = open->count; i-- > 0 && open->count - i <= MOST_SEARCHED;) {
         const struct hold *hold = &linker->holds.at[open->at[i]];
         if (hold->object != event->object && (event->object || event->type != PAUSES)) continue;
         if (found == SIZE_MAX || hold->span.start_ns < event->time_ns) found = i;
@@ -141,7 +138,7 @@ static uint32_t find_lock(struct locking *locking, const struct hold *hold) {
                 rank_ns = rival && rival->lane == hold->lane ? hold->request_ns : free_ns;
         if (free_ns <= hold->span.start_ns && rank_ns >= best_ns) best = lock, best_ns = rank_ns;
     }
-    if (best) return (uint32_t)(best - locking->locks.at);
+    if (best || key[2] == MOST_SEARCHED) return (uint32_t)((best ? best : last) - locking->locks.at);
     size_t before = (size_t)(last - locking->locks.at);
     if (!dict_value(&locking->ids, &locking->locks, key, sizeof key)) return NO_ID;
     return (locking->locks.at[before].next = (uint32_t)locking->locks.count) - 1;
@@ -156,7 +153,7 @@ static void follow_hold(struct locking *locking, struct hold *hold) {
     struct hold *rival = rival_of(linker, lock, hold);
     if (!lock->writer && !lock->reader)
         *lock = (struct lock){linker_add_semaphore(linker, true, hold->object ? ALWAYS : LIKELY | TIGHT),
-                              lock->next, .wanted_ns = INT64_MAX, .guessed = !hold->object};
+                              lock->next, .wanted_ns = INT64_MAX};
     if (rival && rival->lane == hold->lane && rival->span.end_ns > hold->span.start_ns) {
         hold->lock = NO_ID; /* a recursive one */
         return;
@@ -167,9 +164,9 @@ static void follow_hold(struct locking *locking, struct hold *hold) {
             (!rival->released && hold->span.start_ns - hold->request_ns >= linker->graph->least_gap_ns))
             rival->span.end_ns = hold->span.start_ns;
         struct dependency handed =
-            dependency_on(DEPENDS_ON_LOCK, rival->lane, rival->span.end_ns, hold->wait, lock->guessed);
+            dependency_on(DEPENDS_ON_LOCK, rival->lane, rival->span.end_ns, hold->wait, !hold->object);
         handed.name = lock->semaphore;
-        handed.scenarios = lock->guessed ? AS_RECORDED | LOOSE : AS_RECORDED;
+        handed.scenarios = !hold->object ? AS_RECORDED | LOOSE : AS_RECORDED;
         if (handed.time_ns > hold->request_ns) linker_add(linker, handed);
     }
     uint32_t number = (uint32_t)(hold - linker->holds.at) + 1;

@@ -84,7 +84,8 @@ static void add_work(struct measurer *measurer, const struct piece *piece, struc
     struct state_totals states =
         measurer->has_states ? state_totals_of(graph->trace, lane, span) : (struct state_totals){{0}};
     int64_t length_ns = max64(span_ns(span) - states.ns[STATE_RUNNABLE] - states.ns[STATE_UNKNOWN], 0);
-    measurer->node->delay_ns += min64(states.ns[STATE_BLOCKED], length_ns);
+    bool sleeps = piece->call && kind_meaning(graph->trace, piece->call->kind).part == PART_SLEEP;
+    measurer->node->delay_ns += sleeps ? length_ns : min64(states.ns[STATE_BLOCKED], length_ns);
     if (piece->type == PIECE_GAP && pool != NO_ID) {
         add_pool_gap(measurer, &graph->lanes.at[pool], span);
     } else if (piece->type == PIECE_GAP) {

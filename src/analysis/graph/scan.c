@@ -29,7 +29,11 @@ static enum part part_in_stretch(enum part part, struct span stretch, struct spa
 
 static void add_wait(struct scan *scan, uint32_t lane, const struct piece *piece) {
     const struct graph *graph = scan->linker->graph;
-    const struct interval *call = piece->call;
+    /* A stream that is seen to wait is idle like any other. */
+    const struct interval *call = piece->call && graph->trace->lanes.at[lane].stream &&
+                                          kind_meaning(graph->trace, piece->call->kind).class == CLASS_WAIT
+                                      ? NULL
+                                      : piece->call;
     struct wait wait = wait_of(piece->span, lane, call ? call->kind : NO_ID),
                 *last = &vec_last(&scan->waits[lane]);
     if (last->kind == wait.kind && last->span.end_ns == wait.span.start_ns &&

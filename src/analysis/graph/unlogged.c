@@ -1,8 +1,6 @@
 /* unlogged.c - messages whose receives, or both whose ends, the recorder did not log. */
 #include "analysis/graph/linker.h"
 
-enum { MOST_PASSED = 64 }; /* calls that a search looks at */
-
 struct inbox {
     timed_index_vec expected, by_time; /* the sends to one process, by index */
     size_t taken;
@@ -90,7 +88,7 @@ static size_t link_to_latest(struct linker *linker, const timed_index_vec *calls
                              enum dependency_type type) {
     struct span span = linker->waits.at[id].span;
     size_t end = count_until(calls, span.end_ns);
-    for (size_t i = end; i-- > 0 && end - i <= MOST_PASSED && calls->at[i].time_ns > span.start_ns;)
+    for (size_t i = end; i-- > 0 && end - i <= MOST_SEARCHED && calls->at[i].time_ns > span.start_ns;)
         if (link_to_call(linker, calls->at[i], id, type)) return i;
     return SIZE_MAX;
 }
@@ -126,7 +124,7 @@ static void guess_messages(struct linker *linker) {
     for (size_t next = 0, first = 0; !completes && next < unserved.count; next++) {
         while (first < sends.count && taken.at[first])
             first++;
-        for (size_t i = first; i < min_size(sends.count, first + MOST_PASSED); i++)
+        for (size_t i = first; i < min_size(sends.count, first + MOST_SEARCHED); i++)
             if (!taken.at[i] &&
                 (taken.at[i] =
                      link_to_call(linker, sends.at[i], (uint32_t)unserved.at[next].index, DEPENDS_ON_MESSAGE)))

@@ -81,6 +81,7 @@ static int64_t tail_of(const struct edit *edit, const struct graph_node *node, u
     if (node->kind != NO_ID) {
         int64_t tail_ns = part_of_ns(node->delay_ns, edit_faster(edit, node->context, lane));
         if (node->starts_up) return tail_ns;
+        if (node->timed_out && edit->contexts[node->context].prompt) return 0;
         int64_t doubtful_ns =
             scenario == TIGHT && kind_meaning(graph->trace, node->kind).class == CLASS_COMMUNICATION
                 ? edit->clock_error_ns
@@ -95,7 +96,8 @@ static int64_t tail_of(const struct edit *edit, const struct graph_node *node, u
                          (struct span){node->release_ns, node[1].start_ns});
 }
 
-/* The time for which a thread was blocked in its work grows and shrinks with that work. */
+/* The time for which a thread was blocked in its work grows and shrinks with that work. It differs from work
+ * only where cores are counted. */
 static void add_work(const struct edit *edit, const struct graph_node *node, uint32_t lane, struct cost *cost) {
     bool may_share = edit->shares && node_may_move(edit->graph, node);
     int64_t recorded_ns = 0;
@@ -112,7 +114,7 @@ static void add_work(const struct edit *edit, const struct graph_node *node, uin
         if (own->shared && may_share) stage = WORK_AFTER;
         recorded_ns += portion->ns + portion->gap_ns;
     }
-    for (size_t i = 0; node->delay_ns && i < WORK_STAGES; i++) {
+    for (size_t i = 0; node->delay_ns && (edit->cores || edit->graph->cores) && i < WORK_STAGES; i++) {
         int64_t blocked_ns =
             part_of_ns(cost->work_ns[i], (double)node->delay_ns / (double)max64(recorded_ns, node->delay_ns));
         cost->work_ns[i] -= blocked_ns;

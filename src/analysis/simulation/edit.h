@@ -13,7 +13,7 @@ struct context_edit {
     bool shared;       /* idle threads help with it */
     bool gapless;
     bool unsynchronised; /* it does not wait for a device */
-    bool prompt;         /* it does not poll, but wakes at the event */
+    bool prompt;         /* it neither polls nor times out, but wakes at the event */
 };
 
 enum gap_type { GAP_OF_THREAD, GAP_OF_STREAM, GAP_AT_START, GAP_OF_DISPATCH, GAP_TYPES };

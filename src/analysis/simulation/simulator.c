@@ -220,7 +220,7 @@ static int64_t first_look_ns(const struct graph_node *node, int64_t start_ns, in
                                : later(last_ns, (event_ns - last_ns + period_ns - 1) / period_ns * period_ns);
 }
 
-/* These two return whether the thread can go on at once. */
+/* Returns whether the thread can go on at once. */
 static bool work(struct simulator *simulator, uint32_t id) {
     struct thread *thread = &simulator->threads[id];
     struct cores *cores = cores_of(simulator, id);
@@ -238,14 +238,14 @@ static bool work(struct simulator *simulator, uint32_t id) {
     return true;
 }
 
-static bool await(struct simulator *simulator, uint32_t id) {
+static void await(struct simulator *simulator, uint32_t id) {
     struct thread *thread = &simulator->threads[id];
     struct node_state *state = &simulator->nodes[thread->node];
     if (simulator->result->runs) simulator->result->runs[thread->node].worked_ns = thread->time_ns;
     thread->earliest_ns = later(thread->time_ns, thread->cost.delay_ns);
     thread->stage = STAGE_ACQUIRE;
     if (state->pending) state->waiter = id + 1;
-    return !(thread->blocked = state->pending);
+    thread->blocked = state->pending;
 }
 
 static void leave(struct simulator *simulator, uint32_t id) {
@@ -349,6 +349,25 @@ static bool start(struct simulator *simulator) {
     return true;
 }
 
+/* The run does not wait for a bystander's pauses, but it lasts at least as long as its work. */
+static int64_t least_length_ns(const struct edit *edit) {
+    const struct graph *graph = edit->graph;
+    int64_t most_ns = 0;
+    for (uint32_t lane = 0; lane < graph->lanes.count; lane++) {
+        int64_t work_ns = 0;
+        if (graph->lanes.at[lane].last_ns > INT64_MIN) continue;
+        each_node(node, graph, lane) each_portion(
+            portion, graph,
+            node) if (portion->context && !edit_moves(edit, node, portion->context) &&
+                      kind_meaning(graph->trace, graph->contexts.at[portion->context].kind).class ==
+                          CLASS_WORK &&
+                      kind_meaning(graph->trace, graph->contexts.at[portion->context].kind).part != PART_SLEEP)
+            work_ns = later(work_ns, part_of_ns(portion->ns, edit_scale(edit, node, portion->context, lane)));
+        most_ns = max64(most_ns, work_ns);
+    }
+    return most_ns;
+}
+
 /* The range ends as long after the last thread has got all done as it did. */
 bool simulate(struct simulation *simulation, const struct edit *edit, const atomic_bool *cancel) {
     const struct graph *graph = edit->graph;
@@ -370,6 +389,7 @@ bool simulate(struct simulation *simulation, const struct edit *edit, const atom
     }
     simulation->length_ns =
         span_ns(graph->range) + (simulator.last_ns == INT64_MIN ? 0 : simulator.last_ns - graph->last_ns);
+    simulation->length_ns = max64(simulation->length_ns, least_length_ns(edit));
     for (size_t i = 0; simulator.cores && i < graph->sets.count; i++)
         cores_free(&simulator.cores[i]);
     void *arrays[] = {simulator.threads, simulator.nodes,     simulator.semaphores, simulator.taken,

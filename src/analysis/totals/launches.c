@@ -63,7 +63,8 @@ bool launches_compute(struct launches *launches, const struct trace *trace, stru
     group_delay_vec delays = {0};
     int64_t *seen = allocate(trace->groups.count, sizeof *seen);
     bool ok = seen && vec_extend(&launches->delays, trace->groups.count + 1) &&
-              vec_extend(&launches->launchers, edge_count(trace, WORK_EDGES) ? trace->kinds.count : 0);
+              vec_extend(&launches->launchers, edge_count(trace, WORK_EDGES) ? trace->kinds.count : 0) &&
+              vec_extend(&launches->operators, launches->launchers.count);
     for (size_t i = 0; ok && i < edge_count(trace, WORK_EDGES); i++) {
         struct edge launch = edge_at(trace, WORK_EDGES, i);
         struct item work;
@@ -74,6 +75,10 @@ bool launches_compute(struct launches *launches, const struct trace *trace, stru
         uint32_t group = trace->lanes.at[launch.to.lane].group;
         charge_frames(launches->launchers.at, trace, &frames, span_ns(span_clip(work.span, range)),
                       frames_delay_ns(&frames, launch));
+        const struct item *launcher = frames_innermost(&frames, trace, PART_OPERATOR);
+        struct operator_vote *vote = &launches->operators.at[work.kind];
+        if (launcher && (vote->kind == launcher->kind ? ++vote->lead : --vote->lead) <= 0)
+            *vote = (struct operator_vote){launcher->kind, 1};
         launches->delays.at[group].count++;
         ok = vec_push(&delays, (struct group_delay){frames_delay_ns(&frames, launch), group});
     }
@@ -92,6 +97,7 @@ bool launches_compute(struct launches *launches, const struct trace *trace, stru
 void launches_free(struct launches *launches) {
     vec_free(&launches->launchers);
     vec_free(&launches->delays);
+    vec_free(&launches->operators);
 }
 
 /* For each of the device's launches in order: its time, and when all up to it had been done. */

@@ -20,6 +20,11 @@ struct delays {
 struct launches {
     VEC(struct launcher) launchers; /* most device time first */
     VEC(struct delays) delays;      /* for each group */
+    VEC(struct operator_vote {
+        uint32_t kind;
+        int64_t lead;
+    })
+    operators; /* for each kernel, the one that launches most of it, if it has a lead */
 };
 
 /* Of the shown work that begins in the range. False when out of memory; free it either way. */

@@ -50,8 +50,9 @@ bool tree_of_trace(struct tree *tree, const struct trace *trace, struct span ran
     growing_begin(&growing, tree, inverted);
     struct known_kind *kinds = allocate(trace->kinds.count, sizeof *kinds);
     growing.failed |= !kinds;
+    enum role role = trace_main_role(trace);
     vec_each (lane, &trace->lane_order)
-        if (kinds && trace->lanes.at[*lane].role == ROLE_THREAD)
+        if (kinds && trace->lanes.at[*lane].role == role)
             add_lane(&growing, trace, *lane, range, kinds, cancel);
     free(kinds);
     return growing_end(&growing);

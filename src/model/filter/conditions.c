@@ -1,6 +1,5 @@
 #include "model/filter/conditions.h"
 
-#include <ctype.h>
 #include <stdio.h>
 
 #include "model/intervals/arguments.h"
@@ -19,10 +18,6 @@ void conditions_free(struct conditions *conditions) {
     vec_free(&conditions->where);
 }
 
-static int plain(char c) {
-    return c == ' ' ? '_' : tolower((unsigned char)c);
-}
-
 struct looking {
     const struct condition *condition;
     bool met;
@@ -30,10 +25,8 @@ struct looking {
 
 static void look_at(void *context, struct argument argument) {
     struct looking *looking = context;
-    const char *key = looking->condition->key, *name = argument.name;
-    for (; *key && plain(*key) == plain(*name); key++)
-        name++;
-    looking->met |= !*key && !*name && pattern_matches(looking->condition->value, argument.value);
+    looking->met |= argument_is_named(argument, looking->condition->key) &&
+                    pattern_matches(looking->condition->value, argument.value);
 }
 
 bool conditions_met(const struct conditions *conditions, const struct trace *trace, const struct item *item) {

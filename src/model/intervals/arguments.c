@@ -1,5 +1,6 @@
 #include "model/intervals/arguments.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 
 #include "base/bounds.h"
@@ -106,4 +107,15 @@ bool item_timed_out(const struct trace *trace, const struct item *item) {
     bool timed_out = false;
     arguments_visit(trace, item, note_time_out, &timed_out);
     return timed_out;
+}
+
+static int plain(char c) {
+    return c == ' ' ? '_' : tolower((unsigned char)c);
+}
+
+bool argument_is_named(struct argument argument, const char *key) {
+    const char *name = argument.name;
+    for (; *key && plain(*key) == plain(*name); key++)
+        name++;
+    return !*key && !*name;
 }

@@ -15,6 +15,9 @@ struct argument {
 void arguments_visit(const struct trace *trace, const struct item *item,
                      void (*visit)(void *context, struct argument argument), void *context);
 
+/* The key is in any case, and has _ or a blank for either. */
+bool argument_is_named(struct argument argument, const char *key);
+
 /* Whether the call's result was recorded, and says that its wait has run out. */
 bool item_timed_out(const struct trace *trace, const struct item *item);
 

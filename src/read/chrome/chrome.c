@@ -6,8 +6,10 @@
 #include "read/chrome/deferred.h"
 #include "read/chrome/events.h"
 #include "read/chrome/files.h"
-#include "read/chrome/kineto.h"
 #include "read/chrome/parts.h"
+#include "read/chrome/producers/cycles.h"
+#include "read/chrome/producers/devices.h"
+#include "read/chrome/producers/kineto.h"
 #include "read/io/lines.h"
 
 static void add_up_shares(struct chrome *chrome) {
@@ -79,11 +81,16 @@ static void free_state(struct chrome *chrome) {
     vec_free(&chrome->backward);
     vec_free(&chrome->device_waits);
     vec_free(&chrome->kernels);
+    vec_free(&chrome->window_stamps);
+    vec_free(&chrome->holes);
+    vec_free(&chrome->profile_parts);
+    vec_free(&chrome->profile_texts);
     dict_free(&chrome->family_ids);
     dict_free(&chrome->owner_ids);
     vec_each (thread, &chrome->threads) {
         record_list_free(&thread->events);
         vec_free(&thread->work);
+        vec_free(&thread->awaited);
     }
     vec_free(&chrome->threads);
 }
@@ -124,6 +131,12 @@ static void keep_chrome(struct checkpoint *checkpoint, void *state) {
     KEEP_VEC(checkpoint, &chrome->open_spans);
     KEEP_VEC(checkpoint, &chrome->device_waits);
     KEEP_VEC(checkpoint, &chrome->kernels);
+    KEEP_VEC(checkpoint, &chrome->window_stamps);
+    KEEP_VEC(checkpoint, &chrome->holes);
+    KEEP_VEC(checkpoint, &chrome->profile_parts);
+    KEEP_VEC(checkpoint, &chrome->profile_texts);
+    KEEP(checkpoint, chrome->cycle_process);
+    KEEP(checkpoint, chrome->open_files);
     KEEP_VEC(checkpoint, &chrome->threads);
     vec_each (thread, &chrome->threads) {
         KEEP_VEC(checkpoint, &thread->pairer.open);
@@ -136,42 +149,49 @@ static void keep_chrome(struct checkpoint *checkpoint, void *state) {
     }
 }
 
-/* A followed file that is compressed cannot be taken up midway. So the last has a checkpoint before it, and one
- * after it unless it is still being written. */
-static void read_file(struct chrome *chrome, struct input *input) {
-    struct load *load = chrome->load;
-    struct chrome_progress *progress = &chrome->progress;
-    bool resumes = input->resume_offset, last = input == &vec_last(&load->inputs);
-    if (last && !resumes && chrome->file) load_checkpoint(load, NULL, keep_chrome, chrome);
-    struct source *source = load_open(load, input);
-    if (!resumes) {
+/* A file is ended only when the next turns out not to continue it. */
+static void begin_file(struct chrome *chrome, struct cycle cycle) {
+    if (chrome->open_files && cycle_continues(chrome, cycle))
+        devices_end_cycle(chrome, (struct span){-MAX_TIME_NS, MAX_TIME_NS});
+    else if (chrome->open_files)
+        chrome_end_file(chrome);
+    if (!chrome->open_files++)
         chrome->first = (struct chrome_start){chrome->threads.count, chrome->processes.count,
                                               (uint32_t)chrome->builder->trace->groups.count};
+    chrome->cycle_process = cycle.process;
+}
+
+/* A followed file that is compressed cannot be taken up midway. So the last has a checkpoint before it, and one
+ * after it unless it is still being written. */
+static void read_file(struct chrome *chrome, size_t index, struct cycle cycle) {
+    struct load *load = chrome->load;
+    struct input *input = &load->inputs.at[index];
+    struct chrome_progress *progress = &chrome->progress;
+    bool resumes = input->resume_offset, last = input == &vec_last(&load->inputs);
+    if (last && !resumes && index) load_checkpoint(load, NULL, keep_chrome, chrome);
+    if (!resumes) begin_file(chrome, cycle);
+    share_position(chrome->builder, STAGE_FILES, 2 * (int64_t)index);
+    struct source *source = load_open(load, input);
+    if (!resumes)
         *progress = (struct chrome_progress){
             input_errors_in(chrome->builder, source ? source->name : "", "byte"), .rank = -1};
-    }
     bool read =
              source &&
              (chrome_stream(load, source, progress,
                             &(struct chrome_visitor){chrome_visit, chrome_read_parts, keep_chrome, chrome}) ||
-              FAIL(&load->error, "%s is JSON but not a trace: it is no array of events, and has no traceEvents",
-                   source->name)),
+              FAIL(&load->error, "%s is %s", source->name,
+                   progress->stranger
+                       ? progress->stranger
+                       : "JSON but not a trace: it is no array of events, and has no traceEvents")),
          complete = read && source->decoder && progress->place == OUTSIDE;
     if (!read && load->inputs.count > 1) load_demote_error(load);
     chrome->has_events |= read;
     load_close(load, source);
-    chrome_end_file(chrome,
-                    (struct chrome_file){progress->errors.file, .rank = progress->rank,
-                                         .world_size = max64(progress->world_size, 0),
-                                         .base_ns = progress->base_ns, .has_base = progress->has_base,
-                                         .first_group = chrome->first.group},
-                    chrome->first.thread);
-    chrome_apply_offsets(chrome, chrome->first.process);
     if (last && complete) load_checkpoint(load, NULL, keep_chrome, chrome);
 }
 
-/* The first of those that this loader or a later one reads. */
-static size_t first_file_of(const struct load *load, unsigned loader) {
+/* The first of those that this loader or a later one reads. The cycles of one process stay together. */
+static size_t first_file_of(const struct load *load, const cycle_vec *cycles, unsigned loader) {
     int64_t total_bytes = 0, before_bytes = 0;
     vec_each (input, &load->inputs)
         total_bytes += input->size + 1;
@@ -179,22 +199,28 @@ static size_t first_file_of(const struct load *load, unsigned loader) {
     while (first < load->inputs.count && share_loader_by_weight(&load->builder, load->inputs.at[first].size,
                                                                 before_bytes, total_bytes) < loader)
         before_bytes += load->inputs.at[first++].size + 1;
+    while (first && first < cycles->count && cycles->at[first].process &&
+           cycles->at[first].process == cycles->at[first - 1].process)
+        first++;
     return first;
 }
 
 static bool read_files(struct load *load) {
     struct builder *builder = &load->builder;
-    size_t first = first_file_of(load, share_loader(builder)),
-           end = first_file_of(load, share_loader(builder) + 1);
-    struct chrome chrome = {
-        .load = load, .builder = builder, .file = (uint32_t)first, .unmatched.builder = builder};
-    load_resume(load, keep_chrome, &chrome);
-    if (!builder_check(builder, vec_reserve(&chrome.files, end + 1) && vec_extend(&chrome.files, first)))
+    struct chrome chrome = {.load = load, .builder = builder, .unmatched.builder = builder};
+    cycle_vec cycles = {0};
+    bool resumed = load_resume(load, keep_chrome, &chrome);
+    cycles_find(load, &cycles);
+    size_t first = first_file_of(load, &cycles, share_loader(builder)),
+           end = first_file_of(load, &cycles, share_loader(builder) + 1);
+    if (!resumed) chrome.file = (uint32_t)first;
+    if (cycles.count != load->inputs.count ||
+        !builder_check(builder, vec_reserve(&chrome.files, end + 1) && vec_extend(&chrome.files, first)))
         first = end = 0;
-    for (size_t i = first; i < end; i++) {
-        share_position(builder, STAGE_FILES, 2 * (int64_t)i);
-        if (load->inputs.at[i].resume_offset != INPUT_READ) read_file(&chrome, &load->inputs.at[i]);
-    }
+    for (size_t i = first; i < end; i++)
+        if (load->inputs.at[i].resume_offset != INPUT_READ) read_file(&chrome, i, cycles.at[i]);
+    if (chrome.open_files) chrome_end_file(&chrome);
+    vec_free(&cycles);
     chrome_meet_files(&chrome, first);
     conclude(&chrome);
     free_state(&chrome);
@@ -217,6 +243,15 @@ static bool sniff(const char *bytes, size_t size) {
     return false;
 }
 
+static bool is_surely_one(const char *bytes) {
+    return strstr(bytes, "\"traceEvents\"") || strstr(bytes, "\"schemaVersion\"") || strstr(bytes, "\"ph\"");
+}
+
+/* JAX leaves a copy of its trace for Perfetto beside it. */
+static const char *original_of(const char *name) {
+    return text_starts(name, "perfetto_trace.json") ? ".trace.json" : NULL;
+}
+
 static bool claims_name(const char *name) {
     return strstr(name, ".json");
 }
@@ -225,6 +260,8 @@ const struct format CHROME = {.name = "chrome",
                               .sniff = sniff,
                               .read = read_files,
                               .claims_name = claims_name,
+                              .is_surely_one = is_surely_one,
+                              .original_of = original_of,
                               .several = true,
                               .shares = true,
                               .yields = true};

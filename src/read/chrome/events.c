@@ -2,12 +2,15 @@
 
 #include "base/text.h"
 #include "base/units.h"
-#include "read/chrome/autograd.h"
-#include "read/chrome/devices.h"
-#include "read/chrome/gloo.h"
 #include "read/chrome/kinds.h"
-#include "read/chrome/kineto.h"
 #include "read/chrome/metadata.h"
+#include "read/chrome/producers/autograd.h"
+#include "read/chrome/producers/cycles.h"
+#include "read/chrome/producers/devices.h"
+#include "read/chrome/producers/gloo.h"
+#include "read/chrome/producers/kineto.h"
+#include "read/chrome/producers/memory.h"
+#include "read/chrome/producers/producers.h"
 #include "read/chrome/spans.h"
 
 static uint32_t recent_thread(struct chrome *chrome, const struct chrome_event *event) {
@@ -33,9 +36,7 @@ static void add_counters(struct chrome *chrome, uint32_t thread, const struct ch
             const char *title = builder_text(chrome->builder, "%s%s%s%s%s", chrome_text(chrome, name),
                                              event->id.at ? " " : "", chrome_text(chrome, event->id),
                                              plain ? "" : " ", plain ? "" : chrome_text(chrome, key));
-            uint32_t counter =
-                builder_counter(chrome->builder, chrome_group(chrome, process), title, slice_is(key, "bytes"));
-            builder_check(chrome->builder, vec_push(&chrome->counters, counter));
+            chrome_add_counter(chrome, process, title, slice_is(key, "bytes"));
         }
         if (id < chrome->counters.count)
             builder_counter_value(chrome->builder, chrome->counters.at[id], time_ns, number);
@@ -170,13 +171,13 @@ const char *chrome_visit(void *context, const struct chrome_event *event) {
     if (!ph.at)
         return event->ts.at || event->name.at ? "the event has no ph"
                                               : NULL; /* {} pads the end of many arrays */
-    if (ph.size != 1 || !*ph.at || !strchr("XBEiIMbenstfCSTpFR", *ph.at)) {
+    if (ph.size != 1 || !*ph.at || !strchr("XBEiIMbenstfCSTpFRP", *ph.at)) {
         chrome->skipped++;
         return NULL;
     }
     char phase = *ph.at;
     if ((phase != 'X' || slice_starts(event->pid, "\"")) && kineto_is_window(event)) {
-        chrome->windows++;
+        cycles_note_window(chrome, event);
         return NULL;
     }
     uint32_t thread = recent_thread(chrome, event);
@@ -205,10 +206,14 @@ const char *chrome_visit(void *context, const struct chrome_event *event) {
                             chrome->forward.count + chrome->backward.count))
             add_flow(chrome, thread, event, phase, span.start_ns);
         break;
+    case 'P': chrome->skipped += !devtools_note(chrome, thread, event, span.start_ns); break;
     case 'n':
     case 'T':
     case 'p': defer(chrome, deferred_of(chrome, thread, event, 'n', span.start_ns)); break;
-    default: chrome->instants++; defer(chrome, deferred_of(chrome, thread, event, 'i', span.start_ns));
+    default:
+        chrome->instants++;
+        memory_note(chrome, thread, event, span.start_ns);
+        defer(chrome, deferred_of(chrome, thread, event, 'i', span.start_ns));
     }
     return NULL;
 }

@@ -1,38 +1,9 @@
 #include "read/chrome/files.h"
 
-#include "base/text.h"
-#include "read/chrome/autograd.h"
-#include "read/chrome/devices.h"
-#include "read/chrome/gloo.h"
-#include "read/chrome/kineto.h"
 #include "read/chrome/outliers.h"
+#include "read/chrome/producers/kineto.h"
+#include "read/chrome/producers/producers.h"
 #include "read/chrome/spans.h"
-
-/* uftrace files a thread's name under a process that has the thread's id. */
-static void borrow_names(struct chrome *chrome, size_t first_thread) {
-    for (size_t id = first_thread; id < chrome->threads.count; id++) {
-        struct chrome_thread *thread = &chrome->threads.at[id];
-        if (thread->name || thread->lane == NO_ID) continue;
-        char key[CHROME_KEY_BYTES];
-        uint32_t other = dict_find(&chrome->thread_ids, key,
-                                   chrome_key(key, chrome->file, slice_of(thread->tid), slice_of(thread->tid)));
-        if (other >= chrome->threads.count || chrome->threads.at[other].lane != NO_ID) continue;
-        thread->name = chrome->threads.at[other].name;
-        chrome_label(chrome, (uint32_t)id);
-    }
-}
-
-/* clang gives each of its sums a thread of its own, which is no thread that could have worked. Nor is one
- * whose spans were all outliers. */
-static void mark_helper(struct chrome *chrome, uint32_t lane, const struct chrome_file *file) {
-    struct builder *builder = chrome->builder;
-    struct interval only;
-    int64_t count = builder_lane_so_far(builder, lane, &only);
-    bool is_sum = count == 1 && text_starts(builder->trace->kinds.at[only.kind].name, "Total ") &&
-                  only.span.start_ns == -file->origin_ns;
-    builder->trace->lanes.at[lane].helper |= count ? is_sum : !chrome->exported;
-    if (is_sum) builder->trace->lanes.at[lane].aside = "Total";
-}
 
 static void close_open_spans(struct chrome *chrome, struct span good) {
     vec_each (open, &chrome->open_spans) {
@@ -75,8 +46,17 @@ static void place(struct chrome *chrome, struct chrome_file *file) {
                      file->name, first->name);
 }
 
-void chrome_end_file(struct chrome *chrome, struct chrome_file file, size_t first_thread) {
+void chrome_end_file(struct chrome *chrome) {
     struct builder *builder = chrome->builder;
+    const struct chrome_progress *progress = &chrome->progress;
+    struct chrome_file file = {progress->errors.file,
+                               .rank = progress->rank,
+                               .world_size = max64(progress->world_size, 0),
+                               .ranks = 1,
+                               .base_ns = progress->base_ns,
+                               .has_base = progress->has_base,
+                               .first_group = chrome->first.group};
+    size_t first_thread = chrome->first.thread;
     int64_t outliers;
     struct epoch good = outliers_set_apart(chrome, first_thread, &outliers);
     file.span = good.span;
@@ -94,20 +74,22 @@ void chrome_end_file(struct chrome *chrome, struct chrome_file file, size_t firs
     if (chrome->raw_backslashes)
         builder_note(builder, "%s: its writer does not escape backslashes, so names are taken as written",
                      file.name);
-    kineto_drop_repeats(chrome, first_thread);
-    kineto_separate_devices(chrome, first_thread);
-    devices_end_file(chrome, first_thread);
-    autograd_end_file(chrome);
-    gloo_end_file(chrome, first_thread);
-    borrow_names(chrome, first_thread);
-    for (size_t id = first_thread; id < chrome->threads.count; id++)
-        if (chrome->threads.at[id].lane != NO_ID) mark_helper(chrome, chrome->threads.at[id].lane, &file);
+    producers_end_file(chrome);
+    each_thread_of_file(thread, chrome) {
+        record_list_free(&thread->events);
+        /* One whose spans were all outliers is no thread that could have worked. */
+        if (thread->lane != NO_ID && !chrome->exported &&
+            !builder_lane_so_far(builder, thread->lane, &(struct interval){0}))
+            builder->trace->lanes.at[thread->lane].helper = true;
+    }
     if (span_exists(file.span) && !builder->share) place(chrome, &vec_last(&chrome->files));
     chrome->exported_files += chrome->exported;
     chrome->exported = chrome->raw_backslashes = chrome->correlated = false;
     chrome->epochs.count = chrome->epochs.last = 0;
     memset(chrome->recent, 0, sizeof chrome->recent);
-    chrome->file++;
+    for (chrome->file++; --chrome->open_files; chrome->file++)
+        builder_check(builder, vec_push(&chrome->files, (struct chrome_file){file.name, NO_TIME, .rank = -1}));
+    chrome_apply_offsets(chrome, chrome->first.process);
 }
 
 void chrome_meet_files(struct chrome *chrome, size_t first) {

@@ -5,8 +5,8 @@
 
 #include "read/chrome/state.h"
 
-/* `file` needs its name, base and first group. The threads from `first_thread` on are its own. */
-void chrome_end_file(struct chrome *chrome, struct chrome_file file, size_t first_thread);
+/* Of the inputs that have been read as one. */
+void chrome_end_file(struct chrome *chrome);
 /* Under MPI, once each loader has read its files, which begin with that one: takes in the others', and places
  * all. */
 void chrome_meet_files(struct chrome *chrome, size_t first);

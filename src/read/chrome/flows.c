@@ -2,6 +2,7 @@
 
 #include "builder/snapshot.h"
 #include "model/intervals/intervals.h"
+#include "read/chrome/producers/kineto.h"
 
 static bool is_flow(const struct chrome_deferred *event) {
     return strchr("stfu", event->phase);
@@ -51,6 +52,9 @@ static void connect_ends(struct chrome *chrome, struct chrome_deferred *from, st
     from->done = to->done = true;
     if (chrome->builder->stopped) return;
     enum edge_type type = type_of(chrome->builder->trace, from, message);
+    if (type == EDGE_MESSAGE &&
+        kineto_repeats(slice_of(trace_name(chrome->builder->trace, from->category)), true, false))
+        return; /* a launch of no work */
     if (type == EDGE_MESSAGE)
         builder_edge(chrome->builder, message);
     else

@@ -3,7 +3,8 @@
 static struct meaning meaning_of(struct chrome *chrome, struct slice name, struct slice categories) {
     uint32_t id = builder_name(chrome->builder, name.at, min_size(name.size, MAX_NAME_BYTES));
     if (id < chrome->meanings.count && chrome->meanings.at[id].given) return chrome->meanings.at[id].meaning;
-    struct meaning meaning = meaning_of_name(name);
+    struct meaning meaning = meaning_within(categories, name);
+    if (meaning.source == SOURCE_DEFAULT) meaning = meaning_of_name(name);
     /* An export that describes no kinds has the class as the category, and calls work what it did not know. */
     for (enum class each = CLASS_WORK + 1; slice_starts(categories, "laneview.") && each < CLASS_COUNT; each++)
         if (slice_is(slice_from(categories, strlen("laneview.")), CLASS_NAMES[each]) && meaning.class != each)
@@ -49,9 +50,13 @@ uint32_t chrome_kind(struct chrome *chrome, const struct chrome_event *event, bo
                                        : slice_of("(no name)"),
                  category = json_unquote(event->cat);
     uint32_t known = builder_known_kind(builder, name.at, name.size);
-    if (known == NO_ID)
-        return set_category(
-            builder, builder_kind(builder, name.at, name.size, meaning_of(chrome, name, category)), category);
+    if (known == NO_ID) {
+        struct meaning meaning = meaning_of(chrome, name, category);
+        /* XLA's mark of a step. */
+        if (meaning.source == SOURCE_DEFAULT && json_member(event->args, "step_num").at)
+            meaning = (struct meaning){CLASS_WORK, PART_STEP, SOURCE_FORMAT};
+        return set_category(builder, builder_kind(builder, name.at, name.size, meaning), category);
+    }
     const struct kind *kind = &builder->trace->kinds.at[known];
     return !begins || slice_starts(category, "laneview.") ||
                    chrome_kind_covers(kind->meaning, category_of(kind), category)

@@ -1,7 +1,5 @@
 #include "read/chrome/metadata.h"
 
-#include "read/chrome/kineto.h"
-
 static void add_labels(struct chrome *chrome, uint32_t id, const struct chrome_event *event) {
     struct chrome_thread *thread = &chrome->threads.at[id];
     struct chrome_process *process = &chrome->processes.at[thread->process];
@@ -10,7 +8,7 @@ static void add_labels(struct chrome *chrome, uint32_t id, const struct chrome_e
     if (slice_is(what, "process_name") && name.at) process->name = chrome_text(chrome, name);
     const char *labels =
         slice_is(what, "process_labels") ? chrome_text(chrome, json_member(event->args, "labels")) : "";
-    kineto_take_label(process, labels);
+    if (*labels) *(strcmp(labels, "CPU") ? &process->label : &process->place) = labels;
     if (slice_is(what, "thread_name") && name.at) thread->name = chrome_text(chrome, name);
     if (slice_is(what, "process_sort_index")) process->sorted = json_number(index, 0, &process->sort_index);
     if (slice_is(what, "thread_sort_index")) thread->sorted = json_number(index, 0, &thread->sort_index);

@@ -1,9 +1,9 @@
 #include "read/chrome/parser.h"
 
-#include "read/chrome/autograd.h"
 #include "read/chrome/events.h"
 #include "read/chrome/kinds.h"
-#include "read/chrome/kineto.h"
+#include "read/chrome/producers/autograd.h"
+#include "read/chrome/producers/kineto.h"
 #include "store/texts.h"
 
 enum { RELEARN_EVENTS = 32 };

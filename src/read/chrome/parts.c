@@ -3,8 +3,8 @@
 #include "base/text.h"
 #include "read/chrome/events.h"
 #include "read/chrome/kinds.h"
-#include "read/chrome/kineto.h"
 #include "read/chrome/parser.h"
+#include "read/chrome/producers/kineto.h"
 #include "read/chrome/spans.h"
 #include "store/texts.h"
 

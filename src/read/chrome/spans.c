@@ -1,7 +1,5 @@
 #include "read/chrome/spans.h"
 
-enum { EVENT_TIME, EVENT_BEGINS, EVENT_KIND, EVENT_ARGS, EVENT_FIELDS };
-
 static void pair(void *context, const int64_t *event) {
     struct chrome_thread *thread = context;
     uint32_t kind = (uint32_t)event[EVENT_KIND], args = (uint32_t)event[EVENT_ARGS];
@@ -57,9 +55,23 @@ static bool was_whole(const void *context, const int64_t *record) {
     return record[PAIRER_FIELD_ORIGIN] == ORIGIN_WHOLE;
 }
 
-static void pair_if_good(void *context, const int64_t *event) {
-    struct chrome_thread *thread = context;
-    if (span_holds(vec_last(&thread->chrome->files).span, event[EVENT_TIME])) pair(thread, event);
+struct visiting {
+    struct span good;
+    void (*visit)(void *context, const int64_t *event);
+    void *context;
+};
+
+static void visit_if_good(void *context, const int64_t *event) {
+    const struct visiting *visiting = context;
+    if (span_holds(visiting->good, event[EVENT_TIME])) visiting->visit(visiting->context, event);
+}
+
+void chrome_pair_anew(struct chrome *chrome, const struct chrome_thread *thread,
+                      void (*visit)(void *context, const int64_t *event), void *context) {
+    builder_filter(chrome->builder, thread->lane, (struct record_filter){was_whole, NULL});
+    builder_check(chrome->builder,
+                  record_list_visit_sorted(&thread->events, visit_if_good,
+                                           &(struct visiting){vec_last(&chrome->files).span, visit, context}));
 }
 
 void chrome_finish_thread(struct chrome *chrome, struct chrome_thread *thread, bool has_outliers) {
@@ -67,11 +79,9 @@ void chrome_finish_thread(struct chrome *chrome, struct chrome_thread *thread, b
     if ((thread->disordered || has_outliers) && thread->events.count && thread->lane != NO_ID) {
         pairer_finish(&thread->pairer, end_ns);
         thread->pairer = (struct pairer){.builder = chrome->builder, .lane = thread->lane};
-        builder_filter(chrome->builder, thread->lane, (struct record_filter){was_whole, NULL});
-        builder_check(chrome->builder, record_list_visit_sorted(&thread->events, pair_if_good, thread));
+        chrome_pair_anew(chrome, thread, pair, thread);
     }
     pairer_finish(&thread->pairer, end_ns);
     chrome->stray_ends += thread->lane == NO_ID ? (int64_t)thread->events.count : thread->pairer.stray_ends;
     chrome->unclosed += thread->pairer.unclosed;
-    record_list_free(&thread->events);
 }

@@ -53,6 +53,7 @@ uint32_t chrome_thread(struct chrome *chrome, struct slice pid, struct slice tid
         process != NO_ID &&
         (process < chrome->processes.count ||
          vec_push(&chrome->processes, (struct chrome_process){.pid = chrome_text(chrome, pid),
+                                                              .rank = -1,
                                                               .group = NO_ID,
                                                               .file = chrome->file,
                                                               .mark_lane = NO_ID})) &&
@@ -115,6 +116,18 @@ uint32_t chrome_lane(struct chrome *chrome, uint32_t id) {
         chrome_label(chrome, id);
     }
     return thread->lane;
+}
+
+const char *chrome_last_category(const struct chrome *chrome, const struct chrome_thread *thread) {
+    struct interval last;
+    return thread->lane != NO_ID && builder_lane_so_far(chrome->builder, thread->lane, &last)
+               ? chrome->builder->trace->kinds.at[last.kind].category
+               : NULL;
+}
+
+void chrome_add_counter(struct chrome *chrome, uint32_t process, const char *name, bool bytes) {
+    uint32_t counter = builder_counter(chrome->builder, chrome_group(chrome, process), name, bytes);
+    builder_check(chrome->builder, vec_push(&chrome->counters, counter));
 }
 
 uint32_t chrome_mark_lane(struct chrome *chrome, uint32_t process) {

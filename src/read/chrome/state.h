@@ -12,9 +12,10 @@
 
 struct chrome_process {
     const char *pid, *name;
-    const char *place;  /* CPU, or GPU and a number, as PyTorch labels it; or NULL */
-    const char *device; /* the latter, where it has both labels */
-    uint32_t group;     /* NO_ID until it has something to show */
+    const char *place; /* CPU, or a device and its number, as PyTorch labels it; or NULL */
+    const char *label; /* any other than CPU */
+    int64_t rank;      /* or -1 */
+    uint32_t group;    /* NO_ID until it has something to show */
     uint32_t file;
     uint32_t mark_lane; /* for instants of threads that have no lane */
     bool sorted;
@@ -88,10 +89,25 @@ struct chrome_file {
     struct span span;         /* of its good stamps, in its own reader's time */
     int128 origin_ns;         /* the stamp at that time's 0 */
     int64_t rank, world_size; /* or -1 */
+    int64_t ranks;            /* that it holds; 0 if it was read as a part of the file before */
     int64_t base_ns;
     bool has_base;
     uint32_t first_group;
     int64_t offset_ns;
+};
+
+/* A part of one of V8's profiles. */
+struct profile_part {
+    uint32_t profile, thread;
+    bool begins;
+    int64_t time_ns;
+    size_t offset, size; /* of its text */
+};
+
+/* A stretch that the profiler did not see. */
+struct hole {
+    struct span span;
+    uint32_t group;
 };
 
 /* What an export of laneview's says of a kind. */
@@ -135,7 +151,13 @@ struct chrome {
     device_note_vec calls, forward, backward, requests,
         exchanges; /* of the present file, as are the next two */
     VEC(struct device_wait) device_waits;
-    bool correlated; /* its launches have numbers, so their flows say nothing new */
+    bool correlated;        /* its launches have numbers, so their flows say nothing new */
+    span_vec window_stamps; /* of the present file, as are the next five */
+    VEC(struct hole) holes;
+    VEC(struct profile_part) profile_parts;
+    char_vec profile_texts;
+    uint64_t cycle_process; /* see struct cycle */
+    uint32_t open_files;    /* the inputs that it has had so far */
     struct dict family_ids;
     VEC(struct collective_kernel) kernels;
     struct unmatched_set unmatched;
@@ -145,6 +167,17 @@ struct chrome {
 };
 
 extern const struct schema CHROME_SPANS;
+
+/* NOLINTBEGIN(bugprone-macro-parentheses): the first of each is a declarator */
+#define each_thread_of_file(name, chrome)                                                                      \
+    for (struct chrome_thread *name = (chrome)->threads.count ? (chrome)->threads.at + (chrome)->first.thread  \
+                                                              : NULL;                                          \
+         name && name < (chrome)->threads.at + (chrome)->threads.count; name++)
+#define each_process_of_file(name, chrome)                                                                     \
+    for (struct chrome_process *name =                                                                         \
+             (chrome)->processes.count ? (chrome)->processes.at + (chrome)->first.process : NULL;              \
+         name && name < (chrome)->processes.at + (chrome)->processes.count; name++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 enum { CHROME_ID_BYTES = 1024, CHROME_KEY_BYTES = 2 * CHROME_ID_BYTES + 8 };
 
@@ -183,6 +216,10 @@ void chrome_label(struct chrome *chrome, uint32_t id);
 void chrome_label_process(struct chrome *chrome, uint32_t id);
 uint32_t chrome_group(struct chrome *chrome, uint32_t process);
 uint32_t chrome_lane(struct chrome *chrome, uint32_t id);
+/* That of the thread's last span; or NULL. */
+const char *chrome_last_category(const struct chrome *chrome, const struct chrome_thread *thread);
+/* For the newest of `counter_ids`. */
+void chrome_add_counter(struct chrome *chrome, uint32_t process, const char *name, bool bytes);
 uint32_t chrome_mark_lane(struct chrome *chrome, uint32_t process);
 /* The thread's lane if it has spans, or else its process's lane for marks. */
 uint32_t chrome_any_lane(struct chrome *chrome, uint32_t id);

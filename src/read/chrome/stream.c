@@ -128,6 +128,9 @@ static void read_member(struct stream *stream, const char *bytes, size_t size) {
         }
         bool wanted = slice_is(key, "traceEvents"), events = wanted && *at == '[', inner = wanted && *at == '{';
         size_t passed = (size_t)(at - bytes) + (events || inner);
+        if (slice_is(key, "rocprofiler-sdk-tool"))
+            stream->progress->stranger =
+                "rocprofv3's own JSON, which laneview does not read; record with --output-format otf2";
         if (slice_is(key, "distributedInfo"))
             read_rank(stream);
         else

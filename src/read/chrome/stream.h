@@ -15,6 +15,7 @@ struct chrome_progress {
     enum { OUTSIDE, IN_OBJECT, IN_EVENTS } place;
     int64_t objects; /* that are open around this place */
     bool found;
+    const char *stranger;     /* what it is, if that is known and no trace */
     int64_t rank, world_size; /* the file's, if it has a distributedInfo */
     bool has_base;
     int64_t base_ns; /* what the file says its times count from */

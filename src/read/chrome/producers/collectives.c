@@ -1,7 +1,7 @@
 /* A series is one device's kernels of one name and process group. Each is matched with the first series of that
  * name and group: by order, if some offset of the clocks makes every such pair overlap; or else by the moments
  * at which they end, at the offset under which most of those coincide. */
-#include "read/chrome/collectives.h"
+#include "read/chrome/producers/collectives.h"
 #include <stdio.h>
 
 enum { TOGETHER_NS = 1000000, DRIFT_NS = 100000, FURTHEST_SHIFT = 16 };

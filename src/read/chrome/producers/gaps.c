@@ -1,4 +1,4 @@
-#include "read/chrome/gaps.h"
+#include "read/chrome/producers/gaps.h"
 
 #include "model/intervals/intervals.h"
 

@@ -1,8 +1,8 @@
-#include "read/chrome/gloo.h"
+#include "read/chrome/producers/gloo.h"
 
 #include "builder/snapshot.h"
-#include "read/chrome/collectives.h"
-#include "read/chrome/gaps.h"
+#include "read/chrome/producers/collectives.h"
+#include "read/chrome/producers/gaps.h"
 
 void gloo_note(struct chrome *chrome, uint32_t lane, const struct chrome_event *event,
                struct interval interval) {

@@ -1,7 +1,7 @@
-#include "read/chrome/autograd.h"
+#include "read/chrome/producers/autograd.h"
 
 #include "builder/snapshot.h"
-#include "read/chrome/gaps.h"
+#include "read/chrome/producers/gaps.h"
 
 bool autograd_note(device_note_vec *forward, device_note_vec *backward, uint32_t lane,
                    const struct chrome_event *event, struct span span) {
@@ -16,6 +16,7 @@ bool autograd_note(device_note_vec *forward, device_note_vec *backward, uint32_t
 
 static int compare_numbers(const void *a, const void *b) {
     const struct device_note *first = a, *second = b;
+    if (first->kind != second->kind) return compare64(first->kind, second->kind);
     return first->number != second->number ? compare64(first->number, second->number)
                                            : compare64(first->span.start_ns, second->span.start_ns);
 }
@@ -30,7 +31,9 @@ static int compare_places(const void *a, const void *b) {
 static const struct device_note *forward_of(const struct chrome *chrome, const struct device_note *node) {
     const struct device_note *all = chrome->forward.at;
     size_t end = FIRST_WHERE(i, 0, chrome->forward.count, compare_numbers(&all[i], node) >= 0);
-    return end && node->number >= 0 && all[end - 1].number == node->number ? &all[end - 1] : NULL;
+    return end && node->number >= 0 && all[end - 1].number == node->number && all[end - 1].kind == node->kind
+               ? &all[end - 1]
+               : NULL;
 }
 
 /* The nodes, from the first on, that run while the caller does nothing. Returns the one after them. */
@@ -50,27 +53,44 @@ static const struct device_note *add_pass(struct chrome *chrome, const struct tr
     return node;
 }
 
-/* The caller is taken to be the thread that most of the forward pass ran on. */
+/* A process's caller is taken to be the thread that most of its forward pass ran on. A note's kind stands for
+ * its group here. */
 void autograd_end_file(struct chrome *chrome) {
-    uint32_t caller = NO_ID;
-    int64_t lead = 0;
-    if (!chrome->forward.count || !chrome->backward.count) chrome->forward.count = chrome->backward.count = 0;
-    device_notes_sort(&chrome->forward, vec_last(&chrome->files).span, compare_numbers);
-    device_notes_sort(&chrome->backward, vec_last(&chrome->files).span, compare_places);
-    vec_each (node, &chrome->backward) {
-        const struct device_note *forward = forward_of(chrome, node);
-        if (!forward) continue;
-        builder_edge(chrome->builder, edge_between(EDGE_BACKWARD, forward->lane, forward->span.start_ns,
-                                                   node->lane, node->span.start_ns));
-        if (forward->lane == node->lane) continue;
-        if (!lead) caller = forward->lane;
-        lead += forward->lane == caller ? 1 : -1;
+    struct builder *builder = chrome->builder;
+    struct caller {
+        uint32_t lane;
+        int64_t lead, votes;
+    } *callers = chrome->forward.count && chrome->backward.count
+                     ? allocate(builder->trace->groups.count, sizeof *callers)
+                     : NULL;
+    struct trace *trace = NULL;
+    if (!chrome->forward.count || !chrome->backward.count || !builder_check(builder, callers))
+        chrome->forward.count = chrome->backward.count = 0;
+    for (int i = 0; i < 2; i++) {
+        device_note_vec *notes = i ? &chrome->backward : &chrome->forward;
+        vec_each (note, notes)
+            note->kind = builder->trace->lanes.at[note->lane].group;
+        device_notes_sort(notes, vec_last(&chrome->files).span, i ? compare_places : compare_numbers);
     }
-    struct trace *trace =
-        caller == NO_ID || chrome->builder->stopped ? NULL : builder_snapshot(chrome->builder, true);
-    for (const struct device_note *node = chrome->backward.at;
-         trace && node < chrome->backward.at + chrome->backward.count;)
-        node = node->lane == caller ? node + 1 : add_pass(chrome, trace, caller, node);
+    for (size_t i = 0; callers && i < chrome->backward.count; i++) {
+        const struct device_note *node = &chrome->backward.at[i], *forward = forward_of(chrome, node);
+        struct caller *caller = &callers[node->kind];
+        if (!forward) continue;
+        builder_edge(builder, edge_between(EDGE_BACKWARD, forward->lane, forward->span.start_ns, node->lane,
+                                           node->span.start_ns));
+        if (forward->lane == node->lane) continue;
+        if (!caller->lead) caller->lane = forward->lane;
+        caller->lead += forward->lane == caller->lane ? 1 : -1;
+        caller->votes++;
+    }
+    for (size_t i = 0; callers && i < chrome->backward.count && !builder->stopped;) {
+        const struct device_note *node = &chrome->backward.at[i];
+        bool handed = callers[node->kind].votes && callers[node->kind].lane != node->lane &&
+                      (trace || (trace = builder_snapshot(builder, true)));
+        i = handed ? (size_t)(add_pass(chrome, trace, callers[node->kind].lane, node) - chrome->backward.at)
+                   : i + 1;
+    }
     trace_release(trace);
+    free(callers);
     chrome->forward.count = chrome->backward.count = 0;
 }

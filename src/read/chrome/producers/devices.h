@@ -11,7 +11,8 @@
 void devices_note(struct chrome *chrome, uint32_t thread, uint32_t lane, const struct chrome_event *event,
                   struct interval interval);
 
-/* Adds the dependencies of the file that has been read, and forgets its notes. */
-void devices_end_file(struct chrome *chrome, size_t first_thread);
+/* Adds the dependencies of the file that has been read, as far as they begin in that span, and forgets its
+ * notes. */
+void devices_end_cycle(struct chrome *chrome, struct span good);
 
 #endif

@@ -23,9 +23,6 @@ static inline bool kineto_repeats(struct slice category, bool has_correlations, 
            (has_sequence_numbers && (slice_is(category, "fwdbwd") || slice_is(category, "forward_backward")));
 }
 
-/* At the end of a file: leaves out those that came before the first such number. */
-void kineto_drop_repeats(struct chrome *chrome, size_t first_thread);
-
 /* Whether a span of that category is work of a device; and whether it is a host's call of the runtime. */
 bool kineto_is_activity(struct slice category);
 static inline bool kineto_is_call(struct slice category) {
@@ -37,10 +34,7 @@ static inline bool kineto_is_record(struct slice category) {
     return slice_is(category, "\"cuda_sync\"") || slice_is(category, "\"cuda_event\"");
 }
 
-/* Kineto labels its own pid CPU, and pids 0 to 15 as GPUs. In a container, its own is often one of those. */
-void kineto_take_label(struct chrome_process *process, const char *label);
-/* At the end of a file: the streams of a process that has both labels get a process of their own. */
-void kineto_separate_devices(struct chrome *chrome, size_t first_thread);
+void kineto_end_file(struct chrome *chrome);
 
 /* Names the process's group by its rank and place, and orders it by its rank. */
 void kineto_label(struct chrome *chrome, const struct chrome_process *process);
