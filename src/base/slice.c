@@ -69,3 +69,10 @@ struct slice slice_take_field(struct slice *text, const char *separator) {
     if (text->at) field.size -= text->size + strlen(separator);
     return field;
 }
+
+struct slice slice_program(struct slice command) {
+    struct slice program = slice_take_field(&command, " ");
+    const char *slash = memrchr(program.at, '/', program.size);
+    if (slash) program = slice_from(program, (size_t)(slash + 1 - program.at));
+    return (struct slice){program.at, min_size(program.size, 100)};
+}

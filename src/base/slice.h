@@ -35,6 +35,8 @@ static inline struct slice slice_from(struct slice slice, size_t offset) {
 
 /* What follows the first occurrence of the text; `at` is NULL if there is none. */
 struct slice slice_after(struct slice slice, const char *text);
+/* Of a command line, the base name of its program. The rest may hold secrets. */
+struct slice slice_program(struct slice command);
 /* Takes what stands before the first separator, or all, off the text. */
 struct slice slice_take_field(struct slice *text, const char *separator);
 /* Without a byte order mark in front. */

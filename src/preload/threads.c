@@ -29,7 +29,7 @@ static struct birth {
 } births[BIRTHS];
 
 /* A thread's descriptor lies at the top of its stack. */
-static void *run_thread(void *context) {
+static void *start_thread(void *context) {
     struct birth *birth = context;
     void *(*run)(void *) = birth->run, *argument = birth->argument;
     thrd_start_t run_c11 = birth->run_c11;
@@ -72,7 +72,7 @@ EXPORTED int pthread_create(pthread_t *thread, const pthread_attr_t *attributes,
                             void *argument) {
     struct birth *birth = prepare_birth(attributes, run, NULL, argument);
     if (!birth) return REAL(pthread_create)(thread, attributes, run, argument);
-    int result = REAL(pthread_create)(thread, attributes, run_thread, birth);
+    int result = REAL(pthread_create)(thread, attributes, start_thread, birth);
     if (result) birth->taken = false;
     return result;
 }
@@ -80,7 +80,7 @@ EXPORTED int pthread_create(pthread_t *thread, const pthread_attr_t *attributes,
 EXPORTED int thrd_create(thrd_t *thread, thrd_start_t run, void *argument) {
     struct birth *birth = prepare_birth(NULL, NULL, run, argument);
     if (!birth) return REAL(thrd_create)(thread, run, argument);
-    int result = REAL(pthread_create)(thread, NULL, run_thread, birth);
+    int result = REAL(pthread_create)(thread, NULL, start_thread, birth);
     if (result) birth->taken = false;
     return !result ? thrd_success : result == ENOMEM ? thrd_nomem : thrd_error;
 }

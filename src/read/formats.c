@@ -5,14 +5,30 @@
 enum { SNIFF_BYTES = 4096 };
 
 extern const struct format SWIFT_THREADPOOL, SWIFT_TASKS, SWIFT_MPIUSE, DIDEROT, GHC, TAU_PACKED, TAU_TEXT,
-    CHROME, CPUPROFILE, OTF2, LANES, RECORDED_EVENTS, PERF;
+    CHROME, CPUPROFILE, NSYS, ROCPD, PERFETTO, OTF2, LANES, RECORDED_EVENTS, PERF;
 
 /* Formats with a magic number come first, the loosest text formats last. */
-static const struct format *const FORMATS[] = {
-    &LANES,      &RECORDED_EVENTS, &PERF,         &DIDEROT,          &GHC,        &TAU_PACKED, &OTF2, &TAU_TEXT,
-    &CPUPROFILE, &CHROME,          &SWIFT_MPIUSE, &SWIFT_THREADPOOL, &SWIFT_TASKS};
+static const struct format *const FORMATS[] = {&LANES,
+                                               &RECORDED_EVENTS,
+                                               &PERF,
+                                               &DIDEROT,
+                                               &GHC,
+                                               &TAU_PACKED,
+                                               &OTF2,
+                                               &ROCPD,
+                                               &NSYS,
+                                               &PERFETTO,
+                                               &TAU_TEXT,
+                                               &CPUPROFILE,
+                                               &CHROME,
+                                               &SWIFT_MPIUSE,
+                                               &SWIFT_THREADPOOL,
+                                               &SWIFT_TASKS};
 
 #define MAGIC(offset, bytes) offset, sizeof(bytes) - 1, bytes
+
+static const char NSYS_REPORT[] =
+    "is a report of Nsight Systems, in a closed format; `nsys export --type sqlite` makes a file of it that laneview reads";
 
 static const struct stranger {
     size_t offset, size;
@@ -24,6 +40,7 @@ static const struct stranger {
      "is compressed with xz; unpack it with `xz -dk`, or pipe `xzcat` into `laneview -`"},
     {MAGIC(0, "BZh"),
      "is compressed with bzip2; unpack it with `bzip2 -dk`, or pipe `bzcat` into `laneview -`"},
+    {MAGIC(0, "NVIDIA Tegra Profiler Report"), NSYS_REPORT},
     {MAGIC(0, "PK\3\4"), "is a zip archive; unpack it with `unzip`"},
     {MAGIC(0, "\x1f\x8b"), "is compressed twice; unpack it once"},
     {MAGIC(0, "\x28\xb5\x2f\xfd"), "is compressed twice; unpack it once"},
@@ -41,7 +58,7 @@ static const struct stranger {
 
 static const char KNOWN[] =
     "laneview reads SWIFT threadpool dumps, task dumps and MPI-use reports, Diderot logs, GHC eventlogs, "
-    "TAU profiles, Chrome trace JSON, V8 profiles, OTF2, perf.data and its own recordings";
+    "TAU profiles, Chrome trace JSON, Perfetto's traces, V8 profiles, Nsight Systems' SQLite, rocpd, OTF2, perf.data and its own recordings";
 
 const struct format *format_named(const char *name) {
     for (size_t i = 0; i < COUNT_OF(FORMATS); i++)
@@ -115,6 +132,9 @@ const struct format *format_sniff(struct source *source, struct error *error) {
         error_set(error, "%s: %s", source->name, source->damage);
     else if (!size)
         error_set(error, "%s is empty", source->name);
+    else if (!strcmp(path_extension(source->name), "nsys-rep") ||
+             !strcmp(path_extension(source->name), "qdrep"))
+        error_set(error, "%s %s", source->name, NSYS_REPORT);
     else if (!strcmp(path_extension(source->name), "evtlog"))
         error_set(error, "%s: byte 0: wrong magic number for a Diderot log, so it is not a trace. %s",
                   source->name, KNOWN);

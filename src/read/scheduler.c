@@ -92,7 +92,7 @@ static void use_builder(struct scheduler *scheduler, struct input_part *part) {
             reader->join(reader->context, part);
         batch_enqueue(&part->batch, &load->builder);
     } else {
-        reader->close(reader->context, scheduler->oldest);
+        if (reader->close) reader->close(reader->context, scheduler->oldest);
         if (reader->positions && scheduler->oldest + 1 < reader->input_count)
             share_position(&load->builder, reader->stage, reader->positions[scheduler->oldest + 1]);
     }

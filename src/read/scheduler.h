@@ -27,7 +27,7 @@ enum split {
     SPLIT_END
 };
 
-/* All functions but `split` and `close` may be NULL. */
+/* All functions but `split` may be NULL. */
 struct part_reader {
     /* Finds the next part. For one input, one call runs at a time. What can only be read in sequence is parsed
      * here. */

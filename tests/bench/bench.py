@@ -373,6 +373,43 @@ def otf2() -> None:
         show("the same / vite -e", ours.seconds, theirs.seconds, "s", faster=10)
 
 
+def perfetto() -> None:
+    ours, text = race(render(made(f"pairs-{SHAPE}.pftrace", [BUILD / "generate", "perfetto", str(SHAPE)])), render(generated("pairs", SHAPE)))
+    show("Perfetto's track events / the same in JSON", ours.seconds, text.seconds, "s", 1)
+    show("peak memory / 24 B an interval + 64 MB", ours.megabytes, 24 * SHAPE / 2e6 + 64, "MB", 1)
+
+
+def database() -> None:
+    """An export of Nsight Systems: half of its rows are launches on four threads, and half their kernels."""
+    if not present("sqlite3", shutil.which("sqlite3")):
+        return
+    path = DATA / f"nsys-{SHAPE}.sqlite"
+    tables = {
+        "CUPTI_ACTIVITY_KIND_RUNTIME": {
+            "start": "value * 5000", "end": "value * 5000 + 2000 + value * 7919 % 1000",
+            "globalTid": "(1 << 24) + 1 + value % 4", "correlationId": "value", "nameId": "0",
+        },
+        "CUPTI_ACTIVITY_KIND_KERNEL": {
+            "start": "value * 5000 + 4000", "end": "value * 5000 + 9000 + value * 104729 % 9000", "globalPid": "1 << 24",
+            "correlationId": "value", "deviceId": "0", "streamId": "7 + value % 4", "shortName": "1 + value % 50",
+            "demangledName": "1 + value % 50", **{side + axis: "8" for side in ("grid", "block") for axis in "XYZ"},
+        },
+    }
+    script = ["CREATE TABLE StringIds(id INTEGER PRIMARY KEY, value)", "INSERT INTO StringIds VALUES (0, 'cudaLaunchKernel')"]
+    script.append("INSERT INTO StringIds SELECT value, 'kernel_' || value FROM generate_series(1, 50)")
+    for table, columns in tables.items():
+        values = ", ".join(f'{value} AS "{column}"' for column, value in columns.items())
+        script.append(f"CREATE TABLE {table} AS SELECT {values} FROM generate_series(1, {SHAPE // 2})")
+    if not path.exists():
+        (DATA / "partial").unlink(missing_ok=True)
+        subprocess.run(["sqlite3", DATA / "partial", ";".join(script)], check=True)
+        (DATA / "partial").rename(path)
+    sums = {table: ", ".join(f'max("{column}")' for column in columns) for table, columns in tables.items()}
+    ours, scan = race(render(path), ["sqlite3", path, ";".join(f"SELECT {sums[table]} FROM {table}" for table in sums)], runs=3)
+    show("Nsight's rows to a PNG / sqlite3 scanning the columns", ours.seconds, scan.seconds, "s", 1.5)
+    show("peak memory / 24 B an interval + 64 MB", ours.megabytes, 24 * SHAPE / 1e6 + 64, "MB", 1)
+
+
 def ranks_folder(ranks: int, rows: int) -> Path:
     folder = DATA / f"ranks-{ranks}x{rows}"
     folder.mkdir(exist_ok=True)
@@ -567,7 +604,7 @@ def check_forecasts(command: Command, case: dict[str, Any]) -> None:
     for name, count, perf_events in (ways[0], 2, 1), (ways[1], 2, 0), ("one.lanes", 1, 1):
         run_once(on_cores(count, ["env", f"LANEVIEW_PERF_EVENTS={perf_events}", *run("record", "-o", name, "--", *slow)]))
     results = [report("explain", way) for way in ways]
-    causes = [next((c for c in r["causes"] if c["gain_ns"] > 0.05 * r["elapsed_ns"]), {"type": None, "gain_ns": 0}) for r in results]
+    causes: list[dict[str, Any]] = [next((c for c in r["causes"] if c["gain_ns"] > 0.05 * r["elapsed_ns"]), {"type": None, "gain_ns": 0}) for r in results]
     found = {f"{cause['type']} in {cause['kind']}" if cause["type"] else "no cause" for cause in causes}
     right = found == {f"{case['type']} in {case['function']}" if case["type"] else "no cause"}
     print(f"{case['source']}: {', '.join(sorted(found))}: {'ok' if right else 'MISSED'}")
@@ -618,8 +655,8 @@ def record() -> None:
 
 
 SECTIONS: list[Callable[[], None]] = [
-    load, frames, release, shapes, growth, swift, diderot, ghc, tau, chrome, pytorch, compare, otf2, cores, pack, billion, remote,
-    follow, mpi, record, forecasts,
+    load, frames, release, shapes, growth, swift, diderot, ghc, tau, chrome, pytorch, compare, otf2, perfetto, database,
+    cores, pack, billion, remote, follow, mpi, record, forecasts,
 ]
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 /* generate.c - writes realistic traces of any size to standard output. The same arguments give the same bytes.
  *   generate pool ROWS plain|one-lane|random|bursts|names|lanes
- *   generate tasks|diderot|ghc|chrome|pairs|flows|kineto EVENTS
+ *   generate tasks|diderot|ghc|chrome|pairs|perfetto|flows|kineto EVENTS
  *   generate tau RANKS
  *   generate run RANKS TASKS FOLDER      a SWIFT run's files, with that many tasks for each rank, into the
  * folder */
@@ -373,6 +373,57 @@ static void write_pairs(uint64_t events) {
     fputs("{}]\n", stdout);
 }
 
+struct message {
+    uint8_t bytes[120];
+    size_t size;
+};
+
+static void add_varint(struct message *message, uint64_t value) {
+    for (; value > 0x7F; value >>= 7)
+        message->bytes[message->size++] = (uint8_t)(value | 0x80);
+    message->bytes[message->size++] = (uint8_t)value;
+}
+
+static void add_number(struct message *message, uint64_t field, uint64_t value) {
+    add_varint(message, field << 3);
+    add_varint(message, value);
+}
+
+static void add_bytes(struct message *message, uint64_t field, const void *bytes, size_t size) {
+    add_varint(message, field << 3 | 2);
+    add_varint(message, size);
+    memcpy(message->bytes + message->size, bytes, size);
+    message->size += size;
+}
+
+static void put_packet(struct message packet, uint64_t field, const struct message *inner) {
+    struct message whole = {0};
+    add_bytes(&packet, field, inner->bytes, inner->size);
+    add_bytes(&whole, 1, packet.bytes, packet.size);
+    fwrite(whole.bytes, 1, whole.size, stdout);
+}
+
+/* The events of write_pairs as Perfetto's track events, with a sequence for each thread. */
+static void write_perfetto(uint64_t events) {
+    static const char *const NAMES[] = {"step", "solve", "smooth", NULL, "restrict", NULL, NULL, NULL};
+    for (uint64_t thread = 0; thread < 16; thread++) {
+        struct message ids = {0}, track = {0};
+        add_number(&ids, 1, 100 + thread / 8), add_number(&ids, 2, 200 + thread);
+        add_number(&track, 1, 1 + thread), add_bytes(&track, 4, ids.bytes, ids.size);
+        put_packet((struct message){0}, 60, &track);
+    }
+    for (uint64_t i = 0; i < events / 128 * 128; i++) {
+        uint64_t place = i % 8, thread = i / 8 % 16;
+        struct message packet = {0}, event = {0};
+        add_number(&packet, 8, 1000000000 + i / 128 * 40000 + place * 5000 + hash(i) % 4000);
+        add_number(&packet, 10, 1 + thread);
+        add_number(&event, 9, NAMES[place] ? 1 : 2), add_number(&event, 11, 1 + thread);
+        if (NAMES[place])
+            add_bytes(&event, 22, "app", 3), add_bytes(&event, 23, NAMES[place], strlen(NAMES[place]));
+        put_packet(packet, 11, &event);
+    }
+}
+
 /* Each four events are a span, a message from it to another process, and a counter's value. */
 static void write_flows(uint64_t events) {
     fputs("[\n", stdout);
@@ -483,6 +534,8 @@ int main(int argc, char **argv) {
         write_chrome(size);
     else if (!strcmp(argv[1], "pairs"))
         write_pairs(size);
+    else if (!strcmp(argv[1], "perfetto"))
+        write_perfetto(size);
     else if (!strcmp(argv[1], "flows"))
         write_flows(size);
     else if (!strcmp(argv[1], "kineto"))

@@ -163,7 +163,7 @@ class Producers(Case):
             self.assertEqual(nodes, {("request",): 27, ("request", "query"): 18, ("request", "render"): 6})
 
     def test_rocprofv3s_json_is_named(self):
-        self.refused("--output-format otf2", "stats", MADE / "rocprofv3_results.json")
+        self.refused("--output-format rocpd", "stats", MADE / "rocprofv3_results.json")
 
     def test_memory_has_curves_and_peaks(self):
         def allocation(ts, device, allocated, reserved):

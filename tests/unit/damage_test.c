@@ -23,6 +23,7 @@ static const struct sample_file {
     {DATA "chrome/node-workers.json"},
     {DATA "pytorch/simulated/rank0.json"},
     {DATA "faults/producers/node.cpuprofile"},
+    {DATA "perfetto/everything.pftrace"},
     {DATA "stored/stages.events"},
     {DATA "perf/stages.data"},
     {DATA "awkward/three-members.json.gz"},

@@ -197,10 +197,10 @@ class Gl(Basics, WindowCase):
         self.do("key Escape slash d period t Return")
         self.copies("dot,  tic/toc =  20.000 / 20.000")
         self.do("key Escape Escape Tab Tab")
-        self.until(lambda: self.do("key Home mousemove 1000 175 click 1") or self.listing()[1] != 101)
+        self.until(lambda: self.do("key Home mousemove 1000 175 click 1") or self.listing()[0] > 0)
         cause = self.json("explain", self.simple())["causes"][0]
         start, end = cause["start_ns"] / MS, cause["end_ns"] / MS
-        self.assertAlmostEqual(self.listing()[1], end + 0.6 * (end - start), 3)
+        self.assertAlmostEqual(self.listing()[0], start - 0.6 * (end - start), 3)
 
     def test_steps_change_and_a_reload_keeps_the_view(self):
         run = shutil.copytree(RANKS, self.tmp / "run")

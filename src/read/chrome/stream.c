@@ -130,7 +130,7 @@ static void read_member(struct stream *stream, const char *bytes, size_t size) {
         size_t passed = (size_t)(at - bytes) + (events || inner);
         if (slice_is(key, "rocprofiler-sdk-tool"))
             stream->progress->stranger =
-                "rocprofv3's own JSON, which laneview does not read; record with --output-format otf2";
+                "rocprofv3's own JSON, which laneview does not read; record with --output-format rocpd";
         if (slice_is(key, "distributedInfo"))
             read_rank(stream);
         else

@@ -105,8 +105,8 @@ static void show_samples(struct v8_profile *profile, uint32_t lane, bool alone) 
     struct builder *builder = profile->builder;
     struct pairer pairer = {.builder = builder, .lane = lane};
     id_vec path = {0};
-    uint32_t kinds[MOST_DEPTH],
-        engine = alone ? NO_ID : builder_known_kind(builder, "(program)", strlen("(program)"));
+    uint32_t kinds[MOST_DEPTH] = {0},
+             engine = alone ? NO_ID : builder_known_kind(builder, "(program)", strlen("(program)"));
     int64_t length_ns = 0, end_ns = 0;
     vec_each (sample, &profile->samples) {
         place_node(profile, (uint32_t)sample->index, &path);

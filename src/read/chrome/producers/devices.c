@@ -3,6 +3,7 @@
 #include "read/chrome/producers/collectives.h"
 #include "read/chrome/producers/kineto.h"
 #include "read/chrome/producers/merged.h"
+#include "read/launches.h"
 
 static bool number_in(struct slice args, const char *name, int64_t *number) {
     return json_number(json_member(args, name), 0, number);
@@ -66,24 +67,6 @@ static const struct device_note *call_of(const struct chrome *chrome, int64_t nu
     size_t index = note_from(&chrome->calls, number);
     return index < chrome->calls.count && chrome->calls.at[index].number == number ? &chrome->calls.at[index]
                                                                                    : NULL;
-}
-
-/* A copy to or from pageable memory keeps its caller until the stream has come to it, even if the call is an
- * asynchronous one. ROCm does not say whether the host's memory is pageable, but then the call outlasts its
- * copy. */
-static void add_launch(struct chrome *chrome, const struct device_note *call, const struct device_note *work) {
-    const struct trace *trace = chrome->builder->trace;
-    builder_edge(chrome->builder,
-                 edge_between(EDGE_LAUNCH, call->lane, call->span.start_ns, work->lane, work->span.start_ns));
-    if (kind_meaning(trace, work->kind).part != PART_COPY || call->span.end_ns <= work->span.start_ns) return;
-    const char *name = trace->kinds.at[work->kind].name;
-    if (!strstr(name, "Pageable") && (!strstr(name, "Host") || call->span.end_ns < work->span.end_ns)) return;
-    int64_t done_ns = min64(work->span.end_ns, call->span.end_ns);
-    bool waits = meaning_blocks(kind_meaning(trace, call->kind));
-    if (done_ns > call->span.start_ns)
-        builder_edge(chrome->builder,
-                     edge_with_stall(edge_between(EDGE_SYNC, work->lane, done_ns, call->lane, done_ns),
-                                     waits ? 0 : done_ns - call->span.start_ns));
 }
 
 /* The last to end of all that had to be done before the stream could take work of that number. */
@@ -172,7 +155,9 @@ void devices_end_cycle(struct chrome *chrome, struct span good) {
         device_notes_sort(&chrome->threads.at[id].work, good, compare_notes);
         vec_each (work, &chrome->threads.at[id].work) {
             const struct device_note *call = call_of(chrome, work->number);
-            if (call) add_launch(chrome, call, work);
+            if (call)
+                launch_link(chrome->builder, call->lane, (struct interval){call->span, call->kind}, work->lane,
+                            (struct interval){work->span, work->kind});
         }
     }
     vec_sort(&chrome->device_waits, compare_waits);
