@@ -178,6 +178,22 @@ class Producers(Case):
             self.assertEqual(rows, {"GPU 1 allocated": (700, 50, ["linear", "addmm"]), "GPU 1 reserved": (1024, 1024, ["linear", "addmm"]), "CPU allocated": (9, 9, ["relu"])})
         self.assertEqual(self.json("stats", path, "--from", "50us")["memory"][0]["peak_bytes"], 50)
 
+    def test_a_pools_handler_waits_and_a_thread_that_only_waits_is_not_called_busy(self):
+        path = self.threads([("work (/a.py:1)", 0, 100)], [("Pool._handle_tasks (/lib/multiprocessing/pool.py:527)", 0, 100)])
+        self.assertEqual(self.json("stats", path)["useful_ns"], 100 * MS)
+        self.assertNotIn("are busy", " ".join(self.call("explain", path).stdout.split()))
+
+    def test_a_second_profile_in_one_file_is_not_dropped_in_silence(self):
+        text = (MADE / "node.cpuprofile").read_text()
+        self.warns("what follows the profile", self.json("stats", self.write("a.cpuprofile", text + text)))
+        self.assertEqual(self.json("stats", self.write("a.cpuprofile", text + "\r\n"))["warnings"], [])
+
+    def test_steps_on_the_path_are_joined_whatever_their_numbers(self):
+        for name, number in ("old", 2), ("new", 8):
+            self.chrome([], [dict(ph="X", cat="user_annotation", name=f"ProfilerStep#{number}", pid=1, tid=1, ts=0, dur=100 * number)]).rename(self.tmp / name)
+        result = self.json("compare", "old", "new")
+        self.assertEqual((result["added"], result["removed"]), ([], []))
+
     def test_totals_by_an_argument(self):
         spans = [("mm", 0, 10, [[8, 8]]), ("mm", 10, 30, [[64, 8]]), ("add", 40, 5, [[8, 8]])]
         path = self.chrome([("other", 1, 50, 60)], [dict(ph="X", name=n, pid=1, tid=1, ts=ts, dur=dur, args={"Input Dims": dims}) for n, ts, dur, dims in spans])

@@ -145,10 +145,11 @@ bool path_shares(const struct path *path, path_share_vec *shares) {
     size_t kept = 0;
     for (size_t i = 0; i < shares->count; i++)
         if (shares->at[i].path_ns)
-            shares->at[kept++] =
-                (struct path_share){i < DOINGS ? NAMES[i] : trace->kinds.at[i - DOINGS].name,
-                                    i < DOINGS ? NAMES[i] : kind_label(trace, (uint32_t)(i - DOINGS)),
-                                    shares->at[i].path_ns, i < DOINGS ? (enum doing)i : DOING_WORK};
+            shares->at[kept++] = (struct path_share){
+                i < DOINGS ? NAMES[i] : trace->kinds.at[i - DOINGS].name,
+                i < DOINGS ? NAMES[i] : kind_label(trace, (uint32_t)(i - DOINGS)), shares->at[i].path_ns,
+                i < DOINGS ? (enum doing)i : DOING_WORK,
+                i >= DOINGS && kind_meaning(trace, (uint32_t)(i - DOINGS)).part == PART_STEP};
     shares->count = kept;
     vec_sort(shares, compare_shares);
     return true;

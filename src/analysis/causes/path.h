@@ -53,6 +53,7 @@ struct path_share {
     const char *name, *label; /* whole, and for display */
     int64_t path_ns;
     enum doing doing; /* DOING_WORK for any kind */
+    bool of_step;
 };
 typedef VEC(struct path_share) path_share_vec;
 

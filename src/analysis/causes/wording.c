@@ -10,7 +10,9 @@ struct label format_share(double share) {
 
 void subject_tell(struct subject subject, char *text, size_t size) {
     TELL("%.200s", subject.label);
-    if (subject.file && subject.line) TELL(" (%.100s:%u)", path_name(subject.file), subject.line);
+    if (!subject.file || !subject.line) return;
+    struct label place = label_printf("%.40s:%u)", path_name(subject.file), subject.line);
+    if (!strstr(subject.label, place.text)) TELL(" (%.100s:%u)", path_name(subject.file), subject.line);
 }
 
 void gain_tell_range(struct gain gain, const struct trace *trace, char *text, size_t size) {
@@ -131,7 +133,8 @@ void diagnosis_tell_doubt(const struct diagnosis *diagnosis, char *text, size_t 
         TELL("%sNo fix can be named for most of the time in which its threads do no work.%s%s", blank,
              diagnosis->findings.list.count ? " The largest loss: " : "",
              diagnosis->findings.list.count ? diagnosis->findings.list.at[0].text : "");
-    else if (!fixable && threads < graph->cores)
+    else if (!fixable &&
+             (threads < graph->cores || (threads == 1 && !graph->cores && trace_capacity(graph->trace) > 1)))
         TELL("%sIt has work for only %s thread%s at a time, so more cores help only if it is split among more.",
              blank, format_count(threads).text, plural(threads));
     else if (!fixable)

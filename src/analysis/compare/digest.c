@@ -69,7 +69,7 @@ static bool add_kinds(struct digest *digest, const struct trace *trace, const st
                 .covered_ns[totals->kinds.at[id].by_role[ROLE_THREAD].count ? ROLE_THREAD : ROLE_SUMMARY]);
     }
     vec_each (share, shares) {
-        struct digest_kind *kind = kind_named(digest, share->name, share->label, false);
+        struct digest_kind *kind = kind_named(digest, share->name, share->label, share->of_step);
         if (!kind) return false;
         kind->path_ns += share->path_ns;
         kind->stands_in = share->doing != DOING_WORK;

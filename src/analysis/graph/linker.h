@@ -60,7 +60,7 @@ struct linker {
     atomic_bool failed;
 };
 
-#define LINKER_PUSH(linker, vec, ...) (void)(vec_push(vec, __VA_ARGS__) || ((linker)->failed = true))
+#define LINKER_PUSH(linker, vec, ...) (vec_push(vec, __VA_ARGS__) ? (void)0 : (void)((linker)->failed = true))
 
 static inline void linker_note(struct linker *linker, timed_index_vec *list, int64_t time_ns, size_t index) {
     LINKER_PUSH(linker, list, (struct timed_index){time_ns, index});

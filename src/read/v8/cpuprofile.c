@@ -53,6 +53,12 @@ static bool read_file(struct load *load, struct input *input, uint32_t group) {
         builder_warn(builder, "%s: byte %td: the profile is cut short or damaged, and the rest is lost",
                      source->name, end - text);
     }
+    const char *rest = *end == '}' ? json_skip(end + 1) : text + size;
+    if (any && rest < text + size)
+        builder_warn(
+            builder,
+            "%s: byte %td: what follows the profile is left out; give each profile as a file of its own",
+            source->name, rest - text);
     if (!any)
         error_set(&load->error,
                   *end == '}'

@@ -25,7 +25,7 @@ void memory_note(struct chrome *chrome, uint32_t thread, const struct chrome_eve
         double bytes;
         char key[CHROME_KEY_BYTES];
         if (!json_real(json_member(event->args, KEYS[i]), &bytes) ||
-            (i && !bytes &&
+            (i && bytes == 0 &&
              dict_find(&chrome->counter_ids, key,
                        chrome_key(key, process, slice_of(device.text), slice_of(KEYS[i]))) == NO_ID))
             continue;
