@@ -104,8 +104,10 @@ void losses_add_nodes(struct losses *losses) {
         if (!lane_works(lane) || (graph->has_devices && graph->lanes.at[id].feeds)) continue;
         struct episode fine = {.team = graph->trace->slots.at[lane->slot].team};
         uint32_t fine_kind = NO_ID;
-        each_node(node, graph, id) if (!node->waits) add_work(losses, node, &fine, &fine_kind);
-        else if (node->kind != NO_ID) add_wait(losses, node, fine.team);
+        each_node(node, graph, id) {
+            if (!node->waits) add_work(losses, node, &fine, &fine_kind);
+            if (node->waits && node->kind != NO_ID) add_wait(losses, node, fine.team);
+        }
         if (fine.intervals > 1) losses_add(losses, SYMPTOM(FINDING_GRANULARITY, fine_kind), fine);
     }
     for (size_t id = graph->nodes.count - 1; id-- > 0 && graph->nodes.at[id].lane == NO_ID;)

@@ -28,10 +28,11 @@ void path_free(struct path *path);
 /* The stretch that holds the time, or the nearest. There must be one. */
 const struct stretch *path_stretch_at(const struct path *path, int64_t time_ns);
 
-/* NOLINTNEXTLINE(bugprone-macro-parentheses): a declarator */
+/* NOLINTBEGIN(bugprone-macro-parentheses): a declarator */
 #define each_path_node(node, stretch)                                                                          \
     for (const struct graph_node *node = (stretch)->first; node && node->start_ns < (stretch)->span.end_ns;    \
          node++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 enum doing { DOING_WORK, DOING_CALL, DOING_FLIGHT, DOING_NOTHING, DOING_UNRECORDED, DOING_RUNNABLE, DOINGS };
 

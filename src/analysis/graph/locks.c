@@ -172,7 +172,7 @@ static void follow_hold(struct locking *locking, struct hold *hold) {
     uint32_t number = (uint32_t)(hold - linker->holds.at) + 1;
     if (!hold->reads)
         lock->writer = number;
-    else if (lock->reader <= lock->writer || linker->holds.at[lock->reader - 1].span.end_ns < hold->span.end_ns)
+    else if (lock->reader <= lock->writer || (hold - (number - lock->reader))->span.end_ns < hold->span.end_ns)
         lock->reader = number;
 }
 
@@ -212,7 +212,8 @@ void linker_add_locks(struct linker *linker) {
         follow_hold(&locking, hold);
     for (size_t i = linker->holds.count; i-- > 0 && !linker->failed;) {
         struct hold *hold = &linker->holds.at[i];
-        if (hold->lock == NO_ID || hold->wait == NO_ID || linker->waits.at[hold->wait].semaphore != NO_ID)
+        if (hold->lock >= locking.locks.count || hold->wait == NO_ID ||
+            linker->waits.at[hold->wait].semaphore != NO_ID)
             continue;
         struct lock *lock = &locking.locks.at[hold->lock];
         struct wait *wait = &linker->waits.at[hold->wait];

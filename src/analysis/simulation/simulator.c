@@ -320,7 +320,7 @@ static bool start(struct simulator *simulator) {
     int64_t cores = simulator->edit->cores ? simulator->edit->cores : graph->cores;
     bool competes = simulator->edit->shares || (cores && (int64_t)graph->lanes.count > cores);
     simulator->threads = allocate(graph->lanes.count, sizeof *simulator->threads);
-    simulator->nodes = malloc((graph->nodes.count + 1) * sizeof *simulator->nodes);
+    simulator->nodes = allocate(graph->nodes.count, sizeof *simulator->nodes);
     simulator->semaphores = allocate(graph->semaphores.count, sizeof *simulator->semaphores);
     simulator->taken = allocate(graph->queues.count, sizeof *simulator->taken);
     simulator->cores = competes ? allocate(graph->sets.count, sizeof *simulator->cores) : NULL;

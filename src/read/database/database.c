@@ -71,7 +71,8 @@ bool database_open(struct database *database, struct load *load, struct input *i
     if (!source) return false;
     database->name = builder_path(&load->builder, source->name);
     size_t size;
-    source_peek(source, 1, &size); /* which finds out whether it is compressed */
+    const char *head = source_peek(source, 1, &size); /* which finds out whether it is compressed */
+    if (size >= 18) database->page_bytes = (uint8_t)head[16] << 8 | (uint8_t)head[17] << 16;
     bool plain = source->regular && !source->decoder && strcmp(input->path, "-"),
          ready = plain || copy_to_file(database, source);
     char uri[3 * PATH_MAX + 32] = "file:", log[PATH_MAX + 8];
@@ -84,12 +85,21 @@ bool database_open(struct database *database, struct load *load, struct input *i
         builder_warn(&load->builder,
                      "%s is still open in another program, and what is only in its write-ahead log is left out",
                      database->name);
+    if (plain) database->uncounted_bytes = max64(source->file_size - source->file_bytes, 0);
     load_close(load, source);
     return ready && connect_to(database, &database->scans, uri) &&
            connect_to(database, &database->lookups, uri);
 }
 
+/* Towards the load's progress. */
+static void count_bytes(struct database *database, int64_t bytes) {
+    bytes = min64(bytes, database->uncounted_bytes);
+    database->uncounted_bytes -= bytes;
+    database->load->closed_bytes += bytes;
+}
+
 void database_close(struct database *database) {
+    count_bytes(database, INT64_MAX);
     for (sqlite3_stmt *statement;
          database->lookups.sqlite && (statement = sqlite3_next_stmt(database->lookups.sqlite, NULL));)
         sqlite3_finalize(statement);
@@ -151,6 +161,7 @@ struct scanning {
     sqlite3_stmt *statement;
     int columns, status;
     int64_t rows;
+    struct rows *filling;
 };
 
 /* The value of a text is where it begins among the texts, each of which is ended by a NUL. */
@@ -158,28 +169,54 @@ struct rows {
     int64_t values[ROWS_A_PART * MOST_COLUMNS];
     size_t count;
     char_vec texts;
+    int pages; /* that were read for them */
+    bool failed;
 };
+
+/* A function in the query gets a row's values at once, while each column of a result costs a call with checks.
+ */
+static void keep_row(sqlite3_context *context, int count, sqlite3_value **values) {
+    const struct scanning *scanning = sqlite3_user_data(context);
+    struct rows *rows = scanning->filling;
+    int numbers = count - scanning->scan.has_text;
+    int64_t *kept = rows->values + rows->count * (size_t)count;
+    for (int i = 0; i < numbers; i++)
+        kept[i] = sqlite3_value_type(values[i]) <= SQLITE_FLOAT ? sqlite3_value_int64(values[i]) : SQL_NULL;
+    if (!scanning->scan.has_text) return;
+    const char *text = (const char *)sqlite3_value_text(values[numbers]);
+    kept[numbers] = text ? (int64_t)rows->texts.count : SQL_NULL;
+    rows->failed |= text && !vec_append(&rows->texts, text, strlen(text) + 1);
+}
+
+/* The query, with its columns handed to keep_row. It frees the text. */
+static sqlite3_stmt *prepare_scan(struct scanning *scanning, char *query) {
+    const struct connection *connection = &scanning->database->scans;
+    sqlite3_stmt *plain = query ? prepare(connection, sqlite3_mprintf("%s", query)) : NULL, *statement = NULL;
+    char names[8 * MOST_COLUMNS] = "";
+    scanning->columns = sqlite3_column_count(plain);
+    sqlite3_finalize(plain);
+    for (int i = 0; i < scanning->columns; i++)
+        text_append(names, sizeof names, "%sc%d", i ? ", " : "", i);
+    if (plain && !sqlite3_create_function(connection->sqlite, "keep_row", -1, SQLITE_UTF8 | SQLITE_DIRECTONLY,
+                                          scanning, keep_row, NULL, NULL))
+        statement = prepare(
+            connection, sqlite3_mprintf("WITH q(%s) AS (%s) SELECT keep_row(%s) FROM q", names, query, names));
+    sqlite3_free(query);
+    return statement;
+}
 
 static enum split read_rows(void *context, struct input_part *part) {
     static const char PADDING[TEXT_PADDING];
     struct scanning *scanning = context;
     struct rows *rows = part->state;
-    int numbers = scanning->columns - scanning->scan.has_text;
-    int64_t *value = rows->values;
+    scanning->filling = rows;
     rows->count = rows->texts.count = 0;
-    for (; rows->count < ROWS_A_PART && rows->texts.count < MAX_EVENT_BYTES && scanning->status == SQLITE_ROW &&
-           (scanning->status = sqlite3_step(scanning->statement)) == SQLITE_ROW;
-         rows->count++) {
-        for (int i = 0; i < numbers; i++) {
-            sqlite3_value *own = sqlite3_column_value(scanning->statement, i);
-            *value++ = sqlite3_value_type(own) <= SQLITE_FLOAT ? sqlite3_value_int64(own) : SQL_NULL;
-        }
-        if (!scanning->scan.has_text) continue;
-        struct slice text = text_at(scanning->statement, numbers);
-        *value++ = text.at ? (int64_t)rows->texts.count : SQL_NULL;
-        part->batch.failed |= text.at && !vec_append(&rows->texts, text.at, text.size + 1);
-    }
-    part->batch.failed |= !vec_append(&rows->texts, PADDING, sizeof PADDING);
+    while (rows->count < ROWS_A_PART && rows->texts.count < MAX_EVENT_BYTES && scanning->status == SQLITE_ROW &&
+           (scanning->status = sqlite3_step(scanning->statement)) == SQLITE_ROW)
+        rows->count++;
+    part->batch.failed |= rows->failed || !vec_append(&rows->texts, PADDING, sizeof PADDING);
+    sqlite3_db_status(scanning->database->scans.sqlite, SQLITE_DBSTATUS_CACHE_MISS, &rows->pages, &(int){0},
+                      true);
     scanning->rows += (int64_t)rows->count;
     return rows->count && load_progress(scanning->database->load) ? SPLIT_PART : SPLIT_END;
 }
@@ -187,6 +224,7 @@ static enum split read_rows(void *context, struct input_part *part) {
 static void visit_rows(void *context, struct input_part *part) {
     const struct scanning *scanning = context;
     const struct rows *rows = part->state;
+    count_bytes(scanning->database, rows->pages * scanning->database->page_bytes);
     for (size_t i = 0; i < rows->count && !scanning->database->load->builder.stopped; i++) {
         struct database_row row = {rows->values + i * (size_t)scanning->columns};
         int64_t place = row.values[scanning->columns - 1];
@@ -205,10 +243,9 @@ void database_scan(struct database *database, struct database_scan scan, const c
     struct load *load = database->load;
     va_list arguments;
     va_start(arguments, format);
-    struct scanning scanning = {database, scan, prepare(&database->scans, sqlite3_vmprintf(format, arguments)),
-                                .status = SQLITE_ROW};
+    struct scanning scanning = {database, scan, .status = SQLITE_ROW};
+    scanning.statement = prepare_scan(&scanning, sqlite3_vmprintf(format, arguments));
     va_end(arguments);
-    scanning.columns = sqlite3_column_count(scanning.statement);
     if (scanning.statement)
         schedule_parts(load,
                        &(struct part_reader){read_rows, NULL, visit_rows, NULL, free_rows, sizeof(struct rows),

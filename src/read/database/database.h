@@ -23,7 +23,8 @@ struct database {
     struct connection scans, lookups; /* which go on at once, on two threads */
     void *copy;                       /* of a file that is compressed or a pipe; or NULL */
     size_t size;
-    int64_t skipped; /* rows that made no sense */
+    int64_t page_bytes, uncounted_bytes; /* the latter are not yet part of the load's progress */
+    int64_t skipped;                     /* rows that made no sense */
 };
 
 /* False, with the load's error set, if it cannot be read. Close it either way. */

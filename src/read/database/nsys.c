@@ -23,8 +23,11 @@ uint32_t nsys_named(struct nsys *nsys, int64_t string, enum name_use use) {
     static const struct meaning MEANINGS[] = {[USE_SYSTEM_CALL] = {CLASS_WORK, PART_WRAPPER, SOURCE_FORMAT},
                                               [USE_RANGE] = {CLASS_WORK, PART_ANNOTATION, SOURCE_FORMAT},
                                               [USE_OVERHEAD] = {CLASS_OVERHEAD, PART_TRACER, SOURCE_FORMAT}};
+    struct recent_string *recent = &nsys->recent[((uint64_t)string * 8 + use) % COUNT_OF(nsys->recent)];
+    if (recent->id && recent->string == string) return recent->id - 1;
     uint32_t *id = dict_value(&nsys->named_ids, &nsys->named, ((int64_t[2]){string, use}), sizeof(int64_t[2]));
-    if (!builder_check(nsys->builder, id) || *id) return id ? *id - 1 : NO_ID;
+    if (!builder_check(nsys->builder, id)) return NO_ID;
+    if (*id) return (*recent = (struct recent_string){string, *id}).id - 1;
     struct label missing = label_printf("string %" PRId64, string);
     struct slice name = nsys_string(nsys, string);
     nsys->nameless += !name.at;

@@ -9,6 +9,10 @@ struct nsys {
     struct builder *builder;
     struct database *database;
     struct database_lookup strings;
+    struct recent_string {
+        int64_t string;
+        uint32_t id; /* 1 + it */
+    } recent[1024];  /* a use has its own places */
     struct dict named_ids;
     id_vec named;     /* 1 + the kind or the name, for a string and its use */
     bool_vec active;  /* lanes with more than calls of libc */

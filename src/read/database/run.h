@@ -68,10 +68,10 @@ int64_t run_shape(struct run *run, const int64_t sizes[3]);
 /* NO_ID if it has no lane yet. */
 uint32_t run_known_thread(const struct run *run, uint32_t process, int64_t tid);
 
-/* Adds a record to a thread's lane; with a number that is positive, as a call. */
-void run_add_host(struct run *run, uint32_t process, uint32_t lane, const int64_t *record, int64_t number);
+/* Adds a record to a lane of the process with that id; with a number that is positive, as a call. */
+void run_add_host(struct run *run, uint32_t id, uint32_t lane, const int64_t *record, int64_t number);
 /* NULL if there is none. Ask only when all of the process's have been added. */
-const struct run_call *run_call_of(struct run *run, uint32_t process, int64_t number);
+const struct run_call *run_call_of(struct run *run, uint32_t id, int64_t number);
 
 struct run_place {
     uint32_t process;

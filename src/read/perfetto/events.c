@@ -30,11 +30,11 @@ static uint32_t kind_of(const struct event *event) {
     struct perfetto *perfetto = event->perfetto;
     const struct packet *packet = event->packet;
     uint32_t generation = event->sequence->generation;
-    struct recent_name *recent = packet->name.at
-                                     ? NULL
-                                     : &perfetto->recent_names[(event->name_id + 61 * (uint64_t)generation) %
-                                                               COUNT_OF(perfetto->recent_names)];
-    if (recent && recent->id == event->name_id && recent->generation == generation && !packet->has_more)
+    struct recent_name *recent =
+        &perfetto
+             ->recent_names[(event->name_id + 61 * (uint64_t)generation) % COUNT_OF(perfetto->recent_names)];
+    if (!packet->name.at && recent->id == event->name_id && recent->generation == generation &&
+        !packet->has_more)
         return recent->kind;
     struct slice name = name_of(event);
     uint32_t kind = name.size ? builder_known_kind(perfetto->builder, name.at, name.size) : NO_ID;
@@ -46,7 +46,7 @@ static uint32_t kind_of(const struct event *event) {
                              : category          ? category->text
                                                  : NULL);
     }
-    if (recent) *recent = (struct recent_name){event->name_id, generation, kind};
+    if (!packet->name.at) *recent = (struct recent_name){event->name_id, generation, kind};
     return kind;
 }
 
@@ -213,7 +213,7 @@ void perfetto_take_event(struct perfetto *perfetto, struct sequence *sequence, c
         packet->event_has_more && !(packet->type && (packet->track || !packet->has_track) && sequence->track)
             ? wire_find(packet->event, 6)
             : (struct wire_field){0};
-    char phase = (char)wire_find(legacy.bytes, 2).value;
+    char phase = (char)(legacy.number ? wire_find(legacy.bytes, 2).value : 0);
     if (legacy.number) event.legacy = legacy.bytes;
     if (legacy.number && !event.name_id) event.name_id = wire_find(legacy.bytes, 1).value;
     if (!timed && (packet->stamped || !find_own_time(&event))) {

@@ -158,8 +158,15 @@ static struct wire_field parse_packet(struct packet *packet) {
 /* NULL when out of memory. */
 static struct packet *add_packet(struct packets *packets, struct slice text, int64_t offset,
                                  const char *fault) {
-    packets->failed |= !vec_push(&packets->list, (struct packet){text, offset, fault});
-    return packets->failed ? NULL : &vec_last(&packets->list);
+    static const struct packet
+        EMPTY; /* copying it is faster than the string instruction that would clear one */
+    if ((packets->failed |= !vec_reserve(&packets->list, packets->list.count + 1))) return NULL;
+    struct packet *packet = &packets->list.at[packets->list.count++];
+    memcpy(packet, &EMPTY, sizeof EMPTY);
+    packet->text = text;
+    packet->offset = offset;
+    packet->fault = fault;
+    return packet;
 }
 
 static void parse_unpacked(struct packets *packets, struct slice text, int64_t offset) {

@@ -50,7 +50,11 @@ static uint32_t track_by(struct perfetto *perfetto, const void *key, size_t size
 }
 
 uint32_t perfetto_track(struct perfetto *perfetto, uint64_t uuid) {
-    return track_by(perfetto, (uint64_t[2]){BY_UUID, uuid}, sizeof(uint64_t[2]));
+    struct recent_track *recent = &perfetto->recent_tracks[uuid % COUNT_OF(perfetto->recent_tracks)];
+    if (!recent->id || recent->uuid != uuid)
+        *recent = (struct recent_track){
+            uuid, 1 + track_by(perfetto, (uint64_t[2]){BY_UUID, uuid}, sizeof(uint64_t[2]))};
+    return recent->id - 1;
 }
 
 uint32_t perfetto_thread(struct perfetto *perfetto, int64_t pid, int64_t tid) {

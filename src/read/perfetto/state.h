@@ -82,6 +82,10 @@ struct perfetto {
         uint64_t id;
         uint32_t generation, kind;
     } recent_names[512];
+    struct recent_track {
+        uint64_t uuid;
+        uint32_t id; /* 1 + it */
+    } recent_tracks[64];
     VEC(struct process) processes;
     id_vec process_of_id, track_of_id; /* 1 + each */
     VEC(struct track) tracks;

@@ -16,8 +16,9 @@ struct wire_field {
     struct slice bytes; /* empty for any other type */
 };
 
-static inline bool wire_varint(struct slice *rest, uint64_t *value) {
+__attribute__((always_inline)) static inline bool wire_varint(struct slice *rest, uint64_t *value) {
     const uint8_t *bytes = (const uint8_t *)rest->at;
+    if (rest->size && *bytes < 0x80) return *value = *bytes, rest->at++, rest->size--, true;
     *value = 0;
     for (size_t i = 0; i < rest->size && i < 10; i++) {
         *value |= (uint64_t)(bytes[i] & 0x7F) << 7 * i;
@@ -27,7 +28,7 @@ static inline bool wire_varint(struct slice *rest, uint64_t *value) {
 }
 
 /* False at the end; or at a fault, and then some of the text is left. */
-static inline bool wire_next(struct slice *text, struct wire_field *field) {
+__attribute__((always_inline)) static inline bool wire_next(struct slice *text, struct wire_field *field) {
     struct slice rest = *text;
     uint64_t tag;
     if (!wire_varint(&rest, &tag) || tag < 8) return false;
