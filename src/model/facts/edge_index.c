@@ -18,16 +18,18 @@ static bool gather(struct indexing *indexing, enum end_order order) {
     const struct trace *trace = indexing->trace;
     bool enough = true;
     struct edge edge;
+    struct edge_end end;
     for (size_t id = 0; enough && id < edge_count(trace, indexing->partition); id++) {
         if (cancelled(indexing->cancel)) return false;
-        if (!stored_edge(trace, indexing->partition, id, &edge) ||
-            (indexing->keeps && !indexing->keeps(indexing->context, &edge)))
+        if (!stored_edge_end(trace, indexing->partition, id, order == BY_FROM_TIME || order == BY_FROM_ANCHOR,
+                             &end) ||
+            (indexing->keeps && !(stored_edge(trace, indexing->partition, id, &edge) &&
+                                  indexing->keeps(indexing->context, &edge))))
             continue;
-        const struct edge_end *end = order == BY_FROM_TIME || order == BY_FROM_ANCHOR ? &edge.from : &edge.to;
-        indexing->has_anchors |= end->anchor_ns != end->time_ns;
-        enough = vec_extend(&indexing->ends, (size_t)end->lane + 1) &&
-                 vec_push(&indexing->ends.at[end->lane],
-                          (struct timed_index){order < BY_FROM_ANCHOR ? end->time_ns : end->anchor_ns, id});
+        indexing->has_anchors |= end.anchor_ns != end.time_ns;
+        enough = vec_extend(&indexing->ends, (size_t)end.lane + 1) &&
+                 vec_push(&indexing->ends.at[end.lane],
+                          (struct timed_index){order < BY_FROM_ANCHOR ? end.time_ns : end.anchor_ns, id});
     }
     return enough;
 }

@@ -53,5 +53,8 @@ static inline struct edge edge_of_record(const int64_t *signed_record) {
 
 /* In stored time, and without the groups. False if it is lost. */
 bool stored_edge(const struct trace *trace, enum edge_partition partition, size_t id, struct edge *edge);
+/* The same for one end, which takes a third of the time. */
+bool stored_edge_end(const struct trace *trace, enum edge_partition partition, size_t id, bool from,
+                     struct edge_end *end);
 
 #endif

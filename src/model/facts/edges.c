@@ -45,6 +45,22 @@ bool stored_edge(const struct trace *trace, enum edge_partition partition, size_
     return read_stored(trace, partition, id, edge);
 }
 
+bool stored_edge_end(const struct trace *trace, enum edge_partition partition, size_t id, bool from,
+                     struct edge_end *end) {
+    const struct table *table = &facts_of(trace)->edges[partition];
+    if (table->mapping) { /* a file's edges are checked whole */
+        struct edge edge;
+        return stored_edge(trace, partition, id, &edge) && (*end = from ? edge.from : edge.to, true);
+    }
+    const struct block *block = table_locate(table, &id);
+    if (!block) return false;
+    end->lane =
+        (uint32_t)(block_field(block, EDGE_TO_LANE, id) + (from ? block_field(block, EDGE_FROM_LANE, id) : 0));
+    end->time_ns = block_field(block, EDGE_TO_TIME, id) + (from ? block_field(block, EDGE_FROM_TIME, id) : 0);
+    end->anchor_ns = end->time_ns + block_field(block, from ? EDGE_FROM_ANCHOR : EDGE_TO_ANCHOR, id);
+    return true;
+}
+
 static inline void shift(const struct trace *trace, struct edge_end *end) {
     end->group = trace->lanes.at[end->lane].group;
     end->time_ns += group_shift_ns(trace, end->group);
