@@ -3,8 +3,8 @@
 
 #include "base/text.h"
 #include "cli/gate.h"
+#include "cli/page.h"
 #include "cli/session.h"
-#include "report/page.h"
 #include "view/figures/differences.h"
 
 struct comparing {

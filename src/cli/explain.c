@@ -1,7 +1,7 @@
 /* explain.c - laneview explain and path: what holds up the run. */
 #include "base/text.h"
+#include "cli/page.h"
 #include "cli/session.h"
-#include "report/page.h"
 
 static void add_word(char *command, size_t size, const char *word) {
     bool plain =

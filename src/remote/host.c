@@ -94,7 +94,9 @@ static void wake(void *context) {
     eventfd_write(((struct host *)context)->wake, 1);
 }
 
+/* The client lets no host put line ends into its clipboard, where they could run a command. */
 static bool copy(void *context, const char *text) {
+    if (strchr(text, '\n')) return false;
     send_packet(context, PACKET_COPY, slice_of(text));
     return true;
 }

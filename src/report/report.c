@@ -5,7 +5,7 @@
 #include <stdarg.h>
 
 #include "base/text.h"
-#include "base/units.h"
+#include "report/tabulation.h"
 
 enum { HELD_ROWS = 2000, WIDEST_COLUMN = 56, TITLE_COLUMNS = 30 };
 
@@ -21,7 +21,7 @@ struct value v_real_duration(double ns) {
     return fabs(ns) < 0x1p62 ? v_duration(llround(ns)) : v_none();
 }
 
-static const char *for_people(struct value value, struct label *label) {
+const char *value_text(struct value value, struct label *label) {
     switch (value.type) {
     case VALUE_BLANK: return "";
     case VALUE_TEXT: return value.text;
@@ -159,14 +159,14 @@ void report_value(struct report *report, const char *key, const char *title, str
         write_plain(report, value);
     } else if (report->form == FORM_HTML && title) {
         write_element(report, "span class=\"name\"", title);
-        write_element(report, "span class=\"value\"", for_people(value, &label));
+        write_element(report, "span class=\"value\"", value_text(value, &label));
     } else if (report->form == FORM_MARKDOWN && title) {
         write_markdown(report, "- ", title, ": ");
-        write_markdown(report, "", for_people(value, &label), "\n");
+        write_markdown(report, "", value_text(value, &label), "\n");
     } else if (report->form == FORM_TEXT && title) {
         text_print(report->out, title);
         fprintf(report->out, "%*s", max_int(TITLE_COLUMNS - (int)text_columns(title), 2), "");
-        text_print(report->out, for_people(value, &label));
+        text_print(report->out, value_text(value, &label));
         fputc('\n', report->out);
         report->blank = false;
     }
@@ -190,7 +190,9 @@ void report_heading(struct report *report, const char *title) {
 void report_say(struct report *report, const char *format, ...) {
     char text[4096];
     FORMAT_INTO(text, format);
-    if (report->form == FORM_HTML)
+    if (report->form == FORM_TABLE)
+        report->failed |= !tabulation_add_paragraph(report->table, text);
+    else if (report->form == FORM_HTML)
         write_element(report, "p", text);
     else if (report->form == FORM_MARKDOWN)
         write_markdown(report, "", text, "\n\n");
@@ -244,6 +246,12 @@ void report_table_begin(struct report *report, const char *key, const char *titl
     report->skipping = report_for_people(report)
                            ? !title
                            : !key || (report->form == FORM_CSV && strcmp(key, report->csv_table));
+    if (report->form == FORM_TABLE) {
+        report->skipping |= !key || strcmp(key, report->csv_table);
+        for (size_t i = 0; !report->skipping && i < count; i++)
+            if (shows(report, i)) tabulation_add_column(report->table, fields[i].title, i);
+        return;
+    }
     if (report->skipping) return;
     report->csv_written = true;
     if (title && *title)
@@ -277,7 +285,13 @@ void report_row(struct report *report, const struct value *values) {
     static const char *const OPENERS[] = {"", "", "{", "<tr>", ""}, *const CLOSERS[] = {"", "\n", "}",
                                                                                         "</tr>\n", "|\n"};
     FILE *out = report->out;
+    struct row_target place = report->place;
+    report->place.type = TARGET_NONE;
     if (report->skipping) return;
+    if (report->form == FORM_TABLE) {
+        report->failed |= !tabulation_add_row(report->table, values, place);
+        return;
+    }
     if (report->form == FORM_JSON) json_member(report, NULL);
     if (report->form == FORM_MARKDOWN && !report->rows++) write_rule(report, values);
     fputs(OPENERS[report->form], out);
@@ -288,12 +302,12 @@ void report_row(struct report *report, const struct value *values) {
         if (report->form == FORM_JSON) fprintf(out, "%s\"%s\": ", shown++ ? ", " : "", report->fields[i].key);
         if (report->form == FORM_CSV && shown++) fputc(',', out);
         if (report->form == FORM_TEXT)
-            hold_cell(report, i, for_people(values[i], &label));
+            hold_cell(report, i, value_text(values[i], &label));
         else if (report->form == FORM_HTML)
             write_element(report, values[i].type == VALUE_TEXT ? "td class=\"text\"" : "td",
-                          for_people(values[i], &label));
+                          value_text(values[i], &label));
         else if (report->form == FORM_MARKDOWN)
-            write_markdown(report, "| ", for_people(values[i], &label), " ");
+            write_markdown(report, "| ", value_text(values[i], &label), " ");
         else
             write_plain(report, values[i]);
     }

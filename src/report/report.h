@@ -5,9 +5,10 @@
 
 #include <stdio.h>
 
+#include "base/units.h"
 #include "base/vec.h"
 
-enum form { FORM_TEXT, FORM_CSV, FORM_JSON, FORM_HTML, FORM_MARKDOWN };
+enum form { FORM_TEXT, FORM_CSV, FORM_JSON, FORM_HTML, FORM_MARKDOWN, FORM_TABLE };
 
 /* The type decides how people see a value; JSON and CSV have the plain number. */
 struct value {
@@ -80,6 +81,19 @@ struct value v_real(double real, int decimals);
 struct value v_percent(double share, int decimals);
 struct value v_real_duration(double ns);
 
+/* As people see it. It may be written into the label. */
+const char *value_text(struct value value, struct label *label);
+
+/* What a row is about, so that the window can go there. */
+struct row_target {
+    enum { TARGET_NONE, TARGET_KIND, TARGET_INTERVAL, TARGET_SPAN } type;
+    uint32_t id; /* of the kind or the lane */
+    uint32_t row;
+    struct span span;
+};
+
+struct tabulation;
+
 /* A field without a key is for people alone, and one without a title for programs alone. */
 struct field {
     const char *key, *title;
@@ -91,7 +105,9 @@ enum { MAX_REPORT_FIELDS = 24 };
 struct report {
     FILE *out;
     enum form form;
-    const char *csv_table; /* CSV holds one table: the one with this key */
+    const char *csv_table;    /* CSV and FORM_TABLE hold one table: the one with this key */
+    struct tabulation *table; /* which FORM_TABLE fills in place of writing */
+    struct row_target place;  /* of the next row; a report may set it */
 
     bool failed;      /* memory ran out */
     bool csv_written; /* there was such a table */

@@ -60,6 +60,16 @@ void report_diagnosis(struct report *report, const struct diagnosis *diagnosis, 
 void report_path(struct report *report, const struct path *path);
 void report_assumptions(struct report *report, const struct graph *graph, bool simulated);
 
+/* These four are the window's. The key of each one's table is "rows". */
+void report_interval(struct report *report, const struct trace *trace, const struct item *item,
+                     const atomic_bool *cancel);
+void report_hits(struct report *report, const struct trace *hits, const atomic_bool *cancel);
+void report_stretches(struct report *report, const struct path *path);
+/* A function's lines, with their shares of its samples. A file that is not where it was is looked for beside
+ * the input. */
+void report_source(struct report *report, const struct trace *trace, struct span range, uint32_t kind,
+                   const char *input);
+
 struct whatif {
     text_vec kinds;   /* the names of those that were changed */
     char change[900]; /* in words: with solve twice as fast */

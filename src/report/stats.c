@@ -67,6 +67,7 @@ static void report_kinds_of(struct report *report, const struct trace *trace, co
         struct sum sum = totals->kinds.at[entry->kind].by_role[role];
         int64_t self_ns = totals->kinds.at[entry->kind].self_ns;
         bool calls = !kind_is_sampled(kind);
+        report->place = (struct row_target){TARGET_KIND, (uint32_t)entry->kind};
         if (sum.count && (!brief || self_ns > capacity_ns / 1000))
             REPORT_ROW(report, v_kind(report, trace, (uint32_t)entry->kind),
                        v_text(CLASS_NAMES[kind->meaning.class]), v_only_if(calls, v_count(sum.count)),

@@ -2,6 +2,7 @@
 
 #include "view/input/perform.h"
 #include "view/panels/frame.h"
+#include "view/panels/pane_draw.h"
 #include "view/panels/panel_draw.h"
 #include "view/timeline/arrows.h"
 #include "view/timeline/bars.h"
@@ -23,17 +24,48 @@ void view_init(struct view *view, const struct theme *theme, enum purpose purpos
     document_init(&view->against);
     timeline_init(&view->against_timeline, &view->against);
     panel_init(&view->panel, &view->document);
+    view->pane = (struct pane){&view->document, .height = DEFAULT_PANE_PX};
     view->calls.document = &view->document;
     view->controls = (struct controls){.document = &view->document,
                                        .timeline = &view->timeline,
                                        .panel = &view->panel,
+                                       .pane = &view->pane,
                                        .sheet = &view->sheet,
                                        .calls = &view->calls,
                                        .theme = &view->theme,
                                        .pointer = {-1, -1}};
 }
 
+static void pair_up(struct view *view, bool paired) {
+    view->document.other = paired ? &view->against : NULL;
+    view->against.other = &view->document;
+    view->against.is_old = true;
+    view->against.questions.waker = view->document.questions.waker;
+    view->timeline.other = paired ? &view->against_timeline : NULL;
+    view->against_timeline.other = &view->timeline;
+}
+
+static void close_simulated(struct view *view) {
+    if (!view->simulated_from) return;
+    if (view->controls.document == &view->against) {
+        pair_follow(&view->against_timeline);
+        panel_reset(&view->panel);
+        view->panel.listed = false;
+    }
+    view->pane.document = view->panel.document = view->controls.document = &view->document;
+    view->controls.timeline = &view->timeline;
+    pair_reset(&view->timeline);
+    document_close(&view->against);
+    timeline_reset(&view->against_timeline, false);
+    pair_up(view, view->against.is_simulated = false);
+    viewport_set_extent(&view->timeline.viewport, view->simulated_from->extent_ns);
+    trace_release(view->simulated_from);
+    view->simulated_from = NULL;
+}
+
 void view_free(struct view *view) {
+    close_simulated(view);
+    pane_free(&view->pane);
     document_free(&view->document);
     timeline_free(&view->timeline);
     document_free(&view->against);
@@ -44,11 +76,12 @@ void view_free(struct view *view) {
 }
 
 void view_reset(struct view *view, bool keep_place) {
+    close_simulated(view);
     document_close(&view->document);
     timeline_reset(&view->timeline, keep_place);
     document_close(&view->against);
     timeline_reset(&view->against_timeline, keep_place);
-    view->panel.document = view->controls.document = &view->document;
+    view->pane.document = view->panel.document = view->controls.document = &view->document;
     view->controls.timeline = &view->timeline;
     if (!keep_place) pair_reset(&view->timeline);
     panel_reset(&view->panel);
@@ -108,13 +141,32 @@ void view_open_against(struct view *view, struct recording recording) {
 }
 
 void view_compare(struct view *view) {
-    view->document.other = &view->against;
-    view->against.other = &view->document;
-    view->against.is_old = true;
-    view->against.questions.waker = view->document.questions.waker;
-    view->timeline.other = &view->against_timeline;
-    view->against_timeline.other = &view->timeline;
+    pair_up(view, true);
     panel_choose_tab(&view->panel, TAB_DIFFERENCES);
+}
+
+/* The latest simulated run stands under the recorded one, and begins where its range does. */
+static void show_simulated(struct view *view) {
+    document_ask_simulation(&view->document);
+    const struct answer *answer = document_answer(&view->document, TOPIC_SIMULATION);
+    if (answer && view->simulated_from && answer->serial == view->simulation_serial) return;
+    close_simulated(view);
+    if (!answer) return;
+    view->simulation_serial = answer->serial;
+    view->simulated_from = trace_retain(answer->question.trace);
+    pair_up(view, view->against.is_simulated = true);
+    view_open_against(view, (struct recording){trace_retain(answer->forecast.trace)});
+    view->against.name = view->document.name;
+    struct span range = answer->question.range;
+    view->timeline.lead_ns = -range.start_ns;
+    view->against_timeline.lead_ns = range.start_ns;
+    view->timeline.wanted_row_px = view->timeline.scroll_px = 0;
+    view->document.finding.span = NO_TIME;
+    pair_follow(&view->timeline);
+    viewport_frame(
+        &view->timeline.viewport,
+        (struct span){range.start_ns, max64(range.end_ns, range.start_ns + answer->forecast.trace->extent_ns)},
+        0.005);
 }
 
 /* What was last highlighted in one run is highlighted in the other too. */
@@ -143,7 +195,9 @@ static void update_run(struct view *view, struct document *document, struct time
     struct interest interest = timeline_interest(timeline);
     interest.overview = view->purpose != FOR_FIGURE;
     interest.messages = tab->needs_messages && has_panel && document == view->panel.document;
-    interest.findings = tab->topic == TOPIC_FINDINGS && document == view->panel.document;
+    interest.findings =
+        (tab->topic == TOPIC_FINDINGS || (view->pane.open && view->pane.subject.tab == PANE_CAUSE)) &&
+        document == view->panel.document;
     interest.order = (enum kind_order)view->panel.order[TAB_KINDS];
     document_ask_figures(document, interest);
     layout_stack(timeline, list);
@@ -171,6 +225,7 @@ static void find_hovered(struct view *view) {
  * questions, and the answers the order of lanes and rows. */
 static struct frame update(struct view *view, struct draw_list *list) {
     struct controls *controls = &view->controls;
+    if (view->document.source) show_simulated(view);
     if (view->document.other) share_highlights(view);
     if (view->document.source) document_ask_filters(&view->document);
     if (view->against.source) document_ask_filters(&view->against);
@@ -190,11 +245,20 @@ static struct frame update(struct view *view, struct draw_list *list) {
                           .notice = view->controls.notice.text,
                           .typing = view->controls.typing,
                           .motion = view->controls.motion,
-                          .help_open = view->sheet.type == SHEET_HELP};
+                          .help_open = view->sheet.type == SHEET_HELP,
+                          .pane_open = view->pane.open};
     struct box rest = {0, 0, view->width, view->height};
     bool framed = rest.height >= PX(160);
     frame.title = box_cut_top(&rest, framed ? PX(36) : 0);
     frame.status = box_cut_bottom(&rest, framed ? PX(30) : 0);
+    struct pane *pane = &view->pane;
+    bool has_pane = pane->open && controls->document->shown && !controls->document->profile &&
+                    rest.height >= PX(3 * LEAST_PANE_PX);
+    if (has_pane)
+        pane->height = clamp_int(pane->height, LEAST_PANE_PX, (int)((float)rest.height / list->scale) * 2 / 3);
+    if (has_pane && !pane_tab_applies(pane->subject.tab, controls->document)) pane_choose_tab(pane, PANE_CAUSE);
+    struct box below = box_cut_bottom(&rest, has_pane ? PX(pane->height) : 0);
+    view->panel.brief = has_pane && pane->subject.tab == PANE_CAUSE;
     struct box panel =
         box_cut_right(&rest, view->panel.hidden || rest.width < PX(560)
                                  ? 0
@@ -202,10 +266,11 @@ static struct frame update(struct view *view, struct draw_list *list) {
     frame.toolbar = box_cut_top(&rest, view->purpose != FOR_FIGURE && rest.height >= PX(300) ? PX(28) : 0);
     struct box main = rest;
     if (view->document.other)
-        update_run(view, &view->against, &view->against_timeline, box_cut_top(&rest, rest.height / 2),
-                   panel.width, list);
+        update_run(view, &view->against, &view->against_timeline,
+                   (view->simulated_from ? box_cut_bottom : box_cut_top)(&rest, rest.height / 2), panel.width,
+                   list);
     update_run(view, &view->document, &view->timeline, rest, panel.width, list);
-    if (view->document.other && view->document.source)
+    if (document_has_old_run(&view->document) && view->document.source)
         document_ask_differences(&view->document, panel.width && view->panel.tab == TAB_DIFFERENCES);
     if (view->against.source) document_ask_tints(&view->against);
     if (view->document.source) {
@@ -216,6 +281,8 @@ static struct frame update(struct view *view, struct draw_list *list) {
     view->asks_for_frame = view->purpose == FOR_WINDOW && controls_follow_pointer(controls);
     find_hovered(view);
     panel_lay_out(&view->panel, panel, list, view->purpose);
+    if (controls->document->shown) document_ask_pane(controls->document, has_pane, pane->subject);
+    pane_lay_out(pane, below, list);
     sheet_lay_out(&view->sheet, controls->document, list);
     return frame;
 }
@@ -255,6 +322,7 @@ static void draw(const struct view *view, const struct frame *frame, const struc
         pair_draw_caption(timeline, canvas, timeline == leader);
     }
     panel_draw(&view->panel, canvas, leader->viewport.span);
+    pane_draw(&view->pane, canvas);
     frame_draw(frame, canvas);
     if (view->hovered_in && !dragging)
         tooltip_draw(view->hovered_in, canvas, &view->hovered, frame->status.y);

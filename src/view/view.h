@@ -16,7 +16,10 @@ struct view {
     struct document against; /* the old run, if two are compared */
     struct timeline against_timeline;
     uint32_t shared_revisions[2]; /* of the two highlights, when one was last made like the other */
+    struct trace *simulated_from; /* which the simulated run borrows from; NULL if none is shown */
+    uint32_t simulation_serial;
     struct panel panel;
+    struct pane pane;
     struct sheet sheet;
     struct calls calls;
     struct selection hovered;          /* what the pointer rests on, */

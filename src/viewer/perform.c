@@ -95,6 +95,21 @@ static void give_readout(struct viewer *viewer, bool copy) {
     if (output_is_free(viewer)) printer_print(&viewer->printer, text);
 }
 
+static void copy_pane(struct viewer *viewer) {
+    enum { MOST_ROWS = 10000 };
+    const struct pane *pane = &viewer->view.pane;
+    const struct tabulation *table = pane_table(pane);
+    char_vec text = {0};
+    error_set(&viewer->view.controls.notice,
+              !pane->area.height                    ? "The details are closed"
+              : !pane_write(pane, MOST_ROWS, &text) ? "Memory ran out"
+              : !viewer->desktop.copy(viewer->desktop.context, text.at)
+                  ? "The clipboard cannot be reached; over ssh it takes only one line"
+              : table && table->order.count > MOST_ROWS ? "Copied 10,000 rows, from the first in view"
+                                                        : "Copied the details");
+    vec_free(&text);
+}
+
 void viewer_perform(struct viewer *viewer, enum action action) {
     bool shown = viewer->view.document.shown;
     switch (action) {
@@ -111,6 +126,7 @@ void viewer_perform(struct viewer *viewer, enum action action) {
     case ACTION_COPY:
         if (shown) give_readout(viewer, action == ACTION_COPY);
         break;
+    case ACTION_COPY_PANE: copy_pane(viewer); break;
     case ACTION_LIST:
         if (shown) start_listing(viewer);
         break;

@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import time
 from collections import Counter
+from pathlib import Path
 
 from support import BUILD, DATA, LANEVIEW, POOL, RANKS, ROOT, Case
 
@@ -201,6 +202,30 @@ class Gl(Basics, WindowCase):
         cause = self.json("explain", self.simple())["causes"][0]
         start, end = cause["start_ns"] / MS, cause["end_ns"] / MS
         self.assertAlmostEqual(self.listing()[0], start - 0.6 * (end - start), 3)
+
+    def test_a_recording_leads_to_its_source_line_and_to_the_run_after_the_fix(self):
+        if not (BUILD / "liblaneview-record.so").exists():
+            self.skipTest("the recorder is built on x86-64 alone")
+        shutil.copytree(ROOT / "tests/programs", self.tmp / "code")
+        subprocess.run(["cc", "-O2", "-g", "-D_GNU_SOURCE", "-pthread", self.tmp / "code/stages.c", "-o", self.tmp / "stages"], check=True)
+        self.call("record", "-o", "run.lanes", "--", "./stages")
+        cause = self.json("explain", "run.lanes")["causes"][0]
+        source = (self.tmp / "code" / Path(cause["file"]).name).read_text().splitlines()
+
+        def details(*texts):
+            self.until(lambda: self.do("key ctrl+d") or all(text in self.tool("xclip", "-o", "-selection", "clipboard") for text in texts))
+
+        self.open("run.lanes")
+        self.do("key shift+d")
+        details(cause["text"], f"{cause['line']}\t{source[cause['line'] - 1]}\t")
+        before = self.listing()
+        self.do("key shift+f")
+        self.until(lambda: self.do("key y") or self.listing()[2] != before[2])
+        self.quits()
+        shutil.rmtree(self.tmp / "code")
+        self.open("run.lanes")
+        self.do("key shift+d")
+        details("is not here")
 
     def test_steps_change_and_a_reload_keeps_the_view(self):
         run = shutil.copytree(RANKS, self.tmp / "run")

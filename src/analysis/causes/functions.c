@@ -226,22 +226,28 @@ static uint32_t line_in_stack(const struct trace *trace, uint32_t stack, uint32_
     return 0;
 }
 
-uint32_t function_line(const struct graph *graph, uint32_t kind) {
-    const struct trace *trace = graph->trace;
+bool function_count_lines(const struct trace *trace, struct span range, uint32_t kind, line_count_vec *counts) {
     struct dict lines = {0};
-    int64_vec counts = {0};
-    uint32_t best = trace->kinds.at[kind].line;
-    int64_t most = 0;
-    for (uint32_t lane = 0; best && lane < trace->lanes.count; lane++)
-        for (size_t i = sample_seek(trace, lane, graph->range.start_ns),
-                    end = sample_seek(trace, lane, graph->range.end_ns);
-             i < end; i++) {
+    bool ok = true;
+    for (uint32_t lane = 0; ok && lane < trace->lanes.count; lane++)
+        for (size_t i = sample_seek(trace, lane, range.start_ns), end = sample_seek(trace, lane, range.end_ns);
+             ok && i < end; i++) {
             struct sample sample;
             uint32_t line = sample_at(trace, lane, i, &sample) ? line_in_stack(trace, sample.stack, kind) : 0;
-            int64_t *count = line ? dict_value(&lines, &counts, &line, sizeof line) : NULL;
-            if (count && ++*count > most) most = *count, best = line;
+            struct line_count *count = line ? dict_value(&lines, counts, &line, sizeof line) : NULL;
+            if (count) *count = (struct line_count){line, count->samples + 1};
+            ok = count || !line;
         }
     dict_free(&lines);
+    return ok;
+}
+
+uint32_t function_line(const struct graph *graph, uint32_t kind) {
+    struct line_count best = {graph->trace->kinds.at[kind].line};
+    line_count_vec counts = {0};
+    if (best.line && function_count_lines(graph->trace, graph->range, kind, &counts))
+        vec_each (count, &counts)
+            if (count->samples > best.samples) best = *count;
     vec_free(&counts);
-    return best;
+    return best.line;
 }

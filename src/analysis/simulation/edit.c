@@ -43,6 +43,17 @@ void edit_speed_up(struct edit *edit, const double *scales, const bool_vec *lane
     }
 }
 
+bool edit_speed_up_kind(struct edit *edit, uint32_t kind, double scale) {
+    size_t count = edit->graph->trace->kinds.count;
+    double *scales = allocate(count, sizeof *scales);
+    if (!scales) return false;
+    for (size_t id = 0; id < count; id++)
+        scales[id] = id == kind ? scale : -1;
+    edit_speed_up(edit, scales, NULL);
+    free(scales);
+    return true;
+}
+
 bool edit_deliver(struct edit *edit, uint32_t name) {
     const struct graph *graph = edit->graph;
     size_t groups = graph->trace->groups.count;

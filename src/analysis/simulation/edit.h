@@ -48,6 +48,8 @@ void edit_free(struct edit *edit);
  * innermost counts. Waits get shorter only through what they wait for, but for a sleep, a file, and a
  * communication call that is named itself. */
 void edit_speed_up(struct edit *edit, const double *scales, const bool_vec *lanes);
+/* The same for one kind on all lanes. */
+bool edit_speed_up_kind(struct edit *edit, uint32_t kind, double scale);
 /* Such messages arrive at once, and nobody idles while they are on their way to its process. */
 bool edit_deliver(struct edit *edit, uint32_t name);
 

@@ -4,6 +4,8 @@
 #include "model/filter/filter.h"
 
 void answer_free(struct answer *answer) {
+    trace_release(answer->forecast.trace);
+    tabulation_free(&answer->table);
     trace_release((struct trace *)answer->question.trace);
     trace_release(answer->filtered);
     hits_free(&answer->hits);
@@ -180,18 +182,24 @@ static bool predict(struct topic_state *state, struct answer *answer, const atom
     struct graph graph = {NULL};
     struct edit edit = {NULL};
     struct gain gain = {0};
-    double *scales = allocate(question->trace->kinds.count, sizeof *scales);
-    for (size_t kind = 0; scales && kind < question->trace->kinds.count; kind++)
-        scales[kind] = kind == question->kind ? 0.5 : -1;
-    bool known =
-        scales && graph_build(&graph, question->trace, question->range, cancel) && edit_start(&edit, &graph);
-    if (known) edit_speed_up(&edit, scales, NULL);
-    known = known && predict_gain(&(struct predictor){&graph, cancel}, &edit, &gain);
+    bool known = graph_build(&graph, question->trace, question->range, cancel) && edit_start(&edit, &graph) &&
+                 edit_speed_up_kind(&edit, question->kind, 0.5) &&
+                 predict_gain(&(struct predictor){&graph, cancel}, &edit, &gain);
     answer->gain_ns = gain.ns;
     edit_free(&edit);
     graph_free(&graph);
-    free(scales);
     return known;
+}
+
+static bool simulate_change(struct topic_state *state, struct answer *answer, const atomic_bool *cancel) {
+    return sum_up(state, answer, cancel) && change_simulate(&answer->forecast, answer->question.change,
+                                                            answer->question.trace, &answer->totals, cancel);
+}
+
+static bool tabulate(struct topic_state *state, struct answer *answer, const atomic_bool *cancel) {
+    (void)state;
+    const struct question *question = &answer->question;
+    return pane_subject_tabulate(&answer->table, &question->subject, question->trace, question->range, cancel);
 }
 
 static bool take_digest(struct digest *digest, const struct trace *trace, const struct profile *profile,
@@ -214,12 +222,13 @@ static bool compare(struct topic_state *state, struct answer *answer, const atom
 
 static bool (*const WORK[TOPIC_COUNT])(struct topic_state *state, struct answer *answer,
                                        const atomic_bool *cancel) = {
-    [TOPIC_SHOWN] = filter,       [TOPIC_MATCHES] = find,
-    [TOPIC_WHOLE] = sum_up_whole, [TOPIC_VIEW] = sum_up_view,
-    [TOPIC_ENDS] = index_ends,    [TOPIC_TREE] = grow,
-    [TOPIC_TINTS] = tint,         [TOPIC_HISTOGRAM] = count_durations,
-    [TOPIC_FINDINGS] = explain,   [TOPIC_GAIN] = predict,
-    [TOPIC_DIFFERENCES] = compare};
+    [TOPIC_SHOWN] = filter,        [TOPIC_MATCHES] = find,
+    [TOPIC_WHOLE] = sum_up_whole,  [TOPIC_VIEW] = sum_up_view,
+    [TOPIC_ENDS] = index_ends,     [TOPIC_TREE] = grow,
+    [TOPIC_TINTS] = tint,          [TOPIC_HISTOGRAM] = count_durations,
+    [TOPIC_FINDINGS] = explain,    [TOPIC_GAIN] = predict,
+    [TOPIC_DIFFERENCES] = compare, [TOPIC_SIMULATION] = simulate_change,
+    [TOPIC_PANE] = tabulate};
 
 bool answer_compute(struct topic_state *state) {
     return WORK[state->topic](state, &state->pending, &state->job.cancel);

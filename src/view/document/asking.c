@@ -124,7 +124,7 @@ void document_ask_tree(struct document *document, bool wanted, bool inverted, in
                                 .inverted = inverted,
                                 .against_lead_ns = lead_ns};
     if (document->profile) question.range = trace_span(document->shown);
-    if (old && old->shown && !old->loading && !old->profile == !document->profile)
+    if (document_has_old_run(document) && old->shown && !old->loading && !old->profile == !document->profile)
         question.against = (struct recording){(struct trace *)old->shown, old->profile};
     ask(document, TOPIC_TREE, wanted, question);
 }
@@ -139,4 +139,26 @@ void document_ask_differences(struct document *document, bool wanted) {
             .trace = document->source, .profile = document->profile, .against = {old->source, old->profile}};
     questions_ask(&document->questions, TOPIC_DIFFERENCES, question,
                   document_is_large(document) ? ASK_NOW : ASK_AND_WAIT);
+}
+
+void document_ask_simulation(struct document *document) {
+    ask(document, TOPIC_SIMULATION, change_exists(document->change),
+        (struct question){.range = document->change_range, .change = document->change});
+}
+
+void document_ask_pane(struct document *document, bool wanted, struct pane_subject subject) {
+    const struct cause *cause = subject.tab == PANE_CAUSE ? document_cause(document) : NULL;
+    struct question question = {.range = document_focus(document, trace_span(document->shown)),
+                                .subject = subject};
+    question.trace = subject.tab == PANE_HITS            ? document_matches(document)
+                     : subject.tab == PANE_PATH || cause ? document->source
+                                                         : document->shown;
+    question.subject.input = document->name;
+    question.subject.function = cause ? cause->subject.name : NULL;
+    if ((question.subject.has_item =
+             subject.tab == PANE_SELECTION && document->selection.type == SELECTED_ITEM))
+        question.subject.item = document->selection.item;
+    if (!wanted || document->loading) question.trace = NULL;
+    questions_ask(&document->questions, TOPIC_PANE, question,
+                  urgency_of(document, TOPIC_PANE, question.range, false));
 }

@@ -26,4 +26,8 @@ void document_ask_tree(struct document *document, bool wanted, bool inverted, in
 /* For the new one of two runs. */
 void document_ask_differences(struct document *document, bool wanted);
 
+void document_ask_simulation(struct document *document);
+/* The subject needs only its tab and order. */
+void document_ask_pane(struct document *document, bool wanted, struct pane_subject subject);
+
 #endif

@@ -18,6 +18,7 @@ void document_close(struct document *document) {
     document_highlight(document, document->highlight.search.text, NO_ID);
     document->leaders = (struct leaders){{NULL}};
     document->finding.span = NO_TIME;
+    document->change = (struct change){0};
 
     document->hiding.kinds.count = document->hiding.lanes.count = 0;
     *document->failure.text = '\0';
@@ -87,6 +88,13 @@ void document_headline(const struct document *document, const char *separator, c
                          document_counts(document) ? -1 : trace->extent_ns, separator, text, size);
     else
         trace_headline(trace, separator, text, size);
+}
+
+const struct cause *document_cause(const struct document *document) {
+    const struct answer *answer = document_current_answer(document, TOPIC_FINDINGS);
+    if (!answer || !answer->diagnosis.causes.count) return NULL;
+    return &answer->diagnosis.causes
+                .at[answer->serial == document->finding.serial ? document->finding.cause : 0];
 }
 
 const struct path *document_path(const struct document *document) {

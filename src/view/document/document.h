@@ -38,13 +38,19 @@ struct document {
     struct {
         struct span span; /* NO_TIME if none is pointed out */
         id_vec lanes;
+        size_t cause;    /* its index, */
+        uint32_t serial; /* in this answer */
     } finding;
+
+    struct change change;     /* that is simulated, */
+    struct span change_range; /* on this range */
 
     bool shows_path;
     enum colouring colouring;
 
     struct document *other; /* that it is compared with, or NULL */
     bool is_old;            /* of the two */
+    bool is_simulated;      /* from the other; it then has the old one's part */
     bool picked_for_it;     /* its selection is the counterpart of the other's, and not the user's choice */
 
     struct questions questions;
@@ -88,6 +94,13 @@ static inline const struct answer *document_current_answer(const struct document
 static inline const struct diagnosis *document_diagnosis(const struct document *document) {
     const struct answer *answer = document_current_answer(document, TOPIC_FINDINGS);
     return answer ? &answer->diagnosis : NULL;
+}
+
+/* The cause that was last gone to, or else the first; NULL if there is none, or it is not yet known. */
+const struct cause *document_cause(const struct document *document);
+
+static inline bool document_has_old_run(const struct document *document) {
+    return document->other && !document->is_simulated && !document->other->is_simulated;
 }
 
 /* The critical path to draw, or NULL. While a followed run grows, the last stays until the next is known. */

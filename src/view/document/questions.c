@@ -22,7 +22,8 @@ static bool same(const struct question *a, const struct question *b) {
            a->inverted == b->inverted && a->order == b->order && !strcmp(a->subtype, b->subtype) &&
            a->against_lead_ns == b->against_lead_ns &&
            !memcmp(a->leaders.names, b->leaders.names, sizeof a->leaders.names) && a->kind == b->kind &&
-           a->revision == b->revision;
+           a->revision == b->revision && changes_equal(a->change, b->change) &&
+           pane_subjects_equal(&a->subject, &b->subject);
 }
 
 /* Half an answer may be in no state to be freed. */

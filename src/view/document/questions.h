@@ -12,8 +12,10 @@
 #include "analysis/tree/tree.h"
 #include "model/facts/edge_index.h"
 #include "model/recording.h"
+#include "view/document/change.h"
 #include "view/document/kinds.h"
 #include "view/document/search.h"
+#include "view/document/subject.h"
 
 enum topic {
     TOPIC_SHOWN,   /* the trace without hidden lanes and kinds */
@@ -27,6 +29,8 @@ enum topic {
     TOPIC_GAIN,
     TOPIC_TINTS,
     TOPIC_DIFFERENCES, /* between two whole runs */
+    TOPIC_SIMULATION,
+    TOPIC_PANE,
     TOPIC_COUNT,
 };
 
@@ -51,6 +55,8 @@ struct question {
     char subtype[SEARCH_BYTES]; /* a pattern for the messages that count */
     int64_t against_lead_ns;    /* what is added to the range for the old run */
     struct leaders leaders;
+    struct change change;
+    struct pane_subject subject;
     uint32_t revision; /* stands for these two, which are copied when a job starts */
     const struct hiding *hiding;
     const struct search *search;
@@ -82,6 +88,8 @@ struct answer {
     int64_t gain_ns; /* if the kind were twice as fast */
     struct balance balance;
     struct differences *differences;
+    struct forecast forecast;
+    struct tabulation table;
     uint32_t serial; /* differs from that of every earlier answer */
     bool valid;
 };

@@ -3,11 +3,22 @@
 #define LANEVIEW_VIEW_INPUT_CONTROLS_H
 
 #include "view/panels/calls.h"
+#include "view/panels/pane.h"
 #include "view/panels/panel.h"
 #include "view/panels/sheet.h"
 
 struct drag {
-    enum { DRAG_NONE, DRAG_PENDING, DRAG_PAN, DRAG_RANGE, DRAG_BOX, DRAG_OVERVIEW, DRAG_SCROLLBAR } type;
+    enum {
+        DRAG_NONE,
+        DRAG_PENDING,
+        DRAG_PAN,
+        DRAG_RANGE,
+        DRAG_BOX,
+        DRAG_OVERVIEW,
+        DRAG_SCROLLBAR,
+        DRAG_PANE_EDGE,
+        DRAG_PANE_ROWS
+    } type;
     int x, y;
     struct span span; /* the view's when it began, */
     double scroll_px; /* and its scroll */
@@ -24,6 +35,7 @@ struct controls {
     struct document *document;
     struct timeline *timeline;
     struct panel *panel;
+    struct pane *pane;
     struct sheet *sheet;
     struct calls *calls;
     const struct theme **theme;

@@ -16,6 +16,7 @@ static void type_in_search(struct controls *controls, uint32_t key) {
     if (plain == KEY_ENTER) {
         controls->typing = false;
         controls->chosen_by_key = true;
+        pane_choose_tab(controls->pane, PANE_HITS);
         controls->document->selection.type = SELECTED_NOTHING;
         controls->awaits_hits = length && document_highlights(controls->document);
         controls->calls->open &= !controls->awaits_hits;
@@ -82,6 +83,17 @@ static void drag_to(struct controls *controls, int x, int y) {
             (y - layout->chart.y) * layout->content_px / max_int(layout->chart.height, 1) -
             layout->chart.height / 2.0;
         break;
+    case DRAG_PANE_EDGE:
+        controls->pane->height = (int)((float)(box_bottom(controls->pane->area) - y) / layout->scale);
+        break;
+    case DRAG_PANE_ROWS: {
+        const struct tabulation *table = pane_table(controls->pane);
+        struct box rows = controls->pane->rows;
+        if (table)
+            controls->pane->first = (int)((int64_t)table->order.count * clamp_int(y - rows.y, 0, rows.height) /
+                                          max_int(rows.height, 1));
+        break;
+    }
     default: break;
     }
 }
@@ -110,6 +122,14 @@ static enum action press(struct controls *controls, struct event event) {
     if (hovered >= 0)
         return controls_perform(controls, controls->hotspots.at[hovered].action,
                                 controls->hotspots.at[hovered].target);
+    const struct pane *pane = controls->pane;
+    if (box_holds(pane->area, event.x, event.y)) {
+        controls->drag.type = event.y < pane->tabs.y + CLICK_PX ? DRAG_PANE_EDGE
+                              : event.x > box_right(pane->rows) ? DRAG_PANE_ROWS
+                                                                : DRAG_NONE;
+        if (controls->drag.type == DRAG_PANE_ROWS) drag_to(controls, event.x, event.y);
+        return ACTION_NONE;
+    }
     if (!controls->document->shown || controls->calls->open) return ACTION_NONE;
     controls->drag = (struct drag){.x = event.x,
                                    .y = event.y,
@@ -153,6 +173,7 @@ static void zoom_to_box(struct controls *controls, int x, int y) {
 static enum action release(struct controls *controls, struct event event) {
     bool click = controls->drag.type == DRAG_PENDING;
     if (controls->drag.type == DRAG_BOX) zoom_to_box(controls, event.x, event.y);
+    if (click || controls->drag.type == DRAG_RANGE) pane_choose_tab(controls->pane, PANE_SELECTION);
     controls->selecting &= controls->drag.type != DRAG_RANGE;
     controls->drag.type = DRAG_NONE;
     if (!click) return ACTION_NONE;
@@ -179,6 +200,11 @@ static void turn_wheel(struct controls *controls, struct event event) {
                                                                        : 0;
     if (controls->sheet->type != SHEET_NONE) {
         controls->sheet->first -= notches;
+    } else if (box_holds(controls->pane->area, event.x, event.y)) {
+        if (event.x < box_right(controls->pane->prose))
+            controls->pane->first_paragraph = max_int(controls->pane->first_paragraph - notches, 0);
+        else
+            controls->pane->first -= 3 * notches;
     } else if (box_holds(controls->panel->layout.area, event.x, event.y)) {
         controls->panel->first -= notches * (TABS[controls->panel->tab].has_paragraphs ? 1 : 3);
     } else if (controls->calls->open) {

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "view/input/folding.h"
+#include "view/input/pane_actions.h"
 #include "view/input/tree_actions.h"
 #include "view/timeline/navigate.h"
 #include "view/timeline/pair.h"
@@ -157,7 +158,8 @@ void controls_switch_run(struct controls *controls) {
     if (!controls->timeline->other || !controls->document->other->shown || controls->calls->open) return;
     pair_follow(controls->timeline);
     controls->timeline = controls->timeline->other;
-    controls->panel->document = controls->document = controls->document->other;
+    controls->pane->document = controls->panel->document = controls->document = controls->document->other;
+    controls->pane->serial = 0;
     controls->document->picked_for_it = controls->panel->listed = false;
     if (controls->panel->tab != TAB_DIFFERENCES) panel_reset(controls->panel);
 }
@@ -244,8 +246,10 @@ static void open_row(struct controls *controls, struct request request) {
     (void)request;
     struct panel *panel = controls->panel;
     panel->cursor = max_int(panel->cursor, 0);
-    if (panel_chosen(panel) != NO_ID)
-        TABS[panel->tab].open(controls->document, controls->timeline, panel_chosen(panel));
+    if (panel_chosen(panel) == NO_ID) return;
+    TABS[panel->tab].open(controls->document, controls->timeline, panel_chosen(panel));
+    if (panel->tab == TAB_FINDINGS) controls->pane->open = true, pane_choose_tab(controls->pane, PANE_CAUSE);
+    if (panel->tab == TAB_KINDS) pane_choose_tab(controls->pane, PANE_HITS);
 }
 
 static void hide_row(struct controls *controls, struct request request) {
@@ -367,6 +371,22 @@ static const struct handler {
     [ACTION_UNHIDE] = {unhide, NEEDS_PANEL},
     [ACTION_NEXT_ORDER] = {next_order, NEEDS_PANEL},
     [ACTION_LONGEST] = {next_longest, NEEDS_PANEL, .effect = CHOOSES},
+    [ACTION_PANE] = {pane_toggle, NEEDS_TRACE},
+    [ACTION_NEXT_PANE_TAB] = {pane_next_tab, NEEDS_TRACE},
+    [ACTION_PANE_DOWN] = {pane_step, NEEDS_TRACE, .direction = 1, .effect = CHOOSES},
+    [ACTION_PANE_UP] = {pane_step, NEEDS_TRACE, .direction = -1, .effect = CHOOSES},
+    [ACTION_OPEN_PANE_ROW] = {pane_open_row, NEEDS_TRACE, .effect = CHOOSES},
+    [ACTION_NEXT_PANE_ORDER] = {pane_next_order, NEEDS_TRACE},
+    [ACTION_TALLER_PANE] = {pane_resize, NEEDS_TRACE, .direction = 1},
+    [ACTION_LOWER_PANE] = {pane_resize, NEEDS_TRACE, .direction = -1},
+    [ACTION_CLICK_PANE_TAB] = {pane_click_tab, NEEDS_TRACE},
+    [ACTION_CLICK_PANE_ROW] = {pane_click_row, NEEDS_TRACE, .effect = CHOOSES},
+    [ACTION_CLICK_PANE_HEADING] = {pane_click_heading, NEEDS_TRACE},
+    [ACTION_SHOW_FIX] = {simulate_fix, NEEDS_TRACE},
+    [ACTION_SPEED_UP] = {simulate_speed_up, NEEDS_TRACE},
+    [ACTION_MORE_CORES] = {simulate_cores, NEEDS_TRACE, .direction = 1},
+    [ACTION_FEWER_CORES] = {simulate_cores, NEEDS_TRACE, .direction = -1},
+    [ACTION_END_SIMULATION] = {simulate_nothing, NEEDS_TRACE},
     [ACTION_TAB] = {click_tab, NEEDS_PANEL},
     [ACTION_ORDER] = {click_heading, NEEDS_PANEL},
     [ACTION_CLICK_ROW] = {click_row, NEEDS_PANEL, .effect = CHOOSES},

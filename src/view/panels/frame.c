@@ -63,12 +63,13 @@ static void draw_title(const struct frame *frame, const struct canvas *canvas) {
     }
     struct box name = {bar.x, bar.y, bar.width * 3 / 5, bar.height};
     box_cut_left(&bar, draw_text(list, name, FONT_BOLD, ALIGN_LEFT, canvas->theme->text,
-                                 frame->document->other ? "Two runs"
-                                 : trace                ? trace->about.title
-                                                        : frame->document->name) +
+                                 document_has_old_run(frame->document) ? "Two runs"
+                                 : trace                               ? trace->about.title
+                                                                       : frame->document->name) +
                            PX(22));
     char headline[256] = "";
-    if (trace && !frame->document->other) document_headline(frame->document, DOT, headline, sizeof headline);
+    if (trace && !document_has_old_run(frame->document))
+        document_headline(frame->document, DOT, headline, sizeof headline);
     draw_text(list, bar, FONT_BODY, ALIGN_LEFT, canvas->theme->dim, headline);
 }
 
@@ -83,6 +84,8 @@ static void describe_view(const struct frame *frame, char *text, size_t size) {
                     frame->document->total_bytes ? " of " : "",
                     frame->document->total_bytes ? format_bytes(frame->document->total_bytes).text : "");
     if (!trace || frame->calls->open) return;
+    if (questions_working(&frame->document->questions, TOPIC_SIMULATION))
+        text_append(text, size, "simulating…" DOT);
     if (frame->document->shows_path && !document_diagnosis(frame->document))
         text_append(text, size, "finding the critical path…" DOT);
     if (heat)

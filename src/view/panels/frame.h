@@ -12,7 +12,7 @@ struct frame {
     const struct document *document;
     const struct timeline *timeline;
     const char *notice; /* empty if there is none */
-    bool selecting, typing, motion, help_open;
+    bool selecting, typing, motion, help_open, pane_open;
 };
 
 void frame_draw(const struct frame *frame, const struct canvas *canvas);

@@ -103,7 +103,7 @@ static void place_rows(struct panel *panel, const struct draw_list *list, int ro
         placed.subtitle = placed.paragraph;
         placed.subtitle.height = PX(SUBTITLE_PX);
         placed.paragraph.y += PX(SUBTITLE_PX + 2);
-        if (index != max_int(panel->cursor, 0)) placed.row.paragraph = NULL;
+        if (panel->brief || index != max_int(panel->cursor, 0)) placed.row.paragraph = NULL;
         if (placed.row.paragraph)
             height += draw_paragraph_height(list, placed.paragraph, FONT_SMALL, placed.row.paragraph) + PX(6);
         if (height + (index + 1 < count ? PX(18) : 0) > area.height) break;

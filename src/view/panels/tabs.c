@@ -111,7 +111,10 @@ static void summarise_findings(const struct document *document, const struct ans
 }
 
 static void open_finding(struct document *document, struct timeline *timeline, uint32_t id) {
-    show_cause(timeline, document, &document_answer(document, TOPIC_FINDINGS)->diagnosis.causes.at[id]);
+    const struct answer *answer = document_answer(document, TOPIC_FINDINGS);
+    show_cause(timeline, document, &answer->diagnosis.causes.at[id]);
+    document->finding.cause = id;
+    document->finding.serial = answer->serial;
 }
 
 static bool list_messages(const struct document *document, const struct answer *answer, id_vec *ids) {
@@ -194,7 +197,7 @@ static void open_change(struct document *document, struct timeline *timeline, ui
 
 bool tab_applies(enum tab_id tab, const struct document *document) {
     const struct trace *trace = document->shown;
-    if (tab == TAB_DIFFERENCES) return document->other;
+    if (tab == TAB_DIFFERENCES) return document_has_old_run(document);
     return tab != TAB_MESSAGES || (trace && (message_count(trace) || trace->unmatched.count));
 }
 

@@ -66,6 +66,8 @@ void toolbar_draw(const struct frame *frame, const struct canvas *canvas) {
                 !calls->open);
     button_draw(canvas, &bar, ALIGN_LEFT, "Call tree", ACTION_TREE, calls->open && !calls->inverted);
     button_draw(canvas, &bar, ALIGN_LEFT, "Inverted", ACTION_INVERTED_TREE, calls->open && calls->inverted);
+    if (!frame->document->profile)
+        button_draw(canvas, &bar, ALIGN_LEFT, "Details", ACTION_PANE, frame->pane_open);
     draw_divider(canvas, &bar);
     if (!calls->open)
         draw_timeline_controls(frame, canvas, &bar);

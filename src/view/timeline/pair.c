@@ -83,6 +83,36 @@ void pair_reset(struct timeline *leader) {
     if (leader->other) leader->other->lead_ns = 0;
 }
 
+static void draw_forecast_caption(const struct document *document, const struct canvas *canvas,
+                                  struct box box) {
+    static const struct {
+        const char *label;
+        enum action action;
+    } BUTTONS[] = {{"Close", ACTION_END_SIMULATION},
+                   {"More cores", ACTION_MORE_CORES},
+                   {"Fewer cores", ACTION_FEWER_CORES}};
+    struct draw_list *list = canvas->list;
+    const struct answer *answer =
+        document_answer(document->is_simulated ? document->other : document, TOPIC_SIMULATION);
+    if (!answer) return;
+    draw_text(list, box_cut_left(&box, PX(96)), FONT_BOLD, ALIGN_LEFT, canvas->theme->text,
+              document->is_simulated ? "Simulated" : "Recorded");
+    for (size_t i = 0; document->is_simulated && canvas->purpose == FOR_WINDOW && i < COUNT_OF(BUTTONS); i++) {
+        struct box button = box_cut_right(&box, draw_measure(list, FONT_BODY, BUTTONS[i].label) + PX(18));
+        draw_text(list, button, FONT_BODY, ALIGN_RIGHT,
+                  canvas_hotspot(canvas, button, BUTTONS[i].action, 0) ? canvas->theme->text
+                                                                       : canvas->theme->accent,
+                  BUTTONS[i].label);
+    }
+    int64_t length_ns =
+        document->is_simulated ? answer->forecast.trace->extent_ns : span_ns(answer->question.range);
+    box_cut_left(
+        &box, draw_text(list, box, FONT_BODY, ALIGN_LEFT, canvas->theme->text, format_rounded(length_ns).text) +
+                  PX(8));
+    if (document->is_simulated)
+        draw_text(list, box, FONT_BODY, ALIGN_LEFT, canvas->theme->dim, answer->forecast.text);
+}
+
 void pair_draw_caption(const struct timeline *timeline, const struct canvas *canvas, bool leads) {
     struct draw_list *list = canvas->list;
     const struct document *document = timeline->document;
@@ -93,6 +123,10 @@ void pair_draw_caption(const struct timeline *timeline, const struct canvas *can
     if (leads && canvas->purpose == FOR_WINDOW)
         draw_rect(list, (struct box){box.x, box.y, PX(4), box.height}, canvas->theme->accent);
     box = box_inset(box, PX(14), 0);
+    if (!document_has_old_run(document)) {
+        draw_forecast_caption(document, canvas, box);
+        return;
+    }
     draw_text(list, box_cut_left(&box, PX(44)), FONT_BOLD, ALIGN_LEFT, canvas->theme->text,
               document->is_old ? "Old" : "New");
     if (canvas->purpose == FOR_WINDOW && leads &&

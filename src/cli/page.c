@@ -1,4 +1,4 @@
-#include "report/page.h"
+#include "cli/page.h"
 
 #include "analysis/causes/wording.h"
 #include "analysis/headline.h"

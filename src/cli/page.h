@@ -1,6 +1,6 @@
 /* page.h - the findings, or a comparison, as one HTML page that needs no other file, to send to a colleague. */
-#ifndef LANEVIEW_REPORT_PAGE_H
-#define LANEVIEW_REPORT_PAGE_H
+#ifndef LANEVIEW_CLI_PAGE_H
+#define LANEVIEW_CLI_PAGE_H
 
 #include "draw/colours.h"
 #include "model/recording.h"

@@ -1,0 +1,47 @@
+#include "view/document/change.h"
+
+#include "analysis/causes/wording.h"
+#include "analysis/simulation/simulated_trace.h"
+#include "base/text.h"
+
+#define TELL_CHANGE(forecast, ...)                                                                             \
+    (text_append((forecast)->text, sizeof(forecast)->text, *(forecast)->text ? " and " : "with "),             \
+     text_append((forecast)->text, sizeof(forecast)->text, __VA_ARGS__))
+
+static bool make_edit(struct edit *edit, struct forecast *forecast, struct change change,
+                      const struct diagnosis *diagnosis) {
+    const struct trace *trace = diagnosis->graph->trace;
+    if (!edit_start(edit, diagnosis->graph) ||
+        (change.factor && !edit_speed_up_kind(edit, change.kind, 1 / (double)change.factor)))
+        return false;
+    if (change.factor)
+        TELL_CHANGE(forecast, "%.120s %lld times as fast", kind_label(trace, change.kind),
+                    (long long)change.factor);
+    if (change.cause && change.cause <= diagnosis->causes.count) {
+        const struct cause *cause = &diagnosis->causes.at[change.cause - 1];
+        TELL_CHANGE(forecast, "fix %zu (%s)", change.cause, cause->remedy.text);
+        if (!fix_apply(&cause->fix, &diagnosis->functions, edit)) return false;
+    }
+    if ((edit->cores = change.cores))
+        TELL_CHANGE(forecast, "%s core%s", format_count(change.cores).text, plural(change.cores));
+    return true;
+}
+
+bool change_simulate(struct forecast *forecast, struct change change, const struct trace *trace,
+                     const struct totals *totals, const atomic_bool *cancel) {
+    struct diagnosis diagnosis = {NULL};
+    struct edit edit = {NULL};
+    struct gain gain = {0};
+    bool ok =
+        diagnosis_compute(&diagnosis, trace, totals, cancel) && make_edit(&edit, forecast, change, &diagnosis);
+    struct predictor predictor = {diagnosis.graph, cancel};
+    ok = ok && predict_gain(&predictor, &edit, &gain) && predict_range(&predictor, &edit, &gain) &&
+         (forecast->trace =
+              simulated_trace(&edit, sum64(span_ns(totals->range), -gain.ns), forecast->text, NULL));
+    text_append(forecast->text, sizeof forecast->text, ": %s %s.", format_rounded(llabs(gain.ns)).text,
+                gain.ns < 0 ? "later" : "sooner");
+    if (ok) gain_tell_range(gain, trace, forecast->text, sizeof forecast->text);
+    edit_free(&edit);
+    diagnosis_free(&diagnosis);
+    return ok;
+}
