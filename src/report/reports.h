@@ -65,8 +65,7 @@ void report_interval(struct report *report, const struct trace *trace, const str
                      const atomic_bool *cancel);
 void report_hits(struct report *report, const struct trace *hits, const atomic_bool *cancel);
 void report_stretches(struct report *report, const struct path *path);
-/* A function's lines, with their shares of its samples. A file that is not where it was is looked for beside
- * the input. */
+/* A function's lines, with their shares of its samples. Its file is looked for under the input's folder. */
 void report_source(struct report *report, const struct trace *trace, struct span range, uint32_t kind,
                    const char *input);
 

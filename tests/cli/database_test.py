@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import os
 import sqlite3
 from contextlib import closing
 
@@ -116,6 +117,14 @@ class Databases(Case):
         stats = self.json("stats", self.write("cut.sqlite", whole[: len(whole) // 5]))
         self.warns("table CUPTI_ACTIVITY_KIND_RUNTIME: row", stats)
         self.assertTrue(stats["incomplete"] and 500 < self.totals(stats)["cudaLaunchKernel"][0] < 3000)
+
+    def test_a_large_table_with_a_gap_or_a_cut_reads_on_all_cores_as_on_one(self):
+        script = "DELETE FROM CUPTI_ACTIVITY_KIND_KERNEL WHERE rowid = 5000; CREATE TABLE ballast AS SELECT zeroblob(9000000)"
+        whole = self.database(nsys(9000), script=script).read_bytes()
+        self.assertEqual(self.totals(self.json("stats", "run.sqlite"))["saxpy"], (8999, 8 * 8999))
+        for path in "run.sqlite", self.write("hole.sqlite", whole[:300_000] + bytes(8192) + whole[308_192:]):
+            one_core = self.json("stats", path, preexec_fn=lambda: os.sched_setaffinity(0, {min(os.sched_getaffinity(0))}))
+            self.assertEqual((self.json("stats", path), one_core["incomplete"]), (one_core, path != "run.sqlite"))
 
     def test_rows_without_a_time_are_counted(self):
         script = "UPDATE CUPTI_ACTIVITY_KIND_KERNEL SET \"end\" = 'x' WHERE rowid = 1"

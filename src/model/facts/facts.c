@@ -135,7 +135,11 @@ static bool find_stalls(const struct trace *trace, table_vec *tables) {
     bool enough = true;
     uint32_t lane = NO_ID;
     for (size_t id = 0, count = edge_count(trace, WORK_EDGES); enough && id <= count; id++) {
-        bool more = id < count && stored_edge(trace, WORK_EDGES, id, &edge);
+        size_t place = id;
+        const struct block *block =
+            id < count ? table_locate(&facts_of(trace)->edges[WORK_EDGES], &place) : NULL;
+        if (block && block_field(block, EDGE_AMOUNT, place) <= 0) continue;
+        bool more = block && stored_edge(trace, WORK_EDGES, id, &edge);
         if (stalls.count && (!more || edge.to.lane != lane)) {
             enough = vec_extend(tables, (size_t)lane + 1) &&
                      table_fill(&tables->at[lane], STALL_FIELDS, stalls.count, 1, fill_stalls, stalls.at);

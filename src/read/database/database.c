@@ -3,15 +3,13 @@
 #include <errno.h>
 #include <limits.h>
 #include <sqlite3.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 
 #include "base/text.h"
-#include "read/scheduler.h"
 
-enum { STEPS_A_CHECK = 100000, STEPS_A_BYTE = 200, ROWS_A_PART = 2048 };
+enum { STEPS_A_CHECK = 100000, STEPS_A_BYTE = 200 };
 
 /* Pages that point at each other can make a small file seem to have rows without end. */
 static int check_progress(void *context) {
@@ -20,7 +18,7 @@ static int check_progress(void *context) {
 }
 
 /* A writable schema is what lets SQLite read a file that is shorter than its header says. */
-static bool connect_to(struct database *database, struct connection *connection, const char *uri) {
+int database_connect(const struct database *database, struct connection *connection) {
     static const int SETTINGS[][2] = {{SQLITE_DBCONFIG_ENABLE_VIEW, 0},
                                       {SQLITE_DBCONFIG_ENABLE_TRIGGER, 0},
                                       {SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0},
@@ -28,7 +26,7 @@ static bool connect_to(struct database *database, struct connection *connection,
                                       {SQLITE_DBCONFIG_WRITABLE_SCHEMA, 1}};
     *connection = (struct connection){NULL, database->load,
                                       STEPS_A_BYTE * (int64_t)database->size + 100 * (int64_t)STEPS_A_CHECK};
-    int status = sqlite3_open_v2(uri, &connection->sqlite,
+    int status = sqlite3_open_v2(database->uri, &connection->sqlite,
                                  SQLITE_OPEN_READONLY | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX, NULL);
     sqlite3 *sqlite = connection->sqlite;
     for (size_t i = 0; !status && i < COUNT_OF(SETTINGS); i++)
@@ -41,9 +39,7 @@ static bool connect_to(struct database *database, struct connection *connection,
         status = sqlite3_deserialize(sqlite, "main", database->copy, (int64_t)database->size,
                                      (int64_t)database->size, SQLITE_DESERIALIZE_READONLY);
     if (!status) status = sqlite3_exec(sqlite, "SELECT count(*) FROM sqlite_master", NULL, NULL, NULL);
-    return !status ||
-           FAIL(&database->load->error, "%s is an SQLite file whose list of tables is cut or damaged: %s",
-                database->name, sqlite3_errstr(status));
+    return status;
 }
 
 /* SQLite needs to seek. The copy is marked as having no write-ahead log. */
@@ -67,7 +63,7 @@ static bool copy_to_file(struct database *database, struct source *source) {
 
 bool database_open(struct database *database, struct load *load, struct input *input) {
     struct source *source = load_open(load, input);
-    *database = (struct database){load, input->path};
+    *database = (struct database){load, input->path, .uri = "file:"};
     if (!source) return false;
     database->name = builder_path(&load->builder, source->name);
     size_t size;
@@ -75,11 +71,13 @@ bool database_open(struct database *database, struct load *load, struct input *i
     if (size >= 18) database->page_bytes = (uint8_t)head[16] << 8 | (uint8_t)head[17] << 16;
     bool plain = source->regular && !source->decoder && strcmp(input->path, "-"),
          ready = plain || copy_to_file(database, source);
-    char uri[3 * PATH_MAX + 32] = "file:", log[PATH_MAX + 8];
+    char log[PATH_MAX + 8];
     struct stat status;
     for (const char *at = plain ? input->path : ":memory:"; *at; at++)
-        text_append(uri, sizeof uri, "%%%02X", (unsigned char)*at);
-    if (plain) text_append(uri, sizeof uri, "?immutable=1"), database->size = (size_t)source->file_size;
+        text_append(database->uri, sizeof database->uri, "%%%02X", (unsigned char)*at);
+    if (plain)
+        text_append(database->uri, sizeof database->uri, "?immutable=1"),
+            database->size = (size_t)source->file_size;
     snprintf(log, sizeof log, "%s-wal", input->path);
     if (plain && !stat(log, &status) && status.st_size)
         builder_warn(&load->builder,
@@ -87,19 +85,21 @@ bool database_open(struct database *database, struct load *load, struct input *i
                      database->name);
     if (plain) database->uncounted_bytes = max64(source->file_size - source->file_bytes, 0);
     load_close(load, source);
-    return ready && connect_to(database, &database->scans, uri) &&
-           connect_to(database, &database->lookups, uri);
+    if (!ready) return false;
+    int fault = database_connect(database, &database->scans);
+    if (!fault) fault = database_connect(database, &database->lookups);
+    return !fault || FAIL(&load->error, "%s is an SQLite file whose list of tables is cut or damaged: %s",
+                          database->name, sqlite3_errstr(fault));
 }
 
-/* Towards the load's progress. */
-static void count_bytes(struct database *database, int64_t bytes) {
+void database_count_bytes(struct database *database, int64_t bytes) {
     bytes = min64(bytes, database->uncounted_bytes);
     database->uncounted_bytes -= bytes;
     database->load->closed_bytes += bytes;
 }
 
 void database_close(struct database *database) {
-    count_bytes(database, INT64_MAX);
+    database_count_bytes(database, INT64_MAX);
     for (sqlite3_stmt *statement;
          database->lookups.sqlite && (statement = sqlite3_next_stmt(database->lookups.sqlite, NULL));)
         sqlite3_finalize(statement);
@@ -112,8 +112,7 @@ void database_close(struct database *database) {
                      database->name, format_count(database->skipped).text);
 }
 
-/* NULL if that fails. It frees the text. */
-static sqlite3_stmt *prepare(const struct connection *connection, char *text) {
+sqlite3_stmt *connection_prepare(const struct connection *connection, char *text) {
     sqlite3_stmt *statement = NULL;
     if (text) sqlite3_prepare_v2(connection->sqlite, text, -1, &statement, NULL);
     sqlite3_free(text);
@@ -127,7 +126,7 @@ static struct slice text_at(sqlite3_stmt *statement, int column) {
 
 void database_list_tables(struct database *database, const char *prefix, text_vec *names) {
     struct builder *builder = &database->load->builder;
-    sqlite3_stmt *statement = prepare(
+    sqlite3_stmt *statement = connection_prepare(
         &database->lookups,
         sqlite3_mprintf(
             "SELECT name FROM sqlite_master WHERE type = 'table' AND rootpage AND instr(name, %Q) = 1 ORDER BY 1",
@@ -143,7 +142,7 @@ bool database_has(struct database *database, const char *table, const char *colu
     sqlite3_stmt *statement =
         sqlite3_table_column_metadata(database->lookups.sqlite, NULL, table, NULL, NULL, NULL, NULL, NULL, NULL)
             ? NULL
-            : prepare(&database->lookups, sqlite3_mprintf("PRAGMA table_info(%Q)", table));
+            : connection_prepare(&database->lookups, sqlite3_mprintf("PRAGMA table_info(%Q)", table));
     bool found = false;
     while (statement && !found && sqlite3_step(statement) == SQLITE_ROW)
         found = slice_is(text_at(statement, 1), column);
@@ -155,119 +154,13 @@ const char *database_column(struct database *database, const char *table, const 
     return database_has(database, table, column) ? column : "NULL";
 }
 
-struct scanning {
-    struct database *database;
-    struct database_scan scan;
-    sqlite3_stmt *statement;
-    int columns, status;
-    int64_t rows;
-    struct rows *filling;
-};
-
-/* The value of a text is where it begins among the texts, each of which is ended by a NUL. */
-struct rows {
-    int64_t values[ROWS_A_PART * MOST_COLUMNS];
-    size_t count;
-    char_vec texts;
-    int pages; /* that were read for them */
-    bool failed;
-};
-
-/* A function in the query gets a row's values at once, while each column of a result costs a call with checks.
- */
-static void keep_row(sqlite3_context *context, int count, sqlite3_value **values) {
-    const struct scanning *scanning = sqlite3_user_data(context);
-    struct rows *rows = scanning->filling;
-    int numbers = count - scanning->scan.has_text;
-    int64_t *kept = rows->values + rows->count * (size_t)count;
-    for (int i = 0; i < numbers; i++)
-        kept[i] = sqlite3_value_type(values[i]) <= SQLITE_FLOAT ? sqlite3_value_int64(values[i]) : SQL_NULL;
-    if (!scanning->scan.has_text) return;
-    const char *text = (const char *)sqlite3_value_text(values[numbers]);
-    kept[numbers] = text ? (int64_t)rows->texts.count : SQL_NULL;
-    rows->failed |= text && !vec_append(&rows->texts, text, strlen(text) + 1);
-}
-
-/* The query, with its columns handed to keep_row. It frees the text. */
-static sqlite3_stmt *prepare_scan(struct scanning *scanning, char *query) {
-    const struct connection *connection = &scanning->database->scans;
-    sqlite3_stmt *plain = query ? prepare(connection, sqlite3_mprintf("%s", query)) : NULL, *statement = NULL;
-    char names[8 * MOST_COLUMNS] = "";
-    scanning->columns = sqlite3_column_count(plain);
-    sqlite3_finalize(plain);
-    for (int i = 0; i < scanning->columns; i++)
-        text_append(names, sizeof names, "%sc%d", i ? ", " : "", i);
-    if (plain && !sqlite3_create_function(connection->sqlite, "keep_row", -1, SQLITE_UTF8 | SQLITE_DIRECTONLY,
-                                          scanning, keep_row, NULL, NULL))
-        statement = prepare(
-            connection, sqlite3_mprintf("WITH q(%s) AS (%s) SELECT keep_row(%s) FROM q", names, query, names));
-    sqlite3_free(query);
-    return statement;
-}
-
-static enum split read_rows(void *context, struct input_part *part) {
-    static const char PADDING[TEXT_PADDING];
-    struct scanning *scanning = context;
-    struct rows *rows = part->state;
-    scanning->filling = rows;
-    rows->count = rows->texts.count = 0;
-    while (rows->count < ROWS_A_PART && rows->texts.count < MAX_EVENT_BYTES && scanning->status == SQLITE_ROW &&
-           (scanning->status = sqlite3_step(scanning->statement)) == SQLITE_ROW)
-        rows->count++;
-    part->batch.failed |= rows->failed || !vec_append(&rows->texts, PADDING, sizeof PADDING);
-    sqlite3_db_status(scanning->database->scans.sqlite, SQLITE_DBSTATUS_CACHE_MISS, &rows->pages, &(int){0},
-                      true);
-    scanning->rows += (int64_t)rows->count;
-    return rows->count && load_progress(scanning->database->load) ? SPLIT_PART : SPLIT_END;
-}
-
-static void visit_rows(void *context, struct input_part *part) {
-    const struct scanning *scanning = context;
-    const struct rows *rows = part->state;
-    count_bytes(scanning->database, rows->pages * scanning->database->page_bytes);
-    for (size_t i = 0; i < rows->count && !scanning->database->load->builder.stopped; i++) {
-        struct database_row row = {rows->values + i * (size_t)scanning->columns};
-        int64_t place = row.values[scanning->columns - 1];
-        if (scanning->scan.has_text && place != SQL_NULL) row.text = slice_of(rows->texts.at + place);
-        scanning->scan.visit(scanning->scan.context, row);
-    }
-}
-
-static void free_rows(void *context, void *state) {
-    (void)context;
-    vec_free(&((struct rows *)state)->texts);
-}
-
-void database_scan(struct database *database, struct database_scan scan, const char *format, ...) {
-    enum { BYTES_A_WORKER = 8 << 20, MOST_WORKERS = 3 }; /* one reads, one joins and one stacks */
-    struct load *load = database->load;
-    va_list arguments;
-    va_start(arguments, format);
-    struct scanning scanning = {database, scan, .status = SQLITE_ROW};
-    scanning.statement = prepare_scan(&scanning, sqlite3_vmprintf(format, arguments));
-    va_end(arguments);
-    if (scanning.statement)
-        schedule_parts(load,
-                       &(struct part_reader){read_rows, NULL, visit_rows, NULL, free_rows, sizeof(struct rows),
-                                             &scanning, 1, 1,
-                                             (unsigned)min_size(min_size(load_workers(load), MOST_WORKERS),
-                                                                database->size / BYTES_A_WORKER + 1)});
-    if (scanning.status != SQLITE_DONE && !load->builder.stopped) {
-        load->builder.trace->about.incomplete = true;
-        builder_warn(&load->builder, "%s: table %.100s: row %lld: %.200s; the rest of it is lost",
-                     database->name, scan.table, (long long)scanning.rows + 1,
-                     sqlite3_errmsg(database->scans.sqlite));
-    }
-    sqlite3_finalize(scanning.statement);
-}
-
 struct slice database_look_up(struct database *database, struct database_lookup *lookup, const char *table,
                               const char *column, const char *key, int64_t id) {
     if (!lookup->statement && !lookup->failed) {
         if (database_has(database, table, column) && database_has(database, table, key))
-            lookup->statement =
-                prepare(&database->lookups,
-                        sqlite3_mprintf("SELECT \"%w\" FROM \"%w\" WHERE \"%w\" = ?", column, table, key));
+            lookup->statement = connection_prepare(
+                &database->lookups,
+                sqlite3_mprintf("SELECT \"%w\" FROM \"%w\" WHERE \"%w\" = ?", column, table, key));
         lookup->failed = !lookup->statement;
     }
     if (lookup->failed || database->lookups.steps_left < 0) return (struct slice){NULL};

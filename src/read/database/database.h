@@ -7,6 +7,8 @@
 #include "read/reader.h"
 
 struct sqlite3;
+#include <limits.h>
+
 struct sqlite3_stmt;
 
 #define SQL_NULL INT64_MIN
@@ -23,6 +25,7 @@ struct database {
     struct connection scans, lookups; /* which go on at once, on two threads */
     void *copy;                       /* of a file that is compressed or a pipe; or NULL */
     size_t size;
+    char uri[3 * PATH_MAX + 32];
     int64_t page_bytes, uncounted_bytes; /* the latter are not yet part of the load's progress */
     int64_t skipped;                     /* rows that made no sense */
 };
@@ -30,6 +33,13 @@ struct database {
 /* False, with the load's error set, if it cannot be read. Close it either way. */
 bool database_open(struct database *database, struct load *load, struct input *input);
 void database_close(struct database *database);
+
+/* Opens a further connection, and returns SQLite's status. Close it either way. Any thread. */
+int database_connect(const struct database *database, struct connection *connection);
+/* NULL if that fails. It frees the text, which is SQLite's. */
+struct sqlite3_stmt *connection_prepare(const struct connection *connection, char *text);
+/* Towards the load's progress. */
+void database_count_bytes(struct database *database, int64_t bytes);
 
 /* The names of its plain tables that begin so. They last as long as the trace. */
 void database_list_tables(struct database *database, const char *prefix, text_vec *names);

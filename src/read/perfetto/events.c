@@ -209,13 +209,11 @@ static uint32_t type_of(char phase) {
 void perfetto_take_event(struct perfetto *perfetto, struct sequence *sequence, const struct packet *packet,
                          bool timed, int64_t time_ns) {
     struct event event = {perfetto, sequence, packet, .name_id = packet->name_id, .time_ns = time_ns};
-    struct wire_field legacy =
-        packet->event_has_more && !(packet->type && (packet->track || !packet->has_track) && sequence->track)
-            ? wire_find(packet->event, 6)
-            : (struct wire_field){0};
-    char phase = (char)(legacy.number ? wire_find(legacy.bytes, 2).value : 0);
-    if (legacy.number) event.legacy = legacy.bytes;
-    if (legacy.number && !event.name_id) event.name_id = wire_find(legacy.bytes, 1).value;
+    if (packet->event_has_more && !(packet->type && (packet->track || !packet->has_track) && sequence->track))
+        each_field(field, packet->event) if (field.number == 6) event.legacy = field.bytes;
+    bool legacy = event.legacy.at;
+    char phase = (char)(legacy ? wire_find(event.legacy, 2).value : 0);
+    if (legacy && !event.name_id) event.name_id = wire_find(event.legacy, 1).value;
     if (!timed && (packet->stamped || !find_own_time(&event))) {
         perfetto->timeless++;
         return;
@@ -226,7 +224,7 @@ void perfetto_take_event(struct perfetto *perfetto, struct sequence *sequence, c
     uint32_t args = packet->event_has_more && add_further_fields(&event) && type != INSTANT
                         ? annotations_keep(perfetto, sequence, packet->event)
                         : 0;
-    if (legacy.number) add_legacy_flow(&event, phase);
+    if (legacy) add_legacy_flow(&event, phase);
     if (type == SLICE_BEGIN || type == SLICE_END) {
         uint32_t kind = type == SLICE_BEGIN ? kind_of(&event) : NO_ID;
         if (!perfetto->builder->stopped)
@@ -234,7 +232,7 @@ void perfetto_take_event(struct perfetto *perfetto, struct sequence *sequence, c
     } else if (type == INSTANT) {
         track_mark(perfetto, event.track, event.time_ns, name_of(&event));
     } else if (phase == 'X') {
-        int64_t length_ns = 1000 * clamp64((int64_t)wire_find(legacy.bytes, 3).value, 0, MAX_TIME_NS / 1000);
+        int64_t length_ns = 1000 * clamp64((int64_t)wire_find(event.legacy, 3).value, 0, MAX_TIME_NS / 1000);
         track_add_slice(
             perfetto, event.track,
             (struct interval){{event.time_ns, min64(event.time_ns + length_ns, MAX_TIME_NS)}, kind_of(&event)},

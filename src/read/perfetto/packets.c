@@ -6,7 +6,7 @@
 #include "read/scheduler.h"
 #include "read/text_parts.h"
 
-enum { PART_BYTES = 128 << 10, MOST_PACKET_BYTES = 256 << 20, PACKET_TAG = 0x0A };
+enum { PART_BYTES = 48 << 10, MOST_PACKET_BYTES = 256 << 20, PACKET_TAG = 0x0A };
 
 struct splitting {
     struct load *load;
