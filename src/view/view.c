@@ -76,6 +76,7 @@ void view_free(struct view *view) {
 }
 
 void view_reset(struct view *view, bool keep_place) {
+    view->controls.noting = false;
     close_simulated(view);
     document_close(&view->document);
     timeline_reset(&view->timeline, keep_place);
@@ -243,6 +244,7 @@ static struct frame update(struct view *view, struct draw_list *list) {
                           .calls = &view->calls,
                           .selecting = controls->selecting,
                           .notice = view->controls.notice.text,
+                          .note = view->controls.noting ? view->controls.note.text : NULL,
                           .typing = view->controls.typing,
                           .motion = view->controls.motion,
                           .help_open = view->sheet.type == SHEET_HELP,
@@ -259,10 +261,10 @@ static struct frame update(struct view *view, struct draw_list *list) {
     if (has_pane && !pane_tab_applies(pane->subject.tab, controls->document)) pane_choose_tab(pane, PANE_CAUSE);
     struct box below = box_cut_bottom(&rest, has_pane ? PX(pane->height) : 0);
     view->panel.brief = has_pane && pane->subject.tab == PANE_CAUSE;
-    struct box panel =
-        box_cut_right(&rest, view->panel.hidden || rest.width < PX(560)
-                                 ? 0
-                                 : min_int(PX(rest.width >= PX(1800) ? 420 : 330), rest.width * 3 / 10));
+    struct box panel = box_cut_right(
+        &rest, view->panel.hidden || rest.width < PX(560) ? 0
+               : view->panel.width                        ? min_int(PX(view->panel.width), rest.width / 2)
+                                   : min_int(PX(rest.width >= PX(1800) ? 420 : 330), rest.width * 3 / 10));
     frame.toolbar = box_cut_top(&rest, view->purpose != FOR_FIGURE && rest.height >= PX(300) ? PX(28) : 0);
     struct box main = rest;
     if (view->document.other)

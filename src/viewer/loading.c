@@ -13,6 +13,7 @@ static void prepare(struct recording *recording, const void *context) {
 }
 
 void viewer_cancel_loads(struct viewer *viewer) {
+    kept_view_find(&viewer->kept, NULL);
     viewer->cancelled = background_load_cancel(viewer->load, viewer->cancelled);
     viewer->cancelled = background_load_cancel(viewer->against_load, viewer->cancelled);
     viewer->load = viewer->against_load = NULL;
@@ -166,6 +167,9 @@ static bool poll_load(struct viewer *viewer, struct background_load *load, struc
         show_failure(viewer, document, &news);
     else if (options->loaded && !told)
         announce(viewer, document);
+    if (!document->is_old && document->source && !options->load.following && options->load.path_count == 1 &&
+        background_load_is_repeatable(load))
+        kept_view_find(&viewer->kept, document);
     /* One after the other, since they share the patterns of --class and the check of memory. */
     if (!document->is_old) viewer->against_load = start_load(viewer, &options->against, &viewer->view.against);
     return true;

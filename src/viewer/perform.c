@@ -126,6 +126,7 @@ void viewer_perform(struct viewer *viewer, enum action action) {
     case ACTION_COPY:
         if (shown) give_readout(viewer, action == ACTION_COPY);
         break;
+    case ACTION_KEEP: kept_view_save(&viewer->kept, &viewer->view); break;
     case ACTION_COPY_PANE: copy_pane(viewer); break;
     case ACTION_LIST:
         if (shown) start_listing(viewer);

@@ -21,6 +21,8 @@ void viewer_open(struct viewer *viewer, const struct viewer_options *options, st
 }
 
 bool viewer_stop(struct viewer *viewer, bool *printed) {
+    while (viewer->kept.job.started && kept_view_poll(&viewer->kept, &viewer->view, LISTING_GRACE_MS))
+        continue;
     viewer_cancel_loads(viewer);
     /* A listing gets some time to finish, as a script that presses Space and then Q expects. */
     if (!(*printed = printer_finish(&viewer->printer, LISTING_GRACE_MS))) {
@@ -28,7 +30,7 @@ bool viewer_stop(struct viewer *viewer, bool *printed) {
         say("warning: the listing was cut short");
         *printed = printer_finish(&viewer->printer, CANCEL_GRACE_MS);
     }
-    return *printed && background_load_await(viewer->cancelled, CANCEL_GRACE_MS);
+    return *printed && !viewer->kept.job.started && background_load_await(viewer->cancelled, CANCEL_GRACE_MS);
 }
 
 void viewer_close(struct viewer *viewer) {
@@ -36,6 +38,7 @@ void viewer_close(struct viewer *viewer) {
     background_load_free(viewer->cancelled);
     job_stop(&viewer->printer.job);
     vec_free(&viewer->steps);
+    kept_view_free(&viewer->kept);
     view_free(&viewer->view);
     draw_free(&viewer->list);
 }
@@ -116,6 +119,7 @@ int viewer_wait_ms(const struct viewer *viewer) {
 static void poll_loads(void *context) {
     struct viewer *viewer = context;
     viewer->dirty |= viewer_poll_load(viewer);
+    viewer->dirty |= kept_view_poll(&viewer->kept, &viewer->view, 0);
 }
 
 bool viewer_poll(struct viewer *viewer) {

@@ -7,6 +7,7 @@
 #include "read/background.h"
 #include "view/input/events.h"
 #include "view/view.h"
+#include "viewer/kept_view.h"
 #include "viewer/printer.h"
 #include <limits.h>
 
@@ -55,6 +56,7 @@ struct viewer {
     const char *dropped;
     char dropped_path[PATH_MAX];
     struct printer printer;
+    struct kept_view kept;
     bool dirty, laid_out, quitting;
     int64_vec steps;      /* of the run */
     int64_t still_at_ns;  /* when the view counts as no longer moving */

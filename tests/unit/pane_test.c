@@ -103,12 +103,35 @@ TEST(the_path_is_walked_without_a_gap) {
     assert_int_equal(reached_ns, view.document.source->extent_ns);
 }
 
-TEST(the_pane_is_resized_by_its_edge) {
+TEST(a_note_is_listed_edited_and_removed) {
+    open_first_cause();
+    press(KEY_SHIFT | 'm');
+    type("slow\n");
+    click_on(ACTION_TAB, TAB_NOTES);
+    click_on(ACTION_CLICK_ROW, 0);
+    press(KEY_SHIFT | 'm');
+    type("er\n");
+    assert_true(view.document.notes.count == 1 && shows("slower"));
+    press(KEY_SHIFT | 'm');
+    press(KEY_CTRL | 'u');
+    press(KEY_ENTER);
+    assert_true(!view.document.notes.count && view.panel.tab == TAB_KINDS);
+}
+
+TEST(the_pane_the_panel_and_the_names_are_resized_by_their_edges) {
     open_first_cause();
     struct box before = view.pane.area;
     drag((struct event){EVENT_PRESS, .x = before.width / 2, .y = before.y + 1}, before.width / 2,
          before.y - 50);
     assert_int_equal(view.pane.area.height, before.height + 50);
+    before = view.panel.layout.area;
+    drag((struct event){EVENT_PRESS, .x = before.x, .y = box_middle(before)}, before.x - 40,
+         box_middle(before));
+    assert_int_equal(view.panel.layout.area.width, before.width + 40);
+    before = view.timeline.layout.labels;
+    drag((struct event){EVENT_PRESS, .x = box_right(before) - 1, .y = box_middle(before)}, 250,
+         box_middle(before));
+    assert_int_equal(view.timeline.layout.labels.width, 250);
 }
 
 TEST(random_input_on_a_simulated_run_breaks_nothing) {
@@ -149,4 +172,5 @@ TEST(random_input_on_a_simulated_run_breaks_nothing) {
 SUITE(pane_tests, VIEW_CASE(a_cause_leads_to_its_text_and_to_a_run_that_is_shorter_by_its_gain),
       VIEW_CASE(a_kind_gets_faster_with_each_press), VIEW_CASE(hits_are_sorted_gone_to_and_copied),
       VIEW_CASE(an_interval_lists_a_caller_that_lists_it_in_turn), VIEW_CASE(the_path_is_walked_without_a_gap),
-      VIEW_CASE(the_pane_is_resized_by_its_edge), VIEW_CASE(random_input_on_a_simulated_run_breaks_nothing))
+      VIEW_CASE(the_pane_the_panel_and_the_names_are_resized_by_their_edges),
+      VIEW_CASE(a_note_is_listed_edited_and_removed), VIEW_CASE(random_input_on_a_simulated_run_breaks_nothing))

@@ -227,6 +227,28 @@ class Gl(Basics, WindowCase):
         self.do("key shift+d")
         details("is not here")
 
+    def test_notes_and_the_view_come_back_and_a_damaged_file_is_left_alone(self):
+        path = self.simple()
+        kept, before = self.tmp / f"{path.name}.view", path.read_bytes()
+        self.open(path)
+        self.do(f"{self.point(30, 1)} click 1 key shift+p shift+m q u i p Return plus plus ctrl+k")
+        zoomed = self.listing()[:2]
+        self.quits()
+        text = kept.read_text()
+        self.assertRegex(text, r"^laneview view 1\ntrace 3 100000000\nview .*\npin .*0\nnote 0 40000000 quip\n$")
+        kept.write_bytes(b"\xef\xbb\xbf" + text.replace("\n", "\r\n\r\n").replace("note ", "note\t").encode())
+        self.open(path)
+        self.until(lambda: self.listing()[:2] == zoomed)
+        self.do("key ctrl+k")
+        self.quits()
+        self.assertEqual((kept.read_bytes(), path.read_bytes()), (text.encode(), before))
+        kept.write_text(text + "note soon\n")
+        self.open(path)
+        self.until(lambda: self.listing()[:2] == zoomed)
+        self.do("key ctrl+k")
+        self.quits()
+        self.assertEqual(kept.read_text(), text + "note soon\n")
+
     def test_steps_change_and_a_reload_keeps_the_view(self):
         run = shutil.copytree(RANKS, self.tmp / "run")
         shutil.copy(POOL, run / "threadpool_info-rank0-step8.dat")

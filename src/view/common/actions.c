@@ -98,6 +98,9 @@ const struct binding BINDINGS[] = {
     {"Ctrl+S; Ctrl+C",
      "save a picture; copy the readout",
      {{KEY_CTRL | 's', ACTION_SAVE}, {KEY_CTRL | 'c', ACTION_COPY}}},
+    {"Shift+M; Ctrl+K",
+     "a note on the selection; keep the view",
+     {{KEY_SHIFT | 'm', ACTION_NOTE}, {KEY_CTRL | 'k', ACTION_KEEP}}},
     {"R; drop a file", "reload, keeping the view; open it", {{'r', ACTION_RELOAD}}},
     {"Q", "quit", {{'q', ACTION_QUIT}, {KEY_CTRL | 'q', ACTION_QUIT}}},
 };

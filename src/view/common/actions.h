@@ -70,6 +70,7 @@ enum action {
     ACTION_MORE_CORES,
     ACTION_FEWER_CORES,
     ACTION_END_SIMULATION,
+    ACTION_NOTE,
     /* For clicks, with a target: */
     ACTION_CLICK_PANE_TAB,
     ACTION_CLICK_PANE_ROW,
@@ -93,6 +94,7 @@ enum action {
     ACTION_SAVE,
     ACTION_COPY,
     ACTION_COPY_PANE,
+    ACTION_KEEP,
     ACTION_RELOAD,
     ACTION_PREVIOUS_STEP,
     ACTION_NEXT_STEP,

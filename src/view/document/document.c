@@ -19,6 +19,7 @@ void document_close(struct document *document) {
     document->leaders = (struct leaders){{NULL}};
     document->finding.span = NO_TIME;
     document->change = (struct change){0};
+    document->notes.count = 0;
 
     document->hiding.kinds.count = document->hiding.lanes.count = 0;
     *document->failure.text = '\0';
@@ -31,6 +32,7 @@ void document_free(struct document *document) {
     vec_free(&document->hiding.kinds);
     vec_free(&document->highlight.search.callers);
     vec_free(&document->finding.lanes);
+    vec_free(&document->notes);
 }
 
 void document_open(struct document *document, struct recording recording) {

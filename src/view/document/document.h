@@ -18,6 +18,15 @@ struct highlight {
     char subtype[SEARCH_BYTES];
 };
 
+enum { NOTE_BYTES = 256 };
+
+/* The user's own words on a stretch of time. */
+struct note {
+    struct span span;
+    char text[NOTE_BYTES];
+};
+typedef VEC(struct note) note_vec;
+
 struct document {
     struct trace *source;      /* as loaded; NULL before anything has come */
     const struct trace *shown; /* without what is hidden */
@@ -41,6 +50,8 @@ struct document {
         size_t cause;    /* its index, */
         uint32_t serial; /* in this answer */
     } finding;
+
+    note_vec notes;
 
     struct change change;     /* that is simulated, */
     struct span change_range; /* on this range */

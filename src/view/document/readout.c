@@ -211,7 +211,8 @@ static void describe_item(const struct document *document, const struct item *it
     const struct lane *lane = &trace->lanes.at[item->lane];
     ADD_LINE(details, "%.1000s", trace->kinds.at[item->kind].name);
     ADD_LINE(details, "%s" DOT "%.1000s",
-             (document_counts(document) ? format_count : format_exact)(span_ns(item->span)).text, lane->title);
+             (document_counts(document) ? format_count : format_duration)(span_ns(item->span)).text,
+             lane->title);
     describe_source(trace, item, details);
     describe_states(trace, item, details);
     describe_origin(document, item, details);

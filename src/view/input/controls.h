@@ -17,7 +17,9 @@ struct drag {
         DRAG_OVERVIEW,
         DRAG_SCROLLBAR,
         DRAG_PANE_EDGE,
-        DRAG_PANE_ROWS
+        DRAG_PANE_ROWS,
+        DRAG_PANEL_EDGE,
+        DRAG_NAMES_EDGE
     } type;
     int x, y;
     struct span span; /* the view's when it began, */
@@ -49,7 +51,9 @@ struct controls {
     bool selecting;          /* the next drag selects a range */
     bool resting;            /* the pointer has not moved for a while */
     struct wheel wheel;
-    bool typing;         /* in the search field */
+    bool typing; /* in the search field */
+    bool noting; /* typing this: */
+    struct note note;
     bool awaits_links;   /* to follow a wait, once they are known */
     bool on_chain;       /* the last thing followed was a link */
     bool awaits_hits;    /* to go to the first, once they are known */

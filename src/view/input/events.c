@@ -7,37 +7,58 @@
 #include "view/input/perform.h"
 #include "view/timeline/pick.h"
 
-enum { CLICK_PX = 4 };
+enum { CLICK_PX = 4, LEAST_PANEL_PX = 240, LEAST_NAMES_PX = 40 };
 
-static void type_in_search(struct controls *controls, uint32_t key) {
-    char text[SEARCH_BYTES];
-    size_t length = (size_t)snprintf(text, sizeof text, "%s", controls->document->highlight.search.text);
+/* Returns the new length. */
+static size_t edit_text(char *text, size_t size, uint32_t key) {
+    size_t length = strlen(text);
     uint32_t plain = key & ~(uint32_t)KEY_SHIFT;
-    if (plain == KEY_ENTER) {
-        controls->typing = false;
-        controls->chosen_by_key = true;
-        pane_choose_tab(controls->pane, PANE_HITS);
-        controls->document->selection.type = SELECTED_NOTHING;
-        controls->awaits_hits = length && document_highlights(controls->document);
-        controls->calls->open &= !controls->awaits_hits;
-        return;
-    }
-    if (plain == KEY_ESCAPE || key == (KEY_CTRL | 'u')) {
-        controls->typing = plain != KEY_ESCAPE;
+    if (key == (KEY_CTRL | 'u')) {
         length = 0;
     } else if (plain == KEY_BACKSPACE) {
         while (length && (text[--length] & 0xC0) == 0x80)
             continue;
-    } else if (plain < KEY_LEFT && length + 5 < sizeof text) {
+    } else if (plain < KEY_LEFT && length + 5 < size) {
         length += text_encode(key & KEY_SHIFT && plain >= 'a' && plain <= 'z' ? plain - 'a' + 'A' : plain,
                               text + length);
     }
     text[length] = '\0';
-    document_highlight(controls->document, text, NO_ID);
+    return length;
+}
+
+static void type_in_search(struct controls *controls, uint32_t key) {
+    char text[SEARCH_BYTES];
+    snprintf(text, sizeof text, "%s", controls->document->highlight.search.text);
+    uint32_t plain = key & ~(uint32_t)KEY_SHIFT;
+    size_t length = edit_text(text, sizeof text, key);
+    controls->typing = plain != KEY_ENTER && plain != KEY_ESCAPE;
+    if (plain != KEY_ENTER) {
+        document_highlight(controls->document, plain == KEY_ESCAPE ? "" : text, NO_ID);
+        return;
+    }
+    controls->chosen_by_key = true;
+    pane_choose_tab(controls->pane, PANE_HITS);
+    controls->document->selection.type = SELECTED_NOTHING;
+    controls->awaits_hits = length && document_highlights(controls->document);
+    controls->calls->open &= !controls->awaits_hits;
+}
+
+/* A note replaces the one on its span, and one without text only takes that away. */
+static enum action type_in_note(struct controls *controls, uint32_t key) {
+    note_vec *notes = &controls->document->notes;
+    size_t length = edit_text(controls->note.text, NOTE_BYTES, key), kept = 0;
+    controls->noting = key != KEY_ENTER && key != KEY_ESCAPE;
+    if (key != KEY_ENTER) return ACTION_NONE;
+    vec_each (note, notes)
+        if (!span_equal(note->span, controls->note.span)) notes->at[kept++] = *note;
+    notes->count = kept;
+    controls->panel->listed = false;
+    return !length || vec_push(notes, controls->note) ? ACTION_KEEP : ACTION_NONE;
 }
 
 static enum action press_key(struct controls *controls, uint32_t key, uint32_t latin_key) {
     enum action action = action_of_key(latin_key ? latin_key : key);
+    if (controls->noting && !(key & KEY_CTRL && action == ACTION_QUIT)) return type_in_note(controls, key);
     if (controls->typing && !(key & KEY_CTRL && action != ACTION_NONE)) {
         type_in_search(controls, key);
         return ACTION_NONE;
@@ -86,6 +107,13 @@ static void drag_to(struct controls *controls, int x, int y) {
     case DRAG_PANE_EDGE:
         controls->pane->height = (int)((float)(box_bottom(controls->pane->area) - y) / layout->scale);
         break;
+    case DRAG_PANEL_EDGE:
+        controls->panel->width = max_int(
+            (int)((float)(box_right(controls->panel->layout.area) - x) / layout->scale), LEAST_PANEL_PX);
+        break;
+    case DRAG_NAMES_EDGE:
+        controls->timeline->names_width = max_int((int)((float)x / layout->scale), LEAST_NAMES_PX);
+        break;
     case DRAG_PANE_ROWS: {
         const struct tabulation *table = pane_table(controls->pane);
         struct box rows = controls->pane->rows;
@@ -113,11 +141,19 @@ static void grab_overview(struct controls *controls, int x) {
 
 static enum action press(struct controls *controls, struct event event) {
     const struct layout *layout = &controls->timeline->layout;
+    if (controls->noting) return type_in_note(controls, KEY_ENTER);
     controls->typing = false;
     if (controls->sheet->type != SHEET_NONE) {
         controls->sheet->type = SHEET_NONE;
         return ACTION_NONE;
     }
+    struct box panel = controls->panel->layout.area, names = layout->labels;
+    controls->drag.type =
+        box_holds(box_cut_left(&panel, CLICK_PX + 1), event.x, event.y) ? DRAG_PANEL_EDGE
+        : !controls->calls->open && box_holds(box_cut_right(&names, CLICK_PX), event.x, event.y)
+            ? DRAG_NAMES_EDGE
+            : DRAG_NONE;
+    if (controls->drag.type != DRAG_NONE) return ACTION_NONE;
     int hovered = event.right_button || event.modifiers & KEY_SHIFT ? -1 : controls_hovered(controls);
     if (hovered >= 0)
         return controls_perform(controls, controls->hotspots.at[hovered].action,

@@ -215,6 +215,25 @@ static void start_search(struct controls *controls, struct request request) {
     controls->typing = true;
 }
 
+/* On the selected range or interval, or else on what is in view. */
+static void start_note(struct controls *controls, struct request request) {
+    (void)request;
+    const struct document *document = controls->document;
+    struct span span =
+        span_exists(document->range) ? document->range : selection_span(&document->selection, document->shown);
+    if (document->is_old || document->loading || document->followed || document->profile) {
+        error_set(&controls->notice,
+                  "Notes are for the timeline that was opened, once it has ended and is loaded");
+        return;
+    }
+    controls->note = (struct note){span_exists(span) && span_ns(span)
+                                       ? span
+                                       : document_focus(document, controls->timeline->viewport.span)};
+    vec_each (note, &document->notes)
+        if (span_equal(note->span, controls->note.span)) controls->note = *note;
+    controls->noting = true;
+}
+
 static void open_help(struct controls *controls, struct request request) {
     (void)request;
     *controls->sheet = (struct sheet){.type = SHEET_HELP};
@@ -382,6 +401,7 @@ static const struct handler {
     [ACTION_CLICK_PANE_TAB] = {pane_click_tab, NEEDS_TRACE},
     [ACTION_CLICK_PANE_ROW] = {pane_click_row, NEEDS_TRACE, .effect = CHOOSES},
     [ACTION_CLICK_PANE_HEADING] = {pane_click_heading, NEEDS_TRACE},
+    [ACTION_NOTE] = {start_note, NEEDS_TRACE},
     [ACTION_SHOW_FIX] = {simulate_fix, NEEDS_TRACE},
     [ACTION_SPEED_UP] = {simulate_speed_up, NEEDS_TRACE},
     [ACTION_MORE_CORES] = {simulate_cores, NEEDS_TRACE, .direction = 1},

@@ -57,6 +57,10 @@ static void draw_title(const struct frame *frame, const struct canvas *canvas) {
     if (canvas->purpose == FOR_WINDOW) {
         button_draw(canvas, &bar, ALIGN_RIGHT, "?  Help", ACTION_HELP, frame->help_open);
         if (bar.width > PX(700)) button_draw(canvas, &bar, ALIGN_RIGHT, "Save", ACTION_SAVE, false);
+        if (bar.width > PX(1200)) {
+            button_draw(canvas, &bar, ALIGN_RIGHT, "Keep view", ACTION_KEEP, false);
+            button_draw(canvas, &bar, ALIGN_RIGHT, "Note", ACTION_NOTE, frame->note);
+        }
         box_cut_right(&bar, PX(10));
         draw_search(frame, canvas, box_inset(box_cut_right(&bar, min_int(PX(330), bar.width / 3)), 0, PX(6)));
         box_cut_right(&bar, PX(16));
@@ -118,6 +122,10 @@ static uint32_t compose_status(const struct frame *frame, const struct canvas *c
     const struct trace *trace = frame->document->shown;
     const struct answer *answer = document_current_answer(frame->document, TOPIC_VIEW);
     *text = '\0';
+    if (frame->note)
+        return snprintf(text, READOUT_BYTES, "Note: %s|" DOT "Enter keeps it, or removes it if it is empty",
+                        frame->note),
+               canvas->theme->text;
     if (*frame->notice) return snprintf(text, READOUT_BYTES, "%s", frame->notice), canvas->theme->text;
     if (!trace) return 0;
     readout_of_selection(frame->document, text);

@@ -12,6 +12,7 @@ struct frame {
     const struct document *document;
     const struct timeline *timeline;
     const char *notice; /* empty if there is none */
+    const char *note;   /* that is being typed; or NULL */
     bool selecting, typing, motion, help_open, pane_open;
 };
 

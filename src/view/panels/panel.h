@@ -25,6 +25,7 @@ struct panel_layout {
 struct panel {
     const struct document *document;
     bool hidden;
+    int width;     /* in design pixels, once the user has chosen it; or 0 */
     bool brief;    /* the details pane has the text of its rows */
     bool by_class; /* it is the legend of a heat map of classes */
     enum tab_id tab;

@@ -7,7 +7,10 @@ enum { COLUMN_PX = 66, SIGN_PX = 12, LEAST_NAME_PX = 140 };
 static void draw_tabs(const struct panel *panel, const struct canvas *canvas, struct box bar) {
     struct draw_list *list = canvas->list;
     int spare = bar.width, count = 0;
-    enum font font = document_has_old_run(panel->document) && tab_applies(TAB_MESSAGES, panel->document)
+    enum font font = tab_applies(TAB_DIFFERENCES, panel->document) +
+                                 tab_applies(TAB_MESSAGES, panel->document) +
+                                 tab_applies(TAB_NOTES, panel->document) >
+                             1
                          ? FONT_SMALL
                          : FONT_BODY;
     for (enum tab_id tab = 0; tab < TAB_COUNT; tab++) {

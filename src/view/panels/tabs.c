@@ -195,8 +195,32 @@ static void open_change(struct document *document, struct timeline *timeline, ui
                    own == NO_ID ? document_kind_named(document->other, name) : own);
 }
 
+static bool list_notes(const struct document *document, const struct answer *answer, id_vec *ids) {
+    (void)answer;
+    bool ok = true;
+    for (uint32_t id = 0; id < document->notes.count; id++)
+        ok = ok && vec_push(ids, id);
+    return ok;
+}
+
+static struct panel_row describe_note(const struct document *document, const struct answer *answer,
+                                      uint32_t id) {
+    (void)answer;
+    const struct note *note = &document->notes.at[id];
+    struct panel_row row = {.name = note->text, .values = {span_ns(note->span)}};
+    snprintf(row.subtitle, sizeof row.subtitle, "at %s", format_duration(note->span.start_ns).text);
+    return row;
+}
+
+/* As the selected range, it can be edited. */
+static void open_note(struct document *document, struct timeline *timeline, uint32_t id) {
+    document->range = document->notes.at[id].span;
+    viewport_frame(&timeline->viewport, document->range, 0.1);
+}
+
 bool tab_applies(enum tab_id tab, const struct document *document) {
     const struct trace *trace = document->shown;
+    if (tab == TAB_NOTES) return document->notes.count;
     if (tab == TAB_DIFFERENCES) return document_has_old_run(document);
     return tab != TAB_MESSAGES || (trace && (message_count(trace) || trace->unmatched.count));
 }
@@ -251,6 +275,16 @@ const struct tab TABS[TAB_COUNT] = {
                       .describe = describe_finding,
                       .summarise = summarise_findings,
                       .open = open_finding},
+    [TAB_NOTES] = {.name = "Notes",
+                   .scope = "whole run",
+                   .headings = {"length"},
+                   .durations = 1,
+                   .topic = TOPIC_VIEW,
+                   .first_order = UNSORTED,
+                   .has_paragraphs = true,
+                   .list = list_notes,
+                   .describe = describe_note,
+                   .open = open_note},
     [TAB_MESSAGES] = {.name = "Messages",
                       .scope = "slowest in view",
                       .headings = {"delay", "bytes"},

@@ -4,7 +4,7 @@
 
 #include "view/timeline/timeline.h"
 
-enum tab_id { TAB_DIFFERENCES, TAB_KINDS, TAB_LANES, TAB_FINDINGS, TAB_MESSAGES, TAB_COUNT };
+enum tab_id { TAB_DIFFERENCES, TAB_KINDS, TAB_LANES, TAB_FINDINGS, TAB_MESSAGES, TAB_NOTES, TAB_COUNT };
 
 enum panel_column {
     UNSORTED = -1,

@@ -121,9 +121,9 @@ static void draw_lane_label(const struct timeline *timeline, const struct canvas
     box_cut_left(&box, draw_name(list, box, FONT_SMALL, lit ? canvas->theme->text : canvas->theme->dim,
                                  lane_label(timeline, strip->lane)) +
                            PX(6));
-    if (empty && strip->box.height >= PX(LINE_PX))
+    if (empty && !lane->count && strip->box.height >= PX(LINE_PX))
         draw_text(list, box_inset(strip->box, PX(14), 0), FONT_SMALL, ALIGN_RIGHT, canvas->theme->faint,
-                  lane->count ? "nearly empty" : "empty");
+                  "empty");
 }
 
 /* Beside the row that a lane's deeper ones are folded into. */

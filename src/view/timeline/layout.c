@@ -28,10 +28,12 @@ void layout_divide(struct timeline *timeline, struct box area, const struct draw
     layout->scale = list->scale;
     layout->order.count = 0;
     bool arranged = timeline_trace(timeline) && heights_choose(timeline, list, purpose);
-    layout->labels = box_cut_left(&layout->chart, min_int(timeline->other ? PX(170)
-                                                          : arranged      ? labels_width(timeline, list)
-                                                                          : PX(120),
-                                                          list->width / 4));
+    int fitting = min_int(timeline->other ? PX(170)
+                          : arranged      ? labels_width(timeline, list)
+                                          : PX(120),
+                          list->width / 4);
+    layout->labels = box_cut_left(
+        &layout->chart, timeline->names_width ? min_int(PX(timeline->names_width), area.width / 2) : fitting);
     struct box *bands[] = {&layout->overview, &layout->iterations, &layout->ruler, &layout->busy};
     for (size_t i = 0; i < COUNT_OF(bands); i++)
         box_cut_left(bands[i], layout->labels.width);

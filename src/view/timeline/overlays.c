@@ -33,6 +33,19 @@ static void draw_finding(const struct timeline *timeline, const struct canvas *c
     }
 }
 
+/* A line along the top of the chart, with its text below. */
+static void draw_note(const struct timeline *timeline, const struct canvas *canvas, const struct note *note) {
+    struct draw_list *list = canvas->list;
+    struct span seen = timeline->viewport.span;
+    if (note->span.end_ns < seen.start_ns || note->span.start_ns > seen.end_ns) return;
+    struct box chart = timeline->layout.chart, line = span_to_box(seen, chart, note->span, 0);
+    int width = min_int(draw_measure(list, FONT_SMALL, note->text) + PX(12), min_int(PX(320), chart.width));
+    struct box flag = {min_int(line.x, box_right(chart) - width), chart.y + PX(3), width, PX(18)};
+    draw_rect(list, (struct box){line.x, chart.y, line.width, PX(3)}, canvas->theme->accent);
+    draw_rect(list, flag, canvas->theme->raised);
+    draw_text(list, box_inset(flag, PX(5), 0), FONT_SMALL, ALIGN_LEFT, canvas->theme->text, note->text);
+}
+
 /* Where the selection is drawn; of no height if it is out of view. */
 static struct box selection_box(const struct timeline *timeline, const struct selection *selection) {
     const struct strip *strip = NULL;
@@ -64,6 +77,8 @@ void overlays_draw(const struct timeline *timeline, const struct canvas *canvas,
         draw_frame(list,
                    box_inset(chosen, chosen.width < PX(6) ? -PX(2) : 0, chosen.height < PX(6) ? -PX(2) : 0),
                    chosen.height < PX(16) ? PX(1) : PX(2), canvas->theme->text);
+    vec_each (note, &timeline->document->notes)
+        draw_note(timeline, canvas, note);
     if (!zoom_box) return;
     draw_rect(list, *zoom_box, colour_fade(canvas->theme->accent, 0x30));
     draw_frame(list, *zoom_box, 1, canvas->theme->accent);

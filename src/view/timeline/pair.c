@@ -13,6 +13,7 @@ void pair_follow(struct timeline *leader) {
     viewport_mirror(&other->viewport, &leader->viewport, leader->lead_ns);
     other->viewport.extent_ns += leader->lead_ns;
     other->heat = leader->heat;
+    other->names_width = leader->names_width;
     other->arrows_off = leader->arrows_off;
     other->lane_order = leader->lane_order;
     other->moving = leader->moving;

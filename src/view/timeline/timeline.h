@@ -101,6 +101,7 @@ struct timeline {
     uint32_t lane_to_reveal; /* once the next layout knows where it is; or NO_ID */
     bool moving;             /* frames may be approximate, and slow figures wait */
 
+    int names_width; /* in design pixels, once the user has chosen it; or 0 */
     bool heat, arrows_off;
     const struct heat *fixed_heat; /* a figure's own */
     enum lane_order lane_order;
