@@ -18,7 +18,12 @@ void kept_view_find(struct kept_view *kept, const struct document *document) {
     size_t length = strlen(document->name);
     while (length > 1 && document->name[length - 1] == '/')
         length--;
-    snprintf(kept->path, sizeof kept->path, "%.*s%s.view", (int)length, document->name,
+    size_t folder = length;
+    while (folder && document->name[folder - 1] != '/')
+        folder--;
+    /* It is hidden, so that neither a folder nor a shell's * takes it for a trace. */
+    snprintf(kept->path, sizeof kept->path, "%.*s.%.*s%s.view", (int)folder, document->name,
+             (int)(length - folder), document->name + folder,
              document->source->steps.count > 1
                  ? label_printf("-step%lld", (long long)document->source->step).text
                  : "");

@@ -123,6 +123,11 @@ class Perfetto(Case):
         for path in self.write("b.gz", gzip.compress(whole)), self.write("trace", whole), "a.lanes", "-":
             self.assertEqual(self.json("stats", path, input=whole)["kinds"], expected)
 
+    def test_chromiums_message_loop_waits_between_its_tasks(self):
+        loop = span(11, "RunLoop::Run", 0, 100 * MS)
+        path = self.write("a.pftrace", trace(thread(11, "main"), loop[0], *span(11, "task", 20 * MS, 30 * MS), loop[1]))
+        self.assertEqual(self.json("stats", path)["useful_ns"], 10 * MS)
+
     def test_parts_are_joined_in_order(self):
         packets = [packet for i in range(20000) for packet in span(11 + i % 2, f"k{i % 3}", i * 100, i * 100 + 1 + i % 50)]
         stats = self.json("stats", self.write("a.pftrace", trace(thread(11, "a"), thread(12, "b"), *packets)))

@@ -10,7 +10,8 @@
 
 static const struct sample_file {
     const char *path;
-    char record_end; /* a cut just after one of these leaves a valid, shorter file */
+    char record_end;   /* a cut just after one of these leaves a valid, shorter file */
+    char record_start; /* and so may one just before this */
 } SAMPLES[] = {
     {DATA "swift/blast-2threads/threadpool_info-step5.dat", '\n'},
     {DATA "swift/blast-1thread/thread_info-step5.dat", '\n'},
@@ -23,7 +24,7 @@ static const struct sample_file {
     {DATA "chrome/node-workers.json"},
     {DATA "pytorch/simulated/rank0.json"},
     {DATA "faults/producers/node.cpuprofile"},
-    {DATA "perfetto/everything.pftrace"},
+    {DATA "perfetto/everything.pftrace", .record_start = 0x0A},
     {DATA "stored/stages.events"},
     {DATA "perf/stages.data"},
     {DATA "awkward/three-members.json.gz"},
@@ -63,6 +64,7 @@ TEST(a_cut_file_never_loses_anything_in_silence) {
             if (!recording_about(got))
                 assert_true(*error.text);
             else if (size_of(got) < size_of(whole) &&
+                     (!sample->record_start || bytes.at[size] != sample->record_start) &&
                      (!sample->record_end || bytes.at[size - 1] != sample->record_end))
                 assert_true(recording_about(got)->warnings.count);
             if (recording_about(got)) exercise(&got);

@@ -229,7 +229,7 @@ class Gl(Basics, WindowCase):
 
     def test_notes_and_the_view_come_back_and_a_damaged_file_is_left_alone(self):
         path = self.simple()
-        kept, before = self.tmp / f"{path.name}.view", path.read_bytes()
+        kept, before = self.tmp / f".{path.name}.view", path.read_bytes()
         self.open(path)
         self.do(f"{self.point(30, 1)} click 1 key shift+p shift+m q u i p Return plus plus ctrl+k")
         zoomed = self.listing()[:2]
