@@ -13,7 +13,8 @@ bool graph_build(struct graph *graph, const struct trace *trace, struct span ran
     graph->least_gap_ns =
         max64(min64(WAKE_UP_NS, part_of_ns(length_ns, NEGLIGIBLE_SHARE / 10)), length_ns / FINEST_PARTS + 1);
     struct linker linker = {graph, trace, cancel, allocate(trace->lanes.count, sizeof *linker.lanes)};
-    linker.failed = !linker.lanes || !vec_extend(&graph->lanes, trace->lanes.count);
+    linker.failed =
+        !linker.lanes || !vec_reserve(&linker.waits, 1) || !vec_extend(&graph->lanes, trace->lanes.count);
     for (size_t i = 0; i < COUNT_OF(STEPS) && !linker.failed && !cancelled(cancel); i++)
         STEPS[i](&linker);
     for (size_t id = 0; linker.lanes && id < trace->lanes.count; id++) {

@@ -153,11 +153,11 @@ static void learn(void *context, void *state) {
     const struct dict *shapes = &chrome->builder->trace->about.names->members->shapes;
     if (own->changes != known->changes) own->threads.count = own->names.count = 0;
     own->changes = known->changes;
-    parser->ready =
-        epoch && !chrome->exported && vec_extend(&parser->orders, known->threads.count) &&
-        vec_append(&own->threads, known->threads.at + own->threads.count,
-                   known->threads.count - own->threads.count) &&
-        vec_append(&own->names, known->names.at + own->names.count, known->names.count - own->names.count);
+    parser->ready = epoch && !chrome->exported && vec_extend(&parser->orders, known->threads.count) &&
+                    (!known->threads.count || vec_append(&own->threads, known->threads.at + own->threads.count,
+                                                         known->threads.count - own->threads.count)) &&
+                    (!known->names.count || vec_append(&own->names, known->names.at + own->names.count,
+                                                       known->names.count - own->names.count));
     if (!parser->ready) return;
     parser->origin_ns = epoch->origin_ns;
     parser->good = epoch_reach(epoch);

@@ -52,7 +52,7 @@ uint32_t kineto_lane(struct chrome *chrome, uint32_t id, struct slice category) 
 static void drop_repeats(struct chrome *chrome) {
     size_t first_thread = chrome->first.thread;
     bool numbered = chrome->forward.count + chrome->backward.count;
-    if (!chrome->correlated && !numbered) return;
+    if (!chrome->deferred.count || (!chrome->correlated && !numbered)) return;
     size_t kept = FIRST_WHERE(i, 0, chrome->deferred.count, chrome->deferred.at[i].thread >= first_thread);
     for (const struct chrome_deferred *event = chrome->deferred.at + kept;
          event < chrome->deferred.at + chrome->deferred.count; event++)
