@@ -134,6 +134,26 @@ TEST(the_pane_the_panel_and_the_names_are_resized_by_their_edges) {
     assert_int_equal(view.timeline.layout.labels.width, 250);
 }
 
+TEST(brackets_go_through_the_profilers_steps) {
+    open_view("tests/data/pytorch/simulated");
+    type("]");
+    const span_vec *steps = &document_answer(&view.document, TOPIC_STEPS)->steps;
+    assert_true(steps->count > 1 && span_equal(view.timeline.viewport.span, steps->at[0]));
+    type("]");
+    assert_true(span_equal(view.timeline.viewport.span, steps->at[1]));
+    type("[[");
+    assert_true(span_equal(view.timeline.viewport.span, steps->at[0]) && shows("no step in that direction"));
+}
+
+TEST(the_help_is_searched) {
+    open_view(UNEVEN);
+    type("?/simul");
+    assert_true(shows("Shift+F") && !shows("zoom to a box"));
+    press(KEY_ESCAPE);
+    type("?");
+    assert_true(shows("zoom to a box"));
+}
+
 TEST(random_input_on_a_simulated_run_breaks_nothing) {
     static const uint32_t KEYS[] = {KEY_SHIFT | 'f',
                                     KEY_SHIFT | 's',
@@ -173,4 +193,5 @@ SUITE(pane_tests, VIEW_CASE(a_cause_leads_to_its_text_and_to_a_run_that_is_short
       VIEW_CASE(a_kind_gets_faster_with_each_press), VIEW_CASE(hits_are_sorted_gone_to_and_copied),
       VIEW_CASE(an_interval_lists_a_caller_that_lists_it_in_turn), VIEW_CASE(the_path_is_walked_without_a_gap),
       VIEW_CASE(the_pane_the_panel_and_the_names_are_resized_by_their_edges),
-      VIEW_CASE(a_note_is_listed_edited_and_removed), VIEW_CASE(random_input_on_a_simulated_run_breaks_nothing))
+      VIEW_CASE(a_note_is_listed_edited_and_removed), VIEW_CASE(brackets_go_through_the_profilers_steps),
+      VIEW_CASE(the_help_is_searched), VIEW_CASE(random_input_on_a_simulated_run_breaks_nothing))

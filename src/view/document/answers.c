@@ -6,6 +6,7 @@
 void answer_free(struct answer *answer) {
     trace_release(answer->forecast.trace);
     tabulation_free(&answer->table);
+    vec_free(&answer->steps);
     trace_release((struct trace *)answer->question.trace);
     trace_release(answer->filtered);
     hits_free(&answer->hits);
@@ -191,6 +192,27 @@ static bool predict(struct topic_state *state, struct answer *answer, const atom
     return known;
 }
 
+/* Those of the first thread that has any, since each rank marks the same ones. */
+static bool find_steps(struct topic_state *state, struct answer *answer, const atomic_bool *cancel) {
+    (void)state;
+    const struct trace *trace = answer->question.trace;
+    bool ok = true, any = false;
+    vec_each (kind, &trace->kinds)
+        any |= kind->meaning.part == PART_STEP;
+    for (size_t i = 0; any && i < trace->lane_order.count && !answer->steps.count; i++) {
+        const struct lane *lane = &trace->lanes.at[trace->lane_order.at[i]];
+        for (uint32_t row = 0; lane->role == ROLE_THREAD && row < lane->row_count && !answer->steps.count;
+             row++) {
+            struct cursor cursor = {trace, trace->lane_order.at[i], row, 0};
+            for (struct interval interval; ok && !cancelled(cancel) && cursor_peek(&cursor, &interval);
+                 cursor_next(&cursor))
+                ok = kind_meaning(trace, interval.kind).part != PART_STEP ||
+                     vec_push(&answer->steps, interval.span);
+        }
+    }
+    return ok;
+}
+
 static bool simulate_change(struct topic_state *state, struct answer *answer, const atomic_bool *cancel) {
     return sum_up(state, answer, cancel) && change_simulate(&answer->forecast, answer->question.change,
                                                             answer->question.trace, &answer->totals, cancel);
@@ -221,14 +243,20 @@ static bool compare(struct topic_state *state, struct answer *answer, const atom
 }
 
 static bool (*const WORK[TOPIC_COUNT])(struct topic_state *state, struct answer *answer,
-                                       const atomic_bool *cancel) = {
-    [TOPIC_SHOWN] = filter,        [TOPIC_MATCHES] = find,
-    [TOPIC_WHOLE] = sum_up_whole,  [TOPIC_VIEW] = sum_up_view,
-    [TOPIC_ENDS] = index_ends,     [TOPIC_TREE] = grow,
-    [TOPIC_TINTS] = tint,          [TOPIC_HISTOGRAM] = count_durations,
-    [TOPIC_FINDINGS] = explain,    [TOPIC_GAIN] = predict,
-    [TOPIC_DIFFERENCES] = compare, [TOPIC_SIMULATION] = simulate_change,
-    [TOPIC_PANE] = tabulate};
+                                       const atomic_bool *cancel) = {[TOPIC_SHOWN] = filter,
+                                                                     [TOPIC_MATCHES] = find,
+                                                                     [TOPIC_WHOLE] = sum_up_whole,
+                                                                     [TOPIC_VIEW] = sum_up_view,
+                                                                     [TOPIC_ENDS] = index_ends,
+                                                                     [TOPIC_TREE] = grow,
+                                                                     [TOPIC_TINTS] = tint,
+                                                                     [TOPIC_HISTOGRAM] = count_durations,
+                                                                     [TOPIC_FINDINGS] = explain,
+                                                                     [TOPIC_GAIN] = predict,
+                                                                     [TOPIC_DIFFERENCES] = compare,
+                                                                     [TOPIC_STEPS] = find_steps,
+                                                                     [TOPIC_SIMULATION] = simulate_change,
+                                                                     [TOPIC_PANE] = tabulate};
 
 bool answer_compute(struct topic_state *state) {
     return WORK[state->topic](state, &state->pending, &state->job.cancel);

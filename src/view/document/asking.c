@@ -162,3 +162,9 @@ void document_ask_pane(struct document *document, bool wanted, struct pane_subje
     questions_ask(&document->questions, TOPIC_PANE, question,
                   urgency_of(document, TOPIC_PANE, question.range, false));
 }
+
+const span_vec *document_ask_steps(struct document *document) {
+    ask(document, TOPIC_STEPS, true, (struct question){.range = trace_span(document->shown)});
+    const struct answer *answer = document_current_answer(document, TOPIC_STEPS);
+    return answer ? &answer->steps : NULL;
+}

@@ -26,6 +26,8 @@ void document_ask_tree(struct document *document, bool wanted, bool inverted, in
 /* For the new one of two runs. */
 void document_ask_differences(struct document *document, bool wanted);
 
+/* NULL until they are known. */
+const span_vec *document_ask_steps(struct document *document);
 void document_ask_simulation(struct document *document);
 /* The subject needs only its tab and order. */
 void document_ask_pane(struct document *document, bool wanted, struct pane_subject subject);

@@ -29,6 +29,7 @@ enum topic {
     TOPIC_GAIN,
     TOPIC_TINTS,
     TOPIC_DIFFERENCES, /* between two whole runs */
+    TOPIC_STEPS,       /* that the program has marked */
     TOPIC_SIMULATION,
     TOPIC_PANE,
     TOPIC_COUNT,
@@ -88,6 +89,7 @@ struct answer {
     int64_t gain_ns; /* if the kind were twice as fast */
     struct balance balance;
     struct differences *differences;
+    span_vec steps; /* by start */
     struct forecast forecast;
     struct tabulation table;
     uint32_t serial; /* differs from that of every earlier answer */

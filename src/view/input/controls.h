@@ -56,6 +56,7 @@ struct controls {
     struct note note;
     bool awaits_links;   /* to follow a wait, once they are known */
     bool on_chain;       /* the last thing followed was a link */
+    int awaits_steps;    /* to go in that direction, once they are known; or 0 */
     bool awaits_hits;    /* to go to the first, once they are known */
     struct error notice; /* an answer to the last input; empty if there is none */
 };

@@ -59,6 +59,15 @@ static enum action type_in_note(struct controls *controls, uint32_t key) {
 static enum action press_key(struct controls *controls, uint32_t key, uint32_t latin_key) {
     enum action action = action_of_key(latin_key ? latin_key : key);
     if (controls->noting && !(key & KEY_CTRL && action == ACTION_QUIT)) return type_in_note(controls, key);
+    struct sheet *sheet = controls->sheet;
+    if (sheet->type == SHEET_HELP &&
+        (sheet->searching ? (key & ~(uint32_t)KEY_SHIFT) < KEY_LEFT || key == KEY_BACKSPACE
+                          : action == ACTION_SEARCH)) {
+        if (sheet->searching) edit_text(sheet->search, sizeof sheet->search, key);
+        sheet->searching = true;
+        sheet->first = 0;
+        return ACTION_NONE;
+    }
     if (controls->typing && !(key & KEY_CTRL && action != ACTION_NONE)) {
         type_in_search(controls, key);
         return ACTION_NONE;

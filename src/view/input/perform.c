@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "base/sort.h"
+#include "view/document/asking.h"
 #include "view/input/folding.h"
 #include "view/input/pane_actions.h"
 #include "view/input/tree_actions.h"
@@ -90,6 +92,24 @@ static void go_to_hit(struct controls *controls, struct request request) {
     bool known = document_matches(controls->document);
     controls->awaits_hits = !known && document_highlights(controls->document);
     if (known) select_hit(controls->timeline, &controls->document->selection, request.direction);
+}
+
+/* From a step that is framed, to its neighbour; else to the first that begins in view, or the last before it.
+ */
+static void go_to_step(struct controls *controls, int direction) {
+    struct viewport *viewport = &controls->timeline->viewport;
+    const span_vec *steps = document_ask_steps(controls->document);
+    controls->awaits_steps = steps ? 0 : direction;
+    if (!steps) return;
+    size_t next = FIRST_WHERE(i, 0, steps->count, steps->at[i].start_ns >= viewport->span.start_ns);
+    if (direction < 0 || (next < steps->count && span_equal(steps->at[next], viewport->span)))
+        next += (size_t)direction;
+    if (next < steps->count)
+        viewport_show(viewport, steps->at[next], true);
+    else
+        error_set(&controls->notice,
+                  steps->count ? "There is no step in that direction"
+                               : "No steps are marked; highlight a kind, and N goes through its intervals");
 }
 
 static void select_range(struct controls *controls, struct request request) {
@@ -432,6 +452,11 @@ enum action controls_perform(struct controls *controls, enum action action, uint
     if (action != ACTION_NONE) controls->last_action = action;
     if (handler->effect != KEEPS_CHOICE) controls->chosen_by_key = handler->effect == CHOOSES;
     if (controls->calls->open && tree_perform(controls, action, request)) return ACTION_NONE;
+    const struct trace *trace = controls->document->shown;
+    if ((action == ACTION_PREVIOUS_STEP || action == ACTION_NEXT_STEP) && trace && !trace->steps.count) {
+        go_to_step(controls, action == ACTION_NEXT_STEP ? 1 : -1);
+        return ACTION_NONE;
+    }
     if (!handler->perform) return action;
     if (handler->needs != NEEDS_NOTHING && !controls->document->shown) return ACTION_NONE;
     if (handler->needs == NEEDS_PANEL) {
@@ -451,6 +476,7 @@ enum action controls_perform_on_sheet(struct controls *controls, enum action act
 }
 
 void controls_resume(struct controls *controls) {
+    if (controls->awaits_steps) go_to_step(controls, controls->awaits_steps);
     if (controls->awaits_links && document_diagnosis(controls->document))
         follow(controls, (struct request){.repeated = true});
     if (controls->awaits_hits && document_matches(controls->document))

@@ -35,8 +35,12 @@ void sheet_lay_out(struct sheet *sheet, const struct document *document, const s
 static void draw_help(const struct sheet *sheet, const struct canvas *canvas) {
     struct draw_list *list = canvas->list;
     struct box box = sheet->body;
+    int place = 0;
     for (size_t i = 0; i < BINDING_COUNT; i++) {
-        int column = (int)i >= sheet->lines, line = (int)i - column * sheet->lines - sheet->first;
+        if (*sheet->search && !(BINDINGS[i].keys && (strcasestr(BINDINGS[i].meaning, sheet->search) ||
+                                                     strcasestr(BINDINGS[i].keys, sheet->search))))
+            continue;
+        int column = place >= sheet->lines, line = place++ - column * sheet->lines - sheet->first;
         struct box row = {box.x + column * box.width / 2, box.y + line * PX(LINE_PX),
                           box.width / sheet->columns - PX(10), PX(LINE_PX)};
         if (line < 0 || box_bottom(row) > box_bottom(box)) continue;
@@ -73,8 +77,12 @@ void sheet_draw(const struct sheet *sheet, const struct document *document, cons
     draw_rect(list, sheet->box, theme->panel);
     draw_frame(list, sheet->box, 1, theme->rule);
     draw_text(list, sheet->heading, FONT_BOLD, ALIGN_LEFT, theme->text,
-              sheet->type == SHEET_HELP ? "Keys and mouse" : "Warnings and notes");
-    draw_text(list, sheet->heading, FONT_SMALL, ALIGN_RIGHT, theme->dim, "Up and Down scroll  ·  Esc closes");
+              sheet->searching            ? label_printf("Keys for: %s|", sheet->search).text
+              : sheet->type == SHEET_HELP ? "Keys and mouse"
+                                          : "Warnings and notes");
+    draw_text(list, sheet->heading, FONT_SMALL, ALIGN_RIGHT, theme->dim,
+              sheet->type == SHEET_HELP ? "/ searches" DOT "Up and Down scroll" DOT "Esc closes"
+                                        : "Up and Down scroll" DOT "Esc closes");
     if (sheet->type == SHEET_HELP)
         draw_help(sheet, canvas);
     else

@@ -8,6 +8,8 @@
 struct sheet {
     enum sheet_type { SHEET_NONE, SHEET_HELP, SHEET_WARNINGS } type;
     int first; /* the first line or warning in view */
+    bool searching;
+    char search[48]; /* only the lines of the help that hold it are shown */
 
     /* As of the last frame: */
     struct box box, heading, body;
