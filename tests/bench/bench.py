@@ -152,6 +152,7 @@ def frames() -> None:
     show("95% frame while loading / after", many["loading_p95_ms"], frame, "ms", 4)
     show("95% frame, all panels at work / that of 100 k rows", many["panels_p95_ms"], few["panels_p95_ms"], "ms", 1.5)
     show("95% frame, all panels at work / bare quad and swap", many["panels_p95_ms"], many["bare_median_ms"], "ms", 4)
+    show("95% frame with the details too / without", many["pane_p95_ms"], many["panels_p95_ms"], "ms", 1.2)
     for key, what in (("path_p95_ms", "with the critical path"), ("tree_p95_ms", "of the call tree")):
         show(f"95% frame {what} / that of 100 k rows", many[key], few[key], "ms", 1.5)
         show(f"95% frame {what} / bare quad and swap", many[key], many["bare_median_ms"], "ms", 4)

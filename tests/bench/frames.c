@@ -57,6 +57,14 @@ static void measure_loaded(struct app *app, timed_index_vec *times) {
     tour(app, times);
     print_frames("panels", times);
 
+    app->viewer.view.pane.open = true; /* on the hits */
+    type(app, "0", times);
+    settle(app, times);
+    times->count = 0;
+    tour(app, times);
+    print_frames("pane", times);
+    app->viewer.view.pane.open = false;
+
     type(app,
          "\33\33\33"
          "0z",

@@ -49,8 +49,7 @@ TEST(a_kind_gets_faster_with_each_press) {
     int64_t twice_ns = view.against.source->extent_ns;
     press(KEY_SHIFT | 's');
     assert_true(view.against.source->extent_ns < twice_ns && twice_ns < view.document.source->extent_ns);
-    assert_non_null(
-        strstr(document_answer(&view.document, TOPIC_SIMULATION)->forecast.text, "apply_stencil 4 times"));
+    assert_true(shows("apply_stencil 4 times"));
 }
 
 TEST(hits_are_sorted_gone_to_and_copied) {

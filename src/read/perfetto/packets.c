@@ -173,7 +173,7 @@ static void parse_unpacked(struct packets *packets, struct slice text, int64_t o
     struct packet *packet;
     bool lost = !text.at;
     for (struct wire_field field;
-         wire_next(&text, &field) && (packet = add_packet(packets, field.bytes, offset, NULL));)
+         !lost && wire_next(&text, &field) && (packet = add_packet(packets, field.bytes, offset, NULL));)
         if (parse_packet(packet).number) packet->fault = "packets are compressed twice";
     if (lost || text.size) add_packet(packets, text, offset, "the compressed packets are damaged");
 }
