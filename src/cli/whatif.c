@@ -84,8 +84,8 @@ static bool write_simulated(struct session *session, const struct edit *edit, co
     if (options->strict && session_about(session)->warnings.count)
         return FAIL(error, "nothing was written, since --strict allows no warning");
     if (!packing_begin(&packing, options->simulated, NULL, error)) return false;
-    struct recording recording = {
-        simulated_trace(edit, sum64(span_ns(session->range), -whatif->gain.ns), whatif->change, packing.spill)};
+    struct recording recording = {simulated_trace(edit, sum64(span_ns(session->range), -whatif->gain.ns),
+                                                  whatif->change, packing.spill, NULL)};
     bool done = packing_check(&packing, error) && (recording.trace || OUT_OF_MEMORY(error)) &&
                 packing_write(&packing, recording, error);
     recording_release(&recording);

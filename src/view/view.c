@@ -56,6 +56,7 @@ static void close_simulated(struct view *view) {
     view->controls.timeline = &view->timeline;
     pair_reset(&view->timeline);
     document_close(&view->against);
+    view->against.range = NO_TIME;
     timeline_reset(&view->against_timeline, false);
     pair_up(view, view->against.is_simulated = false);
     viewport_set_extent(&view->timeline.viewport, view->simulated_from->extent_ns);
@@ -158,6 +159,11 @@ static void show_simulated(struct view *view) {
     pair_up(view, view->against.is_simulated = true);
     view_open_against(view, (struct recording){trace_retain(answer->forecast.trace)});
     view->against.name = view->document.name;
+    const struct highlight *highlight = &view->document.highlight;
+    document_highlight(&view->against, highlight->search.text,
+                       highlight->search.kind); /* kinds keep their ids */
+    view->shared_revisions[0] = highlight->revision;
+    view->shared_revisions[1] = view->against.highlight.revision;
     struct span range = answer->question.range;
     view->timeline.lead_ns = -range.start_ns;
     view->against_timeline.lead_ns = range.start_ns;

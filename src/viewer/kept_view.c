@@ -29,27 +29,47 @@ void kept_view_find(struct kept_view *kept, const struct document *document) {
                  : "");
 }
 
+/* Returns an errno, or 0. */
+static int read_text(const char *path, char_vec *text) {
+    int descriptor = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    ssize_t size =
+        descriptor >= 0 && vec_reserve(text, MOST_BYTES) ? read(descriptor, text->at, MOST_BYTES) : -1;
+    int fault = size < 0 ? errno : size == MOST_BYTES ? EFBIG : 0;
+    text->count = size < 0 ? 0 : (size_t)size;
+    if (descriptor >= 0) close(descriptor);
+    return fault;
+}
+
 static void read_file(void *context) {
     struct kept_view *kept = context;
-    int descriptor = open(kept->job_path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-    ssize_t size = descriptor >= 0 && vec_reserve(&kept->text, MOST_BYTES)
-                       ? read(descriptor, kept->text.at, MOST_BYTES)
-                       : -1;
-    kept->fault = size < 0 ? errno : size == MOST_BYTES ? EFBIG : 0;
-    kept->text.count = size < 0 ? 0 : (size_t)size;
-    if (descriptor >= 0) close(descriptor);
+    kept->fault = read_text(kept->job_path, &kept->known);
+}
+
+/* By another window, or by hand. */
+static bool has_changed(const struct kept_view *kept) {
+    char_vec now = {0};
+    bool changed =
+        read_text(kept->job_path, &now) != ENOENT &&
+        !slice_equal((struct slice){now.at, now.count}, (struct slice){kept->known.at, kept->known.count});
+    vec_free(&now);
+    return changed;
 }
 
 /* Not through output.h, whose one file may be a picture that is being saved. */
 static void write_file(void *context) {
     struct kept_view *kept = context;
     char temporary[PATH_MAX + 32];
+    if ((kept->fault = has_changed(kept) ? ESTALE : 0)) return;
     snprintf(temporary, sizeof temporary, "%s.%d", kept->job_path, getpid());
     FILE *file = fopen(temporary, "wxe");
     bool written = file && fwrite(kept->text.at, kept->text.count, 1, file);
     written = file && !fclose(file) && written && !rename(temporary, kept->job_path);
     kept->fault = written ? 0 : errno;
     if (file && !written) unlink(temporary);
+    if (!written) return;
+    vec_free(&kept->known);
+    kept->known = kept->text;
+    kept->text = (char_vec){0};
 }
 
 static bool add_line(char_vec *text, const char *word, const struct span *span, const char *rest) {
@@ -118,11 +138,13 @@ static bool take_line(struct view *view, struct slice line, bool *same_trace) {
         return true;
     }
     snprintf(note.text, sizeof note.text, "%.*s", (int)line.size, line.at);
+    vec_each (known, &view->document.notes)
+        if (span_equal(known->span, note.span)) return slice_is(word, "note");
     return slice_is(word, "note") && line.size < sizeof note.text && vec_push(&view->document.notes, note);
 }
 
 static void restore(struct kept_view *kept, struct view *view) {
-    struct slice rest = slice_without_mark((struct slice){kept->text.at, kept->text.count});
+    struct slice rest = slice_without_mark((struct slice){kept->known.at, kept->known.count});
     bool same_trace = true, headed = false;
     int number = 0, first_fault = 0;
     while (rest.size && (headed || !first_fault)) {
@@ -152,7 +174,11 @@ bool kept_view_poll(struct kept_view *kept, struct view *view, int wait_ms) {
     struct error *notice = &view->controls.notice;
     bool ended = job_collect(&kept->job, wait_ms),
          current = !kept->read_due && !strcmp(kept->path, kept->job_path);
-    if (ended && kept->writing)
+    if (ended && kept->writing && kept->fault == ESTALE)
+        error_set(notice,
+                  "Nothing was kept, since %s has changed. Press R to take in its notes, and then Ctrl+K",
+                  kept->job_path);
+    else if (ended && kept->writing)
         error_set(notice, "%s %s%s%s",
                   kept->fault ? "Cannot write" : "The view, pinned lanes and notes are kept in", kept->job_path,
                   kept->fault ? ": " : "", kept->fault ? strerror(kept->fault) : "");
@@ -177,4 +203,5 @@ bool kept_view_poll(struct kept_view *kept, struct view *view, int wait_ms) {
 void kept_view_free(struct kept_view *kept) {
     job_stop(&kept->job);
     vec_free(&kept->text);
+    vec_free(&kept->known);
 }

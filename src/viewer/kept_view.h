@@ -16,8 +16,8 @@ struct kept_view {
     struct job job; /* these are the job's while it runs */
     char job_path[PATH_MAX];
     bool writing;
-    char_vec text;
-    int fault; /* an errno */
+    char_vec text, known; /* what is to be written, and what the file last held */
+    int fault;            /* an errno */
 };
 
 /* Call when a load has ended; or with NULL, when one begins. */

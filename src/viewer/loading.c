@@ -41,6 +41,7 @@ void viewer_load(struct viewer *viewer, bool keep_place) {
     viewer_cancel_loads(viewer);
     viewer->dirty = true;
     view_reset(&viewer->view, keep_place);
+    if (!keep_place) viewer->view.document.notes.count = 0;
     viewer->reading = 0;
     viewer->load = start_load(viewer, &viewer->options.load, &viewer->view.document);
     viewer->view.against.loading = viewer->options.against.path_count;

@@ -135,7 +135,7 @@ TEST(no_gain_beats_the_work_over_the_cores) {
                         run.work_ns / (run.cores ? run.cores : THREADS));
             assert_true(edit_start(&edit, diagnosis.graph) &&
                         fix_apply(&cause->fix, &diagnosis.functions, &edit));
-            struct trace *fixed = simulated_trace(&edit, run.length_ns - cause->gain.ns, "", NULL);
+            struct trace *fixed = simulated_trace(&edit, run.length_ns - cause->gain.ns, "", NULL, NULL);
             assert_true(fixed && totals_compute(&totals, fixed, trace_span(fixed), NULL));
             assert_int_equal(fixed->extent_ns, run.length_ns - cause->gain.ns);
             if (!run.cores && cause->fix.type != FIX_SHARE)
@@ -181,7 +181,7 @@ TEST(any_range_of_any_nesting_is_covered_and_simulates_to_its_length) {
             assert_int_equal(simulated_ns(&edit, scenario), span_ns(range));
         vec_each (cause, &diagnosis.causes)
             assert_true(fix_apply(&cause->fix, &diagnosis.functions, &edit));
-        struct trace *fixed = simulated_trace(&edit, span_ns(range), "", NULL);
+        struct trace *fixed = simulated_trace(&edit, span_ns(range), "", NULL, NULL);
         assert_non_null(fixed);
         trace_release(fixed);
         edit_free(&edit);

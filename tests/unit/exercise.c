@@ -78,7 +78,7 @@ static void simulate_fixes(const struct diagnosis *diagnosis) {
     vec_each (cause, &diagnosis->causes)
         ok = ok && fix_apply(&cause->fix, &diagnosis->functions, &edit);
     edit.cores = diagnosis->graph->trace->count % 3;
-    if (ok) trace_release(simulated_trace(&edit, span_ns(diagnosis->graph->range), "", NULL));
+    if (ok) trace_release(simulated_trace(&edit, span_ns(diagnosis->graph->range), "", NULL, NULL));
     edit_free(&edit);
 }
 

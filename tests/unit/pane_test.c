@@ -144,6 +144,23 @@ TEST(brackets_go_through_the_profilers_steps) {
     assert_true(span_equal(view.timeline.viewport.span, steps->at[0]) && shows("no step in that direction"));
 }
 
+TEST(a_simulated_run_takes_neither_a_note_nor_the_highlight_and_outlasts_a_refusal) {
+    open_first_cause();
+    press(KEY_SHIFT | 'f');
+    type("+v");
+    press(KEY_SHIFT | 's');
+    assert_true(shows("Select an interval") && view.document.change.cause == 1);
+    press(KEY_SHIFT | 'm');
+    type("mine");
+    click(view.width / 2, box_middle(view.against_timeline.layout.chart));
+    assert_int_equal(view.document.notes.count, 1);
+    click_on(ACTION_TAB, TAB_KINDS);
+    click_on(ACTION_CLICK_ROW, 0);
+    for (int i = 0; i < 3; i++)
+        press(KEY_SHIFT | 's');
+    assert_int_equal(view.document.change.factor, 8);
+}
+
 TEST(the_help_is_searched) {
     open_view(UNEVEN);
     type("?/simul");
@@ -193,4 +210,6 @@ SUITE(pane_tests, VIEW_CASE(a_cause_leads_to_its_text_and_to_a_run_that_is_short
       VIEW_CASE(an_interval_lists_a_caller_that_lists_it_in_turn), VIEW_CASE(the_path_is_walked_without_a_gap),
       VIEW_CASE(the_pane_the_panel_and_the_names_are_resized_by_their_edges),
       VIEW_CASE(a_note_is_listed_edited_and_removed), VIEW_CASE(brackets_go_through_the_profilers_steps),
-      VIEW_CASE(the_help_is_searched), VIEW_CASE(random_input_on_a_simulated_run_breaks_nothing))
+      VIEW_CASE(the_help_is_searched),
+      VIEW_CASE(a_simulated_run_takes_neither_a_note_nor_the_highlight_and_outlasts_a_refusal),
+      VIEW_CASE(random_input_on_a_simulated_run_breaks_nothing))

@@ -248,6 +248,13 @@ class Gl(Basics, WindowCase):
         self.do("key ctrl+k")
         self.quits()
         self.assertEqual(kept.read_text(), text + "note soon\n")
+        kept.write_text(text)
+        self.open(path)
+        self.until(lambda: self.listing()[:2] == zoomed)
+        kept.write_text(text + "note 1 2 theirs\n")
+        self.do("key shift+m o u r s Return r")
+        self.until(lambda: self.do("key ctrl+k") or "ours" in kept.read_text())
+        self.assertEqual(sorted(re.findall(r"note \S+ \S+ (.*)", kept.read_text())), ["ours", "quip", "theirs"])
 
     def test_steps_change_and_a_reload_keeps_the_view(self):
         run = shutil.copytree(RANKS, self.tmp / "run")

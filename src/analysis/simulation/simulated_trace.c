@@ -315,20 +315,21 @@ static void copy_description(struct writer *writer, const char *change) {
 }
 
 struct trace *simulated_trace(const struct edit *edit, int64_t length_ns, const char *change,
-                              struct spill *spill) {
+                              struct spill *spill, const atomic_bool *cancel) {
     const struct graph *graph = edit->graph;
     struct writer writer = {edit, graph, allocate(graph->nodes.count, sizeof *writer.runs)};
     struct simulation simulation = {LIKELY, writer.runs};
     struct trace *trace = NULL;
-    if (builder_init(&writer.builder) && writer.runs && simulate(&simulation, edit, NULL)) {
+    if (builder_init(&writer.builder) && writer.runs && simulate(&simulation, edit, cancel)) {
         writer.builder.spill = spill;
         writer.length_ns = clamp64(length_ns, 0, MAX_TIME_NS);
         writer.stretch = (double)max64(length_ns, 0) / (double)max64(simulation.length_ns, 1);
         copy_description(&writer, change);
-        for (uint32_t lane = 0; lane < graph->lanes.count && !writer.builder.stopped; lane++)
+        for (uint32_t lane = 0; lane < graph->lanes.count && !writer.builder.stopped && !cancelled(cancel);
+             lane++)
             if (graph->lanes.at[lane].node_count) write_thread(&writer, lane);
-        write_edges(&writer);
-        trace = writer.builder.stopped ? NULL : builder_finish(&writer.builder);
+        if (!cancelled(cancel)) write_edges(&writer);
+        trace = writer.builder.stopped || cancelled(cancel) ? NULL : builder_finish(&writer.builder);
     }
     activity_end(&writer.activity);
     builder_free(&writer.builder);

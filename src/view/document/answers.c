@@ -173,8 +173,10 @@ static bool count_durations(struct topic_state *state, struct answer *answer, co
 }
 
 static bool explain(struct topic_state *state, struct answer *answer, const atomic_bool *cancel) {
-    return sum_up(state, answer, cancel) &&
-           diagnosis_compute(&answer->diagnosis, answer->question.trace, &answer->totals, cancel);
+    bool known = sum_up(state, answer, cancel) &&
+                 diagnosis_compute(&answer->diagnosis, answer->question.trace, &answer->totals, cancel);
+    if (known) assumptions_list(&answer->assumptions, answer->diagnosis.graph, true);
+    return known;
 }
 
 static bool predict(struct topic_state *state, struct answer *answer, const atomic_bool *cancel) {

@@ -37,7 +37,7 @@ bool change_simulate(struct forecast *forecast, struct change change, const stru
     struct predictor predictor = {diagnosis.graph, cancel};
     ok = ok && predict_gain(&predictor, &edit, &gain) && predict_range(&predictor, &edit, &gain) &&
          (forecast->trace =
-              simulated_trace(&edit, sum64(span_ns(totals->range), -gain.ns), forecast->text, NULL));
+              simulated_trace(&edit, sum64(span_ns(totals->range), -gain.ns), forecast->text, NULL, cancel));
     text_append(forecast->text, sizeof forecast->text, ": %s %s.", format_rounded(llabs(gain.ns)).text,
                 gain.ns < 0 ? "later" : "sooner");
     if (ok) gain_tell_range(gain, trace, forecast->text, sizeof forecast->text);

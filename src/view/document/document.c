@@ -19,7 +19,6 @@ void document_close(struct document *document) {
     document->leaders = (struct leaders){{NULL}};
     document->finding.span = NO_TIME;
     document->change = (struct change){0};
-    document->notes.count = 0;
 
     document->hiding.kinds.count = document->hiding.lanes.count = 0;
     *document->failure.text = '\0';

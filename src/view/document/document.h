@@ -51,7 +51,7 @@ struct document {
         uint32_t serial; /* in this answer */
     } finding;
 
-    note_vec notes;
+    note_vec notes; /* they outlast a reload, since they may not have been saved */
 
     struct change change;     /* that is simulated, */
     struct span change_range; /* on this range */

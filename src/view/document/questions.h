@@ -5,6 +5,7 @@
 #define LANEVIEW_VIEW_DOCUMENT_QUESTIONS_H
 
 #include "analysis/balance/balance.h"
+#include "analysis/causes/assumptions.h"
 #include "analysis/causes/causes.h"
 #include "analysis/compare/comparison.h"
 #include "analysis/messages.h"
@@ -86,6 +87,7 @@ struct answer {
     struct messages messages;
     struct histogram histogram;
     struct diagnosis diagnosis;
+    struct assumptions assumptions;
     int64_t gain_ns; /* if the kind were twice as fast */
     struct balance balance;
     struct differences *differences;

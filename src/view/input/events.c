@@ -296,7 +296,7 @@ static enum action take(struct controls *controls, struct event event) {
     controls->chosen_by_key &= event.type == EVENT_RELEASE;
     controls->pointer.x = event.type == EVENT_LEAVE ? -1 : event.x;
     controls->pointer.y = event.type == EVENT_LEAVE ? -1 : event.y;
-    if (controls->drag.type == DRAG_NONE &&
+    if (controls->drag.type == DRAG_NONE && !controls->noting &&
         (event.type == EVENT_PRESS || event.type == EVENT_WHEEL || controls->motion) &&
         over_other_run(controls))
         controls_switch_run(controls);

@@ -86,12 +86,16 @@ static struct document *to_simulate(struct controls *controls) {
                           : document_has_old_run(document) ? "Open this run without --against to simulate it"
                                                            : NULL;
     if (problem) return error_set(&controls->notice, "%s", problem), NULL;
+    return document;
+}
+
+/* Causes are numbered within a range, so one of another range is dropped. */
+static struct change *begin_change(struct controls *controls, struct document *document) {
     struct span range = document_focus(document, trace_span(document->shown));
-    if (!span_equal(range, document->change_range))
-        document->change.cause = 0; /* causes are numbered within a range */
+    if (!span_equal(range, document->change_range)) document->change.cause = 0;
     document->change_range = range;
     controls->calls->open = false;
-    return document;
+    return &document->change;
 }
 
 void simulate_fix(struct controls *controls, struct request request) {
@@ -100,8 +104,8 @@ void simulate_fix(struct controls *controls, struct request request) {
     const struct cause *cause = document ? document_cause(document) : NULL;
     if (!document) return;
     if (cause && cause->type != CAUSE_START_UP)
-        document->change = (struct change){(size_t)(cause - document_diagnosis(document)->causes.at) + 1,
-                                           .cores = document->change.cores};
+        *begin_change(controls, document) = (struct change){
+            (size_t)(cause - document_diagnosis(document)->causes.at) + 1, .cores = document->change.cores};
     else
         error_set(&controls->notice, "Choose a cause that can be fixed in the Findings tab");
 }
@@ -113,12 +117,13 @@ void simulate_speed_up(struct controls *controls, struct request request) {
         chosen->selection.type == SELECTED_ITEM ? chosen->selection.item.kind : chosen->highlight.search.kind;
     struct document *document = to_simulate(controls);
     if (!document) return;
-    struct change *change = &document->change;
-    if (kind == NO_ID)
+    if (kind == NO_ID) {
         error_set(&controls->notice, "Select an interval, or click a kind in the side panel");
-    else
-        change->factor = change->factor && change->kind == kind ? min64(2 * change->factor, MOST_FACTOR) : 2,
-        change->kind = kind;
+        return;
+    }
+    struct change *change = begin_change(controls, document);
+    change->factor = change->factor && change->kind == kind ? min64(2 * change->factor, MOST_FACTOR) : 2;
+    change->kind = kind;
 }
 
 void simulate_cores(struct controls *controls, struct request request) {
@@ -128,7 +133,8 @@ void simulate_cores(struct controls *controls, struct request request) {
     int64_t cores = document->change.cores                 ? document->change.cores
                     : diagnosis && diagnosis->graph->cores ? diagnosis->graph->cores
                                                            : trace_capacity(document->source);
-    document->change.cores = clamp64(request.direction > 0 ? 2 * cores : cores / 2, 1, MOST_CORES);
+    begin_change(controls, document)->cores =
+        clamp64(request.direction > 0 ? 2 * cores : cores / 2, 1, MOST_CORES);
 }
 
 void simulate_nothing(struct controls *controls, struct request request) {

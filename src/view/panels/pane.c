@@ -52,10 +52,9 @@ static void tell_cause(struct pane *pane, const struct tabulation *table) {
     *text = '\0';
     diagnosis_tell_doubt(diagnosis, text, sizeof text);
     add(pane, text);
-    struct assumptions assumptions;
-    assumptions_list(&assumptions, diagnosis->graph, true);
-    for (size_t i = 0; i < assumptions.count; i++)
-        add(pane, assumptions.texts[i]);
+    const struct assumptions *assumptions = &document_answer(pane->document, TOPIC_FINDINGS)->assumptions;
+    for (size_t i = 0; i < assumptions->count; i++)
+        add(pane, assumptions->texts[i]);
 }
 
 static void tell(struct pane *pane, const struct tabulation *table) {
