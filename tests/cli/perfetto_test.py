@@ -128,6 +128,11 @@ class Perfetto(Case):
         path = self.write("a.pftrace", trace(thread(11, "main"), loop[0], *span(11, "task", 20 * MS, 30 * MS), loop[1]))
         self.assertEqual(self.json("stats", path)["useful_ns"], 10 * MS)
 
+    def test_a_process_is_named_by_its_program_alone(self):
+        command = "/" + "long/" * 20 + "solver --token hunter2"
+        path = self.write("a.pftrace", trace({2: {1: {1: 1, 3: command}}}, thread(11, "main"), *span(11, "k", 0, 10)))
+        self.assertRegex(self.json("stats", path)["lanes"][0]["group"], r"^solver( 1)?$")
+
     def test_parts_are_joined_in_order(self):
         packets = [packet for i in range(20000) for packet in span(11 + i % 2, f"k{i % 3}", i * 100, i * 100 + 1 + i % 50)]
         stats = self.json("stats", self.write("a.pftrace", trace(thread(11, "a"), thread(12, "b"), *packets)))

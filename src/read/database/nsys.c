@@ -21,7 +21,6 @@ static struct slice without_version(struct slice name) {
 
 uint32_t nsys_named(struct nsys *nsys, int64_t string, enum name_use use) {
     static const struct meaning MEANINGS[] = {[USE_SYSTEM_CALL] = {CLASS_WORK, PART_WRAPPER, SOURCE_FORMAT},
-                                              [USE_RANGE] = {CLASS_WORK, PART_ANNOTATION, SOURCE_FORMAT},
                                               [USE_OVERHEAD] = {CLASS_OVERHEAD, PART_TRACER, SOURCE_FORMAT}};
     struct recent_string *recent = &nsys->recent[((uint64_t)string * 8 + use) % COUNT_OF(nsys->recent)];
     if (recent->id && recent->string == string) return recent->id - 1;

@@ -20,7 +20,7 @@ struct nsys {
 };
 
 /* What a string is the name of, which gives a kind its meaning if the table has none. */
-enum name_use { USE_CALL, USE_SYSTEM_CALL, USE_KERNEL, USE_RANGE, USE_OVERHEAD, USE_TEXT };
+enum name_use { USE_CALL, USE_SYSTEM_CALL, USE_KERNEL, USE_OVERHEAD, USE_TEXT };
 
 /* A kind; for USE_TEXT, a name. */
 uint32_t nsys_named(struct nsys *nsys, int64_t string, enum name_use use);

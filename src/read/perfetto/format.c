@@ -19,14 +19,8 @@ static void take_process_tree(struct perfetto *perfetto, struct slice tree) {
                          : perfetto_thread(
                                perfetto, field.number == 1 ? id : (int32_t)wire_find(field.bytes, 3).value, id);
         if (!name.bytes.size) continue;
-        /* Of a command line, only the program. */
-        const char *text =
-            field.number == 1
-                ? path_name(
-                      label_printf("%s", perfetto_text(perfetto, slice_take_field(&name.bytes, " "))).text)
-                : NULL;
         if (process != NO_ID && !perfetto->processes.at[process].name)
-            perfetto->processes.at[process].name = perfetto_text(perfetto, slice_of(text));
+            perfetto->processes.at[process].name = perfetto_text(perfetto, slice_program(name.bytes));
         if (field.number == 2 && thread != NO_ID)
             perfetto->tracks.at[thread].name = perfetto_text(perfetto, name.bytes);
     }
