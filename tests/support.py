@@ -15,6 +15,7 @@ BUILD = Path(os.environ.get("LANEVIEW_BUILD", ROOT / "build"))
 LANEVIEW = BUILD / "laneview"
 # A sanitiser's report gets a status of its own. fontconfig never frees its settings.
 os.environ["ASAN_OPTIONS"] = os.environ["UBSAN_OPTIONS"] = "exitcode=97"
+os.environ["XDG_STATE_HOME"] = "/dev/null"  # so that no list of recent traces can be written
 os.environ["LSAN_OPTIONS"] = f"print_suppressions=0:suppressions={ROOT / 'tests/leaks.txt'}"
 DATA = ROOT / "tests/data"
 SHARED = Path(os.environ.get("LANEVIEW_SHARED", ROOT.parent / "shared")) / "samples"

@@ -48,7 +48,7 @@ bool subtype_chosen(struct subtype_choice *choice, uint32_t name) {
 }
 
 bool messages_compute(struct messages *messages, const struct trace *trace, struct span range,
-                      const struct pattern *subtypes) {
+                      const struct pattern *subtypes, const atomic_bool *cancel) {
     *messages = (struct messages){.whole = span_equal(range, trace_span(trace))};
     vec_each (unmatched, &trace->unmatched)
         messages->unmatched[unmatched->type] += unmatched->count;
@@ -59,9 +59,11 @@ bool messages_compute(struct messages *messages, const struct trace *trace, stru
     struct subtype_choice choice = {trace, subtypes};
     size_t count = message_count(trace);
     bool ok = vec_reserve(&delays, count);
-    each_edge (message, id, trace, MESSAGE_EDGES)
-        if (ok && edge_in_range(trace, &message, range) && subtype_chosen(&choice, message.name))
+    each_edge (message, id, trace, MESSAGE_EDGES) {
+        if (!(ok = ok && !cancelled(cancel))) break;
+        if (edge_in_range(trace, &message, range) && subtype_chosen(&choice, message.name))
             ok = vec_push(&delays, (struct message_delay){span_ns(edge_span(message)), id});
+    }
     ok = ok && sort_pairs(delays.at, delays.count);
 
     struct dict pair_ids = {0}, subtype_ids = {0};
@@ -72,7 +74,7 @@ bool messages_compute(struct messages *messages, const struct trace *trace, stru
             struct traffic *pair = dict_value(&pair_ids, &messages->pairs, ends, sizeof ends);
             struct traffic *subtype =
                 dict_value(&subtype_ids, &messages->subtypes, &message.name, sizeof message.name);
-            if (!(ok = pair && subtype)) break;
+            if (!(ok = pair && subtype && !cancelled(cancel))) break;
             add(&messages->all, &message, delays.at[i].ns, counting);
             add(pair, &message, delays.at[i].ns, counting);
             add(subtype, &message, delays.at[i].ns, counting);

@@ -36,9 +36,9 @@ struct subtype_choice {
 
 bool subtype_chosen(struct subtype_choice *choice, uint32_t name);
 
-/* `subtypes` may be NULL. False when out of memory. Free it either way. */
+/* `subtypes` may be NULL. False when out of memory or cancelled. Free it either way. */
 bool messages_compute(struct messages *messages, const struct trace *trace, struct span range,
-                      const struct pattern *subtypes);
+                      const struct pattern *subtypes, const atomic_bool *cancel);
 void messages_free(struct messages *messages);
 
 #endif

@@ -46,7 +46,7 @@ static void handle(struct app *app, SDL_Event *event) {
     event_track(&app->screen, event);
     viewer->quitting |= event->type == SDL_QUIT;
     viewer->dirty |= event->type == app->wake_event || event->type == SDL_WINDOWEVENT;
-    if (event->type == SDL_DROPFILE) viewer_load_dropped(viewer, event->drop.file);
+    if (event->type == SDL_DROPFILE) viewer_load_other(viewer, event->drop.file);
     if (event->type == SDL_DROPFILE || event->type == SDL_DROPTEXT) SDL_free(event->drop.file);
     if (!viewer->laid_out) measure(app);
     for (size_t offset = 0; !viewer->quitting && event_translate(&app->screen, event, &offset, &input);)

@@ -25,7 +25,8 @@ static uint32_t key_of(const SDL_Keysym *pressed) {
     } KEYS[] = {{SDLK_LEFT, KEY_LEFT},    {SDLK_RIGHT, KEY_RIGHT},         {SDLK_UP, KEY_UP},
                 {SDLK_DOWN, KEY_DOWN},    {SDLK_PAGEUP, KEY_PAGE_UP},      {SDLK_PAGEDOWN, KEY_PAGE_DOWN},
                 {SDLK_HOME, KEY_HOME},    {SDLK_BACKSPACE, KEY_BACKSPACE}, {SDLK_ESCAPE, KEY_ESCAPE},
-                {SDLK_RETURN, KEY_ENTER}, {SDLK_KP_ENTER, KEY_ENTER},      {SDLK_TAB, KEY_TAB}};
+                {SDLK_RETURN, KEY_ENTER}, {SDLK_KP_ENTER, KEY_ENTER},      {SDLK_TAB, KEY_TAB},
+                {SDLK_END, KEY_END},      {SDLK_DELETE, KEY_DELETE}};
     for (size_t i = 0; i < COUNT_OF(KEYS); i++)
         if (KEYS[i].code == pressed->sym) return KEYS[i].key | modifiers_of(pressed->mod);
     if (pressed->mod & KMOD_CTRL && pressed->sym > 0x7F && !(pressed->sym & SDLK_SCANCODE_MASK))
@@ -48,6 +49,12 @@ bool event_translate(const struct screen *screen, const SDL_Event *from, size_t 
         event->key = next_typed(from->text.text, offset);
         if ((event->key & ~(uint32_t)KEY_SHIFT) >= FIRST_NON_LATIN)
             event->latin_key = latin_of(screen->last_key, screen->modifiers);
+        return event->key;
+    }
+    if (screen->pasted) {
+        *offset += strspn(screen->pasted + *offset, "\r");
+        event->key = *offset < 2 * (size_t)TEXT_BOX_BYTES ? next_typed(screen->pasted, offset) : 0;
+        if (event->key) event->key = (event->key == '\t' ? ' ' : event->key) | KEY_PASTED;
         return event->key;
     }
     if ((*offset)++) return false;
@@ -75,6 +82,10 @@ bool event_translate(const struct screen *screen, const SDL_Event *from, size_t 
 }
 
 void event_track(struct screen *screen, const SDL_Event *event) {
+    SDL_free(screen->pasted);
+    screen->pasted = event->type == SDL_KEYDOWN && key_of(&event->key.keysym) == (KEY_CTRL | 'v')
+                         ? SDL_GetClipboardText()
+                         : NULL;
     if (event->type == SDL_KEYDOWN || event->type == SDL_KEYUP) screen->modifiers = event->key.keysym.mod;
     if (event->type == SDL_KEYDOWN) screen->last_key = event->key.keysym.scancode;
     if (event->type == SDL_MOUSEMOTION) screen->pointer = (SDL_Point){event->motion.x, event->motion.y};

@@ -137,6 +137,7 @@ void screen_hide(struct screen *screen) {
 void screen_close(struct screen *screen) {
     screen_hide(screen);
     draw_free(&screen->saving.list);
+    SDL_free(screen->pasted);
     gl_painter_free(screen->gl);
     fonts_free(screen->fonts);
     SDL_FreeSurface(screen->canvas);
@@ -174,7 +175,8 @@ static void save(void *context) {
     struct saving *saving = context;
     struct fonts *fonts = fonts_create();
     char path[64];
-    for (int number = 1; snprintf(path, sizeof path, "laneview-%d.png", number), !access(path, F_OK);)
+    for (int number = 1;
+         snprintf(path, sizeof path, "laneview-%d.%s", number, saving->extension), !access(path, F_OK);)
         number++;
     if ((fonts || OUT_OF_MEMORY(&saving->notice)) && paint_file(&saving->list, fonts, path, &saving->notice))
         error_set(&saving->notice, "Saved %s", path);
@@ -182,13 +184,14 @@ static void save(void *context) {
     fonts_free(fonts);
 }
 
-void screen_save(void *context, const struct draw_list *list, struct error *notice) {
+void screen_save(void *context, const struct draw_list *list, const char *extension, struct error *notice) {
     struct saving *saving = &((struct screen *)context)->saving;
     if (saving->job.started && !job_collect(&saving->job, 0)) {
         error_set(notice, "Nothing was saved: the last picture is still being written");
         return;
     }
     draw_free(&saving->list);
+    saving->extension = extension;
     bool started = draw_copy(&saving->list, list) && job_start(&saving->job, save, saving, saving->waker);
     error_set(notice, started ? "Saving…" : "Nothing was saved: memory ran out");
 }

@@ -20,6 +20,7 @@ struct screen_options {
 struct saving {
     struct job job;
     struct draw_list list;
+    const char *extension;
     struct waker waker; /* for the screen's owner to set */
     struct error notice;
 };
@@ -37,6 +38,7 @@ struct screen {
     SDL_Point pointer; /* these two are as of the event being handled */
     unsigned modifiers;
     SDL_Scancode last_key;
+    char *pasted; /* the clipboard, while the event being handled pastes it; or NULL */
     bool failed_to_show;
     struct saving saving;
 };
@@ -54,7 +56,7 @@ void screen_set_title(struct screen *screen, const char *title);
 /* For a desktop, with the screen as its context. A picture is saved in the background, in the current folder,
  * under a name that is not taken. */
 bool screen_copy(void *context, const char *text);
-void screen_save(void *context, const struct draw_list *list, struct error *notice);
+void screen_save(void *context, const struct draw_list *list, const char *extension, struct error *notice);
 
 /* True, with what came of it, once for each picture. */
 bool screen_has_saved(struct screen *screen, struct error *notice);

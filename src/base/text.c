@@ -38,6 +38,16 @@ uint32_t text_next_visible(const char **text) {
     return (c >= 0x7F && c < 0xA0) || reorders || c == 0xFFFE || c == 0xFFFF ? REPLACEMENT : c;
 }
 
+bool text_is_utf8(const char *text) {
+    while (*text) {
+        const char *before = text++;
+        if ((unsigned char)*before < 0x80) continue;
+        text = before;
+        if (text_next(&text), text == before + 1) return false;
+    }
+    return true;
+}
+
 size_t text_encode(uint32_t character, char bytes[4]) {
     bytes[0] = character < 0x80 ? (char)character : '?';
     if (character < 0x80) return 1;
@@ -139,6 +149,18 @@ void text_append(char *buffer, size_t size, const char *format, ...) {
     va_start(arguments, format);
     vsnprintf(buffer + used, size - used, format, arguments);
     va_end(arguments);
+}
+
+void text_append_word(char *command, size_t size, const char *word) {
+    bool plain =
+        *word &&
+        !word[strspn(word, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=.,/:@%")];
+    text_append(command, size, plain ? " " : " '");
+    for (size_t length; *word; word += length + (word[length] == '\'')) {
+        length = strcspn(word, "'");
+        text_append(command, size, "%.*s%s", (int)length, word, word[length] ? "'\\''" : "");
+    }
+    text_append(command, size, plain ? "" : "'");
 }
 
 void say(const char *format, ...) {

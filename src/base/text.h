@@ -13,6 +13,8 @@ uint32_t text_next(const char **text);
 /* The same, but a character that would steer a terminal or break XML gives a visible stand-in. */
 uint32_t text_next_visible(const char **text);
 
+bool text_is_utf8(const char *text);
+
 /* Returns the number of bytes written. */
 size_t text_encode(uint32_t character, char bytes[4]);
 
@@ -53,6 +55,9 @@ const char *path_extension(const char *path);
 
 /* Adds to the string in buffer, as far as its size allows. */
 void text_append(char *buffer, size_t size, const char *format, ...) PRINTF_LIKE(3);
+
+/* Adds a blank and the word, quoted for a shell if need be. */
+void text_append_word(char *command, size_t size, const char *word);
 
 /* Writes "laneview: " and the message as one line of standard error. */
 void say(const char *format, ...) PRINTF_LIKE(1);

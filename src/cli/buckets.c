@@ -18,7 +18,6 @@ static bool draw_heat(struct session *session, struct grid grid, struct error *e
         session_view(session, &view);
         view.timeline.heat = true;
         view.timeline.fixed_heat = &heat;
-        view.panel.by_class = session->options->by_class;
         view_compose(&view, &session->list);
         view_free(&view);
     }

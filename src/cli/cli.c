@@ -8,12 +8,13 @@
 #include "base/text.h"
 #include "cli/compat/compat.h"
 #include "cli/session.h"
+#include "query/query.h"
 #include "store/mapping.h"
 
 static const struct command COMMANDS[] = {
     {.name = "",
      .id = VIEW,
-     .operands = "INPUT...",
+     .operands = "[INPUT...]",
      .summary = "open the window; ? in it lists the keys",
      .example = "laneview threadpool_info-step5.dat",
      .outputs = "",
@@ -102,6 +103,14 @@ static const struct command COMMANDS[] = {
      .example = "laneview compare main/ branch/ --runs --fail-above 5% -o comment.md",
      .outputs = "txt csv json md html png svg pdf",
      .run = command_compare},
+    {.name = "query",
+     .id = QUERY,
+     .operands = "INPUT... --sql TEXT",
+     .summary = "ask anything in SQL, of intervals, messages, samples and the critical path",
+     .example =
+         "laneview query run/ --sql 'SELECT kind, percentile(duration_ns, 99) FROM intervals GROUP BY kind'",
+     .outputs = "txt csv json",
+     .run = command_query},
     {.name = "pack",
      .id = PACK,
      .operands = "INPUT... -o FILE",
@@ -112,9 +121,9 @@ static const struct command COMMANDS[] = {
     {.name = "export",
      .id = EXPORT,
      .operands = "INPUT... -o FILE",
-     .summary = "write Chrome trace JSON, for Perfetto",
+     .summary = "write Chrome trace JSON for Perfetto, or an SQLite database for pandas and R",
      .example = "laneview export program.eventlog --to 2s -o trace.json",
-     .outputs = "json",
+     .outputs = "json sqlite sqlite3 db",
      .run = command_export},
 };
 
@@ -148,6 +157,10 @@ static void print_help(FILE *out, const struct command *command) {
             out);
     if (!*command->name)
         fputs("The window also takes HOST:PATH, which laneview reads on that host, through ssh.\n", out);
+    const struct sql_table *table;
+    for (size_t i = 0; command->id == QUERY && (table = query_table(&(struct query_input){NULL}, i)); i++)
+        fprintf(out, "%s  %s(%s)\n", i ? "" : "\nTables (timers is of profiles alone):\n", table->name,
+                table->columns);
     fputs("\nOptions:\n", out);
     options_print_help(out, command->id);
     if (!*command->name) fprintf(out, "  %-27s%s\n", "    --version", "show the version");
@@ -187,15 +200,16 @@ static enum status run_command(const struct command *command, const struct optio
 }
 
 int cli_run(int argc, char **argv) {
-    if (argc < 2) {
+    const char *first = argc < 2 ? "" : argv[1];
+    if (argc < 2 && !has_display()) {
         print_help(stderr, COMMANDS);
         return STATUS_USAGE;
     }
-    if (!strcmp(argv[1], "--version")) return puts("laneview " VERSION) < 0;
-    if (!strcmp(argv[1], "--serve")) return (int)command_serve(COMMANDS);
+    if (!strcmp(first, "--version")) return puts("laneview " VERSION) < 0;
+    if (!strcmp(first, "--serve")) return (int)command_serve(COMMANDS);
     for (size_t i = 0; i < COUNT_OF(REPLACEMENTS); i++)
-        if (!strcmp(argv[1], REPLACEMENTS[i].name)) return REPLACEMENTS[i].run(argc - 1, argv + 1);
-    const struct command *command = command_named(argv[1]);
+        if (!strcmp(first, REPLACEMENTS[i].name)) return REPLACEMENTS[i].run(argc - 1, argv + 1);
+    const struct command *command = command_named(first);
 
     int skipped = command != COMMANDS;
     struct options options;

@@ -3,16 +3,6 @@
 #include "cli/page.h"
 #include "cli/session.h"
 
-static void add_word(char *command, size_t size, const char *word) {
-    bool plain =
-        *word &&
-        !word[strspn(word, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=.,/:@%")];
-    text_append(command, size, plain ? " " : " '");
-    for (; *word; word++)
-        text_append(command, size, *word == '\'' ? "'\\''" : "%c", *word);
-    text_append(command, size, plain ? "" : "'");
-}
-
 /* It has all of this command's words but those that choose its output. What goes to a file names no folders. */
 static void write_whatif_command(const struct options *options, char *command, size_t size) {
     snprintf(command, size, "laneview whatif");
@@ -23,8 +13,8 @@ static void write_whatif_command(const struct options *options, char *command, s
         bool names_output = options->output && (*word == options->output || word[1] == options->output ||
                                                 strstr(*word, options->output));
         if (is_input || !names_output)
-            add_word(command, size,
-                     is_input && options->output && *path_name(*word) ? path_name(*word) : *word);
+            text_append_word(command, size,
+                             is_input && options->output && *path_name(*word) ? path_name(*word) : *word);
     }
     if (strlen(command) + 1 == size) snprintf(command, size, "laneview whatif INPUT...");
 }

@@ -18,7 +18,7 @@ static bool analyse(struct session *session, struct error *error) {
     const struct pattern *subtypes = session->options->subtypes;
     struct messages messages;
     bool done =
-        (messages_compute(&messages, session->trace, session->range, subtypes) || OUT_OF_MEMORY(error)) &&
+        (messages_compute(&messages, session->trace, session->range, subtypes, NULL) || OUT_OF_MEMORY(error)) &&
         pattern_check(subtypes, error) &&
         (!subtypes || messages.all.count || session_warn(session, "no message matches --subtype", error)) &&
         tell(session, &messages, error);

@@ -3,6 +3,7 @@
 #include <getopt.h>
 #include <math.h>
 #include <strings.h>
+#include <unistd.h>
 
 #include "base/bounds.h"
 #include "base/text.h"
@@ -10,7 +11,7 @@
 #include "draw/paint.h"
 
 enum {
-    TABLES = STATS | LIST | BUCKETS | MESSAGES | BALANCE | EXPLAIN | PATH | WHATIF | COMPARE | TREE,
+    TABLES = STATS | LIST | BUCKETS | MESSAGES | BALANCE | EXPLAIN | PATH | WHATIF | COMPARE | TREE | QUERY,
     PICTURES = RENDER | TREE | BUCKETS | MESSAGES | BALANCE | COMPARE,
     ALL = TABLES | VIEW | RENDER | EXPORT | PACK
 };
@@ -66,6 +67,12 @@ enum option_id {
     OPT_STRICT,
     OPT_RATE,
     OPT_ARGUMENTS,
+    OPT_HEAT,
+    OPT_PATH,
+    OPT_FOLD_IDLE,
+    OPT_SEARCH,
+    OPT_SQL,
+    OPT_SQL_FILE,
 };
 
 static const struct spec {
@@ -92,15 +99,24 @@ static const struct spec {
     {"size", OPT_SIZE, "WxH", PICTURES | VIEW, "in pixels; the default is 1600x900"},
     {"theme", OPT_THEME, "NAME", PICTURES | VIEW, "dark or light; windows are dark and files light"},
     {"no-messages", OPT_NO_MESSAGES, NULL, VIEW | RENDER, "draw no arrows"},
+    {"heat", OPT_HEAT, NULL, VIEW | RENDER, "a heat map in place of the bars"},
+    {"path", OPT_PATH, NULL, VIEW | RENDER, "draw the critical path"},
+    {"fold-idle", OPT_FOLD_IDLE, NULL, VIEW | RENDER,
+     "fold long stretches in which all wait, or nothing was recorded"},
+    {"search", OPT_SEARCH, "TEXT", VIEW | RENDER, "highlight what that search finds"},
     {"count", OPT_COUNT, "N", BUCKETS, "this many buckets; the default is 100"},
     {"every", OPT_EVERY, "T", BUCKETS, "buckets of this length"},
     {"by", OPT_BY, "WHAT", BUCKETS, "kind (the default) or class"},
     {"iteration", OPT_ITERATION, "REGEX", BALANCE,
      "the kinds or timers that are iterations, or the calls between them"},
-    {"fix", OPT_FIX, "N[,N...]", WHATIF, "with those of explain's causes fixed, counted from 1"},
-    {"cores", OPT_CORES, "N", WHATIF, "on that many cores"},
-    {"faster", OPT_FASTER, "REGEX=FACTOR", WHATIF, "those kinds take 1/FACTOR of their time; may be repeated"},
+    {"fix", OPT_FIX, "N[,N...]", WHATIF | VIEW | RENDER,
+     "with those of explain's causes fixed, counted from 1"},
+    {"cores", OPT_CORES, "N", WHATIF | VIEW | RENDER, "on that many cores"},
+    {"faster", OPT_FASTER, "REGEX=FACTOR", WHATIF | VIEW | RENDER,
+     "those kinds take 1/FACTOR of their time; may be repeated"},
     {"on", OPT_ON, "REGEX", WHATIF, "only on lanes whose name matches"},
+    {"sql", OPT_SQL, "TEXT", QUERY, "the statement; without this or with -, it is read from standard input"},
+    {"sql-file", OPT_SQL_FILE, "FILE", QUERY, "read the statement from there"},
     {"inverted", OPT_INVERTED, NULL, TREE, "from the innermost calls to their callers"},
     {"longer", OPT_LONGER, "T", LIST, "only intervals that are longer than this"},
     {"where", OPT_WHERE, "KEY=REGEX", LIST, "only intervals with such an argument; may be repeated"},
@@ -323,8 +339,16 @@ static bool take_option(struct options *options, int id, const char *text, struc
                FAIL(error, "expected a number from 1 to 10,000");
     case OPT_STRICT: options->strict = true; return true;
     case OPT_STEPS: options->load.all_steps = true; return true;
-    case OPT_NO_MESSAGES: options->arrows_off = true; return true;
+    case OPT_NO_MESSAGES: options->view.arrows_off = true; return true;
+    case OPT_HEAT: options->view.heat = true; return true;
+    case OPT_PATH: options->view.path = true; return true;
+    case OPT_FOLD_IDLE: options->view.folds_idle = true; return true;
+    case OPT_SEARCH:
+        return strlen(options->view.search = text) < SEARCH_BYTES ||
+               FAIL(error, "expected at most %d bytes", SEARCH_BYTES - 1);
     case OPT_BY_ARG: options->by_argument = text; return true;
+    case OPT_SQL: options->sql = text; return true;
+    case OPT_SQL_FILE: options->sql_file = text; return true;
     case OPT_TABLE: options->table = text; return true;
     case OPT_AGAINST:
         options->against = text;
@@ -334,7 +358,7 @@ static bool take_option(struct options *options, int id, const char *text, struc
     case OPT_INVERTED: options->inverted = true; return true;
     case OPT_ARGS: options->with_args = true; return true;
     case OPT_COLOUR:
-        options->colouring = (enum colouring)max_int(choice(text, "kind class duration"), 0);
+        options->view.colouring = (enum colouring)max_int(choice(text, "kind class duration"), 0);
         return choice(text, "kind class duration") >= 0 || FAIL(error, "expected kind, class or duration");
     case OPT_RUNS: options->repeats = true; return true;
     case OPT_FAIL_ABOVE:
@@ -407,10 +431,40 @@ static bool check_sides(const struct options *options, struct error *error) {
            FAIL(error, "name two runs, OLD and NEW; or one SWIFT run with --step OLD,NEW");
 }
 
+/* A picture shows the simulated run under the recorded one. */
+static bool check_change(struct options *options, struct error *error) {
+    struct view_settings *view = &options->view;
+    if (!(options->command & (VIEW | RENDER))) return true;
+    if (options->fixes.count > 1 || options->faster.count > 1)
+        return FAIL(error,
+                    "a picture takes one --fix and one --faster; `whatif -o OUT.lanes` takes any number");
+    view->change = (struct change){options->fixes.count ? (size_t)options->fixes.at[0] : 0, 0,
+                                   options->faster.count ? options->faster.at->factor : 0, options->cores};
+    view->faster = options->faster.count ? options->faster.at->pattern : NULL;
+    return !change_exists(view->change) || !(options->against || options->load.following) ||
+           FAIL(error, "a simulation goes with neither --against nor --follow");
+}
+
+static void note_reading_option(struct options *options, const struct spec *spec, const char *text) {
+    static const int READING[] = {OPT_CLASS, OPT_ALIGN, OPT_CPUFREQ, OPT_RELEASE,
+                                  OPT_START, OPT_STOP,  OPT_METRIC};
+    for (size_t i = 0; i < COUNT_OF(READING); i++) {
+        if (spec->id != READING[i]) continue;
+        text_append(options->load_words, sizeof options->load_words, " --%s", spec->name);
+        text_append_word(options->load_words, sizeof options->load_words, text);
+    }
+}
+
 static bool check(struct options *options, const struct command *command, struct error *error) {
     if (command->id == RECORD)
         return options->load.path_count || FAIL(error, "name the command to record, after --");
-    size_t pipes = options->against && !strcmp(options->against, "-");
+    if (options->sql && options->sql_file) return FAIL(error, "give --sql or --sql-file, not both");
+    if (command->id == QUERY && !options->sql && !options->sql_file && isatty(STDIN_FILENO))
+        return FAIL(error, "say what to ask, such as --sql 'SELECT * FROM intervals LIMIT 10'");
+    if (command->id == QUERY && !options->sql_file && (!options->sql || !strcmp(options->sql, "-")))
+        options->sql_file = "-";
+    size_t pipes = (options->against && !strcmp(options->against, "-")) ||
+                   (options->sql_file && !strcmp(options->sql_file, "-"));
     for (size_t i = 0; i < options->load.path_count; i++)
         pipes += !strcmp(options->load.paths[i], "-");
     if (!options->load.path_count && (command->id != VIEW || options->against))
@@ -426,7 +480,8 @@ static bool check(struct options *options, const struct command *command, struct
     if (options->bucket_count && options->bucket_ns) return FAIL(error, "give --count or --every, not both");
     if ((int64_t)options->width * options->height > MAX_PICTURE_AREA_PX)
         return FAIL(error, "the picture is past the limit of 67 million pixels");
-    if (!check_sides(options, error) || !check_output(options, command, error)) return false;
+    if (!check_sides(options, error) || !check_change(options, error) || !check_output(options, command, error))
+        return false;
     return !options->table || options->form == FORM_CSV || FAIL(error, "--table goes with --csv");
 }
 
@@ -460,6 +515,7 @@ bool options_parse(struct options *options, const struct command *command, int a
                         *command->name ? command->name : "the window");
         if (!take_option(options, id, optarg ? optarg : "", error))
             return spec->argument && FAIL(error, "--%s %s: %s", spec->name, optarg, error->text);
+        note_reading_option(options, spec, optarg);
     }
     options->load.paths = (const char *const *)argv + optind;
     options->load.path_count = (size_t)(argc - optind);

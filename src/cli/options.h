@@ -8,6 +8,7 @@
 #include "model/filter/conditions.h"
 #include "read/load.h"
 #include "report/report.h"
+#include "viewer/command.h"
 
 enum status {
     STATUS_OK,
@@ -35,7 +36,8 @@ enum command_id {
     COMPARE = 2048,
     TREE = 4096,
     PACK = 8192,
-    RECORD = 16384
+    RECORD = 16384,
+    QUERY = 32768
 };
 
 struct speed_up {
@@ -62,18 +64,20 @@ struct options {
     double fail_above;     /* a share; negative for no limit */
     bool repeats, weak, inverted, with_args;
     const char *output, *table, *renderer, *against, *rsh, *remote_program;
-    const char *by_argument;  /* or NULL */
-    const char *const *words; /* the command line, without the program and the command */
+    const char *by_argument;    /* or NULL */
+    const char *sql, *sql_file; /* `query` has one of them */
+    const char *const *words;   /* the command line, without the program and the command */
     size_t word_count;
     enum form form;
     bool picture; /* -o names a picture */
-    bool strict, verbose, motion, arrows_off, by_class, help;
+    bool strict, verbose, motion, by_class, help;
     int width, height; /* in pixels; 0 for the default */
     bool all_arguments;
     int64_t rate; /* of samples, a second */
     int64_t limit_ns, bucket_count, bucket_ns;
     const struct theme *theme; /* NULL for the default */
-    enum colouring colouring;
+    struct view_settings view;
+    char load_words[COMMAND_BYTES]; /* the options that say how the input is read, as a shell takes them */
 };
 
 struct command {

@@ -85,7 +85,7 @@ static int height_of(const struct trace *trace) {
     vec_each (id, &trace->lane_order)
         if (!trace->groups.at[trace->lanes.at[*id].group].collapsed)
             rows += max64((int64_t)trace->lanes.at[*id].row_count, 1);
-    return (int)clamp64(100 + 20 * rows + 24 * (int64_t)trace->group_order.count, 240, 560);
+    return (int)clamp64(130 + 20 * rows + 24 * (int64_t)trace->group_order.count, 270, 590);
 }
 
 static bool begin_page(struct page *page, FILE *out, const char *words, const char *title, int height) {
@@ -142,7 +142,6 @@ bool page_write_comparison(FILE *out, const struct study *study, struct recordin
         write_list(&page);
     }
     page.view.timeline.viewport.home = home;
-    page.view.panel.hidden = true;
     view_compare(&page.view);
     view_open(&page.view, (struct recording){trace_retain(new.trace), profile_retain(new.profile)});
     view_open_against(&page.view, (struct recording){trace_retain(old.trace), profile_retain(old.profile)});

@@ -17,9 +17,14 @@ static bool render(struct session *session, struct error *error) {
     if (!session_begin_picture(session, error)) return false;
     struct view view;
     session_view(session, &view);
-    bool opened = !session->options->against || open_against(session, &view, error);
+    bool opened = (!session->options->against || open_against(session, &view, error)) &&
+                  view_apply_change(&view, &session->options->view, error);
     if (opened) view_compose(&view, &session->list);
-    session->list.failed |= !document_answer(&view.document, TOPIC_VIEW);
+    const struct answer *simulation = document_answer(&view.document, TOPIC_SIMULATION);
+    session->list.failed |=
+        !document_answer(&view.document, TOPIC_VIEW) || (change_exists(view.document.change) && !simulation);
+    if (simulation && (session->misused = simulation->forecast.lacks_cause))
+        opened = FAIL(error, "--fix %zu: `laneview explain` lists fewer causes", view.document.change.cause);
     view_free(&view);
     return opened && session_end_picture(session, error);
 }

@@ -143,6 +143,8 @@ static bool choose_part(struct session *session, enum needs needs, struct error 
     const struct trace *trace = session->trace;
     bool ranged = options->has_from || options->has_to;
 
+    if (ranged && session->profile && options->command & (QUERY | EXPORT))
+        return check_profile(session, needs, error);
     if (trace->timeless && (ranged || (needs != ANY_INPUT && options->command != MESSAGES)))
         return FAIL(error,
                     "%s has no tick rate, and so no timeline: give --cpufreq HZ, or try `laneview messages`%s",
@@ -305,9 +307,7 @@ bool session_end_picture(struct session *session, struct error *error) {
 
 void session_view(const struct session *session, struct view *view) {
     view_init(view, session_theme(session), FOR_FIGURE, session->list.width, session->list.height);
-
-    view->timeline.arrows_off = session->options->arrows_off;
-    view->document.colouring = session->options->colouring;
+    view_apply_settings(view, &session->options->view);
     view->timeline.viewport.home = options_home(session->options);
     view_open(view, (struct recording){trace_retain(session->trace), profile_retain(session->profile)});
 }

@@ -92,6 +92,8 @@ const struct theme *session_theme(const struct session *session);
 /* A figure of the session's range, as large as its picture. */
 void session_view(const struct session *session, struct view *view);
 
+/* Whether a window is worth trying. */
+bool has_display(void);
 enum status command_view(const struct options *options);
 enum status command_render(const struct options *options);
 enum status command_stats(const struct options *options);
@@ -105,6 +107,7 @@ enum status command_path(const struct options *options);
 enum status command_whatif(const struct options *options);
 enum status command_compare(const struct options *options);
 enum status command_record(const struct options *options);
+enum status command_query(const struct options *options);
 enum status command_pack(const struct options *options);
 /* What HOST:PATH starts on the host. The options of that command come through standard input. */
 enum status command_serve(const struct command *view);

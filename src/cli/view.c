@@ -26,7 +26,6 @@ static void loaded(const struct loaded_run *run, const void *context) {
     fflush(stdout);
 }
 
-/* `laneview --` is how a desktop's menu starts it: an empty window, for a file to be dropped on. */
 static bool inputs_exist(const struct options *options, const char *host) {
     for (size_t i = 0; i < options->load.path_count + !!options->against; i++) {
         const char *path = i < options->load.path_count ? options->load.paths[i] : options->against;
@@ -40,13 +39,27 @@ static bool inputs_exist(const struct options *options, const char *host) {
     return true;
 }
 
+/* Where the XDG base directories put a program's history; NULL if there is no home. */
+static const char *recent_path(void) {
+    static char path[PATH_MAX];
+    const char *state = getenv("XDG_STATE_HOME"), *home = getenv("HOME");
+    bool named = state && *state == '/';
+    snprintf(path, sizeof path, "%s%s/laneview/recent",
+             named  ? state
+             : home ? home
+                    : "",
+             named ? "" : "/.local/state");
+    return named || (home && *home == '/') ? path : NULL;
+}
+
 static struct viewer_options viewer_options_of(const struct options *options) {
     struct viewer_options settings = {.load = options->load,
                                       .alignment = options->alignment,
                                       .theme = options->theme ? options->theme : &DARK_THEME,
                                       .motion = options->motion,
-                                      .colouring = options->colouring,
-                                      .arrows_off = options->arrows_off,
+                                      .view = options->view,
+                                      .load_words = options->load_words,
+                                      .recent_path = recent_path(),
                                       .home = options_home(options),
                                       .sliding = !options->has_to,
                                       .lanes = options->lanes,
@@ -75,6 +88,7 @@ static enum status serve(struct host *host, const struct command *view) {
         host->words.at[i] = (char *)path_on(name, host->words.at[i]);
     if (options.against) options.against = path_on(name, options.against);
     struct viewer_options settings = viewer_options_of(&options);
+    settings.host = name;
     served = served && inputs_exist(&options, name) && host_serve(host, &settings, options.strict);
     options_free(&options);
     return served ? STATUS_OK : STATUS_FAILED;
@@ -100,6 +114,10 @@ enum status command_serve(const struct command *view) {
 
 #ifndef HAVE_GUI
 
+bool has_display(void) {
+    return false;
+}
+
 enum status command_view(const struct options *options) {
     (void)options;
     say("error: this laneview was built without its window (GUI=0); `laneview render INPUT -o picture.png` draws the picture, `laneview stats INPUT` prints the totals, and `laneview HOST:PATH` on another machine shows its files");
@@ -107,6 +125,10 @@ enum status command_view(const struct options *options) {
 }
 
 #else
+
+bool has_display(void) {
+    return getenv("DISPLAY") || getenv("WAYLAND_DISPLAY");
+}
 
 static enum renderer renderer_named(const char *name) {
     if (!strcasecmp(name, "gl")) return RENDERER_GL;

@@ -14,7 +14,8 @@ const struct theme DARK_THEME = {.chart = 0xFF15171C,
                                  .dim = 0xFF959CAA,
                                  .faint = 0xFF5E6573,
                                  .accent = 0xFF5B9BF0,
-                                 .warning = 0xFFF2B25A,
+                                 .critical = 0xFFF2B25A,
+                                 .warning = 0xFFFF7D8A,
                                  .neutral = 0xFF69738B};
 
 const struct theme LIGHT_THEME = {.chart = 0xFFFFFFFF,
@@ -26,7 +27,8 @@ const struct theme LIGHT_THEME = {.chart = 0xFFFFFFFF,
                                   .dim = 0xFF5A6270,
                                   .faint = 0xFFA0A6B2,
                                   .accent = 0xFF2670D8,
-                                  .warning = 0xFFB25E00,
+                                  .critical = 0xFFC27200,
+                                  .warning = 0xFFC0203C,
                                   .neutral = 0xFF9AA5BA};
 
 static uint32_t channel(double hue, double offset, double saturation, double lightness) {
@@ -63,6 +65,10 @@ uint32_t colour_of_ink(uint32_t background) {
 
 uint32_t colour_of_wait(const struct theme *theme, uint32_t colour) {
     return colour_mix(theme->chart, colour_mix(theme->neutral, colour, 0.7F), 0.45F);
+}
+
+uint32_t colour_of_caller(const struct theme *theme, uint32_t colour) {
+    return colour_mix(theme->chart, colour, 0.24F);
 }
 
 uint32_t colour_of_change(const struct theme *theme, double share) {

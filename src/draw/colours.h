@@ -8,7 +8,9 @@
 struct theme {
     uint32_t chart, panel, raised, rule, grid;
     uint32_t text, dim, faint;
-    uint32_t accent, warning, neutral;
+    uint32_t accent, neutral;
+    uint32_t critical; /* amber: the critical path, and the causes on it */
+    uint32_t warning;  /* something is wrong with the input, or with what was typed */
 };
 
 extern const struct theme DARK_THEME, LIGHT_THEME;
@@ -21,6 +23,9 @@ uint32_t colour_of_name(const char *name);
 
 /* Waits are greyish and close to the background, so that work stands out. */
 uint32_t colour_of_wait(const struct theme *theme, uint32_t colour);
+
+/* A frame that only holds the work keeps a little of its hue. */
+uint32_t colour_of_caller(const struct theme *theme, uint32_t colour);
 
 /* Red for more, blue for less, and grey for as much; a share of ±1 is the strongest. */
 uint32_t colour_of_change(const struct theme *theme, double share);

@@ -4,6 +4,8 @@
 #include "model/slots.h"
 #include "model/storage.h"
 
+const char *const ROLE_NAMES[2] = {"thread", "summary"};
+
 struct trace *trace_create(void) {
     struct trace *trace = calloc(1, sizeof *trace);
     if (!trace || !(trace->storage = calloc(1, sizeof *trace->storage))) {

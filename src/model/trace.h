@@ -40,6 +40,8 @@ enum role {
     ROLE_SUMMARY, /* repeats time that thread lanes hold, so it adds nothing to the totals */
 };
 
+extern const char *const ROLE_NAMES[2];
+
 struct lane {
     const char *name;  /* within its group */
     const char *title; /* unique in the trace */

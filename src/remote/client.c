@@ -4,7 +4,9 @@
 #include "base/text.h"
 #include "view/document/readout.h"
 
-enum { LAST_CHARACTER = 0x10FFFF, BUTTON_MARGIN_PX = 14, SIZE_WORDS = 3 };
+#define CONSENT_NS (INT64_C(1000000) * TIMEOUT_MS / 2)
+
+enum { LAST_CHARACTER = 0x10FFFF, SIZE_WORDS = 3 };
 
 void client_free(struct client *client) {
     vec_free(&client->outbox.bytes);
@@ -70,22 +72,30 @@ void client_resize(struct client *client, int width, int height, float scale) {
     post(client, PACKET_SIZE, &body);
 }
 
-static bool is_on_save_button(const struct draw_list *list, int x, int y) {
-    vec_each (command, &list->commands)
-        if (command->op == DRAW_TEXT && !strcmp(list->strings.at + command->offset, "Save") &&
-            box_holds((struct box){command->box.x - PX(BUTTON_MARGIN_PX),
-                                   command->box.y - 2 * PX(BUTTON_MARGIN_PX), 5 * PX(BUTTON_MARGIN_PX),
-                                   3 * PX(BUTTON_MARGIN_PX)},
-                      x, y))
-            return true;
-    return false;
+/* A click means an action if it is level with that action's words, and near them. */
+static enum action action_clicked(const struct draw_list *list, int x, int y) {
+    enum action action = ACTION_NONE;
+    vec_each (command, &list->commands) {
+        struct box words = command->box;
+        if (command->op != DRAW_TEXT || y < words.y - PX(16) || y >= words.y + PX(5) || x < words.x - PX(160) ||
+            x >= words.x + PX(280))
+            continue;
+        const char *text = list->strings.at + command->offset;
+        for (size_t i = 0; i < BINDING_COUNT; i++)
+            if (!strcmp(text, BINDINGS[i].meaning)) action = BINDINGS[i].action;
+    }
+    return action;
 }
 
 void client_send_event(struct client *client, struct event event) {
-    uint32_t key = event.type == EVENT_KEY ? event.key & ~(uint32_t)KEY_SHIFT : 0;
-    client->wanted_pictures += key == (KEY_CTRL | 's') || (event.type == EVENT_PRESS &&
-                                                           is_on_save_button(&client->list, event.x, event.y));
-    client->wanted_copies += key == (KEY_CTRL | 'c');
+    enum action action = event.type == EVENT_KEY     ? action_of_key(event.key)
+                         : event.type == EVENT_PRESS ? action_clicked(&client->list, event.x, event.y)
+                                                     : ACTION_NONE;
+    if (action >= ACTION_SAVE_PNG && action <= ACTION_COPY_PANE) {
+        memmove(client->consents, client->consents + 1, sizeof client->consents - sizeof *client->consents);
+        client->consents[COUNT_OF(client->consents) - 1] =
+            (struct consent){action, event.type == EVENT_KEY, monotonic_ns() + CONSENT_NS};
+    }
     struct writer body = {0};
     put_event(&body, event);
     post(client, PACKET_EVENT, &body);
@@ -115,14 +125,27 @@ void client_notify(struct client *client, const char *notice) {
     put_packet(&client->outbox, PACKET_NOTICE, slice_of(notice));
 }
 
+/* Uses up the oldest that still holds; its action is ACTION_NONE if there is none. A table needs its own key.
+ */
+static struct consent take_consent(struct client *client, bool to_save, bool for_table) {
+    for (struct consent *consent = client->consents; consent < client->consents + COUNT_OF(client->consents);
+         consent++) {
+        struct consent taken = *consent;
+        if (taken.until_ns < monotonic_ns() || !action_extension(taken.action) == to_save ||
+            for_table != (taken.action == ACTION_COPY_PANE && taken.by_key))
+            continue;
+        consent->until_ns = 0;
+        return taken;
+    }
+    return (struct consent){ACTION_NONE};
+}
+
 static bool save(struct client *client, struct slice packed) {
     struct draw_list list = {.width = 0};
-    struct error notice = {"Nothing was saved, since no picture was asked for here"};
+    struct error notice = {"Nothing was saved: over ssh that takes its own key, or a click"};
     bool sound = frames_unpack(&client->frames, packed, &list);
-    if (sound && client->wanted_pictures) {
-        client->wanted_pictures--;
-        client->desktop.save(client->desktop.context, &list, &notice);
-    }
+    const char *extension = sound ? action_extension(take_consent(client, true, false).action) : NULL;
+    if (extension) client->desktop.save(client->desktop.context, &list, extension, &notice);
     client_notify(client, notice.text);
     draw_free(&list);
     return sound;
@@ -135,21 +158,34 @@ static void copy_text(char *to, size_t size, struct slice from) {
     text_copy_visible(to, size, raw);
 }
 
+/* A line end could run a command where the text is pasted, so only a table has those, and tabs. */
+static bool copy(struct client *client, struct slice body) {
+    bool is_table = body.size && memchr(body.at, '\n', body.size);
+    if (take_consent(client, false, is_table).action == ACTION_NONE) {
+        client_notify(client, is_table ? "Nothing was copied: over ssh, several lines take Ctrl+D"
+                                       : "Nothing was copied: over ssh that takes its own key, or a click");
+        return true;
+    }
+    char *raw = strndup(body.size ? body.at : "", body.size), *text = malloc(3 * body.size + 1), *end = text;
+    for (const char *at = raw; raw && text && *at;)
+        end += is_table && (*at == '\n' || *at == '\t') ? text_encode((uint32_t)*at++, end)
+                                                        : text_encode(text_next_visible(&at), end);
+    if (text) *end = '\0';
+    if (!raw || !text || !client->desktop.copy(client->desktop.context, text))
+        client_notify(client, "The clipboard cannot be reached");
+    free(raw);
+    free(text);
+    return true;
+}
+
 static bool take_packet(struct client *client, uint32_t type, struct slice body) {
-    char text[READOUT_BYTES];
     switch (type) {
     case PACKET_FRAME: client->unshown++; return frames_unpack(&client->frames, body, &client->list);
     case PACKET_PICTURE: return save(client, body);
     case PACKET_MEASURE: return measure(client, (struct reader){body});
     case PACKET_TITLE: copy_text(client->title, sizeof client->title, body); return true;
     case PACKET_PRINT: return vec_append(&client->printed.bytes, body.at, body.size);
-    case PACKET_COPY:
-        if (!client->wanted_copies) return true;
-        client->wanted_copies--;
-        copy_text(text, sizeof text, body);
-        if (!client->desktop.copy(client->desktop.context, text))
-            client_notify(client, "The clipboard cannot be reached");
-        return true;
+    case PACKET_COPY: return copy(client, body);
     case PACKET_END:
         client->ended = true;
         client->status = take_word(&(struct reader){body}) != 0;

@@ -17,7 +17,11 @@ struct client {
     struct draw_list list; /* the latest frame; its width is 0 before the first */
     char title[TITLE_BYTES];
     int unshown; /* frames since client_shown */
-    int wanted_pictures, wanted_copies;
+    struct consent {
+        enum action action;
+        bool by_key; /* a click's meaning is known only from what the host has drawn */
+        int64_t until_ns;
+    } consents[8]; /* to save or to copy, the latest last */
     int width, height;
     float scale; /* as the host knows them */
     bool ended;

@@ -94,9 +94,7 @@ static void wake(void *context) {
     eventfd_write(((struct host *)context)->wake, 1);
 }
 
-/* The client lets no host put line ends into its clipboard, where they could run a command. */
 static bool copy(void *context, const char *text) {
-    if (strchr(text, '\n')) return false;
     send_packet(context, PACKET_COPY, slice_of(text));
     return true;
 }
@@ -110,7 +108,9 @@ static void send_list(struct host *host, enum packet_type type, const struct dra
     send_packet(host, type, packed);
 }
 
-static void save(void *context, const struct draw_list *list, struct error *notice) {
+/* The client chooses the form, as it knows what was asked for. */
+static void save(void *context, const struct draw_list *list, const char *extension, struct error *notice) {
+    (void)extension;
     send_list(context, PACKET_PICTURE, list);
     error_set(notice, "Saving…");
 }

@@ -28,41 +28,24 @@ void report_assumptions(struct report *report, const struct graph *graph, bool s
 struct listing_segments {
     struct report *report;
     const struct trace *trace;
-    struct segment open;
-    uint32_t lane;
-    const char *message;
 };
 
-static void write_segment(struct listing_segments *listing) {
-    struct segment open = listing->open;
-    if (span_ns(open.span))
-        REPORT_ROW(listing->report, v_text(listing->trace->lanes.at[listing->lane].title),
-                   v_text(open.kind == NO_ID ? NULL : listing->trace->kinds.at[open.kind].name),
-                   v_moment(open.span.start_ns), v_moment(open.span.end_ns), v_text(DOING_NAMES[open.doing]),
-                   v_text(listing->message));
-}
-
-static void list_segment(void *context, const struct stretch *stretch, struct segment segment) {
-    struct listing_segments *listing = context;
-    if (listing->lane == stretch->lane && listing->open.kind == segment.kind &&
-        listing->open.doing == segment.doing && !stretch->flight) {
-        listing->open.span.end_ns = segment.span.end_ns;
-        return;
-    }
-    write_segment(listing);
-    listing->open = segment;
-    listing->lane = stretch->lane;
-    listing->message = stretch->flight ? trace_name(listing->trace, stretch->exit->name) : NULL;
+static void write_segment(void *context, struct lane_segment part) {
+    const struct listing_segments *listing = context;
+    struct segment segment = part.segment;
+    REPORT_ROW(listing->report, v_text(listing->trace->lanes.at[part.lane].title),
+               v_text(segment.kind == NO_ID ? NULL : listing->trace->kinds.at[segment.kind].name),
+               v_moment(segment.span.start_ns), v_moment(segment.span.end_ns),
+               v_text(DOING_NAMES[segment.doing]), v_text(part.message));
 }
 
 static void report_segments(struct report *report, const struct path *path) {
     static const struct field FIELDS[] = {{"lane", NULL},   {"kind", NULL},  {"start_ns", NULL},
                                           {"end_ns", NULL}, {"doing", NULL}, {"message", NULL}};
-    struct listing_segments listing = {.report = report, .trace = path->graph->trace, .lane = NO_ID};
     REPORT_TABLE(report, "segments", NULL, FIELDS);
-    vec_each (stretch, &path->stretches)
-        if (!report_for_people(report)) report->failed |= !path_visit(path, stretch, list_segment, &listing);
-    write_segment(&listing);
+    if (!report_for_people(report))
+        report->failed |=
+            !path_list(path, write_segment, &(struct listing_segments){report, path->graph->trace});
     report_table_end(report);
 }
 

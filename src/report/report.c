@@ -1,5 +1,6 @@
 #include "report/report.h"
 
+#include <float.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdarg.h>
@@ -31,7 +32,10 @@ const char *value_text(struct value value, struct label *label) {
     case VALUE_DURATION: *label = format_duration(value.integer); break;
     case VALUE_CHANGE: *label = format_change(value.integer); break;
     case VALUE_MOMENT: *label = format_ms(value.integer, 6); break;
-    case VALUE_REAL: *label = label_printf("%.*f", (int)value.integer, value.real); break;
+    case VALUE_REAL:
+        *label = label_printf(value.integer < 0 ? "%.*g" : "%.*f",
+                              value.integer < 0 ? DBL_DIG : (int)value.integer, value.real);
+        break;
     case VALUE_PERCENT: *label = label_printf("%.*f%%", (int)value.integer, value.real * 100); break;
     default: return "n/a";
     }
@@ -249,7 +253,7 @@ void report_table_begin(struct report *report, const char *key, const char *titl
     if (report->form == FORM_TABLE) {
         report->skipping |= !key || strcmp(key, report->csv_table);
         for (size_t i = 0; !report->skipping && i < count; i++)
-            if (shows(report, i)) tabulation_add_column(report->table, fields[i].title, i);
+            report->failed |= shows(report, i) && !tabulation_add_column(report->table, fields[i].title, i);
         return;
     }
     if (report->skipping) return;
@@ -264,7 +268,8 @@ void report_table_begin(struct report *report, const char *key, const char *titl
         report->widths[i] = 0;
         report->left[i] = false;
         if (!shows(report, i)) continue;
-        if (report->form == FORM_CSV) fprintf(report->out, "%s%s", shown++ ? "," : "", fields[i].key);
+        if (report->form == FORM_CSV && shown++) fputc(',', report->out);
+        if (report->form == FORM_CSV) text_print_csv(report->out, fields[i].key);
         if (report->form == FORM_HTML) write_element(report, "th", fields[i].title);
         if (report->form == FORM_TEXT) hold_cell(report, i, fields[i].title);
         if (report->form == FORM_MARKDOWN) write_markdown(report, "| ", fields[i].title, " ");
@@ -299,7 +304,11 @@ void report_row(struct report *report, const struct value *values) {
         struct label label;
         if (!shows(report, i)) continue;
         report->left[i] |= values[i].type == VALUE_TEXT;
-        if (report->form == FORM_JSON) fprintf(out, "%s\"%s\": ", shown++ ? ", " : "", report->fields[i].key);
+        if (report->form == FORM_JSON) {
+            fputs(shown++ ? ", " : "", out);
+            text_print_json(out, report->fields[i].key);
+            fputs(": ", out);
+        }
         if (report->form == FORM_CSV && shown++) fputc(',', out);
         if (report->form == FORM_TEXT)
             hold_cell(report, i, value_text(values[i], &label));

@@ -28,7 +28,8 @@ struct value {
         VALUE_REAL,
         VALUE_PERCENT
     } type;
-    int64_t integer; /* or the number of texts, or the decimals of a real */
+    int64_t integer; /* or the number of texts, or the decimals of a real, which are as needed if that is
+                        negative */
     double real;
     const void *text;
 };
@@ -87,8 +88,8 @@ const char *value_text(struct value value, struct label *label);
 /* What a row is about, so that the window can go there. */
 struct row_target {
     enum { TARGET_NONE, TARGET_KIND, TARGET_INTERVAL, TARGET_SPAN } type;
-    uint32_t id; /* of the kind or the lane */
-    uint32_t row;
+    uint32_t id;        /* of the kind or the lane */
+    uint32_t row, kind; /* of an interval */
     struct span span;
 };
 
@@ -99,7 +100,7 @@ struct field {
     const char *key, *title;
 };
 
-enum { MAX_REPORT_FIELDS = 24 };
+enum { MAX_REPORT_FIELDS = 100, MAX_LISTED_VALUES = 24 }; /* the latter in REPORT_ROW */
 
 /* Zero it, set the first three fields, and call report_begin. */
 struct report {
@@ -145,7 +146,7 @@ void report_table_end(struct report *report);
 
 #define REPORT_TABLE(report, key, title, fields)                                                               \
     report_table_begin(report, key, title, fields, COUNT_OF(fields))
-#define REPORT_ROW(report, ...) report_row(report, (const struct value[MAX_REPORT_FIELDS]){__VA_ARGS__})
+#define REPORT_ROW(report, ...) report_row(report, (const struct value[MAX_LISTED_VALUES]){__VA_ARGS__})
 
 static inline bool report_for_people(const struct report *report) {
     return report->form != FORM_CSV && report->form != FORM_JSON;

@@ -60,9 +60,10 @@ void report_diagnosis(struct report *report, const struct diagnosis *diagnosis, 
 void report_path(struct report *report, const struct path *path);
 void report_assumptions(struct report *report, const struct graph *graph, bool simulated);
 
-/* These four are the window's. The key of each one's table is "rows". */
+/* These four are the window's. The key of each one's table is "rows". An interval's graph may be NULL; it says
+ * who woke whom. */
 void report_interval(struct report *report, const struct trace *trace, const struct item *item,
-                     const atomic_bool *cancel);
+                     const struct graph *graph, const atomic_bool *cancel);
 void report_hits(struct report *report, const struct trace *hits, const atomic_bool *cancel);
 void report_stretches(struct report *report, const struct path *path);
 /* A function's lines, with their shares of its samples. Its file is looked for under the input's folder. */

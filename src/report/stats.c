@@ -127,8 +127,7 @@ static void report_lanes(struct report *report, const struct trace *trace, const
         struct state_totals states = state_totals_of(trace, *id, totals->range);
         bool has_states = state_count(trace, *id);
         REPORT_ROW(report, v_text(lane->title), v_text(trace->groups.at[lane->group].name),
-                   v_text(lane->role == ROLE_THREAD ? "thread" : "summary"), v_count(sums->count),
-                   v_duration(lane_busy_ns(sums)),
+                   v_text(ROLE_NAMES[lane->role]), v_count(sums->count), v_duration(lane_busy_ns(sums)),
                    v_percent(share_of(lane_busy_ns(sums), span_ns(sums->span)), 1),
                    v_duration(class_ns[CLASS_WORK]), v_duration(class_ns[CLASS_OVERHEAD]),
                    v_duration(class_ns[CLASS_WAIT]), v_duration(class_ns[CLASS_COMMUNICATION]),

@@ -201,3 +201,14 @@ static int64_t busy_before(const struct row *row, int64_t time_ns) {
 int64_t row_busy_ns(const struct row *row, struct span window) {
     return busy_before(row, window.end_ns) - busy_before(row, window.start_ns);
 }
+
+struct place row_find_kind(struct place place, uint32_t kind, int64_t end_ns) {
+    const struct row *row = place.row;
+    for (; place_valid(&place) && block_field(place.at, FIELD_START, place.index) <= end_ns;
+         place = row_place_from(row, place.block + 1, 0))
+        for (const struct mask *mask = row_mask(row, place.block); place.index < place.at->count; place.index++)
+            if (block_field(place.at, FIELD_KIND, place.index) == kind &&
+                (!mask || mask_has(mask, place.index)))
+                return place;
+    return row_place_from(row, row->block_count, 0);
+}

@@ -114,6 +114,9 @@ static inline struct place row_place(const struct row *row, size_t block, size_t
 /* The first interval that is not over by time_ns; one of no length at time_ns counts. O(log n). */
 struct place row_seek(const struct row *row, int64_t time_ns);
 
+/* The first interval of that kind from the place on. It is looked for only in blocks that begin by end_ns. */
+struct place row_find_kind(struct place place, uint32_t kind, int64_t end_ns);
+
 /* The interval that holds time_ns, or else the nearest within reach_ns. O(log n). */
 bool row_pick(const struct row *row, int64_t time_ns, int64_t reach_ns, struct place *found);
 

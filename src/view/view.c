@@ -2,8 +2,11 @@
 
 #include "view/input/perform.h"
 #include "view/panels/frame.h"
+#include "view/panels/legend.h"
 #include "view/panels/pane_draw.h"
 #include "view/panels/panel_draw.h"
+#include "view/panels/status.h"
+#include "view/panels/toolbar.h"
 #include "view/timeline/arrows.h"
 #include "view/timeline/bars.h"
 #include "view/timeline/hatching.h"
@@ -57,6 +60,7 @@ static void close_simulated(struct view *view) {
     pair_reset(&view->timeline);
     document_close(&view->against);
     view->against.range = NO_TIME;
+    view->against.query.sql.count = 0;
     timeline_reset(&view->against_timeline, false);
     pair_up(view, view->against.is_simulated = false);
     viewport_set_extent(&view->timeline.viewport, view->simulated_from->extent_ns);
@@ -67,6 +71,7 @@ static void close_simulated(struct view *view) {
 void view_free(struct view *view) {
     close_simulated(view);
     pane_free(&view->pane);
+    chooser_free(&view->sheet.chooser);
     document_free(&view->document);
     timeline_free(&view->timeline);
     document_free(&view->against);
@@ -77,7 +82,7 @@ void view_free(struct view *view) {
 }
 
 void view_reset(struct view *view, bool keep_place) {
-    view->controls.noting = false;
+    if (view->controls.typing == TYPING_NOTE) view->controls.typing = TYPING_NOTHING;
     close_simulated(view);
     document_close(&view->document);
     timeline_reset(&view->timeline, keep_place);
@@ -101,6 +106,7 @@ static void open_run(struct view *view, struct document *document, struct timeli
         view->purpose == FOR_FIGURE || timeline->other ? 0 : trace_opening_ns(recording.trace);
     viewport_set_extent(&timeline->viewport, recording.trace->extent_ns);
     document_open(document, recording);
+    if (document->profile) timeline->heat = timeline->folds_idle = document->shows_path = false;
 }
 
 void view_open(struct view *view, struct recording recording) {
@@ -170,6 +176,9 @@ static void show_simulated(struct view *view) {
     view->timeline.wanted_row_px = view->timeline.scroll_px = 0;
     view->document.finding.span = NO_TIME;
     pair_follow(&view->timeline);
+    struct viewport *viewport = &view->timeline.viewport;
+    if (viewport->following && (viewport->home.start_ns || viewport->home.end_ns))
+        return; /* the command line chose the view */
     viewport_frame(
         &view->timeline.viewport,
         (struct span){range.start_ns, max64(range.end_ns, range.start_ns + answer->forecast.trace->extent_ns)},
@@ -196,17 +205,22 @@ static void update_run(struct view *view, struct document *document, struct time
     const struct tab *tab = &TABS[view->panel.tab];
     if (document->profile)
         document_ask_whole(document, false); /* whether it has iterations decides the layout */
+    if (document->source)
+        viewport_set_folds(&timeline->viewport,
+                           document_ask_idle(document, timeline->folds_idle && !timeline->other));
     layout_divide(timeline, area, list, view->purpose);
     if (!document->source) return;
     about_check_unchanged(&document->source->about);
     struct interest interest = timeline_interest(timeline);
+    enum pane_tab pane_tab = view->pane.open ? view->pane.subject.tab : PANE_TABS;
     interest.overview = view->purpose != FOR_FIGURE;
     interest.messages = tab->needs_messages && has_panel && document == view->panel.document;
     interest.findings =
-        (tab->topic == TOPIC_FINDINGS || (view->pane.open && view->pane.subject.tab == PANE_CAUSE)) &&
-        document == view->panel.document;
+        document == view->panel.document &&
+        (tab->topic == TOPIC_FINDINGS || interest.messages || pane_tab == PANE_CAUSE || pane_tab == PANE_PATH ||
+         (pane_tab == PANE_SELECTION && document->selection.type == SELECTED_ITEM));
     interest.order = (enum kind_order)view->panel.order[TAB_KINDS];
-    document_ask_figures(document, interest);
+    if (!view->keeps_answers) document_ask_figures(document, interest);
     layout_stack(timeline, list);
     list->failed |= !arrows_lay_out(timeline);
 }
@@ -214,8 +228,7 @@ static void update_run(struct view *view, struct document *document, struct time
 static void find_hovered(struct view *view) {
     const struct controls *controls = &view->controls;
     view->hovered_in = NULL;
-    if (!controls->resting || view->calls.open || view->sheet.type != SHEET_NONE || view->purpose != FOR_WINDOW)
-        return;
+    if (!controls->resting || view->calls.open || view->sheet.type != SHEET_NONE) return;
     for (const struct timeline *timeline = &view->timeline; timeline && !view->hovered_in;
          timeline = timeline == &view->timeline ? timeline->other : NULL) {
         if (!timeline_trace(timeline)) continue;
@@ -228,9 +241,9 @@ static void find_hovered(struct view *view) {
     }
 }
 
-/* Each step needs the one before: the filters decide the lanes, their names the chart's width, that the
- * questions, and the answers the order of lanes and rows. */
-static struct frame update(struct view *view, struct draw_list *list) {
+/* The filters decide the lanes, their names the chart's width, that the questions, and the answers the order of
+ * lanes and rows. */
+static void update_documents(struct view *view) {
     struct controls *controls = &view->controls;
     if (view->document.source) show_simulated(view);
     if (view->document.other) share_highlights(view);
@@ -245,53 +258,92 @@ static struct frame update(struct view *view, struct draw_list *list) {
     }
     if (controls->document->shown && !tab_applies(view->panel.tab, controls->document))
         panel_choose_tab(&view->panel, TAB_KINDS);
-    struct frame frame = {.document = controls->document,
-                          .timeline = controls->timeline,
-                          .calls = &view->calls,
-                          .selecting = controls->selecting,
-                          .notice = view->controls.notice.text,
-                          .note = view->controls.noting ? view->controls.note.text : NULL,
-                          .typing = view->controls.typing,
-                          .motion = view->controls.motion,
-                          .help_open = view->sheet.type == SHEET_HELP,
-                          .pane_open = view->pane.open};
-    struct box rest = {0, 0, view->width, view->height};
-    bool framed = rest.height >= PX(160);
-    frame.title = box_cut_top(&rest, framed ? PX(36) : 0);
-    frame.status = box_cut_bottom(&rest, framed ? PX(30) : 0);
-    struct pane *pane = &view->pane;
-    bool has_pane = pane->open && controls->document->shown && !controls->document->profile &&
-                    rest.height >= PX(3 * LEAST_PANE_PX);
-    if (has_pane)
-        pane->height = clamp_int(pane->height, LEAST_PANE_PX, (int)((float)rest.height / list->scale) * 2 / 3);
-    if (has_pane && !pane_tab_applies(pane->subject.tab, controls->document)) pane_choose_tab(pane, PANE_CAUSE);
-    struct box below = box_cut_bottom(&rest, has_pane ? PX(pane->height) : 0);
-    view->panel.brief = has_pane && pane->subject.tab == PANE_CAUSE;
-    struct box panel = box_cut_right(
-        &rest, view->panel.hidden || rest.width < PX(560) ? 0
-               : view->panel.width                        ? min_int(PX(view->panel.width), rest.width / 2)
-                                   : min_int(PX(rest.width >= PX(1800) ? 420 : 330), rest.width * 3 / 10));
-    frame.toolbar = box_cut_top(&rest, view->purpose != FOR_FIGURE && rest.height >= PX(300) ? PX(28) : 0);
-    struct box main = rest;
+}
+
+static void update_runs(struct view *view, struct box area, bool has_panel, struct draw_list *list) {
+    struct box rest = area;
     if (view->document.other)
         update_run(view, &view->against, &view->against_timeline,
-                   (view->simulated_from ? box_cut_bottom : box_cut_top)(&rest, rest.height / 2), panel.width,
+                   (view->simulated_from ? box_cut_bottom : box_cut_top)(&rest, rest.height / 2), has_panel,
                    list);
-    update_run(view, &view->document, &view->timeline, rest, panel.width, list);
+    update_run(view, &view->document, &view->timeline, rest, has_panel, list);
     if (document_has_old_run(&view->document) && view->document.source)
-        document_ask_differences(&view->document, panel.width && view->panel.tab == TAB_DIFFERENCES);
+        document_ask_differences(&view->document, has_panel && view->panel.tab == TAB_DIFFERENCES);
     if (view->against.source) document_ask_tints(&view->against);
     if (view->document.source) {
         document_ask_tints(&view->document);
         document_ask_tree(&view->document, view->calls.open, view->calls.inverted, view->timeline.lead_ns);
     }
-    if (view->calls.open) calls_lay_out(&view->calls, main, list);
-    view->asks_for_frame = view->purpose == FOR_WINDOW && controls_follow_pointer(controls);
+    if (view->calls.open) calls_lay_out(&view->calls, area, list);
+}
+
+/* The legend's height is known only once the kinds in view are. */
+static void update_figure(struct view *view, struct frame *frame, struct draw_list *list) {
+    struct box rest = {0, 0, view->width, view->height};
+    bool framed = rest.height >= PX(160);
+    frame->title = box_cut_top(&rest, framed ? PX(32) : 0);
+    frame->status = box_cut_bottom(&rest, framed ? PX(20) : 0);
+    update_runs(view, rest, false, list);
+    view->legend = box_cut_bottom(&rest, framed && view->document.shown && !view->calls.open
+                                             ? legend_height(&view->timeline, list, rest.width)
+                                             : 0);
+    box_cut_bottom(&rest, view->legend.height ? PX(6) : 0);
+    if (view->legend.height) update_runs(view, rest, false, list);
+}
+
+static struct box place_pane(struct view *view, struct box *rest, const struct draw_list *list) {
+    struct pane *pane = &view->pane;
+    const struct document *document = view->controls.document;
+    if (!pane->open || !document->shown || document->profile || rest->height < PX(3 * LEAST_PANE_PX))
+        return box_cut_bottom(rest, 0);
+    pane->height = clamp_int(pane->height, LEAST_PANE_PX, (int)((float)rest->height / list->scale) * 2 / 3);
+    if (!pane_tab_applies(pane->subject.tab, document)) pane_choose_tab(pane, PANE_CAUSE);
+    return box_cut_bottom(rest, PX(pane->height));
+}
+
+static int panel_width(const struct panel *panel, int room, const struct draw_list *list) {
+    if (panel->hidden || room < PX(560)) return 0;
+    return panel->width ? min_int(PX(panel->width), room / 2)
+                        : min_int(PX(room >= PX(1800) ? 420 : 330), room * 3 / 10);
+}
+
+static void update_window(struct view *view, struct frame *frame, struct draw_list *list) {
+    struct controls *controls = &view->controls;
+    struct pane *pane = &view->pane;
+    struct box rest = {0, 0, view->width, view->height};
+    bool framed = rest.height >= PX(160);
+    frame->title = box_cut_top(&rest, framed ? PX(36) : 0);
+    frame->status = box_cut_bottom(&rest, framed ? PX(30) : 0);
+    frame->toolbar = box_cut_top(&rest, rest.height >= PX(300) ? PX(28) : 0);
+    struct box below = place_pane(view, &rest, list),
+               side = box_cut_right(&rest, panel_width(&view->panel, rest.width, list));
+    view->panel.brief = below.height && pane->subject.tab == PANE_CAUSE;
+    update_runs(view, rest, side.width, list);
+    view->asks_for_frame = controls_follow_pointer(controls);
     find_hovered(view);
-    panel_lay_out(&view->panel, panel, list, view->purpose);
-    if (controls->document->shown) document_ask_pane(controls->document, has_pane, pane->subject);
+    panel_lay_out(&view->panel, side, list);
+    if (controls->document->shown) document_ask_pane(controls->document, below.height, pane->subject);
+    if (controls->typing == TYPING_QUERY && (!below.height || pane->subject.tab != PANE_QUERY))
+        controls->typing = TYPING_NOTHING;
+    pane->types_query = controls->typing == TYPING_QUERY;
+    pane->resolution_ns = timeline_resolution_ns(controls->timeline);
     pane_lay_out(pane, below, list);
     sheet_lay_out(&view->sheet, controls->document, list);
+}
+
+static struct frame update(struct view *view, struct draw_list *list) {
+    const struct controls *controls = &view->controls;
+    update_documents(view);
+    struct frame frame = {.document = view->purpose == FOR_FIGURE ? &view->document : controls->document,
+                          .timeline = view->purpose == FOR_FIGURE ? &view->timeline : controls->timeline,
+                          .calls = &view->calls,
+                          .selecting = controls->selecting,
+                          .notice = controls->notice.text,
+                          .note = controls->typing == TYPING_NOTE ? &controls->line : NULL,
+                          .search = controls->typing == TYPING_SEARCH ? &controls->line : NULL,
+                          .motion = controls->motion,
+                          .pane_open = view->pane.open};
+    (view->purpose == FOR_FIGURE ? update_figure : update_window)(view, &frame, list);
     return frame;
 }
 
@@ -314,6 +366,7 @@ static void draw_timeline(const struct timeline *timeline, const struct drag *dr
     overlays_draw(timeline, canvas, drag->type == DRAG_BOX ? &dragged : NULL);
     labels_draw(timeline, canvas);
     draw_unclip(canvas->list);
+    ruler_draw_folds(timeline, canvas);
 }
 
 static void draw(const struct view *view, const struct frame *frame, const struct canvas *canvas) {
@@ -329,9 +382,15 @@ static void draw(const struct view *view, const struct frame *frame, const struc
             draw_timeline(timeline, timeline == leader ? drag : &(struct drag){DRAG_NONE}, canvas);
         pair_draw_caption(timeline, canvas, timeline == leader);
     }
+    frame_draw(frame, canvas);
+    status_draw(frame, canvas);
+    if (canvas->purpose == FOR_FIGURE) {
+        legend_draw(&view->timeline, canvas, view->legend);
+        return;
+    }
+    toolbar_draw(frame, canvas);
     panel_draw(&view->panel, canvas, leader->viewport.span);
     pane_draw(&view->pane, canvas);
-    frame_draw(frame, canvas);
     if (view->hovered_in && !dragging)
         tooltip_draw(view->hovered_in, canvas, &view->hovered, frame->status.y);
     else if (timeline_trace(leader) && !dragging && !tree)
@@ -349,4 +408,22 @@ void view_compose(struct view *view, struct draw_list *list) {
                           .theme = view->theme,
                           .purpose = view->purpose,
                           .pointer = view->controls.pointer});
+}
+
+void view_compose_as_figure(struct view *view, struct draw_list *list) {
+    const struct theme *theme = view->theme;
+    struct pointer pointer = view->controls.pointer;
+    double scrolls_px[] = {view->timeline.scroll_px, view->against_timeline.scroll_px};
+    view->theme = &LIGHT_THEME;
+    view->controls.pointer = (struct pointer){-1, -1};
+    view->purpose = FOR_FIGURE;
+    view->keeps_answers = true;
+    view->timeline.moving = false;
+    view_compose(view, list);
+    view->theme = theme;
+    view->controls.pointer = pointer;
+    view->purpose = FOR_WINDOW;
+    view->keeps_answers = false;
+    view->timeline.scroll_px = scrolls_px[0];
+    view->against_timeline.scroll_px = scrolls_px[1];
 }

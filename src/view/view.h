@@ -25,6 +25,8 @@ struct view {
     struct selection hovered;          /* what the pointer rests on, */
     const struct timeline *hovered_in; /* and where; NULL if on nothing */
     struct controls controls;
+    struct box legend;   /* of a figure */
+    bool keeps_answers;  /* a window is being drawn as a figure, and asks nothing new for that */
     bool asks_for_frame; /* the last one changed the selection after it had asked its questions */
 };
 
@@ -46,5 +48,13 @@ void view_reset(struct view *view, bool keep_place);
 
 /* Makes a frame: asks what it needs, lays it out once, and then draws it, which changes nothing more. */
 void view_compose(struct view *view, struct draw_list *list);
+/* What a window shows, as a light figure. The window must be composed again before it takes input. */
+void view_compose_as_figure(struct view *view, struct draw_list *list);
+
+/* Whether the pane shows a count of rows that is still rising. */
+static inline bool view_shows_progress(const struct view *view) {
+    return view->pane.area.height &&
+           questions_working(&view->pane.document->questions, pane_topic(&view->pane));
+}
 
 #endif

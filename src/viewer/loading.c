@@ -53,13 +53,23 @@ void viewer_go_home(struct viewer *viewer) {
     viewport->slides = viewer->options.load.following && viewer->options.sliding;
 }
 
-void viewer_load_dropped(struct viewer *viewer, const char *path) {
-    snprintf(viewer->dropped_path, sizeof viewer->dropped_path, "%s", path);
-    viewer->dropped = viewer->dropped_path;
-    viewer->options.load.paths = &viewer->dropped;
-    viewer->options.load.path_count = 1;
-    viewer->options.load.has_step = false;
-    viewer->options.load.format = NULL;
+/* What the command line said of the first trace's lanes, kinds and times does not hold for this one. */
+void viewer_load_other(struct viewer *viewer, const char *path) {
+    struct viewer_options *options = &viewer->options;
+    viewer_cancel_loads(viewer);
+    view_reset(&viewer->view, false);
+    expand_home(viewer->opened_path, strcmp(path, "-") ? path : "./-");
+    viewer->opened = viewer->opened_path;
+    options->load.paths = &viewer->opened;
+    options->load.path_count = 1;
+    options->load.has_step = false;
+    options->load.format = NULL;
+    options->lanes = options->kinds = NULL;
+    options->home = (struct span){0, 0};
+    options->view.change = (struct change){0};
+    viewer->view.sheet.type = SHEET_NONE;
+    viewer->view.document.query.sql.count = viewer->view.against.query.sql.count = 0;
+    document_highlight(&viewer->view.document, "", NO_ID);
     viewer_load(viewer, false);
 }
 
@@ -92,6 +102,7 @@ void viewer_drop_changed_file(struct viewer *viewer) {
     viewer_cancel_loads(viewer);
     view_reset(&viewer->view, true);
     viewer->view.purpose = FOR_WINDOW;
+    viewer->view.keeps_answers = false;
     viewer->view.document.loading = viewer->view.against.loading = viewer->laid_out = false;
     viewer->dirty = true;
     error_set(&viewer->view.document.failure, "%s. Press R to load it again.", fault.text);
@@ -137,6 +148,20 @@ static bool make_way(struct viewer *viewer, struct recording recording, bool gro
     return false;
 }
 
+/* The trace that was asked for is whole. */
+static void settle_in(struct viewer *viewer) {
+    struct viewer_options *options = &viewer->options;
+    struct error error;
+    if (!view_apply_change(&viewer->view, &options->view, &error)) {
+        error_set(&viewer->view.controls.notice, "Nothing is simulated: %s", error.text);
+        printer_say(&viewer->printer, "warning: %s", error.text);
+    }
+    options->view.change = (struct change){0};
+    if (options->load.path_count != 1 || !background_load_is_repeatable(viewer->load)) return;
+    kept_view_find(&viewer->kept, &viewer->view.document);
+    snprintf(viewer->browsing.opened, sizeof viewer->browsing.opened, "%s", options->load.paths[0]);
+}
+
 static bool poll_load(struct viewer *viewer, struct background_load *load, struct document *document) {
     const struct viewer_options *options = &viewer->options;
     struct load_news news;
@@ -168,9 +193,7 @@ static bool poll_load(struct viewer *viewer, struct background_load *load, struc
         show_failure(viewer, document, &news);
     else if (options->loaded && !told)
         announce(viewer, document);
-    if (!document->is_old && document->source && !options->load.following && options->load.path_count == 1 &&
-        background_load_is_repeatable(load))
-        kept_view_find(&viewer->kept, document);
+    if (!document->is_old && document->source && !options->load.following) settle_in(viewer);
     /* One after the other, since they share the patterns of --class and the check of memory. */
     if (!document->is_old) viewer->against_load = start_load(viewer, &options->against, &viewer->view.against);
     return true;

@@ -9,7 +9,7 @@ void viewer_load(struct viewer *viewer, bool keep_place);
 /* Sets the first view, as the options ask. */
 void viewer_go_home(struct viewer *viewer);
 /* Opens that path instead. */
-void viewer_load_dropped(struct viewer *viewer, const char *path);
+void viewer_load_other(struct viewer *viewer, const char *path);
 /* Does not wait for them. */
 void viewer_cancel_loads(struct viewer *viewer);
 /* A packed file has proved damaged, or has been written to: shows that in its place, and offers to load it

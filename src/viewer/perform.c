@@ -5,6 +5,7 @@
 
 #include "base/recovery.h"
 #include "view/document/readout.h"
+#include "viewer/command.h"
 
 struct listing_task {
     struct print_task task;
@@ -47,16 +48,22 @@ static void start_listing(struct viewer *viewer) {
     printer_add(&viewer->printer, &listing->task);
 }
 
-/* The window as it is, without its controls. */
-static void save_picture(struct viewer *viewer) {
-    struct view *view = &viewer->view;
+static void save_figure(struct viewer *viewer, const char *extension) {
     struct draw_list list = {.measurer = viewer->list.measurer};
-    view->timeline.moving = false;
-    view->purpose = FOR_SAVING;
-    view_compose(view, &list);
-    view->purpose = FOR_WINDOW;
-    viewer->desktop.save(viewer->desktop.context, &list, &view->controls.notice);
+    view_compose_as_figure(&viewer->view, &list);
+    viewer->laid_out = false;
+    viewer->desktop.save(viewer->desktop.context, &list, extension, &viewer->view.controls.notice);
     draw_free(&list);
+}
+
+static void copy_command(struct viewer *viewer, bool renders) {
+    char command[COMMAND_BYTES];
+    struct error *notice = &viewer->view.controls.notice;
+    if (!viewer_write_command(viewer, renders, command, notice)) return;
+    if (viewer->desktop.copy(viewer->desktop.context, command))
+        error_set(notice, "Copied the command%s: %s", notice->text, command);
+    else
+        error_set(notice, "The clipboard cannot be reached");
 }
 
 static void change_step(struct viewer *viewer, int direction) {
@@ -101,10 +108,9 @@ static void copy_pane(struct viewer *viewer) {
     const struct tabulation *table = pane_table(pane);
     char_vec text = {0};
     error_set(&viewer->view.controls.notice,
-              !pane->area.height                    ? "The details are closed"
-              : !pane_write(pane, MOST_ROWS, &text) ? "Memory ran out"
-              : !viewer->desktop.copy(viewer->desktop.context, text.at)
-                  ? "The clipboard cannot be reached; over ssh it takes only one line"
+              !pane->area.height                                        ? "The details are closed"
+              : !pane_write(pane, MOST_ROWS, &text)                     ? "Memory ran out"
+              : !viewer->desktop.copy(viewer->desktop.context, text.at) ? "The clipboard cannot be reached"
               : table && table->order.count > MOST_ROWS ? "Copied 10,000 rows, from the first in view"
                                                         : "Copied the details");
     vec_free(&text);
@@ -131,9 +137,14 @@ void viewer_perform(struct viewer *viewer, enum action action) {
     case ACTION_LIST:
         if (shown) start_listing(viewer);
         break;
-    case ACTION_SAVE:
-        if (shown) save_picture(viewer);
+    case ACTION_SAVE_PNG:
+    case ACTION_SAVE_SVG:
+    case ACTION_SAVE_PDF:
+        if (shown) save_figure(viewer, action_extension(action));
         break;
+    case ACTION_COPY_COMMAND:
+    case ACTION_COPY_RENDER: copy_command(viewer, action == ACTION_COPY_RENDER); break;
+    case ACTION_OPEN_CHOSEN: viewer_load_other(viewer, viewer->view.sheet.chooser.chosen); break;
     default: break;
     }
 }

@@ -5,7 +5,7 @@
 #include "viewer/loading.h"
 #include "viewer/perform.h"
 
-enum { HOVER_MS = 350, CANCEL_GRACE_MS = 150, FILE_WATCH_MS = 200, NS_PER_MS = 1000000 };
+enum { HOVER_MS = 350, CANCEL_GRACE_MS = 150, FILE_WATCH_MS = 200, PROGRESS_MS = 200, NS_PER_MS = 1000000 };
 
 void viewer_open(struct viewer *viewer, const struct viewer_options *options, struct desktop desktop) {
     *viewer = (struct viewer){.options = *options, .desktop = desktop, .printer = IDLE_PRINTER};
@@ -14,8 +14,9 @@ void viewer_open(struct viewer *viewer, const struct viewer_options *options, st
     view->document.questions.waker = desktop.waker;
     if (options->against.path_count) view_compare(view);
     view->controls.motion = options->motion;
-    view->document.colouring = options->colouring;
-    view->timeline.arrows_off = options->arrows_off;
+    view_apply_settings(view, &options->view);
+    viewer->browsing.recent_path = options->recent_path;
+    if (!options->load.path_count) sheet_open(&view->sheet, SHEET_OPEN);
     viewer_load(viewer, false);
     viewer_go_home(viewer);
 }
@@ -23,6 +24,7 @@ void viewer_open(struct viewer *viewer, const struct viewer_options *options, st
 bool viewer_stop(struct viewer *viewer, bool *printed) {
     while (viewer->kept.job.started && kept_view_poll(&viewer->kept, &viewer->view, LISTING_GRACE_MS))
         continue;
+    browsing_poll(&viewer->browsing, &viewer->view, CANCEL_GRACE_MS);
     viewer_cancel_loads(viewer);
     /* A listing gets some time to finish, as a script that presses Space and then Q expects. */
     if (!(*printed = printer_finish(&viewer->printer, LISTING_GRACE_MS))) {
@@ -30,7 +32,9 @@ bool viewer_stop(struct viewer *viewer, bool *printed) {
         say("warning: the listing was cut short");
         *printed = printer_finish(&viewer->printer, CANCEL_GRACE_MS);
     }
-    return *printed && !viewer->kept.job.started && background_load_await(viewer->cancelled, CANCEL_GRACE_MS);
+    return *printed && !viewer->kept.job.started &&
+           (!viewer->browsing.job.started || job_collect(&viewer->browsing.job, CANCEL_GRACE_MS)) &&
+           background_load_await(viewer->cancelled, CANCEL_GRACE_MS);
 }
 
 void viewer_close(struct viewer *viewer) {
@@ -39,6 +43,7 @@ void viewer_close(struct viewer *viewer) {
     job_stop(&viewer->printer.job);
     vec_free(&viewer->steps);
     kept_view_free(&viewer->kept);
+    browsing_free(&viewer->browsing);
     view_free(&viewer->view);
     draw_free(&viewer->list);
 }
@@ -58,6 +63,7 @@ static void compose(void *context) {
     view_compose(view, &viewer->list);
     viewer->laid_out = true;
     viewer->dirty |= view->asks_for_frame;
+    viewer->counts_at_ns = view_shows_progress(view) ? monotonic_ns() + (int64_t)PROGRESS_MS * NS_PER_MS : 0;
     tell_of_damage(viewer, &view->document);
     tell_of_damage(viewer, &view->against);
 }
@@ -79,7 +85,7 @@ static void take(void *context) {
     struct view *view = &viewer->view;
     /* Keys and clicks refer to the layout, which an earlier one may have changed. */
     bool discrete = event.type == EVENT_KEY || event.type == EVENT_PRESS;
-    if (discrete && !viewer->laid_out) viewer_compose(viewer);
+    if (discrete && !viewer->laid_out && !(event.key & KEY_PASTED)) viewer_compose(viewer);
     struct span span = view->controls.timeline->viewport.span;
     double scroll_px = view->controls.timeline->scroll_px, row_px = view->controls.timeline->wanted_row_px;
     int hovered = controls_hovered(&view->controls);
@@ -111,6 +117,7 @@ static bool is_revoked(const struct document *document) {
 int viewer_wait_ms(const struct viewer *viewer) {
     int64_t due_ns = min64(viewer->still_at_ns ? viewer->still_at_ns : INT64_MAX,
                            viewer->hovers_at_ns ? viewer->hovers_at_ns : INT64_MAX);
+    if (viewer->counts_at_ns) due_ns = min64(due_ns, viewer->counts_at_ns);
     if (is_packed(&viewer->view.document) || is_packed(&viewer->view.against))
         due_ns = min64(due_ns, monotonic_ns() + (int64_t)FILE_WATCH_MS * NS_PER_MS);
     return due_ns == INT64_MAX ? -1 : (int)max64((due_ns - monotonic_ns()) / NS_PER_MS + 1, 1);
@@ -120,6 +127,7 @@ static void poll_loads(void *context) {
     struct viewer *viewer = context;
     viewer->dirty |= viewer_poll_load(viewer);
     viewer->dirty |= kept_view_poll(&viewer->kept, &viewer->view, 0);
+    if (browsing_poll(&viewer->browsing, &viewer->view, 0)) viewer->dirty = true, viewer->laid_out = false;
 }
 
 bool viewer_poll(struct viewer *viewer) {
@@ -135,6 +143,7 @@ bool viewer_poll(struct viewer *viewer) {
         controls_take(&viewer->view.controls, (struct event){EVENT_HOVER});
         viewer->dirty = true;
     }
+    viewer->dirty |= viewer->counts_at_ns && monotonic_ns() >= viewer->counts_at_ns;
     return viewer->dirty;
 }
 
@@ -144,6 +153,7 @@ void viewer_title(const struct viewer *viewer, char title[TITLE_BYTES]) {
     char *end =
         text_copy_visible(title, TITLE_BYTES - SUFFIX_BYTES,
                           view->document.shown ? view->document.shown->about.title : view->document.name);
+    if (!*title) end = stpcpy(title, "No trace");
     snprintf(end, SUFFIX_BYTES, "%s - laneview",
              view->document.loading || view->against.loading ? " (loading)"
              : view->document.waiting                        ? " (waiting)"

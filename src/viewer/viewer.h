@@ -6,7 +6,8 @@
 #include "analysis/clocks.h"
 #include "read/background.h"
 #include "view/input/events.h"
-#include "view/view.h"
+#include "view/settings.h"
+#include "viewer/browsing.h"
 #include "viewer/kept_view.h"
 #include "viewer/printer.h"
 #include <limits.h>
@@ -22,11 +23,14 @@ struct viewer_options {
     struct load_options load, against; /* the latter without paths unless two runs are compared */
     enum alignment alignment;
     const struct theme *theme;
-    bool motion, arrows_off;
-    enum colouring colouring;
+    bool motion;
+    struct view_settings view;
     struct span home; /* the first view; an end of 0 is the end of the data */
     bool sliding;     /* while the input is followed, a view of that length stays at its end */
     const struct pattern *lanes, *kinds;
+    const char *recent_path; /* of the list of recent traces; NULL keeps none */
+    const char *host;        /* what the user calls this machine, if the window is on another; or NULL */
+    const char *load_words;  /* the options that say how the input is read, as a shell takes them; or NULL */
 
     /* Called on the printer's thread, unless it is NULL. */
     void (*loaded)(const struct loaded_run *run, const void *context);
@@ -37,7 +41,7 @@ struct viewer_options {
 struct desktop {
     struct waker waker;
     bool (*copy)(void *context, const char *text);
-    void (*save)(void *context, const struct draw_list *list, struct error *notice);
+    void (*save)(void *context, const struct draw_list *list, const char *extension, struct error *notice);
     void *context;
     int settle_ms; /* after which a view that has moved counts as still */
 };
@@ -53,14 +57,16 @@ struct viewer {
     struct background_load *load, *against_load;
     struct background_load *cancelled; /* and perhaps not yet ended */
     size_t reading;                    /* of a followed input, the one that is shown */
-    const char *dropped;
-    char dropped_path[PATH_MAX];
+    const char *opened;                /* in place of the inputs of the options */
+    char opened_path[PATH_MAX];
     struct printer printer;
     struct kept_view kept;
+    struct browsing browsing;
     bool dirty, laid_out, quitting;
     int64_vec steps;      /* of the run */
     int64_t still_at_ns;  /* when the view counts as no longer moving */
     int64_t hovers_at_ns; /* and when the pointer does */
+    int64_t counts_at_ns; /* when the pane shows its progress again */
 };
 
 /* Starts the load. */

@@ -153,6 +153,7 @@ def frames() -> None:
     show("95% frame, all panels at work / that of 100 k rows", many["panels_p95_ms"], few["panels_p95_ms"], "ms", 1.5)
     show("95% frame, all panels at work / bare quad and swap", many["panels_p95_ms"], many["bare_median_ms"], "ms", 4)
     show("95% frame with the details too / without", many["pane_p95_ms"], many["panels_p95_ms"], "ms", 1.2)
+    show("from a selection to its details, the slowest of 20 / 100 ms", many["filling_max_ms"], 100, "ms", 1)
     for key, what in (("path_p95_ms", "with the critical path"), ("tree_p95_ms", "of the call tree")):
         show(f"95% frame {what} / that of 100 k rows", many[key], few[key], "ms", 1.5)
         show(f"95% frame {what} / bare quad and swap", many[key], many["bare_median_ms"], "ms", 4)
@@ -487,6 +488,21 @@ def pack() -> None:
     show("their first frame / that of 100 k rows", window["first_ms"], small_window["first_ms"], "ms", 2)
 
 
+def query() -> None:
+    packed, tenth, stored = DATA / "large.lanes", DATA / "ten.lanes", DATA / "ten.sqlite"
+    for command in run("pack", pool(LARGE), "-o", packed), run("pack", pool(10 * MILLION), "-o", tenth), run("export", tenth, "-o", stored):
+        run_once(command)
+    narrow = "SELECT * FROM intervals WHERE lane = 'thread 7' AND start_ns BETWEEN 500000000 AND 501000000"
+    ours, stats = race(run("query", packed, "--sql", narrow), run("stats", packed), runs=15)
+    show("one lane and one millisecond, packed / stats", ours.seconds, stats.seconds, "s", 2)
+    if present("sqlite3", shutil.which("sqlite3")):
+        grouped = "SELECT kind, count(*), sum(duration_ns) FROM intervals GROUP BY kind"
+        ours, theirs = race(run("query", tenth, "--sql", grouped), ["sqlite3", stored, grouped], runs=3)
+        show("GROUP BY kind over 10 M / sqlite3 on the exported file", ours.seconds, theirs.seconds, "s", 1)
+        show("its memory / 200 MB", ours.megabytes, 200, "MB", 1)
+    stored.unlink()
+
+
 def billion() -> None:
     rows, packed = 10 * LARGE, DATA / "huge.lanes"
     with subprocess.Popen([BUILD / "generate", "pool", str(rows), "plain"], stdout=subprocess.PIPE) as source:
@@ -657,7 +673,7 @@ def record() -> None:
 
 SECTIONS: list[Callable[[], None]] = [
     load, frames, release, shapes, growth, swift, diderot, ghc, tau, chrome, pytorch, compare, otf2, perfetto, database,
-    cores, pack, billion, remote, follow, mpi, record, forecasts,
+    cores, pack, query, billion, remote, follow, mpi, record, forecasts,
 ]
 
 if __name__ == "__main__":

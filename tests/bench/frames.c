@@ -63,6 +63,15 @@ static void measure_loaded(struct app *app, timed_index_vec *times) {
     times->count = 0;
     tour(app, times);
     print_frames("pane", times);
+    pane_choose_tab(&app->viewer.view.pane, PANE_SELECTION);
+    times->count = 0;
+    for (timed_index_vec frames = {0}; times->count < 20; vec_free(&frames)) {
+        int64_t start_ns = monotonic_ns();
+        for (type(app, "n", &frames); !pane_table(&app->viewer.view.pane);)
+            step(app, 1);
+        record(times, start_ns);
+    }
+    print_frames("filling", times);
     app->viewer.view.pane.open = false;
 
     type(app,
@@ -198,7 +207,7 @@ int main(int argc, char **argv) {
     int64_t launch_ns = strtoll(argv[2], NULL, 10);
     struct viewer_options options = {.load = {.paths = (const char *const *)argv + 3, .path_count = 1},
                                      .theme = &DARK_THEME,
-                                     .arrows_off = !strcmp(mode, "plain-tour")};
+                                     .view.arrows_off = !strcmp(mode, "plain-tour")};
     struct app app;
     struct error error;
     if (!app_open(&app, &options, (struct screen_options){RENDERER_GL, WIDTH, HEIGHT}, &error))

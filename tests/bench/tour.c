@@ -57,8 +57,7 @@ void tour(struct app *app, timed_index_vec *times) {
     int64_t target_ns = item.span.start_ns;
     int levels = 0;
     for (; span_ns(view->timeline.viewport.span) > SHORTEST_VIEW_NS; levels++) {
-        view->controls.pointer.x =
-            (int)time_to_x(view->timeline.viewport.span, view->timeline.layout.chart, target_ns);
+        view->controls.pointer.x = (int)axis_x(&view->timeline.layout.axis, target_ns);
         type(app, "+da", times);
     }
     while (levels--)

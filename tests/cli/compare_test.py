@@ -168,5 +168,5 @@ class Forms(Runs):
         old, new = (self.dump(1, [("scheduler_enqueue", 0, 0, n * MS)], f"{n}.dat") for n in (100, 50))
         self.call("render", new, "--against", old, "--size", "1200x600", "-o", "both.png")
         rows, yellow = self.pixels(self.tmp / "both.png")[1], bytes.fromhex("e6d26a")
-        upper, lower = (max(row[: 3 * 860].count(yellow) for row in half) for half in (rows[:300], rows[300:]))
+        upper, lower = (max(row.count(yellow) for row in half) for half in (rows[:300], rows[300:]))
         self.assertAlmostEqual(upper / lower, 2, delta=0.02)

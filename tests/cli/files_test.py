@@ -211,7 +211,7 @@ class Contract(Case):
     def test_every_help_has_an_example_and_the_manual_has_every_option(self):
         manuals = [(ROOT / name).read_text().replace("\\-", "-") for name in ("packaging/laneview.1", "docs/commands.md")]
         commands = re.findall(r"^  ([a-z-]+)  ", self.call("--help").stdout.split("Options")[0], re.M)
-        self.assertEqual(len(commands), 17)
+        self.assertEqual(len(commands), 18)
         for command in commands:
             result = self.call(command, "--help")
             self.assertIn(f"Example:\n  laneview {command}", result.stdout + result.stderr)

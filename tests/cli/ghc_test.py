@@ -109,6 +109,14 @@ class Ghc(Case):
                 for expected in self.each(folder, "*.rows.tsv"):
                     self.compare_buckets(name, expected)
 
+    def test_each_collection_has_its_own_statistics(self):
+        """They are read here from the events of type 53 themselves, of which there is one for each collection."""
+        path = DATA / "ghc/overlap.eventlog"
+        listed = self.json("list", path, "--lanes", "^GC$", "--args")["intervals"]
+        events = re.findall(rb"\x00\x35(\x00{3}.{5})\x00{4}(\x00[\x00\x01].{8})", path.read_bytes(), re.S)
+        self.assertEqual([(row["args"]["generation"], row["args"]["bytes copied"]) for row in listed], [struct.unpack(">HQ", figures) for _, figures in sorted(events)])
+        self.assertTrue(listed and all(row["args"]["pause (ns)"] == row["end_ns"] - row["start_ns"] for row in listed))
+
     def test_windows_hold_what_crosses_their_edges(self):
         log = DATA / "ghc/windows-edge.eventlog"
         result = self.call("ghc-events-analyze", "--totals", "--window", "frame", log)

@@ -51,8 +51,22 @@ enum action click(int x, int y) {
     return drag((struct event){.x = x, .y = y}, x, y);
 }
 
+enum action click_on(enum action action, uint32_t target) {
+    vec_each (hotspot, &view.controls.hotspots) {
+        if (hotspot->action != action || hotspot->target != target) continue;
+        struct event event = {EVENT_PRESS, .x = hotspot->box.x + hotspot->box.width / 2,
+                              .y = box_middle(hotspot->box)};
+        enum action left = act(event);
+        event.type = EVENT_RELEASE;
+        act(event);
+        return left;
+    }
+    fail_msg("there is no such control");
+    return ACTION_NONE;
+}
+
 int x_of(int64_t time_ns) {
-    return (int)time_to_x(view.timeline.viewport.span, view.timeline.layout.chart, time_ns);
+    return (int)axis_x(&view.timeline.layout.axis, time_ns);
 }
 
 int y_of(uint32_t lane) {

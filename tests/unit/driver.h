@@ -15,6 +15,7 @@ void press(uint32_t key);
 void type(const char *keys);
 enum action drag(struct event event, int x, int y);
 enum action click(int x, int y);
+enum action click_on(enum action action, uint32_t target);
 int x_of(int64_t time_ns);
 int y_of(uint32_t lane);
 void assert_readout(const char *expected);

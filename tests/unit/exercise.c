@@ -10,6 +10,7 @@
 #include "cli/page.h"
 #include "draw/paint.h"
 #include "model/storage.h"
+#include "query/query.h"
 #include "remote/client.h"
 #include "remote/host.h"
 #include "report/export.h"
@@ -93,12 +94,20 @@ static void report_all(struct report *report, const struct trace *trace, const s
         report_path(report, &diagnosis.path);
         simulate_fixes(&diagnosis);
     }
-    if (messages_compute(&messages, trace, totals->range, NULL)) report_messages(report, trace, &messages);
+    if (messages_compute(&messages, trace, totals->range, NULL, NULL))
+        report_messages(report, trace, &messages);
     struct tree tree;
     if (tree_of_trace(&tree, trace, totals->range, trace->count % 3 == 0, NULL))
         report_tree(report, &trace->about, trace, &tree, false);
     tree_free(&tree);
     report_buckets(report, trace, grid_of(totals->range, 5), true);
+    struct query query = {{trace, NULL, totals->range}};
+    if (query_prepare(
+            &query,
+            "SELECT kind, sum(self_ns), max(args), (SELECT count(*) FROM messages), (SELECT max(stack) FROM samples), (SELECT count(*) FROM states), (SELECT count(*) FROM marks), (SELECT count(*) FROM counters) FROM intervals GROUP BY kind",
+            &(struct error){""}))
+        query_report(&query, report, &(struct error){""});
+    query_close(&query);
     balance_free(&balance);
     diagnosis_free(&diagnosis);
     messages_free(&messages);
@@ -154,7 +163,7 @@ static void draw_figures(struct recording recording, FILE *sink) {
     if (profile ? balance_of_profile(&balance, profile, NULL)
                 : balance_of_trace(&balance, trace, &totals, NULL))
         chart_balance(&list, &LIGHT_THEME, "", &balance);
-    if (messages_compute(&messages, trace, totals.range, NULL))
+    if (messages_compute(&messages, trace, totals.range, NULL, NULL))
         chart_matrix(&list, &LIGHT_THEME, trace, &messages);
     if (!profile && diagnosis_compute(&diagnosis, trace, &totals, NULL)) page_write(sink, &totals, &diagnosis);
     draw_free(&list);
@@ -165,7 +174,7 @@ static void draw_figures(struct recording recording, FILE *sink) {
 }
 
 static void wander(struct recording recording, unsigned dice) {
-    static const char KEYS[] = "\t\t\t\nadwsf,.gvjkhoibclen123";
+    static const char KEYS[] = "\t\t\t\nadwsf,.gvjkhoibclen123zZ]";
     struct view view;
     struct draw_list list = {.measurer = PLAIN_FONT};
     view_init(&view, &DARK_THEME, FOR_WINDOW, 900, 500);
@@ -178,7 +187,8 @@ static void wander(struct recording recording, unsigned dice) {
                               .x = rand_r(&dice) % view.width, .y = rand_r(&dice) % view.height,
                               .wheel_y = rand_r(&dice) % 100 - 20};
         uint32_t key = (uint32_t)KEYS[(size_t)rand_r(&dice) % strlen(KEYS)];
-        if (event.type == EVENT_KEY) event.key = key == '\t' ? KEY_TAB : key == '\n' ? KEY_ENTER : key;
+        if (event.type == EVENT_KEY)
+            event.key = key == '\t' ? KEY_TAB : key == '\n' ? KEY_ENTER : key == 'Z' ? KEY_SHIFT | 'z' : key;
         controls_take(&view.controls, event);
         controls_take(&view.controls, (struct event){event.type == EVENT_PRESS ? EVENT_RELEASE : EVENT_MOVE,
                                                      .x = event.x, .y = event.y});
@@ -256,7 +266,8 @@ static bool note_copy(void *context, const char *text) {
     return *(bool *)context = true;
 }
 
-static void note_save(void *context, const struct draw_list *list, struct error *notice) {
+static void note_save(void *context, const struct draw_list *list, const char *extension,
+                      struct error *notice) {
     *(bool *)context = true;
 }
 

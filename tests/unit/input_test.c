@@ -64,11 +64,11 @@ TEST(zoom_keeps_the_time_under_the_pointer_down_to_nanoseconds) {
     open_view(POOL);
     struct span home = view.timeline.viewport.span;
     int x = x_of(8000000);
-    int64_t time_ns = x_to_time(home, view.timeline.layout.chart, x + 0.5);
+    int64_t time_ns = axis_time(&view.timeline.layout.axis, x + 0.5);
     for (int i = 0; i < 70; i++)
         act((struct event){EVENT_WHEEL, 0, x, y_of(1), .wheel_y = 1});
     assert_true(span_ns(view.timeline.viewport.span) == SHORTEST_VIEW_NS &&
-                llabs(x_to_time(view.timeline.viewport.span, view.timeline.layout.chart, x) - time_ns) < 8);
+                llabs(axis_time(&view.timeline.layout.axis, x) - time_ns) < 8);
     struct span close = view.timeline.viewport.span;
     press(KEY_BACKSPACE);
     assert_true(span_equal(view.timeline.viewport.span, home));
@@ -161,7 +161,8 @@ TEST(hiding_a_kind_changes_no_finding) {
     press(KEY_TAB);
     assert_true(document_answer(&view.document, TOPIC_VIEW)->utilisation == 1);
     press(KEY_TAB);
-    assert_int_equal(document_answer(&view.document, TOPIC_FINDINGS)->diagnosis.findings.lost_ns, 0);
+    assert_int_equal(document_answer(&view.document, TOPIC_FINDINGS)->explanation->diagnosis.findings.lost_ns,
+                     0);
 }
 
 TEST(a_run_opens_on_its_step_and_home_shows_all) {
@@ -200,7 +201,7 @@ TEST(a_wait_says_who_ended_it_and_g_goes_along_the_chain) {
 static size_t amber_commands(void) {
     size_t count = 0;
     vec_each (command, &list.commands)
-        count += command->colour == view.theme->warning;
+        count += command->colour == view.theme->critical;
     return count;
 }
 
@@ -274,7 +275,7 @@ TEST(random_input_at_any_size_breaks_nothing) {
             event.y = (int)below(view.height);
             event.right_button = !below(4);
             event.wheel_y = (double)below(7) - 3;
-            if (event.type == EVENT_KEY) event.key = BINDINGS[below((int64_t)BINDING_COUNT)].map[below(3)].key;
+            if (event.type == EVENT_KEY) event.key = BINDINGS[below((int64_t)BINDING_COUNT)].keys[below(2)];
             if (event.type == EVENT_KEY && (!event.key || view.controls.typing))
                 event.key = below(2) ? KEY_ENTER : 'e';
             act(event);

@@ -7,15 +7,6 @@
 
 #define UNEVEN "tests/data/causes/01-barrier-imbalance/before.json"
 
-static void click_on(enum action action, uint32_t target) {
-    vec_each (hotspot, &view.controls.hotspots)
-        if (hotspot->action == action && hotspot->target == target) {
-            click(hotspot->box.x + hotspot->box.width / 2, box_middle(hotspot->box));
-            return;
-        }
-    fail_msg("there is no such control");
-}
-
 static void open_first_cause(void) {
     open_view(UNEVEN);
     click_on(ACTION_TAB, TAB_FINDINGS);
@@ -144,6 +135,18 @@ TEST(brackets_go_through_the_profilers_steps) {
     assert_true(span_equal(view.timeline.viewport.span, steps->at[0]) && shows("no step in that direction"));
 }
 
+TEST(brackets_go_through_rounds_that_are_not_marked_and_through_a_highlighted_kind) {
+    open_view(UNEVEN);
+    type("]]");
+    struct span round = view.timeline.viewport.span;
+    assert_true(round.start_ns > 0 && span_ns(round) < view.document.source->extent_ns / 5);
+    document_highlight(&view.document, "", document_kind_named(&view.document, "apply_stencil"));
+    type("]");
+    struct span call = view.timeline.viewport.span;
+    assert_true(call.start_ns >= round.start_ns && call.start_ns < round.end_ns &&
+                span_ns(call) < span_ns(round));
+}
+
 TEST(a_simulated_run_takes_neither_a_note_nor_the_highlight_and_outlasts_a_refusal) {
     open_first_cause();
     press(KEY_SHIFT | 'f');
@@ -211,5 +214,6 @@ SUITE(pane_tests, VIEW_CASE(a_cause_leads_to_its_text_and_to_a_run_that_is_short
       VIEW_CASE(the_pane_the_panel_and_the_names_are_resized_by_their_edges),
       VIEW_CASE(a_note_is_listed_edited_and_removed), VIEW_CASE(brackets_go_through_the_profilers_steps),
       VIEW_CASE(the_help_is_searched),
+      VIEW_CASE(brackets_go_through_rounds_that_are_not_marked_and_through_a_highlighted_kind),
       VIEW_CASE(a_simulated_run_takes_neither_a_note_nor_the_highlight_and_outlasts_a_refusal),
       VIEW_CASE(random_input_on_a_simulated_run_breaks_nothing))

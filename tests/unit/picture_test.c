@@ -34,7 +34,7 @@ static void assert_filled(void) {
     assert_in_range(layout->content_px, layout->chart.height - 8, layout->chart.height);
 }
 
-static void click_on(enum action action) {
+static void click_first(enum action action) {
     vec_each (hotspot, &view.controls.hotspots) {
         if (hotspot->action != action) continue;
         click(hotspot->box.x + 3, box_middle(hotspot->box));
@@ -50,7 +50,7 @@ TEST(lanes_fill_the_chart_at_any_depth) {
         assert_true(shows("thread 15") && shows("f_0") && view.timeline.layout.heights.row_px >= 14);
         if (depth == 27) {
             assert_true(shows("rows in one") && shows("f_26"));
-            click_on(ACTION_FOLD_ALL);
+            click_first(ACTION_FOLD_ALL);
             assert_true(view.timeline.layout.places.at[3].rows == 27 && !shows("rows in one"));
         }
         close_view(NULL);
@@ -61,7 +61,7 @@ TEST(nearly_empty_lanes_are_one_band_until_it_is_opened) {
     open_grid(1, 60, 2, 2);
     assert_filled();
     assert_true(shows("30 nearly empty") && view.timeline.layout.places.at[1].rows == 0);
-    click_on(ACTION_CLICK_ASIDE);
+    click_first(ACTION_CLICK_ASIDE);
     assert_int_equal(view.timeline.layout.places.at[1].rows, 1);
 }
 
@@ -103,9 +103,10 @@ static double least_distance(const struct theme *theme, bool by_self, bool of_wa
     for (size_t i = 0; i < count; i++) {
         kinds[i] = by_self ? whole->kinds.at[i] : (uint32_t)whole->totals.ranking.at[i].kind;
         for (size_t j = 0; j < i; j++)
-            if (of_waits ==
-                (!view.document.profile && meaning_blocks(kind_meaning(view.document.source, kinds[i])) &&
-                 meaning_blocks(kind_meaning(view.document.source, kinds[j]))))
+            if (document_shade(&view.document, kinds[i]) != SHADE_CALLER &&
+                document_shade(&view.document, kinds[j]) != SHADE_CALLER &&
+                of_waits == (document_shade(&view.document, kinds[i]) == SHADE_WAIT &&
+                             document_shade(&view.document, kinds[j]) == SHADE_WAIT))
                 least = fmin(least, colour_distance(document_tint(&view.document, theme, kinds[i]),
                                                     document_tint(&view.document, theme, kinds[j])));
     }
@@ -203,10 +204,10 @@ TEST(a_resting_pointer_gets_a_tooltip_and_selects_nothing) {
 TEST(the_range_button_makes_the_next_drag_select) {
     open_grid(1, 2, 1, 0);
     assert_true(shows("Heat map") && shows("Select range"));
-    click_on(ACTION_RANGE_TOOL);
+    click_first(ACTION_RANGE_TOOL);
     drag((struct event){.x = x_of(2000000), .y = y_of(1)}, x_of(4000000), y_of(1));
     assert_in_range(span_ns(view.document.range), 1980000, 2020000);
-    click_on(ACTION_RANGE_TOOL);
+    click_first(ACTION_RANGE_TOOL);
     assert_false(span_exists(view.document.range));
 }
 
@@ -216,7 +217,7 @@ TEST(slow_scrolling_adds_up_and_drift_does_not_pan) {
         act((struct event){EVENT_WHEEL, 0, 1500, 400, .wheel_y = -0.125, .time_ms = 20 * i});
     assert_int_equal(view.panel.first, 3);
     int x = x_of(50000000);
-    int64_t time_ns = x_to_time(view.timeline.viewport.span, view.timeline.layout.chart, x + 0.5),
+    int64_t time_ns = axis_time(&view.timeline.layout.axis, x + 0.5),
             before_ns = span_ns(view.timeline.viewport.span);
     for (uint32_t i = 0; i < 30; i++)
         act((struct event){EVENT_WHEEL, 0, x, 400, .wheel_x = i % 3 ? 0.1 : 0, .wheel_y = i % 3 == 1 ? 0 : 0.3,

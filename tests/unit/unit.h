@@ -32,6 +32,7 @@ int analysis_tests(void);
 int causes_tests(void);
 int input_tests(void);
 int pane_tests(void);
+int workbench_tests(void);
 int picture_tests(void);
 int threads_tests(void);
 int damage_tests(void);

@@ -1,8 +1,10 @@
 """A real window under an Xvfb of its own, driven by xdotool. A test waits for what it expects, never for a time."""
 
 import json
+import math
 import os
 import re
+import shlex
 import shutil
 import subprocess
 import time
@@ -81,8 +83,18 @@ class WindowCase(Case):
         found = self.until(lambda: re.search(r"range: (\S+) -> (\S+)\n((?:.+\n)*)\n", self.printed()[before:]))
         return float(found[1]), float(found[2]), found[3].splitlines()
 
+    def clipboard(self):
+        return self.tool("xclip", "-o", "-selection", "clipboard")
+
+    def paste(self, key, text):
+        """Into the box that the key opens, and presses Enter."""
+        subprocess.run(["xclip", "-selection", "clipboard"], input=text.encode(), env=self.environment, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+        self.until(lambda: self.clipboard() == text.replace("\r", ""))
+        self.do(f"type {key}")
+        self.do("key ctrl+u ctrl+v Return")
+
     def copies(self, text):
-        self.until(lambda: self.do("key ctrl+c") or self.tool("xclip", "-o", "-selection", "clipboard") == text)
+        self.until(lambda: self.do("key ctrl+c") or self.clipboard() == text)
 
     def screen(self):
         self.tool("import", "-window", "root", self.tmp / "screen.ppm")
@@ -198,7 +210,7 @@ class Gl(Basics, WindowCase):
         self.do("key Escape slash d period t Return")
         self.copies("dot,  tic/toc =  20.000 / 20.000")
         self.do("key Escape Escape Tab Tab")
-        self.until(lambda: self.do("key Home mousemove 1000 175 click 1") or self.listing()[0] > 0)
+        self.until(lambda: self.do("key Home mousemove 1000 203 click 1") or self.listing()[0] > 0)
         cause = self.json("explain", self.simple())["causes"][0]
         start, end = cause["start_ns"] / MS, cause["end_ns"] / MS
         self.assertAlmostEqual(self.listing()[0], start - 0.6 * (end - start), 3)
@@ -213,7 +225,7 @@ class Gl(Basics, WindowCase):
         source = (self.tmp / "code" / Path(cause["file"]).name).read_text().splitlines()
 
         def details(*texts):
-            self.until(lambda: self.do("key ctrl+d") or all(text in self.tool("xclip", "-o", "-selection", "clipboard") for text in texts))
+            self.until(lambda: self.do("key ctrl+d") or all(text in self.clipboard() for text in texts))
 
         self.open("run.lanes")
         self.do("key shift+d")
@@ -317,13 +329,66 @@ class Gl(Basics, WindowCase):
         self.assertEqual(self.child.wait(60), 0)
 
     def test_chinese_names_have_glyphs(self):
-        pictures = set()
-        for self.renderer in ("gl", "software"):
+        """Without a font for them, two characters are the same box."""
+
+        def pictures():
+            rows = set()
             for name in "求解":
-                self.open(self.chrome([("work" + name * 9, 1, 0, 100)]), "--colour", "class")
-                pictures.add(self.until(lambda: (row := b"".join(line[3 * 170 : 3 * 260] for line in self.screen()[205:240])) and len(set(row)) > 9 and row))
+                self.open(self.chrome([(name * 9, 1, 0, 100)]), "--colour", "class")
+                rows.add(b"".join(line[3 * 130 : 3 * 260] for line in self.still_screen()[205:240]))
                 self.quits()
-        self.assertGreater(len(pictures), 2)
+            return len(rows)
+
+        for self.renderer in ("gl", "software"):
+            self.assertEqual(pictures(), 2)
+        folder = Path(self.tool("fc-match", "-f", "%{file}", "DejaVu Sans")).parent
+        self.environment["FONTCONFIG_FILE"] = str(self.write("fonts.conf", f"<fontconfig><dir>{folder}</dir><cachedir>{self.tmp}/fonts</cachedir></fontconfig>"))
+        self.assertEqual(pictures(), 1)
+
+    def test_it_starts_without_a_file_opens_several_in_turn_and_remembers_them(self):
+        self.start_display()
+        self.environment["XDG_STATE_HOME"] = str(self.tmp / "state")
+        self.write("runs/first.json", (DATA / "chrome/pauses.json").read_bytes()), self.simple()
+        self.open(title="No trace")
+        self.do("type runs/first.json")
+        self.do("key Return")
+        self.titled("first.json - laneview")
+        self.do("key ctrl+o p o o l period d a t Return")
+        self.titled("pool.dat - laneview")
+        self.quits()
+        self.assertEqual((self.tmp / "state/laneview/recent").read_text().split(), [str(self.tmp / name) for name in ("pool.dat", "runs/first.json")])
+        self.open(title="No trace")
+        self.still_screen()
+        self.do("key Down Return")
+        self.titled("first.json - laneview")
+
+    def test_the_copied_commands_give_the_view_again_and_the_saved_figure(self):
+        path = self.write("it's.json", (DATA / "chrome/pauses.json").read_bytes())
+        self.open(path, "--class", "nano=wait")
+        self.do("key shift+z")
+        self.still_screen()
+        self.do("key j h plus shift+b shift+b shift+b slash a Return Escape ctrl+g")
+        self.until((self.tmp / "laneview-1.svg").exists)
+        seen, commands = self.listing(), []
+        for key, start in ("l", "laneview '/"), ("r", "laneview render"):
+            commands.append(self.until(lambda: self.do(f"key ctrl+{key}") or (text := self.clipboard()).startswith(start) and shlex.split(text)[1:]))
+        self.quits()
+        self.assertLessEqual({"--fold-idle", "--kinds", "--class", "--search"}, set(commands[0]))
+        self.call(*commands[1])
+        texts = [re.findall(r">([^<]+)</text>", (self.tmp / name).read_text()) for name in ("figure.svg", "laneview-1.svg")]
+        self.assertEqual(texts[0], texts[1])
+        self.open(*commands[0])
+        self.until(lambda: math.dist((now := self.listing())[:2], seen[:2]) < 0.01 and now[2] == seen[2])
+
+    def test_an_endless_query_holds_up_nothing_and_a_pasted_one_leads_to_its_row(self):
+        self.open(self.simple())
+        self.paste(":", "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i FROM n) SELECT count(*) FROM n")
+        self.assertEqual(len(self.listing()[2]), 3)
+        self.paste(":", "SELECT * FROM intervals -- the late one\r\nWHERE kind = 'late'")
+        self.until(lambda: self.do("key ctrl+d") or "\tlate\t" in self.clipboard())
+        self.do("key shift+j")
+        self.assertEqual(self.listing()[:2], (20, 101))
+        self.quits()
 
     def test_the_window_resizes_and_saves_its_picture(self):
         self.open(POOL, "--width", 9, "--height", 5)

@@ -154,3 +154,32 @@ bool path_shares(const struct path *path, path_share_vec *shares) {
     vec_sort(shares, compare_shares);
     return true;
 }
+
+struct joining {
+    const struct trace *trace;
+    struct lane_segment open;
+    void (*visit)(void *context, struct lane_segment segment);
+    void *context;
+};
+
+static void join_segment(void *context, const struct stretch *stretch, struct segment segment) {
+    struct joining *joining = context;
+    struct lane_segment *open = &joining->open;
+    if (open->lane == stretch->lane && open->segment.kind == segment.kind &&
+        open->segment.doing == segment.doing && !stretch->flight) {
+        open->segment.span.end_ns = segment.span.end_ns;
+        return;
+    }
+    if (span_ns(open->segment.span)) joining->visit(joining->context, *open);
+    *open = (struct lane_segment){segment, stretch->lane,
+                                  stretch->flight ? trace_name(joining->trace, stretch->exit->name) : NULL};
+}
+
+bool path_list(const struct path *path, void (*visit)(void *context, struct lane_segment segment),
+               void *context) {
+    struct joining joining = {path->graph->trace, {.lane = NO_ID}, visit, context};
+    vec_each (stretch, &path->stretches)
+        if (!path_visit(path, stretch, join_segment, &joining)) return false;
+    if (span_ns(joining.open.segment.span)) visit(context, joining.open);
+    return true;
+}

@@ -49,6 +49,17 @@ bool path_visit(const struct path *path, const struct stretch *stretch,
                 void (*visit)(void *context, const struct stretch *stretch, struct segment segment),
                 void *context);
 
+/* The path as users get it: neighbouring segments that are alike are one. */
+struct lane_segment {
+    struct segment segment;
+    uint32_t lane;
+    const char *message; /* what is in flight, or NULL */
+};
+
+/* False when out of memory. */
+bool path_list(const struct path *path, void (*visit)(void *context, struct lane_segment segment),
+               void *context);
+
 /* What makes up the path. */
 struct path_share {
     const char *name, *label; /* whole, and for display */

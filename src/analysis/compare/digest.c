@@ -134,7 +134,7 @@ static bool add_causes(struct digest *digest, const struct diagnosis *diagnosis)
 
 static bool add_messages(struct digest *digest, const struct trace *trace, struct span range) {
     struct messages messages;
-    bool ok = messages_compute(&messages, trace, range, NULL);
+    bool ok = messages_compute(&messages, trace, range, NULL, NULL);
     digest->messages = messages.all.count;
     digest->message_bytes = messages.all.bytes;
     digest->median_delay_ns = messages.all.median_ns;

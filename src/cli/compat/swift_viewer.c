@@ -13,9 +13,13 @@ void swift_viewer_print_facts(const struct trace *trace) {
     if (trace_fact(trace, "first_tick")) printf("# Min tic =  %s\n", trace_fact(trace, "first_tick"));
     printf("Data range:  %s ms\n#Selected colours:\n", format_ms(trace->extent_ns, 6).text);
     struct totals totals;
+    char_vec shades = {0};
     struct leaders leaders = {{NULL}};
-    if (totals_compute(&totals, trace, trace_span(trace), NULL)) leaders_find(&leaders, trace, &totals, true);
+    if (totals_compute(&totals, trace, trace_span(trace), NULL) &&
+        shades_find(&shades, trace, &totals, true, NULL))
+        leaders_find(&leaders, trace, &totals, &shades);
     totals_free(&totals);
+    vec_free(&shades);
     struct palette palette = leaders_palette(&leaders);
     VEC(struct kind) kinds;
     if (!vec_copy(&kinds, &trace->kinds)) return;

@@ -18,6 +18,10 @@ bool item_near(const struct trace *trace, uint32_t lane, uint32_t row, int64_t t
 /* The innermost interval of the lane at time_ns, its end included. */
 bool item_at(const struct trace *trace, uint32_t lane, int64_t time_ns, struct item *item);
 
+/* The interval of the same kind on one of its group's summary lanes that a thread's is a part of, such as a
+ * whole collection. */
+bool item_whole(const struct trace *trace, const struct item *part, struct item *whole);
+
 /* The item's value in the first column of that type; 0 if there is none. */
 int64_t item_column(const struct trace *trace, const struct item *item, enum column_type type);
 
@@ -31,6 +35,10 @@ int64_t row_covered_ns(const struct trace *trace, uint32_t lane, uint32_t row, s
  * of no length if there is none. Linear in the window's intervals. */
 struct span longest_of_kind(const struct trace *trace, uint32_t lane, struct span window, uint32_t kind,
                             int64_t *count);
+
+/* For how long the row's interval is its lane's innermost, as descent.h has it. O(log n) where intervals nest.
+ */
+int64_t interval_self_ns(const struct trace *trace, uint32_t lane, uint32_t row, struct span span);
 
 /* A place in a row: at an interval, or past the last one. */
 struct cursor {
@@ -48,6 +56,10 @@ bool cursor_item(const struct cursor *cursor, struct item *item);
 /* Reads the interval and moves on, if it belongs to a window that ends at end_ns, as one of no length right at
  * the end does. After cursor_seek, this visits all that overlap a window. */
 bool cursor_take(struct cursor *cursor, int64_t end_ns, struct interval *interval);
+
+/* Moves on to the first interval of that kind, or of any for NO_ID, and reads it. False if it does not belong
+ * to a window that ends at end_ns. */
+bool cursor_find(struct cursor *cursor, uint32_t kind, int64_t end_ns, struct interval *interval);
 
 void cursor_next(struct cursor *cursor);
 /* False, and no move, at the first interval. */

@@ -175,10 +175,10 @@ static void take_event(struct log *log, struct ghc_event *event) {
         return;
     }
     /* The longest forms known: stops, collection statistics and the census have two each. */
-    size_t longest = KNOWN[event->type].least + (event->type == GHC_STOP_THREAD ? 4U
-                                                 : event->type == 53            ? 8U
-                                                 : event->type == 207           ? 1U
-                                                                                : 0U);
+    size_t longest = KNOWN[event->type].least + (event->type == GHC_STOP_THREAD     ? 4U
+                                                 : event->type == GHC_GC_STATISTICS ? 8U
+                                                 : event->type == 207               ? 1U
+                                                                                    : 0U);
     log->longer += !KNOWN[event->type].variable && event->payload.size > longest;
     log->decoder->visit(log->decoder->context, event);
 }

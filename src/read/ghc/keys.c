@@ -9,7 +9,14 @@
 
 const struct schema GHC_SCHEMA = {2, {{"then", COLUMN_TEXT}, {"unfinished", COLUMN_FLAG}}};
 
-enum change { CHANGE_OPEN, CHANGE_CLOSE, CHANGE_CREATE, CHANGE_LABEL };
+static const struct schema COLLECTIONS = {5,
+                                          {{"pause (ns)", COLUMN_NUMBER},
+                                           {"unfinished", COLUMN_FLAG},
+                                           {"generation", COLUMN_OPTIONAL},
+                                           {"bytes copied", COLUMN_OPTIONAL},
+                                           {"bytes live", COLUMN_OPTIONAL}}};
+
+enum change { CHANGE_OPEN, CHANGE_CLOSE, CHANGE_CREATE, CHANGE_LABEL, CHANGE_STATISTICS };
 
 /* A window has room for the lanes of this many keys. */
 enum { SHOWN_KEYS = 100000 };
@@ -68,6 +75,7 @@ bool ghc_log_init(struct ghc_log *log, struct load *load) {
 void ghc_log_free(struct ghc_log *log) {
     vec_free(&log->keys);
     vec_free(&log->labels);
+    vec_free(&log->collections);
     vec_free(&log->windows);
     vec_free(&log->changes);
     vec_free(&log->reasons);
@@ -80,6 +88,7 @@ void ghc_log_keep(struct checkpoint *checkpoint, struct ghc_log *log) {
     KEEP(checkpoint, log->startup_ns);
     KEEP_VEC(checkpoint, &log->keys);
     KEEP_VEC(checkpoint, &log->labels);
+    KEEP_VEC(checkpoint, &log->collections);
     KEEP_VEC(checkpoint, &log->changes);
     KEEP_VEC(checkpoint, &log->reasons);
 }
@@ -101,6 +110,19 @@ static uint32_t add_message(struct ghc_log *log, struct load *load, const struct
     return note(log, &load->builder, event->time_ns, opens ? CHANGE_OPEN : CHANGE_CLOSE, key, 0);
 }
 
+static int64_t bytes_at(const char *field) {
+    return (int64_t)(load_be64(field) & INT64_MAX);
+}
+
+static void add_statistics(struct ghc_log *log, struct builder *builder, const struct ghc_event *event) {
+    const char *fields = event->payload.at + 4;
+    struct ghc_collection said = event->type == GHC_HEAP_LIVE
+                                     ? (struct ghc_collection){-1, -1, bytes_at(fields)}
+                                     : (struct ghc_collection){load_be16(fields), bytes_at(fields + 2), -1};
+    if (builder_check(builder, vec_push(&log->collections, said)))
+        note(log, builder, event->time_ns, CHANGE_STATISTICS, (uint32_t)log->collections.count - 1, 0);
+}
+
 uint32_t ghc_log_add(struct ghc_log *log, struct load *load, const struct ghc_decoder *decoder,
                      const struct ghc_event *event) {
     struct builder *builder = &load->builder;
@@ -115,6 +137,8 @@ uint32_t ghc_log_add(struct ghc_log *log, struct load *load, const struct ghc_de
     case GHC_START_GC: return note(log, builder, time_ns, CHANGE_OPEN, 0, 0);
     case GHC_END_GC: return note(log, builder, time_ns, CHANGE_CLOSE, 0, 0);
     case GHC_USER_MESSAGE: return add_message(log, load, event);
+    case GHC_GC_STATISTICS:
+    case GHC_HEAP_LIVE: add_statistics(log, builder, event); return NO_ID;
     case GHC_STARTUP:
     case GHC_CAP_CREATE: log->startup_ns = min64(log->startup_ns, time_ns); return NO_ID;
     case GHC_THREAD_LABEL: {
@@ -184,7 +208,26 @@ struct summary {
     uint32_t groups[3];
     id_vec open_users;
     int64_t stray_stops, unfinished, unshown;
+
+    int64_t collection[MAX_FIELDS]; /* the last, which waits for its statistics until the next begins */
+    bool holds_collection;
+    struct ghc_collection statistics;
 };
+
+static void record_collection(struct summary *summary) {
+    memcpy(summary->collection + FIELD_EXTRA + 2, &summary->statistics, sizeof summary->statistics);
+    if (summary->holds_collection)
+        builder_add(summary->builder, summary->log->keys.at[0].lane, summary->collection);
+    summary->holds_collection = false;
+    summary->statistics = (struct ghc_collection){-1, -1, -1};
+}
+
+/* Collections that overlap are one interval. */
+static void merge_statistics(struct ghc_collection *all, struct ghc_collection more) {
+    all->generation = max64(all->generation, more.generation);
+    if (more.copied_bytes >= 0) all->copied_bytes = sum64(max64(all->copied_bytes, 0), more.copied_bytes);
+    if (more.live_bytes >= 0) all->live_bytes = more.live_bytes;
+}
 
 static void record(struct summary *summary, uint32_t id, int64_t until_ns, unsigned status, bool unfinished) {
     struct ghc_log *log = summary->log;
@@ -204,10 +247,16 @@ static void record(struct summary *summary, uint32_t id, int64_t until_ns, unsig
                                  key->type == KEY_THREAD ? key->number
                                  : key->type == KEY_GC   ? -2
                                                          : 0,
-                                 ROLE_SUMMARY, &GHC_SCHEMA);
+                                 ROLE_SUMMARY, key->type == KEY_GC ? &COLLECTIONS : &GHC_SCHEMA);
     int64_t fields[MAX_FIELDS] = {key->since_ns, until_ns - key->since_ns, kind,
                                   ghc_reason_text(log, builder, status), unfinished};
-    builder_add(builder, key->lane, fields);
+    if (key->type != KEY_GC) {
+        builder_add(builder, key->lane, fields);
+        return;
+    }
+    fields[FIELD_EXTRA] = fields[FIELD_DURATION];
+    memcpy(summary->collection, fields, sizeof fields);
+    summary->holds_collection = true;
 }
 
 static bool is_cut_by_gc(const struct ghc_log *log, uint32_t id) {
@@ -218,6 +267,7 @@ static void open_key(struct summary *summary, uint32_t id, int64_t time_ns) {
     struct ghc_key *key = &summary->log->keys.at[id];
     if (key->depth++) return;
     key->since_ns = time_ns;
+    if (key->type == KEY_GC) record_collection(summary);
     if (is_cut_by_gc(summary->log, id)) builder_check(summary->builder, vec_push(&summary->open_users, id));
     if (key->type == KEY_GC)
         vec_each (user, &summary->open_users)
@@ -249,6 +299,7 @@ static void apply(struct summary *summary, struct key_change change) {
     switch ((enum change)change.type) {
     case CHANGE_OPEN: open_key(summary, id, change.time_ns); break;
     case CHANGE_CLOSE: close_key(summary, id, change.time_ns, change.status, false); break;
+    case CHANGE_STATISTICS: merge_statistics(&summary->statistics, log->collections.at[id]); break;
     case CHANGE_CREATE: log->keys.at[id].created_ns = change.time_ns; break;
     case CHANGE_LABEL: {
         struct ghc_key *thread = &log->keys.at[log->labels.at[id].key];
@@ -286,6 +337,7 @@ void ghc_log_summarise(struct ghc_log *log, struct load *load, const char *file,
         close_key(&summary, id, span.end_ns, 0, true);
         summary.unfinished++;
     }
+    record_collection(&summary);
     vec_free(&summary.open_users);
     name_threads(log, builder);
     if (span_exists(span))

@@ -33,6 +33,11 @@ struct ghc_label {
     uint32_t key, older;
 };
 
+/* What the runtime says of a collection, mostly just after its end. Each is -1 until then. */
+struct ghc_collection {
+    int64_t generation, copied_bytes, live_bytes;
+};
+
 /* Zero it; `window_name` may be set. Its strings belong to the trace. Times are the log's own. */
 struct ghc_log {
     const char *window_name; /* a user event whose uses are `windows`, and which then has no lane */
@@ -40,6 +45,7 @@ struct ghc_log {
 
     VEC(struct ghc_key) keys; /* the first is GC */
     VEC(struct ghc_label) labels;
+    VEC(struct ghc_collection) collections;
     struct span range; /* from the first capability's creation to the last event; NO_TIME if empty */
     VEC(struct span) windows;
 

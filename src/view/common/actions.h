@@ -71,6 +71,14 @@ enum action {
     ACTION_FEWER_CORES,
     ACTION_END_SIMULATION,
     ACTION_NOTE,
+    ACTION_FOLD_IDLE,
+    ACTION_QUERY,
+    ACTION_WIDER_PANEL,
+    ACTION_NARROWER_PANEL,
+    ACTION_WIDER_NAMES,
+    ACTION_NARROWER_NAMES,
+    ACTION_OPEN,
+    ACTION_SHARE,
     /* For clicks, with a target: */
     ACTION_CLICK_PANE_TAB,
     ACTION_CLICK_PANE_ROW,
@@ -85,17 +93,26 @@ enum action {
     ACTION_CLICK_ASIDE,
     ACTION_CLICK_PIN,
     ACTION_CLICK_CALL,
+    ACTION_CLICK_PATH,
+    ACTION_CLICK_FILE,
+    ACTION_RUN_QUERY,
+    ACTION_RECALL_QUERY,
     ACTION_RANGE_TOOL,
     ACTION_FOLD_ALL,
     ACTION_COLLAPSE_ALL,
     /* The view cannot do these by itself, and hands them to the window: */
     ACTION_PRINT_READOUT,
     ACTION_LIST,
-    ACTION_SAVE,
+    ACTION_SAVE_PNG,
+    ACTION_SAVE_SVG,
+    ACTION_SAVE_PDF,
     ACTION_COPY,
+    ACTION_COPY_COMMAND,
+    ACTION_COPY_RENDER,
     ACTION_COPY_PANE,
     ACTION_KEEP,
     ACTION_RELOAD,
+    ACTION_OPEN_CHOSEN,
     ACTION_PREVIOUS_STEP,
     ACTION_NEXT_STEP,
     ACTION_QUIT,
@@ -115,22 +132,29 @@ enum key {
     KEY_ESCAPE,
     KEY_ENTER,
     KEY_TAB,
+    KEY_END,
+    KEY_DELETE,
     KEY_SHIFT = 0x1000000,
     KEY_CTRL = 0x2000000,
+    KEY_PASTED = 0x4000000, /* it may be typed into a box, but is no command */
 };
 
-/* A line of the help. One without keys is a heading. */
+/* A line of the list of actions. One without a label for its keys is a heading, and one without an action is a
+ * gesture. */
 struct binding {
-    const char *keys, *meaning;
-    struct {
-        uint32_t key;
-        enum action action;
-    } map[6];
+    const char *label, *meaning;
+    enum action action;
+    uint32_t keys[3];
 };
+
+#define SHARING_HEADING "Keep and share"
 
 extern const struct binding BINDINGS[];
 extern const size_t BINDING_COUNT;
 
 enum action action_of_key(uint32_t key);
+
+/* "png", "svg" or "pdf" for the actions that save a figure; else NULL. */
+const char *action_extension(enum action action);
 
 #endif

@@ -10,8 +10,7 @@
 
 enum purpose {
     FOR_WINDOW,
-    FOR_SAVING, /* a window's picture for a file: as it is, but without buttons and hints */
-    FOR_FIGURE, /* a picture for a file: no controls, and every lane fits */
+    FOR_FIGURE, /* a picture for a file: a legend in place of the panels and controls */
 };
 
 /* In device pixels; negative when the pointer is outside. */

@@ -2,6 +2,14 @@
 
 #include "analysis/simulation/prediction.h"
 #include "model/filter/filter.h"
+#include "view/document/iterations.h"
+
+void question_drop_aids(struct question *question) {
+    explanation_release(question->explanation);
+    query_result_release(question->result);
+    question->explanation = NULL;
+    question->result = NULL;
+}
 
 void answer_free(struct answer *answer) {
     trace_release(answer->forecast.trace);
@@ -19,7 +27,10 @@ void answer_free(struct answer *answer) {
     vec_free(&answer->series.before_ns);
     heat_free(&answer->heat);
     messages_free(&answer->messages);
-    diagnosis_free(&answer->diagnosis);
+    explanation_release(answer->explanation);
+    question_drop_aids(&answer->question);
+    vec_free(&answer->shades);
+    query_result_release(answer->result);
     balance_free(&answer->balance);
     recording_release(&answer->question.against);
     if (answer->differences) {
@@ -90,15 +101,20 @@ static struct pattern *subtypes_of(const struct question *question, const atomic
     return *question->subtype ? pattern_create_watched(question->subtype, PATTERN_ANY_CASE, cancel) : NULL;
 }
 
+static bool choose_looks(struct answer *answer, const atomic_bool *cancel) {
+    const struct question *question = &answer->question;
+    return shades_find(&answer->shades, question->trace, &answer->totals, !question->is_chart, cancel) &&
+           leaders_find(&answer->leaders, question->trace, &answer->totals, &answer->shades);
+}
+
 static bool sum_up_view(struct topic_state *state, struct answer *answer, const atomic_bool *cancel) {
     const struct question *question = &answer->question;
     struct pattern *subtypes = subtypes_of(question, cancel);
     bool ok = sum_up(state, answer, cancel) &&
               kinds_sort(&answer->kinds, question->trace, &answer->totals, question->order) &&
               (!question->messages ||
-               messages_compute(&answer->messages, question->trace, question->range, subtypes)) &&
-              (!span_equal(question->range, trace_span(question->trace)) ||
-               leaders_find(&answer->leaders, question->trace, &answer->totals, !question->is_chart));
+               messages_compute(&answer->messages, question->trace, question->range, subtypes, cancel)) &&
+              (!span_equal(question->range, trace_span(question->trace)) || choose_looks(answer, cancel));
     pattern_free(subtypes);
     return ok;
 }
@@ -111,7 +127,7 @@ static bool sum_up_whole(struct topic_state *state, struct answer *answer, const
         struct sum sum = totals_of_kind(&answer->totals, kind);
         answer->means_ns.at[kind] = (float)sum.total_ns / (float)max64(sum.count, 1);
     }
-    return leaders_find(&answer->leaders, trace, &answer->totals, !answer->question.is_chart);
+    return kinds_sort(&answer->kinds, trace, &answer->totals, KINDS_BY_SELF) && choose_looks(answer, cancel);
 }
 
 static bool tint(struct topic_state *state, struct answer *answer, const atomic_bool *cancel) {
@@ -172,58 +188,64 @@ static bool count_durations(struct topic_state *state, struct answer *answer, co
     return true;
 }
 
+static bool find_idle(struct topic_state *state, struct answer *answer, const atomic_bool *cancel) {
+    (void)state;
+    return idle_stretches_find(&answer->idle, answer->question.trace, cancel);
+}
+
 static bool explain(struct topic_state *state, struct answer *answer, const atomic_bool *cancel) {
-    bool known = sum_up(state, answer, cancel) &&
-                 diagnosis_compute(&answer->diagnosis, answer->question.trace, &answer->totals, cancel);
-    if (known) assumptions_list(&answer->assumptions, answer->diagnosis.graph, true);
-    return known;
+    (void)state;
+    return (answer->explanation = explanation_create(answer->question.trace, answer->question.range, cancel));
 }
 
 static bool predict(struct topic_state *state, struct answer *answer, const atomic_bool *cancel) {
     (void)state;
     const struct question *question = &answer->question;
-    struct graph graph = {NULL};
+    struct graph own = {NULL};
+    const struct graph *graph = question->explanation ? question->explanation->diagnosis.graph : &own;
     struct edit edit = {NULL};
     struct gain gain = {0};
-    bool known = graph_build(&graph, question->trace, question->range, cancel) && edit_start(&edit, &graph) &&
-                 edit_speed_up_kind(&edit, question->kind, 0.5) &&
-                 predict_gain(&(struct predictor){&graph, cancel}, &edit, &gain);
+    bool known = (graph != &own || graph_build(&own, question->trace, question->range, cancel)) &&
+                 edit_start(&edit, graph) && edit_speed_up_kind(&edit, question->kind, 0.5) &&
+                 predict_gain(&(struct predictor){graph, cancel}, &edit, &gain);
     answer->gain_ns = gain.ns;
     edit_free(&edit);
-    graph_free(&graph);
+    graph_free(&own);
     return known;
 }
 
-/* Those of the first thread that has any, since each rank marks the same ones. */
 static bool find_steps(struct topic_state *state, struct answer *answer, const atomic_bool *cancel) {
     (void)state;
-    const struct trace *trace = answer->question.trace;
-    bool ok = true, any = false;
-    vec_each (kind, &trace->kinds)
-        any |= kind->meaning.part == PART_STEP;
-    for (size_t i = 0; any && i < trace->lane_order.count && !answer->steps.count; i++) {
-        const struct lane *lane = &trace->lanes.at[trace->lane_order.at[i]];
-        for (uint32_t row = 0; lane->role == ROLE_THREAD && row < lane->row_count && !answer->steps.count;
-             row++) {
-            struct cursor cursor = {trace, trace->lane_order.at[i], row, 0};
-            for (struct interval interval; ok && !cancelled(cancel) && cursor_peek(&cursor, &interval);
-                 cursor_next(&cursor))
-                ok = kind_meaning(trace, interval.kind).part != PART_STEP ||
-                     vec_push(&answer->steps, interval.span);
-        }
-    }
-    return ok;
+    return iterations_find(&answer->steps, answer->question.trace, answer->question.kind, cancel);
 }
 
 static bool simulate_change(struct topic_state *state, struct answer *answer, const atomic_bool *cancel) {
-    return sum_up(state, answer, cancel) && change_simulate(&answer->forecast, answer->question.change,
-                                                            answer->question.trace, &answer->totals, cancel);
+    (void)state;
+    const struct question *question = &answer->question;
+    struct explanation *explanation = question->explanation
+                                          ? explanation_retain(question->explanation)
+                                          : explanation_create(question->trace, question->range, cancel);
+    bool known =
+        explanation && change_simulate(&answer->forecast, question->change, &explanation->diagnosis, cancel);
+    explanation_release(explanation);
+    return known;
 }
 
 static bool tabulate(struct topic_state *state, struct answer *answer, const atomic_bool *cancel) {
     (void)state;
     const struct question *question = &answer->question;
-    return pane_subject_tabulate(&answer->table, &question->subject, question->trace, question->range, cancel);
+    return pane_subject_tabulate(&answer->table, &question->subject, question->trace, question->range,
+                                 question->explanation ? &question->explanation->diagnosis : NULL, cancel);
+}
+
+static bool run_query(struct topic_state *state, struct answer *answer, const atomic_bool *cancel) {
+    const struct question *question = &answer->question;
+    struct query_input input = {question->trace, NULL, question->range, cancel,
+                                question->explanation ? &question->explanation->diagnosis.path : NULL};
+    answer->result = question->result ? query_result_retain(question->result)
+                                      : query_result_create(input, state->sql.at, &answer->table);
+    return answer->result && tabulation_borrow(&answer->table, &answer->result->table) &&
+           pane_subject_sort(&answer->table, &question->subject, cancel);
 }
 
 static bool take_digest(struct digest *digest, const struct trace *trace, const struct profile *profile,
@@ -253,6 +275,9 @@ static bool (*const WORK[TOPIC_COUNT])(struct topic_state *state, struct answer 
                                                                      [TOPIC_TREE] = grow,
                                                                      [TOPIC_TINTS] = tint,
                                                                      [TOPIC_HISTOGRAM] = count_durations,
+                                                                     [TOPIC_OWN_HISTOGRAM] = count_durations,
+                                                                     [TOPIC_IDLE] = find_idle,
+                                                                     [TOPIC_QUERY] = run_query,
                                                                      [TOPIC_FINDINGS] = explain,
                                                                      [TOPIC_GAIN] = predict,
                                                                      [TOPIC_DIFFERENCES] = compare,

@@ -28,8 +28,15 @@ static enum urgency urgency_of(const struct document *document, enum topic topic
     return may_wait ? ASK_LATER : ASK_NOW;
 }
 
+static struct explanation *explanation_of(const struct document *document, struct span range) {
+    struct explanation *known = document_explanation(document);
+    return known && known->trace == document->source && span_equal(known->totals.range, range) ? known : NULL;
+}
+
 static void ask(struct document *document, enum topic topic, bool wanted, struct question question) {
     question.trace = !wanted ? NULL : topic >= TOPIC_FINDINGS ? document->source : document->shown;
+    if (topic == TOPIC_GAIN || topic == TOPIC_SIMULATION)
+        question.explanation = explanation_of(document, question.range);
     questions_ask(&document->questions, topic, question, urgency_of(document, topic, question.range, false));
 }
 
@@ -150,21 +157,48 @@ void document_ask_pane(struct document *document, bool wanted, struct pane_subje
     const struct cause *cause = subject.tab == PANE_CAUSE ? document_cause(document) : NULL;
     struct question question = {.range = document_focus(document, trace_span(document->shown)),
                                 .subject = subject};
-    question.trace = subject.tab == PANE_HITS            ? document_matches(document)
-                     : subject.tab == PANE_PATH || cause ? document->source
-                                                         : document->shown;
+    question.trace = subject.tab == PANE_HITS ? document_matches(document)
+                     : cause                  ? document->source
+                                              : document->shown;
     question.subject.input = document->name;
     question.subject.function = cause ? cause->subject.name : NULL;
     if ((question.subject.has_item =
              subject.tab == PANE_SELECTION && document->selection.type == SELECTED_ITEM))
         question.subject.item = document->selection.item;
-    if (!wanted || document->loading) question.trace = NULL;
+    if (subject.tab == PANE_PATH || question.subject.has_item)
+        question.explanation = explanation_of(document, question.range);
+    question.subject.explained = question.explanation;
+    wanted &= !document->loading;
+    if (!wanted || subject.tab == PANE_QUERY || (subject.tab == PANE_PATH && !question.explanation))
+        question.trace = NULL;
     questions_ask(&document->questions, TOPIC_PANE, question,
-                  urgency_of(document, TOPIC_PANE, question.range, false));
+                  urgency_of(document, TOPIC_PANE,
+                             question.subject.has_item ? question.subject.item.span : question.range, false));
+    ask(document, TOPIC_OWN_HISTOGRAM, wanted && question.subject.has_item,
+        (struct question){.range = trace_span(document->shown), .kind = question.subject.item.kind});
+    if (subject.tab == PANE_QUERY) document->query.order = subject;
+    questions_ask(
+        &document->questions, TOPIC_QUERY,
+        (struct question){.trace = document->query.sql.count && !document->loading ? document->shown : NULL,
+                          .range = trace_span(document->shown),
+                          .subject = document->query.order,
+                          .revision = document->query.revision,
+                          .sql = document->query.sql.at,
+                          .result = document_query_result(document),
+                          .explanation = explanation_of(document, trace_span(document->shown))},
+        urgency_of(document, TOPIC_QUERY, trace_span(document->shown), false));
+}
+
+const struct idle_stretches *document_ask_idle(struct document *document, bool wanted) {
+    ask(document, TOPIC_IDLE, wanted && !document->loading && !document->profile,
+        (struct question){.range = trace_span(document->shown)});
+    const struct answer *answer = document_answer(document, TOPIC_IDLE);
+    return answer ? &answer->idle : NULL;
 }
 
 const span_vec *document_ask_steps(struct document *document) {
-    ask(document, TOPIC_STEPS, true, (struct question){.range = trace_span(document->shown)});
+    ask(document, TOPIC_STEPS, true,
+        (struct question){.range = trace_span(document->shown), .kind = document->highlight.search.kind});
     const struct answer *answer = document_current_answer(document, TOPIC_STEPS);
     return answer ? &answer->steps : NULL;
 }

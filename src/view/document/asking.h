@@ -28,6 +28,7 @@ void document_ask_differences(struct document *document, bool wanted);
 
 /* NULL until they are known. */
 const span_vec *document_ask_steps(struct document *document);
+const struct idle_stretches *document_ask_idle(struct document *document, bool wanted);
 void document_ask_simulation(struct document *document);
 /* The subject needs only its tab and order. */
 void document_ask_pane(struct document *document, bool wanted, struct pane_subject subject);

@@ -12,12 +12,13 @@ static bool make_edit(struct edit *edit, struct forecast *forecast, struct chang
                       const struct diagnosis *diagnosis) {
     const struct trace *trace = diagnosis->graph->trace;
     if (!edit_start(edit, diagnosis->graph) ||
-        (change.factor && !edit_speed_up_kind(edit, change.kind, 1 / (double)change.factor)))
+        (change.factor > 0 && !edit_speed_up_kind(edit, change.kind, 1 / change.factor)))
         return false;
-    if (change.factor)
-        TELL_CHANGE(forecast, "%.120s %lld times as fast", kind_label(trace, change.kind),
-                    (long long)change.factor);
-    if (change.cause && change.cause <= diagnosis->causes.count) {
+    if (change.factor > 0)
+        TELL_CHANGE(forecast, "%.120s %g times as fast", kind_label(trace, change.kind), change.factor);
+    if ((forecast->lacks_cause = change.cause > diagnosis->causes.count)) {
+        TELL_CHANGE(forecast, "no fix, since there is no cause %zu", change.cause);
+    } else if (change.cause) {
         const struct cause *cause = &diagnosis->causes.at[change.cause - 1];
         TELL_CHANGE(forecast, "fix %zu (%s)", change.cause, cause->remedy.text);
         if (!fix_apply(&cause->fix, &diagnosis->functions, edit)) return false;
@@ -27,21 +28,19 @@ static bool make_edit(struct edit *edit, struct forecast *forecast, struct chang
     return true;
 }
 
-bool change_simulate(struct forecast *forecast, struct change change, const struct trace *trace,
-                     const struct totals *totals, const atomic_bool *cancel) {
-    struct diagnosis diagnosis = {NULL};
+bool change_simulate(struct forecast *forecast, struct change change, const struct diagnosis *diagnosis,
+                     const atomic_bool *cancel) {
+    const struct graph *graph = diagnosis->graph;
     struct edit edit = {NULL};
     struct gain gain = {0};
-    bool ok =
-        diagnosis_compute(&diagnosis, trace, totals, cancel) && make_edit(&edit, forecast, change, &diagnosis);
-    struct predictor predictor = {diagnosis.graph, cancel};
-    ok = ok && predict_gain(&predictor, &edit, &gain) && predict_range(&predictor, &edit, &gain) &&
-         (forecast->trace =
-              simulated_trace(&edit, sum64(span_ns(totals->range), -gain.ns), forecast->text, NULL, cancel));
+    struct predictor predictor = {graph, cancel};
+    bool ok = make_edit(&edit, forecast, change, diagnosis) && predict_gain(&predictor, &edit, &gain) &&
+              predict_range(&predictor, &edit, &gain) &&
+              (forecast->trace = simulated_trace(&edit, sum64(span_ns(graph->range), -gain.ns), forecast->text,
+                                                 NULL, cancel));
     text_append(forecast->text, sizeof forecast->text, ": %s %s.", format_rounded(llabs(gain.ns)).text,
                 gain.ns < 0 ? "later" : "sooner");
-    if (ok) gain_tell_range(gain, trace, forecast->text, sizeof forecast->text);
+    if (ok) gain_tell_range(gain, graph->trace, forecast->text, sizeof forecast->text);
     edit_free(&edit);
-    diagnosis_free(&diagnosis);
     return ok;
 }

@@ -6,14 +6,14 @@
 
 /* A zeroed one changes nothing. */
 struct change {
-    size_t cause;   /* its number, from 1 */
-    uint32_t kind;  /* that is faster, */
-    int64_t factor; /* by so much */
+    size_t cause;  /* its number, from 1 */
+    uint32_t kind; /* that is faster, */
+    double factor; /* by so much */
     int64_t cores;
 };
 
 static inline bool change_exists(struct change change) {
-    return change.cause || change.factor || change.cores;
+    return change.cause || change.factor > 0 || change.cores;
 }
 
 static inline bool changes_equal(struct change a, struct change b) {
@@ -22,11 +22,12 @@ static inline bool changes_equal(struct change a, struct change b) {
 
 struct forecast {
     struct trace *trace; /* it borrows from the recorded one */
+    bool lacks_cause;    /* there is none of that number */
     char text[900];      /* the change, and its gain */
 };
 
-/* The totals say which range. Any thread. False when out of memory or cancelled. */
-bool change_simulate(struct forecast *forecast, struct change change, const struct trace *trace,
-                     const struct totals *totals, const atomic_bool *cancel);
+/* Any thread. False when out of memory or cancelled. */
+bool change_simulate(struct forecast *forecast, struct change change, const struct diagnosis *diagnosis,
+                     const atomic_bool *cancel);
 
 #endif

@@ -32,6 +32,7 @@ void document_free(struct document *document) {
     vec_free(&document->highlight.search.callers);
     vec_free(&document->finding.lanes);
     vec_free(&document->notes);
+    vec_free(&document->query.sql);
 }
 
 void document_open(struct document *document, struct recording recording) {
@@ -53,23 +54,45 @@ void document_highlight(struct document *document, const char *text, uint32_t ki
     highlight->revision++;
 }
 
+/* Damage that has come to light is the last warning. */
+static size_t count_own(const struct document *document, bool warnings) {
+    const struct about *about = document && document->shown ? &document->shown->about : NULL;
+    if (!about) return 0;
+    return warnings ? about->warnings.count + about_damage(about, &(struct error){{0}}) : about->notes.count;
+}
+
+static const struct document *compared_with(const struct document *document) {
+    return document_has_old_run(document) ? document->other : NULL;
+}
+
 size_t document_warning_count(const struct document *document) {
-    const struct about *about = document->shown ? &document->shown->about : NULL;
-    return about ? about->warnings.count + about_damage(about, &(struct error){{0}}) : 0;
+    return count_own(document, true) + count_own(compared_with(document), true);
 }
 
 size_t document_remark_count(const struct document *document) {
-    return document->shown ? document_warning_count(document) + document->shown->about.notes.count : 0;
+    return document_warning_count(document) + count_own(document, false) +
+           count_own(compared_with(document), false);
 }
 
 struct error document_remark(const struct document *document, size_t index) {
-    const struct about *about = &document->shown->about;
-    struct error text;
-    bool damaged = about_damage(about, &text);
-    if (index < about->warnings.count)
-        error_set(&text, "%s", about->warnings.at[index]);
-    else if (index >= about->warnings.count + damaged)
-        error_set(&text, "%s", about->notes.at[index - about->warnings.count - damaged]);
+    struct error text = {""};
+    for (size_t part = 0; part < 4; part++) {
+        const struct document *run = part % 2 ? compared_with(document) : document;
+        bool warnings = part < 2;
+        size_t count = count_own(run, warnings);
+        if (!run || index >= count) {
+            index -= count;
+            continue;
+        }
+        const text_vec *texts = warnings ? &run->shown->about.warnings : &run->shown->about.notes;
+        about_damage(&run->shown->about, &text);
+        error_set(&text, "%s%s",
+                  !compared_with(run) ? ""
+                  : run->is_old       ? "Old run: "
+                                      : "New run: ",
+                  index < texts->count ? texts->at[index] : text.text);
+        break;
+    }
     return text;
 }
 
@@ -92,16 +115,17 @@ void document_headline(const struct document *document, const char *separator, c
 }
 
 const struct cause *document_cause(const struct document *document) {
-    const struct answer *answer = document_current_answer(document, TOPIC_FINDINGS);
-    if (!answer || !answer->diagnosis.causes.count) return NULL;
-    return &answer->diagnosis.causes
-                .at[answer->serial == document->finding.serial ? document->finding.cause : 0];
+    const struct diagnosis *diagnosis = document_diagnosis(document);
+    if (!diagnosis || !diagnosis->causes.count) return NULL;
+    return &diagnosis->causes.at[document_answer(document, TOPIC_FINDINGS)->serial == document->finding.serial
+                                     ? document->finding.cause
+                                     : 0];
 }
 
 const struct path *document_path(const struct document *document) {
     const struct answer *answer = document_answer(document, TOPIC_FINDINGS);
     bool holds = answer && (document_diagnosis(document) || answer->question.trace != document->source);
-    return holds && document->shows_path ? &answer->diagnosis.path : NULL;
+    return holds && document->shows_path ? &answer->explanation->diagnosis.path : NULL;
 }
 
 bool document_selects_wait(const struct document *document) {
@@ -138,14 +162,24 @@ const struct palette *document_palette(const struct document *document) {
     return answer ? &answer->tints.palette : &NONE;
 }
 
+enum shade document_shade(const struct document *document, uint32_t kind) {
+    const struct answer *answer = document_answer(document, TOPIC_WHOLE);
+    if (!answer) answer = document_answer(document, TOPIC_VIEW);
+    return answer && kind < answer->shades.count
+               ? (enum shade)answer->shades.at[kind]
+               : shade_by_meaning(kind_meaning(document->source, kind), !document->profile);
+}
+
 uint32_t document_tint(const struct document *document, const struct theme *theme, uint32_t kind) {
     const struct answer *answer = document_answer(document, TOPIC_TINTS);
     if (!answer || kind >= answer->tints.colours.count || document->colouring == COLOUR_BY_DURATION)
         return theme->neutral;
-    struct meaning meaning = kind_meaning(document->source, kind);
-    if (document->colouring == COLOUR_BY_CLASS) return answer->tints.classes[meaning.class];
-    return !document->profile && meaning_blocks(meaning) ? colour_of_wait(theme, answer->tints.colours.at[kind])
-                                                         : answer->tints.colours.at[kind];
+    if (document->colouring == COLOUR_BY_CLASS)
+        return answer->tints.classes[kind_meaning(document->source, kind).class];
+    enum shade shade = document_shade(document, kind);
+    uint32_t colour = answer->tints.colours.at[kind];
+    return shade == SHADE_FULL ? colour
+                               : (shade == SHADE_WAIT ? colour_of_wait : colour_of_caller)(theme, colour);
 }
 
 uint32_t document_colour(const struct document *document, const struct theme *theme, uint32_t kind) {

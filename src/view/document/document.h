@@ -47,11 +47,18 @@ struct document {
     struct {
         struct span span; /* NO_TIME if none is pointed out */
         id_vec lanes;
+        bool critical;   /* it is a cause, or a part of the path */
         size_t cause;    /* its index, */
         uint32_t serial; /* in this answer */
     } finding;
 
     note_vec notes; /* they outlast a reload, since they may not have been saved */
+
+    struct {
+        char_vec sql; /* with its NUL; empty if there is none */
+        struct pane_subject order;
+        uint32_t revision;
+    } query;
 
     struct change change;     /* that is simulated, */
     struct span change_range; /* on this range */
@@ -101,14 +108,27 @@ static inline const struct answer *document_current_answer(const struct document
                                                                          : NULL;
 }
 
-/* The diagnosis of the selected range or the whole run, or NULL until it is known. */
-static inline const struct diagnosis *document_diagnosis(const struct document *document) {
+/* Of the selected range or the whole run, or NULL until it is known. */
+static inline struct explanation *document_explanation(const struct document *document) {
     const struct answer *answer = document_current_answer(document, TOPIC_FINDINGS);
-    return answer ? &answer->diagnosis : NULL;
+    return answer ? answer->explanation : NULL;
+}
+
+static inline const struct diagnosis *document_diagnosis(const struct document *document) {
+    return document_explanation(document) ? &document_explanation(document)->diagnosis : NULL;
 }
 
 /* The cause that was last gone to, or else the first; NULL if there is none, or it is not yet known. */
 const struct cause *document_cause(const struct document *document);
+
+/* Of the query that was last run, or NULL until it is known. */
+static inline struct query_result *document_query_result(const struct document *document) {
+    const struct answer *answer = document_answer(document, TOPIC_QUERY);
+    return answer && answer->question.trace == document->shown &&
+                   answer->question.revision == document->query.revision
+               ? answer->result
+               : NULL;
+}
 
 static inline bool document_has_old_run(const struct document *document) {
     return document->other && !document->is_simulated && !document->other->is_simulated;
@@ -123,8 +143,7 @@ bool document_selects_wait(const struct document *document);
  * none, or it is not yet known. */
 const struct dependency *document_releaser(const struct document *document);
 
-/* What has been said of the trace: its warnings, then that of damage which has come to light, then its notes.
- */
+/* What has been said of the trace, and of an old run that it is compared with: warnings, and then notes. */
 size_t document_warning_count(const struct document *document);
 size_t document_remark_count(const struct document *document);
 struct error document_remark(const struct document *document, size_t index);
@@ -156,7 +175,8 @@ void document_headline(const struct document *document, const char *separator, c
 /* The colours of its kinds, and of those of the other run. */
 const struct palette *document_palette(const struct document *document);
 
-/* The kind's colour, or its class's. */
+enum shade document_shade(const struct document *document, uint32_t kind);
+/* The kind's colour in that shade, or its class's. */
 uint32_t document_tint(const struct document *document, const struct theme *theme, uint32_t kind);
 
 static inline uint32_t colour_dimmed(const struct theme *theme, uint32_t colour) {

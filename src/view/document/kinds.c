@@ -1,6 +1,7 @@
 #include "view/document/kinds.h"
 
 #include "base/text.h"
+#include "model/intervals/intervals.h"
 
 struct sorting {
     const struct trace *trace;
@@ -35,6 +36,40 @@ bool kinds_sort(id_vec *ids, const struct trace *trace, const struct totals *tot
     return true;
 }
 
+/* It is large if one call lasts a quarter of the run, or if it covers half of what all threads do. */
+static bool only_calls(const struct trace *trace, const struct totals *totals, uint32_t kind, int64_t all_ns) {
+    const struct kind_totals *own = &totals->kinds.at[kind];
+    enum part part = kind_meaning(trace, kind).part;
+    int64_t covered_ns = own->covered_ns[ROLE_THREAD];
+    return own->self_ns < covered_ns / 10 &&
+           (own->by_role[ROLE_THREAD].max_ns >= trace->extent_ns / 4 || covered_ns >= all_ns / 2 ||
+            part == PART_WRAPPER || part == PART_STEP);
+}
+
+bool shades_find(char_vec *shades, const struct trace *trace, const struct totals *totals, bool timeline,
+                 const atomic_bool *cancel) {
+    int64_t all_ns = 0;
+    bool communicates = false;
+    if (!vec_extend(shades, trace->kinds.count)) return false;
+    vec_each (kind, &totals->kinds)
+        all_ns = sum64(all_ns, kind->self_ns);
+    for (uint32_t kind = 0; kind < trace->kinds.count; kind++) {
+        enum shade shade = shade_by_meaning(kind_meaning(trace, kind), timeline);
+        communicates |= shade == SHADE_WAIT && kind_meaning(trace, kind).class == CLASS_COMMUNICATION;
+        shades->at[kind] =
+            (char)(shade == SHADE_FULL && only_calls(trace, totals, kind, all_ns) ? SHADE_CALLER : shade);
+    }
+    for (uint32_t lane = 0; communicates && lane < trace->lanes.count; lane++)
+        for (uint32_t row = 0; trace->lanes.at[lane].stream && row < trace->lanes.at[lane].row_count; row++) {
+            struct cursor cursor = {trace, lane, row, 0};
+            for (struct interval interval;
+                 !cancelled(cancel) && cursor_take(&cursor, trace->extent_ns, &interval);)
+                if (kind_meaning(trace, interval.kind).class == CLASS_COMMUNICATION)
+                    shades->at[interval.kind] = SHADE_FULL;
+        }
+    return true;
+}
+
 static void add_leader(struct leaders *leaders, const char *name, bool waits) {
     size_t place = 0;
     while (name && place < PALETTE_NAMES && leaders->names[place] && strcmp(leaders->names[place], name))
@@ -45,13 +80,13 @@ static void add_leader(struct leaders *leaders, const char *name, bool waits) {
 }
 
 bool leaders_find(struct leaders *leaders, const struct trace *trace, const struct totals *totals,
-                  bool timeline) {
+                  const char_vec *shades) {
     *leaders = (struct leaders){{NULL}};
     id_vec by_self = {0};
     bool ok = kinds_sort(&by_self, trace, totals, KINDS_BY_SELF);
     for (size_t i = 0; ok && by_self.at && i < min_size(2 * totals->ranking.count, PALETTE_NAMES); i++) {
         uint32_t kind = i % 2 ? (uint32_t)totals->ranking.at[i / 2].kind : by_self.at[i / 2];
-        add_leader(leaders, trace->kinds.at[kind].name, timeline && meaning_blocks(kind_meaning(trace, kind)));
+        add_leader(leaders, trace->kinds.at[kind].name, shades->at[kind] == SHADE_WAIT);
     }
     vec_free(&by_self);
     return ok;

@@ -19,16 +19,33 @@ enum kind_order { KINDS_BY_NAME, KINDS_BY_SELF, KINDS_BY_TOTAL, KINDS_BY_COUNT }
  * hidden ones. False when out of memory. */
 bool kinds_sort(id_vec *ids, const struct trace *trace, const struct totals *totals, enum kind_order order);
 
+/* How strongly a kind is drawn. */
+enum shade {
+    SHADE_FULL,
+    SHADE_WAIT,
+    SHADE_CALLER, /* a large frame with next to no time of its own */
+};
+
+/* What its meaning alone says. `timeline` is false for the chart of a profile, which cannot tell waiting from
+ * other communication. */
+static inline enum shade shade_by_meaning(struct meaning meaning, bool timeline) {
+    return (timeline ? meaning_blocks(meaning) : !class_busy(meaning.class)) ? SHADE_WAIT : SHADE_FULL;
+}
+
+/* An enum shade for each kind, from the totals of the whole run. What a device runs is never drawn as a wait.
+ * False when out of memory. */
+bool shades_find(char_vec *shades, const struct trace *trace, const struct totals *totals, bool timeline,
+                 const atomic_bool *cancel);
+
 /* The largest kinds, by self time and by total time in turns. The names are a trace's. */
 struct leaders {
     const char *names[PALETTE_NAMES]; /* NULL past the last */
     bool waits[PALETTE_NAMES];
 };
 
-/* `timeline` is false for the chart of a profile, in which no kind is shown as a wait. False when out of
- * memory. */
+/* False when out of memory. */
 bool leaders_find(struct leaders *leaders, const struct trace *trace, const struct totals *totals,
-                  bool timeline);
+                  const char_vec *shades);
 /* Those of two runs in turns, as far as there is room. */
 struct leaders leaders_merge(const struct leaders *first, const struct leaders *second);
 struct palette leaders_palette(const struct leaders *leaders);

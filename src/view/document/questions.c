@@ -36,6 +36,7 @@ static void forget_if_abandoned(struct topic_state *state) {
 static void accept(struct questions *questions, struct topic_state *state) {
     bool dropped = cancelled(&state->job.cancel);
     forget_if_abandoned(state);
+    question_drop_aids(&state->pending.question);
     answer_free(dropped ? &state->pending : &state->ready);
     if (dropped) return;
     state->ready = state->pending;
@@ -47,6 +48,7 @@ static void forget_wishes(struct topic_state *state) {
     vec_free(&state->hiding.lanes);
     vec_free(&state->hiding.kinds);
     vec_free(&state->search.callers);
+    vec_free(&state->sql);
 }
 
 static void start(struct questions *questions, struct topic_state *state, struct question question) {
@@ -56,7 +58,10 @@ static void start(struct questions *questions, struct topic_state *state, struct
     bool copied = !question.hiding || vec_copy(&state->hiding.lanes, &question.hiding->lanes);
     copied &= !question.hiding || vec_copy(&state->hiding.kinds, &question.hiding->kinds);
     copied &= !question.search || vec_copy(&state->search.callers, &question.search->callers);
+    copied &= !question.sql || vec_append(&state->sql, question.sql, strlen(question.sql) + 1);
     if (!copied) return;
+    explanation_retain(question.explanation);
+    query_result_retain(question.result);
     state->pending.question = question;
     trace_retain(question.trace);
     trace_retain(question.against.trace);
@@ -72,7 +77,8 @@ void questions_ask(struct questions *questions, enum topic topic, struct questio
     struct topic_state *state = &questions->topics[topic];
     if (!state->job.started) state->topic = topic;
     if (job_collect(&state->job, 0)) accept(questions, state);
-    if (state->job.started && urgency != ASK_GENTLY && !same(&question, &state->pending.question))
+    if (state->job.started && !same(&question, &state->pending.question) &&
+        (urgency != ASK_GENTLY || !question.trace || question.revision != state->pending.question.revision))
         state->job.cancel = true;
     if (!question.trace && state->ready.question.trace) {
         answer_free(&state->ready);

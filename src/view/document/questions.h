@@ -5,16 +5,17 @@
 #define LANEVIEW_VIEW_DOCUMENT_QUESTIONS_H
 
 #include "analysis/balance/balance.h"
-#include "analysis/causes/assumptions.h"
-#include "analysis/causes/causes.h"
 #include "analysis/compare/comparison.h"
 #include "analysis/messages.h"
+#include "analysis/totals/idle.h"
 #include "analysis/totals/series.h"
 #include "analysis/tree/tree.h"
 #include "model/facts/edge_index.h"
 #include "model/recording.h"
 #include "view/document/change.h"
+#include "view/document/explanation.h"
 #include "view/document/kinds.h"
+#include "view/document/query_result.h"
 #include "view/document/search.h"
 #include "view/document/subject.h"
 
@@ -24,15 +25,18 @@ enum topic {
     TOPIC_WHOLE,   /* totals and busy threads of the whole run; a profile's balance */
     TOPIC_VIEW,    /* totals, busy threads, heat and messages of the view or selection */
     TOPIC_HISTOGRAM,
+    TOPIC_OWN_HISTOGRAM, /* of the selected interval's kind */
+    TOPIC_IDLE,
     TOPIC_ENDS, /* of messages */
     TOPIC_TREE,
     TOPIC_FINDINGS, /* links, the critical path and causes */
     TOPIC_GAIN,
     TOPIC_TINTS,
     TOPIC_DIFFERENCES, /* between two whole runs */
-    TOPIC_STEPS,       /* that the program has marked */
+    TOPIC_STEPS,
     TOPIC_SIMULATION,
     TOPIC_PANE,
+    TOPIC_QUERY,
     TOPIC_COUNT,
 };
 
@@ -59,7 +63,11 @@ struct question {
     struct leaders leaders;
     struct change change;
     struct pane_subject subject;
-    uint32_t revision; /* stands for these two, which are copied when a job starts */
+    struct explanation
+        *explanation;            /* of that trace and range, if it is at hand; a job holds it until it ends */
+    struct query_result *result; /* likewise, of this query in another order */
+    uint32_t revision;           /* stands for these three, which are copied when a job starts */
+    const char *sql;
     const struct hiding *hiding;
     const struct search *search;
 };
@@ -86,8 +94,10 @@ struct answer {
     struct heat heat;
     struct messages messages;
     struct histogram histogram;
-    struct diagnosis diagnosis;
-    struct assumptions assumptions;
+    struct explanation *explanation;
+    struct idle_stretches idle;
+    char_vec shades; /* see shades_find */
+    struct query_result *result;
     int64_t gain_ns; /* if the kind were twice as fast */
     struct balance balance;
     struct differences *differences;
@@ -105,6 +115,7 @@ struct topic_state {
     struct answer ready, pending;
     struct hiding hiding;
     struct search search;
+    char_vec sql;
     bool current; /* `ready` answers the last question asked */
     bool put_off; /* that question was for later */
 };
@@ -118,7 +129,7 @@ struct questions {
 
 enum urgency {
     ASK_LATER,  /* start nothing now */
-    ASK_GENTLY, /* let a job on an older question finish first */
+    ASK_GENTLY, /* let a job on an earlier snapshot finish first */
     ASK_NOW,
     ASK_AND_WAIT, /* for a few milliseconds: the job should be quick */
 };
@@ -139,6 +150,13 @@ static inline bool questions_current(const struct questions *questions, enum top
 
 static inline bool questions_working(const struct questions *questions, enum topic topic) {
     return questions->topics[topic].job.started;
+}
+
+/* How many rows the job has tabulated so far. */
+static inline size_t questions_progress(const struct questions *questions, enum topic topic) {
+    return questions_working(questions, topic)
+               ? atomic_load_explicit(&questions->topics[topic].pending.table.progress, memory_order_relaxed)
+               : 0;
 }
 
 /* That a job is at work on, or NULL. */

@@ -132,7 +132,7 @@ static void describe_origin(const struct document *document, const struct item *
                 kind_label(trace, frames.at[frames.count - 1].kind));
     if (launched)
         text_append(line, READOUT_BYTES, DOT "queued for %s",
-                    format_exact(frames_delay_ns(&frames, origin)).text);
+                    format_duration(frames_delay_ns(&frames, origin)).text);
     if (!document_selects_wait(document) || !document_releaser(document))
         text_append(line, READOUT_BYTES, DOT "G goes there");
     if (operator) {
@@ -230,6 +230,12 @@ static void describe_item(const struct document *document, const struct item *it
                      column_is_text(column.type) ? trace_name(trace, (uint32_t)value - 1)
                                                  : format_count(value).text);
     }
+    struct item summary;
+    if (item_whole(trace, item, &summary)) {
+        snprintf(add_line(details), READOUT_BYTES, "%s over all threads",
+                 format_duration(span_ns(summary.span)).text);
+        describe_arguments(trace, &summary, details->lines[details->count - 1], false);
+    }
     const struct answer *whole = document_current_answer(document, TOPIC_WHOLE);
     struct sum all = whole ? whole->totals.kinds.at[item->kind].by_role[lane->role] : (struct sum){0};
     if (all.count < 2 || !all.total_ns || kind_is_sampled(&trace->kinds.at[item->kind])) return;
@@ -266,29 +272,28 @@ static void describe_release(const struct document *document, struct details *de
 }
 
 void selection_details(const struct document *document, const struct selection *selection,
-                       struct details *details) {
+                       int64_t resolution_ns, struct details *details) {
     const struct trace *trace = document->shown;
+    int64_t time_ns = max64(min64(selection_span(selection, trace).start_ns, trace->extent_ns), 0);
+    struct label moment = format_time(time_ns, time_ns, resolution_ns);
     details->count = 0;
     if (selection->type == SELECTED_ITEM) describe_item(document, &selection->item, details);
     if (selection == &document->selection && document_selects_wait(document))
         describe_release(document, details);
     if (selection->type == SELECTED_MARK) {
         ADD_LINE(details, "%.1000s", trace_name(trace, selection->mark.name));
-        ADD_LINE(details, "mark at %s" DOT "%.1000s",
-                 format_exact(selection_span(selection, trace).start_ns).text,
-                 trace->lanes.at[selection->mark.lane].title);
+        ADD_LINE(details, "mark at %s" DOT "%.1000s", moment.text, trace->lanes.at[selection->mark.lane].title);
     }
     if (selection->type == SELECTED_SAMPLE) {
         ADD_LINE(details, "%.1000s", counter_at(trace, selection->counter)->name);
         ADD_LINE(details, "%.15g%s from %s", selection->sample.value,
-                 counter_at(trace, selection->counter)->bytes ? " bytes" : "",
-                 format_exact(selection_span(selection, trace).start_ns).text);
+                 counter_at(trace, selection->counter)->bytes ? " bytes" : "", moment.text);
     }
     if (selection->type == SELECTED_MESSAGE) {
         struct edge message = message_at(trace, selection->message);
         ADD_LINE(details, "message %.1000s", trace_name(trace, message.name));
         describe_ends(trace, &message, add_line(details), READOUT_BYTES);
-        ADD_LINE(details, "delay %s", format_exact(span_ns(edge_span(message))).text);
+        ADD_LINE(details, "delay %s", format_duration(span_ns(edge_span(message))).text);
         describe_payload(&message, DOT, details->lines[details->count - 1], READOUT_BYTES);
         ADD_LINE(details, "G goes to its other end");
     }

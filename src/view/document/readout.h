@@ -23,8 +23,8 @@ struct details {
     char lines[DETAIL_LINES][READOUT_BYTES];
 };
 
-/* Of the document's own selection, or any other. */
+/* Of the document's own selection, or any other. Moments are as exact as the resolution. */
 void selection_details(const struct document *document, const struct selection *selection,
-                       struct details *details);
+                       int64_t resolution_ns, struct details *details);
 
 #endif

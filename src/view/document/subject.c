@@ -4,18 +4,13 @@
 
 bool pane_subjects_equal(const struct pane_subject *a, const struct pane_subject *b) {
     return a->tab == b->tab && a->sorted_by == b->sorted_by && a->reversed == b->reversed &&
-           a->has_item == b->has_item && a->item.lane == b->item.lane && a->item.row == b->item.row &&
-           span_equal(a->item.span, b->item.span) && a->function == b->function;
+           a->explained == b->explained && a->has_item == b->has_item && a->item.lane == b->item.lane &&
+           a->item.row == b->item.row && span_equal(a->item.span, b->item.span) && a->function == b->function;
 }
 
-static void tabulate_path(struct report *report, const struct trace *trace, struct span range,
-                          const atomic_bool *cancel) {
-    struct graph graph = {NULL};
-    struct path path = {NULL};
-    report->failed = !graph_build(&graph, trace, range, cancel) || !path_compute(&path, &graph);
-    if (!report->failed) report_stretches(report, &path);
-    path_free(&path);
-    graph_free(&graph);
+bool pane_subject_sort(struct tabulation *table, const struct pane_subject *subject,
+                       const atomic_bool *cancel) {
+    return !subject->sorted_by || tabulation_sort(table, subject->sorted_by - 1, subject->reversed, cancel);
 }
 
 static void tabulate_totals(struct report *report, enum pane_tab tab, const struct trace *trace,
@@ -27,17 +22,19 @@ static void tabulate_totals(struct report *report, enum pane_tab tab, const stru
     totals_free(&totals);
 }
 
-static void tabulate_pairs(struct report *report, const struct trace *trace, struct span range) {
+static void tabulate_pairs(struct report *report, const struct trace *trace, struct span range,
+                           const atomic_bool *cancel) {
     struct messages messages = {0};
     report->csv_table = "pairs";
-    report->failed = !messages_compute(&messages, trace, range, NULL);
+    report->failed = !messages_compute(&messages, trace, range, NULL, cancel);
     if (!report->failed) report_messages(report, trace, &messages);
     report->table->paragraphs.count = 0; /* they speak of its other tables */
     messages_free(&messages);
 }
 
 bool pane_subject_tabulate(struct tabulation *table, const struct pane_subject *subject,
-                           const struct trace *trace, struct span range, const atomic_bool *cancel) {
+                           const struct trace *trace, struct span range, const struct diagnosis *diagnosis,
+                           const atomic_bool *cancel) {
     struct report report = {.form = FORM_TABLE, .csv_table = "rows", .table = table};
     if (subject->tab == PANE_CAUSE) {
         for (uint32_t kind = 0; kind < trace->kinds.count; kind++)
@@ -46,15 +43,13 @@ bool pane_subject_tabulate(struct tabulation *table, const struct pane_subject *
     } else if (subject->tab == PANE_HITS) {
         report_hits(&report, trace, cancel);
     } else if (subject->tab == PANE_PATH) {
-        tabulate_path(&report, trace, range, cancel);
+        report_stretches(&report, &diagnosis->path);
     } else if (subject->tab == PANE_PAIRS) {
-        tabulate_pairs(&report, trace, range);
+        tabulate_pairs(&report, trace, range, cancel);
     } else if (subject->has_item) {
-        report_interval(&report, trace, &subject->item, cancel);
+        report_interval(&report, trace, &subject->item, diagnosis ? diagnosis->graph : NULL, cancel);
     } else {
         tabulate_totals(&report, subject->tab, trace, range, cancel);
     }
-    if (subject->sorted_by && !cancelled(cancel))
-        tabulation_sort(table, subject->sorted_by - 1, subject->reversed);
-    return !report.failed && !cancelled(cancel);
+    return !report.failed && !cancelled(cancel) && pane_subject_sort(table, subject, cancel);
 }

@@ -25,7 +25,7 @@ void chart_changes(struct draw_list *list, const struct theme *theme, const stru
         struct box bar = {change_ns < 0 ? middle - width : middle + 1, row.y + PX(4), width,
                           row.height - PX(8)};
         draw_rect(list, (struct box){middle, row.y, 1, row.height}, theme->rule);
-        draw_rect(list, bar, kind->moved ? theme->neutral : change_ns < 0 ? theme->accent : theme->warning);
+        draw_rect(list, bar, kind->moved ? theme->neutral : colour_of_change(theme, change_ns < 0 ? -1 : 1));
         draw_text(
             list,
             (struct box){change_ns < 0 ? bar.x - PX(90) : box_right(bar) + PX(6), row.y, PX(84), row.height},

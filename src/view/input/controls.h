@@ -51,9 +51,9 @@ struct controls {
     bool selecting;          /* the next drag selects a range */
     bool resting;            /* the pointer has not moved for a while */
     struct wheel wheel;
-    bool typing; /* in the search field */
-    bool noting; /* typing this: */
-    struct note note;
+    enum { TYPING_NOTHING, TYPING_SEARCH, TYPING_NOTE, TYPING_QUERY } typing;
+    struct text_box line; /* the search or the note */
+    struct span note_span;
     bool awaits_links;   /* to follow a wait, once they are known */
     bool on_chain;       /* the last thing followed was a link */
     int awaits_steps;    /* to go in that direction, once they are known; or 0 */

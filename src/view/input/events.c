@@ -1,79 +1,20 @@
 #include "view/input/events.h"
 
 #include <math.h>
-#include <stdio.h>
 
-#include "base/text.h"
 #include "view/input/perform.h"
+#include "view/input/sheet_input.h"
+#include "view/input/typing.h"
 #include "view/timeline/pick.h"
 
-enum { CLICK_PX = 4, LEAST_PANEL_PX = 240, LEAST_NAMES_PX = 40 };
-
-/* Returns the new length. */
-static size_t edit_text(char *text, size_t size, uint32_t key) {
-    size_t length = strlen(text);
-    uint32_t plain = key & ~(uint32_t)KEY_SHIFT;
-    if (key == (KEY_CTRL | 'u')) {
-        length = 0;
-    } else if (plain == KEY_BACKSPACE) {
-        while (length && (text[--length] & 0xC0) == 0x80)
-            continue;
-    } else if (plain < KEY_LEFT && length + 5 < size) {
-        length += text_encode(key & KEY_SHIFT && plain >= 'a' && plain <= 'z' ? plain - 'a' + 'A' : plain,
-                              text + length);
-    }
-    text[length] = '\0';
-    return length;
-}
-
-static void type_in_search(struct controls *controls, uint32_t key) {
-    char text[SEARCH_BYTES];
-    snprintf(text, sizeof text, "%s", controls->document->highlight.search.text);
-    uint32_t plain = key & ~(uint32_t)KEY_SHIFT;
-    size_t length = edit_text(text, sizeof text, key);
-    controls->typing = plain != KEY_ENTER && plain != KEY_ESCAPE;
-    if (plain != KEY_ENTER) {
-        document_highlight(controls->document, plain == KEY_ESCAPE ? "" : text, NO_ID);
-        return;
-    }
-    controls->chosen_by_key = true;
-    pane_choose_tab(controls->pane, PANE_HITS);
-    controls->document->selection.type = SELECTED_NOTHING;
-    controls->awaits_hits = length && document_highlights(controls->document);
-    controls->calls->open &= !controls->awaits_hits;
-}
-
-/* A note replaces the one on its span, and one without text only takes that away. */
-static enum action type_in_note(struct controls *controls, uint32_t key) {
-    note_vec *notes = &controls->document->notes;
-    size_t length = edit_text(controls->note.text, NOTE_BYTES, key), kept = 0;
-    controls->noting = key != KEY_ENTER && key != KEY_ESCAPE;
-    if (key != KEY_ENTER) return ACTION_NONE;
-    vec_each (note, notes)
-        if (!span_equal(note->span, controls->note.span)) notes->at[kept++] = *note;
-    notes->count = kept;
-    controls->panel->listed = false;
-    return !length || vec_push(notes, controls->note) ? ACTION_KEEP : ACTION_NONE;
-}
+enum { CLICK_PX = 4 };
 
 static enum action press_key(struct controls *controls, uint32_t key, uint32_t latin_key) {
     enum action action = action_of_key(latin_key ? latin_key : key);
-    if (controls->noting && !(key & KEY_CTRL && action == ACTION_QUIT)) return type_in_note(controls, key);
-    struct sheet *sheet = controls->sheet;
-    if (sheet->type == SHEET_HELP &&
-        (sheet->searching ? (key & ~(uint32_t)KEY_SHIFT) < KEY_LEFT || key == KEY_BACKSPACE
-                          : action == ACTION_SEARCH)) {
-        if (sheet->searching) edit_text(sheet->search, sizeof sheet->search, key);
-        sheet->searching = true;
-        sheet->first = 0;
-        return ACTION_NONE;
-    }
-    if (controls->typing && !(key & KEY_CTRL && action != ACTION_NONE)) {
-        type_in_search(controls, key);
-        return ACTION_NONE;
-    }
-    return controls->sheet->type == SHEET_NONE ? controls_perform(controls, action, 0)
-                                               : controls_perform_on_sheet(controls, action);
+    if (controls->sheet->type != SHEET_NONE) return sheet_take_key(controls, key, action);
+    bool passes =
+        key & KEY_CTRL && (controls->typing == TYPING_NOTE ? action == ACTION_QUIT : action != ACTION_NONE);
+    return controls->typing && !passes ? typing_take(controls, key) : controls_perform(controls, action, 0);
 }
 
 /* The chart with the ruler and the busy track above it. */
@@ -87,11 +28,13 @@ static void drag_to(struct controls *controls, int x, int y) {
     bool starting = drag->type == DRAG_PENDING;
     if (starting && abs(x - drag->x) + abs(y - drag->y) <= CLICK_PX) return;
     if (starting) drag->type = DRAG_PAN;
-    int64_t from_ns = x_to_time(drag->span, layout->chart, drag->x),
-            to_ns = x_to_time(drag->span, layout->chart, x);
+    struct axis axis = timeline_axis(controls->timeline,
+                                     span_ns(drag->span) > 0 ? drag->span : controls->timeline->viewport.span);
+    int64_t from_ns = axis_time(&axis, drag->x), to_ns = axis_time(&axis, x);
     switch (drag->type) {
     case DRAG_PAN:
-        viewport_show(&controls->timeline->viewport, span_shift(drag->span, from_ns - to_ns), starting);
+        viewport_pan(&controls->timeline->viewport, drag->span,
+                     (double)(drag->x - x) / max_int(layout->chart.width, 1), starting);
         controls->timeline->scroll_px = drag->scroll_px - (y - drag->y);
         break;
     case DRAG_RANGE:
@@ -101,11 +44,9 @@ static void drag_to(struct controls *controls, int x, int y) {
                                         : NO_TIME;
         break;
     case DRAG_OVERVIEW: {
-        struct span all = trace_span(controls->document->shown);
+        struct axis all = axis_linear(trace_span(controls->document->shown), layout->overview);
         viewport_show(&controls->timeline->viewport,
-                      span_shift(drag->span, x_to_time(all, layout->overview, x) -
-                                                 x_to_time(all, layout->overview, drag->x)),
-                      false);
+                      span_shift(drag->span, axis_time(&all, x) - axis_time(&all, drag->x)), false);
         break;
     }
     case DRAG_SCROLLBAR:
@@ -138,7 +79,8 @@ static void drag_to(struct controls *controls, int x, int y) {
 /* A press beside the overview's frame brings the frame there; where all is in view, it zooms in first. */
 static void grab_overview(struct controls *controls, int x) {
     struct span seen = controls->timeline->viewport.span;
-    int64_t time_ns = x_to_time(trace_span(controls->document->shown), controls->timeline->layout.overview, x);
+    struct axis all = axis_linear(trace_span(controls->document->shown), controls->timeline->layout.overview);
+    int64_t time_ns = axis_time(&all, x);
     bool all_in_view = span_ns(seen) >= controls->document->shown->extent_ns;
     int64_t length_ns = all_in_view ? controls->document->shown->extent_ns / 5 : span_ns(seen);
     if (all_in_view || time_ns < seen.start_ns || time_ns > seen.end_ns)
@@ -150,12 +92,9 @@ static void grab_overview(struct controls *controls, int x) {
 
 static enum action press(struct controls *controls, struct event event) {
     const struct layout *layout = &controls->timeline->layout;
-    if (controls->noting) return type_in_note(controls, KEY_ENTER);
-    controls->typing = false;
-    if (controls->sheet->type != SHEET_NONE) {
-        controls->sheet->type = SHEET_NONE;
-        return ACTION_NONE;
-    }
+    if (controls->typing == TYPING_NOTE) return typing_take(controls, KEY_ENTER);
+    controls->typing = TYPING_NOTHING;
+    if (controls->sheet->type != SHEET_NONE) return sheet_take_press(controls);
     struct box panel = controls->panel->layout.area, names = layout->labels;
     controls->drag.type =
         box_holds(box_cut_left(&panel, CLICK_PX + 1), event.x, event.y) ? DRAG_PANEL_EDGE
@@ -201,9 +140,9 @@ static void zoom_to_box(struct controls *controls, int x, int y) {
     const struct drag *drag = &controls->drag;
     struct box chart = controls->timeline->layout.chart;
     if (abs(x - drag->x) <= CLICK_PX) return;
+    struct axis axis = timeline_axis(controls->timeline, drag->span);
     viewport_show(&controls->timeline->viewport,
-                  (struct span){x_to_time(drag->span, chart, min_int(x, drag->x)),
-                                x_to_time(drag->span, chart, max_int(x, drag->x))},
+                  (struct span){axis_time(&axis, min_int(x, drag->x)), axis_time(&axis, max_int(x, drag->x))},
                   true);
     /* Lanes that are tall enough already stay as they are, and so do all for a flat box. */
     int top = max_int(min_int(y, drag->y), chart.y), height = abs(y - drag->y);
@@ -218,7 +157,8 @@ static void zoom_to_box(struct controls *controls, int x, int y) {
 static enum action release(struct controls *controls, struct event event) {
     bool click = controls->drag.type == DRAG_PENDING;
     if (controls->drag.type == DRAG_BOX) zoom_to_box(controls, event.x, event.y);
-    if (click || controls->drag.type == DRAG_RANGE) pane_choose_tab(controls->pane, PANE_SELECTION);
+    if ((click || controls->drag.type == DRAG_RANGE) && controls->pane->subject.tab != PANE_QUERY)
+        pane_choose_tab(controls->pane, PANE_SELECTION);
     controls->selecting &= controls->drag.type != DRAG_RANGE;
     controls->drag.type = DRAG_NONE;
     if (!click) return ACTION_NONE;
@@ -244,7 +184,7 @@ static void turn_wheel(struct controls *controls, struct event event) {
                       : controls->wheel.across > controls->wheel.along ? event.wheel_x
                                                                        : 0;
     if (controls->sheet->type != SHEET_NONE) {
-        controls->sheet->first -= notches;
+        controls->sheet->first -= notches * (controls->sheet->type == SHEET_WARNINGS ? 1 : 3);
     } else if (box_holds(controls->pane->area, event.x, event.y)) {
         if (event.x < box_right(controls->pane->prose))
             controls->pane->first_paragraph = max_int(controls->pane->first_paragraph - notches, 0);
@@ -259,7 +199,8 @@ static void turn_wheel(struct controls *controls, struct event event) {
     } else if (box_holds(layout->labels, event.x, event.y)) {
         controls->timeline->scroll_px -= event.wheel_y * 60 * controls->timeline->layout.scale;
     } else if (sideways != 0) {
-        viewport_pan(&controls->timeline->viewport, sideways / 12, controls->last_action != ACTION_PAN_RIGHT);
+        viewport_pan(&controls->timeline->viewport, controls->timeline->viewport.span, sideways / 12,
+                     controls->last_action != ACTION_PAN_RIGHT);
         controls->last_action = ACTION_PAN_RIGHT;
     } else if (event.wheel_y != 0 && controls->wheel.along >= controls->wheel.across) {
         double anchor =
@@ -296,12 +237,12 @@ static enum action take(struct controls *controls, struct event event) {
     controls->chosen_by_key &= event.type == EVENT_RELEASE;
     controls->pointer.x = event.type == EVENT_LEAVE ? -1 : event.x;
     controls->pointer.y = event.type == EVENT_LEAVE ? -1 : event.y;
-    if (controls->drag.type == DRAG_NONE && !controls->noting &&
+    if (controls->drag.type == DRAG_NONE && controls->typing != TYPING_NOTE &&
         (event.type == EVENT_PRESS || event.type == EVENT_WHEEL || controls->motion) &&
         over_other_run(controls))
         controls_switch_run(controls);
     if (event.type == EVENT_PRESS) return press(controls, event);
-    if (!controls->document->shown) return ACTION_NONE;
+    if (!controls->document->shown && controls->sheet->type == SHEET_NONE) return ACTION_NONE;
     if (event.type == EVENT_RELEASE) return release(controls, event);
     if (event.type == EVENT_WHEEL) {
         turn_wheel(controls, event);

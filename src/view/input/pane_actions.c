@@ -1,5 +1,7 @@
 #include "view/input/pane_actions.h"
 
+#include <math.h>
+
 #include "view/timeline/arrange.h"
 #include "view/timeline/navigate.h"
 
@@ -16,7 +18,37 @@ void pane_toggle(struct controls *controls, struct request request) {
 
 void pane_click_tab(struct controls *controls, struct request request) {
     pane_choose_tab(controls->pane, (enum pane_tab)request.target);
-    controls->document->shows_path |= request.target == PANE_PATH;
+    bool *shows_path = &controls->document->shows_path, wanted = request.target == PANE_PATH;
+    if (wanted ? !*shows_path : controls->pane->shows_path) *shows_path = controls->pane->shows_path = wanted;
+}
+
+static void point_out(struct controls *controls, uint32_t lane, struct span span, bool critical) {
+    struct document *document = controls->document;
+    document->finding.span = span;
+    document->finding.critical = critical;
+    document->finding.lanes.count = 0;
+    if (vec_push(&document->finding.lanes, lane)) arrange_reveal(controls->timeline, lane);
+}
+
+void pane_click_path(struct controls *controls, struct request request) {
+    const struct path *path = document_path(controls->document);
+    if (!path || request.target >= path->stretches.count) return;
+    controls->pane->open = true;
+    controls->pane->subject = (struct pane_subject){PANE_PATH};
+    controls->pane->wanted_row = (size_t)request.target + 1;
+    point_out(controls, path->stretches.at[request.target].lane, path->stretches.at[request.target].span, true);
+}
+
+/* In the target's row, or in any if it names none. */
+static bool find_interval(const struct trace *trace, struct row_target place, struct item *item) {
+    for (uint32_t row = 0; row < trace->lanes.at[place.id].row_count; row++) {
+        struct cursor cursor = cursor_seek(trace, place.id, row, place.span.start_ns);
+        for (; (place.row == NO_ID || place.row == row) && cursor_item(&cursor, item) &&
+               item->span.start_ns <= place.span.start_ns;
+             cursor_next(&cursor))
+            if (span_equal(item->span, place.span)) return true;
+    }
+    return false;
 }
 
 void pane_next_tab(struct controls *controls, struct request request) {
@@ -37,14 +69,23 @@ void pane_open_row(struct controls *controls, struct request request) {
         table && row < table->order.count ? tabulation_target(table, row) : (struct row_target){TARGET_NONE};
     struct item item;
     if (place.type == TARGET_KIND) document_highlight(document, "", place.id);
-    if (place.type == TARGET_INTERVAL && item_near(document->shown, place.id, place.row,
-                                                   place.span.start_ns + span_ns(place.span) / 2, 0, &item))
-        select_item(controls->timeline, &document->selection, item);
-    if (place.type != TARGET_SPAN) return;
-    document->finding.span = place.span;
-    document->finding.lanes.count = 0;
-    viewport_frame(&controls->timeline->viewport, place.span, 1);
-    if (vec_push(&document->finding.lanes, place.id)) arrange_reveal(controls->timeline, place.id);
+    if (place.type != TARGET_INTERVAL && place.type != TARGET_SPAN) return;
+    bool of_path = controls->pane->subject.tab == PANE_PATH;
+    if (!of_path && find_interval(document->shown, place, &item)) {
+        document->selection = (struct selection){SELECTED_ITEM, .item = item};
+        document->finding.span = NO_TIME;
+        arrange_reveal(controls->timeline, place.id);
+    } else {
+        point_out(controls, place.id, place.span, of_path);
+    }
+    /* A moment is framed with its surroundings. */
+    int64_t reach_ns =
+        span_ns(place.span)
+            ? 0
+            : min64(span_ns(controls->timeline->viewport.span), document->shown->extent_ns / 50) / 6;
+    viewport_frame(&controls->timeline->viewport,
+                   (struct span){place.span.start_ns - reach_ns, place.span.end_ns + reach_ns}, 1);
+    controls->calls->open = false;
 }
 
 /* To open a relative would replace the table. */
@@ -122,7 +163,7 @@ void simulate_speed_up(struct controls *controls, struct request request) {
         return;
     }
     struct change *change = begin_change(controls, document);
-    change->factor = change->factor && change->kind == kind ? min64(2 * change->factor, MOST_FACTOR) : 2;
+    change->factor = change->factor > 0 && change->kind == kind ? fmin(2 * change->factor, MOST_FACTOR) : 2;
     change->kind = kind;
 }
 

@@ -8,6 +8,7 @@
 void pane_toggle(struct controls *controls, struct request request);
 void pane_next_tab(struct controls *controls, struct request request);
 void pane_click_tab(struct controls *controls, struct request request);
+void pane_click_path(struct controls *controls, struct request request);
 void pane_step(struct controls *controls, struct request request);
 void pane_open_row(struct controls *controls, struct request request);
 void pane_click_row(struct controls *controls, struct request request);

@@ -2,11 +2,12 @@
 
 #include <math.h>
 
-#include "base/sort.h"
-#include "view/document/asking.h"
 #include "view/input/folding.h"
 #include "view/input/pane_actions.h"
+#include "view/input/panel_actions.h"
+#include "view/input/steps.h"
 #include "view/input/tree_actions.h"
+#include "view/input/typing.h"
 #include "view/timeline/navigate.h"
 #include "view/timeline/pair.h"
 
@@ -18,7 +19,8 @@ static double zoom_factor(int direction) {
 }
 
 static void pan(struct controls *controls, struct request request) {
-    viewport_pan(&controls->timeline->viewport, request.direction * PAN_SHARE, !request.repeated);
+    viewport_pan(&controls->timeline->viewport, controls->timeline->viewport.span,
+                 request.direction * PAN_SHARE, !request.repeated);
 }
 
 static void zoom(struct controls *controls, struct request request) {
@@ -94,24 +96,6 @@ static void go_to_hit(struct controls *controls, struct request request) {
     if (known) select_hit(controls->timeline, &controls->document->selection, request.direction);
 }
 
-/* From a step that is framed, to its neighbour; else to the first that begins in view, or the last before it.
- */
-static void go_to_step(struct controls *controls, int direction) {
-    struct viewport *viewport = &controls->timeline->viewport;
-    const span_vec *steps = document_ask_steps(controls->document);
-    controls->awaits_steps = steps ? 0 : direction;
-    if (!steps) return;
-    size_t next = FIRST_WHERE(i, 0, steps->count, steps->at[i].start_ns >= viewport->span.start_ns);
-    if (direction < 0 || (next < steps->count && span_equal(steps->at[next], viewport->span)))
-        next += (size_t)direction;
-    if (next < steps->count)
-        viewport_show(viewport, steps->at[next], true);
-    else
-        error_set(&controls->notice,
-                  steps->count ? "There is no step in that direction"
-                               : "No steps are marked; highlight a kind, and N goes through its intervals");
-}
-
 static void select_range(struct controls *controls, struct request request) {
     (void)request;
     controls->document->range =
@@ -131,26 +115,8 @@ static void clear(struct controls *controls, struct request request) {
 
     controls->panel->cursor = -1;
     document_highlight(document, "", NO_ID);
+    document->query.sql.count = 0;
     controls->selecting = false;
-}
-
-/* The Lanes tab and the chart are sorted alike. */
-static const struct {
-    const char *name;
-    enum panel_column column;
-} ORDERS[LANE_ORDERS] = {[LANES_BY_ID] = {"id", UNSORTED},
-                         [LANES_BY_NAME] = {"name", BY_NAME_COLUMN},
-                         [LANES_BY_BUSY] = {"busy time", BY_FIRST_VALUE}};
-
-static void order_lanes(struct controls *controls, enum lane_order order) {
-    controls->timeline->lane_order = order;
-    panel_set_order(controls->panel, TAB_LANES, ORDERS[order].column);
-    error_set(&controls->notice, "Lanes are sorted by %s", ORDERS[order].name);
-}
-
-static void sort_lanes(struct controls *controls, struct request request) {
-    (void)request;
-    order_lanes(controls, (controls->timeline->lane_order + 1) % LANE_ORDERS);
 }
 
 static void toggle_arrows(struct controls *controls, struct request request) {
@@ -230,125 +196,22 @@ static void toggle_motion(struct controls *controls, struct request request) {
     error_set(&controls->notice, "The readout follows %s", controls->motion ? "the pointer" : "clicks");
 }
 
-static void start_search(struct controls *controls, struct request request) {
+static void toggle_idle(struct controls *controls, struct request request) {
     (void)request;
-    controls->typing = true;
+    if (controls->document->profile || controls->timeline->other)
+        error_set(&controls->notice, "Idle time can be folded only in a timeline that stands alone");
+    else
+        controls->timeline->folds_idle = !controls->timeline->folds_idle;
 }
 
-/* On the selected range or interval, or else on what is in view. */
-static void start_note(struct controls *controls, struct request request) {
-    (void)request;
-    const struct document *document = controls->document;
-    struct span span =
-        span_exists(document->range) ? document->range : selection_span(&document->selection, document->shown);
-    if (document->is_old || document->loading || document->followed || document->profile) {
-        error_set(&controls->notice,
-                  "Notes are for the timeline that was opened, once it has ended and is loaded");
-        return;
-    }
-    controls->note = (struct note){span_exists(span) && span_ns(span)
-                                       ? span
-                                       : document_focus(document, controls->timeline->viewport.span)};
-    vec_each (note, &document->notes)
-        if (span_equal(note->span, controls->note.span)) controls->note = *note;
-    controls->noting = true;
+static void resize_names(struct controls *controls, struct request request) {
+    const struct layout *layout = &controls->timeline->layout;
+    controls->timeline->names_width =
+        max_int((int)((float)layout->labels.width / layout->scale) + request.direction * 30, LEAST_NAMES_PX);
 }
 
-static void open_help(struct controls *controls, struct request request) {
-    (void)request;
-    *controls->sheet = (struct sheet){.type = SHEET_HELP};
-}
-
-static void open_warnings(struct controls *controls, struct request request) {
-    (void)request;
-    *controls->sheet = (struct sheet){.type = SHEET_WARNINGS};
-}
-
-static void click_tab(struct controls *controls, struct request request) {
-    panel_choose_tab(controls->panel, (enum tab_id)request.target);
-}
-
-static void next_tab(struct controls *controls, struct request request) {
-    (void)request;
-    enum tab_id tab = controls->panel->tab;
-    do
-        tab = (tab + 1) % TAB_COUNT;
-    while (!tab_applies(tab, controls->document));
-    panel_choose_tab(controls->panel, tab);
-}
-
-static void move_cursor(struct controls *controls, struct request request) {
-    panel_move_cursor(controls->panel, request.direction);
-}
-
-static void open_row(struct controls *controls, struct request request) {
-    (void)request;
-    struct panel *panel = controls->panel;
-    panel->cursor = max_int(panel->cursor, 0);
-    if (panel_chosen(panel) == NO_ID) return;
-    TABS[panel->tab].open(controls->document, controls->timeline, panel_chosen(panel));
-    if (panel->tab == TAB_FINDINGS) controls->pane->open = true, pane_choose_tab(controls->pane, PANE_CAUSE);
-    if (panel->tab == TAB_KINDS) pane_choose_tab(controls->pane, PANE_HITS);
-}
-
-static void hide_row(struct controls *controls, struct request request) {
-    (void)request;
-    struct panel *panel = controls->panel;
-    struct document *document = controls->document;
-    panel->cursor = max_int(panel->cursor, 0);
-    if (panel_chosen(panel) == NO_ID || !TABS[panel->tab].hidden_flags) return;
-    flag_toggle(TABS[panel->tab].hidden_flags(&document->hiding), panel_chosen(panel));
-    document->selection.type = SELECTED_NOTHING;
-    document->hiding.revision++;
-    error_set(&controls->notice, "Hidden rows are listed last; Shift+H shows all again");
-}
-
-static void click_row(struct controls *controls, struct request request) {
-    controls->panel->cursor = (int)request.target;
-    open_row(controls, request);
-}
-
-static void click_swatch(struct controls *controls, struct request request) {
-    controls->panel->cursor = (int)request.target;
-    hide_row(controls, request);
-}
-
-static void unhide(struct controls *controls, struct request request) {
-    (void)request;
-    struct hiding *hiding = &controls->document->hiding;
-    hiding->kinds.count = hiding->lanes.count = 0;
-    hiding->lane_pattern = hiding->kind_pattern = NULL;
-    hiding->revision++;
-}
-
-static void click_heading(struct controls *controls, struct request request) {
-    struct panel *panel = controls->panel;
-    enum panel_column column = (enum panel_column)request.target;
-    for (enum lane_order order = 0; TABS[panel->tab].orders_lanes && order < LANE_ORDERS; order++)
-        if (ORDERS[order].column == column) order_lanes(controls, order);
-    panel_set_order(panel, panel->tab, column);
-}
-
-static void next_order(struct controls *controls, struct request request) {
-    request.target = (uint32_t)controls->panel->order[controls->panel->tab];
-    do
-        request.target = (request.target + 1) % PANEL_COLUMNS;
-    while (!panel_heading(controls->panel, (enum panel_column)request.target));
-    click_heading(controls, request);
-}
-
-static void click_longest(struct controls *controls, struct request request) {
-    struct document *document = controls->document;
-    const struct answer *answer = document_answer(document, TOPIC_HISTOGRAM);
-    if (!answer || !answer->histogram.longest_count) return;
-    select_item(controls->timeline, &document->selection,
-                answer->histogram.longest[request.target % answer->histogram.longest_count]);
-    document->highlight.next_longest = request.target + 1;
-}
-
-static void next_longest(struct controls *controls, struct request request) {
-    request.target = controls->document->highlight.next_longest;
-    click_longest(controls, request);
+static void open_sheet(struct controls *controls, struct request request) {
+    sheet_open(controls->sheet, (enum sheet_type)request.direction);
 }
 
 /* An action without a row is the window's to do. */
@@ -358,10 +221,11 @@ static const struct handler {
         NEEDS_NOTHING,
         NEEDS_TRACE,
         NEEDS_PANEL
-    } needs; /* the panel needs a trace too, and is opened for it */
-    int direction;
-    bool scrolls_sheet;
+    } needs;       /* the panel needs a trace too, and is opened for it */
+    int direction; /* or which sheet */
     enum { KEEPS_CHOICE, CHOOSES, MOVES_PICTURE } effect; /* on a selection that follows the pointer */
+    bool (*applies)(
+        const struct controls *controls); /* if set; where it does not, that too is the window's to do */
 } HANDLERS[ACTION_COUNT] = {
     [ACTION_PAN_LEFT] = {pan, NEEDS_TRACE, .direction = -1, .effect = MOVES_PICTURE},
     [ACTION_PAN_RIGHT] = {pan, NEEDS_TRACE, .direction = 1, .effect = MOVES_PICTURE},
@@ -371,11 +235,10 @@ static const struct handler {
     [ACTION_FIT_SELECTION] = {fit_selection, NEEDS_TRACE, .effect = CHOOSES},
     [ACTION_BACK] = {travel, NEEDS_TRACE, .direction = -1, .effect = MOVES_PICTURE},
     [ACTION_FORWARD] = {travel, NEEDS_TRACE, .direction = 1, .effect = MOVES_PICTURE},
-    [ACTION_SCROLL_UP] = {scroll, NEEDS_TRACE, .direction = -1, .scrolls_sheet = true, .effect = MOVES_PICTURE},
-    [ACTION_SCROLL_DOWN] = {scroll, NEEDS_TRACE, .direction = 1, .scrolls_sheet = true,
-                            .effect = MOVES_PICTURE},
-    [ACTION_PAGE_UP] = {page, NEEDS_TRACE, .direction = -1, .scrolls_sheet = true, .effect = MOVES_PICTURE},
-    [ACTION_PAGE_DOWN] = {page, NEEDS_TRACE, .direction = 1, .scrolls_sheet = true, .effect = MOVES_PICTURE},
+    [ACTION_SCROLL_UP] = {scroll, NEEDS_TRACE, .direction = -1, .effect = MOVES_PICTURE},
+    [ACTION_SCROLL_DOWN] = {scroll, NEEDS_TRACE, .direction = 1, .effect = MOVES_PICTURE},
+    [ACTION_PAGE_UP] = {page, NEEDS_TRACE, .direction = -1, .effect = MOVES_PICTURE},
+    [ACTION_PAGE_DOWN] = {page, NEEDS_TRACE, .direction = 1, .effect = MOVES_PICTURE},
     [ACTION_TALLER] = {scale_rows, NEEDS_TRACE, .direction = 1, .effect = MOVES_PICTURE},
     [ACTION_FLATTER] = {scale_rows, NEEDS_TRACE, .direction = -1, .effect = MOVES_PICTURE},
     [ACTION_PREVIOUS] = {step_along, NEEDS_TRACE, .direction = -1, .effect = CHOOSES},
@@ -385,13 +248,24 @@ static const struct handler {
     [ACTION_FOLLOW] = {follow, NEEDS_TRACE, .effect = CHOOSES},
     [ACTION_SELECT_RANGE] = {select_range, NEEDS_TRACE},
     [ACTION_MOTION] = {toggle_motion, NEEDS_NOTHING, .effect = MOVES_PICTURE},
-    [ACTION_SEARCH] = {start_search, NEEDS_NOTHING},
+    [ACTION_SEARCH] = {typing_start_search, NEEDS_NOTHING},
+    [ACTION_QUERY] = {typing_start_query, NEEDS_TRACE},
+    [ACTION_RUN_QUERY] = {typing_run_query, NEEDS_TRACE},
+    [ACTION_RECALL_QUERY] = {typing_recall_query, NEEDS_TRACE, .direction = -1},
+    [ACTION_PREVIOUS_STEP] = {steps_go, NEEDS_TRACE, .direction = -1, .applies = steps_are_in_trace},
+    [ACTION_NEXT_STEP] = {steps_go, NEEDS_TRACE, .direction = 1, .applies = steps_are_in_trace},
+    [ACTION_FOLD_IDLE] = {toggle_idle, NEEDS_TRACE, .effect = MOVES_PICTURE},
+    [ACTION_WIDER_PANEL] = {panel_resize, NEEDS_PANEL, .direction = 1},
+    [ACTION_NARROWER_PANEL] = {panel_resize, NEEDS_PANEL, .direction = -1},
+    [ACTION_WIDER_NAMES] = {resize_names, NEEDS_TRACE, .direction = 1},
+    [ACTION_NARROWER_NAMES] = {resize_names, NEEDS_TRACE, .direction = -1},
+    [ACTION_CLICK_PATH] = {pane_click_path, NEEDS_TRACE},
     [ACTION_NEXT_HIT] = {go_to_hit, NEEDS_TRACE, .direction = 1, .effect = CHOOSES},
     [ACTION_PREVIOUS_HIT] = {go_to_hit, NEEDS_TRACE, .direction = -1, .effect = CHOOSES},
     [ACTION_CLEAR] = {clear, NEEDS_TRACE, .effect = CHOOSES},
     [ACTION_COLLAPSE] = {lanes_collapse, NEEDS_TRACE},
     [ACTION_FOLD] = {lanes_fold, NEEDS_TRACE},
-    [ACTION_SORT_LANES] = {sort_lanes, NEEDS_TRACE},
+    [ACTION_SORT_LANES] = {panel_sort_lanes, NEEDS_TRACE},
     [ACTION_HEAT] = {toggle_heat, NEEDS_TRACE},
     [ACTION_ARROWS] = {toggle_arrows, NEEDS_TRACE},
     [ACTION_PATH] = {toggle_path, NEEDS_TRACE},
@@ -399,17 +273,19 @@ static const struct handler {
     [ACTION_LINE_UP] = {line_up, NEEDS_TRACE, .direction = 1, .effect = CHOOSES},
     [ACTION_UNLINE] = {line_up, NEEDS_TRACE, .direction = -1},
     [ACTION_THEME] = {toggle_theme, NEEDS_NOTHING},
-    [ACTION_HELP] = {open_help, NEEDS_NOTHING},
-    [ACTION_WARNINGS] = {open_warnings, NEEDS_NOTHING},
+    [ACTION_HELP] = {open_sheet, NEEDS_NOTHING, SHEET_HELP},
+    [ACTION_SHARE] = {open_sheet, NEEDS_NOTHING, SHEET_SHARE},
+    [ACTION_OPEN] = {open_sheet, NEEDS_NOTHING, SHEET_OPEN},
+    [ACTION_WARNINGS] = {open_sheet, NEEDS_NOTHING, SHEET_WARNINGS},
     [ACTION_PANEL] = {toggle_panel, NEEDS_NOTHING},
-    [ACTION_NEXT_TAB] = {next_tab, NEEDS_PANEL},
-    [ACTION_ROW_DOWN] = {move_cursor, NEEDS_PANEL, .direction = 1},
-    [ACTION_ROW_UP] = {move_cursor, NEEDS_PANEL, .direction = -1},
-    [ACTION_OPEN_ROW] = {open_row, NEEDS_PANEL, .effect = CHOOSES},
-    [ACTION_HIDE_ROW] = {hide_row, NEEDS_PANEL},
-    [ACTION_UNHIDE] = {unhide, NEEDS_PANEL},
-    [ACTION_NEXT_ORDER] = {next_order, NEEDS_PANEL},
-    [ACTION_LONGEST] = {next_longest, NEEDS_PANEL, .effect = CHOOSES},
+    [ACTION_NEXT_TAB] = {panel_next_tab, NEEDS_PANEL},
+    [ACTION_ROW_DOWN] = {panel_step, NEEDS_PANEL, .direction = 1},
+    [ACTION_ROW_UP] = {panel_step, NEEDS_PANEL, .direction = -1},
+    [ACTION_OPEN_ROW] = {panel_open_row, NEEDS_PANEL, .effect = CHOOSES},
+    [ACTION_HIDE_ROW] = {panel_hide_row, NEEDS_PANEL},
+    [ACTION_UNHIDE] = {panel_unhide, NEEDS_PANEL},
+    [ACTION_NEXT_ORDER] = {panel_next_order, NEEDS_PANEL},
+    [ACTION_LONGEST] = {panel_next_longest, NEEDS_PANEL, .effect = CHOOSES},
     [ACTION_PANE] = {pane_toggle, NEEDS_TRACE},
     [ACTION_NEXT_PANE_TAB] = {pane_next_tab, NEEDS_TRACE},
     [ACTION_PANE_DOWN] = {pane_step, NEEDS_TRACE, .direction = 1, .effect = CHOOSES},
@@ -421,17 +297,17 @@ static const struct handler {
     [ACTION_CLICK_PANE_TAB] = {pane_click_tab, NEEDS_TRACE},
     [ACTION_CLICK_PANE_ROW] = {pane_click_row, NEEDS_TRACE, .effect = CHOOSES},
     [ACTION_CLICK_PANE_HEADING] = {pane_click_heading, NEEDS_TRACE},
-    [ACTION_NOTE] = {start_note, NEEDS_TRACE},
+    [ACTION_NOTE] = {typing_start_note, NEEDS_TRACE},
     [ACTION_SHOW_FIX] = {simulate_fix, NEEDS_TRACE},
     [ACTION_SPEED_UP] = {simulate_speed_up, NEEDS_TRACE},
     [ACTION_MORE_CORES] = {simulate_cores, NEEDS_TRACE, .direction = 1},
     [ACTION_FEWER_CORES] = {simulate_cores, NEEDS_TRACE, .direction = -1},
     [ACTION_END_SIMULATION] = {simulate_nothing, NEEDS_TRACE},
-    [ACTION_TAB] = {click_tab, NEEDS_PANEL},
-    [ACTION_ORDER] = {click_heading, NEEDS_PANEL},
-    [ACTION_CLICK_ROW] = {click_row, NEEDS_PANEL, .effect = CHOOSES},
-    [ACTION_CLICK_SWATCH] = {click_swatch, NEEDS_PANEL},
-    [ACTION_CLICK_LONGEST] = {click_longest, NEEDS_PANEL, .effect = CHOOSES},
+    [ACTION_TAB] = {panel_click_tab, NEEDS_PANEL},
+    [ACTION_ORDER] = {panel_click_heading, NEEDS_PANEL},
+    [ACTION_CLICK_ROW] = {panel_click_row, NEEDS_PANEL, .effect = CHOOSES},
+    [ACTION_CLICK_SWATCH] = {panel_click_swatch, NEEDS_PANEL},
+    [ACTION_CLICK_LONGEST] = {panel_click_longest, NEEDS_PANEL, .effect = CHOOSES},
     [ACTION_CLICK_GROUP] = {lanes_click_group, NEEDS_TRACE},
     [ACTION_CLICK_LANE] = {lanes_click_lane, NEEDS_TRACE},
     [ACTION_CLICK_ASIDE] = {lanes_click_aside, NEEDS_TRACE},
@@ -452,12 +328,7 @@ enum action controls_perform(struct controls *controls, enum action action, uint
     if (action != ACTION_NONE) controls->last_action = action;
     if (handler->effect != KEEPS_CHOICE) controls->chosen_by_key = handler->effect == CHOOSES;
     if (controls->calls->open && tree_perform(controls, action, request)) return ACTION_NONE;
-    const struct trace *trace = controls->document->shown;
-    if ((action == ACTION_PREVIOUS_STEP || action == ACTION_NEXT_STEP) && trace && !trace->steps.count) {
-        go_to_step(controls, action == ACTION_NEXT_STEP ? 1 : -1);
-        return ACTION_NONE;
-    }
-    if (!handler->perform) return action;
+    if (!handler->perform || (handler->applies && !handler->applies(controls))) return action;
     if (handler->needs != NEEDS_NOTHING && !controls->document->shown) return ACTION_NONE;
     if (handler->needs == NEEDS_PANEL) {
         controls->panel->hidden = false;
@@ -467,16 +338,8 @@ enum action controls_perform(struct controls *controls, enum action action, uint
     return ACTION_NONE;
 }
 
-enum action controls_perform_on_sheet(struct controls *controls, enum action action) {
-    if (HANDLERS[action].scrolls_sheet)
-        controls->sheet->first += HANDLERS[action].direction;
-    else
-        controls->sheet->type = SHEET_NONE;
-    return action == ACTION_QUIT ? action : ACTION_NONE;
-}
-
 void controls_resume(struct controls *controls) {
-    if (controls->awaits_steps) go_to_step(controls, controls->awaits_steps);
+    if (controls->awaits_steps) steps_go(controls, (struct request){controls->awaits_steps});
     if (controls->awaits_links && document_diagnosis(controls->document))
         follow(controls, (struct request){.repeated = true});
     if (controls->awaits_hits && document_matches(controls->document))

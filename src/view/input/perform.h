@@ -6,8 +6,6 @@
 
 /* `target` is a hotspot's. Returns the action if it is the window's to do, and else ACTION_NONE. */
 enum action controls_perform(struct controls *controls, enum action action, uint32_t target);
-/* The same while a sheet is open: it scrolls or closes. */
-enum action controls_perform_on_sheet(struct controls *controls, enum action action);
 /* Does what had to wait for an answer. */
 void controls_resume(struct controls *controls);
 

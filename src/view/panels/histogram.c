@@ -4,9 +4,12 @@
 
 enum { DURATION_PX = 70 };
 
-static void draw_bins(const struct document *document, const struct canvas *canvas, struct box box,
-                      const struct histogram *histogram, uint32_t colour) {
+void histogram_draw_bins(const struct document *document, const struct canvas *canvas, struct box box,
+                         const struct answer *answer, int64_t marked_ns) {
     struct draw_list *list = canvas->list;
+    const struct histogram *histogram = &answer->histogram;
+    uint32_t colour = document_tint(document, canvas->theme, answer->question.kind);
+    int marked = marked_ns > 0 ? 64 - __builtin_clzll((uint64_t)marked_ns) : (int)marked_ns;
     int first = 0, last = HISTOGRAM_BINS - 2;
     int64_t most = 1;
     while (first < last && !histogram->bins[first])
@@ -18,17 +21,16 @@ static void draw_bins(const struct document *document, const struct canvas *canv
     struct box axis = box_cut_bottom(&box, PX(18));
     draw_text(list, axis, FONT_SMALL, ALIGN_LEFT, canvas->theme->dim,
               document_amount(document, first ? INT64_C(1) << (first - 1) : 0).text);
-    draw_text(list, axis, FONT_SMALL, ALIGN_CENTRE, canvas->theme->faint, "durations, log scale");
+    draw_text(list, axis, FONT_SMALL, ALIGN_CENTRE, canvas->theme->faint, "log scale");
     draw_text(list, axis, FONT_SMALL, ALIGN_RIGHT, canvas->theme->dim,
               document_amount(document, INT64_C(1) << last).text);
     for (int bin = first; bin <= last; bin++) {
         struct box bar = box_cut_left(&box, box.width / (last - bin + 1));
         bar.width -= PX(2);
-        draw_rect(list,
-                  box_cut_bottom(&bar, histogram->bins[bin]
-                                           ? max_int((int)(bar.height * histogram->bins[bin] / most), PX(2))
-                                           : 0),
-                  colour);
+        bar = box_cut_bottom(
+            &bar, histogram->bins[bin] ? max_int((int)(bar.height * histogram->bins[bin] / most), PX(2)) : 0);
+        draw_rect(list, bar, colour);
+        if (bin == marked) draw_frame(list, bar, PX(2), canvas->theme->text);
     }
 }
 
@@ -51,10 +53,8 @@ void histogram_draw(const struct document *document, const struct canvas *canvas
     draw_text(list, box_cut_top(&box, PX(30)), FONT_BOLD, ALIGN_LEFT, canvas->theme->text,
               document->shown->kinds.at[document->highlight.search.kind].name);
     if (!answer || answer->question.kind != document->highlight.search.kind) return;
-    if (!document->profile && canvas->purpose == FOR_WINDOW)
-        draw_gain(document, canvas, box_cut_top(&box, PX(20)));
-    draw_bins(document, canvas, box_cut_top(&box, PX(76)), &answer->histogram,
-              document_colour(document, canvas->theme, document->highlight.search.kind));
+    if (!document->profile) draw_gain(document, canvas, box_cut_top(&box, PX(20)));
+    histogram_draw_bins(document, canvas, box_cut_top(&box, PX(76)), answer, -1);
     draw_text(list, box_cut_top(&box, PX(24)), FONT_SMALL, ALIGN_LEFT, canvas->theme->dim,
               span_exists(document->range) ? "longest in the range" : "longest in the run");
     for (uint32_t i = 0; i < answer->histogram.longest_count && box.height >= PX(20); i++) {

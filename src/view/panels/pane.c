@@ -4,14 +4,17 @@
 #include "analysis/causes/wording.h"
 #include "base/text.h"
 #include "model/slots.h"
+#include "query/query.h"
 #include "report/reports.h"
 
-const char *const PANE_TAB_NAMES[PANE_TABS] = {"Cause", "Selection", "Hits",
-                                               "Path",  "Devices",   "Messages by rank"};
+const char *const PANE_TAB_NAMES[PANE_TABS] = {"Cause",   "Selection",        "Hits", "Path",
+                                               "Devices", "Messages by rank", "Query"};
 
 void pane_free(struct pane *pane) {
     vec_free(&pane->paragraphs);
     dict_free(&pane->texts);
+    dict_free(&pane->query_texts);
+    vec_free(&pane->queries);
 }
 
 bool pane_tab_applies(enum pane_tab tab, const struct document *document) {
@@ -20,7 +23,9 @@ bool pane_tab_applies(enum pane_tab tab, const struct document *document) {
 }
 
 void pane_choose_tab(struct pane *pane, enum pane_tab tab) {
-    if (tab != pane->subject.tab) pane->subject = (struct pane_subject){tab};
+    if (tab == pane->subject.tab) return;
+    pane->subject = (struct pane_subject){tab};
+    pane->first_paragraph = 0;
 }
 
 void pane_move_cursor(struct pane *pane, int by, float scale) {
@@ -52,9 +57,32 @@ static void tell_cause(struct pane *pane, const struct tabulation *table) {
     *text = '\0';
     diagnosis_tell_doubt(diagnosis, text, sizeof text);
     add(pane, text);
-    const struct assumptions *assumptions = &document_answer(pane->document, TOPIC_FINDINGS)->assumptions;
+    const struct assumptions *assumptions = &document_explanation(pane->document)->assumptions;
     for (size_t i = 0; i < assumptions->count; i++)
         add(pane, assumptions->texts[i]);
+}
+
+static void tell_tables(struct pane *pane) {
+    const struct sql_table *table;
+    add(pane, "Ask in SQL, such as: SELECT * FROM intervals ORDER BY duration_ns DESC LIMIT 100");
+    add(pane,
+        "Rows with a lane and a time are marked on the timeline. Up recalls earlier queries, and Esc stops one.");
+    for (size_t i = 0; (table = query_table(&(struct query_input){pane->document->shown}, i)); i++) {
+        char text[400] = "";
+        sql_table_tell(table, text, sizeof text);
+        add(pane, text);
+    }
+}
+
+static void tell_progress(struct pane *pane) {
+    const struct questions *questions = &pane->document->questions;
+    enum topic topic = pane_topic(pane);
+    int64_t rows = (int64_t)questions_progress(questions, topic);
+    if (questions_current(questions, topic) && questions->topics[topic].ready.question.trace)
+        add(pane, "Memory ran out");
+    else
+        add(pane, rows ? label_printf("Working it out… %s rows so far", format_count(rows).text).text
+                       : "Working it out…");
 }
 
 static void tell(struct pane *pane, const struct tabulation *table) {
@@ -67,11 +95,12 @@ static void tell(struct pane *pane, const struct tabulation *table) {
         tell_cause(pane, table);
     else if (pane->subject.tab == PANE_HITS && !document_highlights(document))
         add(pane, "Press / to search, or click a kind in the side panel");
+    else if (pane->subject.tab == PANE_QUERY && !document->query.sql.count)
+        tell_tables(pane);
     else if (!table)
-        add(pane, document_answer(document, TOPIC_PANE) ||
-                          questions_working(&document->questions, TOPIC_PANE) || pane->subject.tab == PANE_HITS
-                      ? "Working it out…"
-                      : "Memory ran out");
+        tell_progress(pane);
+    else if (!table->order.count && !table->paragraphs.count)
+        add(pane, "There are no rows");
     else
         vec_each (paragraph, &table->paragraphs)
             add(pane, *paragraph);
@@ -90,27 +119,37 @@ void pane_lay_out(struct pane *pane, struct box area, const struct draw_list *li
     pane->area = area;
     if (!area.height) return;
     tell(pane, table);
+    pane->first_paragraph = clamp_int(pane->first_paragraph, 0, (int)pane->paragraphs.count - 1);
     area = box_inset(area, PX(14), PX(4));
     pane->tabs = box_cut_top(&area, PX(28));
     box_cut_top(&area, PX(8));
-    bool has_rows = table && table->order.count;
+    pane->query_box = box_cut_top(&area, pane->subject.tab == PANE_QUERY ? PX(32) : 0);
+    bool has_rows = table && table->order.count,
+         has_histogram = pane->subject.tab == PANE_SELECTION &&
+                         pane->document->selection.type == SELECTED_ITEM && area.width >= PX(900);
+    int width = area.width;
     pane->prose = box_cut_left(&area, !pane->paragraphs.count ? 0
-                                      : has_rows              ? area.width * 9 / 20
-                                                              : min_int(area.width, PX(1000)));
+                                      : has_histogram         ? width * 3 / 10
+                                      : has_rows              ? width * 9 / 20
+                                                              : min_int(width, PX(1000)));
     box_cut_left(&area, pane->paragraphs.count ? PX(24) : 0);
+    pane->histogram = box_cut_left(&area, has_histogram ? width / 6 : 0);
+    box_cut_left(&area, has_histogram ? PX(24) : 0);
     pane->headings = box_cut_top(&area, PX(PANE_ROW_PX));
     pane->rows = area;
     if (!table) return;
     int visible = area.height / PX(PANE_ROW_PX);
-    uint32_t serial = document_answer(pane->document, TOPIC_PANE)->serial;
+    uint32_t serial = document_answer(pane->document, pane_topic(pane))->serial;
     if (serial != pane->serial) {
         pane->cursor = pane->subject.tab == PANE_CAUSE ? hottest_row(table) : -1;
         pane->first = pane->cursor - visible / 2;
         pane->first_paragraph = 0;
     }
     pane->serial = serial;
+    if (pane->wanted_row && pane->wanted_row <= table->order.count)
+        pane->first = (pane->cursor = (int)pane->wanted_row - 1) - visible / 2;
+    pane->wanted_row = 0;
     pane->first = clamp_int(pane->first, 0, max_int((int)table->order.count - visible, 0));
-    pane->first_paragraph = clamp_int(pane->first_paragraph, 0, max_int((int)pane->paragraphs.count - 1, 0));
 }
 
 /* A name's own tabs and line ends must not become the table's. */

@@ -1,7 +1,8 @@
 #include "view/panels/pane_draw.h"
 
 #include "base/text.h"
-#include "view/panels/toolbar.h"
+#include "view/panels/frame.h"
+#include "view/panels/histogram.h"
 
 enum { GAP_PX = 18, LEAST_TEXT_PX = 90 };
 
@@ -20,7 +21,6 @@ static void draw_bar(const struct pane *pane, const struct canvas *canvas, const
                   chosen || hovered ? canvas->theme->text : canvas->theme->dim, PANE_TAB_NAMES[tab]);
         if (chosen) draw_rect(list, box_cut_bottom(&box, PX(2)), canvas->theme->accent);
     }
-    if (canvas->purpose != FOR_WINDOW) return;
     button_draw(canvas, &bar, ALIGN_RIGHT, "Close", ACTION_PANE, false);
     button_draw(canvas, &bar, ALIGN_RIGHT, "Copy", ACTION_COPY_PANE, false);
     box_cut_left(&bar, PX(20));
@@ -35,8 +35,8 @@ static void draw_bar(const struct pane *pane, const struct canvas *canvas, const
     int64_t rows = table ? (int64_t)table->order.count : 0;
     if (rows && pane->subject.tab != PANE_CAUSE)
         draw_text(list, box_inset(bar, PX(12), 0), FONT_SMALL, ALIGN_RIGHT, canvas->theme->dim,
-                  label_printf("%s%s row%s", rows == MOST_TABLE_ROWS ? "only the first " : "",
-                               format_count(rows).text, plural(rows))
+                  label_printf("%s%s row%s", table->full ? "only the first " : "", format_count(rows).text,
+                               plural(rows))
                       .text);
 }
 
@@ -44,8 +44,8 @@ static void draw_prose(const struct pane *pane, const struct canvas *canvas) {
     struct draw_list *list = canvas->list;
     struct box box = pane->prose, more = box_cut_bottom(&box, PX(16));
     for (size_t i = (size_t)pane->first_paragraph; i < pane->paragraphs.count; i++) {
-        bool remark = pane->subject.tab == PANE_CAUSE && i > 1;
-        enum font font = !i ? FONT_BOLD : remark ? FONT_SMALL : FONT_BODY;
+        bool remark = (pane->subject.tab == PANE_CAUSE || pane->subject.tab == PANE_QUERY) && i > 1;
+        enum font font = !i && pane->subject.tab != PANE_QUERY ? FONT_BOLD : remark ? FONT_SMALL : FONT_BODY;
         struct box endless = {box.x, box.y, box.width, list->height};
         if (i > (size_t)pane->first_paragraph &&
             draw_paragraph_height(list, endless, font, pane->paragraphs.at[i]) > box.height) {
@@ -59,6 +59,15 @@ static void draw_prose(const struct pane *pane, const struct canvas *canvas) {
     }
 }
 
+/* A moment has as many digits as the view tells apart; a copy has them all. */
+static const char *cell_text(const struct pane *pane, struct value value, struct label *label) {
+    int decimals = 6;
+    for (int64_t step_ns = 10; decimals > 1 && step_ns <= pane->resolution_ns; step_ns *= 10)
+        decimals--;
+    return value.type == VALUE_MOMENT ? (*label = format_ms(value.integer, decimals), label->text)
+                                      : value_text(value, label);
+}
+
 /* Numbers get what those in view need. Texts share the rest by their longest, and columns that find no room are
  * left out. */
 static void measure_columns(const struct pane *pane, const struct tabulation *table,
@@ -68,11 +77,12 @@ static void measure_columns(const struct pane *pane, const struct tabulation *ta
         const struct tabulation_column *column = &table->columns[i];
         int width = draw_measure(list, FONT_SMALL, column->title) + PX(10);
         for (size_t row = (size_t)pane->first; !column->longest && row < end; row++)
-            width =
-                max_int(width, draw_measure(list, FONT_SMALL,
-                                            value_text(tabulation_value(table, row, i), &(struct label){""})));
+            width = max_int(
+                width, draw_measure(list, FONT_SMALL,
+                                    cell_text(pane, tabulation_value(table, row, i), &(struct label){""})));
         int whole = column->longest ? max_int(width, draw_measure(list, FONT_SMALL, column->longest)) : width;
-        if (column->longest) width = min_int(whole, PX(i ? LEAST_TEXT_PX : 3 * LEAST_TEXT_PX));
+        if (column->longest)
+            width = min_int(whole, PX(i || pane->histogram.width ? LEAST_TEXT_PX : 3 * LEAST_TEXT_PX));
         widths[i] = width + PX(GAP_PX) <= spare ? width + PX(GAP_PX) : 0;
         spare = widths[i] ? spare - widths[i] : 0;
         wished += wishes[i] = widths[i] ? whole - width : 0;
@@ -90,8 +100,9 @@ static void draw_cell(const struct pane *pane, const struct canvas *canvas, stru
         draw_name(list, box, FONT_SMALL, canvas->theme->text, value.text);
     else
         draw_text(list, box, FONT_SMALL, value.type == VALUE_TEXT ? ALIGN_LEFT : ALIGN_RIGHT,
-                  value.type == VALUE_NUMBER ? canvas->theme->dim : canvas->theme->text,
-                  value_text(value, &label));
+                  value.type == VALUE_NUMBER && pane->subject.tab == PANE_CAUSE ? canvas->theme->dim
+                                                                                : canvas->theme->text,
+                  cell_text(pane, value, &label));
     if (value.type == VALUE_PERCENT && pane->subject.tab == PANE_CAUSE)
         draw_rect(list,
                   (struct box){box.x, box_middle(box) - PX(3),
@@ -131,6 +142,34 @@ static void draw_table(const struct pane *pane, const struct canvas *canvas, con
               canvas->theme->faint);
 }
 
+static void draw_durations(const struct pane *pane, const struct canvas *canvas) {
+    struct draw_list *list = canvas->list;
+    const struct answer *answer = document_current_answer(pane->document, TOPIC_OWN_HISTOGRAM);
+    const struct item *item = &pane->document->selection.item;
+    struct box box = pane->histogram;
+    int64_t count = answer ? totals_of_kind(&answer->totals, item->kind).count : 0;
+    bool sampled = kind_is_sampled(&pane->document->shown->kinds.at[item->kind]);
+    draw_text(list, box_cut_top(&box, PX(PANE_ROW_PX)), FONT_SMALL, ALIGN_LEFT, canvas->theme->dim,
+              answer ? label_printf("lengths of its %s %s%s", format_count(count).text,
+                                    sampled ? "sampled bar" : "interval", plural(count))
+                           .text
+                     : "counting its durations…");
+    if (answer)
+        histogram_draw_bins(pane->document, canvas, box_cut_top(&box, PX(140)), answer, span_ns(item->span));
+}
+
+static void draw_query_box(const struct pane *pane, const struct canvas *canvas) {
+    struct draw_list *list = canvas->list;
+    struct box box = pane->query_box;
+    box.height -= PX(6);
+    button_draw(canvas, &box, ALIGN_RIGHT, "Earlier", ACTION_RECALL_QUERY, false);
+    button_draw(canvas, &box, ALIGN_RIGHT, "Run", ACTION_RUN_QUERY, true);
+    box.width -= PX(8);
+    canvas_hotspot(canvas, box, ACTION_QUERY, 0);
+    text_box_draw(&pane->query, canvas, text_box_draw_frame(canvas, box, pane->types_query), pane->types_query,
+                  "SELECT …");
+}
+
 void pane_draw(const struct pane *pane, const struct canvas *canvas) {
     struct draw_list *list = canvas->list;
     const struct tabulation *table = pane_table(pane);
@@ -138,9 +177,10 @@ void pane_draw(const struct pane *pane, const struct canvas *canvas) {
     if (!area.height) return;
     draw_rect(list, area, canvas->theme->panel);
     draw_rect(list, (struct box){area.x, area.y, area.width, 1}, canvas->theme->rule);
-    if (canvas->purpose == FOR_WINDOW)
-        draw_rect(list, (struct box){area.width / 2 - PX(20), area.y, PX(40), PX(3)}, canvas->theme->faint);
+    draw_rect(list, (struct box){area.width / 2 - PX(20), area.y, PX(40), PX(3)}, canvas->theme->faint);
     draw_bar(pane, canvas, table);
+    if (pane->query_box.height) draw_query_box(pane, canvas);
     draw_prose(pane, canvas);
+    if (pane->histogram.width) draw_durations(pane, canvas);
     if (table && table->order.count) draw_table(pane, canvas, table);
 }

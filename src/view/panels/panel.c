@@ -53,6 +53,7 @@ static int compare_rows(const void *a, const void *b, void *context) {
                      second = describe(panel, *(const uint32_t *)b);
     enum panel_column column = panel->order[panel->tab];
     int order = first.hidden != second.hidden ? first.hidden - second.hidden : first.summary - second.summary;
+    if (!order && TABS[panel->tab].needs_messages) order = second.critical - first.critical;
     if (!order && column != BY_NAME_COLUMN)
         order = compare64(second.values[column - BY_FIRST_VALUE], first.values[column - BY_FIRST_VALUE]);
     return order ? order : text_compare_natural(panel_row_name(&first), panel_row_name(&second));
@@ -126,12 +127,12 @@ static void place_summary(struct panel *panel, const struct draw_list *list, str
     box_cut_top(area, draw_paragraph_height(list, *area, FONT_SMALL, layout->summary_text));
 }
 
-void panel_lay_out(struct panel *panel, struct box area, const struct draw_list *list, enum purpose purpose) {
+void panel_lay_out(struct panel *panel, struct box area, const struct draw_list *list) {
     struct panel_layout *layout = &panel->layout;
     layout->area = area;
     if (!area.width) return;
     area = box_inset(area, PX(14), PX(4));
-    layout->tabs = box_cut_top(&area, purpose == FOR_FIGURE ? 0 : PX(34));
+    layout->tabs = box_cut_top(&area, PX(34));
     panel_list(panel);
     if (!panel->document->shown) return;
     place_summary(panel, list, &area);
@@ -140,5 +141,5 @@ void panel_lay_out(struct panel *panel, struct box area, const struct draw_list 
     layout->histogram =
         box_cut_bottom(&area, panel_has_histogram(panel) ? min_int(PX(276), area.height * 3 / 5) : 0);
     layout->table = area;
-    place_rows(panel, list, PX(purpose == FOR_FIGURE ? PANEL_LEGEND_ROW_PX : ROW_PX));
+    place_rows(panel, list, PX(ROW_PX));
 }

@@ -1,10 +1,10 @@
-/* panel.h - the side panel: tabs of tables in a window, and the legend in a figure. */
+/* panel.h - the side panel: tabs of short lists. */
 #ifndef LANEVIEW_VIEW_PANELS_PANEL_H
 #define LANEVIEW_VIEW_PANELS_PANEL_H
 
 #include "view/panels/tabs.h"
 
-enum { PANEL_LEGEND_ROW_PX = 25, SUBTITLE_PX = 16 };
+enum { SUBTITLE_PX = 16, LEAST_PANEL_PX = 240 };
 
 /* A row that is in view. */
 struct placed_row {
@@ -25,9 +25,8 @@ struct panel_layout {
 struct panel {
     const struct document *document;
     bool hidden;
-    int width;     /* in design pixels, once the user has chosen it; or 0 */
-    bool brief;    /* the details pane has the text of its rows */
-    bool by_class; /* it is the legend of a heat map of classes */
+    int width;  /* in design pixels, once the user has chosen it; or 0 */
+    bool brief; /* the details pane has the text of its rows */
     enum tab_id tab;
     enum panel_column order[TAB_COUNT];
     int cursor, first; /* the chosen row, -1 for none, and the first in view */
@@ -51,7 +50,7 @@ uint32_t panel_chosen(const struct panel *panel);
 /* Brings `ids` up to date. */
 void panel_list(struct panel *panel);
 /* The list is for measuring text. */
-void panel_lay_out(struct panel *panel, struct box area, const struct draw_list *list, enum purpose purpose);
+void panel_lay_out(struct panel *panel, struct box area, const struct draw_list *list);
 
 static inline const struct answer *panel_answer(const struct panel *panel) {
     return document_answer(panel->document, TABS[panel->tab].topic);

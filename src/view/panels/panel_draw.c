@@ -50,14 +50,13 @@ static void place_columns(const struct panel *panel, const struct draw_list *lis
 
 static void draw_headings(const struct panel *panel, const struct canvas *canvas, struct box row) {
     struct draw_list *list = canvas->list;
-    bool interactive = canvas->purpose != FOR_FIGURE;
     struct box columns[PANEL_COLUMNS];
     place_columns(panel, list, &row, columns);
     for (enum panel_column column = BY_NAME_COLUMN; column < PANEL_COLUMNS; column++) {
         if (!columns[column].width) continue;
         bool lit = canvas_hotspot(canvas, columns[column], ACTION_ORDER, (uint32_t)column) ||
-                   (interactive && column == panel->order[panel->tab]),
-             ranged = column == BY_NAME_COLUMN && span_exists(panel->document->range) && interactive;
+                   column == panel->order[panel->tab],
+             ranged = column == BY_NAME_COLUMN && span_exists(panel->document->range);
         draw_text(list, columns[column], FONT_SMALL, column == BY_NAME_COLUMN ? ALIGN_LEFT : ALIGN_RIGHT,
                   lit ? canvas->theme->text : canvas->theme->dim,
                   ranged ? "in the range" : panel_heading(panel, column));
@@ -81,9 +80,9 @@ static void draw_row(const struct panel *panel, const struct canvas *canvas, str
     struct box swatch_area = box_cut_left(&box, PX(18)),
                swatch = {swatch_area.x, box_middle(box) - PX(5), PX(10), PX(10)};
     if (TABS[panel->tab].hidden_flags) canvas_hotspot(canvas, swatch_area, ACTION_CLICK_SWATCH, index);
-    uint32_t colour = row->alerts ? theme->warning : theme->neutral;
-    if (row->colour) colour = row->colour;
-    if (row->kind) colour = document_tint(panel->document, theme, row->kind - 1);
+    uint32_t colour = row->critical ? theme->critical : theme->neutral;
+    if (row->kind)
+        colour = document_tint(row->of_other ? panel->document->other : panel->document, theme, row->kind - 1);
     if (row->hidden || row->summary)
         draw_frame(list, swatch, row->hidden ? 1 : PX(2), row->hidden ? theme->faint : colour);
     else
@@ -129,31 +128,16 @@ static void draw_rows(const struct panel *panel, const struct canvas *canvas, st
                   label_printf("and %s more", format_count((int)panel->ids.count - index).text).text);
 }
 
-static void draw_class_legend(const struct panel *panel, const struct canvas *canvas, struct box area,
-                              const struct answer *answer) {
-    struct draw_list *list = canvas->list;
-    for (enum class each = CLASS_WORK; each < CLASS_COUNT; each++) {
-        struct class_totals sums = answer->totals.classes[each];
-        struct panel_row row = {.name = CLASS_NAMES[each],
-                                .colour = colour_of_name(CLASS_NAMES[each]),
-                                .values = {sums.self_ns, sums.self_ns, sums.count}};
-        draw_row(panel, canvas, box_cut_top(&area, PX(PANEL_LEGEND_ROW_PX)), &row, 0, 0, false);
-    }
-}
-
 void panel_draw(const struct panel *panel, const struct canvas *canvas, struct span seen) {
     struct draw_list *list = canvas->list;
     const struct panel_layout *layout = &panel->layout;
     if (!layout->area.width) return;
     draw_rect(list, layout->area, canvas->theme->panel);
-    if (canvas->purpose != FOR_FIGURE) draw_tabs(panel, canvas, layout->tabs);
+    draw_tabs(panel, canvas, layout->tabs);
     if (!panel->document->shown) return;
     draw_paragraph(list, layout->summary, FONT_SMALL, canvas->theme->text, layout->summary_text);
     if (!panel_answer(panel)) return;
     if (panel->ids.count) draw_headings(panel, canvas, layout->headings);
     if (panel_has_histogram(panel)) histogram_draw(panel->document, canvas, layout->histogram);
-    if (panel->by_class)
-        draw_class_legend(panel, canvas, layout->table, panel_answer(panel));
-    else
-        draw_rows(panel, canvas, seen);
+    draw_rows(panel, canvas, seen);
 }

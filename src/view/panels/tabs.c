@@ -71,21 +71,21 @@ static bool_vec *hidden_lanes(struct hiding *hiding) {
 static bool list_findings(const struct document *document, const struct answer *answer, id_vec *ids) {
     (void)document;
     bool ok = true;
-    for (uint32_t id = 0; id < answer->diagnosis.causes.count; id++)
+    for (uint32_t id = 0; id < answer->explanation->diagnosis.causes.count; id++)
         ok = ok && vec_push(ids, id);
     return ok;
 }
 
 static struct panel_row describe_finding(const struct document *document, const struct answer *answer,
                                          uint32_t id) {
-    const struct cause *cause = &answer->diagnosis.causes.at[id];
+    const struct cause *cause = &answer->explanation->diagnosis.causes.at[id];
     struct panel_row row = {.name = cause->subject.name ? cause->subject.label : CAUSE_NAMES[cause->type],
                             .values = {cause->gain.ns},
-                            .alerts = cause->gain.ns > 0,
+                            .critical = cause->gain.ns > 0,
                             .paragraph = cause->text,
                             .span = cause->span};
     snprintf(row.subtitle, sizeof row.subtitle, "%s" DOT "%s" DOT "%.100s",
-             format_share(cause->gain.ns ? diagnosis_share(&answer->diagnosis, cause->gain.ns)
+             format_share(cause->gain.ns ? diagnosis_share(&answer->explanation->diagnosis, cause->gain.ns)
                                          : (double)cause->path_ns / (double)span_ns(answer->question.range))
                  .text,
              CAUSE_NAMES[cause->type], document->source->lanes.at[cause->lanes.at[0]].title);
@@ -98,13 +98,14 @@ static void summarise_findings(const struct document *document, const struct ans
     if (answer) *text = '\0';
     if (document->profile && whole) {
         balance_verdict(&whole->balance, text, size);
-    } else if (answer && diagnosis_has_fix(&answer->diagnosis)) {
-        if (answer->diagnosis.devices) diagnosis_tell_use(&answer->diagnosis, text, size);
+    } else if (answer && diagnosis_has_fix(&answer->explanation->diagnosis)) {
+        if (answer->explanation->diagnosis.devices)
+            diagnosis_tell_use(&answer->explanation->diagnosis, text, size);
         text_append(text, size, "%sWhat to fix, by how much sooner the run would end. Click one to see it.",
                     *text ? " " : "");
     } else if (answer) {
-        diagnosis_tell_doubt(&answer->diagnosis, text, size);
-        diagnosis_tell_path(&answer->diagnosis, text, size);
+        diagnosis_tell_doubt(&answer->explanation->diagnosis, text, size);
+        diagnosis_tell_path(&answer->explanation->diagnosis, text, size);
     } else if (document->loading) {
         snprintf(text, size, "Findings follow when the load has ended.");
     }
@@ -112,14 +113,31 @@ static void summarise_findings(const struct document *document, const struct ans
 
 static void open_finding(struct document *document, struct timeline *timeline, uint32_t id) {
     const struct answer *answer = document_answer(document, TOPIC_FINDINGS);
-    show_cause(timeline, document, &answer->diagnosis.causes.at[id]);
+    show_cause(timeline, document, &answer->explanation->diagnosis.causes.at[id]);
     document->finding.cause = id;
     document->finding.serial = answer->serial;
 }
 
+static bool is_on_path(const struct document *document, uint32_t message) {
+    return document_explanation(document) && explanation_has_on_path(document_explanation(document), message);
+}
+
+/* The slowest; and of those on the critical path, the first in view. */
 static bool list_messages(const struct document *document, const struct answer *answer, id_vec *ids) {
-    (void)document;
-    return vec_append(ids, answer->messages.slowest.at, answer->messages.slowest.count);
+    enum { MOST_TRIED = 20000 };
+    const struct explanation *explanation = document_explanation(document);
+    size_t count = explanation && !*answer->question.subtype ? explanation->path_messages.count : 0;
+    bool ok = vec_append(ids, answer->messages.slowest.at, answer->messages.slowest.count);
+    for (size_t i = 0, slowest = ids->count;
+         ok && i < min_size(count, MOST_TRIED) && ids->count < slowest + SLOWEST_KEPT; i++) {
+        uint32_t id = explanation->path_messages.at[i];
+        struct edge message = message_at(document->shown, id);
+        size_t place = edge_in_range(document->shown, &message, answer->question.range) ? 0 : SIZE_MAX;
+        while (place < ids->count && ids->at[place] != id)
+            place++;
+        ok = place != ids->count || vec_push(ids, id);
+    }
+    return ok;
 }
 
 static struct panel_row describe_message(const struct document *document, const struct answer *answer,
@@ -127,16 +145,20 @@ static struct panel_row describe_message(const struct document *document, const 
     (void)answer;
     const struct trace *trace = document->shown;
     struct edge message = message_at(trace, id);
-    return (struct panel_row){.own_name = label_printf("%lld → %lld  %.30s",
-                                                       (long long)trace->groups.at[message.from.group].number,
-                                                       (long long)trace->groups.at[message.to.group].number,
-                                                       trace_name(trace, message.name)),
-                              .values = {span_ns(edge_span(message)), max64(message.bytes, 0)}};
+    struct panel_row row = {.critical = is_on_path(document, id),
+                            .own_name = label_printf("%lld → %lld  %.30s",
+                                                     (long long)trace->groups.at[message.from.group].number,
+                                                     (long long)trace->groups.at[message.to.group].number,
+                                                     trace_name(trace, message.name)),
+                            .values = {span_ns(edge_span(message)), max64(message.bytes, 0)}};
+    if (row.critical)
+        snprintf(row.subtitle, sizeof row.subtitle, "on the critical path, at %s",
+                 format_duration(message.from.time_ns).text);
+    return row;
 }
 
 static void summarise_messages(const struct document *document, const struct answer *answer, char *text,
                                size_t size) {
-    (void)document;
     if (!answer) return;
     const struct traffic *all = &answer->messages.all;
     if (!all->count)
@@ -144,6 +166,8 @@ static void summarise_messages(const struct document *document, const struct ans
     else
         snprintf(text, size, "%s message%s, %s, median delay %s", format_count(all->count).text,
                  plural(all->count), format_bytes(all->bytes).text, format_duration(all->median_ns).text);
+    if (all->count && document_explanation(document) && !document_explanation(document)->path_messages.count)
+        text_append(text, size, ". The critical path follows none of them.");
 }
 
 static void open_message(struct document *document, struct timeline *timeline, uint32_t id) {
@@ -162,11 +186,13 @@ static bool list_changes(const struct document *document, const struct answer *a
 static struct panel_row describe_change(const struct document *document, const struct answer *answer,
                                         uint32_t id) {
     const struct kind_change *kind = &answer->differences->comparison.kinds.at[id];
-    struct panel_row row = {
-        .name = kind->new.label,
-        .values = {kind_change_ns(kind)},
-        .colour = kind->new.stands_in ? 0 : palette_colour(document_palette(document), kind->new.name),
-        .is_change = true};
+    uint32_t own = document_kind_named(document, kind->new.name);
+    struct panel_row row = {.name = kind->new.label,
+                            .values = {kind_change_ns(kind)},
+                            .kind =
+                                1 + (own == NO_ID ? document_kind_named(document->other, kind->new.name) : own),
+                            .of_other = own == NO_ID,
+                            .is_change = true};
     if (kind->old.count && kind->new.count)
         snprintf(row.subtitle, sizeof row.subtitle, "%smean %s → %s", kind->moved ? "only moved" DOT : "",
                  format_duration(kind->old.total_ns / kind->old.count).text,
@@ -292,6 +318,7 @@ const struct tab TABS[TAB_COUNT] = {
                       .topic = TOPIC_VIEW,
                       .first_order = BY_FIRST_VALUE,
                       .needs_messages = true,
+                      .has_paragraphs = true,
                       .list = list_messages,
                       .describe = describe_message,
                       .summarise = summarise_messages,

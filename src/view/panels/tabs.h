@@ -19,9 +19,9 @@ struct panel_row {
     const char *name; /* NULL if it is `own_name` */
     struct label own_name;
     int64_t values[3]; /* negative where there is none, unless it is a change */
-    uint32_t kind;     /* 1 + the one whose colour it has; or 0, and then */
-    uint32_t colour;   /* this, or for 0 the theme's */
-    bool alerts, hidden, summary;
+    uint32_t kind;     /* 1 + the one whose colour it has; or 0 */
+    bool of_other;     /* that kind is the other run's */
+    bool critical, hidden, summary;
     bool is_change;        /* its first value has a sign */
     char subtitle[200];    /* a line under the row, */
     const char *paragraph; /* and more while it is chosen; or NULL */

@@ -2,75 +2,72 @@
 
 #include "model/facts/edges.h"
 
-void button_draw(const struct canvas *canvas, struct box *bar, enum align end, const char *label,
-                 enum action action, bool lit) {
-    struct draw_list *list = canvas->list;
-    int width = draw_measure(list, FONT_BODY, label) + PX(18);
-    if (width > bar->width) return;
-    struct box box = box_inset((end == ALIGN_LEFT ? box_cut_left : box_cut_right)(bar, width), PX(1), PX(3));
-    bool hovered = canvas_hotspot(canvas, box, action, 0);
-    if (hovered || lit)
-        draw_rect(list, box,
-                  lit ? colour_mix(canvas->theme->raised, canvas->theme->accent, 0.25F)
-                      : canvas->theme->raised);
-    draw_text(list, box, FONT_BODY, ALIGN_CENTRE, hovered || lit ? canvas->theme->text : canvas->theme->dim,
-              label);
+/* One without a label is a divider. */
+struct button {
+    const char *label;
+    enum action action;
+    bool lit, left_out;
+};
+
+enum { BUTTON_MARGIN_PX = 18, DIVIDER_PX = 13 };
+
+static int width_of(const struct draw_list *list, const struct button *button) {
+    return button->left_out ? 0
+           : button->label  ? draw_measure(list, FONT_BODY, button->label) + PX(BUTTON_MARGIN_PX)
+                            : PX(DIVIDER_PX);
 }
 
-static void draw_divider(const struct canvas *canvas, struct box *bar) {
+/* Where they do not fit, the last gives way to one that opens the list of all actions. */
+static void draw_buttons(const struct canvas *canvas, struct box bar, const struct button *buttons,
+                         size_t count) {
+    static const struct button MORE = {"More…", ACTION_HELP};
     struct draw_list *list = canvas->list;
-    struct box box = box_inset(box_cut_left(bar, PX(13)), PX(6), PX(7));
-    draw_rect(list, box, canvas->theme->rule);
-}
-
-static void draw_timeline_controls(const struct frame *frame, const struct canvas *canvas, struct box *bar) {
-    static const char *const COLOURS[COLOURINGS] = {"Colour: kind", "Colour: class", "Colour: duration"};
-    const struct document *document = frame->document;
-    const struct timeline *timeline = frame->timeline;
-    const struct trace *trace = document->shown;
-    bool nests = false, any_open = false;
-    vec_each (lane, &trace->lane_order)
-        nests |= trace->lanes.at[*lane].row_count > 1;
-    vec_each (group, &trace->group_order)
-        any_open |= !timeline_collapsed(timeline, *group);
-    button_draw(canvas, bar, ALIGN_LEFT, "Fit", ACTION_FIT, false);
-    button_draw(canvas, bar, ALIGN_LEFT, "Back", ACTION_BACK, false);
-    if (!document->profile)
-        button_draw(canvas, bar, ALIGN_LEFT, span_exists(document->range) ? "Clear range" : "Select range",
-                    ACTION_RANGE_TOOL, frame->selecting);
-    draw_divider(canvas, bar);
-    if (!document->profile) {
-        button_draw(canvas, bar, ALIGN_LEFT, "Critical path", ACTION_PATH, document->shows_path);
-        button_draw(canvas, bar, ALIGN_LEFT, "Heat map", ACTION_HEAT, timeline->heat);
+    int needed = 0;
+    for (size_t i = 0; i < count; i++)
+        needed += width_of(list, &buttons[i]);
+    if (needed > bar.width) button_draw(canvas, &bar, ALIGN_RIGHT, MORE.label, MORE.action, false);
+    for (const struct button *button = buttons; button < buttons + count && width_of(list, button) <= bar.width;
+         button++) {
+        if (button->left_out) continue;
+        if (button->label)
+            button_draw(canvas, &bar, ALIGN_LEFT, button->label, button->action, button->lit);
+        else
+            draw_rect(list, box_inset(box_cut_left(&bar, PX(DIVIDER_PX)), PX(6), PX(7)), canvas->theme->rule);
     }
-    if (message_count(trace))
-        button_draw(canvas, bar, ALIGN_LEFT, "Arrows", ACTION_ARROWS, !timeline->arrows_off);
-    button_draw(canvas, bar, ALIGN_LEFT, COLOURS[document->colouring], ACTION_COLOURING, false);
-    if (nests || trace->group_order.count > 1) draw_divider(canvas, bar);
-    if (nests)
-        button_draw(canvas, bar, ALIGN_LEFT, timeline->layout.any_cut ? "Unfold rows" : "Fold rows",
-                    ACTION_FOLD_ALL, false);
-    if (trace->group_order.count > 1)
-        button_draw(canvas, bar, ALIGN_LEFT, any_open ? "Collapse groups" : "Open groups", ACTION_COLLAPSE_ALL,
-                    false);
 }
 
 void toolbar_draw(const struct frame *frame, const struct canvas *canvas) {
+    static const char *const COLOURS[COLOURINGS] = {"Colour: kind", "Colour: class", "Colour: duration"};
     struct draw_list *list = canvas->list;
-    const struct calls *calls = frame->calls;
-    struct box bar = frame->toolbar;
-    draw_rect(list, bar, canvas->theme->panel);
-    if (canvas->purpose != FOR_WINDOW || !frame->document->shown) return;
-    bar = box_inset(bar, PX(6), 0);
-    button_draw(canvas, &bar, ALIGN_LEFT, frame->document->profile ? "Threads" : "Timeline", ACTION_TIMELINE,
-                !calls->open);
-    button_draw(canvas, &bar, ALIGN_LEFT, "Call tree", ACTION_TREE, calls->open && !calls->inverted);
-    button_draw(canvas, &bar, ALIGN_LEFT, "Inverted", ACTION_INVERTED_TREE, calls->open && calls->inverted);
-    if (!frame->document->profile)
-        button_draw(canvas, &bar, ALIGN_LEFT, "Details", ACTION_PANE, frame->pane_open);
-    draw_divider(canvas, &bar);
-    if (!calls->open)
-        draw_timeline_controls(frame, canvas, &bar);
-    else if (span_exists(frame->document->range))
-        button_draw(canvas, &bar, ALIGN_LEFT, "Clear range", ACTION_RANGE_TOOL, false);
+    const struct document *document = frame->document;
+    const struct timeline *timeline = frame->timeline;
+    const struct trace *trace = document->shown;
+    if (frame->toolbar.height) draw_rect(list, frame->toolbar, canvas->theme->panel);
+    if (!frame->toolbar.height || !trace) return;
+    bool tree = frame->calls->open, timeless = tree || document->profile, ranged = span_exists(document->range),
+         any_open = false;
+    vec_each (group, &trace->group_order)
+        any_open |= !timeline_collapsed(timeline, *group);
+    const struct button buttons[] = {
+        {document->profile ? "Threads" : "Timeline", ACTION_TIMELINE, !tree},
+        {"Call tree", ACTION_TREE, tree && !frame->calls->inverted},
+        {"Inverted", ACTION_INVERTED_TREE, tree && frame->calls->inverted},
+        {"Details", ACTION_PANE, frame->pane_open, document->profile},
+        {NULL},
+        {"Fit", ACTION_FIT, .left_out = tree},
+        {"Back", ACTION_BACK, .left_out = tree},
+        {ranged ? "Clear range" : "Select range", ACTION_RANGE_TOOL, frame->selecting, timeless && !ranged},
+        {"Note", ACTION_NOTE, frame->note, timeless},
+        {NULL, .left_out = tree},
+        {"Critical path", ACTION_PATH, document->shows_path, timeless},
+        {"Fold idle time", ACTION_FOLD_IDLE, timeline->folds_idle, timeless || timeline->other},
+        {"Heat map", ACTION_HEAT, timeline->heat, timeless},
+        {"Arrows", ACTION_ARROWS, !timeline->arrows_off, tree || !message_count(trace)},
+        {COLOURS[document->colouring], ACTION_COLOURING, .left_out = tree},
+        {timeline->layout.any_cut ? "Unfold rows" : "Fold rows", ACTION_FOLD_ALL,
+         .left_out = tree || !timeline->layout.any_nested},
+        {any_open ? "Collapse groups" : "Open groups", ACTION_COLLAPSE_ALL,
+         .left_out = tree || trace->group_order.count < 2},
+    };
+    draw_buttons(canvas, box_inset(frame->toolbar, PX(6), 0), buttons, COUNT_OF(buttons));
 }

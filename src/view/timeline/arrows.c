@@ -28,8 +28,7 @@ static double y_of(const struct timeline *timeline, const struct edge_end *end) 
 static struct arrow place_ends(const struct timeline *timeline, struct edge message, uint32_t index) {
     const struct layout *layout = &timeline->layout;
     struct span span = edge_span(message);
-    double x[] = {time_to_x(timeline->viewport.span, layout->chart, span.start_ns),
-                  time_to_x(timeline->viewport.span, layout->chart, span.end_ns)};
+    double x[] = {axis_x(&layout->axis, span.start_ns), axis_x(&layout->axis, span.end_ns)};
     double y[] = {y_of(timeline, &message.from), y_of(timeline, &message.to)};
     /* Ends far outside are brought near in double precision, before they become floats. */
     double slope = x[1] != x[0] ? (y[1] - y[0]) / (x[1] - x[0]) : 0;
@@ -164,7 +163,7 @@ void arrows_draw(const struct timeline *timeline, const struct canvas *canvas) {
                             : 0;
          count--;)
         if (edge_in_range(trace, &own[count].message, timeline->viewport.span))
-            draw_arrow(list, place_ends(timeline, own[count].message, 0), canvas->theme->warning);
+            draw_arrow(list, place_ends(timeline, own[count].message, 0), canvas->theme->text);
     if (timeline->document->selection.type != SELECTED_MESSAGE) return;
     struct edge message = message_at(trace, timeline->document->selection.message);
     if (!edge_in_range(trace, &message, timeline->viewport.span)) return;
@@ -175,6 +174,6 @@ void arrows_draw(const struct timeline *timeline, const struct canvas *canvas) {
                    (struct arrow){{chosen.from.x + by.x, chosen.from.y + by.y},
                                   {chosen.to.x + by.x, chosen.to.y + by.y},
                                   0},
-                   canvas->theme->warning);
+                   canvas->theme->text);
     }
 }

@@ -26,21 +26,31 @@ struct sampling {
     size_t wide_room;
 };
 
-static void sample(const struct sampling *sampling, const struct trace *trace, const struct strip *strip,
-                   struct cells *cells) {
-    const struct timeline *timeline = sampling->timeline;
+static void sample_piece(const struct timeline *timeline, const struct trace *trace, const struct strip *strip,
+                         struct span window, struct cells cells, struct cell *scratch) {
     bool of_threads = strip->count > 1 && (strip->type == STRIP_HEADER || strip->type == STRIP_ASIDE) &&
                       trace->groups.at[strip->group].capacity;
-    memset(cells->at, 0, (size_t)cells->count * sizeof *cells->at);
     for (size_t i = 0; i < strip->count; i++) {
         uint32_t id = timeline->layout.order.at[strip->first + i];
         const struct lane *lane = &trace->lanes.at[id];
-        struct span window = timeline->viewport.span;
         if (of_threads && lane->role != ROLE_THREAD) continue;
         if (strip->type != STRIP_ROW)
-            cells_add_folded(cells, trace, id, strip->row, window, cells->at + cells->count);
+            cells_add_folded(&cells, trace, id, strip->row, window, scratch);
         else if (strip->row < lane->row_count)
-            cells_add_row(cells, trace, id, strip->row, window);
+            cells_add_row(&cells, trace, id, strip->row, window);
+    }
+}
+
+static void sample(const struct sampling *sampling, const struct trace *trace, const struct strip *strip,
+                   const struct cells *cells) {
+    const struct axis *axis = &sampling->timeline->layout.axis;
+    memset(cells->at, 0, (size_t)cells->count * sizeof *cells->at);
+    for (const struct axis_piece *piece = axis->pieces; piece < axis->pieces + axis->count; piece++) {
+        struct cells part = *cells;
+        part.at += piece->left - strip->box.x;
+        part.count = piece->width;
+        if (!piece->folded)
+            sample_piece(sampling->timeline, trace, strip, piece->span, part, cells->at + cells->count);
     }
 }
 
@@ -99,10 +109,10 @@ static void shade_heat(const struct sampling *sampling, const struct strip *stri
     const struct heat *heat = sampling->heat;
     struct box box = strip->box;
     int64_t buckets = grid_count(heat->grid);
-    bool apart = (double)heat->grid.bucket_ns * box.width / (double)span_ns(timeline->viewport.span) >= 5;
+    bool apart = (double)heat->grid.bucket_ns / axis_ns_per_px(&timeline->layout.axis) >= 5;
     for (int x = 0; x < box.width; x++) {
-        int64_t from_ns = x_to_time(timeline->viewport.span, box, box.x + x),
-                to_ns = x_to_time(timeline->viewport.span, box, box.x + x + 1);
+        int64_t from_ns = axis_time(&timeline->layout.axis, box.x + x),
+                to_ns = axis_time(&timeline->layout.axis, box.x + x + 1);
         if (to_ns <= heat->grid.range.start_ns || from_ns >= heat->grid.range.end_ns) continue;
         int64_t first = max64(from_ns - heat->grid.range.start_ns, 0) / heat->grid.bucket_ns,
                 last = min64((to_ns - heat->grid.range.start_ns) / heat->grid.bucket_ns, buckets - 1);
@@ -188,7 +198,11 @@ static void draw_names(const struct sampling *sampling, size_t index) {
             (document_highlights(timeline->document) &&
              (colour | 0xFF000000) ==
                  colour_dimmed(canvas->theme, document_tint(timeline->document, canvas->theme, bar->kind)));
-        draw_name(list, box, FONT_SMALL, dimmed ? canvas->theme->faint : colour_of_ink(colour),
+        bool quiet = timeline->document->colouring == COLOUR_BY_KIND &&
+                     document_shade(timeline->document, bar->kind) != SHADE_FULL;
+        uint32_t ink =
+            quiet ? colour_mix(canvas->theme->dim, canvas->theme->text, 0.45F) : colour_of_ink(colour);
+        draw_name(list, box, FONT_SMALL, dimmed ? canvas->theme->faint : ink,
                   kind_label(timeline_trace(timeline), bar->kind));
     }
 }
@@ -205,11 +219,11 @@ static void draw_marks(const struct timeline *timeline, const struct canvas *can
         if (!mark_at(trace, strip->lane, i++, &mark)) continue;
         int64_t time_ns = mark.time_ns;
         if (time_ns > window.end_ns) break;
-        float x = (float)time_to_x(window, strip->box, time_ns);
+        float x = (float)axis_x(&timeline->layout.axis, time_ns);
         draw_triangle(list, (struct point){x - half, top}, (struct point){x + half, top},
                       (struct point){x, top + half * 1.5F}, colour);
         i = max_size(
-            i, mark_seek(trace, strip->lane, max64(x_to_time(window, strip->box, x + half), time_ns + 1)));
+            i, mark_seek(trace, strip->lane, max64(axis_time(&timeline->layout.axis, x + half), time_ns + 1)));
     }
 }
 

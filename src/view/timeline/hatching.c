@@ -23,9 +23,9 @@ static void hatch_band(const struct timeline *timeline, const struct canvas *can
     struct span window = timeline->viewport.span, hole;
     for (int64_t from_ns = window.start_ns;
          unrecorded_after(timeline_trace(timeline), group, from_ns, &hole) && hole.start_ns < window.end_ns;) {
-        struct box box = span_to_box(window, band, hole, 0);
+        struct box box = axis_box(&timeline->layout.axis, band, hole, 0);
         if (box.width > 1) hatch(canvas, box);
-        from_ns = max64(hole.end_ns, x_to_time(window, band, box_right(box)));
+        from_ns = max64(hole.end_ns, axis_time(&timeline->layout.axis, box_right(box)));
     }
 }
 

@@ -178,6 +178,7 @@ bool heights_choose(struct timeline *timeline, const struct draw_list *list, enu
         if (lane->row_count > deepest) deepest = lane->row_count;
     }
     *heights = (struct heights){.depth = 1};
+    timeline->layout.any_nested = deepest > 1;
     if (!arrange_lanes(timeline, (double)rows * PX(READABLE_PX) > fitting.room_px)) return false;
     fit_counters(&fitting);
     if (groups >= MANY_GROUPS && trace->lane_order.count >= 2 * groups &&

@@ -34,6 +34,7 @@ void layout_divide(struct timeline *timeline, struct box area, const struct draw
                           list->width / 4);
     layout->labels = box_cut_left(
         &layout->chart, timeline->names_width ? min_int(PX(timeline->names_width), area.width / 2) : fitting);
+    layout->axis = timeline_axis(timeline, timeline->viewport.span);
     struct box *bands[] = {&layout->overview, &layout->iterations, &layout->ruler, &layout->busy};
     for (size_t i = 0; i < COUNT_OF(bands); i++)
         box_cut_left(bands[i], layout->labels.width);

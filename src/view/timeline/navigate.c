@@ -164,6 +164,7 @@ bool select_releaser(struct timeline *timeline, struct selection *selection) {
 
 void show_cause(struct timeline *timeline, struct document *document, const struct cause *cause) {
     document->finding.span = cause->span;
+    document->finding.critical = true;
     document->finding.lanes.count = 0;
     document->selection.type = SELECTED_NOTHING;
     viewport_frame(&timeline->viewport, cause->span, 0.6);

@@ -7,7 +7,7 @@
 #include "view/timeline/layout.h"
 
 static struct box span_box(const struct timeline *timeline, struct box area, struct span span) {
-    return span_to_box(timeline->viewport.span, area, span, 8);
+    return axis_box(&timeline->layout.axis, area, span, 8);
 }
 
 static void draw_band(const struct timeline *timeline, const struct canvas *canvas, struct span span,
@@ -29,7 +29,8 @@ static void draw_finding(const struct timeline *timeline, const struct canvas *c
         if (!first) continue;
         struct box box = span_box(timeline, first->box, timeline->document->finding.span);
         if (last) box.height = box_bottom(last->box) - box.y;
-        draw_frame(list, box_inset(box, -1, -1), PX(2), canvas->theme->warning);
+        draw_frame(list, box_inset(box, -1, -1), PX(2),
+                   timeline->document->finding.critical ? canvas->theme->critical : canvas->theme->accent);
     }
 }
 
@@ -38,12 +39,48 @@ static void draw_note(const struct timeline *timeline, const struct canvas *canv
     struct draw_list *list = canvas->list;
     struct span seen = timeline->viewport.span;
     if (note->span.end_ns < seen.start_ns || note->span.start_ns > seen.end_ns) return;
-    struct box chart = timeline->layout.chart, line = span_to_box(seen, chart, note->span, 0);
+    struct box chart = timeline->layout.chart, line = axis_box(&timeline->layout.axis, chart, note->span, 0);
     int width = min_int(draw_measure(list, FONT_SMALL, note->text) + PX(12), min_int(PX(320), chart.width));
     struct box flag = {min_int(line.x, box_right(chart) - width), chart.y + PX(3), width, PX(18)};
     draw_rect(list, (struct box){line.x, chart.y, line.width, PX(3)}, canvas->theme->accent);
     draw_rect(list, flag, canvas->theme->raised);
     draw_text(list, box_inset(flag, PX(5), 0), FONT_SMALL, ALIGN_LEFT, canvas->theme->text, note->text);
+}
+
+/* `marked` has a zero for each column, and is left so. */
+static void draw_query_marks(const struct timeline *timeline, const struct canvas *canvas,
+                             const struct query_result *rows, const struct strip *strip, bool *marked) {
+    struct draw_list *list = canvas->list;
+    struct span seen = timeline->viewport.span, span;
+    struct box band = strip->box;
+    for (size_t i = 0; i < strip->count; i++)
+        for (int64_t from_ns = seen.start_ns;
+             query_result_span_after(rows, timeline->layout.order.at[strip->first + i], from_ns, &span) &&
+             span.start_ns <= seen.end_ns;) {
+            struct box box = axis_box(&timeline->layout.axis, band, span, 0);
+            memset(marked + (box.x - band.x), true, (size_t)box.width);
+            from_ns = max64(span.end_ns + 1, axis_time(&timeline->layout.axis, box_right(box) - 0.5));
+        }
+    band.height = min_int(band.height, PX(4));
+    for (int left = 0, right; left <= band.width; left = right + 1) {
+        for (right = left; right <= band.width && marked[right];)
+            marked[right++] = false;
+        struct box box = {band.x + left, band.y, max_int(right - left, PX(2)), band.height};
+        if (right > left)
+            draw_rect(list, (struct box){box.x - 1, box.y, box.width + 2, box.height + 1},
+                      canvas->theme->chart);
+        if (right > left) draw_rect(list, box, canvas->theme->text);
+    }
+}
+
+static void draw_query_rows(const struct timeline *timeline, const struct canvas *canvas) {
+    const struct query_result *result = document_query_result(timeline->document);
+    if (!result || !result->spans.count) return;
+    bool *marked = allocate((size_t)timeline->layout.chart.width + 1, sizeof *marked);
+    canvas->list->failed |= !marked;
+    vec_each (strip, &timeline->layout.strips)
+        if (marked && !strip->row) draw_query_marks(timeline, canvas, result, strip, marked);
+    free(marked);
 }
 
 /* Where the selection is drawn; of no height if it is out of view. */
@@ -69,11 +106,13 @@ static struct box selection_box(const struct timeline *timeline, const struct se
 
 void overlays_draw(const struct timeline *timeline, const struct canvas *canvas, const struct box *zoom_box) {
     struct draw_list *list = canvas->list;
+    draw_query_rows(timeline, canvas);
     if (span_exists(timeline->document->finding.span)) draw_finding(timeline, canvas);
     if (span_exists(timeline->document->range) && canvas->purpose != FOR_FIGURE)
         draw_band(timeline, canvas, timeline->document->range, canvas->theme->accent);
     struct box chosen = selection_box(timeline, &timeline->document->selection);
-    if (chosen.height && timeline->document->selection.type != SELECTED_MESSAGE)
+    if (chosen.height && timeline->document->selection.type != SELECTED_MESSAGE &&
+        canvas->purpose == FOR_WINDOW)
         draw_frame(list,
                    box_inset(chosen, chosen.width < PX(6) ? -PX(2) : 0, chosen.height < PX(6) ? -PX(2) : 0),
                    chosen.height < PX(16) ? PX(1) : PX(2), canvas->theme->text);
@@ -103,7 +142,7 @@ void tooltip_draw(const struct timeline *timeline, const struct canvas *canvas,
     struct box bar = selection_box(timeline, selection);
     if (!bar.height) return;
     struct details details;
-    selection_details(timeline->document, selection, &details);
+    selection_details(timeline->document, selection, timeline_resolution_ns(timeline), &details);
     int width = 0, height = 0, limit = min_int(PX(460), list->width - PX(40)), heights[DETAIL_LINES];
     for (size_t i = 0; i < details.count; i++)
         width = max_int(width, min_int(draw_measure(list, i ? FONT_BODY : FONT_BOLD, details.lines[i]), limit));

@@ -76,10 +76,9 @@ struct selection timeline_pick(const struct timeline *timeline, int x, int y) {
     const struct trace *trace = timeline_trace(timeline);
     if (!box_holds(layout->chart, x, y)) return (struct selection){.type = SELECTED_NOTHING};
     struct selection selection = {.type = SELECTED_MISS};
-    struct aim aim = {.time_ns = x_to_time(timeline->viewport.span, layout->chart, x + 0.5)};
-    aim.reach_ns =
-        x_to_time(timeline->viewport.span, layout->chart, x + 0.5 + REACH_PX * (double)layout->scale) -
-        aim.time_ns;
+    struct axis axis = timeline_axis(timeline, timeline->viewport.span);
+    struct aim aim = {axis_time(&axis, x + 0.5),
+                      (int64_t)fmin(REACH_PX * (double)layout->scale * axis_ns_per_px(&axis), 0x1p60)};
     const struct strip *strip = layout_strip_at(layout, y);
     if (strip && strip->type == STRIP_COUNTER) pick_sample(trace, strip->counter, aim.time_ns, &selection);
     if (strip && strip->count) {

@@ -1,9 +1,11 @@
 #include "view/timeline/route.h"
 
+#include <math.h>
+
 static bool list_legs(const struct timeline *timeline, const struct path *path, struct route *route) {
     struct box chart = timeline->layout.chart;
     for (int x = chart.x; x < box_right(chart); x++) {
-        int64_t time_ns = x_to_time(timeline->viewport.span, chart, x + 0.5);
+        int64_t time_ns = axis_time(&timeline->layout.axis, x + 0.5);
         if (!span_holds(path->graph->range, time_ns)) continue;
         const struct stretch *stretch = path_stretch_at(path, time_ns),
                              *last = route->legs.count ? vec_last(&route->legs).stretch : NULL;
@@ -60,6 +62,21 @@ static float y_of(const struct timeline *timeline, uint32_t lane) {
     return place.y - (place.row_px > 12 ? place.row_px / 2 - 2 : 0);
 }
 
+/* A click there goes to the stretch in the details. */
+static void offer_stretch(const struct timeline *timeline, const struct canvas *canvas, const struct leg *leg,
+                          struct box box) {
+    struct draw_list *list = canvas->list;
+    const struct path *path = document_path(timeline->document);
+    box = box_inset(box, 0, -PX(3));
+    if (!box_holds(timeline->layout.chart, box.x, box_middle(box))) return;
+    const struct stretch *stretch =
+        box_holds(box, canvas->pointer.x, canvas->pointer.y) && !leg->stretch->flight
+            ? path_stretch_at(path, axis_time(&timeline->layout.axis, canvas->pointer.x + 0.5))
+            : leg->stretch;
+    if (canvas_hotspot(canvas, box, ACTION_CLICK_PATH, (uint32_t)(stretch - path->stretches.at)))
+        draw_rect(list, box, colour_fade(canvas->theme->critical, 0x70));
+}
+
 /* A flight is a slope from its sender. Where it is cut by the edge of the chart, so is its line. */
 static void draw_flight(const struct timeline *timeline, const struct canvas *canvas, const struct leg *leg) {
     const struct stretch *stretch = leg->stretch;
@@ -67,15 +84,23 @@ static void draw_flight(const struct timeline *timeline, const struct canvas *ca
     struct point ends[2];
     for (size_t i = 0; i < 2; i++) {
         int x = i ? leg->right : leg->left;
-        int64_t time_ns = clamp64(x_to_time(timeline->viewport.span, timeline->layout.chart, x),
-                                  stretch->span.start_ns, stretch->span.end_ns);
+        int64_t time_ns =
+            clamp64(axis_time(&timeline->layout.axis, x), stretch->span.start_ns, stretch->span.end_ns);
         ends[i] =
             (struct point){(float)x, from + (to - from) * (float)((double)(time_ns - stretch->span.start_ns) /
                                                                   (double)span_ns(stretch->span))};
     }
+    enum { STEPS = 8 };
+    for (int step = 0; step < STEPS; step++) {
+        float near = ends[0].y + (ends[1].y - ends[0].y) * (float)step / STEPS,
+              far = near + (ends[1].y - ends[0].y) / STEPS;
+        offer_stretch(timeline, canvas, leg,
+                      (struct box){leg->left + (leg->right - leg->left) * step / STEPS, (int)fminf(near, far),
+                                   (leg->right - leg->left) / STEPS + 2, (int)fabsf(far - near)});
+    }
     for (int shift = -1; shift <= 0; shift++)
         draw_line(canvas->list, (struct point){ends[0].x, ends[0].y + (float)shift},
-                  (struct point){ends[1].x, ends[1].y + (float)shift}, canvas->theme->warning);
+                  (struct point){ends[1].x, ends[1].y + (float)shift}, canvas->theme->critical);
 }
 
 /* Where the path hops every few columns, lines between its legs would only hide them. */
@@ -92,17 +117,17 @@ void route_draw(const struct route *route, const struct timeline *timeline, cons
     vec_each (leg, &route->legs) {
         uint32_t lane = leg->stretch->lane, entry = leg->stretch->flight ? leg->stretch->exit->lane : lane;
         if (lanes[lane].hidden || lanes[entry].hidden) continue;
-        if (leg->stretch->flight)
+        struct box line = {leg->left, (int)y_of(timeline, lane) - PX(1), leg->right - leg->left, PX(3)};
+        if (leg->stretch->flight) {
             draw_flight(timeline, canvas, leg);
-        else
-            draw_rect(list,
-                      (struct box){leg->left, (int)y_of(timeline, lane) - PX(1), leg->right - leg->left, PX(3)},
-                      canvas->theme->warning);
-
+        } else {
+            draw_rect(list, line, canvas->theme->critical);
+            offer_stretch(timeline, canvas, leg, line);
+        }
         if (leg == route->legs.at || lanes[leg[-1].stretch->lane].hidden ||
             is_crowded(route, (size_t)(leg - route->legs.at), list))
             continue;
         int from = (int)y_of(timeline, leg[-1].stretch->lane), to = (int)y_of(timeline, entry);
-        draw_rect(list, (struct box){leg->left, min_int(from, to), 1, abs(to - from)}, canvas->theme->warning);
+        draw_rect(list, (struct box){leg->left, min_int(from, to), 1, abs(to - from)}, canvas->theme->critical);
     }
 }

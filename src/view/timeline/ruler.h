@@ -5,6 +5,8 @@
 #include "view/timeline/timeline.h"
 
 void ruler_draw(const struct timeline *timeline, const struct canvas *canvas);
+/* Over all that is drawn in them. */
+void ruler_draw_folds(const struct timeline *timeline, const struct canvas *canvas);
 void ruler_draw_ends(const struct timeline *timeline, const struct canvas *canvas);
 
 #endif

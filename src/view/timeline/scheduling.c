@@ -36,14 +36,13 @@ static void draw_states(const struct timeline *timeline, const struct canvas *ca
     const uint32_t colours[] = {[STATE_RUNNING] = colour_of_hue(0.36, 0.6, 0.45),
                                 [STATE_RUNNABLE] = colour_of_hue(0.02, 0.9, 0.58),
                                 [STATE_BLOCKED] = canvas->theme->faint};
-    struct span window = timeline->viewport.span;
     struct box box = strip->box;
     int height = mark_height(list, strip), left = box.x;
     enum state_type shown = STATE_UNKNOWN;
     for (int x = box.x; x <= box_right(box); x++) {
-        int64_t from_ns = x_to_time(window, box, x), to_ns = max64(x_to_time(window, box, x + 1), from_ns + 1);
-        enum state_type type =
-            x < box_right(box) ? main_state(trace, strip->lane, (struct span){from_ns, to_ns}) : STATE_UNKNOWN;
+        enum state_type type = x < box_right(box)
+                                   ? main_state(trace, strip->lane, axis_column(&timeline->layout.axis, x))
+                                   : STATE_UNKNOWN;
         if (type == shown) continue;
         if (shown != STATE_UNKNOWN) {
             draw_rect(list, (struct box){left, box.y, x - left, height + 1}, canvas->theme->chart);
@@ -65,9 +64,9 @@ static void draw_notches(const struct timeline *timeline, const struct canvas *c
         struct sample sample;
         if (!sample_at(trace, strip->lane, i++, &sample)) continue;
         if (sample.time_ns >= window.end_ns) break;
-        int x = (int)time_to_x(window, strip->box, sample.time_ns);
+        int x = (int)axis_x(&timeline->layout.axis, sample.time_ns);
         draw_rect(list, (struct box){x, box_bottom(strip->box) - height, PX(1), height}, canvas->theme->chart);
-        i = max_size(i, sample_seek(trace, strip->lane, x_to_time(window, strip->box, x + PX(4))));
+        i = max_size(i, sample_seek(trace, strip->lane, axis_time(&timeline->layout.axis, x + PX(4))));
     }
 }
 

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-enum { HEAT_CELL_PX = 10 };
+enum { HEAT_CELL_PX = 10, FOLD_PX = 16, MOST_COLUMNS = 1 << 15 /* with those that are folded away */ };
 
 void timeline_init(struct timeline *timeline, const struct document *document) {
     *timeline = (struct timeline){.document = document, .layout.scale = 1};
@@ -47,13 +47,18 @@ void timeline_scale_rows(struct timeline *timeline, double factor, int anchor_y)
     timeline->wanted_row_px = factor < 1 && all_fit ? fmax(row_px, fmin(layout->heights.row_px, 2)) : row_px;
 }
 
+struct axis timeline_axis(const struct timeline *timeline, struct span view) {
+    return axis_folded(view, timeline->layout.chart, &timeline->viewport.folds,
+                       (int)(FOLD_PX * timeline->layout.scale));
+}
+
 struct interest timeline_interest(const struct timeline *timeline) {
     const struct layout *layout = &timeline->layout;
     struct span all = trace_span(timeline_trace(timeline)), seen = span_clip(timeline->viewport.span, all);
     struct interest interest = {
         .seen = seen, .arrows = !timeline->arrows_off && !timeline->heat, .moving = timeline->moving};
     if (!span_ns(seen)) return interest;
-    int64_t column_ns = max64(span_ns(timeline->viewport.span) / max_int(layout->chart.width, 1), 1);
+    int64_t column_ns = max64((int64_t)axis_ns_per_px(&layout->axis), span_ns(seen) / MOST_COLUMNS + 1);
     if (layout->busy.height) interest.series = (struct grid){seen, column_ns};
     if (timeline->heat && !timeline->fixed_heat) {
         int64_t bucket_ns = round_step(product64(column_ns, (int64_t)(HEAT_CELL_PX * layout->scale)));
@@ -67,4 +72,12 @@ const struct heat *timeline_heat(const struct timeline *timeline) {
     const struct answer *answer = document_answer(timeline->document, TOPIC_VIEW);
     if (timeline->fixed_heat) return timeline->fixed_heat;
     return timeline->heat && answer && answer->heat.grid.bucket_ns ? &answer->heat : NULL;
+}
+
+int64_t timeline_resolution_ns(const struct timeline *timeline) {
+    int64_t step_ns = 1;
+    for (double column_ns = axis_ns_per_px(&timeline->layout.axis);
+         (double)step_ns * 10 <= column_ns && step_ns < INT64_MAX / 10;)
+        step_ns *= 10;
+    return step_ns;
 }

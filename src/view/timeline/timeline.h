@@ -5,6 +5,7 @@
 
 #include "view/common/canvas.h"
 #include "view/document/asking.h"
+#include "view/timeline/axis.h"
 #include "view/timeline/viewport.h"
 
 /* What a group sets aside in one band, until that is opened. */
@@ -57,13 +58,15 @@ struct lane_place_px {
 struct layout {
     struct box caption, overview, ruler, busy, labels, chart, iterations;
     float scale;
+    struct axis axis;
+    int64_t run_ns; /* without what is folded */
 
     id_vec order; /* the trace's lane_order, sorted within each group as the user wishes */
     VEC(struct group_parts) parts;
     VEC(struct strip) strips;
     VEC(struct lane_place_px) places;
     int pinned_px;
-    bool any_cut; /* some lane has rows folded away */
+    bool any_nested, any_cut; /* some lane has several rows; and some of them folded away */
     VEC(struct arrow) arrows;
     int64_t arrow_stride; /* one message in this many is drawn */
     struct heights heights;
@@ -89,6 +92,8 @@ static inline void wish_set(char_vec *wishes, size_t index, bool open) {
     if (vec_extend(wishes, index + 1)) wishes->at[index] = (char)(open ? OPENED : CLOSED);
 }
 
+enum { LEAST_NAMES_PX = 40 };
+
 struct timeline {
     const struct document *document;
 
@@ -102,7 +107,7 @@ struct timeline {
     bool moving;             /* frames may be approximate, and slow figures wait */
 
     int names_width; /* in design pixels, once the user has chosen it; or 0 */
-    bool heat, arrows_off;
+    bool heat, arrows_off, folds_idle;
     const struct heat *fixed_heat; /* a figure's own */
     enum lane_order lane_order;
     struct wishes wishes;
@@ -119,6 +124,9 @@ void timeline_reset(struct timeline *timeline, bool keep_place);
 /* Makes rows higher or lower, keeping what is at anchor_y in place. */
 void timeline_scale_rows(struct timeline *timeline, double factor, int anchor_y);
 
+/* That of such a view, in the last frame's chart. */
+struct axis timeline_axis(const struct timeline *timeline, struct span view);
+
 /* What it needs worked out, once it has been divided into its areas. */
 struct interest timeline_interest(const struct timeline *timeline);
 
@@ -128,6 +136,9 @@ const struct heat *timeline_heat(const struct timeline *timeline);
 static inline const struct trace *timeline_trace(const struct timeline *timeline) {
     return timeline->document->shown;
 }
+
+/* A power of ten: times that differ by less fall into one column. */
+int64_t timeline_resolution_ns(const struct timeline *timeline);
 
 static inline bool timeline_collapsed(const struct timeline *timeline, uint32_t group) {
     enum wish wish = wish_at(&timeline->wishes.groups, group);

@@ -4,11 +4,6 @@
 
 #include "view/figures/efficiency.h"
 
-static struct span column_at(struct span span, struct box box, int x) {
-    int64_t start_ns = x_to_time(span, box, box.x + x);
-    return (struct span){start_ns, max64(x_to_time(span, box, box.x + x + 1), start_ns + 1)};
-}
-
 static int gauge_px(double share, int height) {
     return share > 0 ? clamp_int((int)(fmin(share, 1) * height + 0.5), 1, min_int(height, TALLEST_CELL_PX)) : 0;
 }
@@ -23,22 +18,22 @@ static void draw_overview(const struct timeline *timeline, const struct canvas *
                           const struct answer *whole) {
     struct draw_list *list = canvas->list;
     struct box box = box_inset(timeline->layout.overview, 0, PX(4));
-    struct span all = {0, max64(timeline_trace(timeline)->extent_ns, 1)};
+    struct axis all = axis_linear((struct span){0, max64(timeline_trace(timeline)->extent_ns, 1)}, box);
     double capacity = (double)max64(trace_capacity(timeline_trace(timeline)), 1);
     draw_track_label(canvas, box, "whole run");
     draw_rect(list, box, canvas->theme->panel);
     uint32_t *texels = whole ? draw_cells(list, box) : NULL;
     for (int x = 0; texels && x < box.width; x++) {
         double layers[SERIES_LAYERS], threads = 0;
-        if (!series_mean(&whole->series, column_at(all, box, x), layers)) continue;
+        if (!series_mean(&whole->series, axis_column(&all, box.x + x), layers)) continue;
         for (size_t layer = 0; layer < SERIES_LAYERS; layer++)
             threads += layers[layer];
         texels[x] = texel_of(canvas->theme->neutral, gauge_px(threads / capacity, box.height - 2));
     }
     if (span_exists(timeline->document->range))
-        draw_rect(list, span_to_box(all, box, timeline->document->range, 0),
+        draw_rect(list, axis_box(&all, box, timeline->document->range, 0),
                   colour_fade(canvas->theme->accent, 0x50));
-    struct box window = span_to_box(all, box, timeline->viewport.span, 0);
+    struct box window = axis_box(&all, box, timeline->viewport.span, 0);
     draw_frame(list, box_inset(window, window.width < 3 ? -1 : 0, 0), PX(1), canvas->theme->text);
 }
 
@@ -59,7 +54,7 @@ static void draw_busy(const struct timeline *timeline, const struct canvas *canv
     int tallest[SERIES_LAYERS] = {0};
     for (int x = 0; x < box.width; x++) {
         double layers[SERIES_LAYERS], threads = 0;
-        struct span column = column_at(timeline->viewport.span, box, x);
+        struct span column = axis_column(&timeline->layout.axis, box.x + x);
         /* The last view's series serves until this one's is ready, unless it is of another trace than the whole
          * run's. */
         bool near_serves = near && (!whole || near->question.trace == whole->question.trace) &&
@@ -103,7 +98,7 @@ void tracks_draw_counter(const struct timeline *timeline, const struct theme *th
     double low = fmin(counter->low, 0), range = counter->high - low;
     uint32_t colour = colour_mix(theme->chart, colour_of_name(counter->name), 0.75F);
     for (int x = 0; x < strip->box.width; x++) {
-        struct span column = column_at(timeline->viewport.span, strip->box, x);
+        struct span column = axis_column(&timeline->layout.axis, strip->box.x + x);
         size_t first = counter_seek(trace, strip->counter, column.start_ns + 1),
                end = counter_seek(trace, strip->counter, column.end_ns);
         if (!end || column.start_ns > timeline_trace(timeline)->extent_ns) continue;
