@@ -14,8 +14,8 @@ void pairer_begin(struct pairer *pairer, int64_t time_ns, uint32_t kind, int64_t
 }
 
 void pairer_add(const struct pairer *pairer, struct pairer_span span) {
-    int64_t record[MAX_FIELDS] = {span.start_ns, span.end_ns - span.start_ns, span.kind, span.origin,
-                                  span.detail};
+    int64_t record[MAX_FIELDS] = {
+        span.start_ns, span.end_ns - span.start_ns, span.kind, span.origin, span.detail, span.line};
     enum { FIELDS = FIELD_EXTRA + 2 };
     if (!pairer->batch) builder_add(pairer->builder, pairer->lane, record);
     int64_t *room = pairer->batch && pairer->lane != NO_ID && span.kind != NO_ID

@@ -14,6 +14,7 @@ struct pairer_span {
     int64_t start_ns, end_ns, detail;
     uint32_t kind;
     int32_t origin;
+    uint32_t line; /* for a third column */
 };
 
 /* Zero it and set `builder` and `lane`. */

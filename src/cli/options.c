@@ -441,6 +441,8 @@ static bool check_change(struct options *options, struct error *error) {
     view->change = (struct change){options->fixes.count ? (size_t)options->fixes.at[0] : 0, 0,
                                    options->faster.count ? options->faster.at->factor : 0, options->cores};
     view->faster = options->faster.count ? options->faster.at->pattern : NULL;
+    if (view->folds_idle && (options->against || change_exists(view->change)))
+        return FAIL(error, "--fold-idle goes with neither --against nor a simulation");
     return !change_exists(view->change) || !(options->against || options->load.following) ||
            FAIL(error, "a simulation goes with neither --against nor --follow");
 }

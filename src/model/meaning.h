@@ -83,4 +83,9 @@ static inline bool part_is_collective(enum part part) {
 /* Whether a thread in it can do nothing but wait, for another thread or for a message. */
 bool meaning_blocks(struct meaning meaning);
 
+/* Whether it is the program's own work: no wrapper, library call, wait or overhead. */
+static inline bool is_own_function(struct meaning meaning) {
+    return meaning.class == CLASS_WORK && meaning.part != PART_WRAPPER && meaning.part != PART_SLEEP;
+}
+
 #endif

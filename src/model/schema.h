@@ -14,6 +14,7 @@ enum column_type {
     COLUMN_MEMBERS,  /* the members of a JSON object as a file gave them, for arguments.h; 0 for none */
     COLUMN_FLAG,     /* the label applies if it is above 0 */
     COLUMN_PRIVATE,  /* the reader's own business */
+    COLUMN_LINE,     /* of a call, in the innermost of the program's own functions around it; 0 if unknown */
 };
 
 struct column {
@@ -28,7 +29,8 @@ static inline bool column_is_text(enum column_type type) {
 /* Whether the value is one to show. */
 static inline bool column_applies(enum column_type type, int64_t value) {
     return type == COLUMN_NUMBER || (type == COLUMN_OPTIONAL && value >= 0) ||
-           ((column_is_text(type) || type == COLUMN_MEMBERS || type == COLUMN_FLAG) && value > 0);
+           ((column_is_text(type) || type == COLUMN_MEMBERS || type == COLUMN_FLAG || type == COLUMN_LINE) &&
+            value > 0);
 }
 
 struct schema {

@@ -66,8 +66,8 @@ void report_interval(struct report *report, const struct trace *trace, const str
                      const struct graph *graph, const atomic_bool *cancel);
 void report_hits(struct report *report, const struct trace *hits, const atomic_bool *cancel);
 void report_stretches(struct report *report, const struct path *path);
-/* A function's lines, with their shares of its samples. Its file is looked for under the input's folder. */
-void report_source(struct report *report, const struct trace *trace, struct span range, uint32_t kind,
+/* A function's lines, with their shares. Its file is looked for under the input's folder. */
+void report_source(struct report *report, const struct kind *function, const struct source_lines *lines,
                    const char *input);
 
 struct whatif {

@@ -1,4 +1,4 @@
-/* source.c - a function's source lines beside their samples. */
+/* source.c - a function's source lines beside their shares of a cause. */
 #include <fcntl.h>
 #include <fts.h>
 #include <limits.h>
@@ -79,38 +79,32 @@ static bool read_line(FILE *file, char text[LINE_BYTES]) {
     return size || next != EOF;
 }
 
-static int compare_lines(const void *a, const void *b) {
-    return compare64(((const struct line_count *)a)->line, ((const struct line_count *)b)->line);
-}
-
-void report_source(struct report *report, const struct trace *trace, struct span range, uint32_t kind,
+void report_source(struct report *report, const struct kind *function, const struct source_lines *lines,
                    const char *input) {
-    const struct kind *function = &trace->kinds.at[kind];
+    static const char *const HEADINGS[] = {[LINES_OF_SAMPLES] = "of its samples",
+                                           [LINES_OF_WAITS] = "of its waiting",
+                                           [LINES_UNDER_LOCK] = "of its time under the lock"};
     if (!function->file || !function->line) return;
-    line_count_vec counts = {0};
-    report->failed |= !function_count_lines(trace, range, kind, &counts);
-    vec_sort(&counts, compare_lines);
-    int64_t samples = 0, first = function->line, last = first + LINES_WITHOUT_SAMPLES;
-    vec_each (count, &counts)
-        samples += count->samples;
-    if (counts.count)
-        first = min64(first, counts.at->line), last = (int64_t)vec_last(&counts).line + LINES_AROUND;
+    const struct line_time *times = lines->times.at;
+    size_t count = lines->times.count;
+    int64_t total_ns = 0, first = function->line, last = first + LINES_WITHOUT_SAMPLES;
+    for (size_t i = 0; i < count; i++)
+        total_ns = sum64(total_ns, times[i].ns);
+    if (count) first = min64(first, times->line), last = times[count - 1].line + LINES_AROUND;
     FILE *file = open_source(report, function->file, input);
     const struct field fields[] = {{"line", "line"},
                                    {"text", file ? path_name(function->file) : NULL},
-                                   {"share", samples ? "of its samples" : NULL}};
+                                   {"share", count ? HEADINGS[lines->basis] : NULL}};
     REPORT_TABLE(report, "rows", "", fields);
     char text[LINE_BYTES] = "";
     size_t next = 0;
     for (int64_t line = 1;
-         file ? line <= last && read_line(file, text) : next < counts.count && (line = counts.at[next].line);
-         line++) {
-        int64_t own = next < counts.count && counts.at[next].line == line ? counts.at[next++].samples : 0;
+         file ? line <= last && read_line(file, text) : next < count && (line = times[next].line); line++) {
+        int64_t own_ns = next < count && times[next].line == line ? times[next++].ns : 0;
         if (line >= first)
             REPORT_ROW(report, v_number(line), v_text(text),
-                       v_only_if(own, v_percent((double)own / (double)max64(samples, 1), 1)));
+                       v_only_if(own_ns, v_percent((double)own_ns / (double)max64(total_ns, 1), 1)));
     }
     report_table_end(report);
     if (file) fclose(file);
-    vec_free(&counts);
 }

@@ -182,7 +182,7 @@ static void show_simulated(struct view *view) {
     viewport_frame(
         &view->timeline.viewport,
         (struct span){range.start_ns, max64(range.end_ns, range.start_ns + answer->forecast.trace->extent_ns)},
-        0.005);
+        0.01);
 }
 
 /* What was last highlighted in one run is highlighted in the other too. */
@@ -206,8 +206,7 @@ static void update_run(struct view *view, struct document *document, struct time
     if (document->profile)
         document_ask_whole(document, false); /* whether it has iterations decides the layout */
     if (document->source)
-        viewport_set_folds(&timeline->viewport,
-                           document_ask_idle(document, timeline->folds_idle && !timeline->other));
+        viewport_set_folds(&timeline->viewport, document_ask_idle(document, timeline->folds_idle));
     layout_divide(timeline, area, list, view->purpose);
     if (!document->source) return;
     about_check_unchanged(&document->source->about);
@@ -251,6 +250,8 @@ static void update_documents(struct view *view) {
     if (view->against.source) document_ask_filters(&view->against);
     if (controls->document->source) controls_resume(controls);
     if (view->document.other) {
+        if (view->timeline.folds_idle) error_set(&controls->notice, "Idle time is unfolded beside another run");
+        view->timeline.folds_idle = false;
         view->against_timeline.moving = view->timeline.moving;
         pair_follow(controls->timeline);
         controls->document->other->shows_path = controls->document->shows_path;
@@ -391,10 +392,11 @@ static void draw(const struct view *view, const struct frame *frame, const struc
     toolbar_draw(frame, canvas);
     panel_draw(&view->panel, canvas, leader->viewport.span);
     pane_draw(&view->pane, canvas);
+    int bottom_y = view->pane.area.height ? view->pane.area.y : frame->status.y;
     if (view->hovered_in && !dragging)
-        tooltip_draw(view->hovered_in, canvas, &view->hovered, frame->status.y);
+        tooltip_draw(view->hovered_in, canvas, &view->hovered, bottom_y);
     else if (timeline_trace(leader) && !dragging && !tree)
-        tooltip_draw(leader, canvas, &leader->document->selection, frame->status.y);
+        tooltip_draw(leader, canvas, &leader->document->selection, bottom_y);
     sheet_draw(&view->sheet, leader->document, canvas);
 }
 

@@ -23,9 +23,10 @@ static int compare_entries(const void *a, const void *b) {
 }
 
 /* Returns an errno, or 0. */
-static int list_folder(const char *typed, char_vec *entries) {
+static int list_folder(const char *typed, char place[PATH_MAX], char_vec *entries) {
     char path[PATH_MAX];
     expand_home(path, *typed ? typed : ".");
+    if (!realpath(path, place)) *place = '\0';
     DIR *folder = opendir(path);
     if (!folder) return errno;
     struct dict texts = {0};
@@ -85,7 +86,7 @@ static void browse(void *context) {
                 vec_append(&browsing->recent, whole, strlen(whole) + 1);
     if (browsing->recent_path) read_recent(browsing, adds ? whole : "");
     if (browsing->recent_path && adds) write_recent(browsing);
-    if (browsing->lists) browsing->fault = list_folder(browsing->folder, &browsing->entries);
+    if (browsing->lists) browsing->fault = list_folder(browsing->folder, browsing->place, &browsing->entries);
 }
 
 static void swap_texts(char_vec *one, char_vec *other) {
@@ -102,6 +103,7 @@ bool browsing_poll(struct browsing *browsing, struct view *view, int wait_ms) {
         swap_texts(&chooser->entries, &browsing->entries);
         swap_texts(&chooser->recent, &browsing->recent);
         chooser->fault = browsing->fault;
+        snprintf(chooser->place, sizeof chooser->place, "%s", browsing->place);
         chooser->listed = true;
         chooser->rows.count = 0;
     }

@@ -13,7 +13,7 @@ struct browsing {
     char opened[PATH_MAX]; /* is to be added to the list; or empty */
 
     struct job job; /* these are the job's while it runs */
-    char adding[PATH_MAX], folder[TEXT_BOX_BYTES];
+    char adding[PATH_MAX], folder[TEXT_BOX_BYTES], place[PATH_MAX];
     bool lists;
     char_vec entries, recent;
     int fault;

@@ -158,6 +158,7 @@ bool viewer_write_command(const struct viewer *viewer, bool renders, char comman
     add_filter(command, &view->document, false);
     add_looks(command, view, remark);
     add_change(command, &view->document, remark);
+    leave_out(remark, renders && view->document.notes.count, "the notes");
     if (!renders && view->theme == &LIGHT_THEME) add_option(command, "--theme", "light");
     if (renders) {
         add_option(command, "--size",

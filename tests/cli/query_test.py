@@ -88,6 +88,9 @@ class Queries(Case):
         path = self.chrome(spans)
         self.assertEqual(dict(self.values(path, "SELECT kind, self_ns FROM intervals")), {kind["name"]: kind["self_ns"] for kind in self.json("stats", path)["kinds"]})
 
+    def test_swifts_lanes_have_their_ranks(self):
+        self.assertEqual(list(map(tuple, self.values(DATA / "swift/blast-2ranks", "SELECT DISTINCT rank FROM lanes"))), [(0,), (1,)])
+
     def test_the_path_and_the_args_are_those_of_the_commands(self):
         self.assertEqual(self.rows(UNEVEN, "SELECT * FROM path"), self.json("path", UNEVEN)["segments"])
         listed = Counter(json.dumps(row["args"]) for row in self.json("list", TORCH, "--args")["intervals"])

@@ -69,6 +69,14 @@ class Recording(Case):
             for function in "hold_lock", "fill", "inlined":
                 self.assertGreater(self.json("whatif", "run.lanes", "--faster", f"{function}=100")["gain_ns"], 10e6, (function, way))
 
+    def test_a_sleep_under_a_lock_has_its_own_line_and_names_the_lock(self):
+        self.record(self.build("audit"))
+        causes = {cause["type"]: cause for cause in self.json("explain", "run.lanes")["causes"]}
+        for sort, words in ("sleep", "under a lock"), ("lock", "(journal)"):
+            self.assertEqual((causes[sort]["kind"], causes[sort]["line"]), ("clerk", line_of(PROGRAMS / "audit.c", "usleep")))
+            self.assertIn(words, causes[sort]["text"])
+        self.assertGreater(causes["lock"]["gain_ns"], causes["sleep"]["gain_ns"] / 2)
+
     def test_children_are_followed_however_they_start(self):
         program = self.build("guest")
         for way in WITH, WITHOUT:

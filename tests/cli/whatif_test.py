@@ -50,6 +50,14 @@ class Whatif(Case):
         self.call("export", "fixed.lanes", "-o", "fixed.json")
         self.assertIn("SIMULATED", str(self.json("stats", "fixed.json")))
 
+    def test_where_all_work_is_evened_out_no_kind_grows(self):
+        path = self.threads(*[[(f"k{i}", i * each, (i + 1) * each) for i in range(80)] + [("pthread_barrier_wait", 80 * each, 241)] for each in (3, 1)])
+        self.assertAlmostEqual(self.json("whatif", path, "--fix", 1, "-o", "fixed.lanes")["gain_ns"] / MS, 80, 2)
+        before, after = ({kind["name"]: kind["total_ns"] for kind in self.json("stats", run)["kinds"] if "wait" not in kind["name"]} for run in (path, "fixed.lanes"))
+        self.assertAlmostEqual(sum(after.values()) / MS, 320, 2)
+        self.assertGreater(after.pop("(work taken over)"), 0)
+        self.assertEqual([name for name in after if after[name] > before[name]], [])
+
     def test_threads_share_the_cores(self):
         path = self.threads([("a", 0, 90)], [("a", 0, 30)], [("a", 0, 30)])
         self.assertEqual([self.json("whatif", path, "--cores", n)["predicted_ns"] / MS for n in (1, 2, 3, 64)], [150, 105, 90, 90])

@@ -137,7 +137,7 @@ TEST(a_query_is_edited_run_marked_framed_and_recalled) {
     type(":");
     press(KEY_UP);
     assert_non_null(strstr(view.pane.query.text, "'middl'"));
-    press(KEY_CTRL | 'u');
+    press(KEY_CTRL | 'a');
     type("SELECT nothing_such FROM marks\n");
     assert_true(shows("no such column") && shows("marks has lane"));
     press(KEY_ESCAPE);

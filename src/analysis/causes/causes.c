@@ -19,10 +19,10 @@ struct examining {
     atomic_bool failed;
 };
 
-static struct subject subject_of(const struct graph *graph, uint32_t id) {
+static struct subject subject_of(const struct graph *graph, uint32_t id, const struct source_lines *lines) {
     const struct kind *kind = &graph->trace->kinds.at[id];
     return (struct subject){kind->name, kind_is_unnamed(kind) ? kind->module : kind_label(graph->trace, id),
-                            kind->file, function_line(graph, id)};
+                            kind->file, source_lines_heaviest(lines, kind)};
 }
 
 static int64_t least_gain_ns(const struct diagnosis *diagnosis) {
@@ -87,7 +87,8 @@ static int compare_lane_times(const void *a, const void *b) {
     return first->ns != second->ns ? compare64(second->ns, first->ns) : compare64(first->lane, second->lane);
 }
 
-/* Those that hold more than a small share of what the first does. */
+/* Those that hold more than a small share of what the first does. Of uneven work, the one with the most comes
+ * first. */
 static bool list_lanes(struct cause *cause, struct candidate *candidate) {
     struct lane_time *lanes = candidate->lanes.at;
     bool ok = sort_pairs(lanes, candidate->lanes.count);
@@ -98,22 +99,33 @@ static bool list_lanes(struct cause *cause, struct candidate *candidate) {
         else
             lanes[count++] = lanes[i];
     qsort(lanes, count, sizeof *lanes, compare_lane_times);
+    uint32_t fullest = candidate->type == CAUSE_IMBALANCE && candidate_is_uneven(candidate)
+                           ? candidate->distribution.most_lane
+                           : NO_ID;
+    ok = ok && (fullest == NO_ID || vec_push(&cause->lanes, fullest));
     for (size_t i = 0;
          ok && i < min_size(count, MOST_LANES) && lanes[i].ns >= part_of_ns(lanes->ns, 1 - MOST_SHARE); i++)
-        ok = vec_push(&cause->lanes, (uint32_t)lanes[i].lane);
+        ok = lanes[i].lane == fullest || vec_push(&cause->lanes, (uint32_t)lanes[i].lane);
     return ok;
 }
 
 /* Launching goes by the annotation around most of it, or else by the call. */
-static struct subject find_subject(const struct graph *graph, const struct candidate *candidate) {
+static bool find_subject(struct cause *cause, const struct diagnosis *diagnosis,
+                         const struct candidate *candidate) {
+    const struct graph *graph = diagnosis->graph;
     uint32_t kind = candidate->fix.type == FIX_GAPS || candidate->fix.kind == NO_ID ? candidate->example
                                                                                     : candidate->fix.kind;
-    if (candidate->fix.type == FIX_DELIVER)
-        return (struct subject){trace_name(graph->trace, kind), trace_name(graph->trace, kind)};
+    if (candidate->fix.type == FIX_DELIVER) {
+        cause->subject = (struct subject){trace_name(graph->trace, kind), trace_name(graph->trace, kind)};
+        return true;
+    }
     if (candidate->fix.type == FIX_GAPS && candidate->annotation != NO_ID &&
         candidate->annotation_ns > part_of_ns(candidate->path_ns, 1 - MOST_SHARE))
         kind = candidate->annotation;
-    return kind == NO_ID ? (struct subject){NULL} : subject_of(graph, kind);
+    if ((cause->kind = kind) == NO_ID) return true;
+    bool ok = source_lines_find(&cause->lines, graph, &diagnosis->functions, candidate->fix.type, kind);
+    cause->subject = subject_of(graph, kind, &cause->lines);
+    return ok;
 }
 
 static bool add_cause(struct diagnosis *diagnosis, struct candidate *candidate) {
@@ -124,9 +136,9 @@ static bool add_cause(struct diagnosis *diagnosis, struct candidate *candidate) 
     struct cause *cause = &vec_last(&diagnosis->causes);
     *cause = (struct cause){
         candidate->type,
-        find_subject(diagnosis->graph, candidate),
-        candidate->fix,
-        candidate->gain,
+        .kind = NO_ID,
+        .fix = candidate->fix,
+        .gain = candidate->gain,
         .path_ns = candidate->path_ns,
         .lost_ns = product64(candidate->type == CAUSE_START_UP ? candidate->path_ns : candidate->gain.ns,
                              trace_capacity(diagnosis->graph->trace)),
@@ -138,7 +150,7 @@ static bool add_cause(struct diagnosis *diagnosis, struct candidate *candidate) 
                                             candidate->fix.kind, &(int64_t){0})
                           : (struct span){0};
     if (2 * span_ns(one) >= candidate->longest_ns) cause->span = span_clip(one, cause->span);
-    if (!list_lanes(cause, candidate)) return false;
+    if (!find_subject(cause, diagnosis, candidate) || !list_lanes(cause, candidate)) return false;
     cause_tell(cause, candidate, diagnosis);
     return true;
 }
@@ -196,8 +208,12 @@ static void simulate_hot_spot(void *context, size_t index, unsigned worker) {
     bool ok = edit_start(&edit, graph);
     for (uint32_t id = 0; ok && id < graph->contexts.count; id++)
         if (graph_owner(graph, id) == spot->kind) edit.contexts[id].faster = 0.5;
-    if (!ok || !predict_gain(&examining->predictor, &edit, &gain)) examining->failed = true;
-    *spot = (struct hot_spot){subject_of(graph, spot->kind), spot->kind, gain.ns};
+    struct source_lines lines;
+    if (!source_lines_find(&lines, graph, &examining->diagnosis->functions, FIX_NONE, spot->kind) || !ok ||
+        !predict_gain(&examining->predictor, &edit, &gain))
+        examining->failed = true;
+    *spot = (struct hot_spot){subject_of(graph, spot->kind, &lines), spot->kind, gain.ns};
+    vec_free(&lines.times);
     edit_free(&edit);
 }
 
@@ -294,8 +310,10 @@ bool diagnosis_compute(struct diagnosis *diagnosis, const struct trace *trace, c
 }
 
 void diagnosis_free(struct diagnosis *diagnosis) {
-    vec_each (cause, &diagnosis->causes)
+    vec_each (cause, &diagnosis->causes) {
         vec_free(&cause->lanes);
+        vec_free(&cause->lines.times);
+    }
     vec_free(&diagnosis->causes);
     vec_free(&diagnosis->hot_spots);
     vec_free(&diagnosis->shares);

@@ -4,7 +4,7 @@
 #define LANEVIEW_ANALYSIS_CAUSES_CAUSES_H
 
 #include "analysis/causes/findings.h"
-#include "analysis/causes/fixes.h"
+#include "analysis/causes/source_lines.h"
 #include "analysis/simulation/prediction.h"
 
 enum cause_type {
@@ -36,6 +36,8 @@ struct subject {
 struct cause {
     enum cause_type type;
     struct subject subject;
+    uint32_t kind; /* of the subject; or NO_ID */
+    struct source_lines lines;
     struct fix fix;
     struct gain gain;
     id_vec lanes; /* where the path meets it, the culprit first */

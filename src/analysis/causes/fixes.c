@@ -15,11 +15,22 @@ uint32_t sync_culprit(const struct graph *graph, uint32_t context) {
     return operator== NO_ID ? graph->contexts.at[context].kind : operator;
 }
 
+/* A pool deals its work among its own threads, so that work is not evened out with that of others. */
+static void leave_out_pools(const struct graph *graph, bool *chosen) {
+    bool others = false;
+    vec_each (lane, &graph->lanes)
+        others |= lane->pool == NO_ID && lane->member;
+    for (uint32_t id = 0; others && id < graph->lanes.count; id++)
+        for (size_t i = 0; graph->lanes.at[id].pool != NO_ID && i < graph->lanes.at[id].portions.count; i++)
+            chosen[graph->lanes.at[id].portions.at[i].context] = false;
+}
+
 bool *contexts_named(const struct functions *functions, const struct graph *graph, uint32_t kind) {
     bool *chosen = allocate(graph->contexts.count, sizeof *chosen);
     for (uint32_t id = 1; chosen && id < graph->contexts.count; id++)
         chosen[id] = kind == NO_ID ? kind_meaning(graph->trace, functions->names[id]).class == CLASS_WORK
                                    : functions->names[id] == kind;
+    if (chosen && kind == NO_ID) leave_out_pools(graph, chosen);
     return chosen;
 }
 
@@ -63,16 +74,12 @@ static bool unlock(const struct fix *fix, const struct functions *functions, boo
 bool fix_apply(const struct fix *fix, const struct functions *functions, struct edit *edit) {
     const struct graph *graph = edit->graph;
     bool *named = contexts_named(functions, graph, fix->kind), ok = named;
-    uint32_t shown = fix->kind;
-    for (uint32_t kind = 0; ok && fix->kind == NO_ID && kind < graph->trace->kinds.count; kind++)
-        if (kind_meaning(graph->trace, kind).class == CLASS_WORK &&
-            (shown == NO_ID || functions->times[kind].path_ns > functions->times[shown].path_ns))
-            shown = kind;
     for (uint32_t id = 1; ok && id < graph->contexts.count; id++)
         edit_context(fix, graph, id, named[id], &edit->contexts[id]);
     if (ok && fix->type == FIX_UNLOCK) ok = unlock(fix, functions, named, edit);
     if (ok && fix->type <= FIX_EVEN_AMONG_ALL)
-        ok = edit_even_out(edit, named, fix->type == FIX_EVEN_KERNELS, fix->type == FIX_EVEN_AMONG_ALL, shown);
+        ok = edit_even_out(edit, named, fix->type == FIX_EVEN_KERNELS, fix->type == FIX_EVEN_AMONG_ALL,
+                           fix->kind);
     if (ok && fix->type == FIX_DELIVER) ok = edit_deliver(edit, fix->kind);
     if (fix->type == FIX_GAPS) edit->drops[fix->kind] = true;
     if (fix->type == FIX_GAPS && fix->kind == GAP_OF_THREAD) edit->contexts[0].work = 0;

@@ -1,7 +1,6 @@
 #include "analysis/causes/functions.h"
 
 #include "analysis/graph/activity.h"
-#include "model/facts/samples.h"
 
 enum { NEAREST_CALLERS = 64 }; /* that are searched for recursion */
 
@@ -157,28 +156,41 @@ static uint32_t *name_under_locks(const struct functions *functions, const struc
     return names;
 }
 
+struct holding {
+    struct dict ids;
+    int64_vec held_ns; /* for each lock and function */
+    int64_t *most_ns;  /* for each lock */
+};
+
+static bool add_held_time(struct holding *holding, uint32_t *holders, uint32_t lock, uint32_t function,
+                          int64_t length_ns) {
+    uint32_t key[] = {lock, function};
+    int64_t *sum_ns = dict_value(&holding->ids, &holding->held_ns, key, sizeof key);
+    if (sum_ns && (*sum_ns += length_ns) > holding->most_ns[lock])
+        holding->most_ns[lock] = *sum_ns, holders[lock] = function;
+    return sum_ns;
+}
+
 static bool find_holders(struct functions *functions, const struct graph *graph) {
-    struct dict ids = {0};
-    int64_vec held_ns = {0};
-    int64_t *most_ns = allocate(graph->semaphores.count, sizeof *most_ns);
+    struct holding holding = {.most_ns = allocate(graph->semaphores.count, sizeof *holding.most_ns)};
     uint32_t *names = name_under_locks(functions, graph);
-    bool ok = most_ns && names && (functions->holders = allocate(graph->semaphores.count, sizeof(uint32_t)));
+    bool ok =
+        holding.most_ns && names && (functions->holders = allocate(graph->semaphores.count, sizeof(uint32_t)));
     for (size_t lock = 0; ok && lock < graph->semaphores.count; lock++)
         functions->holders[lock] = NO_ID;
     vec_each (node, &graph->nodes) {
-        if (!ok || node->waits || node->semaphore == NO_ID) continue;
-        each_portion(portion, graph, node) {
-            uint32_t key[] = {node->semaphore, names[portion->context]};
-            int64_t *sum_ns = ok ? dict_value(&ids, &held_ns, key, sizeof key) : NULL;
-            if (!(ok = sum_ns) || !portion->context || (*sum_ns += portion->ns) <= most_ns[key[0]]) continue;
-            most_ns[key[0]] = *sum_ns;
-            functions->holders[key[0]] = key[1];
-        }
+        if (!ok || node->held == NO_ID) continue;
+        uint32_t around = node->waits ? context_around(graph, node->context) : 0;
+        if (around)
+            ok = add_held_time(&holding, functions->holders, node->held, names[around],
+                               span_ns(node_span(node)));
+        each_portion(portion, graph, node) if (ok && portion->context) ok =
+            add_held_time(&holding, functions->holders, node->held, names[portion->context], portion->ns);
     }
-    free(most_ns);
+    free(holding.most_ns);
     free(names);
-    vec_free(&held_ns);
-    dict_free(&ids);
+    vec_free(&holding.held_ns);
+    dict_free(&holding.ids);
     return ok;
 }
 
@@ -218,36 +230,4 @@ void functions_free(struct functions *functions) {
     free(functions->times);
     free(functions->holders);
     *functions = (struct functions){NULL};
-}
-
-static uint32_t line_in_stack(const struct trace *trace, uint32_t stack, uint32_t kind) {
-    for (struct stack_frame frame; stack != NO_ID && stack_frame_at(trace, stack, &frame); stack = frame.caller)
-        if (frame.kind == kind) return frame.line;
-    return 0;
-}
-
-bool function_count_lines(const struct trace *trace, struct span range, uint32_t kind, line_count_vec *counts) {
-    struct dict lines = {0};
-    bool ok = true;
-    for (uint32_t lane = 0; ok && lane < trace->lanes.count; lane++)
-        for (size_t i = sample_seek(trace, lane, range.start_ns), end = sample_seek(trace, lane, range.end_ns);
-             ok && i < end; i++) {
-            struct sample sample;
-            uint32_t line = sample_at(trace, lane, i, &sample) ? line_in_stack(trace, sample.stack, kind) : 0;
-            struct line_count *count = line ? dict_value(&lines, counts, &line, sizeof line) : NULL;
-            if (count) *count = (struct line_count){line, count->samples + 1};
-            ok = count || !line;
-        }
-    dict_free(&lines);
-    return ok;
-}
-
-uint32_t function_line(const struct graph *graph, uint32_t kind) {
-    struct line_count best = {graph->trace->kinds.at[kind].line};
-    line_count_vec counts = {0};
-    if (best.line && function_count_lines(graph->trace, graph->range, kind, &counts))
-        vec_each (count, &counts)
-            if (count->samples > best.samples) best = *count;
-    vec_free(&counts);
-    return best.line;
 }

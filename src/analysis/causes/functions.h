@@ -17,7 +17,7 @@ struct function_times {
 struct functions {
     uint32_t *names;              /* for each context */
     struct function_times *times; /* for each kind */
-    uint32_t *holders; /* for each lock, the function that runs longest while others wait for it; or NO_ID */
+    uint32_t *holders; /* for each lock, the function that has it longest while others wait for it; or NO_ID */
     int64_t threads;   /* that can work at once */
 };
 
@@ -31,16 +31,5 @@ uint32_t context_around(const struct graph *graph, uint32_t context);
 uint32_t function_around(const struct graph *graph, uint32_t context);
 /* The outermost or the innermost kind with that part; or NO_ID. */
 uint32_t context_find(const struct graph *graph, uint32_t context, enum part part, bool outermost);
-
-struct line_count {
-    uint32_t line;
-    int64_t samples;
-};
-typedef VEC(struct line_count) line_count_vec;
-
-/* The lines of the function at which samples in the range found it, in no order. False when out of memory. */
-bool function_count_lines(const struct trace *trace, struct span range, uint32_t kind, line_count_vec *counts);
-/* The line of the function at which most of its samples in the range are; or else its first; or 0. */
-uint32_t function_line(const struct graph *graph, uint32_t kind);
 
 #endif

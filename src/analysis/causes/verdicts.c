@@ -25,6 +25,7 @@ static const char *place_of(const struct graph *graph, uint32_t id) {
     size_t members = 0;
     for (size_t i = group->first; i < group->first + group->count; i++)
         members += trace->lane_order.at[i] == id || graph->lanes.at[trace->lane_order.at[i]].member;
+    if (trace->lanes.at[id].role != ROLE_THREAD) return group->name;
     return group->process && members == 1 && trace->group_order.count > 1 && !graph->has_devices
                ? group->name
                : trace->lanes.at[id].title;
@@ -199,21 +200,42 @@ static void tell_host(const struct verdict *verdict) {
     REMEDY("the device no longer waits for it");
 }
 
+/* The name of a lock that the function holds, where that was recorded; or NULL. */
+static const char *lock_of(const struct diagnosis *diagnosis, uint32_t holder) {
+    const struct graph *graph = diagnosis->graph;
+    const struct graph_node *longest = NULL;
+    vec_each (node, &graph->nodes)
+        if (node->semaphore != NO_ID && diagnosis->functions.holders[node->semaphore] == holder &&
+            (!longest || span_ns(node_span(node)) > span_ns(node_span(longest))))
+            longest = node;
+    struct item call;
+    int64_t name =
+        longest && wait_item(graph, longest, &call) ? item_column(graph->trace, &call, COLUMN_CAUSE) : 0;
+    return name > 0 ? trace_name(graph->trace, (uint32_t)name - 1) : NULL;
+}
+
+static void tell_lock(const struct verdict *verdict) {
+    const char *lock = lock_of(verdict->diagnosis, verdict->candidate->fix.kind);
+    TELL("%s holds a lock", verdict->subject);
+    if (lock) TELL(" (%.80s)", lock);
+    TELL(" that other threads wait for, for %s. Give each thread a lock of its own, or hold it for less time",
+         verdict->time.text);
+    REMEDY("holders that do not exclude each other");
+}
+
 static void tell_fault(const struct verdict *verdict) {
     const struct candidate *candidate = verdict->candidate;
     const struct graph *graph = verdict->diagnosis->graph;
     const char *call = candidate->longest && candidate->longest->context
                            ? kind_label(verdict->trace, graph->contexts.at[candidate->longest->context].kind)
                            : "a call";
+    const char *locked = candidate->locked_ns > part_of_ns(candidate->path_ns, MOST_SHARE)
+                             ? ", under a lock that others wait for"
+                             : "";
     switch (candidate->fix.type) {
-    case FIX_UNLOCK:
-        TELL(
-            "%s holds a lock that other threads wait for, for %s. Give each thread a lock of its own, or hold it for less time",
-            verdict->subject, verdict->time.text);
-        REMEDY("holders that do not exclude each other");
-        break;
+    case FIX_UNLOCK: tell_lock(verdict); break;
     case FIX_WAKE:
-        TELL("%s sleeps in %.80s for %s", verdict->subject, call, verdict->time.text);
+        TELL("%s sleeps in %.80s for %s%s", verdict->subject, call, verdict->time.text, locked);
         TELL(candidate->longest && candidate->longest->polls
                  ? " although what it looks for is ready. Wait on a condition or a semaphore instead"
                  : ", and no thread is seen to end that. Shorten these pauses, or wait for the event itself");
@@ -221,8 +243,8 @@ static void tell_fault(const struct verdict *verdict) {
         break;
     case FIX_IO:
         TELL(
-            "%s is blocked in %.80s for %s, and no thread is seen to end that, as with a file or a peer outside the run. Do that less often, in larger pieces, or beside the work",
-            verdict->subject, call, verdict->time.text);
+            "%s is blocked in %.80s for %s%s, and no thread is seen to end that, as with a file or a peer outside the run. Do that less often, in larger pieces, or beside the work",
+            verdict->subject, call, verdict->time.text, locked);
         break;
     case FIX_DELIVER:
         TELL(

@@ -36,11 +36,6 @@ bool activity_start(struct activity *activity, const struct graph *graph, uint32
 bool activity_next(struct activity *activity, int64_t limit_ns, struct piece *piece);
 void activity_end(struct activity *activity);
 
-/* Whether it is the program's own work: no wrapper, library call, wait or overhead. */
-static inline bool is_own_function(struct meaning meaning) {
-    return meaning.class == CLASS_WORK && meaning.part != PART_WRAPPER && meaning.part != PART_SLEEP;
-}
-
 /* What the time in a kind is put down to, if that of its caller goes to `owner`, which may be NO_ID. */
 uint32_t owner_inside(const struct trace *trace, uint32_t owner, uint32_t kind);
 

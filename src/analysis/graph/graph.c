@@ -24,3 +24,10 @@ const struct dependency *graph_releaser(const struct graph *graph, const struct 
         if (graph->dependencies.at[node->binding].lane != NO_ID) return &graph->dependencies.at[node->binding];
     return NULL;
 }
+
+bool wait_item(const struct graph *graph, const struct graph_node *node, struct item *call) {
+    struct span span = node_span(node);
+    return node->waits && node->kind != NO_ID &&
+           item_at(graph->trace, node->lane, span.start_ns + (span_ns(span) > 1), call) &&
+           call->kind == node->kind;
+}

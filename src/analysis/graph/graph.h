@@ -10,7 +10,7 @@
 #include "analysis/graph/constants.h"
 #include "base/sort.h"
 #include "base/threads.h"
-#include "model/trace.h"
+#include "model/intervals/intervals.h"
 
 /* Ways to read what the trace leaves open, as bits. */
 enum scenario {
@@ -67,7 +67,8 @@ struct graph_node {
     uint32_t context;                         /* of a wait */
     uint32_t first_portion, first_dependency; /* up to the next node's */
     uint32_t binding;   /* the dependency that released it; NO_ID if it did not have to wait for any */
-    uint32_t semaphore; /* that a wait takes; or the lock that others wait for during the work; or NO_ID */
+    uint32_t semaphore; /* that a wait takes; or NO_ID */
+    uint32_t held;      /* a lock of its thread's that others wait for; or NO_ID */
     uint32_t take;      /* or NO_ID */
     bool waits : 1;
     bool keeps_delay : 1; /* it takes that long even if it need not wait */
@@ -186,6 +187,8 @@ static inline uint32_t graph_owner(const struct graph *graph, uint32_t context) 
 
 /* The lane's last node that begins by that time. The lane must take part. */
 const struct graph_node *graph_node_at(const struct graph *graph, uint32_t lane, int64_t time_ns);
+/* The call in which a wait begins. False for a gap. */
+bool wait_item(const struct graph *graph, const struct graph_node *node, struct item *call);
 /* The dependency from a lane that ended the wait, found through any barriers; NULL if it waited for none. */
 const struct dependency *graph_releaser(const struct graph *graph, const struct graph_node *node);
 

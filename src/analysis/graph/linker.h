@@ -19,6 +19,7 @@ struct wait {
     bool explained;      /* nothing is to be guessed for it */
     bool needed;         /* it stays a wait, however short */
     bool follows_source; /* since the wait before, its thread has let another go on */
+    bool under_lock;     /* that others wait for */
     bool keeps_delay, timed_out, reads, polls;
 };
 

@@ -88,18 +88,32 @@ static void list_events(struct linker *linker, timed_index_vec *events) {
     linker_sort(linker, events);
 }
 
+/* Whoever sleeps while others wait for its lock is not looking for them. */
+static void mark_waits_under_locks(struct linker *linker) {
+    vec_each (hold, &linker->holds) {
+        const struct linked_lane *lane = &linker->lanes[hold->lane];
+        for (size_t i = hold->contended ? FIRST_WHERE(j, lane->first_wait, lane->end_wait,
+                                                      linker->waits.at[j].span.end_ns > hold->span.start_ns)
+                                        : lane->end_wait;
+             i < lane->end_wait && linker->waits.at[i].span.end_ns <= hold->span.end_ns; i++)
+            linker->waits.at[i].under_lock = true;
+    }
+}
+
 /* What a sleeper was looking for is the last such event during its last sleep. Without one, a sleep inside a
  * function may stand for that function's work. */
 void linker_add_polling(struct linker *linker) {
     timed_index_vec events = {0};
     bool listed = false;
+    mark_waits_under_locks(linker);
     for (uint32_t id = 0; id < linker->scanned; id++) {
         struct wait *wait = &linker->waits.at[id];
         if (!sleeps(linker, wait)) continue;
         if (!listed) list_events(linker, &events);
         wait->explained = listed = true;
         size_t last = count_until(&events, wait->span.end_ns) - 1;
-        if (last != SIZE_MAX && events.at[last].time_ns > wait->span.end_ns - wait->period_ns &&
+        if (last != SIZE_MAX && !wait->under_lock &&
+            events.at[last].time_ns > wait->span.end_ns - wait->period_ns &&
             events.at[last].index != wait->lane)
             wait->polls = linker_add(linker, dependency_on(DEPENDS_ON_SIGNAL, (uint32_t)events.at[last].index,
                                                            events.at[last].time_ns, id, true));

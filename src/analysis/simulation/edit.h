@@ -20,7 +20,7 @@ enum gap_type { GAP_OF_THREAD, GAP_OF_STREAM, GAP_AT_START, GAP_OF_DISPATCH, GAP
 
 struct added_work {
     int64_t ns;
-    uint32_t kind; /* NO_ID for more of what the node does */
+    uint32_t kind; /* NO_ID for work of any kind */
 };
 
 struct edit {
@@ -93,7 +93,7 @@ static inline double edit_scale(const struct edit *edit, const struct graph_node
 
 /* Work under a lock that others wait for stays where it is, and so does that of a device's host. */
 static inline bool node_may_move(const struct graph *graph, const struct graph_node *node) {
-    return !node->waits && node->semaphore == NO_ID && !node->starts_up && !graph->lanes.at[node->lane].feeds;
+    return !node->waits && node->held == NO_ID && !node->starts_up && !graph->lanes.at[node->lane].feeds;
 }
 
 static inline bool edit_moves(const struct edit *edit, const struct graph_node *node, uint32_t context) {

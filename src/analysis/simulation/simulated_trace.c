@@ -130,8 +130,8 @@ static double scale_of(const struct writer *writer, const struct graph_node *nod
            (edit_moves(writer->edit, node, context) ? scales->moved : 1);
 }
 
-/* Work that was added to a node goes into its own intervals of that work, if it has some. Returns what does
- * not. */
+/* Work that was added to a node goes into its own intervals of that work, if it has some. Work of any kind
+ * only restores them, since they would else claim time that other kinds took. Returns what is left. */
 static int64_t find_scales(const struct writer *writer, const struct graph_node *node,
                            struct node_scales *scales) {
     int64_t added_ns = writer->edit->added ? writer->edit->added[node - writer->graph->nodes.at].ns : 0;
@@ -149,16 +149,30 @@ static int64_t find_scales(const struct writer *writer, const struct graph_node 
         scales->gaps += (edit->gapless ? 0 : (double)portion->gap_ns) +
                         (double)(portion->idle_ns + (portion->context ? 0 : portion->ns)) * scale;
     }
-    if (own_ns > 0) scales->moved = (double)added_ns / own_ns;
+    int64_t beyond_ns = own_ns <= 0 ? added_ns
+                        : writer->edit->added[node - writer->graph->nodes.at].kind == NO_ID
+                            ? max64(added_ns - (int64_t)own_ns, 0)
+                            : 0;
+    if (own_ns > 0) scales->moved = (double)(added_ns - beyond_ns) / own_ns;
     scales->total_ns *=
         (left_ns + scales->gaps - 1 + own_ns * scales->moved) / (recorded_ns > 0 ? recorded_ns : 1);
     scales->gaps = gaps_ns > 0 ? (scales->gaps - 1) / gaps_ns : 1;
-    return own_ns > 0 ? 0 : added_ns;
+    return beyond_ns;
+}
+
+static uint32_t kind_taken_over(struct writer *writer) {
+    struct trace *trace = writer->builder.trace;
+    if (trace->kinds.count == writer->graph->trace->kinds.count)
+        builder_check(&writer->builder, vec_push(&trace->kinds, (struct kind){.name = "(work taken over)",
+                                                                              .meaning = {CLASS_WORK, PART_NONE,
+                                                                                          SOURCE_FORMAT}}));
+    return (uint32_t)trace->kinds.count - 1;
 }
 
 static void write_added(struct writer *writer, const struct graph_node *node, int64_t until_ns) {
     uint32_t kind = writer->edit->added[node - writer->graph->nodes.at].kind;
     const struct piece *piece = &writer->piece;
+    if (kind == NO_ID) kind = kind_taken_over(writer);
     if (node->waits)
         show_stack(writer, node, piece->call ? (size_t)(piece->call - piece->stack) : piece->depth);
     size_t depth =

@@ -4,7 +4,7 @@
 #include "model/file/sections.h"
 
 /* These enumerations are stored by number, so a new value goes at the end. */
-_Static_assert(CLASS_COMMUNICATION == 3 && PART_CONTENTION == 39 && SOURCE_OPTION == 6 && COLUMN_PRIVATE == 6 &&
+_Static_assert(CLASS_COMMUNICATION == 3 && PART_CONTENTION == 39 && SOURCE_OPTION == 6 && COLUMN_LINE == 7 &&
                    CLOCKS_STEP == 3 && UNMATCHED_PENDING == 2 && EDGE_WAKE == 14 && EDGE_TAKE == 21,
                "files have these values");
 
@@ -55,7 +55,7 @@ void code_schema(struct codec *codec, struct stored_schema *stored) {
     CODE(codec, schema->count, 0, MAX_COLUMNS);
     for (size_t i = 0; i < schema->count; i++) {
         code_text(codec, &schema->columns[i].label);
-        CODE(codec, schema->columns[i].type, 0, COLUMN_PRIVATE);
+        CODE(codec, schema->columns[i].type, 0, COLUMN_LINE);
     }
     size_t count = 0;
     for (; schema->salient && schema->salient[count] && count < MOST_SALIENT; count++)

@@ -30,12 +30,22 @@ void bars_show(struct event_timeline *timeline, struct event_thread *thread, uin
     thread->drawn_ns = max64(until_ns, thread->drawn_ns);
 }
 
+static uint32_t line_of_call(const struct event_timeline *timeline, uint32_t frame) {
+    while (frame != NO_ID &&
+           !is_own_function(kind_meaning(timeline->builder->trace, timeline->frames.at[frame].kind)))
+        frame = timeline->frames.at[frame].caller;
+    return frame == NO_ID ? 0 : timeline->frames.at[frame].line;
+}
+
 void bars_show_wait(struct event_timeline *timeline, struct event_thread *thread, uint32_t frame,
                     int64_t until_ns, uint32_t object) {
     if (frame == NO_ID || until_ns <= thread->drawn_ns) return;
     struct stack_frame call = timeline->frames.at[frame];
+    bool recorded = thread->call.sort; /* else the lines are those of samples nearby */
     open_frames(timeline, thread, call.caller);
     pairer_begin(&thread->pairer, thread->drawn_ns, call.kind, object);
+    struct pairer_span *span = pairer_find(&thread->pairer, call.kind);
+    if (span && recorded) span->line = line_of_call(timeline, call.caller);
     pairer_end(&thread->pairer, thread->drawn_ns = until_ns, call.kind);
     thread->last_wait = frame;
     thread->has_released = false;

@@ -4,7 +4,8 @@
 
 #include "read/events/waits.h"
 
-static const struct schema SPANS = {2, {{"unfinished", COLUMN_FLAG}, {"waits on", COLUMN_TEXT}}};
+static const struct schema SPANS = {
+    3, {{"unfinished", COLUMN_FLAG}, {"waits on", COLUMN_CAUSE}, {"called at line", COLUMN_LINE}}};
 
 /* Ids are used again once their owners have ended. */
 static uint32_t find_process(struct event_timeline *timeline, const struct thread_event *event) {

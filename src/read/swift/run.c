@@ -18,6 +18,7 @@ struct swift_rank *swift_rank(struct swift_run *run, int64_t number) {
                                     .least_tick = UINT64_MAX,
                                     .message_lane = NO_ID,
                                     .call_lane = NO_ID};
+        if (run->ranked && rank->group != NO_ID) run->builder->trace->groups.at[rank->group].rank = number;
     }
     return rank->group == NO_ID ? NULL : rank;
 }

@@ -6,6 +6,7 @@ void text_box_set(struct text_box *box, const char *text) {
     box->caret = min_size(strlen(text), sizeof box->text - 1);
     memmove(box->text, text, box->caret);
     box->text[box->caret] = '\0';
+    box->selected = false;
 }
 
 static size_t character_before(const char *text, size_t place) {
@@ -29,7 +30,11 @@ static void replace_part(struct text_box *box, size_t from, size_t to, const cha
 bool text_box_edit(struct text_box *box, uint32_t key, size_t size) {
     uint32_t plain = key & ~(uint32_t)(KEY_SHIFT | KEY_PASTED);
     char bytes[4];
+    if (box->selected && plain && (plain < KEY_LEFT || plain == KEY_BACKSPACE || plain == KEY_DELETE))
+        text_box_set(box, "");
+    box->selected = plain == (KEY_CTRL | 'a');
     switch (plain) {
+    case KEY_CTRL | 'a': box->caret = strlen(box->text); return true;
     case KEY_CTRL | 'u': text_box_set(box, ""); return true;
     case KEY_LEFT: box->caret = character_before(box->text, box->caret); return true;
     case KEY_RIGHT: box->caret = character_after(box->text, box->caret); return true;
@@ -56,6 +61,11 @@ void text_box_draw(const struct text_box *box, const struct canvas *canvas, stru
     snprintf(before, sizeof before, "%.*s", has_caret ? (int)box->caret : 0, box->text);
     while (before[first] && draw_measure(list, FONT_BODY, before + first) > area.width - PX(24))
         first = character_after(before, first);
+    if (has_caret && box->selected)
+        draw_rect(list,
+                  (struct box){area.x, box_middle(area) - PX(8), draw_measure(list, FONT_BODY, before + first),
+                               PX(16)},
+                  colour_fade(canvas->theme->accent, 0x60));
     if (*box->text)
         draw_text(list, area, FONT_BODY, ALIGN_LEFT, canvas->theme->text, box->text + first);
     else

@@ -8,7 +8,8 @@ enum { TEXT_BOX_BYTES = 4096 };
 
 struct text_box {
     char text[TEXT_BOX_BYTES];
-    size_t caret; /* in bytes */
+    size_t caret;  /* in bytes */
+    bool selected; /* all of it, which what is typed next replaces */
 };
 
 void text_box_set(struct text_box *box, const char *text);

@@ -161,7 +161,7 @@ void document_ask_pane(struct document *document, bool wanted, struct pane_subje
                      : cause                  ? document->source
                                               : document->shown;
     question.subject.input = document->name;
-    question.subject.function = cause ? cause->subject.name : NULL;
+    if ((question.subject.cause = cause)) question.explanation = document_explanation(document);
     if ((question.subject.has_item =
              subject.tab == PANE_SELECTION && document->selection.type == SELECTED_ITEM))
         question.subject.item = document->selection.item;

@@ -163,8 +163,9 @@ const struct palette *document_palette(const struct document *document) {
 }
 
 enum shade document_shade(const struct document *document, uint32_t kind) {
-    const struct answer *answer = document_answer(document, TOPIC_WHOLE);
-    if (!answer) answer = document_answer(document, TOPIC_VIEW);
+    const struct document *recorded = document->is_simulated ? document->other : document;
+    const struct answer *answer = document_answer(recorded, TOPIC_WHOLE);
+    if (!answer) answer = document_answer(recorded, TOPIC_VIEW);
     return answer && kind < answer->shades.count
                ? (enum shade)answer->shades.at[kind]
                : shade_by_meaning(kind_meaning(document->source, kind), !document->profile);

@@ -5,7 +5,7 @@
 bool pane_subjects_equal(const struct pane_subject *a, const struct pane_subject *b) {
     return a->tab == b->tab && a->sorted_by == b->sorted_by && a->reversed == b->reversed &&
            a->explained == b->explained && a->has_item == b->has_item && a->item.lane == b->item.lane &&
-           a->item.row == b->item.row && span_equal(a->item.span, b->item.span) && a->function == b->function;
+           a->item.row == b->item.row && span_equal(a->item.span, b->item.span) && a->cause == b->cause;
 }
 
 bool pane_subject_sort(struct tabulation *table, const struct pane_subject *subject,
@@ -37,9 +37,10 @@ bool pane_subject_tabulate(struct tabulation *table, const struct pane_subject *
                            const atomic_bool *cancel) {
     struct report report = {.form = FORM_TABLE, .csv_table = "rows", .table = table};
     if (subject->tab == PANE_CAUSE) {
-        for (uint32_t kind = 0; kind < trace->kinds.count; kind++)
-            if (trace->kinds.at[kind].name == subject->function && !table->column_count)
-                report_source(&report, trace, range, kind, subject->input);
+        const struct cause *cause = diagnosis ? subject->cause : NULL;
+        if (cause && cause->kind != NO_ID)
+            report_source(&report, &diagnosis->graph->trace->kinds.at[cause->kind], &cause->lines,
+                          subject->input);
     } else if (subject->tab == PANE_HITS) {
         report_hits(&report, trace, cancel);
     } else if (subject->tab == PANE_PATH) {

@@ -24,14 +24,14 @@ struct pane_subject {
     bool explained; /* it comes with the diagnosis */
     bool has_item;  /* else the selection is a range */
     struct item item;
-    const char *function; /* the name of a cause's kind, as the trace holds it; or NULL */
-    const char *input;    /* the trace's path, which must outlive the question */
+    const struct cause *cause; /* one of the diagnosis'; or NULL */
+    const char *input;         /* the trace's path, which must outlive the question */
 };
 
 bool pane_subjects_equal(const struct pane_subject *a, const struct pane_subject *b);
 
-/* For hits, the trace has only those. The path needs the diagnosis, and an interval may have it. Any thread.
- * False when out of memory or cancelled; free the table either way. */
+/* For hits, the trace has only those. The path and a cause need the diagnosis, and an interval may have it. Any
+ * thread. False when out of memory or cancelled; free the table either way. */
 bool pane_subject_tabulate(struct tabulation *table, const struct pane_subject *subject,
                            const struct trace *trace, struct span range, const struct diagnosis *diagnosis,
                            const atomic_bool *cancel);

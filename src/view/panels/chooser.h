@@ -13,7 +13,8 @@ struct choice {
 /* A zeroed one has nothing. */
 struct chooser {
     char folder[TEXT_BOX_BYTES]; /* as typed, up to its last slash */
-    bool listed;                 /* these three are of that folder: */
+    bool listed;                 /* these four are of that folder: */
+    char place[TEXT_BOX_BYTES];  /* its whole path */
     char_vec entries, recent;    /* names with their NULs; a folder's ends in a slash */
     int fault;                   /* an errno */
     VEC(struct choice) rows;     /* empty them to have them made anew */

@@ -49,6 +49,14 @@ static bool entry_at(const struct timeline *timeline, const struct theme *theme,
     const struct document *document = timeline->document;
     if (colouring_of(timeline) != COLOUR_BY_KIND)
         return entry_of_colouring(colouring_of(timeline), theme, index, entry);
+    const struct document *simulated =
+        document->other && document->other->is_simulated ? document->other : NULL;
+    uint32_t added = (uint32_t)document->shown->kinds.count; /* a simulation may have one more */
+    if (simulated && simulated->shown && simulated->shown->kinds.count > added && !index--) {
+        *entry = (struct legend_entry){kind_label(simulated->shown, added),
+                                       .colour = document_colour(simulated, theme, added)};
+        return true;
+    }
     bool in_view;
     const struct answer *answer = kinds_of(timeline, &in_view);
     uint32_t kind = answer && index < answer->kinds.count ? answer->kinds.at[index] : NO_ID;

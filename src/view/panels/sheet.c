@@ -106,7 +106,6 @@ static void draw_actions(const struct sheet *sheet, const struct canvas *canvas)
 }
 
 static void draw_files(const struct sheet *sheet, const struct canvas *canvas) {
-    static const char *const TYPES[] = {[CHOICE_RECENT] = "recent", [CHOICE_RUN] = "", [CHOICE_ENTRY] = ""};
     struct draw_list *list = canvas->list;
     const struct chooser *chooser = &sheet->chooser;
     struct box body = sheet->body, hint = {body.x, box_bottom(body) + PX(8), body.width, PX(LINE_PX)};
@@ -117,8 +116,12 @@ static void draw_files(const struct sheet *sheet, const struct canvas *canvas) {
         struct box row = place_entry(sheet, canvas, i, ACTION_CLICK_FILE);
         struct choice choice = chooser->rows.at[i];
         if (!row.height) break;
-        row.width -=
-            draw_text(list, row, FONT_SMALL, ALIGN_RIGHT, canvas->theme->dim, TYPES[choice.type]) + PX(12);
+        struct box remark = row;
+        box_cut_left(&remark,
+                     choice.type == CHOICE_RUN ? draw_measure(list, FONT_BODY, choice.name) + PX(24) : 0);
+        if (choice.type == CHOICE_RUN) draw_name(list, remark, FONT_BODY, canvas->theme->dim, chooser->place);
+        if (choice.type == CHOICE_RECENT)
+            row.width -= draw_text(list, row, FONT_SMALL, ALIGN_RIGHT, canvas->theme->dim, "recent") + PX(12);
         draw_name(list, row, FONT_BODY, choice.type == CHOICE_RUN ? canvas->theme->accent : canvas->theme->text,
                   choice.name);
     }

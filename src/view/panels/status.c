@@ -48,7 +48,7 @@ static void describe_view(const struct frame *frame, enum purpose purpose, char 
     if (frame->timeline->layout.arrow_stride > 1)
         text_append(text, size, "1 message in %s drawn" DOT,
                     format_count(frame->timeline->layout.arrow_stride).text);
-    if (frame->timeline->folds_idle && !frame->timeline->other && !frame->timeline->viewport.folds.count)
+    if (frame->timeline->folds_idle && !frame->timeline->viewport.folds.count)
         text_append(text, size,
                     document_answer(frame->document, TOPIC_IDLE) ? "no long idle time to fold" DOT
                                                                  : "finding idle time…" DOT);

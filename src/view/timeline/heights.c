@@ -7,7 +7,8 @@
 
 /* Every lane is in view at first. Where height is short, what is given up is, in this order: lanes that are
  * nearly empty; the deepest rows, which are folded into the one above; the names on the bars; and, among many
- * groups, the single lanes. What the user opens is readable, and makes the chart scroll. */
+ * groups, the single lanes. What the user opens is readable, and makes the chart scroll; but a figure shows
+ * all. */
 
 enum {
     HEADER_PX = 24,
@@ -101,6 +102,7 @@ struct fitting {
     struct timeline *timeline;
     const struct draw_list *list;
     double room_px;
+    bool scrolls; /* else what is opened gets no more room than the rest */
 };
 
 /* Sets all heights from that of a plain row, and returns what they add up to. */
@@ -114,7 +116,7 @@ static double try_height(const struct fitting *fitting, const struct contents *c
                               ? row_px
                               : fmax(row_px, fmin(PX(READABLE_PX), room_px / 3 / fmax(summaries, 1)));
     heights->small_px = fmin(row_px, PX(SMALL_PX));
-    heights->opened_px = fmax(row_px, PX(READABLE_PX));
+    heights->opened_px = fitting->scrolls ? fmax(row_px, PX(READABLE_PX)) : row_px;
     heights->aside_px = fmin(fmax(row_px, room_px / 6 / fmax(contents->asides, 1)), PX(SMALL_PX));
     heights->header_px =
         timeline_trace(fitting->timeline)->group_order.count > 1 && header_px >= PX(LOWEST_HEADER_PX)
@@ -169,7 +171,8 @@ static void fit_depth(const struct fitting *fitting, uint32_t deepest) {
 bool heights_choose(struct timeline *timeline, const struct draw_list *list, enum purpose purpose) {
     const struct trace *trace = timeline_trace(timeline);
     struct heights *heights = &timeline->layout.heights;
-    struct fitting fitting = {timeline, list, max_int(timeline->layout.chart.height - PX(4), 1)};
+    struct fitting fitting = {timeline, list, max_int(timeline->layout.chart.height - PX(4), 1),
+                              purpose != FOR_FIGURE || timeline->wanted_row_px > 0};
     size_t rows = 0, deepest = 1, groups = trace->group_order.count;
     vec_each (id, &trace->lane_order) {
         const struct lane *lane = &trace->lanes.at[*id];
@@ -191,8 +194,8 @@ bool heights_choose(struct timeline *timeline, const struct draw_list *list, enu
                            fitting.room_px / 4 / (double)(trace->lane_order.count + 1));
     struct contents contents = count_contents(timeline, true);
     try_height(&fitting, &contents,
-               timeline->wanted_row_px > 0
-                   ? timeline->wanted_row_px
-                   : fmax(fitting_row_px(&fitting, &contents), fmin(least_px, PX(READABLE_PX))));
+               timeline->wanted_row_px > 0 ? timeline->wanted_row_px
+                                           : fmax(fitting_row_px(&fitting, &contents),
+                                                  fitting.scrolls ? fmin(least_px, PX(READABLE_PX)) : 0));
     return true;
 }

@@ -14,8 +14,20 @@ static const char *lane_label(const struct timeline *timeline, uint32_t id) {
     return under_header ? trace->lanes.at[id].name : trace->lanes.at[id].title;
 }
 
+enum { MEASURED = 300, WIDEST_PX = 220 };
+
+int labels_width_of_pair(const struct timeline *timeline, const struct draw_list *list) {
+    const struct trace *both[] = {timeline_trace(timeline), timeline_trace(timeline->other)};
+    int widest = PX(104);
+    for (size_t run = 0; run < COUNT_OF(both); run++)
+        for (size_t i = 0, count = both[run] ? both[run]->lane_order.count : 0; i < count;
+             i += count / MEASURED + 1)
+            widest = max_int(
+                widest, draw_measure(list, FONT_SMALL, both[run]->lanes.at[both[run]->lane_order.at[i]].title));
+    return min_int(widest + PX(36), PX(WIDEST_PX));
+}
+
 int labels_width(const struct timeline *timeline, const struct draw_list *list) {
-    enum { MEASURED = 300 };
     const struct trace *trace = timeline_trace(timeline);
     int widest = PX(84);
     for (size_t i = 0, count = trace->lane_order.count; i < count; i += count / MEASURED + 1) {
@@ -25,7 +37,7 @@ int labels_width(const struct timeline *timeline, const struct draw_list *list) 
                                      : draw_measure(list, FONT_SMALL, lane_label(timeline, id)));
         if (timeline->layout.parts.at[group].asides[ASIDE_EMPTY]) widest = max_int(widest, PX(104));
     }
-    return min_int(widest + PX(36), PX(220));
+    return min_int(widest + PX(36), PX(WIDEST_PX));
 }
 
 static void draw_disclosure(struct draw_list *list, struct box box, bool open, uint32_t colour) {
@@ -173,7 +185,10 @@ void labels_draw(const struct timeline *timeline, const struct canvas *canvas) {
         struct box box = {area.x, strip->box.y, area.width, strip->box.height};
         if (strip > layout->strips.at && strip[-1].group != strip->group && strip->type != STRIP_HEADER &&
             box.height >= PX(4))
-            draw_rect(list, (struct box){all.x, box.y - 1, all.width, 1}, canvas->theme->rule);
+            draw_rect(list,
+                      box.height > line_px ? (struct box){all.x, box.y - 1, all.width, 1}
+                                           : (struct box){strip->box.x, box.y - 1, strip->box.width, 1},
+                      canvas->theme->rule);
         if (strip->row && strip->type == STRIP_ROW) continue;
         while (roomy < end && (roomy <= strip || roomy->box.height < line_px - 1))
             roomy++;

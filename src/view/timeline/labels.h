@@ -7,6 +7,8 @@
 /* The width that they need, once the lanes are arranged. */
 int labels_width(const struct timeline *timeline, const struct draw_list *list);
 
+/* The same for both of two runs. */
+int labels_width_of_pair(const struct timeline *timeline, const struct draw_list *list);
 void labels_draw(const struct timeline *timeline, const struct canvas *canvas);
 
 #endif

@@ -28,7 +28,7 @@ void layout_divide(struct timeline *timeline, struct box area, const struct draw
     layout->scale = list->scale;
     layout->order.count = 0;
     bool arranged = timeline_trace(timeline) && heights_choose(timeline, list, purpose);
-    int fitting = min_int(timeline->other ? PX(170)
+    int fitting = min_int(timeline->other ? labels_width_of_pair(timeline, list)
                           : arranged      ? labels_width(timeline, list)
                                           : PX(120),
                           list->width / 4);

@@ -4,6 +4,20 @@
 
 enum { MOST_COUNTED = 5000000 }; /* intervals of a lane, which are gone through between two frames */
 
+/* A simulated run has the lanes of the recorded one, so the two are arranged alike. */
+static void share_arrangement(const struct timeline *leader, struct timeline *other) {
+    const struct wishes *from = &leader->wishes;
+    struct wishes *to = &other->wishes;
+    to->all_groups = from->all_groups, to->all_lanes = from->all_lanes;
+    to->groups.count = to->lanes.count = to->asides.count = to->pinned.count = 0;
+    (void)(vec_append(&to->groups, from->groups.at, from->groups.count) &&
+           vec_append(&to->lanes, from->lanes.at, from->lanes.count) &&
+           vec_append(&to->asides, from->asides.at, from->asides.count) &&
+           vec_append(&to->pinned, from->pinned.at, from->pinned.count));
+    other->wanted_row_px = leader->wanted_row_px;
+    other->scroll_px = leader->scroll_px;
+}
+
 void pair_follow(struct timeline *leader) {
     struct timeline *other = leader->other;
     const struct trace *own = timeline_trace(leader), *theirs = timeline_trace(other);
@@ -17,6 +31,7 @@ void pair_follow(struct timeline *leader) {
     other->arrows_off = leader->arrows_off;
     other->lane_order = leader->lane_order;
     other->moving = leader->moving;
+    if (theirs && !document_has_old_run(leader->document)) share_arrangement(leader, other);
 }
 
 /* Goes through the lane_order up to the wanted lane, or else up to the wanted place; NO_ID if it is not there.
