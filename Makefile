@@ -12,7 +12,7 @@ MPICC ?= mpicc
 
 WARNINGS := -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes \
             -Wundef -Wvla -Wno-missing-field-initializers -Wno-format-nonliteral
-PACKAGES := cairo fontconfig libpng zlib libzstd libpcre2-8 libdw sqlite3
+PACKAGES := cairo fontconfig libpng zlib libdeflate libzstd libpcre2-8 libdw sqlite3
 FOLDERS := $(filter-out app mpi preload read/otf2/archive,$(shell cd src && find * -type d | sort))
 DEFINES := -D_GNU_SOURCE -DVERSION=\"$(VERSION)\"
 ifeq ($(GUI),1)

@@ -6,7 +6,7 @@
 
 enum {
     MAX_THREADS = 65536, /* of one process; also capabilities */
-    MAX_LANES = 262144,
+    MAX_LANES = 1 << 22,
     MAX_RANKS = MAX_LANES,
     MAX_ROWS = 1024, /* of one lane: nesting and overlap */
     MAX_KINDS = 1 << 20,

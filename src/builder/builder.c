@@ -130,7 +130,7 @@ uint32_t builder_known_kind(const struct builder *builder, const char *name, siz
 uint32_t builder_group(struct builder *builder, const char *name, int64_t order, bool process) {
     struct trace *trace = builder->trace;
     if (trace->groups.count == MAX_LANES)
-        return builder_stop(builder, "the trace has more than 262,144 processes, the limit");
+        return builder_stop(builder, "the trace has more than 4,194,304 processes, the limit");
     struct group group = {.name = keep(builder, name),
                           .order = order,
                           .number = order,
@@ -149,7 +149,7 @@ uint32_t builder_lane(struct builder *builder, uint32_t group, const char *name,
     struct trace *trace = builder->trace;
     size_t id = trace->lanes.count;
     if (group == NO_ID) return NO_ID;
-    if (id == MAX_LANES) return builder_stop(builder, "the trace has more than 262,144 lanes, the limit");
+    if (id == MAX_LANES) return builder_stop(builder, "the trace has more than 4,194,304 lanes, the limit");
     struct lane lane = {.name = keep(builder, name),
                         .schema = schema ? schema : &PLAIN,
                         .group = group,

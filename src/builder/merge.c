@@ -35,8 +35,12 @@ struct merging {
 
 /* The allocator would keep what other threads got from it for those threads alone. */
 static void unpack(struct merging *merging, struct block **block, int64_t *records) {
-    for (size_t field = 0; field < merging->fields; field++)
-        block_column(*block, field, records + field, merging->fields);
+    int64_t values[BLOCK_INTERVALS];
+    for (size_t field = 0, fields = merging->fields, count = (*block)->count; field < fields; field++) {
+        block_column(*block, field, values);
+        for (size_t i = 0; i < count; i++)
+            records[i * fields + field] = values[i];
+    }
     block_release(*block);
     *block = NULL;
     if (++merging->blocks_freed % TRIM_BLOCKS == 0) malloc_trim(0);

@@ -109,16 +109,17 @@ static bool any_kept(const bool_vec *hidden) {
 
 static bool keep_matching(struct session *session, struct error *error) {
     const struct options *options = session->options;
-    if (!options->lanes && !options->kinds) return true;
-    bool_vec lanes = {0}, kinds = {0};
+    bool_vec lanes = {0}, *kinds = &session->hidden_kinds;
     struct trace *whole = session->trace;
-    session->trace = trace_mark_unmatched(whole, options->lanes, options->kinds, &lanes, &kinds)
-                         ? trace_filter(whole, (struct filter){&lanes, &kinds}, NULL)
-                         : NULL;
-    bool any_lane = any_kept(&lanes), any_kind = any_kept(&kinds) || (!kinds.count && options->load.all_steps);
+    if (!options->lanes && !options->kinds)
+        return vec_extend(kinds, whole->kinds.count) || OUT_OF_MEMORY(error);
+    session->trace =
+        trace_mark_unmatched(whole, options->lanes, options->kinds, &lanes, kinds)
+            ? trace_filter(whole, (struct filter){&lanes, options->command == LIST ? NULL : kinds}, NULL)
+            : NULL;
+    bool any_lane = any_kept(&lanes), any_kind = any_kept(kinds) || (!kinds->count && options->load.all_steps);
     trace_release(whole);
     vec_free(&lanes);
-    vec_free(&kinds);
     return session->trace ? warn_if_unmatched(session, any_lane, any_kind, error) : OUT_OF_MEMORY(error);
 }
 
@@ -187,6 +188,7 @@ bool session_open_against(struct session *session, struct session *old, struct o
 
 void session_close(struct session *session) {
     totals_free(&session->totals);
+    vec_free(&session->hidden_kinds);
     draw_free(&session->list);
     fonts_free(session->fonts);
     trace_release(session->trace);

@@ -14,6 +14,7 @@ struct session {
     /* Without the lanes and kinds that the options leave out. Of a profile it is the chart, or NULL if none is
      * needed. */
     struct trace *trace;
+    bool_vec hidden_kinds; /* the trace of `list` still has them, as it passes over them while it prints */
     struct profile *profile;
     struct span range;
     struct totals totals; /* after session_count */

@@ -21,6 +21,7 @@ struct lane_digest {
     struct span covered;
     struct sum between, dead; /* the latter as lane_dead_gaps has it */
     VEC(struct kind_digest) kinds;
+    VEC(struct zone) zones; /* while the file is written: those of each row in turn */
 };
 
 struct stored_lane {

@@ -7,7 +7,8 @@
 enum { LANE, KIND, CLASS, START, END, DURATION, SELF, DEPTH, ARGS, ROLE };
 
 static bool find(const struct table_pass *pass, struct found_interval *found, uint32_t kind) {
-    return cursor_find(&found->cursor, kind, pass->window.end_ns, &found->interval);
+    struct criteria criteria = criteria_of_kind(kind);
+    return cursor_find(&found->cursor, kind == NO_ID ? NULL : &criteria, pass->window.end_ns, &found->interval);
 }
 
 /* Moves to the next row that has an interval of the kind. */

@@ -33,13 +33,14 @@ static struct value arguments_of(struct gathering *gathering, const struct trace
 }
 
 void report_list(struct report *report, const struct trace *trace, struct span range,
-                 const struct conditions *conditions, bool with_args) {
+                 const bool_vec *hidden_kinds, const struct conditions *conditions, bool with_args) {
     static const struct field FIELDS[] = {{NULL, "start (ms)"}, {NULL, "end (ms)"}, {NULL, "duration"},
                                           {"lane", "lane"},     {"kind", "kind"},   {"start_ns", NULL},
                                           {"end_ns", NULL},     {"args", "args"}};
     struct listing listing;
     struct gathering gathering = {.report = report};
-    report->failed |= !listing_start(&listing, trace, range);
+    struct criteria criteria = criteria_without(hidden_kinds, conditions_least_ns(conditions));
+    report->failed |= !listing_search(&listing, trace, range, hidden_kinds->count ? &criteria : NULL);
     report_table_begin(report, "intervals", "", FIELDS, COUNT_OF(FIELDS) - !with_args);
     for (struct item item; !ferror(report->out) && listing_next(&listing, &item);) {
         if (!conditions_met(conditions, trace, &item)) continue;

@@ -45,7 +45,7 @@ void report_profile_as_step(struct report *report, const struct profile *profile
                             const struct profile_totals *totals);
 
 void report_list(struct report *report, const struct trace *trace, struct span range,
-                 const struct conditions *conditions, bool with_args);
+                 const bool_vec *hidden_kinds, const struct conditions *conditions, bool with_args);
 /* `counts` is for a profile whose metric is no time. */
 /* `trace` is NULL for a profile. */
 void report_tree(struct report *report, const struct about *about, const struct trace *trace,

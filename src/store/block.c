@@ -1,7 +1,6 @@
 #include "store/block.h"
 
 #include "base/memory.h"
-#include "base/wide.h"
 #include "store/mapping.h"
 
 static inline void vote(struct node *node, uint32_t kind, int64_t weight_ns) {
@@ -155,23 +154,4 @@ struct block *block_retain(struct block *block) {
 void block_release(struct block *block) {
     struct block *first = first_of(block);
     if (first && atomic_fetch_sub(&first->references, 1) == 1) free(first);
-}
-
-__attribute__((always_inline)) static inline void read_column(const struct block *block, size_t field,
-                                                              int64_t *values, size_t stride) {
-    const struct packed column = block->columns[field];
-#pragma GCC unroll 4
-    for (size_t i = 0, count = block->count; i < count; i++)
-        values[i * stride] = packed_get(&column, (const uint8_t *)block, i);
-}
-
-WIDE static void read_wide(const struct block *block, size_t field, int64_t *values, size_t stride) {
-    read_column(block, field, values, stride);
-}
-
-void block_column(const struct block *block, size_t field, int64_t *values, size_t stride) {
-    if (wide_vectors())
-        read_wide(block, field, values, stride);
-    else
-        read_column(block, field, values, stride);
 }

@@ -89,8 +89,10 @@ static inline void block_record(const struct block *block, size_t index, int64_t
         record[field] = block_field(block, field, index);
 }
 
-/* One field of all its records, `stride` apart. */
-void block_column(const struct block *block, size_t field, int64_t *values, size_t stride);
+/* One field of all its records. */
+static inline void block_column(const struct block *block, size_t field, int64_t values[BLOCK_INTERVALS]) {
+    packed_read(block->columns[field], (const uint8_t *)block, block->count, values);
+}
 
 /* The node at that index, which stands for up to `size` intervals from `first` on. */
 static inline struct node block_node(const struct block *block, size_t index, size_t first, size_t size) {

@@ -2,13 +2,13 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <libdeflate.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdio.h>
 #include <sys/eventfd.h>
 #include <sys/mman.h>
 #include <unistd.h>
-#include <zlib.h>
 
 #include "base/recovery.h"
 
@@ -135,7 +135,7 @@ void mapping_give_up(const struct mapping *mapping, const void *place) {
 }
 
 uint32_t part_checksum(const void *bytes, size_t size) {
-    return size ? (uint32_t)crc32_z(0, bytes, size) : 0;
+    return size ? libdeflate_crc32(0, bytes, size) : 0;
 }
 
 /* The fuzzer could never guess one, and is there to try what lies behind. */

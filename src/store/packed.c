@@ -3,6 +3,10 @@
 #include "base/wide.h"
 #include "store/record.h"
 
+#ifdef __x86_64__
+#include <immintrin.h>
+#endif
+
 __attribute__((always_inline)) static inline void find_ranges(size_t fields, const int64_t *records,
                                                               size_t count, int64_t *low, int64_t *high) {
     typedef int64_t four __attribute__((vector_size(32)));
@@ -92,4 +96,46 @@ size_t packed_write(struct packed *columns, size_t fields, const int64_t *record
                     size_t offset) {
     return wide_vectors() ? write_wide(columns, fields, records, count, data, offset)
                           : write_all(columns, fields, records, count, data, offset);
+}
+
+#ifdef __x86_64__
+/* Two values lie within 16 bytes, and the places of eight repeat. Returns how many it has read: it stops where
+ * a load would pass the column's slack. */
+WIDE static size_t read_wide(struct packed column, const uint8_t *data, size_t count, int64_t *values) {
+    long long bits = column.bits, pairs[4];
+    __m256i shuffles[2], shifts[2], base = _mm256_set1_epi64x(column.base),
+                                    mask = _mm256_set1_epi64x((long long)(UINT64_C(1) << bits) - 1);
+    for (long long half = 0; half < 2; half++) {
+        long long first = 4 * half * bits, low = first / 8, high = (first + 2 * bits) / 8;
+        __m256i places = _mm256_setr_epi64x(first - 8 * low, first + bits - 8 * low,
+                                            first + 2 * bits - 8 * high, first + 3 * bits - 8 * high),
+                spread = _mm256_setr_epi64x(0, 0x0808080808080808, 0, 0x0808080808080808);
+        shuffles[half] = _mm256_add_epi8(_mm256_shuffle_epi8(_mm256_srli_epi64(places, 3), spread),
+                                         _mm256_set1_epi64x(0x0706050403020100));
+        shifts[half] = _mm256_and_si256(places, _mm256_set1_epi64x(7));
+        pairs[2 * half] = low, pairs[2 * half + 1] = high;
+    }
+    const uint8_t *at = data + column.offset, *end = at + (count * column.bits + 7) / 8 + PACKED_SLACK;
+    size_t done = 0;
+    for (; done + 8 <= count && (!bits || end - at >= pairs[3] + 16); done += 8, at += bits)
+#pragma GCC unroll 2
+        for (size_t half = 0; half < 2; half++) {
+            __m256i bytes = bits ? _mm256_loadu2_m128i((const void *)(at + pairs[2 * half + 1]),
+                                                       (const void *)(at + pairs[2 * half]))
+                                 : _mm256_setzero_si256(),
+                    words = _mm256_srlv_epi64(_mm256_shuffle_epi8(bytes, shuffles[half]), shifts[half]);
+            _mm256_storeu_si256((void *)(values + done + 4 * half),
+                                _mm256_add_epi64(_mm256_and_si256(words, mask), base));
+        }
+    return done;
+}
+#endif
+
+void packed_read(struct packed column, const uint8_t *data, size_t count, int64_t *values) {
+    size_t i = 0;
+#ifdef __x86_64__
+    if (wide_vectors() && column.bits <= WIDEST_BITS) i = read_wide(column, data, count, values);
+#endif
+    for (; i < count; i++)
+        values[i] = packed_get(&column, data, i);
 }

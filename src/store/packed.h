@@ -20,6 +20,9 @@ struct __attribute__((packed, aligned(4))) packed {
 size_t packed_write(struct packed *columns, size_t fields, const int64_t *records, size_t count, uint8_t *data,
                     size_t offset);
 
+/* The first `count` values of a column. */
+void packed_read(struct packed column, const uint8_t *data, size_t count, int64_t *values);
+
 static inline int64_t packed_get(const struct packed *column, const uint8_t *data, size_t index) {
     size_t bit = index * column->bits;
     uint64_t mask = ((UINT64_C(1) << (column->bits & 63)) - 1) | -(uint64_t)(column->bits >> 6);

@@ -108,12 +108,12 @@ static struct node summarise_masked(const struct block *block, const struct mask
     return root;
 }
 
-struct row *row_filter(const struct row *row, bool (*choose)(void *, const struct block *, struct mask *),
-                       void *context) {
+struct row *row_filter(const struct row *row, const struct criteria *criteria,
+                       bool (*choose)(void *, const struct block *, struct mask *), void *context) {
     struct record_list list = {.fields = 1, .indexed = true};
     VEC(struct mask) masks = {0};
     bool ok = true;
-    for (size_t i = 0; ok && i < row->block_count; i++) {
+    for (size_t i = 0; ok && (i = row_pass_over(row, i, criteria, INT64_MAX)) < row->block_count; i++) {
         const struct block *block = row_block(row, i);
         struct mask before = row->masks ? row->masks[i] : full_mask(block->count), mask = before;
         ok = choose(context, block, &mask);
@@ -200,15 +200,4 @@ static int64_t busy_before(const struct row *row, int64_t time_ns) {
 
 int64_t row_busy_ns(const struct row *row, struct span window) {
     return busy_before(row, window.end_ns) - busy_before(row, window.start_ns);
-}
-
-struct place row_find_kind(struct place place, uint32_t kind, int64_t end_ns) {
-    const struct row *row = place.row;
-    for (; place_valid(&place) && block_field(place.at, FIELD_START, place.index) <= end_ns;
-         place = row_place_from(row, place.block + 1, 0))
-        for (const struct mask *mask = row_mask(row, place.block); place.index < place.at->count; place.index++)
-            if (block_field(place.at, FIELD_KIND, place.index) == kind &&
-                (!mask || mask_has(mask, place.index)))
-                return place;
-    return row_place_from(row, row->block_count, 0);
 }

@@ -6,6 +6,7 @@
 #include "store/block.h"
 #include "store/mapping.h"
 #include "store/record_list.h"
+#include "store/zone.h"
 
 /* The intervals of a block that a filter has left. */
 struct mask {
@@ -22,6 +23,8 @@ struct row_file {
     size_t fields;
     int64_t limits[MAX_FIELDS]; /* where one is not 0, the field's values must be below it, and not negative */
     struct mapped_part offsets; /* of its blocks */
+    const struct zone *zones;   /* for each whole ZONE_BLOCKS; or NULL */
+    struct mapped_part zones_part;
     _Atomic(enum part_state) *states;      /* for each block */
     _Atomic(const struct node *) *rebuilt; /* for each level: what stands in for it, if it is damaged */
     struct mapped_part levels[];
@@ -48,8 +51,9 @@ struct row {
  * next. */
 struct row *row_create(const struct record_list *list);
 /* Shares the blocks in which `choose` leaves anything; it is given the intervals that the row has, and clears
- * some. NULL also if it is false. */
-struct row *row_filter(const struct row *row,
+ * some. It may be spared blocks in which nothing meets the criteria, if there are any. NULL also if it is
+ * false. */
+struct row *row_filter(const struct row *row, const struct criteria *criteria,
                        bool (*choose)(void *context, const struct block *block, struct mask *mask),
                        void *context);
 /* Of that many blocks, for the caller to point its levels and its `file` at a mapping. */
@@ -114,8 +118,16 @@ static inline struct place row_place(const struct row *row, size_t block, size_t
 /* The first interval that is not over by time_ns; one of no length at time_ns counts. O(log n). */
 struct place row_seek(const struct row *row, int64_t time_ns);
 
-/* The first interval of that kind from the place on. It is looked for only in blocks that begin by end_ns. */
-struct place row_find_kind(struct place place, uint32_t kind, int64_t end_ns);
+enum { ZONE_LEVEL = 2, ZONE_BLOCKS = FANOUT * FANOUT };
+
+/* Of one that has all its blocks. `numbers` may give each kind another id. */
+struct zone row_zone(const struct row *row, size_t index, const uint32_t *numbers);
+/* The first block from that one on that may meet the criteria, which may be NULL; or one that begins after
+ * end_ns. */
+size_t row_pass_over(const struct row *row, size_t block, const struct criteria *criteria, int64_t end_ns);
+/* The first interval that meets them from the place on. It is looked for only in blocks that begin by end_ns.
+ */
+struct place row_find(struct place place, const struct criteria *criteria, int64_t end_ns);
 
 /* The interval that holds time_ns, or else the nearest within reach_ns. O(log n). */
 bool row_pick(const struct row *row, int64_t time_ns, int64_t reach_ns, struct place *found);

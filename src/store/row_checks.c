@@ -84,32 +84,56 @@ const struct node *row_check_level(const struct row *row, size_t level) {
     return first;
 }
 
-static bool column_is_below(const struct block *block, size_t field, size_t count, int64_t limit) {
+typedef uint64_t two_words __attribute__((vector_size(16), aligned(8), may_alias));
+
+/* A value lies within them if its distances from both are not negative, also where those wrap around. */
+static bool all_within(const struct block *block, size_t field, size_t count, struct span bounds) {
     struct packed column = block->columns[field];
-    if (column.base >= 0 && column.bits < 62 && column.base <= limit - (INT64_C(1) << column.bits)) return true;
-    for (size_t i = 0; i < count; i++)
-        if ((uint64_t)block_field(block, field, i) >= (uint64_t)limit) return false;
-    return true;
+    int64_t values[BLOCK_INTERVALS + 1];
+    if (column.base < bounds.start_ns || column.base > bounds.end_ns) return false;
+    if (column.bits < 62 && column.base <= bounds.end_ns - ((INT64_C(1) << column.bits) - 1)) return true;
+    packed_read(column, (const uint8_t *)block, count, values);
+    values[count] = column.base;
+    two_words signs = {0};
+#pragma GCC unroll 4
+    for (size_t i = 0; i < count; i += 2) {
+        two_words next = *(const two_words *)(values + i);
+        signs |= (next - (uint64_t)bounds.start_ns) | ((uint64_t)bounds.end_ns - next);
+    }
+    return !((signs[0] | signs[1]) >> 63);
+}
+
+static bool column_is_below(const struct block *block, size_t field, size_t count, int64_t limit) {
+    return all_within(block, field, count, (struct span){0, limit - 1});
+}
+
+/* Their bounds are known, so no sum can overflow. */
+static bool follow_each_other(const int64_t *starts, const int64_t *durations, size_t count) {
+    two_words gaps = {0};
+    size_t i = 1;
+#pragma GCC unroll 4
+    for (; i + 2 <= count; i += 2)
+        gaps |= *(const two_words *)(starts + i) - *(const two_words *)(starts + i - 1) -
+                *(const two_words *)(durations + i - 1);
+    if (i < count) gaps[0] |= (uint64_t)(starts[i] - starts[i - 1] - durations[i - 1]);
+    return !((gaps[0] | gaps[1]) >> 63);
 }
 
 static bool contents_are_sound(const struct block *block, const struct node *root,
                                const struct row_file *file) {
-    int64_t starts[BLOCK_INTERVALS], durations[BLOCK_INTERVALS], end_ns = root->span.start_ns;
-    size_t nodes = block->leaf_count + parents_of(block->leaf_count);
-    block_column(block, FIELD_START, starts, 1);
-    block_column(block, FIELD_DURATION, durations, 1);
-    for (size_t i = 0; i < block->count; i++) {
-        if (!in_order(end_ns, starts[i], durations[i])) return false;
-        end_ns = starts[i] + durations[i];
-    }
+    int64_t starts[BLOCK_INTERVALS], durations[BLOCK_INTERVALS];
+    size_t count = block->count, nodes = block->leaf_count + parents_of(block->leaf_count);
+    struct span times = {-MAX_TIME_NS, 3 * MAX_TIME_NS}, lengths = {0, 4 * MAX_TIME_NS};
+    if (!all_within(block, FIELD_START, count, times) || !all_within(block, FIELD_DURATION, count, lengths))
+        return false;
+    block_column(block, FIELD_START, starts);
+    block_column(block, FIELD_DURATION, durations);
+    if (starts[0] < root->span.start_ns || !follow_each_other(starts, durations, count)) return false;
     for (size_t field = FIELD_KIND; field < file->fields; field++)
-        if (file->limits[field] && !column_is_below(block, field, block->count, file->limits[field]))
-            return false;
-    for (size_t i = 0; i < nodes; i++)
-        if (!in_order(INT64_MIN, block_field(block, file->fields + NODE_START, i),
-                      block_field(block, file->fields + NODE_LENGTH, i)))
-            return false;
-    return end_ns == root->span.end_ns && block->count == root->count &&
+        if (file->limits[field] && !column_is_below(block, field, count, file->limits[field])) return false;
+    return starts[count - 1] + durations[count - 1] == root->span.end_ns && count == root->count &&
+           all_within(block, file->fields + NODE_START, nodes, root->span) &&
+           all_within(block, file->fields + NODE_LENGTH, nodes, (struct span){0, span_ns(root->span)}) &&
            column_is_below(block, file->fields + NODE_KIND, nodes, file->limits[FIELD_KIND]) &&
            column_is_below(block, file->fields + NODE_BUSY, nodes, root->busy_ns + 1) &&
            column_is_below(block, file->fields + NODE_LEAD, nodes, root->busy_ns + 1);

@@ -505,15 +505,26 @@ def query() -> None:
 
 def billion() -> None:
     rows, packed = 10 * LARGE, DATA / "huge.lanes"
-    with subprocess.Popen([BUILD / "generate", "pool", str(rows), "plain"], stdout=subprocess.PIPE) as source:
+    with subprocess.Popen([BUILD / "generate", "pool", str(rows), "rare"], stdout=subprocess.PIPE) as source:
         packing = run_once(run("pack", "-", "-o", packed), source.stdout)
     show(f"memory to pack {rows // MILLION:,} M rows from a pipe / 1 GB", packing.megabytes, 1000, "MB", 1)
     limit: Command = ["prlimit", f"--data={10**9}"]
     few, many = (figures_of([*limit, BUILD / "frames", "tour", str(time.monotonic_ns()), path]) for path in (pool(100_000), packed))
     show("first frame with bars, with 1 GB of heap / 1 s", many["first_ms"], 1000, "ms", 1)
     show("95% frame / that of 100 k rows", many["frame_p95_ms"], few["frame_p95_ms"], "ms", 1.5)
-    for job in run("explain", packed), run("list", packed, "--kinds", "rewait", "--longer", "29380ns"):
-        print(f"{job[1]} with 1 GB of heap: {run_once([*limit, *job]).seconds:.1f} s")
+    first_hits: Command = ["sh", "-c", '"$0" list "$1" --kinds rewait | head -1000', LANEVIEW, packed]
+    opening, rare, common = race(*([*limit, *job] for job in (render(packed), run("list", packed, "--kinds", "restart"), first_hits)))
+    show("all 15,000 hits of a rare name / opening to a PNG", rare.seconds, opening.seconds, "s", 2)
+    show("the first 1,000 hits of a common one / the same", common.seconds, opening.seconds, "s", 2)
+    old = Path(os.environ.get("LANEVIEW_RELEASE", "")).resolve() / "laneview"
+    if present("$LANEVIEW_RELEASE", old.is_file()):
+        with subprocess.Popen([BUILD / "generate", "pool", str(rows), "rare"], stdout=subprocess.PIPE) as source:
+            run_once([old, "pack", "-", "-o", "old.lanes"], source.stdout)
+        ours, theirs = race([*limit, *run("explain", packed)], [*limit, old, "explain", "old.lanes"], runs=1)
+        show("explain with 1 GB of heap / the release", ours.seconds, theirs.seconds, "s", faster=4)
+        (DATA / "old.lanes").unlink()
+    else:
+        print(f"explain with 1 GB of heap: {run_once([*limit, *run('explain', packed)]).seconds:.1f} s")
     packed.unlink()
 
 

@@ -1,5 +1,5 @@
 /* generate.c - writes realistic traces of any size to standard output. The same arguments give the same bytes.
- *   generate pool ROWS plain|one-lane|random|bursts|names|lanes
+ *   generate pool ROWS plain|one-lane|random|bursts|names|lanes|rare
  *   generate tasks|diderot|ghc|chrome|pairs|perfetto|flows|kineto EVENTS
  *   generate tau RANKS
  *   generate run RANKS TASKS FOLDER      a SWIFT run's files, with that many tasks for each rank, into the
@@ -27,7 +27,7 @@ enum { CHUNKS = 24 }; /* of each thread in a call */
 
 struct pool {
     uint64_t threads, calls, *starts;
-    bool bursts, many_names;
+    bool bursts, many_names, rare_name;
 };
 
 static uint64_t chunk_ticks(const struct pool *pool, uint64_t call) {
@@ -50,6 +50,7 @@ static void put_row(const struct pool *pool, uint64_t call, uint64_t salt, int64
                     uint64_t tic, uint64_t toc) {
     char line[200],
         *at = stpcpy(line, MAPPERS[hash(pool->many_names ? salt % 10000 : call + 7) % COUNT_OF(MAPPERS)]);
+    if (pool->rare_name && call % (pool->calls / 10 + 1) == 5) at = stpcpy(line, "engine_dump_restart_mapper");
     at = pool->many_names ? put_number(at, salt % 10000, ' ') : stpcpy(at, " ");
     at = thread < 0 ? stpcpy(at, "-1 ") : put_number(at, (uint64_t)thread, ' ');
     at = put_number(put_number(put_number(at, size, ' '), tic, ' '), toc, '\n');
@@ -73,7 +74,8 @@ static void write_pool(uint64_t rows, const char *shape) {
     struct pool pool = {!strcmp(shape, "one-lane") ? 1
                         : !strcmp(shape, "lanes")  ? 4096
                                                    : 64,
-                        .bursts = !strcmp(shape, "bursts"), .many_names = !strcmp(shape, "names")};
+                        .bursts = !strcmp(shape, "bursts"), .many_names = !strcmp(shape, "names"),
+                        .rare_name = !strcmp(shape, "rare")};
     pool.calls = rows / pool.threads / CHUNKS + 1;
     pool.starts = allocate(pool.calls, sizeof *pool.starts);
     if (!pool.starts) exit(1);

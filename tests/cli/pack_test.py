@@ -1,6 +1,7 @@
 """laneview pack, and the files that it writes."""
 
 import os
+import random
 import resource
 import signal
 import struct
@@ -50,6 +51,16 @@ class Packing(Case):
         for command in commands:
             with self.subTest(source=source, command=command):
                 self.assertEqual(self.outcome(command.split(), packed), self.outcome(command.split(), source))
+
+    def test_a_search_that_passes_over_zones_finds_what_a_scan_does(self):
+        dice = random.Random(3)
+        names = lambda n: f"rare{dice.randrange(300)}" if n < 300 or dice.random() < 0.0005 else "common"
+        rows = [(names(n), thread, n * 1000, n * 1000 + (900 if dice.random() < 0.0002 else dice.randrange(500))) for thread in range(2) for n in range(30000)]
+        source = self.dump(2, rows)
+        searches = [f"--kinds ^rare{dice.randrange(300)}$" for _ in range(6)] + ["--kinds rare2.$ --from 5ms --to 21ms", "--longer 499ns", "--longer 900ns", "--longer 899ns --kinds common"]
+        self.assert_same(source, *(f"list {search}" for search in searches), "stats --kinds rare1 --json")
+        wanted = sum(name.startswith("rare1") for name, *_ in rows)
+        self.assertEqual(len(self.json("list", "x.lanes", "--kinds", "rare1")["intervals"]), wanted)
 
     def test_every_command_gives_what_it_gives_on_the_source(self):
         commands = ["stats", "list --args", "buckets", "balance", "messages", "explain", "path", "tree", "whatif --faster .=2"]

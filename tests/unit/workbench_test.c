@@ -8,7 +8,7 @@
 
 #define UNEVEN "tests/data/causes/01-barrier-imbalance/before.json"
 #define CHAIN "tests/data/causes/07-mpi-chain/before"
-#define PAUSES "tests/data/chrome/pauses.json"
+#define PAUSES "tests/data/window/pauses.json"
 
 #define MS INT64_C(1000000)
 

@@ -348,7 +348,7 @@ class Gl(Basics, WindowCase):
     def test_it_starts_without_a_file_opens_several_in_turn_and_remembers_them(self):
         self.start_display()
         self.environment["XDG_STATE_HOME"] = str(self.tmp / "state")
-        self.write("runs/first.json", (DATA / "chrome/pauses.json").read_bytes()), self.simple()
+        self.write("runs/first.json", (DATA / "window/pauses.json").read_bytes()), self.simple()
         self.open(title="No trace")
         self.do("type runs/first.json")
         self.do("key Return")
@@ -363,7 +363,7 @@ class Gl(Basics, WindowCase):
         self.titled("first.json - laneview")
 
     def test_the_copied_commands_give_the_view_again_and_the_saved_figure(self):
-        path = self.write("it's.json", (DATA / "chrome/pauses.json").read_bytes())
+        path = self.write("it's.json", (DATA / "window/pauses.json").read_bytes())
         self.open(path, "--class", "nano=wait")
         self.do("key shift+z")
         self.still_screen()

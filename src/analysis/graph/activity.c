@@ -66,7 +66,7 @@ static bool cut_at_stall(struct activity *activity, struct span *stay) {
 /* Chunks of one kind are joined within a call, and between calls where only tiny gaps part them. */
 static void join_chunks(struct activity *activity, int64_t limit_ns, struct piece *piece) {
     const struct graph_lane *pool = &activity->graph->lanes.at[activity->graph->lanes.at[activity->lane].pool];
-    struct interval run = activity->step.interval, next;
+    struct interval run = activity->step.interval;
     int64_t least_gap_ns = activity->graph->least_gap_ns, gap_ns = 0;
     while (activity->call < pool->calls.count &&
            pool->calls.at[activity->call].span.end_ns <= run.span.start_ns)
@@ -77,13 +77,19 @@ static void join_chunks(struct activity *activity, int64_t limit_ns, struct piec
         if (call.start_ns <= run.span.start_ns) least_gap_ns = INT64_MAX;
     }
     uint32_t count = 1;
-    for (; (activity->held = walk_next(&activity->chunks, &next)) && next.kind == run.kind &&
-           next.span.end_ns <= limit_ns && next.span.start_ns - run.span.end_ns < least_gap_ns;
-         count++) {
-        gap_ns += next.span.start_ns - run.span.end_ns;
-        run.span.end_ns = next.span.end_ns;
+    struct walk *walk = &activity->chunks;
+    while (walk->next < walk->end || walk_refill(walk)) {
+        const struct interval *next = walk->next;
+        for (; next < walk->end && next->kind == run.kind && next->span.end_ns <= limit_ns &&
+               next->span.start_ns - run.span.end_ns < least_gap_ns;
+             next++) {
+            gap_ns += next->span.start_ns - run.span.end_ns;
+            run.span.end_ns = next->span.end_ns;
+        }
+        count += (uint32_t)(next - walk->next);
+        if ((walk->next = next) < walk->end) break;
     }
-    if (activity->held) activity->step.interval = next;
+    activity->held = walk_next(walk, &activity->step.interval);
     activity->chunk = run;
     *piece = (struct piece){PIECE_STAY, run.span, &activity->chunk, &activity->tag, 1, NULL, count, gap_ns};
 }

@@ -111,6 +111,21 @@ static void scan_pool(struct scan *scan, uint32_t lane) {
         add_wait(scan, lane, &(struct piece){.span = {now_ns, graph->range.end_ns}});
 }
 
+/* No gap inside a round is a wait, so of a pool's thread only the last chunk of each is read. Returns where
+ * that begins; or `now_ns` if it is not ahead. */
+static int64_t last_chunk_of_round(const struct scan *scan, uint32_t lane, int64_t now_ns, size_t *round) {
+    const struct graph *graph = scan->linker->graph;
+    const span_vec *rounds = &scan->linker->lanes[graph->lanes.at[lane].pool].rounds;
+    while (*round < rounds->count && rounds->at[*round].end_ns < now_ns)
+        ++*round;
+    if (*round == rounds->count || rounds->at[*round].start_ns >= now_ns) return now_ns;
+    struct cursor cursor = cursor_seek(graph->trace, lane, 0, rounds->at[*round].end_ns);
+    for (struct interval chunk;
+         cursor_previous(&cursor) && cursor_peek(&cursor, &chunk) && chunk.span.start_ns > now_ns;)
+        if (span_ns(chunk.span)) return chunk.span.start_ns;
+    return now_ns;
+}
+
 static void scan_lane(void *context, size_t index, unsigned worker) {
     (void)worker;
     struct scan *scan = context;
@@ -142,10 +157,17 @@ static void scan_lane(void *context, size_t index, unsigned worker) {
         if (counts) last_ns = piece.span.end_ns;
         if (!piece.call || (counts && class_busy(kind_meaning(graph->trace, piece.call->kind).class)))
             work_ns += span_ns(piece.span);
+        int64_t ahead_ns =
+            lane->pool == NO_ID ? piece.span.end_ns : last_chunk_of_round(scan, id, piece.span.end_ns, &round);
+        if (ahead_ns == piece.span.end_ns) continue;
+        activity_end(&activity);
+        started = activity_start(&activity, graph, id, (struct span){ahead_ns, graph->range.end_ns});
     }
     activity_end(&activity);
     lane->last_ns = last_ns;
-    lane->work_ns = work_ns;
+    lane->work_ns = lane->pool == NO_ID || !graph->trace->lanes.at[id].row_count
+                        ? work_ns
+                        : row_covered_ns(graph->trace, id, 0, graph->range);
     if (!started) scan->linker->failed = true;
 }
 

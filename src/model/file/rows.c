@@ -1,4 +1,4 @@
-/* rows.c - the sections of intervals: their blocks and index, their args, and each lane's totals. */
+/* rows.c - the sections of intervals: their blocks and index, their args, and each lane's totals and zones. */
 #include "base/bounds.h"
 #include "base/threads.h"
 #include "model/file/sections.h"
@@ -182,14 +182,25 @@ struct digesting {
     atomic_bool failed;
 };
 
+static bool find_zones(const struct lanes_file *file, size_t lane) {
+    vec_each (row, &file->trace->storage->lanes.at[lane].rows)
+        for (size_t zone = 0; zone < (*row)->block_count / ZONE_BLOCKS; zone++)
+            if (!vec_push(&file->unpacked->digests.at[lane].zones,
+                          row_zone(*row, zone, file->share ? file->share->kinds.at : NULL)))
+                return false;
+    return true;
+}
+
 /* Going through all kinds must not cost more than the lane itself. */
 static void digest_lane(void *context, size_t id, unsigned worker) {
     struct digesting *digesting = context;
     const struct trace *trace = digesting->file->trace;
     struct kind_tally **tallies = &digesting->tallies[worker];
-    if (trace->lanes.at[id].count < max64(WORTH_A_DIGEST, (int64_t)trace->kinds.count)) return;
-    if (!*tallies) *tallies = allocate(trace->kinds.count, sizeof **tallies);
-    if (!*tallies || !lane_digest(trace, (uint32_t)id, *tallies, &digesting->file->unpacked->digests.at[id]))
+    bool worth = trace->lanes.at[id].count >= max64(WORTH_A_DIGEST, (int64_t)trace->kinds.count);
+    if (worth && !*tallies) *tallies = allocate(trace->kinds.count, sizeof **tallies);
+    if ((worth && (!*tallies ||
+                   !lane_digest(trace, (uint32_t)id, *tallies, &digesting->file->unpacked->digests.at[id]))) ||
+        !find_zones(digesting->file, id))
         digesting->failed = true;
 }
 
@@ -237,4 +248,23 @@ void code_rows(struct lanes_file *file) {
 
 void code_totals(struct lanes_file *file) {
     code_each_lane(file, code_lane_totals);
+}
+
+static void code_lane_zones(struct lanes_file *file, uint32_t lane) {
+    const struct zone *written = file->unpacked->digests.at[lane].zones.at;
+    vec_each (each, &file->trace->storage->lanes.at[lane].rows) {
+        struct row *row = *each;
+        size_t count = row->block_count / ZONE_BLOCKS;
+        if (!count) continue;
+        if (file->codec.reading) {
+            row->file->zones = code_part(file, &row->file->zones_part, NULL, count * sizeof *written);
+        } else {
+            code_part(file, &(struct mapped_part){0}, written, count * sizeof *written);
+            written += count;
+        }
+    }
+}
+
+void code_zones(struct lanes_file *file) {
+    code_each_lane(file, code_lane_zones);
 }

@@ -51,14 +51,17 @@ static const struct section_type {
     {"WIDX", 1, OF_SHARE, NEEDED, code_work_index},
     {"MIDX", 1, OF_SINGLE, SAVES_TIME, code_message_index},
     {"SUMS", 1, OF_SHARE, SAVES_TIME, code_totals},
+    {"ZONE", 1, OF_SHARE, SAVES_TIME, code_zones},
     {"CLCK", 1, OF_SINGLE, SAVES_TIME, code_alignment},
     {"ABOU", 1, OF_ANY, NEEDED, code_about}, /* last, so that it has the damage that writing has met */
 };
 
 void unpacked_free(void *context) {
     struct unpacked *unpacked = context;
-    vec_each (digest, &unpacked->digests)
+    vec_each (digest, &unpacked->digests) {
         vec_free(&digest->kinds);
+        vec_free(&digest->zones);
+    }
     vec_free(&unpacked->digests);
     vec_free(&unpacked->schemas);
     vec_free(&unpacked->alignment.clocks);

@@ -98,6 +98,7 @@ void code_stretches(struct codec *codec, group_stretches *unrecorded, size_t gro
 void code_args(struct lanes_file *file);
 void code_rows(struct lanes_file *file);
 void code_totals(struct lanes_file *file);
+void code_zones(struct lanes_file *file);
 void code_edges(struct lanes_file *file);
 void code_work_index(struct lanes_file *file);
 void code_message_index(struct lanes_file *file);

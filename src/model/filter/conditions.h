@@ -26,6 +26,10 @@ static inline bool conditions_any(const struct conditions *conditions) {
     return conditions->timed || conditions->where.count;
 }
 
+static inline int64_t conditions_least_ns(const struct conditions *conditions) {
+    return conditions->timed ? conditions->longer_ns : 0;
+}
+
 bool conditions_met(const struct conditions *conditions, const struct trace *trace, const struct item *item);
 
 /* See pattern_check. */

@@ -19,6 +19,7 @@ struct filtering {
     struct filter filter;
     const atomic_bool *cancel;
     bool_vec hidden; /* for each kind */
+    struct criteria criteria;
     atomic_bool failed;
 };
 
@@ -41,7 +42,7 @@ static bool choose(void *context, const struct block *block, struct mask *mask) 
     const struct choosing *choosing = context;
     const struct filtering *filtering = choosing->filtering;
     int64_t kinds[BLOCK_INTERVALS];
-    block_column(block, FIELD_KIND, kinds, 1);
+    block_column(block, FIELD_KIND, kinds);
     for (size_t first = 0; first < block->count; first += 64) {
         uint64_t hidden = 0;
         for (size_t i = first; i < min_size(block->count, first + 64); i++)
@@ -62,8 +63,8 @@ static void filter_lane(void *context, size_t id, unsigned worker) {
         stored->unfiltered = &filtering->trace->storage->lanes.at[id];
     stored->digest = NULL;
     for (uint32_t i = 0; i < stored->rows.count && !filtering->failed; i++) {
-        struct row *row =
-            row_filter(stored->rows.at[i], choose, &(struct choosing){filtering, (uint32_t)id, i});
+        struct row *row = row_filter(stored->rows.at[i], &filtering->criteria, choose,
+                                     &(struct choosing){filtering, (uint32_t)id, i});
         if (!row) {
             filtering->failed = true;
             return;
@@ -85,6 +86,7 @@ struct trace *trace_filter(const struct trace *trace, struct filter filter, cons
             filter.hidden_kinds && flag_at(filter.hidden_kinds, id);
     for (size_t id = 0; id < copy->lanes.count; id++)
         copy->lanes.at[id].hidden |= filter.hidden_lanes && flag_at(filter.hidden_lanes, id);
+    filtering.criteria = criteria_without(&filtering.hidden, filter.least_ns);
     if (filter.keeps || flag_any(&filtering.hidden))
         parallel_for(copy->lanes.count, filter.keeps ? 1 : trace_workers(trace), filter_lane, &filtering);
     vec_free(&filtering.hidden);

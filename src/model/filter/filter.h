@@ -20,10 +20,12 @@ struct filter {
      * not heed it. */
     bool (*keeps)(void *context, const struct item *item);
     void *context;
+    int64_t least_ns; /* `keeps` keeps none that is shorter, so it need not be asked */
 };
 
 /* Ids, rows, time zero and the extent stay as they are. All blocks are shared, so it takes under half a byte an
- * interval. Linear in the intervals if any kind is hidden. NULL when out of memory or cancelled. */
+ * interval. If any kind is hidden, it is linear in the intervals; in a file, in those of the zones that
+ * have any left. NULL when out of memory or cancelled. */
 struct trace *trace_filter(const struct trace *trace, struct filter filter, const atomic_bool *cancel);
 
 #endif

@@ -50,10 +50,11 @@ bool cursor_take(struct cursor *cursor, int64_t end_ns, struct interval *interva
     return true;
 }
 
-bool cursor_find(struct cursor *cursor, uint32_t kind, int64_t end_ns, struct interval *interval) {
+bool cursor_find(struct cursor *cursor, const struct criteria *criteria, int64_t end_ns,
+                 struct interval *interval) {
     struct place place = place_of(cursor);
     int64_t shift_ns = lane_shift_ns(cursor->trace, cursor->lane);
-    if (kind != NO_ID) place = row_find_kind(place, kind, end_ns - shift_ns);
+    if (criteria) place = row_find(place, criteria, end_ns - shift_ns);
     if (!place_before(&place, end_ns - shift_ns, interval)) return false;
     interval->span = span_shift(interval->span, shift_ns);
     cursor->place = number_of(place);

@@ -4,6 +4,7 @@
 #define LANEVIEW_MODEL_INTERVALS_INTERVALS_H
 
 #include "model/trace.h"
+#include "store/zone.h"
 
 /* One interval with all that is known of it; independent of any snapshot. */
 struct item {
@@ -57,9 +58,10 @@ bool cursor_item(const struct cursor *cursor, struct item *item);
  * the end does. After cursor_seek, this visits all that overlap a window. */
 bool cursor_take(struct cursor *cursor, int64_t end_ns, struct interval *interval);
 
-/* Moves on to the first interval of that kind, or of any for NO_ID, and reads it. False if it does not belong
- * to a window that ends at end_ns. */
-bool cursor_find(struct cursor *cursor, uint32_t kind, int64_t end_ns, struct interval *interval);
+/* Moves on to the first interval that meets the criteria, which may be NULL, and reads it. False if it does not
+ * belong to a window that ends at end_ns. */
+bool cursor_find(struct cursor *cursor, const struct criteria *criteria, int64_t end_ns,
+                 struct interval *interval);
 
 void cursor_next(struct cursor *cursor);
 /* False, and no move, at the first interval. */

@@ -1,19 +1,24 @@
 #include "model/intervals/listing.h"
 
-static bool next_start(const struct listing *listing, struct cursor cursor, int64_t *start_ns) {
+static bool next_start(const struct listing *listing, struct cursor *cursor, int64_t *start_ns) {
     struct interval interval;
-    if (!cursor_take(&cursor, listing->end_ns, &interval)) return false;
+    if (!cursor_find(cursor, listing->criteria, listing->end_ns, &interval)) return false;
     *start_ns = interval.span.start_ns;
     return true;
 }
 
 bool listing_start(struct listing *listing, const struct trace *trace, struct span window) {
-    *listing = (struct listing){.end_ns = window.end_ns};
+    return listing_search(listing, trace, window, NULL);
+}
+
+bool listing_search(struct listing *listing, const struct trace *trace, struct span window,
+                    const struct criteria *criteria) {
+    *listing = (struct listing){window.end_ns, criteria};
     vec_each (lane, &trace->lane_order) {
         for (uint32_t row = 0; row < trace->lanes.at[*lane].row_count; row++) {
             struct cursor cursor = cursor_seek(trace, *lane, row, window.start_ns);
             struct timed_index entry = {0, listing->cursors.count};
-            if (!next_start(listing, cursor, &entry.time_ns)) continue;
+            if (!next_start(listing, &cursor, &entry.time_ns)) continue;
             if (vec_push(&listing->cursors, cursor) && vec_push(&listing->heap, entry)) continue;
             listing_end(listing);
             return false;
@@ -28,7 +33,7 @@ bool listing_next(struct listing *listing, struct item *item) {
     struct cursor *cursor = &listing->cursors.at[listing->heap.at[0].index];
     cursor_item(cursor, item);
     cursor_next(cursor);
-    if (next_start(listing, *cursor, &listing->heap.at[0].time_ns))
+    if (next_start(listing, cursor, &listing->heap.at[0].time_ns))
         heap_sink(&listing->heap);
     else
         heap_pop(&listing->heap);

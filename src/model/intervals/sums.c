@@ -72,9 +72,9 @@ static inline void add_run(const struct summing *summing, uint32_t id, struct su
 /* A block that lies wholly inside the window needs no clipping. This loop is most of the cost of totals. */
 static void add_block(struct summing *summing, const struct block *block, const struct node *root) {
     int64_t starts[BLOCK_INTERVALS], durations[BLOCK_INTERVALS], ids[BLOCK_INTERVALS];
-    block_column(block, FIELD_START, starts, 1);
-    block_column(block, FIELD_DURATION, durations, 1);
-    block_column(block, FIELD_KIND, ids, 1);
+    block_column(block, FIELD_START, starts);
+    block_column(block, FIELD_DURATION, durations);
+    block_column(block, FIELD_KIND, ids);
     struct span all = root->span;
     struct sum gaps = {block->count - 1, span_ns(all) - root->busy_ns, INT64_MAX, 0};
     for (size_t i = 1; i < block->count; i++) {

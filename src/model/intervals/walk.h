@@ -6,12 +6,9 @@
 
 #include "model/trace.h"
 
-enum { WALK_BATCH = 32 };
-
 struct walk {
     struct walker *walker;
-    uint32_t next, count;
-    struct interval batch[WALK_BATCH];
+    const struct interval *next, *end; /* what it has read ahead */
 };
 
 /* False when out of memory; the walk is then empty. End it either way. */
@@ -21,8 +18,8 @@ void walk_end(struct walk *walk);
 bool walk_refill(struct walk *walk);
 
 static inline bool walk_next(struct walk *walk, struct interval *piece) {
-    if (walk->next == walk->count && !walk_refill(walk)) return false;
-    *piece = walk->batch[walk->next++];
+    if (walk->next == walk->end && !walk_refill(walk)) return false;
+    *piece = *walk->next++;
     return true;
 }
 

@@ -129,7 +129,7 @@ static const char *join_task(struct tasks *tasks, const int64_t *fields) {
 }
 
 static const char *join_row(struct tasks *tasks, const int64_t *fields, int64_t line) {
-    if ((uint64_t)fields[RANK] >= MAX_RANKS) return "its rank is outside the limit of 0 to 262,143";
+    if ((uint64_t)fields[RANK] >= MAX_RANKS) return "its rank is outside the limit of 0 to 4,194,303";
     share_position(tasks->run->builder, STAGE_TASKS, line);
     if (!tasks->rank || tasks->rank->number != fields[RANK]) tasks->rank = swift_rank(tasks->run, fields[RANK]);
     if (!tasks->rank) return NULL;

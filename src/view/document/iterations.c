@@ -11,9 +11,11 @@ static bool find_marked(span_vec *found, const struct trace *trace, uint32_t kin
         const struct lane *lane = &trace->lanes.at[trace->lane_order.at[i]];
         for (uint32_t row = 0;
              (lane->role == ROLE_THREAD || kind != NO_ID) && row < lane->row_count && !found->count; row++) {
+            struct criteria criteria = criteria_of_kind(kind);
             struct cursor cursor = {trace, trace->lane_order.at[i], row, 0};
             for (struct interval interval;
-                 ok && !cancelled(cancel) && cursor_find(&cursor, kind, trace->extent_ns, &interval);
+                 ok && !cancelled(cancel) &&
+                 cursor_find(&cursor, kind == NO_ID ? NULL : &criteria, trace->extent_ns, &interval);
                  cursor_next(&cursor))
                 ok = (kind == NO_ID && kind_meaning(trace, interval.kind).part != PART_STEP) ||
                      vec_push(found, interval.span);

@@ -125,6 +125,7 @@ bool search_run(struct hits *hits, const struct trace *trace, const struct searc
     if (*search->text) {
         ok = ok && match_text(hits, &sifting, cancel);
         if (conditions_any(&sifting.conditions)) filter.keeps = meets_conditions;
+        if (!flag_any(&sifting.named_so)) filter.least_ns = conditions_least_ns(&sifting.conditions);
     } else {
         for (size_t kind = 0; kind < hits->missed.count; kind++)
             hits->missed.at[kind] = kind != search->kind;

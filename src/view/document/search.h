@@ -27,7 +27,8 @@ struct hits {
     bool too_costly;     /* a pattern was given up */
 };
 
-/* Linear in the kinds and the intervals. False when out of memory or cancelled; free the hits either way. */
+/* Linear in the kinds, and costs what trace_filter does. False when out of memory or cancelled; free the hits
+ * either way. */
 bool search_run(struct hits *hits, const struct trace *trace, const struct search *search,
                 const atomic_bool *cancel);
 void hits_free(struct hits *hits);
