@@ -9,25 +9,12 @@ static void add_count(char *text, size_t size, const char *separator, int64_t co
 }
 
 void trace_headline(const struct trace *trace, const char *separator, char *text, size_t size) {
-    int64_t processes = 0, threads = 0, devices = 0, rank = -1;
-    vec_each (id, &trace->group_order) {
-        const struct group *group = &trace->groups.at[*id];
-        int64_t own = 0, streams = 0;
-        for (const uint32_t *lane = trace->lane_order.at + group->first;
-             lane < trace->lane_order.at + group->first + group->count; lane++)
-            if (trace->lanes.at[*lane].role == ROLE_THREAD)
-                ++*(trace->lanes.at[*lane].stream ? &streams : &own);
-        if (group->process && (own || !streams)) {
-            processes += group->rank < 0 || group->rank != rank;
-            rank = group->rank;
-        }
-        threads += own;
-        devices += streams > 0;
-    }
+    int64_t processes = trace->census.processes, threads = trace->census.threads,
+            devices = trace->census.devices;
     *text = '\0';
     if (processes > 1)
         add_count(text, size, separator, processes,
-                  trace->clocks == CLOCKS_SHARED && rank < 0 ? "process" : "rank");
+                  trace->clocks == CLOCKS_SHARED && !trace->census.ranked ? "process" : "rank");
     add_count(text, size, separator, threads, "thread");
     if (trace_capacity(trace) - devices != threads)
         text_append(text, size, " (%s at once)", format_count(trace_capacity(trace) - devices).text);

@@ -91,6 +91,7 @@ static bool form_teams(struct trace *trace) {
         vec_last(&trace->teams).count++;
         slots[i].team = (uint32_t)trace->teams.count - 1;
         trace->groups.at[slots[i].owner].capacity += slots[i].shown;
+        trace->census.capacity += slots[i].shown;
         for (size_t j = 0; j < slots[i].count; j++)
             trace->lanes.at[trace->slot_lanes.at[slots[i].first + j]].slot = i;
     }

@@ -124,6 +124,25 @@ static bool settle_order(struct trace *trace) {
     return true;
 }
 
+static void take_census(struct trace *trace) {
+    int64_t processes = 0, threads = 0, devices = 0, rank = -1;
+    vec_each (id, &trace->group_order) {
+        const struct group *group = &trace->groups.at[*id];
+        int64_t own = 0, streams = 0;
+        for (const uint32_t *lane = trace->lane_order.at + group->first;
+             lane < trace->lane_order.at + group->first + group->count; lane++)
+            if (trace->lanes.at[*lane].role == ROLE_THREAD)
+                ++*(trace->lanes.at[*lane].stream ? &streams : &own);
+        if (group->process && (own || !streams)) {
+            processes += group->rank < 0 || group->rank != rank;
+            rank = group->rank;
+        }
+        threads += own;
+        devices += streams > 0;
+    }
+    trace->census = (struct census){processes, threads, devices, .ranked = rank >= 0};
+}
+
 bool trace_settle(struct trace *trace) {
     trace->count = 0;
     vec_each (group, &trace->groups)
@@ -154,7 +173,9 @@ bool trace_settle(struct trace *trace) {
         struct lane *lane = &trace->lanes.at[id];
         lane->life = span_exists(lane->stated) ? span_shift(lane->stated, lane_shift_ns(trace, id)) : NO_TIME;
     }
-    return settle_order(trace) && slots_settle(trace);
+    if (!settle_order(trace)) return false;
+    take_census(trace);
+    return slots_settle(trace);
 }
 
 bool trace_set_offsets(struct trace *trace, const int64_t *offsets_ns) {
@@ -167,13 +188,6 @@ const char *trace_fact(const struct trace *trace, const char *name) {
     vec_each (fact, &trace->facts)
         if (!strcmp(fact->name, name)) return fact->value;
     return NULL;
-}
-
-int64_t trace_capacity(const struct trace *trace) {
-    int64_t capacity = 0;
-    vec_each (group, &trace->groups)
-        capacity += group->capacity;
-    return capacity;
 }
 
 unsigned trace_workers(const struct trace *trace) {

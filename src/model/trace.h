@@ -181,6 +181,11 @@ struct trace {
     int64_t zero_ns; /* time zero, as a reader's time plus its group's offset */
     int64_t extent_ns;
     int64_t count; /* of intervals on lanes that are not hidden */
+    struct census {
+        int64_t processes, threads, devices,
+            capacity; /* that are not hidden; groups of one rank are one process */
+        bool ranked;
+    } census;
 
     struct storage *storage; /* sealed: for model/ and builder/ alone */
 };
@@ -219,7 +224,9 @@ const char *trace_fact(const struct trace *trace, const char *name);
 enum role trace_main_role(const struct trace *trace);
 
 /* How many threads exist at once: the shown slots. */
-int64_t trace_capacity(const struct trace *trace);
+static inline int64_t trace_capacity(const struct trace *trace) {
+    return trace->census.capacity;
+}
 
 /* How many threads are worth starting for a pass over its intervals. */
 unsigned trace_workers(const struct trace *trace);

@@ -239,16 +239,8 @@ def deep_stacks(depth: int, stacks: int) -> Iterator[dict[str, str | int]]:
             yield dict(ph="X", name=f"f{level % 7}", pid=1, tid=1, ts=3 * depth * stack + level, dur=2 * (depth - level))
 
 
-def ring_of_ranks(ranks: int) -> Iterator[dict[str, str | int]]:
-    for rank in range(ranks):
-        for step in range(20):
-            sent, late = (1000 * step + (600 if each % ranks == 7 else 100 + each % ranks % 50) for each in (rank, rank - 1))
-            received = max(sent + 5, late) + 5
-            calls = [("work", 1000 * step, sent), ("MPI_Send", sent, sent + 5), ("MPI_Recv", sent + 5, received)]
-            for name, start, end in [*calls, ("MPI_Allreduce", received, 1000 * step + 1000)]:
-                yield dict(ph="X", name=name, pid=rank, tid=rank, ts=start, dur=end - start)
-            yield dict(ph="s", id=step * ranks + rank, pid=rank, tid=rank, ts=sent)
-            yield dict(ph="f", bp="e", id=step * ranks + (rank - 1) % ranks, pid=rank, tid=rank, ts=received - 1)
+def ring(ranks: int, steps: int) -> Path:
+    return made(f"ring-{ranks}x{steps}.json", [BUILD / "generate", "ring", str(ranks), str(steps)])
 
 
 def growth() -> None:
@@ -258,7 +250,7 @@ def growth() -> None:
             LANEVIEW, "balance", "--iteration", "step", "--csv", written(f"short-{n}.json", short_threads(3000 * n))
         ],
         "explain, stacks 1,000 deep": lambda n: [LANEVIEW, "explain", written(f"deep-{n}.json", deep_stacks(100 * n, 1000))],
-        "explain, 6,400 ranks": lambda n: [LANEVIEW, "explain", written(f"ranks-{n}.json", ring_of_ranks(640 * n))],
+        "explain, 6,400 ranks": lambda n: [LANEVIEW, "explain", ring(640 * n, 20)],
     }
     for name, job in jobs.items():
         small, large = race(job(1), job(10))
@@ -349,7 +341,7 @@ def pytorch() -> None:
 
 
 def compare() -> None:
-    traces = {"threadpool rows": [pool(SHAPE), pool(SHAPE, "bursts")], "ranks": [written(f"ranks-{n}.json", ring_of_ranks(640 * n)) for n in (9, 10)]}
+    traces = {"threadpool rows": [pool(SHAPE), pool(SHAPE, "bursts")], "ranks": [ring(640 * n, 20) for n in (9, 10)]}
     for name, paths in traces.items():
         both, old, new = race([LANEVIEW, "compare", *paths], *(run("explain", path) for path in paths))
         show(f"compare, {name} / explain on both", both.seconds, old.seconds + new.seconds, "s", 1.2)
@@ -528,6 +520,27 @@ def billion() -> None:
     packed.unlink()
 
 
+def packed_ring(ranks: int, steps: int) -> Path:
+    with subprocess.Popen([BUILD / "generate", "ring", str(ranks), str(steps)], stdout=subprocess.PIPE) as source:
+        run_once(run("pack", "-", "-o", f"ring-{ranks}x{steps}.lanes"), source.stdout)
+    return DATA / f"ring-{ranks}x{steps}.lanes"
+
+
+def scale() -> None:
+    ranks = LARGE // 100
+    few, many = packed_ring(ranks // 10, 2), packed_ring(ranks, 2)
+    for name, job in ("to a PNG", render), ("explain", lambda path: run("explain", path)):
+        small, large = race(job(few), job(many), runs=1)
+        show(f"{ranks:,} ranks, packed: {name} / a tenth", large.seconds, small.seconds, "s", 12)
+        print(f"its memory: {large.megabytes:,.0f} MB")
+    window, usual = windows(("lanes", many), ("lanes", pool(SHAPE, "lanes")), runs=1)
+    show("their 95% frame, page by page / that of 4,096 lanes", window["scrolling_p95_ms"], usual["scrolling_p95_ms"], "ms", 1.5)
+    print(f"with all in view: {window['moving_p95_ms']:.0f} ms in motion, and {window['still_max_ms']:.0f} ms for the exact frame")
+    small, large = race(*(run("explain", packed_ring(1000, SHAPE // part)) for part in (10_000, 1000)), runs=1)
+    show(f"explain on {SHAPE // MILLION} M messages / a tenth", large.seconds, small.seconds, "s", 12)
+    show("its memory for each message / 20 B", large.megabytes * 1e6 / SHAPE, 20, "B", 1)
+
+
 def remote() -> None:
     packed, count = DATA / "large.lanes", DATA / "relayed"
     run_once(run("pack", pool(LARGE), "-o", packed))
@@ -684,7 +697,7 @@ def record() -> None:
 
 SECTIONS: list[Callable[[], None]] = [
     load, frames, release, shapes, growth, swift, diderot, ghc, tau, chrome, pytorch, compare, otf2, perfetto, database,
-    cores, pack, query, billion, remote, follow, mpi, record, forecasts,
+    cores, pack, query, billion, scale, remote, follow, mpi, record, forecasts,
 ]
 
 if __name__ == "__main__":

@@ -1,5 +1,5 @@
 /* frames.c - drives the real window with SDL events, and prints what it measures as lines of "name value".
- *   frames start|tour|plain-tour|quit LAUNCH_NS INPUT
+ *   frames start|tour|plain-tour|lanes|quit LAUNCH_NS INPUT
  *   frames follow LAUNCH_NS FILE PARTS      cuts off the end of the file, and writes it again in parts
  *   frames far LAUNCH_NS HOST:INPUT RSH PROGRAM
  * LAUNCH_NS is the monotonic time just before this program was started. A frame is timed from the event to the
@@ -98,6 +98,29 @@ static void measure_loaded(struct app *app, timed_index_vec *times) {
     printf("idle_frames %lld\n", (long long)(app->frames - frames));
     time_bare_quad(app, times);
     print_frames("bare", times);
+}
+
+/* With all lanes in view, in motion and still; and then with readable ones, page by page. */
+static void measure_lanes(struct app *app, timed_index_vec *times) {
+    settle(app, times);
+    times->count = 0;
+    for (int i = 0; i < 10; i++)
+        type(app, "+da-", times);
+    print_frames("moving", times);
+    settle(app, times);
+    print_frames("still", times);
+    app->viewer.view.timeline.wanted_row_px = 16;
+    type(app, "da", times);
+    settle(app, times);
+    times->count = 0;
+    for (int i = 0; i < 100; i++) {
+        int64_t start_ns = monotonic_ns();
+        SDL_PushEvent(&(SDL_Event){.key = {.type = SDL_KEYDOWN, .keysym.sym = SDLK_PAGEDOWN}});
+        step(app, 0);
+        record(times, start_ns);
+    }
+    if (!(app->viewer.view.timeline.scroll_px > 0)) exit(1);
+    print_frames("scrolling", times);
 }
 
 /* Of the strips, and of the text too if that is asked for. */
@@ -232,6 +255,7 @@ int main(int argc, char **argv) {
         step(&app, 100);
     print_ms("complete_ms", monotonic_ns() - launch_ns);
     if (touring) measure_loaded(&app, &times);
+    if (!strcmp(mode, "lanes")) measure_lanes(&app, &times);
     int64_t start_ns = monotonic_ns();
     app_close(&app);
     print_ms("quit_ms", monotonic_ns() - start_ns);

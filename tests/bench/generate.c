@@ -2,6 +2,7 @@
  *   generate pool ROWS plain|one-lane|random|bursts|names|lanes|rare
  *   generate tasks|diderot|ghc|chrome|pairs|perfetto|flows|kineto EVENTS
  *   generate tau RANKS
+ *   generate ring RANKS STEPS
  *   generate run RANKS TASKS FOLDER      a SWIFT run's files, with that many tasks for each rank, into the
  * folder */
 #include <inttypes.h>
@@ -443,6 +444,31 @@ static void write_flows(uint64_t events) {
     fputs("{}]\n", stdout);
 }
 
+static uint64_t ring_send_us(uint64_t rank, uint64_t step) {
+    return 1000 * step + (rank == 7 ? 600 : 100 + rank % 50);
+}
+
+/* In each step a rank works, sends to the next, receives, and meets all others. One is slow. */
+static void write_ring(uint64_t ranks, uint64_t steps) {
+    static const char *const CALLS[] = {"work", "MPI_Send", "MPI_Recv", "MPI_Allreduce"};
+    fputs("[\n", stdout);
+    for (uint64_t i = 0; i < ranks * steps; i++) {
+        uint64_t rank = i / steps, step = i % steps, before = (rank + ranks - 1) % ranks,
+                 sent = ring_send_us(rank, step), late = ring_send_us(before, step),
+                 received = (late > sent + 5 ? late : sent + 5) + 5,
+                 times[] = {1000 * step, sent, sent + 5, received, 1000 * step + 1000};
+        char place[80];
+        snprintf(place, sizeof place, "\"pid\":%" PRIu64 ",\"tid\":%" PRIu64 ",\"ts\"", rank, rank);
+        for (size_t call = 0; call < COUNT_OF(CALLS); call++)
+            printf("{\"ph\":\"X\",\"name\":\"%s\",%s:%" PRIu64 ",\"dur\":%" PRIu64 "},\n", CALLS[call], place,
+                   times[call], times[call + 1] - times[call]);
+        printf("{\"ph\":\"s\",\"id\":%" PRIu64 ",%s:%" PRIu64 "},\n", step * ranks + rank, place, sent);
+        printf("{\"ph\":\"f\",\"bp\":\"e\",\"id\":%" PRIu64 ",%s:%" PRIu64 "},\n", step * ranks + before, place,
+               received - 1);
+    }
+    fputs("{}]\n", stdout);
+}
+
 static void put_kineto_span(const char *category, const char *name, bool device, uint64_t start_ns,
                             uint64_t duration_ns, uint64_t id) {
     printf("{\"ph\":\"X\",\"cat\":\"%s\",\"name\":\"%s\",\"pid\":%d,\"tid\":%d,\"ts\":%" PRIu64 ".%03" PRIu64
@@ -526,6 +552,8 @@ int main(int argc, char **argv) {
         write_pool(size, argv[3]);
     else if (!strcmp(argv[1], "run") && argc == 5)
         write_run((struct run){size, strtoull(argv[3], NULL, 10) / RUN_THREADS / ROUND_TASKS}, argv[4]);
+    else if (!strcmp(argv[1], "ring") && argc == 4)
+        write_ring(size, strtoull(argv[3], NULL, 10));
     else if (!strcmp(argv[1], "tasks"))
         write_tasks(size);
     else if (!strcmp(argv[1], "diderot"))

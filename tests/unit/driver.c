@@ -70,7 +70,7 @@ int x_of(int64_t time_ns) {
 }
 
 int y_of(uint32_t lane) {
-    return (int)view.timeline.layout.places.at[lane].y;
+    return (int)timeline_place(&view.timeline, lane).y;
 }
 
 void assert_readout(const char *expected) {

@@ -113,6 +113,54 @@ TEST(columns_have_the_exact_share_and_the_majority_kind) {
     for_random_rows(check_exact_cells, 25);
 }
 
+/* The twin adds each lane's innermost pieces column by column. */
+TEST(a_band_of_many_lanes_has_their_summed_cover_and_its_majority_kind) {
+    enum { LANES = 40, WIDTH = 400, MANY_KINDS = 50 };
+    interval_vec lanes[LANES] = {{0}};
+    uint32_t ids[LANES];
+    seed(21);
+    for (int round = 0; round < 20; round++) {
+        uint32_t kinds = round % 2 ? MANY_KINDS : 2;
+        for (uint32_t lane = 0; lane < LANES; lane++) {
+            lanes[ids[lane] = lane].count = 0;
+            for (int64_t now_ns = below(3000); now_ns < 100000; now_ns += below(3000)) {
+                struct span span = {now_ns, now_ns + 9000 + below(20000)};
+                assert_true(vec_push(&lanes[lane], (struct interval){span, (uint32_t)below(kinds)}));
+                if (lane % 3 == 0)
+                    assert_true(
+                        vec_push(&lanes[lane], (struct interval){{now_ns + 1, now_ns + 2 + below(8000)}, 1}));
+                now_ns = span.end_ns;
+            }
+        }
+        struct trace *trace = trace_of(lanes, LANES, kinds, 1);
+        struct span window = {below(40000), 50000 + below(90000)};
+        struct cell at[WIDTH] = {{0}}, scratch[2 * WIDTH];
+        cells_add_band(&(struct cells){at, WIDTH}, trace, (struct band){ids, LANES, 1}, window, scratch);
+        double column_ns = (double)span_ns(window) / WIDTH;
+        for (int x = 0; x < WIDTH; x++) {
+            double from_ns = (double)window.start_ns + x * column_ns, covers[MANY_KINDS] = {0}, total = 0;
+            for (uint32_t lane = 0; lane < LANES; lane++) {
+                struct walk walk;
+                assert_true(walk_start(&walk, trace, lane, window));
+                for (struct interval piece; walk_next(&walk, &piece);)
+                    covers[piece.kind] += fmax(fmin((double)piece.span.end_ns, from_ns + column_ns) -
+                                                   fmax((double)piece.span.start_ns, from_ns),
+                                               0) /
+                                          column_ns;
+                walk_end(&walk);
+            }
+            for (uint32_t kind = 0; kind < kinds; kind++)
+                total += covers[kind];
+            assert_true(fabs(at[x].cover - total) < 1e-3);
+            for (uint32_t kind = 0; kind < kinds; kind++)
+                if (covers[kind] > total * 0.501) assert_int_equal(at[x].kind, kind);
+        }
+        trace_release(trace);
+    }
+    for (size_t lane = 0; lane < LANES; lane++)
+        vec_free(&lanes[lane]);
+}
+
 TEST(slack_misplaces_no_more_than_it_allows_and_lights_no_other_column) {
     const double slack = 1.0 / 16;
     interval_vec row = {0};
@@ -307,6 +355,7 @@ TEST(counter_peaks_equal_a_scan) {
 
 SUITE(model_tests, CASE(busy_time_is_exact), CASE(hit_test_finds_the_nearest),
       CASE(columns_have_the_exact_share_and_the_majority_kind),
+      CASE(a_band_of_many_lanes_has_their_summed_cover_and_its_majority_kind),
       CASE(slack_misplaces_no_more_than_it_allows_and_lights_no_other_column),
       CASE(quick_columns_are_right_to_within_one_column), CASE(nesting_does_not_depend_on_the_order_of_input),
       CASE(overlap_takes_as_few_rows_as_it_needs), CASE(there_are_as_many_slots_as_threads_at_once),

@@ -64,7 +64,7 @@ TEST(a_click_on_the_path_chooses_its_stretch_and_the_walk_goes_on_from_there) {
     const struct stretch *stretches = document_path(&view.document)->stretches.at,
                          *stretch = path_stretch_at(document_path(&view.document),
                                                     view.document.source->extent_ns / 2);
-    struct lane_place_px place = view.timeline.layout.places.at[stretch->lane];
+    struct lane_place_px place = timeline_place(&view.timeline, stretch->lane);
     int x = x_of(stretch->span.start_ns + span_ns(stretch->span) / 2),
         y = (int)(place.y - place.row_px / 2 + 2);
     act((struct event){EVENT_MOVE, .x = x, .y = y});

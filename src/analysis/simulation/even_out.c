@@ -29,6 +29,10 @@ struct evening {
     })
     changes;
     double *given_ns;
+    /* For equal parts of the range, the first change in or after each: it spares a search most of its misses.
+     */
+    VEC(size_t) firsts;
+    int part_bits;
 };
 
 static struct runner *runner_of(const struct evening *evening, uint32_t id) {
@@ -88,6 +92,7 @@ static void free_evening(struct evening *evening) {
     free(evening->lanes_ns);
     free(evening->given_ns);
     vec_free(&evening->changes);
+    vec_free(&evening->firsts);
 }
 
 bool edit_measure(const struct edit *edit, const bool *chosen, bool of_streams,
@@ -131,20 +136,41 @@ static bool sum_up_work(struct evening *evening) {
         !(evening->given_ns = allocate(evening->changes.count + 1, sizeof(double))))
         return false;
     double rate = 0, born = 0;
-    for (size_t i = 0; i < evening->changes.count; i++) {
-        struct rate_change *change = &evening->changes.at[i];
+    size_t kept = 0;
+    vec_each (change, &evening->changes) {
         born += change->rate == 0;
         rate += change->rate;
-        change->rate = fmax(rate, 0) / fmax(born, 1);
-        if (i + 1 < evening->changes.count)
-            evening->given_ns[i + 1] =
-                evening->given_ns[i] + change->rate * (double)(change[1].time_ns - change->time_ns);
+        int64_t next_ns = change < &vec_last(&evening->changes) ? change[1].time_ns : INT64_MAX;
+        if (next_ns == change->time_ns) continue;
+        struct rate_change sum = evening->changes.at[kept++] =
+            (struct rate_change){change->time_ns, fmax(rate, 0) / fmax(born, 1)};
+        if (next_ns < INT64_MAX)
+            evening->given_ns[kept] = evening->given_ns[kept - 1] + sum.rate * (double)(next_ns - sum.time_ns);
     }
+    evening->changes.count = kept;
+    return true;
+}
+
+static size_t part_at(const struct evening *evening, int64_t time_ns) {
+    struct span range = evening->edit->graph->range;
+    return (size_t)(clamp64(time_ns, range.start_ns, range.end_ns) - range.start_ns) >> evening->part_bits;
+}
+
+static bool index_changes(struct evening *evening) {
+    enum { CHANGES_A_PART = 8 };
+    while (part_at(evening, INT64_MAX) > evening->changes.count / CHANGES_A_PART)
+        evening->part_bits++;
+    if (!vec_extend(&evening->firsts, part_at(evening, INT64_MAX) + 2)) return false;
+    vec_each (change, &evening->changes)
+        evening->firsts.at[part_at(evening, change->time_ns) + 1]++;
+    for (size_t i = 1; i < evening->firsts.count; i++)
+        evening->firsts.at[i] += evening->firsts.at[i - 1];
     return true;
 }
 
 static int64_t given_until(const struct evening *evening, int64_t time_ns) {
-    size_t count = FIRST_WHERE(i, 0, evening->changes.count, evening->changes.at[i].time_ns > time_ns);
+    const size_t *first = &evening->firsts.at[part_at(evening, time_ns)];
+    size_t count = FIRST_WHERE(i, first[0], first[1], evening->changes.at[i].time_ns > time_ns);
     if (!count) return 0;
     const struct rate_change *last = &evening->changes.at[count - 1];
     return llround(
@@ -216,7 +242,7 @@ bool edit_even_out(struct edit *edit, const bool *chosen, bool of_streams, bool 
             runner->lane = id;
         runner->takes_part = true;
     }
-    ok = ok && sum_up_work(&evening) &&
+    ok = ok && sum_up_work(&evening) && index_changes(&evening) &&
          (edit->added || (edit->added = allocate(graph->nodes.count, sizeof *edit->added)));
     for (uint32_t id = 0; ok && id < graph->lanes.count; id++)
         if (lane_takes_part(&evening, id)) give_to_lane(edit, &evening, id, turn_of(&evening, id), kind);

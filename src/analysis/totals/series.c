@@ -1,5 +1,7 @@
 #include "analysis/totals/series.h"
 
+#include "model/intervals/walk.h"
+
 /* The buckets are shared among the cores in slices, so that no two add to the same one. */
 struct stacking {
     struct series *series;
@@ -10,29 +12,46 @@ struct stacking {
     atomic_bool failed;
 };
 
-static void stack_bucket(void *context, int64_t bucket, const struct bucket_part *parts, size_t count) {
-    double *layers_ns = (double *)context + bucket * SERIES_LAYERS;
-    for (size_t i = 0; i < count; i++)
-        if (parts[i].key < SERIES_LAYERS) layers_ns[parts[i].key] += (double)parts[i].ns;
+/* The buckets between a piece's first and last are only noted at their two ends, in `steps`. */
+static void stack_piece(struct grid grid, struct span piece, int64_t *bucket, double *layer_ns,
+                        int32_t *steps) {
+    struct span first = grid_bucket(grid, *bucket);
+    if (piece.start_ns >= first.end_ns || piece.start_ns < first.start_ns)
+        first = grid_bucket(grid, *bucket = (piece.start_ns - grid.range.start_ns) / grid.bucket_ns);
+    layer_ns[*bucket * SERIES_LAYERS] += (double)(min64(piece.end_ns, first.end_ns) - piece.start_ns);
+    if (piece.end_ns <= first.end_ns) return;
+    steps[(*bucket + 1) * SERIES_LAYERS]++;
+    *bucket = (piece.end_ns - 1 - grid.range.start_ns) / grid.bucket_ns;
+    steps[*bucket * SERIES_LAYERS]--;
+    layer_ns[*bucket * SERIES_LAYERS] += (double)(piece.end_ns - grid_bucket(grid, *bucket).start_ns);
 }
 
 static void stack_slice(void *context, size_t slice, unsigned worker) {
     (void)worker;
     struct stacking *stacking = context;
     const struct trace *trace = stacking->trace;
-    struct grid grid = stacking->series->grid;
+    struct grid all = stacking->series->grid;
     int64_t first = (int64_t)slice * stacking->slice_buckets,
-            last = min64(first + stacking->slice_buckets, grid_count(grid)) - 1;
-    struct buckets buckets = {
-        .trace = trace,
-        .grid = {{grid_bucket(grid, first).start_ns, grid_bucket(grid, last).end_ns}, grid.bucket_ns},
-        .visit = stack_bucket,
-        .context = stacking->series->before_ns.at + (first + 1) * SERIES_LAYERS,
-        .keys = stacking->layers,
-        .cancel = stacking->cancel};
-    for (uint32_t lane = 0; !stacking->failed && lane < trace->lanes.count; lane++)
-        if (lane_works(&trace->lanes.at[lane]) && !buckets_visit_lane(&buckets, lane)) stacking->failed = true;
-    buckets_free(&buckets);
+            count = min64(stacking->slice_buckets, grid_count(all) - first), bucket = 0;
+    struct grid grid = {{grid_bucket(all, first).start_ns, grid_bucket(all, first + count - 1).end_ns},
+                        all.bucket_ns};
+    double *layers_ns = stacking->series->before_ns.at + (first + 1) * SERIES_LAYERS;
+    int32_t *steps = allocate((size_t)count * SERIES_LAYERS, sizeof *steps);
+    bool ok = steps;
+    for (uint32_t lane = 0; ok && lane < trace->lanes.count; lane++) {
+        if (!lane_works(&trace->lanes.at[lane])) continue;
+        struct walk walk;
+        ok = walk_start(&walk, trace, lane, grid.range);
+        for (struct interval piece; walk_next(&walk, &piece) && (ok = !cancelled(stacking->cancel));) {
+            uint32_t layer = stacking->layers[piece.kind];
+            if (layer < SERIES_LAYERS) stack_piece(grid, piece.span, &bucket, layers_ns + layer, steps + layer);
+        }
+        walk_end(&walk);
+    }
+    for (int64_t i = SERIES_LAYERS; ok && i < count * SERIES_LAYERS; i++)
+        layers_ns[i] += (double)(steps[i] += steps[i - SERIES_LAYERS]) * (double)grid.bucket_ns;
+    free(steps);
+    if (!ok) stacking->failed = true;
 }
 
 /* NULL when out of memory. */
@@ -54,13 +73,14 @@ static uint32_t *choose_layers(struct series *series, const struct trace *trace,
 
 bool series_compute(struct series *series, const struct trace *trace, struct grid grid,
                     const struct totals *totals, const atomic_bool *cancel) {
-    enum { SLICES_A_WORKER = 8 };
+    enum { SLICES_A_WORKER = 8, MANY_LANES = 4096 /* each slice goes through all */ };
     *series = (struct series){.grid = grid};
     unsigned workers = trace_workers(trace);
     int64_t count = grid_count(grid);
     uint32_t *layers = choose_layers(series, trace, totals);
-    struct stacking stacking = {series, trace, layers, cancel,
-                                count / (workers > 1 ? workers * SLICES_A_WORKER : 1) + 1};
+    struct stacking stacking = {
+        series, trace, layers, cancel,
+        count / (workers > 1 ? workers * (trace->lanes.count > MANY_LANES ? 1 : SLICES_A_WORKER) : 1) + 1};
     bool ready = layers && vec_extend(&series->before_ns, (size_t)(count + 1) * SERIES_LAYERS);
     if (ready)
         parallel_for((size_t)((count + stacking.slice_buckets - 1) / stacking.slice_buckets), workers,

@@ -1,14 +1,23 @@
 #include "model/intervals/cells.h"
 
+#include "model/intervals/descent.h"
 #include "model/storage.h"
 #include <math.h>
 
-enum { BAR_PX = 2, SEAM_PX = 4 };
+enum { BAR_PX = 2, SEAM_PX = 4, RUN_PX = 8, RUN_KINDS = 32 };
+
+/* Whole columns of long intervals, of which only the two ends are noted until they are added all at once. */
+struct runs {
+    uint32_t kinds[RUN_KINDS];
+    int32_t *steps[RUN_KINDS]; /* for each column: how many more of that kind cover it than the one before */
+    size_t count;
+};
 
 struct sampler {
     struct cells *cells;
     struct span window;
     double px_per_ns, width_px;
+    struct runs *runs; /* or NULL */
 };
 
 static inline double to_px(const struct sampler *sampler, int64_t time_ns) {
@@ -34,6 +43,39 @@ static void spread(const struct sampler *sampler, double left, double right, uin
     for (int column = (int)left; column < right; column++) {
         double part = (right < column + 1 ? right : column + 1) - (left > column ? left : column);
         add(&sampler->cells->at[column], kind, (float)(part * density), (float)(part * lead), flags);
+    }
+}
+
+/* NULL if there is no room for that kind. */
+static int32_t *steps_of(const struct sampler *sampler, uint32_t kind) {
+    struct runs *runs = sampler->runs;
+    for (size_t i = 0; i < runs->count; i++)
+        if (runs->kinds[i] == kind) return runs->steps[i];
+    int32_t *steps =
+        runs->count < RUN_KINDS ? allocate((size_t)sampler->cells->count + 1, sizeof *steps) : NULL;
+    if (steps) runs->kinds[runs->count] = kind, runs->steps[runs->count++] = steps;
+    return steps;
+}
+
+static void add_span(const struct sampler *sampler, double left, double right, uint32_t kind) {
+    left = left < 0 ? 0 : left;
+    right = right > sampler->width_px ? sampler->width_px : right;
+    int32_t *steps = sampler->runs && right - left >= RUN_PX ? steps_of(sampler, kind) : NULL;
+    if (steps) {
+        int first = (int)left + 1, end = (int)right;
+        steps[first]++, steps[end]--;
+        spread(sampler, left, first, kind, 1, 1, CELL_ACTIVE);
+        left = end;
+    }
+    spread(sampler, left, right, kind, 1, 1, CELL_ACTIVE);
+}
+
+static void add_runs(struct cells *cells, struct runs *runs) {
+    for (size_t i = 0; i < runs->count; i++) {
+        for (int32_t column = 0, open = 0; column < cells->count; column++)
+            if ((open += runs->steps[i][column]))
+                add(&cells->at[column], runs->kinds[i], (float)open, (float)open, CELL_ACTIVE);
+        free(runs->steps[i]);
     }
 }
 
@@ -87,7 +129,7 @@ static void add_leaf(const struct sampler *sampler, const struct block *block, s
         if (width >= BAR_PX && sampler->cells->snap)
             add_bar(sampler, left, right, interval.kind);
         else
-            spread(sampler, left, right, interval.kind, 1, 1, CELL_ACTIVE);
+            add_span(sampler, left, right, interval.kind);
     }
 }
 
@@ -154,22 +196,24 @@ static void add_tree(const struct sampler *sampler, const struct row *row, size_
         add_tree(sampler, row, level - 1, child);
 }
 
-void cells_add_row(struct cells *cells, const struct trace *trace, uint32_t lane, uint32_t row,
-                   struct span window) {
+static void add_row(struct cells *cells, struct runs *runs, const struct trace *trace, uint32_t lane,
+                    uint32_t row, struct span window) {
     const struct row *stored = stored_row(trace, lane, row);
     if (!stored->count || cells->count <= 0 || span_ns(window) <= 0) return;
     struct sampler sampler = {cells, span_shift(window, -lane_shift_ns(trace, lane)),
-                              cells->count / (double)span_ns(window), cells->count};
+                              cells->count / (double)span_ns(window), cells->count, runs};
     add_tree(&sampler, stored, stored->level_count - 1, 0);
 }
 
-void cells_add_folded(struct cells *cells, const struct trace *trace, uint32_t lane, uint32_t first,
-                      struct span window, struct cell *scratch) {
+void cells_add_row(struct cells *cells, const struct trace *trace, uint32_t lane, uint32_t row,
+                   struct span window) {
+    add_row(cells, NULL, trace, lane, row, window);
+}
+
+/* A column has the cover of the fullest row, and the kind of the innermost that has at least half of that. */
+static void add_folded(struct cells *cells, const struct trace *trace, uint32_t lane, uint32_t first,
+                       struct span window, struct cell *scratch) {
     uint32_t count = trace->lanes.at[lane].row_count;
-    if (count < first + 2) {
-        if (count > first) cells_add_row(cells, trace, lane, first, window);
-        return;
-    }
     size_t width = (size_t)cells->count;
     struct cell *folded = memset(scratch + width, 0, width * sizeof *scratch);
     for (uint32_t row = first; row < count; row++) {
@@ -187,4 +231,45 @@ void cells_add_folded(struct cells *cells, const struct trace *trace, uint32_t l
     }
     for (size_t i = 0; i < width; i++)
         if (folded[i].flags) add(&cells->at[i], folded[i].kind, folded[i].cover, folded[i].cover, CELL_ACTIVE);
+}
+
+/* The innermost at each moment. False if it has to be folded instead. */
+static bool add_innermost(const struct sampler *sampler, const struct trace *trace, uint32_t lane) {
+    if (sampler->cells->means_ns || trace->storage->lanes.at[lane].unfiltered ||
+        trace->lanes.at[lane].count > sampler->cells->count / RUN_PX)
+        return false;
+    struct descent *descent = descent_start(trace, lane, sampler->window);
+    for (struct step step; descent && descent_next(descent, &step);) {
+        double left = to_px(sampler, step.interval.span.start_ns),
+               right = to_px(sampler, step.interval.span.end_ns);
+        if (step.type == STEP_STAY)
+            add_span(sampler, left, right, step.interval.kind);
+        else if (!span_ns(step.interval.span))
+            add_inside(sampler, left, right, step.interval.kind, 0, 0);
+    }
+    descent_end(descent);
+    return descent;
+}
+
+void cells_add_band(struct cells *cells, const struct trace *trace, struct band band, struct span window,
+                    struct cell *scratch) {
+    enum { MANY_LANES = 16 };
+    struct runs runs = {.count = 0};
+    size_t sampled = 0;
+    if (cells->count <= 0 || span_ns(window) <= 0) return;
+    struct sampler sampler = {cells, window, cells->count / (double)span_ns(window), cells->count,
+                              band.count >= MANY_LANES ? &runs : NULL};
+    for (size_t i = 0; i < band.count; i += band.stride, sampled++) {
+        uint32_t id = band.lanes[i];
+        const struct lane *lane = &trace->lanes.at[id];
+        if (band.only_threads && lane->role != ROLE_THREAD) continue;
+        if (lane->row_count == band.first_row + 1)
+            add_row(cells, sampler.runs, trace, id, band.first_row, window);
+        else if (lane->row_count > band.first_row &&
+                 !(sampler.runs && !band.first_row && add_innermost(&sampler, trace, id)))
+            add_folded(cells, trace, id, band.first_row, window, scratch);
+    }
+    add_runs(cells, &runs);
+    for (int column = 0; sampled < band.count && column < cells->count; column++)
+        cells->at[column].cover *= (float)band.count / (float)sampled;
 }

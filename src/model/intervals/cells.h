@@ -49,9 +49,17 @@ struct cells {
 void cells_add_row(struct cells *cells, const struct trace *trace, uint32_t lane, uint32_t row,
                    struct span window);
 
-/* Adds the lane's rows from `first` on as if they were one: a column has the cover of the fullest, and the kind
- * of the innermost that has at least half of that. `scratch` has room for 2 × count cells. */
-void cells_add_folded(struct cells *cells, const struct trace *trace, uint32_t lane, uint32_t first,
-                      struct span window, struct cell *scratch);
+/* Lanes that are drawn on top of each other, each with its rows from `first_row` on as if they were one. */
+struct band {
+    const uint32_t *lanes;
+    size_t count;
+    size_t stride; /* 1 is exact; else one lane in so many stands for all */
+    uint32_t first_row;
+    bool only_threads;
+};
+
+/* Among many lanes, one with few intervals costs only those. `scratch` has room for 2 × count cells. */
+void cells_add_band(struct cells *cells, const struct trace *trace, struct band band, struct span window,
+                    struct cell *scratch);
 
 #endif

@@ -44,10 +44,7 @@ void toolbar_draw(const struct frame *frame, const struct canvas *canvas) {
     const struct trace *trace = document->shown;
     if (frame->toolbar.height) draw_rect(list, frame->toolbar, canvas->theme->panel);
     if (!frame->toolbar.height || !trace) return;
-    bool tree = frame->calls->open, timeless = tree || document->profile, ranged = span_exists(document->range),
-         any_open = false;
-    vec_each (group, &trace->group_order)
-        any_open |= !timeline_collapsed(timeline, *group);
+    bool tree = frame->calls->open, timeless = tree || document->profile, ranged = span_exists(document->range);
     const struct button buttons[] = {
         {document->profile ? "Threads" : "Timeline", ACTION_TIMELINE, !tree},
         {"Call tree", ACTION_TREE, tree && !frame->calls->inverted},
@@ -66,7 +63,7 @@ void toolbar_draw(const struct frame *frame, const struct canvas *canvas) {
         {COLOURS[document->colouring], ACTION_COLOURING, .left_out = tree},
         {timeline->layout.any_cut ? "Unfold rows" : "Fold rows", ACTION_FOLD_ALL,
          .left_out = tree || !timeline->layout.any_nested},
-        {any_open ? "Collapse groups" : "Open groups", ACTION_COLLAPSE_ALL,
+        {timeline->layout.any_open ? "Collapse groups" : "Open groups", ACTION_COLLAPSE_ALL,
          .left_out = tree || trace->group_order.count < 2},
     };
     draw_buttons(canvas, box_inset(frame->toolbar, PX(6), 0), buttons, COUNT_OF(buttons));

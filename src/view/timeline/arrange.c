@@ -23,7 +23,7 @@ bool lane_nearly_empty(const struct timeline *timeline, uint32_t lane) {
     const struct trace *trace = timeline->document->source;
     const struct lane *own = &trace->lanes.at[lane];
     return !timeline->document->loading && !(own->phases && own->count) &&
-           own->covered_ns < timeline->layout.run_ns / RUN_PARTS &&
+           own->covered_ns < timeline->layout.premises.run_ns / RUN_PARTS &&
            own->covered_ns < timeline->layout.parts.at[own->group].busiest_ns / BUSIEST_PARTS &&
            !mark_count(trace, lane);
 }
@@ -65,7 +65,6 @@ bool arrange_lanes(struct timeline *timeline, bool crowded) {
     const struct trace *trace = timeline_trace(timeline);
     struct layout *layout = &timeline->layout;
     layout->order.count = layout->parts.count = 0;
-    layout->run_ns = viewport_unfolded_ns(&timeline->viewport, trace_span(trace));
     if (!vec_extend(&layout->parts, trace->groups.count) ||
         !vec_extend(&layout->order, trace->lane_order.count))
         return false;

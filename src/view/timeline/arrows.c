@@ -19,7 +19,7 @@ static bool can_be_placed(const struct timeline *timeline) {
 
 /* The middle of the row that handled this end, as far as the lane's rows are shown apart. */
 static double y_of(const struct timeline *timeline, const struct edge_end *end) {
-    struct lane_place_px place = timeline->layout.places.at[end->lane];
+    struct lane_place_px place = timeline_place(timeline, end->lane);
     struct item item;
     if (place.rows < 2 || !item_at(timeline_trace(timeline), end->lane, end->anchor_ns, &item)) return place.y;
     return place.y + (double)min_size(item.row, place.rows - 1) * place.row_px;
@@ -52,9 +52,9 @@ static void draw_arrow(struct draw_list *list, struct arrow arrow, uint32_t colo
                   (struct point){base.x - across.x, base.y - across.y}, colour);
 }
 
-static bool lane_in_view(const struct layout *layout, uint32_t lane) {
-    return layout->places.at[lane].y >= (float)layout->chart.y &&
-           layout->places.at[lane].y < (float)box_bottom(layout->chart);
+static bool lane_in_view(const struct timeline *timeline, uint32_t lane) {
+    double y = timeline_place(timeline, lane).y;
+    return y >= timeline->layout.chart.y && y < box_bottom(timeline->layout.chart);
 }
 
 /* Places one in `stride` of a lane's ends. `before` sets the lane's choice apart from the others'. A message is
@@ -68,12 +68,18 @@ static bool place_some(struct timeline *timeline, struct lane_ends ends, bool re
         uint32_t id = lane_ends_edge(ends, at - before);
         struct edge message = message_at(timeline_trace(timeline), id);
         bool has_send = span_holds(timeline->viewport.span, message.from.time_ns) &&
-                        lane_in_view(layout, message.from.lane);
+                        lane_in_view(timeline, message.from.lane);
         if (message.type != EDGE_LOST && !(receives && has_send) &&
             !vec_push(&layout->arrows, place_ends(timeline, message, id)))
             return false;
     }
     return true;
+}
+
+/* Among very many lanes, only one in so many has arrows. */
+static size_t lane_step(const struct layout *layout) {
+    enum { MOST_LANES = 8192 };
+    return (layout->rows_in_view / MOST_LANES) | 1;
 }
 
 /* Does that for the lanes in view; with a stride of 0 it only counts their ends. The choice does not depend on
@@ -82,15 +88,20 @@ static size_t go_through(struct timeline *timeline, const struct edge_index *ind
                          bool *whole) {
     enum { PRIME = 1000003 };
     size_t all = 0;
-    vec_each (lane, &timeline->layout.order)
-        for (size_t receives = 0; receives < 2 && lane_in_view(&timeline->layout, *lane); receives++) {
-            struct lane_ends ends =
-                ends_within(index, timeline_trace(timeline), receives ? BY_TO_TIME : BY_FROM_TIME, *lane,
-                            timeline->viewport.span);
-            all += ends.end - ends.first;
-            if (stride)
-                *whole &= place_some(timeline, ends, receives, (2 * (size_t)*lane + receives) * PRIME, stride);
-        }
+    const struct layout *layout = &timeline->layout;
+    vec_each (strip, &layout->strips)
+        for (size_t step = lane_step(layout), i = (strip->first + step - 1) / step * step;
+             !strip->row && i < strip->first + strip->count; i += step)
+            for (size_t receives = 0; receives < 2 && lane_in_view(timeline, layout->order.at[i]); receives++) {
+                const uint32_t *lane = &layout->order.at[i];
+                struct lane_ends ends =
+                    ends_within(index, timeline_trace(timeline), receives ? BY_TO_TIME : BY_FROM_TIME, *lane,
+                                timeline->viewport.span);
+                all += ends.end - ends.first;
+                if (stride)
+                    *whole &=
+                        place_some(timeline, ends, receives, (2 * (size_t)*lane + receives) * PRIME, stride);
+            }
     return all;
 }
 
@@ -119,7 +130,7 @@ bool arrows_lay_out(struct timeline *timeline) {
         stride *= 2;
     for (; go_through(timeline, answer->chosen_messages, stride, &whole), buries_bars(layout); stride *= 2)
         layout->arrows.count = 0;
-    layout->arrow_stride = (int64_t)stride;
+    layout->arrow_stride = (int64_t)(stride * lane_step(layout));
     return whole;
 }
 

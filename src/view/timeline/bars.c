@@ -5,7 +5,14 @@
 #include "model/intervals/cells.h"
 #include "view/timeline/tracks.h"
 
-enum { LOWEST_GAUGE_PX = 4, NAMED_BAR_PX = 13, WIDE_BAR_PX = 26, QUICK_ROWS = 160, FRAME_WORKERS = 8 };
+enum {
+    LOWEST_GAUGE_PX = 4,
+    NAMED_BAR_PX = 13,
+    WIDE_BAR_PX = 26,
+    QUICK_ROWS = 160,
+    QUICK_LANES = 8192,
+    FRAME_WORKERS = 8
+};
 
 /* Columns that are full of one kind, and have room for its name. */
 struct wide_bar {
@@ -19,6 +26,7 @@ struct sampling {
     struct cell *scratch; /* three rows of cells for each worker */
     size_t first_texel_row;
     double blur_px;
+    size_t lane_stride;
     const struct trace *matches;
     const float *means_ns; /* NULL unless bars are coloured by duration */
     const struct heat *heat;
@@ -26,19 +34,16 @@ struct sampling {
     size_t wide_room;
 };
 
-static void sample_piece(const struct timeline *timeline, const struct trace *trace, const struct strip *strip,
+static void sample_piece(const struct sampling *sampling, const struct trace *trace, const struct strip *strip,
                          struct span window, struct cells cells, struct cell *scratch) {
-    bool of_threads = strip->count > 1 && (strip->type == STRIP_HEADER || strip->type == STRIP_ASIDE) &&
-                      trace->groups.at[strip->group].capacity;
-    for (size_t i = 0; i < strip->count; i++) {
-        uint32_t id = timeline->layout.order.at[strip->first + i];
-        const struct lane *lane = &trace->lanes.at[id];
-        if (of_threads && lane->role != ROLE_THREAD) continue;
-        if (strip->type != STRIP_ROW)
-            cells_add_folded(&cells, trace, id, strip->row, window, scratch);
-        else if (strip->row < lane->row_count)
-            cells_add_row(&cells, trace, id, strip->row, window);
-    }
+    struct band band = {sampling->timeline->layout.order.at + strip->first, strip->count, sampling->lane_stride,
+                        strip->row,
+                        strip->count > 1 && (strip->type == STRIP_HEADER || strip->type == STRIP_ASIDE) &&
+                            trace->groups.at[strip->group].capacity};
+    if (strip->type != STRIP_ROW)
+        cells_add_band(&cells, trace, band, window, scratch);
+    else if (strip->row < trace->lanes.at[*band.lanes].row_count)
+        cells_add_row(&cells, trace, *band.lanes, strip->row, window);
 }
 
 static void sample(const struct sampling *sampling, const struct trace *trace, const struct strip *strip,
@@ -49,8 +54,7 @@ static void sample(const struct sampling *sampling, const struct trace *trace, c
         struct cells part = *cells;
         part.at += piece->left - strip->box.x;
         part.count = piece->width;
-        if (!piece->folded)
-            sample_piece(sampling->timeline, trace, strip, piece->span, part, cells->at + cells->count);
+        if (!piece->folded) sample_piece(sampling, trace, strip, piece->span, part, cells->at + cells->count);
     }
 }
 
@@ -231,10 +235,8 @@ static void draw_marks(const struct timeline *timeline, const struct canvas *can
  * rows are in view, or drawn twice for a search, that a frame would be slow. */
 static double choose_blur(const struct timeline *timeline) {
     if (!timeline->moving || !document_is_large(timeline->document)) return 0;
-    size_t rows = 0;
-    vec_each (strip, &timeline->layout.strips)
-        rows += strip->count;
-    return fmax(1, (double)rows / QUICK_ROWS) * (document_matches(timeline->document) ? 2 : 1);
+    return fmax(1, (double)timeline->layout.rows_in_view / QUICK_ROWS) *
+           (document_matches(timeline->document) ? 2 : 1);
 }
 
 static const float *means_of(const struct document *document) {
@@ -249,13 +251,15 @@ void bars_draw(const struct timeline *timeline, const struct canvas *canvas, con
 
     size_t width = (size_t)layout->chart.width, count = layout->strips.count;
     if (!width || !count) return;
-    unsigned workers =
-        document_is_large(timeline->document) ? (unsigned)min_size(core_count(), FRAME_WORKERS) : 1;
+    unsigned workers = document_is_large(timeline->document) || layout->rows_in_view > QUICK_LANES
+                           ? (unsigned)min_size(core_count(), FRAME_WORKERS)
+                           : 1;
     struct sampling sampling = {.timeline = timeline,
                                 .canvas = canvas,
                                 .scratch = malloc(workers * 3 * width * sizeof(struct cell)),
                                 .first_texel_row = list->texels.count / width,
                                 .blur_px = choose_blur(timeline),
+                                .lane_stride = timeline->moving ? (layout->rows_in_view / QUICK_LANES) | 1 : 1,
                                 .matches = document_matches(timeline->document),
                                 .means_ns = means_of(timeline->document),
                                 .heat = timeline_heat(timeline),

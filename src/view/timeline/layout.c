@@ -12,6 +12,47 @@ static bool has_iterations(const struct timeline *timeline) {
     return timeline->document->profile && whole && whole->balance.iterated.max_elapsed > 0;
 }
 
+static bool premises_equal(const struct premises *a, const struct premises *b) {
+    return a->shown == b->shown && a->source == b->source && a->totals_serial == b->totals_serial &&
+           a->run_ns == b->run_ns && a->wanted_row_px == b->wanted_row_px && a->scale == b->scale &&
+           a->top == b->top && a->height == b->height && a->purpose == b->purpose &&
+           a->lane_order == b->lane_order && a->loading == b->loading && a->heat == b->heat &&
+           wishes_equal(&a->wishes, &b->wishes);
+}
+
+/* False if there is no trace, or no memory. */
+static bool arrange(struct timeline *timeline, const struct draw_list *list, enum purpose purpose) {
+    const struct document *document = timeline->document;
+    const struct answer *whole =
+        timeline->lane_order == LANES_BY_BUSY ? document_answer(document, TOPIC_WHOLE) : NULL;
+    struct layout *layout = &timeline->layout;
+    struct premises now = {
+        (struct trace *)document->shown,
+        document->source,
+        whole ? whole->serial + 1 : 0,
+        document->shown ? viewport_unfolded_ns(&timeline->viewport, trace_span(document->shown)) : 0,
+        timeline->wanted_row_px,
+        list->scale,
+        layout->chart.y,
+        layout->chart.height,
+        purpose,
+        timeline->lane_order,
+        document->loading,
+        timeline->heat,
+        timeline->wishes};
+    if (now.shown && premises_equal(&layout->premises, &now)) return true;
+    timeline_forget_premises(timeline);
+    if (!now.shown) return false;
+    now.wishes = (struct wishes){AS_IT_FITS};
+    layout->premises = now;
+    trace_retain(now.shown);
+    trace_retain(now.source);
+    if (wishes_copy(&layout->premises.wishes, &timeline->wishes) && heights_choose(timeline, list, purpose))
+        return true;
+    timeline_forget_premises(timeline);
+    return false;
+}
+
 void layout_divide(struct timeline *timeline, struct box area, const struct draw_list *list,
                    enum purpose purpose) {
     struct layout *layout = &timeline->layout;
@@ -26,8 +67,7 @@ void layout_divide(struct timeline *timeline, struct box area, const struct draw
     layout->busy = box_cut_top(&area, tracks ? PX(40) : 0);
     layout->chart = area;
     layout->scale = list->scale;
-    layout->order.count = 0;
-    bool arranged = timeline_trace(timeline) && heights_choose(timeline, list, purpose);
+    bool arranged = arrange(timeline, list, purpose);
     int fitting = min_int(timeline->other ? labels_width_of_pair(timeline, list)
                           : arranged      ? labels_width(timeline, list)
                                           : PX(120),
@@ -72,9 +112,11 @@ static void stack_lane(struct stacking *stacking, size_t index, bool in_aside) {
     uint32_t id = timeline->layout.order.at[index];
     const struct lane *lane = &timeline_trace(timeline)->lanes.at[id];
     struct lane_place_px *place = &timeline->layout.places.at[id];
-    *place = lane_shape(timeline, id, in_aside);
-    place->y = (float)(stacking->y + place->row_px / 2);
-    timeline->layout.any_cut |= place->rows < lane->row_count && !lane_nearly_empty(timeline, id);
+    if (stacking->measuring) {
+        *place = lane_shape(timeline, id, in_aside);
+        place->y = stacking->y + place->row_px / 2;
+        timeline->layout.any_cut |= place->rows < lane->row_count && !lane_nearly_empty(timeline, id);
+    }
     for (uint32_t row = 0; row < place->rows; row++) {
         bool last = row + 1 == place->rows;
         stack(stacking,
@@ -88,10 +130,10 @@ static void stack_lane(struct stacking *stacking, size_t index, bool in_aside) {
 
 static void stack_band(struct stacking *stacking, struct strip strip, double height_px) {
     struct timeline *timeline = stacking->timeline;
-    for (size_t i = strip.first; i < strip.first + strip.count; i++)
+    for (size_t i = strip.first; stacking->measuring && i < strip.first + strip.count; i++)
         if (!flag_at(&timeline->wishes.pinned, timeline->layout.order.at[i]))
             timeline->layout.places.at[timeline->layout.order.at[i]] =
-                (struct lane_place_px){(float)(stacking->y + height_px / 2), (float)height_px, 0};
+                (struct lane_place_px){stacking->y + height_px / 2, (float)height_px, 0};
     strip.lane = NO_ID;
     stack(stacking, strip, height_px, true);
 }
@@ -154,27 +196,58 @@ static void stack_group(struct stacking *stacking, uint32_t id) {
     stack_counters(stacking, id);
 }
 
-/* Pinned lanes stay at the top, and the rest scrolls under them. Returns the height of it all. */
-static double stack_all(struct stacking stacking, int margin_px) {
-    struct timeline *timeline = stacking.timeline;
+/* Pinned lanes stay at the top, and the rest scrolls under them. */
+static void stack_pinned(struct stacking *stacking, int margin_px) {
+    struct timeline *timeline = stacking->timeline;
     struct layout *layout = &timeline->layout;
-    stacking.y = (stacking.top = layout->chart.y) + margin_px;
+    stacking->y = (stacking->top = layout->chart.y) + margin_px;
     layout->pinned_px = 0;
     for (size_t i = 0; timeline->wishes.pinned.count && i < layout->order.count; i++)
-        if (flag_at(&timeline->wishes.pinned, layout->order.at[i])) stack_lane(&stacking, i, false);
-    layout->pinned_px = (int)stacking.y - layout->chart.y - margin_px;
-    if (layout->pinned_px) stacking.top = (int)stacking.y;
-    stacking.y -= timeline->scroll_px;
-    vec_each (group, &timeline_trace(timeline)->group_order)
+        if (flag_at(&timeline->wishes.pinned, layout->order.at[i])) stack_lane(stacking, i, false);
+    layout->pinned_px = (int)stacking->y - layout->chart.y - margin_px;
+    if (layout->pinned_px) stacking->top = (int)stacking->y;
+}
+
+static void measure_all(struct timeline *timeline, int margin_px) {
+    struct layout *layout = &timeline->layout;
+    struct stacking stacking = {timeline, .measuring = true};
+    layout->any_cut = layout->any_open = false;
+    stack_pinned(&stacking, margin_px);
+    vec_each (group, &timeline_trace(timeline)->group_order) {
+        layout->parts.at[*group].top_px = stacking.y;
+        layout->any_open |= !timeline_collapsed(timeline, *group);
         stack_group(&stacking, *group);
-    return round(stacking.y + timeline->scroll_px - layout->chart.y);
+    }
+    layout->content_px = round(stacking.y - layout->chart.y);
+    layout->measured = true;
+    layout->stacked_in = (struct box){0};
+}
+
+static void stack_in_view(struct timeline *timeline, int margin_px) {
+    struct layout *layout = &timeline->layout;
+    const id_vec *groups = &timeline_trace(timeline)->group_order;
+    struct stacking stacking = {timeline};
+    layout->strips.count = layout->rows_in_view = 0;
+    stack_pinned(&stacking, margin_px);
+    for (size_t i =
+             FIRST_WHERE(next, 1, max_size(groups->count, 1),
+                         layout->parts.at[groups->at[next]].top_px - timeline->scroll_px > stacking.top) -
+             1;
+         i < groups->count && (stacking.y = layout->parts.at[groups->at[i]].top_px - timeline->scroll_px) <
+                                  box_bottom(layout->chart);
+         i++)
+        stack_group(&stacking, groups->at[i]);
+    vec_each (strip, &layout->strips)
+        layout->rows_in_view += strip->count;
+    layout->stacked_in = layout->chart;
+    layout->stacked_at_px = timeline->scroll_px;
 }
 
 static void settle_scroll(struct timeline *timeline) {
     const struct layout *layout = &timeline->layout;
     if (timeline->lane_to_reveal < layout->places.count &&
         !flag_at(&timeline->wishes.pinned, timeline->lane_to_reveal)) {
-        double y = layout->places.at[timeline->lane_to_reveal].y;
+        double y = layout->places.at[timeline->lane_to_reveal].y - timeline->scroll_px;
         if (y < layout->chart.y + layout->pinned_px || y > box_bottom(layout->chart))
             timeline->scroll_px += y - box_middle(layout->chart) - layout->pinned_px / 2.0;
     }
@@ -185,13 +258,15 @@ static void settle_scroll(struct timeline *timeline) {
 void layout_stack(struct timeline *timeline, const struct draw_list *list) {
     struct layout *layout = &timeline->layout;
     const struct trace *trace = timeline_trace(timeline);
-    layout->strips.count = 0;
-    layout->any_cut = false;
-    if (!vec_extend(&layout->places, trace->lanes.count) || layout->order.count != trace->lane_order.count)
+    if (!vec_extend(&layout->places, trace->lanes.count) || layout->order.count != trace->lane_order.count) {
+        layout->strips.count = 0;
         return;
-    layout->content_px = stack_all((struct stacking){timeline, .measuring = true}, PX(3));
+    }
+    if (!layout->measured) measure_all(timeline, PX(3));
     settle_scroll(timeline);
-    stack_all((struct stacking){timeline, .measuring = false}, PX(3));
+    if (memcmp(&layout->stacked_in, &layout->chart, sizeof layout->chart) ||
+        layout->stacked_at_px != timeline->scroll_px)
+        stack_in_view(timeline, PX(3));
 }
 
 const struct strip *layout_strip_at(const struct layout *layout, int y) {

@@ -6,14 +6,7 @@ enum { MOST_COUNTED = 5000000 }; /* intervals of a lane, which are gone through 
 
 /* A simulated run has the lanes of the recorded one, so the two are arranged alike. */
 static void share_arrangement(const struct timeline *leader, struct timeline *other) {
-    const struct wishes *from = &leader->wishes;
-    struct wishes *to = &other->wishes;
-    to->all_groups = from->all_groups, to->all_lanes = from->all_lanes;
-    to->groups.count = to->lanes.count = to->asides.count = to->pinned.count = 0;
-    (void)(vec_append(&to->groups, from->groups.at, from->groups.count) &&
-           vec_append(&to->lanes, from->lanes.at, from->lanes.count) &&
-           vec_append(&to->asides, from->asides.at, from->asides.count) &&
-           vec_append(&to->pinned, from->pinned.at, from->pinned.count));
+    (void)wishes_copy(&other->wishes, &leader->wishes);
     other->wanted_row_px = leader->wanted_row_px;
     other->scroll_px = leader->scroll_px;
 }

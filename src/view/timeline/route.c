@@ -58,8 +58,8 @@ void route_dim(const struct route *route, const struct timeline *timeline, const
 static float y_of(const struct timeline *timeline, uint32_t lane) {
     const struct layout *layout = &timeline->layout;
     if (lane >= layout->places.count) return 0;
-    struct lane_place_px place = layout->places.at[lane];
-    return place.y - (place.row_px > 12 ? place.row_px / 2 - 2 : 0);
+    struct lane_place_px place = timeline_place(timeline, lane);
+    return (float)place.y - (place.row_px > 12 ? place.row_px / 2 - 2 : 0);
 }
 
 /* A click there goes to the stretch in the details. */

@@ -17,7 +17,35 @@ static void forget_wishes(struct wishes *wishes) {
     wishes->all_groups = wishes->all_lanes = AS_IT_FITS;
 }
 
+bool wishes_copy(struct wishes *copy, const struct wishes *wishes) {
+    copy->all_groups = wishes->all_groups, copy->all_lanes = wishes->all_lanes;
+    copy->groups.count = copy->lanes.count = copy->asides.count = copy->pinned.count = 0;
+    return vec_append(&copy->groups, wishes->groups.at, wishes->groups.count) &&
+           vec_append(&copy->lanes, wishes->lanes.at, wishes->lanes.count) &&
+           vec_append(&copy->asides, wishes->asides.at, wishes->asides.count) &&
+           vec_append(&copy->pinned, wishes->pinned.at, wishes->pinned.count);
+}
+
+#define SAME_BYTES(a, b) ((a).count == (b).count && (!(a).count || !memcmp((a).at, (b).at, (a).count)))
+
+bool wishes_equal(const struct wishes *a, const struct wishes *b) {
+    return a->all_groups == b->all_groups && a->all_lanes == b->all_lanes && SAME_BYTES(a->groups, b->groups) &&
+           SAME_BYTES(a->lanes, b->lanes) && SAME_BYTES(a->asides, b->asides) &&
+           SAME_BYTES(a->pinned, b->pinned);
+}
+
+void timeline_forget_premises(struct timeline *timeline) {
+    struct premises *premises = &timeline->layout.premises;
+    trace_release(premises->shown);
+    trace_release(premises->source);
+    forget_wishes(&premises->wishes);
+    *premises = (struct premises){NULL};
+    timeline->layout.measured = false;
+    timeline->layout.order.count = 0;
+}
+
 void timeline_free(struct timeline *timeline) {
+    timeline_forget_premises(timeline);
     forget_wishes(&timeline->wishes);
     vec_free(&timeline->layout.parts);
     vec_free(&timeline->layout.order);
@@ -28,7 +56,8 @@ void timeline_free(struct timeline *timeline) {
 
 void timeline_reset(struct timeline *timeline, bool keep_place) {
     timeline->lane_to_reveal = NO_ID;
-    timeline->layout.strips.count = timeline->layout.arrows.count = timeline->layout.order.count = 0;
+    timeline->layout.strips.count = timeline->layout.arrows.count = 0;
+    timeline_forget_premises(timeline);
     if (keep_place) return;
     timeline->viewport = (struct viewport){.count = 0};
     viewport_set_extent(&timeline->viewport, 0);

@@ -46,31 +46,13 @@ struct heights {
 struct group_parts {
     size_t asides[ASIDES]; /* how many lanes or counters each has */
     int64_t busiest_ns;
+    double top_px; /* without the scroll */
 };
 
 struct lane_place_px {
-    float y; /* the middle of its first row, in view or not */
+    double y; /* the middle of its first row, in view or not */
     float row_px;
     uint32_t rows; /* 0 if it is part of a band */
-};
-
-/* Where things are, as of the last frame. */
-struct layout {
-    struct box caption, overview, ruler, busy, labels, chart, iterations;
-    float scale;
-    struct axis axis;
-    int64_t run_ns; /* without what is folded */
-
-    id_vec order; /* the trace's lane_order, sorted within each group as the user wishes */
-    VEC(struct group_parts) parts;
-    VEC(struct strip) strips;
-    VEC(struct lane_place_px) places;
-    int pinned_px;
-    bool any_nested, any_cut; /* some lane has several rows; and some of them folded away */
-    VEC(struct arrow) arrows;
-    int64_t arrow_stride; /* one message in this many is drawn */
-    struct heights heights;
-    double content_px;
 };
 
 enum lane_order { LANES_BY_ID, LANES_BY_NAME, LANES_BY_BUSY, LANE_ORDERS };
@@ -91,6 +73,49 @@ static inline enum wish wish_at(const char_vec *wishes, size_t index) {
 static inline void wish_set(char_vec *wishes, size_t index, bool open) {
     if (vec_extend(wishes, index + 1)) wishes->at[index] = (char)(open ? OPENED : CLOSED);
 }
+
+/* All that decides how the lanes are arranged and how high they are. That is linear in the lanes, so it is
+ * worked out only when one of these changes. */
+struct premises {
+    struct trace *shown, *source; /* retained, so that no other takes their addresses */
+    uint64_t totals_serial;
+    int64_t run_ns; /* without what is folded */
+    double wanted_row_px;
+    float scale;
+    int top, height;
+    enum purpose purpose;
+    enum lane_order lane_order;
+    bool loading, heat;
+    struct wishes wishes;
+};
+
+/* Where things are, as of the last frame. */
+struct layout {
+    struct box caption, overview, ruler, busy, labels, chart, iterations;
+    float scale;
+    struct axis axis;
+
+    id_vec order; /* the trace's lane_order, sorted within each group as the user wishes */
+    VEC(struct group_parts) parts;
+    VEC(struct strip) strips;
+    VEC(struct lane_place_px) places; /* without the scroll: see timeline_place */
+    struct premises premises;
+    bool measured;         /* the places follow from them */
+    struct box stacked_in; /* the strips are for this chart, */
+    double stacked_at_px;  /* and this scroll */
+    size_t rows_in_view;
+    int pinned_px;
+    bool any_nested, any_cut; /* some lane has several rows; and some of them folded away */
+    bool any_open;            /* of the groups */
+    VEC(struct arrow) arrows;
+    int64_t arrow_stride; /* one message in this many is drawn */
+    struct heights heights;
+    double content_px;
+};
+
+/* False when out of memory. */
+bool wishes_copy(struct wishes *copy, const struct wishes *wishes);
+bool wishes_equal(const struct wishes *a, const struct wishes *b);
 
 enum { LEAST_NAMES_PX = 40 };
 
@@ -121,6 +146,9 @@ void timeline_free(struct timeline *timeline);
 /* For when the document has been closed. */
 void timeline_reset(struct timeline *timeline, bool keep_place);
 
+/* The next frame arranges the lanes anew. */
+void timeline_forget_premises(struct timeline *timeline);
+
 /* Makes rows higher or lower, keeping what is at anchor_y in place. */
 void timeline_scale_rows(struct timeline *timeline, double factor, int anchor_y);
 
@@ -139,6 +167,12 @@ static inline const struct trace *timeline_trace(const struct timeline *timeline
 
 /* A power of ten: times that differ by less fall into one column. */
 int64_t timeline_resolution_ns(const struct timeline *timeline);
+
+static inline struct lane_place_px timeline_place(const struct timeline *timeline, uint32_t lane) {
+    struct lane_place_px place = timeline->layout.places.at[lane];
+    if (!flag_at(&timeline->wishes.pinned, lane)) place.y -= timeline->layout.stacked_at_px;
+    return place;
+}
 
 static inline bool timeline_collapsed(const struct timeline *timeline, uint32_t group) {
     enum wish wish = wish_at(&timeline->wishes.groups, group);
