@@ -7,7 +7,7 @@ enum { BUFFERS_A_WORKER = 4 };
 struct buffer {
     struct input_part part;
     enum { BUFFER_FREE, BUFFER_BUSY, BUFFER_PARSED } state;
-    struct buffer *next; /* in one of the two queues */
+    struct buffer *next; /* in one of the queues */
 };
 
 struct open_input {
@@ -26,6 +26,8 @@ struct scheduler {
     pthread_cond_t changed;
     size_t oldest, opened;
     struct buffer *to_join, *to_stack;
+    struct buffer *to_parse; /* is left for a worker that was idle; or NULL */
+    size_t idle, splitter;   /* how many workers wait; and the one that left it */
     bool joining, stopped;
 };
 
@@ -68,7 +70,7 @@ static void unlock(struct scheduler *scheduler) {
     pthread_mutex_unlock(&scheduler->lock);
 }
 
-/* This and the next three are entered and left with the scheduler's lock held. */
+/* This and the next four are entered and left with the scheduler's lock held. */
 static void stack_part(struct scheduler *scheduler, struct buffer *buffer) {
     unlock(scheduler);
     bool done = batch_deliver(&buffer->part.batch, &scheduler->load->builder);
@@ -107,7 +109,19 @@ static void use_builder(struct scheduler *scheduler, struct input_part *part) {
         scheduler->oldest++;
 }
 
-static void read_part(struct scheduler *scheduler, struct buffer *buffer, size_t number) {
+static void parse_part(struct scheduler *scheduler, struct buffer *buffer) {
+    if (scheduler->reader->parse) {
+        unlock(scheduler);
+        scheduler->reader->parse(scheduler->reader->context, &buffer->part);
+        pthread_mutex_lock(&scheduler->lock);
+    }
+    buffer->state = BUFFER_PARSED;
+    input_at(scheduler, buffer->part.input)->depends |= !buffer->part.independent;
+}
+
+/* Where others wait for the splitting, as with a compressed file, one worker keeps to that: a decoder that
+ * moves to another core has to fetch its whole window from there. */
+static void read_part(struct scheduler *scheduler, struct buffer *buffer, size_t number, size_t worker) {
     const struct part_reader *reader = scheduler->reader;
     struct open_input *input = input_at(scheduler, number);
     struct input_part *part = &buffer->part;
@@ -130,13 +144,10 @@ static void read_part(struct scheduler *scheduler, struct buffer *buffer, size_t
     }
     input->split++;
     append(&scheduler->to_join, buffer);
-    if (reader->parse) {
-        unlock(scheduler);
-        reader->parse(reader->context, part);
-        pthread_mutex_lock(&scheduler->lock);
-    }
-    buffer->state = BUFFER_PARSED;
-    input->depends |= !part->independent;
+    if (reader->parse && scheduler->idle && !scheduler->to_parse)
+        scheduler->to_parse = buffer, scheduler->splitter = worker;
+    else
+        parse_part(scheduler, buffer);
 }
 
 /* Reads a part of the first input that can give one. A worker keeps its last buffer for the oldest input, whose
@@ -154,7 +165,7 @@ static bool read_any(struct scheduler *scheduler, size_t worker) {
             (input->splitting || input->ended || (input->waits && input->joined < input->split) ||
              (input->depends && number > scheduler->oldest)))
             continue;
-        read_part(scheduler, chosen, number);
+        read_part(scheduler, chosen, number, worker);
         return true;
     }
     return false;
@@ -181,8 +192,16 @@ static void work(void *context, size_t index, unsigned worker) {
             stack_part(scheduler, buffer);
         } else if (may_close(scheduler)) {
             use_builder(scheduler, NULL);
-        } else if (scheduler->stopped || !read_any(scheduler, worker)) {
+        } else if (!scheduler->stopped && (!scheduler->to_parse || worker == scheduler->splitter) &&
+                   read_any(scheduler, worker)) {
+            continue;
+        } else if ((buffer = scheduler->to_parse)) {
+            scheduler->to_parse = NULL;
+            parse_part(scheduler, buffer);
+        } else {
+            scheduler->idle++;
             pthread_cond_wait(&scheduler->changed, &scheduler->lock);
+            scheduler->idle--;
         }
     }
     pthread_cond_broadcast(&scheduler->changed);
