@@ -25,9 +25,9 @@ _laneview() {
     return 0
 }
 
-# Starting this one would start MPI, so its options are taken from those of laneview pack.
+# Starting this one would start MPI, so its options are taken from those of laneview.
 _laneview_mpi() {
-    if [ "$COMP_CWORD" = 1 ]; then COMPREPLY=(pack); else _laneview "${1%-mpi}" "$2" "$3"; fi
+    if [ "$COMP_CWORD" = 1 ]; then mapfile -t COMPREPLY < <(compgen -W "pack stats explain" -- "$2"); else _laneview "${1%-mpi}" "$2" "$3"; fi
 }
 complete -o default -o filenames -F _laneview laneview
 complete -o default -o filenames -F _laneview_mpi laneview-mpi

@@ -81,7 +81,7 @@ lint:
 	@clang-format --dry-run --Werror $(C_FILES)
 	scripts/check-layers
 	shellcheck .ci/run scripts/embed scripts/packages packaging/make-deb packaging/laneview.bash tests/fuzz/run \
-	    tests/machine/make-kit tests/machine/run
+	    tests/hosts tests/machine/make-kit tests/machine/run
 	mypy --strict --cache-dir=$(BUILD)/mypy tests/bench/bench.py tests/bench/relay.py tests/run.py scripts/check-layers
 	@+$(SUBMAKE) BUILD=$(STRICT_BUILD) AS_ERRORS=-Werror all $(STRICT_BUILD)/laneview-mpi >/dev/null
 	@echo $(SOURCES) $(LIBRARY_SOURCES) src/main.c src/mpi/main.c | xargs -n 20 -P $(shell nproc) clang $(LANGUAGE) $(MPI_INCLUDES) $(WARNINGS) -Werror -fsyntax-only

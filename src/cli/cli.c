@@ -187,7 +187,9 @@ struct run {
 
 static void run_unguarded(void *context) {
     struct run *run = context;
-    run->status = run->command->run(run->options);
+    run->status = run->options->communicator && run->command->id != PACK
+                      ? command_together(run->options, run->command->run)
+                      : run->command->run(run->options);
 }
 
 /* Nothing that the command had in hand can be trusted once its packed input has changed. */
@@ -229,12 +231,22 @@ int cli_run(int argc, char **argv) {
 
 static void print_communicator_help(FILE *out) {
     fputs(
-        "usage: mpirun laneview-mpi pack [options] INPUT... -o FILE\n\n"
-        "Writes what `laneview pack` does, with the files of a SWIFT run, the locations of an OTF2 archive or a\n"
-        "folder of Chrome traces shared among the ranks. All of them must see the input and the output's folder.\n\nOptions:\n",
+        "usage: mpirun laneview-mpi pack [options] INPUT... -o FILE\n"
+        "       mpirun laneview-mpi stats|explain [options] INPUT...\n\n"
+        "Gives what `laneview` does, with the files of a SWIFT run, the locations of an OTF2 archive or a\n"
+        "folder of Chrome traces shared among the ranks. All of them must see the input and the output's folder,\n"
+        "or else the current one.\n\nOptions of pack (for the others, see `laneview COMMAND --help`):\n",
         out);
     options_print_help(out, PACK);
     fputs("\nExample:\n  mpirun -n 64 laneview-mpi pack run/ --step 5 -o step5.lanes\n", out);
+}
+
+static bool parse_for_communicator(struct options *options, int argc, char **argv, struct error *error) {
+    const struct command *command = command_named(argc < 2 ? "" : argv[1]);
+    if (!(command->id & (PACK | STATS | EXPLAIN)))
+        return FAIL(error, "its commands are pack, stats and explain");
+    return options_parse(options, command, argc - 1, argv + 1, error) &&
+           (!options->load.all_steps || FAIL(error, "it takes one step at a time; give --step"));
 }
 
 /* All loaders find the same in the command line, and the first speaks for them. */
@@ -244,9 +256,7 @@ int cli_run_in_communicator(int argc, char **argv, struct communicator *communic
     struct options options = {.help = !strcmp(first, "--help") || !strcmp(first, "-h")};
     struct error error;
     enum status status = STATUS_OK;
-    if (!options.help &&
-        !(strcmp(first, "pack") ? FAIL(&error, "its one command is pack")
-                                : options_parse(&options, command_named(first), argc - 1, argv + 1, &error))) {
+    if (!options.help && !parse_for_communicator(&options, argc, argv, &error)) {
         if (!communicator->loader) say("error: %s (see laneview-mpi --help)", error.text);
         status = STATUS_USAGE;
     } else if (!options.help) {

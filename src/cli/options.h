@@ -51,6 +51,7 @@ struct options {
     enum command_id command;
     struct load_options load;
     struct communicator *communicator; /* that runs the command together; or NULL */
+    const char *packed;                /* what it has made of the input, and is read in its place; or NULL */
     enum alignment alignment;
     bool has_from, has_to;
     struct span range;

@@ -9,9 +9,10 @@
 
 static bool is_fit_to_keep(const struct options *options, const struct about *own, const struct about *whole,
                            struct error *error) {
-    session_tell(whole);
+    if (options->command == PACK) session_tell(whole);
     return session_spares_input(own, options->output, error) &&
-           (!options->strict || !whole->warnings.count || FAIL(error, STRICT_REFUSAL));
+           (options->command != PACK || !options->strict || !whole->warnings.count ||
+            FAIL(error, STRICT_REFUSAL));
 }
 
 /* The damaged parts of a packed input are found as they are copied. */
@@ -43,26 +44,30 @@ static bool load_and_write(const struct options *options, struct share *share, s
     return written && tolerates_damage(options, own, error);
 }
 
-static bool pack(const struct options *options, struct share *share, struct error *error) {
+static bool pack(const struct options *options, const char *path, struct share *share, struct error *error) {
     struct packing packing;
     struct recording recording = {NULL};
     for (size_t i = 0; i < options->load.path_count; i++)
         if (!session_spares(options->load.paths[i], options->output, error)) return false;
-    if (!packing_begin(&packing, options->output, share, error)) return false;
+    if (!packing_begin(&packing, path, share, error)) return false;
     bool done = load_and_write(options, share, &packing, &recording, error);
     recording_release(&recording);
     return packing_end(&packing, done, error);
 }
 
 /* Under MPI, only the first loader that has failed says why. */
-enum status command_pack(const struct options *options) {
+enum status pack_into(const struct options *options, const char *path) {
     struct share share = {.communicator = options->communicator};
     struct error error;
     memory_keep_small_pages();
-    bool done = pack(options, share.communicator ? &share : NULL, &error);
+    bool done = pack(options, path, share.communicator ? &share : NULL, &error);
     share_free(&share);
     if (share.communicator && !communicator_agree(share.communicator, done) &&
         share.communicator->first_failed != share.communicator->loader)
         return STATUS_FAILED;
     return session_status(&(struct session){.options = options}, done, &error);
+}
+
+enum status command_pack(const struct options *options) {
+    return pack_into(options, options->output);
 }

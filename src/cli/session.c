@@ -166,7 +166,10 @@ bool session_open(struct session *session, enum needs needs, struct error *error
     for (size_t i = 0; i < options->load.path_count; i++)
         if (!session_spares(options->load.paths[i], options->output, error)) return false;
     struct recording recording;
-    if (!load_and_tell(&options->load, options->alignment, needs == NEEDS_BARS, &recording, error))
+    struct load_options packed = {&options->packed, 1, .classes = options->load.classes,
+                                  .class_count = options->load.class_count};
+    if (!load_and_tell(options->packed ? &packed : &options->load, options->alignment, needs == NEEDS_BARS,
+                       &recording, error))
         return false;
     session->trace = recording.trace;
     session->profile = recording.profile;

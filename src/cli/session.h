@@ -110,6 +110,9 @@ enum status command_compare(const struct options *options);
 enum status command_record(const struct options *options);
 enum status command_query(const struct options *options);
 enum status command_pack(const struct options *options);
+/* For any other command than `pack`, it leaves the warnings to that one. */
+enum status pack_into(const struct options *options, const char *path);
+enum status command_together(const struct options *options, enum status (*report)(const struct options *));
 /* What HOST:PATH starts on the host. The options of that command come through standard input. */
 enum status command_serve(const struct command *view);
 enum status command_export(const struct options *options);

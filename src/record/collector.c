@@ -110,7 +110,8 @@ static bool list_records(struct collector *collector, int64_t until_ns) {
     vec_each (buffer, &collector->kernel->buffers)
         for (uint64_t end = kernel_end(buffer); ok && buffer->next < end;) {
             struct slice record = kernel_record(buffer, buffer->next, collector->room);
-            int64_t time_ns = perf_record_time(&collector->kernel->attributes, record);
+            int64_t time_ns =
+                perf_record_time(&collector->kernel->attributes, record) + collector->kernel->ahead_ns;
             if (time_ns > until_ns) break;
             ok = add_record(collector, time_ns, (struct pending_record){NULL, buffer, buffer->next});
             buffer->next += record.size;
@@ -145,7 +146,7 @@ bool collector_take(struct collector *collector) {
         else
             perf_record_take(&collector->kernel->attributes,
                              kernel_record(record->buffer, record->position, collector->room),
-                             &collector->stacks, collector->sink);
+                             collector->kernel->ahead_ns, &collector->stacks, collector->sink);
     }
     kernel_release(collector->kernel);
     free_chunks(collector);

@@ -1,6 +1,7 @@
 #include "record/kernel.h"
 
 #include <errno.h>
+#include <stdio.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
 #include <time.h>
@@ -31,6 +32,16 @@ static bool open_cores(struct kernel_source *kernel, int pid, size_t size) {
     return true;
 }
 
+/* A container may have a time namespace, which the times of perf events do not heed. */
+static int64_t namespace_ahead_ns(void) {
+    char line[100] = "", *rest;
+    FILE *file = fopen("/proc/self/timens_offsets", "re");
+    if (file && !fgets(line, sizeof line, file)) *line = '\0'; /* the first is the monotonic clock's */
+    if (file) fclose(file);
+    int64_t seconds = strtoll(line + strcspn(line, " "), &rest, 10);
+    return seconds * 1000000000 + strtoll(rest, NULL, 10);
+}
+
 /* Time in the kernel is sampled too where that is allowed, with the program's stack. */
 bool kernel_open(struct kernel_source *kernel, int pid, int64_t period_ns) {
     *kernel =
@@ -55,7 +66,8 @@ bool kernel_open(struct kernel_source *kernel, int pid, int64_t period_ns) {
                                 .wakeup_watermark = SMALL_RING_BYTES / 2,
                                 .sample_regs_user = PERF_UNWIND_REGISTERS,
                                 .sample_stack_user = STACK_BYTES,
-                                .clockid = CLOCK_MONOTONIC}};
+                                .clockid = CLOCK_MONOTONIC},
+                               .ahead_ns = namespace_ahead_ns()};
     for (int attempt = 0; attempt < 4; attempt++) {
         kernel->attributes.exclude_kernel = attempt >= 2;
         if (open_cores(kernel, pid, attempt % 2 ? SMALL_RING_BYTES : LARGE_RING_BYTES)) return true;

@@ -17,7 +17,8 @@ struct kernel_source {
     struct perf_event_attr attributes;
     VEC(struct kernel_buffer) buffers; /* one for each core; none if the kernel refuses */
     VEC(struct pollfd) descriptors;
-    int refusal; /* an errno */
+    int64_t ahead_ns; /* of its times, the program's monotonic clock is so far */
+    int refusal;      /* an errno */
 };
 
 /* Recording begins when the process next runs a program. False if the kernel refuses. */

@@ -176,13 +176,13 @@ static struct slice take_thread(struct fields *fields, struct perf_event_header 
     return header.type == PERF_RECORD_COMM ? take_text(fields) : (struct slice){0};
 }
 
-bool perf_record_take(const struct perf_event_attr *attributes, struct slice record, struct stack_table *stacks,
-                      struct event_sink sink) {
+bool perf_record_take(const struct perf_event_attr *attributes, struct slice record, int64_t ahead_ns,
+                      struct stack_table *stacks, struct event_sink sink) {
     struct perf_event_header header;
     struct fields fields = fields_of(record, &header);
     struct origin origin = take_origin(attributes, &fields, header.type == PERF_RECORD_SAMPLE);
     struct thread_event event = {
-        origin.time_ns, {NO_CLOCK}, .pid = origin.pid, .tid = origin.tid, .flags = EVENT_BY_KERNEL};
+        origin.time_ns + ahead_ns, {NO_CLOCK}, .pid = origin.pid, .tid = origin.tid, .flags = EVENT_BY_KERNEL};
     struct slice text = {0};
     switch (header.type) {
     case PERF_RECORD_SAMPLE:

@@ -16,9 +16,9 @@
 int64_t perf_record_time(const struct perf_event_attr *attributes, struct slice record);
 /* The id of the event that it is from, or 0. */
 uint64_t perf_record_id(const struct perf_event_attr *attributes, struct slice record);
-/* Call it in order of time. It passes over records that say nothing of threads or code. False if it is too
- * short. */
-bool perf_record_take(const struct perf_event_attr *attributes, struct slice record, struct stack_table *stacks,
-                      struct event_sink sink);
+/* Call it in order of time. It passes over records that say nothing of threads or code. `ahead_ns` is added to
+ * its time. False if it is too short. */
+bool perf_record_take(const struct perf_event_attr *attributes, struct slice record, int64_t ahead_ns,
+                      struct stack_table *stacks, struct event_sink sink);
 
 #endif

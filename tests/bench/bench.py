@@ -134,7 +134,7 @@ def load() -> None:
     ten, ten_wc = (tenth, tenth_wc) if FULL else (whole, whole_wc)
     show("10 M rows to a PNG / wc -l", ten.seconds, ten_wc.seconds, "s", 10)
     if FULL:
-        show("100 M rows to a PNG / wc -l", whole.seconds, whole_wc.seconds, "s", 3.5)
+        show("100 M rows to a PNG / wc -l", whole.seconds, whole_wc.seconds, "s", 2)
     show("peak memory / 16 B an interval + 64 MB", whole.megabytes, 16 * LARGE / 1e6 + 64, "MB", 1)
     show("time / that of a tenth of the rows", whole.seconds, tenth.seconds, "s", 11)
     show("memory / that of a tenth of the rows", whole.megabytes, tenth.megabytes, "MB", 11)
@@ -148,7 +148,7 @@ def frames() -> None:
     frame = many["frame_p95_ms"]
     show("first frame with bars / that of 100 k rows", large_start["first_ms"], small_start["first_ms"], "ms", 1.5)
     show("95% frame / that of 100 k rows", frame, few["frame_p95_ms"], "ms", 1.5)
-    show("95% frame / bare quad and swap", frame, many["bare_median_ms"], "ms", 4)
+    show("95% frame / bare quad and swap", frame, many["bare_median_ms"], "ms", 1.8)
     show("95% frame while loading / after", many["loading_p95_ms"], frame, "ms", 4)
     show("95% frame, all panels at work / that of 100 k rows", many["panels_p95_ms"], few["panels_p95_ms"], "ms", 1.5)
     show("95% frame, all panels at work / bare quad and swap", many["panels_p95_ms"], many["bare_median_ms"], "ms", 4)
@@ -203,7 +203,7 @@ def shapes() -> None:
         show(f"{name}: load / plain", cost.seconds, plain.seconds, "s", 3)
         limit = 10 if name == "lanes" else 3
         show(f"{name}: 95% frame / plain", tour["frame_p95_ms"], plain_frames["frame_p95_ms"], "ms", limit)
-    show("zstd: load / longer of zstd -t and plain", ours.seconds, max(test.seconds, plain.seconds), "s", 1.5)
+    show("zstd: load / longer of zstd -t and plain", ours.seconds, max(test.seconds, plain.seconds), "s", 1.3)
 
 
 def written(name: str, events: Iterator[dict[str, str | int]]) -> Path:
@@ -325,7 +325,7 @@ def tau() -> None:
 def chrome() -> None:
     trace = made(f"chrome-{SHAPE}.json", [BUILD / "generate", "chrome", str(SHAPE)])
     ours, count = race(render(trace), wc(trace), runs=3)
-    show(f"{SHAPE // MILLION} M JSON events to a PNG / wc -l", ours.seconds, count.seconds, "s", 10)
+    show(f"{SHAPE // MILLION} M JSON events to a PNG / wc -l", ours.seconds, count.seconds, "s", 5)
     show("its memory / the file's size", ours.megabytes, trace.stat().st_size / 1e6, "MB", 1)
 
 
@@ -441,11 +441,11 @@ def cores() -> None:
     for name, path in inputs.items():
         load_alone = run("list", path, "--to", "1ns")
         pair, one, two, *more = race(side_by_side(load_alone), *(on_cores(n, load_alone) for n in sorted({1, 2, available})), runs=7)
-        show(f"{name}: load on two cores / on one", two.seconds, one.seconds, "s", faster=1.6 if name in ("B/E pairs", "PyTorch") else 1.7)
-        print(f"two separate loads at once, the most that these two cores give: {2 * one.seconds / pair.seconds:.3g} x")
+        print(f"{name}: two cores give {one.seconds / two.seconds:.3g} x, and two separate loads {2 * one.seconds / pair.seconds:.3g} x")
+        show("its load on two cores / half of two separate loads", two.seconds, pair.seconds / 2, "s", faster=0.95)
         if more:
             print(f"on {available} cores: {more[0].seconds:.3g} s, {one.seconds / more[0].seconds:.3g} x faster")
-        show("its CPU time while the other core idles / 5%", 100 * (2 - two.cores) / two.cores, 5, "%", 1)
+        show("its CPU time while the other core idles / 3%", 100 * (2 - two.cores) / two.cores, 3, "%", 1)
     rows = pool(SHAPE, "one-lane")
     late = made(f"late-{SHAPE}.dat", ["sed", "1000{h;d};$G", rows])
     ordered, disordered = race(render(rows), render(late), runs=3)
@@ -464,7 +464,7 @@ def cores() -> None:
 def pack() -> None:
     small, large, packed = pool(100_000), pool(LARGE), DATA / "large.lanes"
     packing, loading = race(run("pack", large, "-o", packed), render(large), runs=3)
-    show("pack / load and render", packing.seconds, loading.seconds, "s", 1.5)
+    show("pack / load and render", packing.seconds, loading.seconds, "s", 1.3)
     show("its memory / 512 MB", packing.megabytes, 512, "MB", 1)
     show("bytes an interval / 12", packed.stat().st_size / LARGE, 12, "B", 1)
     picture, small_picture, stats, small_stats = race(render(packed), render(small), run("stats", packed), run("stats", small))
@@ -571,13 +571,12 @@ def follow() -> None:
         growing.unlink()
 
 
-def packed_by(ranks: int, source: Path) -> tuple[Cost, float]:
+def run_by(ranks: int, *arguments: str | Path) -> tuple[Cost, float]:
     """What it costs at one core a rank, and the CPU time of the rank that needs most."""
     (DATA / "mpi.lanes").unlink(missing_ok=True)
     placing = ["--map-by", "core:OVERSUBSCRIBE", "--bind-to", "core:overload-allowed"]
     timed = ["sh", "-c", '"$@" && times >"times.$OMPI_COMM_WORLD_RANK"', "sh"]
-    packer: Command = [BUILD / "laneview-mpi", "pack", source, "-o", "mpi.lanes"]
-    cost = run_once(["mpirun", "--allow-run-as-root", "-n", str(ranks), *placing, *timed, *packer])
+    cost = run_once(["mpirun", "--allow-run-as-root", "-n", str(ranks), *placing, *timed, BUILD / "laneview-mpi", *arguments])
     times = (re.findall(r"(\d+)m([\d.]+)s", (DATA / f"times.{rank}").read_text()) for rank in range(ranks))
     return cost, max(sum(60 * int(minutes) + float(seconds) for minutes, seconds in each) for each in times)
 
@@ -592,7 +591,7 @@ def mpi() -> None:
         subprocess.run([BUILD / "generate", "run", "4096", str(tasks), DATA / "partial-run"], check=True)
         (DATA / "partial-run").rename(folder)
     counts = 1, 2, 4, 8
-    rounds = [[packed_by(ranks, folder) for ranks in counts] for _ in range(3)]
+    rounds = [[run_by(ranks, "pack", folder, "-o", "mpi.lanes") for ranks in counts] for _ in range(3)]
     by_count = list(zip(*rounds))
     wall = [statistics.median(cost.seconds for cost, _ in runs) for runs in by_count]
     memory = [statistics.median(cost.megabytes for cost, _ in runs) for runs in by_count]
@@ -602,6 +601,10 @@ def mpi() -> None:
     for ranks, megabytes, seconds in list(zip(counts, memory, cpu))[1:]:
         show(f"most memory of {ranks} ranks / that of one, over {ranks}", megabytes, memory[0] / ranks, "MB", 1.35)
         show(f"most CPU time of {ranks} ranks / that of one, over {ranks}", seconds, cpu[0] / ranks, "s", 1.35)
+    for command in "stats", "explain":
+        one, two, eight = (run_by(ranks, command, folder)[0] for ranks in (1, 2, 8))
+        show(f"{command} by two MPI ranks / by one", two.seconds, one.seconds, "s", faster=1.6)
+        show("most memory of eight / that of one", eight.megabytes, one.megabytes, "MB", 0.25)
 
 
 def recorded_times(recorder: Command, command: Command) -> tuple[float, float]:

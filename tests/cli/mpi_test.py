@@ -1,4 +1,4 @@
-"""laneview-mpi pack against laneview pack, under Open MPI on this machine."""
+"""laneview-mpi against laneview, under Open MPI on this machine and between hosts made of namespaces."""
 
 import gzip
 import json
@@ -7,7 +7,7 @@ import shutil
 import subprocess
 from pathlib import Path
 
-from support import BUILD, DATA, LANEVIEW, POOL, RANKS, Case
+from support import BUILD, DATA, LANEVIEW, POOL, RANKS, ROOT, Case
 
 # Shared memory alone, which also spares each start the search for a network. Open MPI never frees all it has.
 SETTINGS = {"OMPI_MCA_pml": "ob1", "OMPI_MCA_btl": "self,vader", "ASAN_OPTIONS": "exitcode=97:detect_leaks=0"}
@@ -58,6 +58,7 @@ class Loaders(Case):
             events = [dict(ph="X", name=f"work {rank % 4}", ts=rank, dur=50, args={f"k{rank}": rank}), dict(ph="s", id=rank, ts=20), dict(ph="f", bp="e", id=(rank + 1) % 9, ts=30)]
             self.write(f"traces/{rank}.json", json.dumps([dict(event, pid=rank, tid=1) for event in events]))
         self.assert_packs_alike("traces", 7)
+        self.assertIn("is an input", str(self.mpirun(3, "stats", "traces", "-o", "traces/8.json", status=1)))
 
     def test_compressed_unsorted_and_damaged_files_give_the_same_warnings(self):
         run = self.generated_run()
@@ -88,8 +89,47 @@ class Loaders(Case):
             ("--strict", 1, ["pack", run, "--strict", "-o", "x.lanes"]),
             ("absent/x.lanes", 1, ["pack", run, "-o", "absent/x.lanes"]),
             ("laneview pack", 1, ["pack", DATA / "ghc/overlap.eventlog", "-o", "x.lanes"]),
-            ("its one command is pack", 2, ["stats", POOL]),
+            ("its commands are pack", 2, ["list", POOL]),
         ):
             errors = [line for line in self.mpirun(3, *arguments, status=status) if "error:" in line]
             self.assertEqual([words in line for line in errors], [True], errors)
             self.assertEqual(list(self.tmp.iterdir()), [run])
+
+
+class Hosts(Case):
+    """Their process ids are equal, and their clocks are not."""
+
+    def setUp(self):
+        super().setUp()
+        if subprocess.run([ROOT / "tests/hosts", "true"], capture_output=True, timeout=60).returncode:
+            self.skipTest("this machine allows no such namespaces")
+        self.preload = "LD_PRELOAD=" + self.shim("other-host")["LD_PRELOAD"]
+
+    def on_hosts(self, *command, first="", second=""):
+        settings = {"FIRST_HOST": f"{self.preload} {first}", "SECOND_HOST": f"{self.preload} HOST_AHEAD_MS=700 {second}"}
+        return subprocess.run([ROOT / "tests/hosts", *map(str, command)], capture_output=True, text=True, timeout=120, cwd=self.tmp, env=os.environ | settings, stdin=subprocess.DEVNULL)
+
+    def test_reports_are_those_of_one_process_and_a_death_leaves_no_file(self):
+        run = shutil.copytree(RANKS, self.tmp / "run")
+        with open(run / "mpiuse_report-rank1-step5.dat", "a") as report:
+            report.write("not a row\n")
+        before = set(self.tmp.iterdir())
+        for words in "explain run", "stats run --json --step 5 --kinds e --class send=wait":
+            ours, alone = self.on_hosts(BUILD / "laneview-mpi", *words.split()), subprocess.run([LANEVIEW, *words.split()], capture_output=True, text=True, cwd=self.tmp)
+            self.assertEqual((ours.returncode, ours.stdout, ours.stderr), (0, alone.stdout, alone.stderr))
+        for dying in {"first": "HOST_DIES=1"}, {"second": "HOST_DIES=1"}:
+            result = self.on_hosts(BUILD / "laneview-mpi", "pack", "run", "-o", "x.lanes", **dying)
+            self.assertEqual((result.returncode, result.stderr.count("signal 9"), result.stderr.count("error:")), (137, 1, 0), result.stderr)
+            self.assertEqual(set(self.tmp.iterdir()), before)
+
+    def test_a_recording_has_both_ranks_on_one_clock(self):
+        if not (BUILD / "liblaneview-record.so").exists():
+            self.skipTest("the recorder is built on x86-64 alone")
+        subprocess.run(["mpicc", "-O2", "-g", "-D_GNU_SOURCE", ROOT / "tests/programs/ranks.c", "-o", self.tmp / "ranks"], check=True)
+        result = self.on_hosts(LANEVIEW, "record", "-o", "parts", "--", "./ranks")
+        self.assertEqual(result.returncode, 0, result.stderr)
+        messages = self.json("messages", "parts")
+        self.assertEqual([(pair["count"], pair["bytes"]) for pair in messages["pairs"]], [(4, 400)])
+        first, second = messages["clock_offsets_ns"]
+        self.assertAlmostEqual((first - second) / 1e6, 700, delta=30)
+        self.assertIn("prepare", [cause["kind"] for cause in self.json("explain", "parts")["causes"]])

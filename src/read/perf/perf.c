@@ -47,7 +47,7 @@ static void take_record(void *context, struct slice record) {
     if (load32(record.at) == PERF_RECORD_SAMPLE &&
         (event->type != first->type || (uint32_t)event->config != (uint32_t)first->config))
         file->other_samples++;
-    else if (!perf_record_take(event, record, &file->stacks, (struct event_sink){keep_event, file}))
+    else if (!perf_record_take(event, record, 0, &file->stacks, (struct event_sink){keep_event, file}))
         input_error_add(&file->errors, file->source->offset,
                         "a record shortly before is too short for its type");
 }
