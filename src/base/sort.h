@@ -52,4 +52,9 @@ void pairs_make_heap(void *items, size_t count);
 void pairs_sink(void *items, size_t count);
 void pairs_raise(void *items, size_t count);
 
+/* One of each run of `stride` things, not always the first, so that no pattern in their order shows. */
+static inline size_t pick_in_run(size_t run, size_t stride) {
+    return run * stride + (size_t)(run * UINT64_C(0x9E3779B97F4A7C15) >> 40) % stride;
+}
+
 #endif

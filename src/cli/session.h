@@ -110,8 +110,9 @@ enum status command_compare(const struct options *options);
 enum status command_record(const struct options *options);
 enum status command_query(const struct options *options);
 enum status command_pack(const struct options *options);
-/* For any other command than `pack`, it leaves the warnings to that one. */
+/* Under another command than `pack` it prints no warnings, since that command reads them from the file. */
 enum status pack_into(const struct options *options, const char *path);
+/* Under MPI: all loaders pack the input, and the first runs the report on that. */
 enum status command_together(const struct options *options, enum status (*report)(const struct options *));
 /* What HOST:PATH starts on the host. The options of that command come through standard input. */
 enum status command_serve(const struct command *view);

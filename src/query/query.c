@@ -196,7 +196,7 @@ bool query_report(struct query *query, struct report *report, struct error *erro
     for (;
          code == SQLITE_ROW && !report->failed && !(report->table ? report->table->full : ferror(report->out));
          code = sqlite3_step(query->statement)) {
-        struct value values[MAX_REPORT_FIELDS];
+        struct value values[MAX_REPORT_FIELDS] = {{0}};
         for (size_t i = 0; i < heading.count; i++)
             values[i] = value_in(query->statement, (int)i);
         if (report->table) report->place = target_of(&query->input, &heading, values);

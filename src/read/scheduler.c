@@ -27,7 +27,8 @@ struct scheduler {
     size_t oldest, opened;
     struct buffer *to_join, *to_stack;
     struct buffer *to_parse; /* is left for a worker that was idle; or NULL */
-    size_t idle, splitter;   /* how many workers wait; and the one that left it */
+    size_t splitter;         /* the worker that split it */
+    size_t idle;             /* how many workers wait */
     bool joining, stopped;
 };
 

@@ -17,7 +17,7 @@ struct kernel_source {
     struct perf_event_attr attributes;
     VEC(struct kernel_buffer) buffers; /* one for each core; none if the kernel refuses */
     VEC(struct pollfd) descriptors;
-    int64_t ahead_ns; /* of its times, the program's monotonic clock is so far */
+    int64_t ahead_ns; /* how far the program's monotonic clock is ahead of the records' times */
     int refusal;      /* an errno */
 };
 

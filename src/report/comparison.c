@@ -70,7 +70,7 @@ void report_verdict(struct report *report, const struct study *study) {
 }
 
 static struct value mean_of(const struct digest_kind *kind) {
-    return v_only_if(kind->count, v_duration(kind->total_ns / max64(kind->count, 1)));
+    return v_only_if(kind->count && !kind->sampled, v_duration(kind->total_ns / max64(kind->count, 1)));
 }
 
 static const char *status_of(const struct kind_change *kind) {
@@ -82,14 +82,16 @@ static const char *status_of(const struct kind_change *kind) {
 static void kind_row(struct report *report, const struct kind_change *kind) {
     const struct digest_kind *old = &kind->old, *new = &kind->new;
     bool people = report_for_people(report);
-    REPORT_ROW(
-        report, v_text(people ? new->label : new->name),
-        v_duration(new->stands_in ? old->path_ns : old->total_ns),
-        v_duration(new->stands_in ? new->path_ns : new->total_ns), v_change(kind_change_ns(kind)),
-        v_duration(old->path_ns), v_duration(new->path_ns), v_only_if(!new->stands_in, v_count(old->count)),
-        v_only_if(!new->stands_in, v_count(new->count)), mean_of(old), mean_of(new), v_duration(old->self_ns),
-        v_duration(new->self_ns), v_text(new->stands_in ? NULL : CLASS_NAMES[new->class]),
-        v_text(*status_of(kind) || people ? status_of(kind) : NULL), v_text(old->count ? old->name : NULL));
+    REPORT_ROW(report, v_text(people ? new->label : new->name),
+               v_duration(new->stands_in ? old->path_ns : old->total_ns),
+               v_duration(new->stands_in ? new->path_ns : new->total_ns), v_change(kind_change_ns(kind)),
+               v_duration(old->path_ns), v_duration(new->path_ns),
+               v_only_if(!new->stands_in && !old->sampled, v_count(old->count)),
+               v_only_if(!new->stands_in && !new->sampled, v_count(new->count)), mean_of(old), mean_of(new),
+               v_duration(old->self_ns), v_duration(new->self_ns),
+               v_text(new->stands_in ? NULL : CLASS_NAMES[new->class]),
+               v_text(*status_of(kind) || people ? status_of(kind) : NULL),
+               v_text(old->count ? old->name : NULL));
 }
 
 static void report_kind_changes(struct report *report, const struct comparison *comparison) {

@@ -39,7 +39,7 @@ void report_list(struct report *report, const struct trace *trace, struct span r
                                           {"end_ns", NULL},     {"args", "args"}};
     struct listing listing;
     struct gathering gathering = {.report = report};
-    struct criteria criteria = criteria_without(hidden_kinds, conditions_least_ns(conditions));
+    struct criteria criteria = criteria_of_shown(hidden_kinds, conditions_least_ns(conditions));
     report->failed |= !listing_search(&listing, trace, range, hidden_kinds->count ? &criteria : NULL);
     report_table_begin(report, "intervals", "", FIELDS, COUNT_OF(FIELDS) - !with_args);
     for (struct item item; !ferror(report->out) && listing_next(&listing, &item);) {

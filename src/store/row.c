@@ -82,55 +82,6 @@ struct row *row_create(const struct record_list *list) {
     return row;
 }
 
-static struct mask full_mask(size_t count) {
-    struct mask mask;
-    for (size_t i = 0; i < COUNT_OF(mask.words); i++)
-        mask.words[i] = count >= 64 * (i + 1) ? UINT64_MAX
-                        : count > 64 * i      ? (UINT64_C(1) << count % 64) - 1
-                                              : 0;
-    return mask;
-}
-
-/* Its count is 0 if the mask leaves nothing. */
-static struct node summarise_masked(const struct block *block, const struct mask *mask) {
-    struct node root = {.count = 0};
-    for (size_t leaf = 0, first = 0; leaf < block->leaf_count; leaf++, first += LEAF_INTERVALS) {
-        unsigned left = (uint16_t)(mask->words[first / 64] >> first % 64);
-        for (; left && left != UINT16_MAX; left &= left - 1) {
-            struct interval interval = block_interval(block, first + (size_t)__builtin_ctz(left));
-            node_merge(&root, &(struct node){interval.span, span_ns(interval.span), span_ns(interval.span),
-                                             interval.kind, 1});
-        }
-        if (!left) continue;
-        struct node whole = block_leaf(block, leaf);
-        node_merge(&root, &whole);
-    }
-    return root;
-}
-
-struct row *row_filter(const struct row *row, const struct criteria *criteria,
-                       bool (*choose)(void *, const struct block *, struct mask *), void *context) {
-    struct record_list list = {.fields = 1, .indexed = true};
-    VEC(struct mask) masks = {0};
-    bool ok = true;
-    for (size_t i = 0; ok && (i = row_pass_over(row, i, criteria, INT64_MAX)) < row->block_count; i++) {
-        const struct block *block = row_block(row, i);
-        struct mask before = row->masks ? row->masks[i] : full_mask(block->count), mask = before;
-        ok = choose(context, block, &mask);
-        struct node root = !block->count || memcmp(&mask, &before, sizeof mask) ? summarise_masked(block, &mask)
-                                                                                : row_level(row, 0)[i];
-        ok = ok && (!root.count || (vec_push(&masks, mask) &&
-                                    record_list_take(&list, block_retain((struct block *)block), &root)));
-    }
-    struct row *filtered = ok ? row_create(&list) : NULL;
-    record_list_free(&list);
-    if (filtered)
-        filtered->masks = masks.at;
-    else
-        vec_free(&masks);
-    return filtered;
-}
-
 struct place row_place_from(const struct row *row, size_t block, size_t index) {
     for (; block < row->block_count; block++, index = 0) {
         const struct block *at = row_block(row, block);

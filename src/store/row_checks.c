@@ -86,25 +86,25 @@ const struct node *row_check_level(const struct row *row, size_t level) {
 
 typedef uint64_t two_words __attribute__((vector_size(16), aligned(8), may_alias));
 
-/* A value lies within them if its distances from both are not negative, also where those wrap around. */
-static bool all_within(const struct block *block, size_t field, size_t count, struct span bounds) {
+/* A value lies within the two if its distances from both are not negative, also where those wrap around. */
+static bool all_within(const struct block *block, size_t field, size_t count, int64_t least, int64_t most) {
     struct packed column = block->columns[field];
     int64_t values[BLOCK_INTERVALS + 1];
-    if (column.base < bounds.start_ns || column.base > bounds.end_ns) return false;
-    if (column.bits < 62 && column.base <= bounds.end_ns - ((INT64_C(1) << column.bits) - 1)) return true;
+    if (column.base < least || column.base > most) return false;
+    if (column.bits < 62 && column.base <= most - ((INT64_C(1) << column.bits) - 1)) return true;
     packed_read(column, (const uint8_t *)block, count, values);
     values[count] = column.base;
     two_words signs = {0};
 #pragma GCC unroll 4
     for (size_t i = 0; i < count; i += 2) {
         two_words next = *(const two_words *)(values + i);
-        signs |= (next - (uint64_t)bounds.start_ns) | ((uint64_t)bounds.end_ns - next);
+        signs |= (next - (uint64_t)least) | ((uint64_t)most - next);
     }
     return !((signs[0] | signs[1]) >> 63);
 }
 
 static bool column_is_below(const struct block *block, size_t field, size_t count, int64_t limit) {
-    return all_within(block, field, count, (struct span){0, limit - 1});
+    return all_within(block, field, count, 0, limit - 1);
 }
 
 /* Their bounds are known, so no sum can overflow. */
@@ -123,8 +123,8 @@ static bool contents_are_sound(const struct block *block, const struct node *roo
                                const struct row_file *file) {
     int64_t starts[BLOCK_INTERVALS], durations[BLOCK_INTERVALS];
     size_t count = block->count, nodes = block->leaf_count + parents_of(block->leaf_count);
-    struct span times = {-MAX_TIME_NS, 3 * MAX_TIME_NS}, lengths = {0, 4 * MAX_TIME_NS};
-    if (!all_within(block, FIELD_START, count, times) || !all_within(block, FIELD_DURATION, count, lengths))
+    if (!all_within(block, FIELD_START, count, -MAX_TIME_NS, 3 * MAX_TIME_NS) ||
+        !all_within(block, FIELD_DURATION, count, 0, 4 * MAX_TIME_NS))
         return false;
     block_column(block, FIELD_START, starts);
     block_column(block, FIELD_DURATION, durations);
@@ -132,8 +132,8 @@ static bool contents_are_sound(const struct block *block, const struct node *roo
     for (size_t field = FIELD_KIND; field < file->fields; field++)
         if (file->limits[field] && !column_is_below(block, field, count, file->limits[field])) return false;
     return starts[count - 1] + durations[count - 1] == root->span.end_ns && count == root->count &&
-           all_within(block, file->fields + NODE_START, nodes, root->span) &&
-           all_within(block, file->fields + NODE_LENGTH, nodes, (struct span){0, span_ns(root->span)}) &&
+           all_within(block, file->fields + NODE_START, nodes, root->span.start_ns, root->span.end_ns) &&
+           all_within(block, file->fields + NODE_LENGTH, nodes, 0, span_ns(root->span)) &&
            column_is_below(block, file->fields + NODE_KIND, nodes, file->limits[FIELD_KIND]) &&
            column_is_below(block, file->fields + NODE_BUSY, nodes, root->busy_ns + 1) &&
            column_is_below(block, file->fields + NODE_LEAD, nodes, root->busy_ns + 1);

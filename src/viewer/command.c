@@ -1,5 +1,6 @@
 #include "viewer/command.h"
 
+#include <inttypes.h>
 #include <unistd.h>
 
 #include "base/text.h"
@@ -124,7 +125,7 @@ static void add_range(char *command, const struct view *view) {
     int64_t margin_ns = viewport_unfolded_ns(viewport, seen) / 102;
     if (view->document.profile) return;
     if (seen.start_ns + margin_ns > 0)
-        add_option(command, "--from", label_printf("%lldns", (long long)(seen.start_ns + margin_ns)).text);
+        add_option(command, "--from", label_printf("%" PRId64 "ns", seen.start_ns + margin_ns).text);
     if (seen.start_ns + margin_ns > 0 || llabs(seen.end_ns - margin_ns - viewport->extent_ns) > 1 ||
         viewport->opening_ns)
         add_option(command, "--to", label_printf("%lldns", (long long)max64(seen.end_ns - margin_ns, 1)).text);

@@ -224,7 +224,11 @@ class Contract(Case):
         text = (ROOT / "README.md").read_text() + (ROOT / "docs/first-investigation.md").read_text()
         examples = re.findall(r"^    (?:build/)?laneview ([a-z-]+ .*)", text, re.M)
         self.assertGreater(len(examples), 5)
-        for example in (example for example in examples if "./your-program" not in example):
+        (build,) = re.findall(r"^    (cc .*)", text, re.M)
+        subprocess.run(shlex.split(build), cwd=self.tmp, check=True)
+        for example in examples:
+            if example.startswith("record") and not (BUILD / "liblaneview-record.so").exists():
+                self.skipTest("the recorder is built on x86-64 alone")
             self.call(*shlex.split(example, comments=True))
 
     def test_an_installed_program_needs_no_source_tree_and_uninstalls_whole(self):

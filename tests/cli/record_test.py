@@ -76,6 +76,8 @@ class Recording(Case):
             self.assertEqual((causes[sort]["kind"], causes[sort]["line"]), ("clerk", line_of(PROGRAMS / "audit.c", "usleep")))
             self.assertIn(words, causes[sort]["text"])
         self.assertGreater(causes["lock"]["gain_ns"], causes["sleep"]["gain_ns"] / 2)
+        compared = by_name(self.json("compare", "run.lanes", "run.lanes")["kinds"])
+        self.assertEqual([compared[name]["new_count"] for name in ("clerk", "usleep")], [None, 60])
 
     def test_children_are_followed_however_they_start(self):
         program = self.build("guest")

@@ -105,13 +105,14 @@ TEST(columns_of_every_width_come_back_as_they_were) {
         wide_vectors_usable = wide && round % 2;
         size_t size = packed_write(columns, fields, records, count, data, 0) + PACKED_SLACK;
         uint8_t *exact = memcpy(malloc(size), data, size); /* so that reading past the slack shows */
-        int64_t values[FIELDS][MOST];
         wide_vectors_usable = wide && round % 5;
-        for (size_t field = 0; field < fields; field++)
-            packed_read(columns[field], exact, count, values[field]);
-        for (size_t i = 0; i < count * fields; i++) {
-            assert_int_equal(packed_get(&columns[i % fields], exact, i / fields), records[i]);
-            assert_int_equal(values[i % fields][i / fields], records[i]);
+        for (size_t field = 0; field < fields; field++) {
+            int64_t values[MOST];
+            packed_read(columns[field], exact, count, values);
+            for (size_t i = 0; i < count; i++) {
+                assert_int_equal(packed_get(&columns[field], exact, i), records[i * fields + field]);
+                assert_int_equal(values[i], records[i * fields + field]);
+            }
         }
         free(exact);
     }

@@ -68,8 +68,8 @@ static void charge_dispatch(struct gathering *gathering, uint32_t context, struc
 static void charge_work(struct gathering *gathering, uint32_t function, struct span span, int64_t length_ns) {
     const struct graph_node *node = gathering->node;
     enum fix_type type = gathering->graph->trace->lanes.at[node->lane].stream ? FIX_EVEN_KERNELS : FIX_EVEN_OUT;
-    if (node->held != NO_ID) {
-        charge(gathering, FIX_UNLOCK, gathering->functions->holders[node->held], span, length_ns);
+    if (node->held_lock != NO_ID) {
+        charge(gathering, FIX_UNLOCK, gathering->functions->holders[node->held_lock], span, length_ns);
     } else if (gathering->graph->lanes.at[node->lane].feeds) {
         charge(gathering, FIX_HOST, function, span, length_ns);
     } else {
@@ -121,10 +121,11 @@ static void charge_wait(struct gathering *gathering, struct span span) {
         struct fix fix = fix_of_context(graph, node->context, node->timed_out);
         if (fix.type == FIX_IO && node->binding != NO_ID)
             return; /* the cost of being woken by a thread of the run */
-        bool locked = node->held != NO_ID && gathering->functions->holders[node->held] != NO_ID;
-        if (locked) charge(gathering, FIX_UNLOCK, gathering->functions->holders[node->held], span, length_ns);
+        bool locked = node->held_lock != NO_ID && gathering->functions->holders[node->held_lock] != NO_ID;
+        if (locked)
+            charge(gathering, FIX_UNLOCK, gathering->functions->holders[node->held_lock], span, length_ns);
         candidate = charge(gathering, fix.type, fix.kind, span, length_ns);
-        if (candidate && locked) candidate->locked_ns += length_ns;
+        if (candidate && locked) candidate->under_lock_ns += length_ns;
     }
     if (candidate) candidate->count++;
 }
@@ -190,7 +191,7 @@ static void charge_stretch(struct gathering *gathering, const struct stretch *st
         struct span span = span_clip(node_span(node), stretch->span);
         gathering->node = node;
         look_ahead(gathering);
-        uint32_t lock = node->semaphore == NO_ID ? node->held : node->semaphore;
+        uint32_t lock = node->semaphore == NO_ID ? node->held_lock : node->semaphore;
         if (lock != NO_ID && gathering->functions->holders[lock] != NO_ID)
             gathering->holder = gathering->functions->holders[lock];
         if (node->starts_up)

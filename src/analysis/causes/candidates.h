@@ -11,12 +11,12 @@ struct lane_time {
 struct candidate {
     struct fix fix; /* FIX_EVEN_OUT stands for any that moves a function's work, until it is examined */
     int64_t path_ns;
-    int64_t inferred_ns;  /* of that, where the path goes on by a dependency that was not recorded */
-    int64_t meeting_ns;   /* and where others next meet its thread at a barrier, collective or join */
-    int64_t locked_ns;    /* and where it waits under a lock that others wait for */
-    int64_t potential_ns; /* about the most that it could gain */
-    int64_t count;        /* of its launches, waits or gaps */
-    span_vec spans;       /* in order */
+    int64_t inferred_ns;   /* of that, where the path goes on by a dependency that was not recorded */
+    int64_t meeting_ns;    /* and where others next meet its thread at a barrier, collective or join */
+    int64_t under_lock_ns; /* and where it waits under a lock that others wait for */
+    int64_t potential_ns;  /* about the most that it could gain */
+    int64_t count;         /* of its launches, waits or gaps */
+    span_vec spans;        /* in order */
     VEC(struct lane_time) lanes;
     const struct graph_node *longest; /* NULL for a flight */
     struct span longest_span;         /* of its node */

@@ -179,13 +179,13 @@ static bool find_holders(struct functions *functions, const struct graph *graph)
     for (size_t lock = 0; ok && lock < graph->semaphores.count; lock++)
         functions->holders[lock] = NO_ID;
     vec_each (node, &graph->nodes) {
-        if (!ok || node->held == NO_ID) continue;
+        if (!ok || node->held_lock == NO_ID) continue;
         uint32_t around = node->waits ? context_around(graph, node->context) : 0;
         if (around)
-            ok = add_held_time(&holding, functions->holders, node->held, names[around],
+            ok = add_held_time(&holding, functions->holders, node->held_lock, names[around],
                                span_ns(node_span(node)));
         each_portion(portion, graph, node) if (ok && portion->context) ok =
-            add_held_time(&holding, functions->holders, node->held, names[portion->context], portion->ns);
+            add_held_time(&holding, functions->holders, node->held_lock, names[portion->context], portion->ns);
     }
     free(holding.most_ns);
     free(names);

@@ -54,7 +54,8 @@ bool source_lines_find(struct source_lines *lines, const struct graph *graph, co
             continue;
         }
         each_node(node, graph, lane) {
-            bool held = type == FIX_UNLOCK && node->held != NO_ID && functions->holders[node->held] == kind;
+            bool held =
+                type == FIX_UNLOCK && node->held_lock != NO_ID && functions->holders[node->held_lock] == kind;
             if (held && !node->waits)
                 count_samples(&counting, lane, node_span(node));
             else if (held ||

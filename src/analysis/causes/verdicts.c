@@ -229,7 +229,7 @@ static void tell_fault(const struct verdict *verdict) {
     const char *call = candidate->longest && candidate->longest->context
                            ? kind_label(verdict->trace, graph->contexts.at[candidate->longest->context].kind)
                            : "a call";
-    const char *locked = candidate->locked_ns > part_of_ns(candidate->path_ns, MOST_SHARE)
+    const char *locked = candidate->under_lock_ns > part_of_ns(candidate->path_ns, MOST_SHARE)
                              ? ", under a lock that others wait for"
                              : "";
     switch (candidate->fix.type) {

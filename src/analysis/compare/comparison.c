@@ -142,6 +142,8 @@ static void tell_culprit(const struct comparison *comparison, char *text, size_t
         text_append(text, size, " (it is %s)", kind->new.count ? "new" : "gone");
     else if (kind->moved)
         text_append(text, size, ", although its total is much the same");
+    else if (kind->old.sampled || kind->new.sampled)
+        return;
     else if (llabs(kind->new.count - kind->old.count) > kind->old.count / 10)
         text_append(text, size, " (%s calls in place of %s)", format_count(kind->new.count).text,
                     format_count(kind->old.count).text);

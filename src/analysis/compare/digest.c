@@ -60,6 +60,7 @@ static bool add_kinds(struct digest *digest, const struct trace *trace, const st
                                               kind_meaning(trace, id).part == PART_STEP);
         if (!kind) return false;
         kind->class = kind_meaning(trace, id).class;
+        kind->sampled |= kind_is_sampled(&trace->kinds.at[id]);
         kind->count += sum.count;
         kind->total_ns = sum64(kind->total_ns, sum.total_ns);
         kind->self_ns = sum64(kind->self_ns, totals->kinds.at[id].self_ns);
@@ -225,6 +226,7 @@ bool digest_blend(struct digest *digest, const struct digest *other) {
         if (!kind) return false;
         kind->class = theirs->class;
         kind->stands_in = theirs->stands_in;
+        kind->sampled |= theirs->sampled;
     }
     vec_each (kind, &digest->kinds) {
         uint32_t id = dict_find(&other->kind_ids, kind->name, strlen(kind->name));

@@ -10,6 +10,7 @@ struct digest_kind {
     const char *name, *label;
     enum class class;
     bool stands_in; /* for time that belongs to no kind */
+    bool sampled;   /* its count is not one of calls */
     int64_t count, total_ns, self_ns, covered_ns;
     int64_t path_ns;      /* those of a digest add up to its elapsed time */
     const char *launcher; /* the operator that launches most of a kernel; or NULL */

@@ -68,7 +68,7 @@ struct graph_node {
     uint32_t first_portion, first_dependency; /* up to the next node's */
     uint32_t binding;   /* the dependency that released it; NO_ID if it did not have to wait for any */
     uint32_t semaphore; /* that a wait takes; or NO_ID */
-    uint32_t held;      /* a lock of its thread's that others wait for; or NO_ID */
+    uint32_t held_lock; /* a lock of its thread's that others wait for; or NO_ID */
     uint32_t take;      /* or NO_ID */
     bool waits : 1;
     bool keeps_delay : 1; /* it takes that long even if it need not wait */

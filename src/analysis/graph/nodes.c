@@ -24,9 +24,9 @@ static void add_node(struct cutter *cutter, struct wait *wait) {
     uint32_t id = graph->lanes.at[cutter->lane].first_node + cutter->count++;
     if (cutter->cutting->counts) return;
     struct graph_node *node = &graph->nodes.at[id];
-    *node = (struct graph_node){cutter->now_ns, cutter->now_ns,   .lane = cutter->lane,
-                                .kind = NO_ID,  .binding = NO_ID, .semaphore = NO_ID,
-                                .held = NO_ID,  .take = NO_ID,    .last = cutter->last};
+    *node = (struct graph_node){cutter->now_ns,     cutter->now_ns,   .lane = cutter->lane,
+                                .kind = NO_ID,      .binding = NO_ID, .semaphore = NO_ID,
+                                .held_lock = NO_ID, .take = NO_ID,    .last = cutter->last};
     cutter->last = false;
     if (!wait) return;
     if (wait->span.start_ns == cutter->now_ns) wait->node = id;
@@ -149,7 +149,7 @@ static void add_barriers(struct linker *linker) {
                                  .kind = NO_ID,
                                  .binding = NO_ID,
                                  .semaphore = NO_ID,
-                                 .held = NO_ID,
+                                 .held_lock = NO_ID,
                                  .take = NO_ID,
                                  .waits = true};
     vec_each (wait, &linker->waits) {
@@ -175,7 +175,7 @@ static void mark_holds(const struct linker *linker) {
              node && node->start_ns < hold->span.end_ns; node++)
             if (!node->waits ||
                 (node->start_ns >= hold->span.start_ns && node[1].start_ns <= hold->span.end_ns))
-                node->held = hold->lock;
+                node->held_lock = hold->lock;
 }
 
 void linker_make_nodes(struct linker *linker) {

@@ -93,7 +93,7 @@ static inline double edit_scale(const struct edit *edit, const struct graph_node
 
 /* Work under a lock that others wait for stays where it is, and so does that of a device's host. */
 static inline bool node_may_move(const struct graph *graph, const struct graph_node *node) {
-    return !node->waits && node->held == NO_ID && !node->starts_up && !graph->lanes.at[node->lane].feeds;
+    return !node->waits && node->held_lock == NO_ID && !node->starts_up && !graph->lanes.at[node->lane].feeds;
 }
 
 static inline bool edit_moves(const struct edit *edit, const struct graph_node *node, uint32_t context) {

@@ -130,8 +130,9 @@ static double scale_of(const struct writer *writer, const struct graph_node *nod
            (edit_moves(writer->edit, node, context) ? scales->moved : 1);
 }
 
-/* Work that was added to a node goes into its own intervals of that work, if it has some. Work of any kind
- * only restores them, since they would else claim time that other kinds took. Returns what is left. */
+/* Work that was added to a node goes into its own intervals of that work, if it has some; returns what does
+ * not. Added work without a kind never makes those longer than they were, which would put others' time down to
+ * their kinds. */
 static int64_t find_scales(const struct writer *writer, const struct graph_node *node,
                            struct node_scales *scales) {
     int64_t added_ns = writer->edit->added ? writer->edit->added[node - writer->graph->nodes.at].ns : 0;

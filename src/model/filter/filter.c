@@ -86,7 +86,7 @@ struct trace *trace_filter(const struct trace *trace, struct filter filter, cons
             filter.hidden_kinds && flag_at(filter.hidden_kinds, id);
     for (size_t id = 0; id < copy->lanes.count; id++)
         copy->lanes.at[id].hidden |= filter.hidden_lanes && flag_at(filter.hidden_lanes, id);
-    filtering.criteria = criteria_without(&filtering.hidden, filter.least_ns);
+    filtering.criteria = criteria_of_shown(&filtering.hidden, filter.least_ns);
     if (filter.keeps || flag_any(&filtering.hidden))
         parallel_for(copy->lanes.count, filter.keeps ? 1 : trace_workers(trace), filter_lane, &filtering);
     vec_free(&filtering.hidden);

@@ -259,8 +259,9 @@ void cells_add_band(struct cells *cells, const struct trace *trace, struct band 
     if (cells->count <= 0 || span_ns(window) <= 0) return;
     struct sampler sampler = {cells, window, cells->count / (double)span_ns(window), cells->count,
                               band.count >= MANY_LANES ? &runs : NULL};
-    for (size_t i = 0; i < band.count; i += band.stride, sampled++) {
-        uint32_t id = band.lanes[i];
+    for (size_t first = 0; first < band.count; first += band.stride, sampled++) {
+        size_t length = min_size(band.stride, band.count - first), run = band.lanes[first];
+        uint32_t id = band.lanes[first + pick_in_run(run, length) - run * length];
         const struct lane *lane = &trace->lanes.at[id];
         if (band.only_threads && lane->role != ROLE_THREAD) continue;
         if (lane->row_count == band.first_row + 1)

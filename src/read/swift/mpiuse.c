@@ -41,7 +41,7 @@ const char *mpiuse_parse(struct slice text, struct mpiuse_line *line) {
     int64_t rank = mpiuse_number(line, MPIUSE_RANK), other = mpiuse_number(line, MPIUSE_OTHER),
             activation = mpiuse_number(line, MPIUSE_ACTIVATION);
     if ((uint64_t)rank >= MAX_RANKS || (uint64_t)other >= MAX_RANKS)
-        return "a rank is outside the limit of 0 to 262,143";
+        return "a rank is outside the limit of 0 to 4,194,303";
     if ((uint64_t)activation > 1) return "its activation is neither 0 nor 1";
     line->rank = (int32_t)rank;
     line->other = (int32_t)other;

@@ -247,7 +247,7 @@ static enum action take(struct controls *controls, struct event event) {
     if (event.type == EVENT_WHEEL) {
         turn_wheel(controls, event);
     } else if (controls->drag.type != DRAG_NONE) {
-        if (event.type == EVENT_MOVE) drag_to(controls, event.x, event.y);
+        if (event.type == EVENT_MOVE && controls->document->shown) drag_to(controls, event.x, event.y);
     } else if (controls->motion && controls->sheet->type == SHEET_NONE && !controls->calls->open) {
         *controls->notice.text = '\0';
     }

@@ -7,11 +7,6 @@
 
 enum { MOST_ARROWS = 160, CHART_PER_INK = 25 }; /* arrows cover at most that part of the chart */
 
-/* One of each run of `stride` messages, not always the first, so that no pattern in their order shows. */
-static size_t pick_in_run(size_t run, size_t stride) {
-    return run * stride + (size_t)(run * UINT64_C(0x9E3779B97F4A7C15) >> 40) % stride;
-}
-
 static bool can_be_placed(const struct timeline *timeline) {
     const struct trace *trace = timeline_trace(timeline);
     return message_count(trace) && !trace->timeless && timeline->layout.strips.count;
@@ -54,7 +49,10 @@ static void draw_arrow(struct draw_list *list, struct arrow arrow, uint32_t colo
 
 static bool lane_in_view(const struct timeline *timeline, uint32_t lane) {
     double y = timeline_place(timeline, lane).y;
-    return y >= timeline->layout.chart.y && y < box_bottom(timeline->layout.chart);
+    int covered_px = !timeline->layout.pinned_px || flag_at(&timeline->wishes.pinned, lane)
+                         ? 0
+                         : timeline->layout.pinned_px + (int)(3 * timeline->layout.scale);
+    return y >= timeline->layout.chart.y + covered_px && y < box_bottom(timeline->layout.chart);
 }
 
 /* Places one in `stride` of a lane's ends. `before` sets the lane's choice apart from the others'. A message is
@@ -76,10 +74,11 @@ static bool place_some(struct timeline *timeline, struct lane_ends ends, bool re
     return true;
 }
 
-/* Among very many lanes, only one in so many has arrows. */
-static size_t lane_step(const struct layout *layout) {
+/* Among very many lanes and messages, only one lane in so many has arrows. */
+static size_t lane_step(const struct timeline *timeline) {
     enum { MOST_LANES = 8192 };
-    return (layout->rows_in_view / MOST_LANES) | 1;
+    return max_size(
+        min_size(timeline->layout.rows_in_view, message_count(timeline_trace(timeline))) / MOST_LANES, 1);
 }
 
 /* Does that for the lanes in view; with a stride of 0 it only counts their ends. The choice does not depend on
@@ -89,19 +88,24 @@ static size_t go_through(struct timeline *timeline, const struct edge_index *ind
     enum { PRIME = 1000003 };
     size_t all = 0;
     const struct layout *layout = &timeline->layout;
+    size_t step = lane_step(timeline);
     vec_each (strip, &layout->strips)
-        for (size_t step = lane_step(layout), i = (strip->first + step - 1) / step * step;
-             !strip->row && i < strip->first + strip->count; i += step)
-            for (size_t receives = 0; receives < 2 && lane_in_view(timeline, layout->order.at[i]); receives++) {
-                const uint32_t *lane = &layout->order.at[i];
+        for (size_t run = strip->first / step, i;
+             !strip->row && (i = pick_in_run(run, step)) < strip->first + strip->count; run++) {
+            uint32_t lane = layout->order.at[i];
+            if (i < strip->first || flag_at(&timeline->wishes.pinned, lane) != strip->pinned ||
+                !lane_in_view(timeline, lane))
+                continue;
+            for (size_t receives = 0; receives < 2; receives++) {
                 struct lane_ends ends =
-                    ends_within(index, timeline_trace(timeline), receives ? BY_TO_TIME : BY_FROM_TIME, *lane,
+                    ends_within(index, timeline_trace(timeline), receives ? BY_TO_TIME : BY_FROM_TIME, lane,
                                 timeline->viewport.span);
                 all += ends.end - ends.first;
                 if (stride)
                     *whole &=
-                        place_some(timeline, ends, receives, (2 * (size_t)*lane + receives) * PRIME, stride);
+                        place_some(timeline, ends, receives, (2 * (size_t)lane + receives) * PRIME, stride);
             }
+        }
     return all;
 }
 
@@ -130,7 +134,7 @@ bool arrows_lay_out(struct timeline *timeline) {
         stride *= 2;
     for (; go_through(timeline, answer->chosen_messages, stride, &whole), buries_bars(layout); stride *= 2)
         layout->arrows.count = 0;
-    layout->arrow_stride = (int64_t)(stride * lane_step(layout));
+    layout->arrow_stride = (int64_t)(stride * lane_step(timeline));
     return whole;
 }
 

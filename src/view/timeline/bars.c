@@ -259,7 +259,8 @@ void bars_draw(const struct timeline *timeline, const struct canvas *canvas, con
                                 .scratch = malloc(workers * 3 * width * sizeof(struct cell)),
                                 .first_texel_row = list->texels.count / width,
                                 .blur_px = choose_blur(timeline),
-                                .lane_stride = timeline->moving ? (layout->rows_in_view / QUICK_LANES) | 1 : 1,
+                                .lane_stride =
+                                    timeline->moving ? max_size(layout->rows_in_view / QUICK_LANES, 1) : 1,
                                 .matches = document_matches(timeline->document),
                                 .means_ns = means_of(timeline->document),
                                 .heat = timeline_heat(timeline),
