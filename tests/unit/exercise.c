@@ -6,6 +6,7 @@
 
 #include "analysis/clocks.h"
 #include "analysis/simulation/simulated_trace.h"
+#include "base/recovery.h"
 #include "base/units.h"
 #include "cli/page.h"
 #include "draw/paint.h"
@@ -239,6 +240,15 @@ const char *find_damage(const struct trace *trace) {
     return about_damage(&trace->about, &damage) ? damage.text : NULL;
 }
 
+/* Where an index is past mending, a command ends with a message, and what it had in hand is never freed. So
+ * that is found out first, with nothing in hand. */
+static void check_indexes(void *context) {
+    const struct trace *trace = context;
+    vec_each (lane, &trace->storage->lanes)
+        vec_each (row, &lane->rows)
+            row_level(*row, 0);
+}
+
 bool fuzz_bytes(const char *format, bool use, const void *bytes, size_t size) {
     struct error error = {""};
     struct load_options options = {.format = format,
@@ -249,6 +259,10 @@ bool fuzz_bytes(const char *format, bool use, const void *bytes, size_t size) {
     struct recording recording = load_bytes(bytes, size, options, &error);
     bool loaded = recording_about(recording);
     bool packed = recording.trace && recording.trace->about.names->mapping;
+    if (packed && !recovery_try(check_indexes, recording.trace)) {
+        recording_release(&recording);
+        return *mapping_last_fault().text;
+    }
     use |= packed;
     if (loaded && use) exercise(&recording);
     FILE *sink =
