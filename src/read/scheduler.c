@@ -120,7 +120,7 @@ static void parse_part(struct scheduler *scheduler, struct buffer *buffer) {
     input_at(scheduler, buffer->part.input)->depends |= !buffer->part.independent;
 }
 
-/* Where others wait for the splitting, as with a compressed file, one worker keeps to that: a decoder that
+/* Where others wait for a decoder, one worker keeps to that: a decoder that
  * moves to another core has to fetch its whole window from there. */
 static void read_part(struct scheduler *scheduler, struct buffer *buffer, size_t number, size_t worker) {
     const struct part_reader *reader = scheduler->reader;
@@ -132,7 +132,7 @@ static void read_part(struct scheduler *scheduler, struct buffer *buffer, size_t
     part->input = number;
     part->number = input->split;
     part->follows_at_once = input->joined == input->split;
-    part->independent = false;
+    part->independent = part->decoded = false;
     unlock(scheduler);
     enum split split = reader->split(reader->context, part);
     pthread_mutex_lock(&scheduler->lock);
@@ -145,7 +145,7 @@ static void read_part(struct scheduler *scheduler, struct buffer *buffer, size_t
     }
     input->split++;
     append(&scheduler->to_join, buffer);
-    if (reader->parse && scheduler->idle && !scheduler->to_parse)
+    if (part->decoded && reader->parse && scheduler->idle && !scheduler->to_parse)
         scheduler->to_parse = buffer, scheduler->splitter = worker;
     else
         parse_part(scheduler, buffer);

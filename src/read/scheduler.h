@@ -15,6 +15,7 @@ struct input_part {
     size_t input, number; /* both count from 0 */
     bool follows_at_once; /* all earlier parts of the input have been joined */
     bool independent;     /* set it if the join need not wait for earlier inputs */
+    bool decoded;         /* set by `split` if that has decompressed it */
     struct batch batch;
     void *state; /* the reader's. It is zeroed at first, and is handed on from part to part */
 };

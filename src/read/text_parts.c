@@ -130,6 +130,7 @@ static enum split split(void *context, struct input_part *part) {
         return source_progress_at(source, buffer->part.offset) ? SPLIT_PART : SPLIT_END;
     }
     if (text->refused) return SPLIT_END;
+    part->decoded = source->decoder;
     part->batch.failed |= !read_in_sequence(
         reader, buffer, text->mode == FIRST_PARTS ? reader->part_bytes / 16 + 1 : reader->part_bytes);
     buffer->part.text = (struct slice){buffer->bytes.at, buffer->bytes.count};

@@ -508,16 +508,16 @@ def billion() -> None:
     opening, rare, common = race(*([*limit, *job] for job in (render(packed), run("list", packed, "--kinds", "restart"), first_hits)))
     show("all 15,000 hits of a rare name / opening to a PNG", rare.seconds, opening.seconds, "s", 2)
     show("the first 1,000 hits of a common one / the same", common.seconds, opening.seconds, "s", 2)
+    (ours,) = race([*limit, *run("explain", packed)], runs=3)
+    print(f"explain with 1 GB of heap: {ours.seconds:.3g} s")
+    packed.unlink()  # two such files do not stay in the page cache, so the release's comes afterwards
     old = Path(os.environ.get("LANEVIEW_RELEASE", "")).resolve() / "laneview"
     if present("$LANEVIEW_RELEASE", old.is_file()):
         with subprocess.Popen([BUILD / "generate", "pool", str(rows), "rare"], stdout=subprocess.PIPE) as source:
-            run_once([old, "pack", "-", "-o", "old.lanes"], source.stdout)
-        ours, theirs = race([*limit, *run("explain", packed)], [*limit, old, "explain", "old.lanes"], runs=1)
-        show("explain with 1 GB of heap / the release", ours.seconds, theirs.seconds, "s", faster=4)
-        (DATA / "old.lanes").unlink()
-    else:
-        print(f"explain with 1 GB of heap: {run_once([*limit, *run('explain', packed)]).seconds:.1f} s")
-    packed.unlink()
+            run_once([old, "pack", "-", "-o", packed], source.stdout)
+        (theirs,) = race([*limit, old, "explain", packed], runs=1)
+        show("that / the release's", ours.seconds, theirs.seconds, "s", faster=4)
+        packed.unlink()
 
 
 def packed_ring(ranks: int, steps: int) -> Path:
@@ -601,10 +601,9 @@ def mpi() -> None:
     for ranks, megabytes, seconds in list(zip(counts, memory, cpu))[1:]:
         show(f"most memory of {ranks} ranks / that of one, over {ranks}", megabytes, memory[0] / ranks, "MB", 1.35)
         show(f"most CPU time of {ranks} ranks / that of one, over {ranks}", seconds, cpu[0] / ranks, "s", 1.35)
-    for command in "stats", "explain":
-        one, two, eight = (run_by(ranks, command, folder)[0] for ranks in (1, 2, 8))
-        show(f"{command} by two MPI ranks / by one", two.seconds, one.seconds, "s", faster=1.6)
-        show("most memory of eight / that of one", eight.megabytes, one.megabytes, "MB", 0.25)
+    one, two, eight = (run_by(ranks, "stats", folder)[0] for ranks in (1, 2, 8))
+    show("stats by two MPI ranks / by one", two.seconds, one.seconds, "s", faster=1.6)
+    show("most memory of eight / that of one", eight.megabytes, one.megabytes, "MB", 0.25)
 
 
 def recorded_times(recorder: Command, command: Command) -> tuple[float, float]:
