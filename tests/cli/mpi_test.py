@@ -101,6 +101,8 @@ class Hosts(Case):
 
     def setUp(self):
         super().setUp()
+        if str(self.program) != str(LANEVIEW):
+            self.skipTest("the hosts run the plain program")
         if subprocess.run([ROOT / "tests/hosts", "true"], capture_output=True, timeout=60).returncode:
             self.skipTest("this machine allows no such namespaces")
         self.preload = "LD_PRELOAD=" + self.shim("other-host")["LD_PRELOAD"]
