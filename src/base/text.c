@@ -163,7 +163,14 @@ void text_append_word(char *command, size_t size, const char *word) {
     text_append(command, size, plain ? "" : "'");
 }
 
+static bool silent;
+
+void say_nothing(void) {
+    silent = true;
+}
+
 void say(const char *format, ...) {
+    if (silent) return;
     char message[2048];
     va_list arguments;
     va_start(arguments, format);

@@ -61,6 +61,8 @@ void text_append_word(char *command, size_t size, const char *word);
 
 /* Writes "laneview: " and the message as one line of standard error. */
 void say(const char *format, ...) PRINTF_LIKE(1);
+/* For a process that another speaks for. Call it before any thread is started. */
+void say_nothing(void);
 
 /* In a variadic function: prints its arguments into the array. */
 #define FORMAT_INTO(buffer, format)                                                                            \

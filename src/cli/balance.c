@@ -1,5 +1,5 @@
 /* balance.c - laneview balance: load balance and efficiency, of the whole run and of each iteration. */
-#include "analysis/simulation/prediction.h"
+#include "analysis/balance/network.h"
 #include "cli/session.h"
 #include "model/facts/edges.h"
 #include "report/reports.h"
@@ -26,7 +26,7 @@ static bool simulate_transfer(const struct session *session, struct balance *bal
     if (trace_unfiltered(trace) != trace ||
         !(message_count(trace) || totals_class_ns(&session->totals, trace, CLASS_COMMUNICATION)))
         return true;
-    if (!predict_ideal_network(trace, session->range, &gain_ns)) return false;
+    if (!predict_ideal_network(trace, &session->totals, &gain_ns)) return false;
     balance->whole.transfer = (double)gain_ns;
     return true;
 }

@@ -1,4 +1,5 @@
 /* explain.c - laneview explain and path: what holds up the run. */
+#include "base/communicator.h"
 #include "base/text.h"
 #include "cli/page.h"
 #include "cli/session.h"
@@ -35,10 +36,15 @@ static bool tell(struct session *session, const struct diagnosis *diagnosis, str
 static bool explain(struct session *session, struct error *error) {
     struct diagnosis diagnosis;
     if (!session_take_all(session, error) || !session_count(session, error)) return false;
-    bool done = diagnosis_compute(&diagnosis, session->trace, &session->totals, NULL)
-                    ? session_check_graph(session, diagnosis.graph, diagnosis.circular, error) &&
-                          tell(session, &diagnosis, error)
-                    : OUT_OF_MEMORY(error);
+    struct communicator *communicator = session->options->communicator;
+    bool done =
+        diagnosis_compute(&diagnosis, session->trace, &session->totals,
+                          (struct slice_options){.communicator = communicator})
+            ? (communicator && communicator->loader) ||
+                  (session_check_graph(session, &diagnosis.census, error) && tell(session, &diagnosis, error))
+        : communicator && communicator->broken
+            ? FAIL(error, "process %u has failed, perhaps for want of memory", communicator->first_failed)
+            : OUT_OF_MEMORY(error);
     diagnosis_free(&diagnosis);
     return done;
 }
@@ -50,10 +56,11 @@ enum status command_explain(const struct options *options) {
 static bool find_path(struct session *session, struct error *error) {
     struct graph graph;
     struct path path = {NULL};
-    bool done = ((graph_build(&graph, session->trace, session->range, NULL) && path_compute(&path, &graph)) ||
-                 OUT_OF_MEMORY(error)) &&
-                session_check_graph(session, &graph, path.circular, error) &&
-                session_begin_report(session, "segments", error);
+    bool done = (graph_build(&graph, session->trace, session->range, NULL) && path_compute(&path, &graph)) ||
+                OUT_OF_MEMORY(error);
+    struct graph_census census = graph_census_of(&graph, path.circular);
+    done = done && session_check_graph(session, &census, error) &&
+           session_begin_report(session, "segments", error);
     if (done) report_path(&session->report, &path);
     path_free(&path);
     graph_free(&graph);

@@ -115,7 +115,7 @@ static bool end_page(struct page *page, const struct about *about) {
 }
 
 bool page_write(FILE *out, const struct totals *totals, const struct diagnosis *diagnosis) {
-    const struct trace *trace = diagnosis->graph->trace;
+    const struct trace *trace = diagnosis->trace;
     struct page page;
     if (!begin_page(&page, out, "Where the time went in ", trace->about.title, height_of(trace))) return false;
     page.view.timeline.viewport.home = totals->range;

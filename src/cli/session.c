@@ -36,10 +36,9 @@ bool session_warn(struct session *session, const char *warning, struct error *er
     return about_warn(session_about(session), warning) || OUT_OF_MEMORY(error);
 }
 
-bool session_check_graph(struct session *session, const struct graph *graph, int64_t circular,
-                         struct error *error) {
+bool session_check_graph(struct session *session, const struct graph_census *census, struct error *error) {
     char warning[300];
-    graph_warning(graph, circular, warning, sizeof warning);
+    graph_warning(session->trace, census, warning, sizeof warning);
     return !*warning || session_warn(session, warning, error);
 }
 

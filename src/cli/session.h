@@ -66,8 +66,7 @@ void session_tell(const struct about *about);
 /* Says it at once, and keeps it for the report. False when out of memory. */
 bool session_warn(struct session *session, const char *warning, struct error *error);
 /* The same for what is wrong with the graph's dependencies, if anything. */
-bool session_check_graph(struct session *session, const struct graph *graph, int64_t circular,
-                         struct error *error);
+bool session_check_graph(struct session *session, const struct graph_census *census, struct error *error);
 /* Once the work is done: does that for the damage that it has met in a packed file. */
 bool session_note_damage(struct session *session);
 /* False if the output would replace that input; or one of the trace's files. */

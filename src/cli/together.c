@@ -1,5 +1,7 @@
-/* together.c - a report under MPI: the loaders pack the input together, and the first reports on that. */
+/* together.c - a report under MPI: the loaders pack the input together, and the first reports on that. For a
+ * diagnosis, each goes through some of its time slices. */
 #include <errno.h>
+#include <fcntl.h>
 #include <inttypes.h>
 #include <sys/random.h>
 #include <unistd.h>
@@ -22,22 +24,35 @@ static char *agree_on_path(const struct options *options) {
                                     (struct slice){path, communicator->loader ? 0 : strlen(path) + 1}, &size);
 }
 
-enum status command_together(const struct options *options, enum status (*report)(const struct options *)) {
-    char *path = agree_on_path(options);
-    enum status status = path ? pack_into(options, path) : STATUS_FAILED;
-    bool first = !options->communicator->loader;
-    int descriptor = first && status == STATUS_OK ? output_enter(path) : -1, cause = errno;
-    if (first && status == STATUS_OK) output_leave(); /* from here on it has no name to be left behind */
-    if (first && (!path || (status == STATUS_OK && descriptor < 0))) {
+/* Once all who need it have it open, it has no name to be left behind. -1 if any has failed. */
+static int open_and_unlink(struct communicator *communicator, const char *path, bool needed) {
+    bool first = !communicator->loader;
+    int descriptor = first ? output_enter(path) : open(needed ? path : "/dev/null", O_RDONLY | O_CLOEXEC),
+        cause = errno;
+    bool opened = communicator_agree(communicator, descriptor >= 0);
+    if (first) output_leave();
+    if (!opened && communicator->first_failed == communicator->loader)
         say("error: cannot open the packed trace: %s", strerror(cause));
-        status = STATUS_FAILED;
-    }
+    if (communicator_agree(communicator, true)) return descriptor;
+    if (descriptor >= 0) close(descriptor);
+    return -1;
+}
+
+enum status command_together(const struct options *options, enum status (*report)(const struct options *)) {
+    struct communicator *communicator = options->communicator;
+    bool takes_part = !communicator->loader || options->command == EXPLAIN;
+    char *path = agree_on_path(options);
+    if (!path && !communicator->loader) say("error: cannot name the packed trace: %s", strerror(errno));
+    int descriptor =
+        path && pack_into(options, path) == STATUS_OK ? open_and_unlink(communicator, path, takes_part) : -1;
     free(path);
-    if (descriptor < 0) return status;
+    if (descriptor < 0) return STATUS_FAILED;
     struct label packed = label_printf("/proc/self/fd/%d", descriptor);
     struct options alone = *options;
     alone.packed = packed.text;
-    status = report(&alone);
+    if (communicator->loader) say_nothing();
+    enum status status = takes_part ? report(&alone) : STATUS_OK;
+    communicator_agree(communicator, status == STATUS_OK);
     close(descriptor);
-    return status;
+    return communicator->loader ? STATUS_OK : status;
 }

@@ -117,6 +117,7 @@ static bool settle_order(struct trace *trace) {
         group->first = group->count = 0;
     for (size_t i = 0; i < lanes->count; i++) {
         uint32_t id = trace->lanes.at[lanes->at[i]].group;
+        trace->lanes.at[lanes->at[i]].place = (uint32_t)i;
         if (trace->groups.at[id].count++) continue;
         trace->groups.at[id].first = i;
         groups->at[groups->count++] = id;

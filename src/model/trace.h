@@ -67,6 +67,7 @@ struct lane {
     uint32_t row_count;
     struct span life; /* from its first sign of life to its last; NO_TIME if it gave none */
     uint32_t slot;    /* NO_ID if it is no part of the capacity, hidden or not */
+    uint32_t place;   /* in `lane_order`. Unlike its id, that does not depend on the order of a file's events */
 };
 
 /* Offsets stay within this, so that a shifted time cannot overflow. */

@@ -39,9 +39,9 @@ static void report_causes(struct report *report, const struct diagnosis *diagnos
     REPORT_TABLE(report, "causes", NULL, FIELDS);
     vec_each (cause, &diagnosis->causes) {
         REPORT_ROW(report, v_text(CAUSE_NAMES[cause->type]), v_text(cause->subject.name),
-                   lane_titles(report, diagnosis->graph->trace, &cause->lanes, titles),
-                   v_duration(cause->gain.ns), v_duration(cause->lost_ns), v_flag(cause->inferred),
-                   v_text(cause->text), v_moment(cause->span.start_ns), v_moment(cause->span.end_ns),
+                   lane_titles(report, diagnosis->trace, &cause->lanes, titles), v_duration(cause->gain.ns),
+                   v_duration(cause->lost_ns), v_flag(cause->inferred), v_text(cause->text),
+                   v_moment(cause->span.start_ns), v_moment(cause->span.end_ns),
                    v_percent(diagnosis_share(diagnosis, cause->gain.ns), 1), v_duration(cause->path_ns),
                    v_text(cause->remedy.text), v_duration(cause->gain.low_ns), v_duration(cause->gain.high_ns),
                    v_text(cause->subject.file), v_if(cause->subject.line, v_number(cause->subject.line)));
@@ -92,7 +92,7 @@ static void report_findings(struct report *report, const struct diagnosis *diagn
                    v_duration(finding->lost_ns),
                    v_percent((double)finding->lost_ns / (double)findings->capacity_ns, 1),
                    v_count(finding->count), v_moment(finding->span.start_ns), v_moment(finding->span.end_ns),
-                   lane_titles(report, diagnosis->graph->trace, &finding->lanes, titles),
+                   lane_titles(report, diagnosis->trace, &finding->lanes, titles),
                    v_if(finding->cause != NO_ID, v_number(finding->cause)));
     report_table_end(report);
 }
@@ -101,12 +101,12 @@ void report_diagnosis(struct report *report, const struct diagnosis *diagnosis, 
     const struct findings *findings = &diagnosis->findings;
     char text[2000];
     diagnosis_summary(diagnosis, text, sizeof text);
-    report_say(report, "%s: %s", diagnosis->graph->trace->about.title, text);
+    report_say(report, "%s: %s", diagnosis->trace->about.title, text);
     report_value(report, "thread_time_ns", NULL, v_duration(findings->capacity_ns));
     report_value(report, "useful_ns", NULL, v_duration(findings->useful_ns));
     report_value(report, "lost_ns", NULL, v_duration(findings->lost_ns));
     report_value(report, "remainder_ns", NULL, v_duration(findings->remainder_ns));
-    report_value(report, "elapsed_ns", NULL, v_duration(span_ns(diagnosis->graph->range)));
+    report_value(report, "elapsed_ns", NULL, v_duration(span_ns(diagnosis->range)));
     text_vec titles = {0};
     report_causes(report, diagnosis, command, &titles);
     report_hot_spots(report, diagnosis);
@@ -121,17 +121,18 @@ void report_diagnosis(struct report *report, const struct diagnosis *diagnosis, 
                        : "");
 }
 
-void report_whatif(struct report *report, const struct graph *graph, const struct whatif *whatif) {
+void report_whatif(struct report *report, const struct trace *trace, struct span whole,
+                   const struct whatif *whatif) {
     static const struct field FIELDS[] = {{"elapsed_ns", NULL},
                                           {"predicted_ns", NULL},
                                           {"gain_ns", NULL},
                                           {"gain_low_ns", NULL},
                                           {"gain_high_ns", NULL}};
     struct gain gain = whatif->gain;
-    int64_t elapsed_ns = span_ns(graph->range), predicted_ns = sum64(elapsed_ns, -gain.ns);
+    int64_t elapsed_ns = span_ns(whole), predicted_ns = sum64(elapsed_ns, -gain.ns);
     char range[600] = "";
-    gain_tell_range(gain, graph->trace, range, sizeof range);
-    report_say(report, "%s: %s, the run %s take %s in place of %s: %s (%s) %s.%s", graph->trace->about.title,
+    gain_tell_range(gain, trace, range, sizeof range);
+    report_say(report, "%s: %s, the run %s take %s in place of %s: %s (%s) %s.%s", trace->about.title,
                whatif->change, gain_is_doubtful(gain) ? "may" : "would", format_rounded(predicted_ns).text,
                format_rounded(elapsed_ns).text, format_rounded(llabs(gain.ns)).text,
                format_share((double)llabs(gain.ns) / (double)elapsed_ns).text, gain.ns < 0 ? "more" : "less",
@@ -146,5 +147,5 @@ void report_whatif(struct report *report, const struct graph *graph, const struc
         REPORT_ROW(report, values[0], values[1], values[2], values[3], values[4]);
         report_table_end(report);
     }
-    report_assumptions(report, graph, true);
+    report_assumptions(report, &whatif->census, true);
 }

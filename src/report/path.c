@@ -3,21 +3,21 @@
 #include "base/text.h"
 #include "report/reports.h"
 
-struct lane_time {
+struct lane_share {
     int64_t negated_ns; /* so that the longest comes first */
     size_t lane;
 };
 
-typedef VEC(struct lane_time) lane_time_vec;
+typedef VEC(struct lane_share) lane_time_vec;
 
 static double share_of(int64_t part_ns, int64_t whole_ns) {
     return (double)part_ns / (double)whole_ns;
 }
 
-void report_assumptions(struct report *report, const struct graph *graph, bool simulated) {
+void report_assumptions(struct report *report, const struct graph_census *census, bool simulated) {
     struct assumptions assumptions;
     const char *texts[MOST_ASSUMPTIONS];
-    assumptions_list(&assumptions, graph, simulated);
+    assumptions_list(&assumptions, census, simulated);
     report_say(report, "Assumptions:");
     for (size_t i = 0; i < assumptions.count; i++)
         report_indented(report, texts[i] = assumptions.texts[i]);
@@ -59,7 +59,7 @@ static void report_path_lanes(struct report *report, const struct path *path) {
     vec_each (stretch, &path->stretches)
         if (lanes.count)
             lanes.at[stretch->lane] =
-                (struct lane_time){lanes.at[stretch->lane].negated_ns - span_ns(stretch->span), stretch->lane};
+                (struct lane_share){lanes.at[stretch->lane].negated_ns - span_ns(stretch->span), stretch->lane};
     report->failed |= !sort_pairs(lanes.at, lanes.count);
     REPORT_TABLE(report, "lanes", "Where it runs", FIELDS);
     for (size_t i = 0;
@@ -74,7 +74,9 @@ void report_path(struct report *report, const struct path *path) {
     static const struct field FIELDS[] = {{"name", "kind"}, {"path_ns", "on the path"}, {"share", "share"}};
     int64_t elapsed_ns = span_ns(path->graph->range), crossings = 0;
     path_share_vec shares = {0};
-    report->failed |= !path_shares(path, &shares);
+    int64_t *times_ns = path_times(path);
+    report->failed |= !times_ns || !path_shares(path->graph->trace, times_ns, &shares);
+    free(times_ns);
     for (size_t i = 1; i < path->stretches.count; i++)
         crossings += path->stretches.at[i].lane != path->stretches.at[i - 1].lane;
     report_say(
@@ -91,5 +93,6 @@ void report_path(struct report *report, const struct path *path) {
     vec_free(&shares);
     report_path_lanes(report, path);
     report_segments(report, path);
-    report_assumptions(report, path->graph, false);
+    struct graph_census census = graph_census_of(path->graph, path->circular);
+    report_assumptions(report, &census, false);
 }

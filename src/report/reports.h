@@ -58,7 +58,7 @@ void report_balance(struct report *report, const struct about *about, const stru
 /* `command` is the start of the one that simulates a fix, for people. */
 void report_diagnosis(struct report *report, const struct diagnosis *diagnosis, const char *command);
 void report_path(struct report *report, const struct path *path);
-void report_assumptions(struct report *report, const struct graph *graph, bool simulated);
+void report_assumptions(struct report *report, const struct graph_census *census, bool simulated);
 
 /* These four are the window's. The key of each one's table is "rows". An interval's graph may be NULL; it says
  * who woke whom. */
@@ -74,9 +74,11 @@ struct whatif {
     text_vec kinds;   /* the names of those that were changed */
     char change[900]; /* in words: with solve twice as fast */
     struct gain gain;
+    struct graph_census census;
 };
 
-void report_whatif(struct report *report, const struct graph *graph, const struct whatif *whatif);
+void report_whatif(struct report *report, const struct trace *trace, struct span whole,
+                   const struct whatif *whatif);
 
 /* The sentence that leads the causes, and the line that heads one. */
 void diagnosis_summary(const struct diagnosis *diagnosis, char *text, size_t size);

@@ -124,6 +124,17 @@ class Hosts(Case):
             self.assertEqual((result.returncode, result.stderr.count("signal 9"), result.stderr.count("error:")), (137, 1, 0), result.stderr)
             self.assertEqual(set(self.tmp.iterdir()), before)
 
+    def test_ranks_share_the_time_slices_of_a_long_run(self):
+        with open(self.tmp / "ring.json", "wb") as trace:
+            subprocess.run([BUILD / "generate", "ring", "16", "22000"], stdout=trace, check=True)
+        ours = self.on_hosts(BUILD / "laneview-mpi", "explain", "ring.json", "--json")
+        alone = subprocess.run([LANEVIEW, "explain", "ring.json", "--json"], capture_output=True, text=True, cwd=self.tmp)
+        self.assertEqual((ours.returncode, ours.stdout, ours.stderr), (0, alone.stdout, alone.stderr))
+        cause = json.loads(ours.stdout)["causes"][0]
+        mean_us = (600 + sum(100 + rank for rank in range(16) if rank != 7)) / 16
+        self.assertEqual((cause["type"], cause["lanes"][0]), ("imbalance", "process 7, thread 7"))
+        self.assertAlmostEqual(cause["gain_ns"] / 22000 / 1000, 600 - mean_us, delta=5)
+
     def test_a_recording_has_both_ranks_on_one_clock(self):
         if not (BUILD / "liblaneview-record.so").exists():
             self.skipTest("the recorder is built on x86-64 alone")

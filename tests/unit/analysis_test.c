@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-#include "analysis/causes/findings.h"
+#include "analysis/causes/causes.h"
 #include "analysis/totals/series.h"
 #include "analysis/tree/tree.h"
 #include "model/filter/filter.h"
@@ -151,11 +151,10 @@ TEST(findings_never_charge_more_than_was_lost) {
         interval_vec lanes[LANES];
         struct trace *trace = random_trace(lanes, round);
         struct totals totals;
-        struct findings findings;
-        struct graph graph;
+        struct diagnosis diagnosis;
         assert_true(totals_compute(&totals, trace, random_range(trace, lanes), NULL) &&
-                    graph_build(&graph, trace, totals.range, NULL) &&
-                    findings_compute(&findings, &graph, &totals, NULL));
+                    diagnosis_compute(&diagnosis, trace, &totals, (struct slice_options){NULL}));
+        struct findings findings = diagnosis.findings;
         int64_t lost_ns = LANES * span_ns(totals.range), charged_ns = 0, previous_ns = INT64_MAX;
         for (size_t i = 0; i < LANES; i++)
             vec_each (interval, &lanes[i])
@@ -169,8 +168,7 @@ TEST(findings_never_charge_more_than_was_lost) {
         }
         assert_true(findings.list.count && charged_ns <= lost_ns);
         assert_int_equal(charged_ns + findings.remainder_ns, lost_ns);
-        findings_free(&findings);
-        graph_free(&graph);
+        diagnosis_free(&diagnosis);
         totals_free(&totals);
         release(trace, lanes);
     }

@@ -27,7 +27,10 @@ TEST(the_path_is_the_longest_chain) {
         struct path path;
         path_share_vec shares = {0};
         assert_true(graph_build(&graph, trace, trace_span(trace), NULL));
-        assert_true(path_compute(&path, &graph) && path_shares(&path, &shares));
+        assert_true(path_compute(&path, &graph));
+        int64_t *times_ns = path_times(&path);
+        assert_true(times_ns && path_shares(trace, times_ns, &shares));
+        free(times_ns);
         int64_t found_ns[KINDS] = {0};
         vec_each (share, &shares) {
             assert_in_range(*share->name, 'a', 'a' + FUNCTIONS - 1);
@@ -76,7 +79,7 @@ static struct trace *diagnose(struct machine_run *run, struct diagnosis *diagnos
     struct trace *trace = machine_record(run);
     struct totals totals;
     assert_true(totals_compute(&totals, trace, trace_span(trace), NULL));
-    assert_true(diagnosis_compute(diagnosis, trace, &totals, NULL));
+    assert_true(diagnosis_compute(diagnosis, trace, &totals, (struct slice_options){NULL}));
     totals_free(&totals);
     return trace;
 }
@@ -133,8 +136,8 @@ TEST(no_gain_beats_the_work_over_the_cores) {
             assert_true(cause->gain.low_ns <= cause->gain.ns && cause->gain.ns <= cause->gain.high_ns);
             assert_true(run.length_ns - cause->gain.high_ns + ROUNDING_NS >=
                         run.work_ns / (run.cores ? run.cores : THREADS));
-            assert_true(edit_start(&edit, diagnosis.graph) &&
-                        fix_apply(&cause->fix, &diagnosis.functions, &edit));
+            assert_true(edit_start(&edit, &diagnosis.slices.whole->graph) &&
+                        fix_apply(&cause->fix, &diagnosis.slices.whole->naming, &edit));
             struct trace *fixed = simulated_trace(&edit, run.length_ns - cause->gain.ns, "", NULL, NULL);
             assert_true(fixed && totals_compute(&totals, fixed, trace_span(fixed), NULL));
             assert_int_equal(fixed->extent_ns, run.length_ns - cause->gain.ns);
@@ -168,19 +171,19 @@ TEST(any_range_of_any_nesting_is_covered_and_simulates_to_its_length) {
         struct edit edit;
         int64_t reached_ns = range.start_ns;
         assert_true(totals_compute(&totals, trace, range, NULL));
-        assert_true(diagnosis_compute(&diagnosis, trace, &totals, NULL));
-        assert_true(edit_start(&edit, diagnosis.graph));
-        vec_each (stretch, &diagnosis.path.stretches) {
+        assert_true(diagnosis_compute(&diagnosis, trace, &totals, (struct slice_options){NULL}));
+        assert_true(edit_start(&edit, &diagnosis.slices.whole->graph));
+        vec_each (stretch, &diagnosis.slices.whole->path.stretches) {
             assert_int_equal(stretch->span.start_ns, reached_ns);
             reached_ns = stretch->span.end_ns;
         }
         assert_int_equal(reached_ns, range.end_ns);
         for (enum scenario scenario = LIKELY;
-             !diagnosis.graph->semaphores.count && !diagnosis.graph->queues.count && scenario < AS_RECORDED;
+             !diagnosis.census.semaphores && !diagnosis.census.queues && scenario < AS_RECORDED;
              scenario *= 2, exact++)
             assert_int_equal(simulated_ns(&edit, scenario), span_ns(range));
         vec_each (cause, &diagnosis.causes)
-            assert_true(fix_apply(&cause->fix, &diagnosis.functions, &edit));
+            assert_true(fix_apply(&cause->fix, &diagnosis.slices.whole->naming, &edit));
         struct trace *fixed = simulated_trace(&edit, span_ns(range), "", NULL, NULL);
         assert_non_null(fixed);
         trace_release(fixed);

@@ -76,11 +76,11 @@ static struct recording shared(struct recording recording) {
 
 static void simulate_fixes(const struct diagnosis *diagnosis) {
     struct edit edit;
-    bool ok = edit_start(&edit, diagnosis->graph);
+    bool ok = edit_start(&edit, &diagnosis->slices.whole->graph);
     vec_each (cause, &diagnosis->causes)
-        ok = ok && fix_apply(&cause->fix, &diagnosis->functions, &edit);
-    edit.cores = diagnosis->graph->trace->count % 3;
-    if (ok) trace_release(simulated_trace(&edit, span_ns(diagnosis->graph->range), "", NULL, NULL));
+        ok = ok && fix_apply(&cause->fix, &diagnosis->slices.whole->naming, &edit);
+    edit.cores = diagnosis->trace->count % 3;
+    if (ok) trace_release(simulated_trace(&edit, span_ns(diagnosis->range), "", NULL, NULL));
     edit_free(&edit);
 }
 
@@ -90,9 +90,10 @@ static void report_all(struct report *report, const struct trace *trace, const s
     struct messages messages;
     report_stats(report, trace, totals);
     if (balance_of_trace(&balance, trace, totals, NULL)) report_balance(report, &trace->about, &balance);
-    if (diagnosis_compute(&diagnosis, trace, totals, NULL)) {
+    if (diagnosis_compute(&diagnosis, trace, totals, (struct slice_options){.waits = 4}) &&
+        slices_build_whole(&diagnosis.slices)) {
         report_diagnosis(report, &diagnosis, "laneview whatif");
-        report_path(report, &diagnosis.path);
+        report_path(report, &diagnosis.slices.whole->path);
         simulate_fixes(&diagnosis);
     }
     if (messages_compute(&messages, trace, totals->range, NULL, NULL))
@@ -166,7 +167,8 @@ static void draw_figures(struct recording recording, FILE *sink) {
         chart_balance(&list, &LIGHT_THEME, "", &balance);
     if (messages_compute(&messages, trace, totals.range, NULL, NULL))
         chart_matrix(&list, &LIGHT_THEME, trace, &messages);
-    if (!profile && diagnosis_compute(&diagnosis, trace, &totals, NULL)) page_write(sink, &totals, &diagnosis);
+    if (!profile && diagnosis_compute(&diagnosis, trace, &totals, (struct slice_options){NULL}))
+        page_write(sink, &totals, &diagnosis);
     draw_free(&list);
     messages_free(&messages);
     diagnosis_free(&diagnosis);

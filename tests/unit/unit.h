@@ -30,6 +30,7 @@ int facts_tests(void);
 int parser_tests(void);
 int analysis_tests(void);
 int causes_tests(void);
+int slices_tests(void);
 int input_tests(void);
 int pane_tests(void);
 int workbench_tests(void);

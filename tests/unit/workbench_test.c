@@ -85,7 +85,8 @@ TEST(the_messages_on_the_path_come_first_and_lead_from_its_lane) {
                          i < explanation->path_messages.count);
     vec_each (id, &explanation->path_messages) {
         struct edge message = message_at(view.document.source, *id);
-        const struct stretch *sending = path_stretch_at(&explanation->diagnosis.path, message.from.time_ns);
+        const struct stretch *sending =
+            path_stretch_at(&explanation->diagnosis.slices.whole->path, message.from.time_ns);
         assert_true(sending->lane == message.from.lane || sending->lane == message.to.lane);
     }
 }

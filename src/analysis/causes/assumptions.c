@@ -25,38 +25,59 @@ static const char *const GUESSES[DEPENDENCY_TYPES] = {
     [DEPENDS_ON_GUESS] =
         "Where nothing says what a thread waited for, it is taken to be what ended just before it went on"};
 
-void assumptions_list(struct assumptions *assumptions, const struct graph *graph, bool simulated) {
-    int64_t inferred[DEPENDENCY_TYPES + 1] = {0};
+struct graph_census graph_census_of(const struct graph *graph, int64_t circular) {
+    struct graph_census census = {graph->cores,
+                                  graph->backwards,
+                                  (int64_t)graph->dependencies.count,
+                                  (int64_t)graph->semaphores.count,
+                                  (int64_t)graph->queues.count,
+                                  .circular = circular};
     vec_each (each, &graph->dependencies)
-        inferred[each->type] += each->inferred && each->lane != NO_ID;
+        census.inferred[each->type] += each->inferred && each->lane != NO_ID;
+    return census;
+}
+
+void graph_census_add(struct graph_census *census, const struct graph_census *more) {
+    census->cores = more->cores;
+    census->backwards += more->backwards;
+    census->dependencies += more->dependencies;
+    census->semaphores += more->semaphores;
+    census->queues += more->queues;
+    census->circular += more->circular;
+    for (size_t type = 0; type < DEPENDENCY_TYPES; type++)
+        census->inferred[type] += more->inferred[type];
+}
+
+void assumptions_list(struct assumptions *assumptions, const struct graph_census *census, bool simulated) {
+    const int64_t *inferred = census->inferred;
     assumptions->count = 0;
     if (simulated) {
         ASSUME("All else takes as long as recorded: nothing gains or loses by caches or memory.");
         ASSUME(
             "%s",
-            graph->cores
+            census->cores
                 ? "All threads that can run share the cores equally, and no other program runs."
                 : "The trace does not say how many cores there were, so each thread is taken to have had one for all its work.");
         ASSUME("Each thread does the same things in the same order%s%s.",
-               graph->semaphores.count ? "; locks and signals go to whoever asks first" : "",
-               graph->queues.count ? "; the next item of a queue goes to whoever is free" : "");
+               census->semaphores ? "; locks and signals go to whoever asks first" : "",
+               census->queues ? "; the next item of a queue goes to whoever is free" : "");
     }
     for (size_t type = 0; type < DEPENDENCY_TYPES; type++)
         if (inferred[type] && GUESSES[type])
             ASSUME("%s (%s inferred link%s).", GUESSES[type], format_count(inferred[type]).text,
                    plural(inferred[type]));
-    ASSUME("%s", graph->dependencies.count
+    ASSUME("%s", census->dependencies
                      ? "A wait whose end the trace does not explain keeps its length."
                      : "The trace shows no thread waiting for another, so each is on its own.");
 }
 
-void graph_warning(const struct graph *graph, int64_t circular, char *text, size_t size) {
+void graph_warning(const struct trace *trace, const struct graph_census *census, char *text, size_t size) {
     *text = '\0';
-    if (graph->backwards + circular)
+    if (census->backwards + census->circular)
         snprintf(
             text, size,
             "links that lead back in time or in a circle, as bad clocks make them, were left out of the path and its simulation: %s",
-            format_count(graph->backwards + circular).text);
-    else if (graph->trace->about.incomplete)
+            format_count(census->backwards + census->circular).text);
+    else if (trace->about.incomplete)
         snprintf(text, size, "a part of the input is missing, so the critical path may miss the true cause");
 }

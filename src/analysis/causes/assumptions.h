@@ -11,11 +11,21 @@ struct assumptions {
     size_t count;
 };
 
-/* Those of the graph; and those of a simulation, if it is simulated. */
-void assumptions_list(struct assumptions *assumptions, const struct graph *graph, bool simulated);
+/* What the graphs of a range hold, for words about them. */
+struct graph_census {
+    int64_t cores, backwards;
+    int64_t dependencies, semaphores, queues;
+    int64_t inferred[DEPENDENCY_TYPES + 1];
+    int64_t circular; /* recorded dependencies that were found to lead in a circle */
+};
 
-/* What is wrong with the recorded dependencies, or an empty text. So many of them were found to lead in a
- * circle. */
-void graph_warning(const struct graph *graph, int64_t circular, char *text, size_t size);
+struct graph_census graph_census_of(const struct graph *graph, int64_t circular);
+void graph_census_add(struct graph_census *census, const struct graph_census *more);
+
+/* Those of the graph; and those of a simulation, if it is simulated. */
+void assumptions_list(struct assumptions *assumptions, const struct graph_census *census, bool simulated);
+
+/* What is wrong with the recorded dependencies, or an empty text. */
+void graph_warning(const struct trace *trace, const struct graph_census *census, char *text, size_t size);
 
 #endif

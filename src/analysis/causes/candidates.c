@@ -4,9 +4,8 @@
 
 struct gathering {
     const struct graph *graph;
-    const struct functions *functions;
-    candidate_vec *candidates;
-    struct dict ids;
+    const struct naming *naming;
+    struct path_candidates *candidates;
     const struct stretch *stretch;
     const struct graph_node *node, *next_source; /* the latter is the next that something depends on */
     bool meets;                                  /* there */
@@ -18,39 +17,39 @@ struct gathering {
 
 static struct candidate *charge(struct gathering *gathering, enum fix_type type, uint32_t kind,
                                 struct span span, int64_t length_ns) {
+    if (length_ns <= 0) return NULL;
+    struct path_candidates *all = gathering->candidates;
     uint32_t key[] = {type, kind}, lane = gathering->node ? gathering->node->lane : gathering->stretch->lane;
-    struct candidate *candidate =
-        length_ns > 0 ? dict_value(&gathering->ids, gathering->candidates, key, sizeof key) : NULL;
-    gathering->failed |= length_ns > 0 && !candidate;
+    struct candidate *candidate = vec_extend(&all->cases, all->list.count + 1)
+                                      ? dict_value(&all->ids, &all->list, key, sizeof key)
+                                      : NULL;
+    gathering->failed |= !candidate;
     if (!candidate) return NULL;
+    struct cases *cases = &all->cases.at[candidate - all->list.at];
     if (!candidate->path_ns)
-        *candidate = (struct candidate){{type, kind}, .example = NO_ID, .annotation = NO_ID};
-    bool same_node = candidate->spans.count && vec_last(&candidate->spans).end_ns == span.end_ns;
-    if ((candidate->node_ns = length_ns + (same_node ? candidate->node_ns : 0)) > candidate->longest_ns) {
-        candidate->longest_ns = candidate->node_ns;
-        candidate->longest = gathering->node;
+        *candidate = (struct candidate){{type, kind}, .all = span, .example = NO_ID, .annotation = NO_ID};
+    bool same_node = cases->spans.count && vec_last(&cases->spans).end_ns == span.end_ns;
+    if ((cases->node_ns = length_ns + (same_node ? cases->node_ns : 0)) > candidate->longest_ns) {
+        candidate->longest_ns = cases->node_ns;
+        cases->longest = gathering->node;
+        candidate->longest_is_unbound = gathering->node && gathering->node->binding == NO_ID;
         candidate->longest_span = span;
         candidate->longest_lane = lane;
     }
+    candidate->all = span_union(candidate->all, span);
     candidate->path_ns += length_ns;
     candidate->potential_ns += length_ns;
     candidate->inferred_ns += gathering->stretch->exit && gathering->stretch->exit->inferred ? length_ns : 0;
     candidate->meeting_ns += gathering->meets ? length_ns : 0;
-    if (candidate->spans.count && span.start_ns <= vec_last(&candidate->spans).end_ns)
-        vec_last(&candidate->spans).end_ns = max64(vec_last(&candidate->spans).end_ns, span.end_ns);
+    if (cases->spans.count && span.start_ns <= vec_last(&cases->spans).end_ns)
+        vec_last(&cases->spans).end_ns = max64(vec_last(&cases->spans).end_ns, span.end_ns);
     else
-        gathering->failed |= !vec_push(&candidate->spans, span);
-    if (candidate->lanes.count && vec_last(&candidate->lanes).lane == lane)
-        vec_last(&candidate->lanes).ns += length_ns;
+        gathering->failed |= !vec_push(&cases->spans, span);
+    if (cases->lanes.count && vec_last(&cases->lanes).lane == lane)
+        vec_last(&cases->lanes).ns += length_ns;
     else
-        gathering->failed |= !vec_push(&candidate->lanes, (struct lane_time){lane, length_ns});
+        gathering->failed |= !vec_push(&cases->lanes, (struct lane_time){lane, length_ns});
     return candidate;
-}
-
-/* A majority vote by time. */
-static void vote(uint32_t *leader, int64_t *lead_ns, uint32_t kind, int64_t length_ns) {
-    *lead_ns += kind == *leader ? length_ns : -length_ns;
-    if (*lead_ns < 0) *leader = kind, *lead_ns = -*lead_ns;
 }
 
 static void charge_dispatch(struct gathering *gathering, uint32_t context, struct span span,
@@ -69,7 +68,7 @@ static void charge_work(struct gathering *gathering, uint32_t function, struct s
     const struct graph_node *node = gathering->node;
     enum fix_type type = gathering->graph->trace->lanes.at[node->lane].stream ? FIX_EVEN_KERNELS : FIX_EVEN_OUT;
     if (node->held_lock != NO_ID) {
-        charge(gathering, FIX_UNLOCK, gathering->functions->holders[node->held_lock], span, length_ns);
+        charge(gathering, FIX_UNLOCK, gathering->naming->holders[node->held_lock], span, length_ns);
     } else if (gathering->graph->lanes.at[node->lane].feeds) {
         charge(gathering, FIX_HOST, function, span, length_ns);
     } else {
@@ -92,7 +91,7 @@ static void charge_portions(struct gathering *gathering, struct span span) {
             struct fix fix = fix_of_context(graph, portion->context, false);
             if (gaps) gaps->count += portion->count;
             if (kind_meaning(graph->trace, owner).class == CLASS_WORK)
-                charge_work(gathering, gathering->functions->names[portion->context], span, length_ns);
+                charge_work(gathering, gathering->naming->names[portion->context], span, length_ns);
             else if (kind_meaning(graph->trace, owner).part == PART_CONTENTION && gathering->holder != NO_ID)
                 charge(gathering, FIX_UNLOCK, gathering->holder, span, length_ns);
             else
@@ -114,16 +113,14 @@ static void charge_wait(struct gathering *gathering, struct span span) {
     } else if (node->kind == NO_ID || !node->context) {
         candidate = charge(gathering, FIX_GAPS, gap_type_of(graph, node), span, length_ns);
     } else if (node->binding != NO_ID && node->semaphore != NO_ID &&
-               gathering->functions->holders[node->semaphore] != NO_ID) {
-        candidate =
-            charge(gathering, FIX_UNLOCK, gathering->functions->holders[node->semaphore], span, length_ns);
+               gathering->naming->holders[node->semaphore] != NO_ID) {
+        candidate = charge(gathering, FIX_UNLOCK, gathering->naming->holders[node->semaphore], span, length_ns);
     } else {
         struct fix fix = fix_of_context(graph, node->context, node->timed_out);
         if (fix.type == FIX_IO && node->binding != NO_ID)
             return; /* the cost of being woken by a thread of the run */
-        bool locked = node->held_lock != NO_ID && gathering->functions->holders[node->held_lock] != NO_ID;
-        if (locked)
-            charge(gathering, FIX_UNLOCK, gathering->functions->holders[node->held_lock], span, length_ns);
+        bool locked = node->held_lock != NO_ID && gathering->naming->holders[node->held_lock] != NO_ID;
+        if (locked) charge(gathering, FIX_UNLOCK, gathering->naming->holders[node->held_lock], span, length_ns);
         candidate = charge(gathering, fix.type, fix.kind, span, length_ns);
         if (candidate && locked) candidate->under_lock_ns += length_ns;
     }
@@ -149,7 +146,7 @@ static void charge_sync(struct gathering *gathering, const struct stretch *next)
     if (!node || !node->context) return;
     struct span idle = {before->span.end_ns, next ? next->span.start_ns : graph->range.end_ns};
     uint32_t key[] = {FIX_UNSYNC, sync_culprit(graph, node->context)};
-    struct candidate *candidate = next || dict_find(&gathering->ids, key, sizeof key) != NO_ID
+    struct candidate *candidate = next || dict_find(&gathering->candidates->ids, key, sizeof key) != NO_ID
                                       ? charge(gathering, FIX_UNSYNC, key[1], idle, span_ns(idle))
                                       : NULL;
     if (!candidate) return;
@@ -192,8 +189,8 @@ static void charge_stretch(struct gathering *gathering, const struct stretch *st
         gathering->node = node;
         look_ahead(gathering);
         uint32_t lock = node->semaphore == NO_ID ? node->held_lock : node->semaphore;
-        if (lock != NO_ID && gathering->functions->holders[lock] != NO_ID)
-            gathering->holder = gathering->functions->holders[lock];
+        if (lock != NO_ID && gathering->naming->holders[lock] != NO_ID)
+            gathering->holder = gathering->naming->holders[lock];
         if (node->starts_up)
             charge_start_up(gathering, span);
         else if (node->waits)
@@ -204,61 +201,63 @@ static void charge_stretch(struct gathering *gathering, const struct stretch *st
 }
 
 /* This alone is not on the path: it keeps the path's threads from their cores. */
-static void charge_polling(struct gathering *gathering, const struct diagnosis *diagnosis) {
-    bool crowded = false;
-    uint32_t kind = NO_ID;
-    int64_t lead_ns = 0;
-    vec_each (share, &diagnosis->shares)
-        crowded |=
-            share->doing == DOING_RUNNABLE && share->path_ns > part_of_ns(diagnosis->steady_ns, NOTABLE_SHARE);
-    for (int pass = 0; crowded && pass < 2; pass++)
-        vec_each (node, &gathering->graph->nodes) {
-            if (!node->spins || node->starts_up || node->kind == NO_ID) continue;
-            gathering->node = node;
-            if (pass)
-                charge(gathering, FIX_YIELD, kind, node_span(node), span_ns(node_span(node)));
-            else
-                vote(&kind, &lead_ns, node->kind, span_ns(node_span(node)));
-        }
-}
-
-/* Work that is only moved gains what the path has of it beyond the average thread or device. */
-static void find_potentials(candidate_vec *candidates, const struct diagnosis *diagnosis) {
-    const struct functions *functions = &diagnosis->functions;
-    vec_each (all, candidates) {
-        if (!candidate_moves_work(all)) continue;
-        int64_t takers = all->fix.type == FIX_EVEN_KERNELS ? max64(diagnosis->devices, 1) : functions->threads,
-                most_ns = 0;
-        int64_t total_ns = all->fix.kind != NO_ID          ? functions->times[all->fix.kind].named_ns
-                           : all->fix.type == FIX_EVEN_OUT ? diagnosis->work_ns
-                                                           : 0;
-        all->potential_ns = takers > 1 ? all->path_ns - total_ns / takers : 0;
-        for (const struct candidate *each = candidates->at;
-             all->fix.kind == NO_ID && each < candidates->at + candidates->count; each++)
-            if (each != all && each->fix.type == all->fix.type && each->path_ns > most_ns)
-                most_ns = each->path_ns, all->example = each->fix.kind;
-        if (all->example != NO_ID && functions->times[all->example].named_ns >= total_ns && total_ns)
-            all->potential_ns = 0;
+static void charge_polling(struct gathering *gathering, uint32_t poller) {
+    vec_each (node, &gathering->graph->nodes) {
+        gathering->node = node;
+        if (node_polls_on_core(node))
+            charge(gathering, FIX_YIELD, poller, node_span(node), span_ns(node_span(node)));
     }
 }
 
-bool candidates_gather(candidate_vec *candidates, const struct diagnosis *diagnosis,
-                       const atomic_bool *cancel) {
-    struct gathering gathering = {diagnosis->graph, &diagnosis->functions, candidates,
-                                  .next_source = diagnosis->graph->nodes.at, .holder = NO_ID};
-    vec_each (stretch, &diagnosis->path.stretches)
-        if (!gathering.failed && !cancelled(cancel)) charge_stretch(&gathering, stretch);
+bool path_candidates_gather(struct path_candidates *candidates, const struct path *path,
+                            const struct naming *naming, uint32_t poller) {
+    if (candidates->gathered) return true;
+    struct gathering gathering = {path->graph, naming, candidates, .next_source = path->graph->nodes.at,
+                                  .holder = NO_ID};
+    vec_each (stretch, &path->stretches)
+        if (!gathering.failed) charge_stretch(&gathering, stretch);
     charge_sync(&gathering, NULL);
-    charge_polling(&gathering, diagnosis);
-    find_potentials(candidates, diagnosis);
-    dict_free(&gathering.ids);
-    return !gathering.failed;
+    if (poller != NO_ID && gathering.stretch) charge_polling(&gathering, poller);
+    return candidates->gathered = !gathering.failed;
 }
 
-void candidates_free(candidate_vec *candidates) {
-    vec_each (candidate, candidates) {
-        vec_free(&candidate->spans);
-        vec_free(&candidate->lanes);
+void path_candidates_free(struct path_candidates *candidates) {
+    vec_each (cases, &candidates->cases) {
+        vec_free(&cases->spans);
+        vec_free(&cases->lanes);
     }
-    vec_free(candidates);
+    vec_free(&candidates->cases);
+    vec_free(&candidates->list);
+    dict_free(&candidates->ids);
+}
+
+const struct cases *path_candidates_find(const struct path_candidates *candidates, struct fix fix) {
+    uint32_t key[] = {fix.type == FIX_EVEN_AMONG_ALL || fix.type == FIX_SHARE ? FIX_EVEN_OUT : fix.type,
+                      fix.kind},
+             id = dict_find(&candidates->ids, key, sizeof key);
+    return id == NO_ID ? NULL : &candidates->cases.at[id];
+}
+
+void candidate_merge(struct candidate *candidate, const struct candidate *later) {
+    candidate->path_ns += later->path_ns;
+    candidate->inferred_ns += later->inferred_ns;
+    candidate->meeting_ns += later->meeting_ns;
+    candidate->under_lock_ns += later->under_lock_ns;
+    candidate->potential_ns += later->potential_ns;
+    candidate->count += later->count;
+    candidate->all = span_union(candidate->all, later->all);
+    candidate->between_devices |= later->between_devices;
+    if (later->longest_ns > candidate->longest_ns) {
+        candidate->longest_ns = later->longest_ns;
+        candidate->longest_span = later->longest_span;
+        candidate->longest_lane = later->longest_lane;
+        candidate->longest_is_unbound = later->longest_is_unbound;
+    }
+    bool starts_up = candidate->fix.type == FIX_NONE;
+    if (later->example != NO_ID && (!starts_up || later->annotation_ns > candidate->annotation_ns))
+        candidate->example = later->example;
+    if (starts_up)
+        candidate->annotation_ns = max64(candidate->annotation_ns, later->annotation_ns);
+    else
+        vote(&candidate->annotation, &candidate->annotation_ns, later->annotation, later->annotation_ns);
 }

@@ -3,24 +3,11 @@
 #ifndef LANEVIEW_ANALYSIS_CAUSES_CAUSES_H
 #define LANEVIEW_ANALYSIS_CAUSES_CAUSES_H
 
+#include "analysis/causes/assumptions.h"
 #include "analysis/causes/findings.h"
+#include "analysis/causes/slices.h"
 #include "analysis/causes/source_lines.h"
 #include "analysis/simulation/prediction.h"
-
-enum cause_type {
-    CAUSE_IMBALANCE,
-    CAUSE_SERIAL,
-    CAUSE_LOCK,
-    CAUSE_SLEEP,
-    CAUSE_IO,
-    CAUSE_TRANSFER,
-    CAUSE_HOST,
-    CAUSE_GRANULARITY,
-    CAUSE_RUNTIME,
-    CAUSE_GAP,
-    CAUSE_START_UP,
-    CAUSE_TYPES
-};
 
 extern const char *const CAUSE_NAMES[CAUSE_TYPES];
 
@@ -58,9 +45,12 @@ struct hot_spot {
 };
 
 struct diagnosis {
-    struct graph *graph;
-    struct path path;
+    const struct trace *trace;
+    struct span range;
+    struct span steady; /* the range without start-up and shutdown */
+    struct slices slices;
     struct functions functions;
+    struct graph_census census;
     VEC(struct cause) causes;       /* greatest gain first, and start-up last */
     VEC(struct hot_spot) hot_spots; /* greatest gain first */
     path_share_vec shares;
@@ -68,7 +58,10 @@ struct diagnosis {
     int64_t work_ns;        /* of all threads in that time, on their cores */
     int64_t unexplained_ns; /* of the path: waits and gaps that neither a dependency nor a cause explains */
     int64_t disturbed_ns;   /* how much longer the range took than its simulation */
-    int64_t circular;
+    uint32_t poller;        /* the call that polls most, if the path waits for cores; else NO_ID */
+    uint32_t slow_group;    /* with devices: the rank that is last in collectives for most of the time that is
+                               waited in them, or NO_ID; */
+    int64_t slow_ns;        /* and that time */
     int64_t devices,
         exposed_ns;   /* the latter is communication beside which a device does not compute, as a mean */
     double computing; /* the mean share of the range in which they compute */
@@ -76,14 +69,19 @@ struct diagnosis {
 };
 
 /* For the range of the totals, on a trace without a filter. False when out of memory or cancelled; free it
- * either way. */
+ * either way. It must not be moved. */
 bool diagnosis_compute(struct diagnosis *diagnosis, const struct trace *trace, const struct totals *totals,
-                       const atomic_bool *cancel);
+                       struct slice_options options);
 void diagnosis_free(struct diagnosis *diagnosis);
 
 /* Whether there is a cause beside start-up. */
 static inline bool diagnosis_has_fix(const struct diagnosis *diagnosis) {
     return diagnosis->causes.count && diagnosis->causes.at[0].type != CAUSE_START_UP;
+}
+
+/* What is less is no cause. */
+static inline int64_t diagnosis_least_gain_ns(const struct diagnosis *diagnosis) {
+    return max64(part_of_ns(diagnosis->steady_ns, NOTABLE_SHARE), 1);
 }
 
 static inline double diagnosis_share(const struct diagnosis *diagnosis, int64_t part_ns) {

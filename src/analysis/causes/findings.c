@@ -1,6 +1,7 @@
 #include "analysis/causes/findings.h"
 
 #include "analysis/causes/losses.h"
+#include "analysis/causes/slices.h"
 
 const char *const FINDING_NAMES[FINDING_TYPES] = {"straggler",   "serial",        "gap",
                                                   "granularity", "late-sender",   "collective-wait",
@@ -18,43 +19,54 @@ static bool split_off_worst(struct loss *loss, struct loss *alone) {
     return true;
 }
 
+static int64_t middle_ns(const struct loss *loss) {
+    return loss->worst.span.start_ns + span_ns(loss->worst.span) / 2;
+}
+
 static bool is_granular(const struct graph *graph, uint32_t lane, const struct loss *loss) {
-    each_portion(portion, graph,
-                 graph_node_at(graph, lane,
-                               loss->worst.span.start_ns +
-                                   span_ns(loss->worst.span) / 2)) if (graph_owner(graph, portion->context) ==
-                                                                       loss->symptom.kind) return true;
+    each_portion(portion, graph, graph_node_at(graph, lane, middle_ns(loss))) {
+        if (graph_owner(graph, portion->context) == loss->symptom.kind) return true;
+    }
     return false;
 }
 
-static bool list_lanes(struct finding *finding, const struct graph *graph, const struct loss *loss) {
+static bool list_lanes(struct finding *finding, struct slices *slices, const struct loss *loss) {
+    const struct trace *trace = slices->trace;
     const struct episode *worst = &loss->worst;
     if (finding->type != FINDING_GAP && !vec_push(&finding->lanes, worst->lane)) return false;
     if (finding->type != FINDING_GAP && finding->type != FINDING_GRANULARITY)
         return worst->other == NO_ID || vec_push(&finding->lanes, worst->other);
-    vec_each (id, &graph->trace->lane_order) {
-        const struct lane *lane = &graph->trace->lanes.at[*id];
-        if (lane_works(lane) && graph->trace->slots.at[lane->slot].team == worst->team &&
-            (finding->type == FINDING_GAP || (*id != worst->lane && is_granular(graph, *id, loss))) &&
-            !vec_push(&finding->lanes, *id))
-            return false;
+    struct time_slice *slice = finding->type == FINDING_GAP ? NULL : slices_open(slices, middle_ns(loss));
+    bool ok = slice || finding->type == FINDING_GAP;
+    vec_each (id, &trace->lane_order) {
+        const struct lane *lane = &trace->lanes.at[*id];
+        if (ok && lane_works(lane) && trace->slots.at[lane->slot].team == worst->team &&
+            (!slice || (*id != worst->lane && is_granular(&slice->graph, *id, loss))))
+            ok = vec_push(&finding->lanes, *id);
     }
-    return true;
+    slices_close(slices, slice);
+    return ok;
 }
 
-static int compare_losses(const void *a, const void *b) {
+static int compare_losses(const void *a, const void *b, void *context) {
     const struct loss *first = a, *second = b;
-    return first->lost_ns != second->lost_ns
-               ? compare64(second->lost_ns, first->lost_ns)
-               : compare64(first->worst.span.start_ns, second->worst.span.start_ns);
+    int order = compare64(second->lost_ns, first->lost_ns);
+    if (!order) order = episodes_compare(context, &first->worst, &second->worst);
+    return order ? order : compare64(first->symptom.type, second->symptom.type);
 }
 
-static bool rank(struct findings *findings, struct losses *losses, const struct totals *totals) {
-    const struct trace *trace = losses->graph->trace;
+bool findings_rank(struct findings *findings, struct losses *losses, const struct totals *totals,
+                   struct slices *slices) {
+    const struct trace *trace = losses->trace;
+    *findings = (struct findings){.capacity_ns = totals_thread_ns(totals, trace),
+                                  .useful_ns = totals_class_ns(totals, trace, CLASS_WORK)};
+    findings->lost_ns = max64(findings->capacity_ns - findings->useful_ns, 0);
     struct loss alone;
+    if (!losses_close_gaps(losses)) return false;
     for (size_t i = 0, count = losses->list.count; i < count; i++)
         if (split_off_worst(&losses->list.at[i], &alone) && !vec_push(&losses->list, alone)) return false;
-    vec_sort(&losses->list, compare_losses);
+    if (losses->list.count)
+        qsort_r(losses->list.at, losses->list.count, sizeof alone, compare_losses, (void *)trace);
     int64_t listed_ns = 0;
     vec_each (loss, &losses->list) {
         if (findings->list.count == MOST_FINDINGS ||
@@ -67,7 +79,7 @@ static bool rank(struct findings *findings, struct losses *losses, const struct 
                               : loss->symptom.text != NO_ID ? trace_name(trace, loss->symptom.text)
                                                             : NULL;
         finding_tell(&finding, loss, trace, totals);
-        if (!vec_push(&findings->list, finding) || !list_lanes(&vec_last(&findings->list), losses->graph, loss))
+        if (!vec_push(&findings->list, finding) || !list_lanes(&vec_last(&findings->list), slices, loss))
             return false;
         listed_ns = sum64(listed_ns, finding.lost_ns);
     }
@@ -78,17 +90,12 @@ static bool rank(struct findings *findings, struct losses *losses, const struct 
     return true;
 }
 
-bool findings_compute(struct findings *findings, const struct graph *graph, const struct totals *totals,
-                      const atomic_bool *cancel) {
-    *findings = (struct findings){.capacity_ns = totals_thread_ns(totals, graph->trace),
-                                  .useful_ns = totals_class_ns(totals, graph->trace, CLASS_WORK)};
-    findings->lost_ns = max64(findings->capacity_ns - findings->useful_ns, 0);
-    struct losses losses = {graph, cancel};
+bool findings_summarise(const struct graph *graph, const atomic_bool *cancel, struct summary *summary) {
+    struct losses losses = {graph->trace, graph, cancel};
     losses_add_nodes(&losses);
     losses_add_idle_time(&losses);
-    bool ok = !losses.failed && !cancelled(cancel) && rank(findings, &losses, totals);
-    dict_free(&losses.symptoms);
-    vec_free(&losses.list);
+    bool ok = !losses.failed && !cancelled(cancel) && losses_put(&losses, summary);
+    losses_free(&losses);
     return ok;
 }
 

@@ -39,9 +39,17 @@ struct findings {
     int64_t capacity_ns, useful_ns, lost_ns, remainder_ns;
 };
 
-/* The graph and the totals are of one range. False when out of memory or cancelled; free it either way. */
-bool findings_compute(struct findings *findings, const struct graph *graph, const struct totals *totals,
-                      const atomic_bool *cancel);
+struct losses;
+struct slices;
+struct summary;
+
+/* Puts the losses of one time slice into the summary, for losses_merge. False when out of memory or cancelled.
+ */
+bool findings_summarise(const struct graph *graph, const atomic_bool *cancel, struct summary *summary);
+/* Of the losses of all slices, and the totals of their range. False when out of memory; free them either way.
+ */
+bool findings_rank(struct findings *findings, struct losses *losses, const struct totals *totals,
+                   struct slices *slices);
 void findings_free(struct findings *findings);
 
 #endif

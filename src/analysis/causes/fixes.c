@@ -1,5 +1,7 @@
 #include "analysis/causes/fixes.h"
 
+#include "analysis/causes/workloads.h"
+
 struct fix fix_of_context(const struct graph *graph, uint32_t context, bool timed_out) {
     uint32_t owner = graph_owner(graph, context);
     struct meaning meaning = kind_meaning(graph->trace, owner);
@@ -13,25 +15,6 @@ struct fix fix_of_context(const struct graph *graph, uint32_t context, bool time
 uint32_t sync_culprit(const struct graph *graph, uint32_t context) {
     uint32_t operator= context_find(graph, context, PART_OPERATOR, true);
     return operator== NO_ID ? graph->contexts.at[context].kind : operator;
-}
-
-/* A pool deals its work among its own threads, so that work is not evened out with that of others. */
-static void leave_out_pools(const struct graph *graph, bool *chosen) {
-    bool others = false;
-    vec_each (lane, &graph->lanes)
-        others |= lane->pool == NO_ID && lane->member;
-    for (uint32_t id = 0; others && id < graph->lanes.count; id++)
-        for (size_t i = 0; graph->lanes.at[id].pool != NO_ID && i < graph->lanes.at[id].portions.count; i++)
-            chosen[graph->lanes.at[id].portions.at[i].context] = false;
-}
-
-bool *contexts_named(const struct functions *functions, const struct graph *graph, uint32_t kind) {
-    bool *chosen = allocate(graph->contexts.count, sizeof *chosen);
-    for (uint32_t id = 1; chosen && id < graph->contexts.count; id++)
-        chosen[id] = kind == NO_ID ? kind_meaning(graph->trace, functions->names[id]).class == CLASS_WORK
-                                   : functions->names[id] == kind;
-    if (chosen && kind == NO_ID) leave_out_pools(graph, chosen);
-    return chosen;
 }
 
 static void edit_context(const struct fix *fix, const struct graph *graph, uint32_t id, bool named,
@@ -57,29 +40,29 @@ static void edit_context(const struct fix *fix, const struct graph *graph, uint3
 }
 
 /* What contention costs goes with it, in the functions that call the holder. */
-static bool unlock(const struct fix *fix, const struct functions *functions, bool *holds, struct edit *edit) {
+static bool unlock(const struct fix *fix, const struct naming *naming, bool *holds, struct edit *edit) {
     const struct graph *graph = edit->graph;
     bool ok = true;
     for (size_t lock = 0; lock < graph->semaphores.count; lock++)
-        ok = ok && (functions->holders[lock] != fix->kind || flag_set(&edit->unlocked, lock));
+        ok = ok && (naming->holders[lock] != fix->kind || flag_set(&edit->unlocked, lock));
     for (size_t id = graph->contexts.count; --id;)
         holds[graph->contexts.at[id].caller] |= holds[id] |= graph->contexts.at[id].kind == fix->kind;
     for (uint32_t id = 1; id < graph->contexts.count; id++)
         if (kind_meaning(graph->trace, graph_owner(graph, id)).part == PART_CONTENTION &&
-            holds[context_around(graph, id)])
+            holds[context_around(graph->trace, &graph->contexts, id)])
             edit->contexts[id].work = 0;
     return ok;
 }
 
-bool fix_apply(const struct fix *fix, const struct functions *functions, struct edit *edit) {
+bool fix_apply(const struct fix *fix, const struct naming *naming, struct edit *edit) {
     const struct graph *graph = edit->graph;
-    bool *named = contexts_named(functions, graph, fix->kind), ok = named;
+    bool *named = contexts_named(naming, graph, fix->kind), ok = named;
     for (uint32_t id = 1; ok && id < graph->contexts.count; id++)
         edit_context(fix, graph, id, named[id], &edit->contexts[id]);
-    if (ok && fix->type == FIX_UNLOCK) ok = unlock(fix, functions, named, edit);
+    if (ok && fix->type == FIX_UNLOCK) ok = unlock(fix, naming, named, edit);
     if (ok && fix->type <= FIX_EVEN_AMONG_ALL)
-        ok = edit_even_out(edit, named, fix->type == FIX_EVEN_KERNELS, fix->type == FIX_EVEN_AMONG_ALL,
-                           fix->kind);
+        ok = edit_even_out(edit, named, workload_of(naming->functions, fix->kind),
+                           fix->type == FIX_EVEN_KERNELS, fix->type == FIX_EVEN_AMONG_ALL, fix->kind);
     if (ok && fix->type == FIX_DELIVER) ok = edit_deliver(edit, fix->kind);
     if (fix->type == FIX_GAPS) edit->drops[fix->kind] = true;
     if (fix->type == FIX_GAPS && fix->kind == GAP_OF_THREAD) edit->contexts[0].work = 0;

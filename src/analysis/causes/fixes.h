@@ -2,7 +2,7 @@
 #ifndef LANEVIEW_ANALYSIS_CAUSES_FIXES_H
 #define LANEVIEW_ANALYSIS_CAUSES_FIXES_H
 
-#include "analysis/causes/functions.h"
+#include "analysis/causes/naming.h"
 #include "analysis/simulation/edit.h"
 
 /* After each stands what its `kind` is. */
@@ -35,11 +35,7 @@ struct fix fix_of_context(const struct graph *graph, uint32_t context, bool time
 /* The kind that a wait for a device is put down to. */
 uint32_t sync_culprit(const struct graph *graph, uint32_t context);
 
-/* For each context, whether its work is that of the function, or any work for NO_ID. NULL when out of memory.
- */
-bool *contexts_named(const struct functions *functions, const struct graph *graph, uint32_t kind);
-
 /* False when out of memory. */
-bool fix_apply(const struct fix *fix, const struct functions *functions, struct edit *edit);
+bool fix_apply(const struct fix *fix, const struct naming *naming, struct edit *edit);
 
 #endif

@@ -4,7 +4,6 @@
 
 enum { NEAREST_CALLERS = 64 }; /* that are searched for recursion */
 
-/* Its delay is what the path has of it beyond the average thread. */
 struct inclusive {
     int64_t delay_ns, total_ns;
 };
@@ -20,49 +19,58 @@ struct call_pair {
     int64_t delay_ns;
 };
 
-static bool is_function(const struct graph *graph, uint32_t context) {
-    const struct call_context *own = &graph->contexts.at[context];
-    return context && own->owner == own->kind && is_own_function(kind_meaning(graph->trace, own->kind));
-}
-
-uint32_t context_around(const struct graph *graph, uint32_t context) {
-    while (context && !is_function(graph, context))
-        context = graph->contexts.at[context].caller;
-    return context;
-}
-
-uint32_t function_around(const struct graph *graph, uint32_t context) {
-    uint32_t around = context_around(graph, context);
-    return graph_owner(graph, around ? around : context);
-}
-
-uint32_t context_find(const struct graph *graph, uint32_t context, enum part part, bool outermost) {
-    uint32_t found = NO_ID;
-    for (; context && (outermost || found == NO_ID); context = graph->contexts.at[context].caller)
-        if (kind_meaning(graph->trace, graph->contexts.at[context].kind).part == part)
-            found = graph->contexts.at[context].kind;
-    return found;
+static int64_t threads_at_once(const struct graph *graph) {
+    int64_t threads = 0;
+    vec_each (set, &graph->sets)
+        threads += set->cores ? min64(set->cores, set->threads) : set->threads;
+    return max64(threads, 1);
 }
 
 /* Nobody can take over the work of a thread that feeds a device, so all that the path has of it is delay. */
-static void sum_contexts(struct functions *functions, const struct path *path, struct inclusive *contexts) {
+bool functions_summarise(const struct path *path, struct summary *summary) {
     const struct graph *graph = path->graph;
-    for (uint32_t lane = 0; lane < graph->lanes.count; lane++)
-        each_node(node, graph, lane) each_portion(portion, graph, node) {
-            contexts[portion->context].total_ns = sum64(contexts[portion->context].total_ns, portion->ns);
-            if (!graph->lanes.at[lane].feeds)
-                contexts[portion->context].delay_ns -= portion->ns / functions->threads;
+    int64_t threads = threads_at_once(graph);
+    struct context_times *times = allocate(graph->contexts.count, sizeof *times);
+    if (!times) return false;
+    vec_each (lane, &graph->lanes)
+        vec_each (portion, &lane->portions) {
+            times[portion->context].total_ns = sum64(times[portion->context].total_ns, portion->ns);
+            if (!lane->feeds) times[portion->context].delay_ns -= portion->ns / threads;
         }
-    for (uint32_t id = 1; id < graph->contexts.count; id++)
-        functions->times[graph_owner(graph, id)].total_ns =
-            sum64(functions->times[graph_owner(graph, id)].total_ns, contexts[id].total_ns);
     vec_each (stretch, &path->stretches)
         each_path_node(node, stretch) each_portion(portion, graph, node) {
-            contexts[portion->context].delay_ns += portion->ns + portion->idle_ns;
-            if (portion->context)
-                functions->times[graph_owner(graph, portion->context)].path_ns +=
-                    portion->ns + portion->idle_ns;
+            times[portion->context].delay_ns += portion->ns + portion->idle_ns;
+            times[portion->context].path_ns += portion->ns + portion->idle_ns;
+            if (!node->starts_up) times[portion->context].steady_path_ns += portion->ns + portion->idle_ns;
         }
+    bool ok = summary_put(summary, &threads, 1) && summary_put(summary, times, graph->contexts.count) &&
+              summary_put(summary, graph->contexts.at, graph->contexts.count);
+    free(times);
+    return ok;
+}
+
+bool functions_merge(struct functions *functions, struct summary *summary) {
+    functions->threads = max64(functions->threads, *(const int64_t *)summary_take(summary));
+    const struct context_times *times = summary_take(summary);
+    id_vec ids = {0};
+    bool ok = true;
+    summary_each (struct call_context, own, summary) {
+        uint32_t id = ok ? contexts_add(&functions->contexts,
+                                        (struct call_context){ids.count ? ids.at[own->caller] : NO_ID,
+                                                              own->kind, own->owner})
+                         : NO_ID;
+        if (!(ok = id != NO_ID && vec_push(&ids, id) && vec_extend(&functions->context_times, (size_t)id + 1)))
+            break;
+        struct context_times *sum = &functions->context_times.at[id], more = times[ids.count - 1];
+        *sum = (struct context_times){sum64(sum->total_ns, more.total_ns), sum->path_ns + more.path_ns,
+                                      sum->steady_path_ns + more.steady_path_ns, sum->delay_ns + more.delay_ns};
+    }
+    vec_free(&ids);
+    return ok;
+}
+
+static bool is_function(const struct functions *functions, uint32_t context) {
+    return context_is_function(functions->trace, &functions->contexts, context);
 }
 
 static bool cooperates(struct meaning meaning) {
@@ -80,33 +88,35 @@ static bool cooperates(struct meaning meaning) {
     }
 }
 
-static bool recurs(const struct graph *graph, uint32_t context) {
-    uint32_t kind = graph->contexts.at[context].kind;
-    for (int i = 0; i < NEAREST_CALLERS && (context = graph->contexts.at[context].caller); i++)
-        if (graph->contexts.at[context].kind == kind) return true;
+static bool recurs(const struct functions *functions, uint32_t context) {
+    uint32_t kind = functions->contexts.at[context].kind;
+    for (int i = 0; i < NEAREST_CALLERS && (context = functions->contexts.at[context].caller); i++)
+        if (functions->contexts.at[context].kind == kind) return true;
     return false;
 }
 
 /* From the innermost contexts outwards. */
-static bool sum_kinds(struct functions *functions, const struct graph *graph, const struct inclusive *own,
-                      struct kind_facts *kinds) {
+static bool sum_kinds(struct functions *functions, struct kind_facts *kinds) {
     struct dict ids = {0};
     VEC(struct call_pair) pairs = {0};
     VEC(struct inclusive) sums = {0};
-    bool *holds = allocate(graph->contexts.count, sizeof *holds),
-         ok = holds && vec_append(&sums, own, graph->contexts.count);
-    for (uint32_t id = (uint32_t)graph->contexts.count; ok && --id;) {
-        struct call_context context = graph->contexts.at[id];
+    bool *holds = allocate(functions->contexts.count, sizeof *holds),
+         ok = holds && vec_reserve(&sums, functions->contexts.count);
+    for (const struct context_times *own = functions->context_times.at;
+         ok && sums.count < functions->contexts.count; own++)
+        sums.at[sums.count++] = (struct inclusive){own->delay_ns, own->total_ns};
+    for (uint32_t id = (uint32_t)functions->contexts.count; ok && --id;) {
+        struct call_context context = functions->contexts.at[id];
         struct inclusive sum = sums.at[id], *outer = &sums.at[context.caller],
                          *kind = &kinds[context.kind].inclusive;
         *outer = (struct inclusive){outer->delay_ns + sum.delay_ns, sum64(outer->total_ns, sum.total_ns)};
-        holds[id] |= cooperates(kind_meaning(graph->trace, context.kind));
+        holds[id] |= cooperates(kind_meaning(functions->trace, context.kind));
         holds[context.caller] |= holds[id];
         kinds[context.kind].frames |= holds[id];
-        if (!is_function(graph, id) || recurs(graph, id)) continue;
+        if (!is_function(functions, id) || recurs(functions, id)) continue;
         *kind = (struct inclusive){kind->delay_ns + sum.delay_ns, sum64(kind->total_ns, sum.total_ns)};
-        uint32_t key[] = {graph_owner(graph, context.caller), context.kind};
-        bool called = context.caller && is_own_function(kind_meaning(graph->trace, key[0]));
+        uint32_t key[] = {functions->contexts.at[context.caller].owner, context.kind};
+        bool called = context.caller && is_own_function(kind_meaning(functions->trace, key[0]));
         struct call_pair *pair = called ? dict_value(&ids, &pairs, key, sizeof key) : NULL;
         if (pair) *pair = (struct call_pair){key[0], key[1], pair->delay_ns + sum.delay_ns};
         ok = pair || !called;
@@ -126,108 +136,72 @@ static bool sum_kinds(struct functions *functions, const struct graph *graph, co
     return ok;
 }
 
-static bool only_frames(const struct functions *functions, const struct graph *graph,
-                        const struct kind_facts *kinds, uint32_t kind) {
+static bool only_frames(const struct functions *functions, const struct kind_facts *kinds, uint32_t kind) {
     uint32_t callee = functions->times[kind].callee;
-    if (kinds[kind].frames || callee == NO_ID || kind_meaning(graph->trace, kind).part == PART_ANNOTATION)
+    if (kinds[kind].frames || callee == NO_ID || kind_meaning(functions->trace, kind).part == PART_ANNOTATION)
         return kinds[kind].frames;
-    return kind_meaning(graph->trace, kind).part == PART_BODY ||
+    return kind_meaning(functions->trace, kind).part == PART_BODY ||
            part_of_ns(kinds[callee].inclusive.total_ns, 1 - NEGLIGIBLE_SHARE) <= kinds[kind].inclusive.total_ns;
 }
 
 /* For each context, what runs under a lock there: inside a function that takes one, that is its callee. NULL
  * when out of memory. */
-static uint32_t *name_under_locks(const struct functions *functions, const struct graph *graph) {
-    uint32_t *names = allocate(graph->contexts.count, sizeof *names);
-    enum { OUTSIDE, TAKES, INSIDE } *places = allocate(graph->contexts.count, sizeof *places);
-    for (uint32_t id = 1; places && id < graph->contexts.count; id++)
-        if (kind_meaning(graph->trace, graph->contexts.at[id].kind).part == PART_LOCK)
-            places[context_around(graph, id)] = TAKES;
-    for (uint32_t id = 1; names && places && id < graph->contexts.count; id++) {
-        struct call_context context = graph->contexts.at[id];
+static uint32_t *name_under_locks(const struct functions *functions) {
+    uint32_t *names = allocate(functions->contexts.count, sizeof *names);
+    enum { OUTSIDE, TAKES, INSIDE } *places = allocate(functions->contexts.count, sizeof *places);
+    for (uint32_t id = 1; places && id < functions->contexts.count; id++)
+        if (kind_meaning(functions->trace, functions->contexts.at[id].kind).part == PART_LOCK)
+            places[context_around(functions->trace, &functions->contexts, id)] = TAKES;
+    for (uint32_t id = 1; names && places && id < functions->contexts.count; id++) {
+        struct call_context context = functions->contexts.at[id];
         unsigned outer = context.caller ? places[context.caller] : OUTSIDE;
         names[id] = places[id] == TAKES || outer == TAKES ? context.owner
                     : outer == INSIDE                     ? names[context.caller]
                                                           : functions->names[id];
-        if (places[id] != TAKES) places[id] = outer == TAKES && is_function(graph, id) ? INSIDE : outer;
+        if (places[id] != TAKES) places[id] = outer == TAKES && is_function(functions, id) ? INSIDE : outer;
     }
     if (!places) free(names), names = NULL;
     free(places);
     return names;
 }
 
-struct holding {
-    struct dict ids;
-    int64_vec held_ns; /* for each lock and function */
-    int64_t *most_ns;  /* for each lock */
-};
-
-static bool add_held_time(struct holding *holding, uint32_t *holders, uint32_t lock, uint32_t function,
-                          int64_t length_ns) {
-    uint32_t key[] = {lock, function};
-    int64_t *sum_ns = dict_value(&holding->ids, &holding->held_ns, key, sizeof key);
-    if (sum_ns && (*sum_ns += length_ns) > holding->most_ns[lock])
-        holding->most_ns[lock] = *sum_ns, holders[lock] = function;
-    return sum_ns;
-}
-
-static bool find_holders(struct functions *functions, const struct graph *graph) {
-    struct holding holding = {.most_ns = allocate(graph->semaphores.count, sizeof *holding.most_ns)};
-    uint32_t *names = name_under_locks(functions, graph);
-    bool ok =
-        holding.most_ns && names && (functions->holders = allocate(graph->semaphores.count, sizeof(uint32_t)));
-    for (size_t lock = 0; ok && lock < graph->semaphores.count; lock++)
-        functions->holders[lock] = NO_ID;
-    vec_each (node, &graph->nodes) {
-        if (!ok || node->held_lock == NO_ID) continue;
-        uint32_t around = node->waits ? context_around(graph, node->context) : 0;
-        if (around)
-            ok = add_held_time(&holding, functions->holders, node->held_lock, names[around],
-                               span_ns(node_span(node)));
-        each_portion(portion, graph, node) if (ok && portion->context) ok =
-            add_held_time(&holding, functions->holders, node->held_lock, names[portion->context], portion->ns);
-    }
-    free(holding.most_ns);
-    free(names);
-    vec_free(&holding.held_ns);
-    dict_free(&holding.ids);
-    return ok;
-}
-
-bool functions_find(struct functions *functions, const struct path *path) {
-    const struct graph *graph = path->graph;
-    size_t kind_count = graph->trace->kinds.count;
-    *functions = (struct functions){allocate(graph->contexts.count, sizeof(uint32_t)),
-                                    allocate(kind_count, sizeof *functions->times)};
-    vec_each (set, &graph->sets)
-        functions->threads += set->cores ? min64(set->cores, set->threads) : set->threads;
-    functions->threads = max64(functions->threads, 1);
-    struct inclusive *contexts = allocate(graph->contexts.count, sizeof *contexts);
+bool functions_name(struct functions *functions) {
+    size_t kind_count = functions->trace->kinds.count, count = functions->contexts.count;
+    functions->names = allocate(count, sizeof *functions->names);
+    functions->times = allocate(kind_count, sizeof *functions->times);
     struct kind_facts *kinds = allocate(kind_count, sizeof *kinds);
-    bool *inside = allocate(graph->contexts.count, sizeof *inside),
-         ok = functions->names && functions->times && contexts && kinds && inside;
+    bool *inside = allocate(count, sizeof *inside),
+         ok = functions->names && functions->times && kinds && inside;
     for (size_t kind = 0; ok && kind < kind_count; kind++)
         functions->times[kind].callee = NO_ID;
-    if (ok) sum_contexts(functions, path, contexts), functions->names[0] = NO_ID;
-    ok = ok && sum_kinds(functions, graph, contexts, kinds);
-    for (uint32_t id = 1; ok && id < graph->contexts.count; id++) {
-        struct call_context context = graph->contexts.at[id];
+    if (ok) functions->names[0] = NO_ID;
+    ok = ok && sum_kinds(functions, kinds);
+    for (uint32_t id = 1; ok && id < count; id++) {
+        struct call_context context = functions->contexts.at[id];
+        struct context_times own = functions->context_times.at[id];
         inside[id] = inside[context.caller] ||
-                     (is_function(graph, id) && !only_frames(functions, graph, kinds, context.kind));
-        struct function_times *times =
-            &functions->times[functions->names[id] =
-                                  inside[context.caller] ? functions->names[context.caller] : context.owner];
-        times->named_ns = sum64(times->named_ns, contexts[id].total_ns);
+                     (is_function(functions, id) && !only_frames(functions, kinds, context.kind));
+        functions->names[id] = inside[context.caller] ? functions->names[context.caller] : context.owner;
+        struct function_times *owner = &functions->times[context.owner],
+                              *named = &functions->times[functions->names[id]];
+        owner->total_ns = sum64(owner->total_ns, own.total_ns);
+        owner->path_ns += own.path_ns;
+        named->named_ns = sum64(named->named_ns, own.total_ns);
+        named->named_path_ns += own.steady_path_ns;
     }
-    free(contexts);
     free(kinds);
     free(inside);
-    return ok && find_holders(functions, graph);
+    vec_free(&functions->context_times);
+    return ok && (functions->locked_names = name_under_locks(functions));
 }
 
 void functions_free(struct functions *functions) {
-    free(functions->names);
-    free(functions->times);
-    free(functions->holders);
+    for (size_t kind = 0; functions->times && kind < functions->trace->kinds.count; kind++)
+        free(functions->times[kind].lanes_ns);
+    contexts_free(&functions->contexts);
+    void *arrays[] = {functions->context_times.at, functions->names, functions->locked_names, functions->times,
+                      functions->all_lanes_ns};
+    for (size_t i = 0; i < COUNT_OF(arrays); i++)
+        free(arrays[i]);
     *functions = (struct functions){NULL};
 }

@@ -7,29 +7,38 @@
 #define LANEVIEW_ANALYSIS_CAUSES_FUNCTIONS_H
 
 #include "analysis/causes/path.h"
+#include "analysis/causes/summary.h"
 
 struct function_times {
     int64_t path_ns, total_ns; /* where it is the innermost */
     int64_t named_ns;          /* in all contexts that are named after it */
+    int64_t named_path_ns;     /* of that, on the path between start-up and shutdown */
     uint32_t callee;           /* that has most of its delay; or NO_ID */
+    int64_t *lanes_ns;         /* see workloads.h; or NULL */
 };
 
+/* Its delay is what the path has of it beyond the average thread. */
+struct context_times {
+    int64_t total_ns, path_ns, steady_path_ns, delay_ns;
+};
+
+/* Of all time slices of a range. Zero it, and set the trace. */
 struct functions {
-    uint32_t *names;              /* for each context */
-    struct function_times *times; /* for each kind */
-    uint32_t *holders; /* for each lock, the function that has it longest while others wait for it; or NO_ID */
-    int64_t threads;   /* that can work at once */
+    const struct trace *trace;
+    struct contexts contexts;
+    VEC(struct context_times) context_times;
+    int64_t threads; /* that can work at once */
+
+    /* Once all slices are merged: */
+    uint32_t *names, *locked_names; /* for each context; the latter for what runs under a lock there */
+    struct function_times *times;   /* for each kind */
+    int64_t *all_lanes_ns;          /* see workloads.h */
 };
 
-/* False when out of memory; free them either way. */
-bool functions_find(struct functions *functions, const struct path *path);
+/* All three are false when out of memory. */
+bool functions_summarise(const struct path *path, struct summary *summary);
+bool functions_merge(struct functions *functions, struct summary *summary);
+bool functions_name(struct functions *functions);
 void functions_free(struct functions *functions);
-
-/* The context of the innermost of the program's own functions in a context, or 0; and that function, or else
- * the owner. */
-uint32_t context_around(const struct graph *graph, uint32_t context);
-uint32_t function_around(const struct graph *graph, uint32_t context);
-/* The outermost or the innermost kind with that part; or NO_ID. */
-uint32_t context_find(const struct graph *graph, uint32_t context, enum part part, bool outermost);
 
 #endif

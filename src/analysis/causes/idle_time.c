@@ -81,7 +81,11 @@ static void close_gap(struct sweep *sweep) {
         gap->lost_ns -= late.lost_ns;
         gap->span.start_ns = late.span.end_ns;
     }
-    losses_add(sweep->losses, symptom, *gap);
+    if (symptom.type == FINDING_GAP && graph_is_slice(sweep->graph) &&
+        (gap->span.start_ns == sweep->graph->range.start_ns || gap->span.end_ns == sweep->graph->range.end_ns))
+        sweep->losses->failed |= !vec_push(&sweep->losses->cut_gaps, (struct cut_gap){symptom, *gap});
+    else
+        losses_add(sweep->losses, symptom, *gap);
 }
 
 /* The outermost interval at that time, short of one that wraps the lane's waits too. */

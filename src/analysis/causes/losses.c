@@ -2,22 +2,95 @@
 
 #include "model/intervals/intervals.h"
 
-void losses_add(struct losses *losses, struct symptom symptom, struct episode episode) {
-    if (episode.lost_ns <= 0) return;
+static uint32_t place_of(const struct trace *trace, uint32_t lane) {
+    return lane == NO_ID ? NO_ID : trace->lanes.at[lane].place;
+}
+
+int episodes_compare(const struct trace *trace, const struct episode *first, const struct episode *second) {
+    int order = compare64(first->span.start_ns, second->span.start_ns);
+    if (!order) order = compare64(place_of(trace, first->lane), place_of(trace, second->lane));
+    return order ? order : compare64(place_of(trace, first->other), place_of(trace, second->other));
+}
+
+static bool is_worse(const struct trace *trace, const struct episode *episode, const struct episode *other) {
+    return episode->lost_ns != other->lost_ns ? episode->lost_ns > other->lost_ns
+                                              : episodes_compare(trace, episode, other) < 0;
+}
+
+static void rank_episode(const struct trace *trace, struct loss *loss, const struct episode *episode) {
+    if (episode->lost_ns <= 0 || !is_worse(trace, episode, &loss->second)) return;
+    loss->second = *episode;
+    if (is_worse(trace, episode, &loss->worst)) loss->second = loss->worst, loss->worst = *episode;
+}
+
+/* NULL when out of memory. */
+static struct loss *add_sums(struct losses *losses, struct symptom symptom, int64_t count,
+                             const struct episode *sums) {
     struct loss *loss =
         losses->list.count && !memcmp(&losses->list.at[losses->recent].symptom, &symptom, sizeof symptom)
             ? &losses->list.at[losses->recent]
             : dict_value(&losses->symptoms, &losses->list, &symptom, sizeof symptom);
     losses->failed |= !loss;
-    if (!loss) return;
+    if (!loss) return NULL;
     losses->recent = (size_t)(loss - losses->list.at);
     loss->symptom = symptom;
-    loss->count++;
-    loss->lost_ns = sum64(loss->lost_ns, episode.lost_ns);
-    loss->work_ns = sum64(loss->work_ns, episode.work_ns);
-    loss->intervals += episode.intervals;
-    if (episode.lost_ns > loss->second.lost_ns) loss->second = episode;
-    if (episode.lost_ns > loss->worst.lost_ns) loss->second = loss->worst, loss->worst = episode;
+    loss->count += count;
+    loss->lost_ns = sum64(loss->lost_ns, sums->lost_ns);
+    loss->work_ns = sum64(loss->work_ns, sums->work_ns);
+    loss->intervals += sums->intervals;
+    return loss;
+}
+
+void losses_add(struct losses *losses, struct symptom symptom, struct episode episode) {
+    struct loss *loss = episode.lost_ns > 0 ? add_sums(losses, symptom, 1, &episode) : NULL;
+    if (loss) rank_episode(losses->trace, loss, &episode);
+}
+
+bool losses_put(const struct losses *losses, struct summary *summary) {
+    return summary_put(summary, losses->list.at, losses->list.count) &&
+           summary_put(summary, losses->cut_gaps.at, losses->cut_gaps.count);
+}
+
+static void continue_gap(struct losses *losses, struct cut_gap gap) {
+    struct cut_gap *last = &losses->cut_gaps.at[gap.episode.team];
+    if (last->episode.lost_ns && last->episode.span.end_ns == gap.episode.span.start_ns) {
+        gap.symptom.kind = last->symptom.kind;
+        gap.episode.span.start_ns = last->episode.span.start_ns;
+        gap.episode.lost_ns = sum64(gap.episode.lost_ns, last->episode.lost_ns);
+    } else {
+        losses_add(losses, last->symptom, last->episode);
+    }
+    *last = gap;
+}
+
+bool losses_close_gaps(struct losses *losses) {
+    vec_each (gap, &losses->cut_gaps)
+        losses_add(losses, gap->symptom, gap->episode);
+    vec_free(&losses->cut_gaps);
+    return !losses->failed;
+}
+
+bool losses_merge(struct losses *losses, struct summary *summary) {
+    summary_each (struct loss, more, summary) {
+        struct loss *loss =
+            add_sums(losses, more->symptom, more->count,
+                     &(struct episode){
+                         .lost_ns = more->lost_ns, .intervals = more->intervals, .work_ns = more->work_ns});
+        if (!loss) return false;
+        rank_episode(losses->trace, loss, &more->worst);
+        rank_episode(losses->trace, loss, &more->second);
+    }
+    summary_each (struct cut_gap, gap, summary) {
+        if (!vec_extend(&losses->cut_gaps, (size_t)gap->episode.team + 1)) return false;
+        continue_gap(losses, *gap);
+    }
+    return !losses->failed;
+}
+
+void losses_free(struct losses *losses) {
+    dict_free(&losses->symptoms);
+    vec_free(&losses->list);
+    vec_free(&losses->cut_gaps);
 }
 
 static uint32_t owner_of(const struct trace *trace, uint32_t lane) {
@@ -43,7 +116,10 @@ static void add_collective(struct losses *losses, const struct graph_node *barri
                                             : NULL;
         if (!last || kind_meaning(graph->trace, node->kind).class != CLASS_COMMUNICATION) continue;
         struct episode next = episode_of(node, last), before = sum;
-        if (!before.waiters || next.span.start_ns < before.span.start_ns) sum = next, kind = node->kind;
+        if (!before.waiters || next.span.start_ns < before.span.start_ns ||
+            (next.span.start_ns == before.span.start_ns &&
+             place_of(graph->trace, next.other) < place_of(graph->trace, before.other)))
+            sum = next, kind = node->kind;
         sum.lost_ns = sum64(before.lost_ns, next.lost_ns);
         sum.waiters = before.waiters + 1;
     }

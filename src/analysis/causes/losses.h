@@ -3,6 +3,7 @@
 #define LANEVIEW_ANALYSIS_CAUSES_LOSSES_H
 
 #include "analysis/causes/findings.h"
+#include "analysis/causes/summary.h"
 
 struct episode {
     struct span span;
@@ -14,6 +15,9 @@ struct episode {
     bool mixed;                 /* other kinds took more than a small share of it */
     int64_t intervals, work_ns; /* of a granular stretch */
 };
+
+/* The earlier first; or else that of the upper lanes. */
+int episodes_compare(const struct trace *trace, const struct episode *first, const struct episode *second);
 
 /* Episodes with equal symptoms are repeats of each other. */
 struct symptom {
@@ -31,16 +35,31 @@ struct loss {
     struct episode worst, second;
 };
 
+/* A team's gap at an end of a time slice, which may go on in the next. */
+struct cut_gap {
+    struct symptom symptom;
+    struct episode episode;
+};
+
 struct losses {
-    const struct graph *graph;
+    const struct trace *trace;
+    const struct graph *graph; /* NULL where those of several are merged */
     const atomic_bool *cancel;
     struct dict symptoms;
     VEC(struct loss) list;
-    size_t recent; /* the loss that was last added to */
+    VEC(struct cut_gap) cut_gaps; /* of a slice; or, where several are merged, the last of each team */
+    size_t recent;                /* the loss that was last added to */
     bool failed;
 };
 
 void losses_add(struct losses *losses, struct symptom symptom, struct episode episode);
+
+/* The first puts those of a time slice into the summary, and the second adds them. After the last slice, the
+ * third adds the gaps that it was waiting to continue. All are false when out of memory. */
+bool losses_put(const struct losses *losses, struct summary *summary);
+bool losses_merge(struct losses *losses, struct summary *summary);
+bool losses_close_gaps(struct losses *losses);
+void losses_free(struct losses *losses);
 
 /* Charges what each node loses by itself: overhead, tiny gaps, and waiting for a partner in a communication
  * call. */

@@ -106,22 +106,21 @@ bool path_visit(const struct path *path, const struct stretch *stretch,
 }
 
 static void add_node(const struct graph *graph, const struct graph_node *node, struct span span,
-                     struct path_share *shares) {
+                     int64_t *times_ns) {
     int64_t left_ns = span_ns(span),
             hidden_ns =
                 node->waits ? unrecorded_ns(graph->trace, graph->trace->lanes.at[node->lane].group, span) : 0;
     uint32_t owner = node->kind == NO_ID || !node->context ? node->kind : graph_owner(graph, node->context);
-    shares[DOING_UNRECORDED].path_ns += hidden_ns;
+    times_ns[DOING_UNRECORDED] += hidden_ns;
     each_portion(portion, graph, node) {
-        shares[portion->context ? DOINGS + graph_owner(graph, portion->context) : DOING_NOTHING].path_ns +=
+        times_ns[portion->context ? DOINGS + graph_owner(graph, portion->context) : DOING_NOTHING] +=
             portion->ns + portion->idle_ns;
-        shares[DOING_NOTHING].path_ns += portion->gap_ns;
+        times_ns[DOING_NOTHING] += portion->gap_ns;
         left_ns -= portion->ns + portion->gap_ns + portion->idle_ns;
     }
-    shares[!node->waits     ? DOING_RUNNABLE
-           : owner == NO_ID ? DOING_NOTHING
-                            : DOINGS + owner]
-        .path_ns += left_ns - hidden_ns;
+    times_ns[!node->waits     ? DOING_RUNNABLE
+             : owner == NO_ID ? DOING_NOTHING
+                              : DOINGS + owner] += left_ns - hidden_ns;
 }
 
 static int compare_shares(const void *a, const void *b) {
@@ -130,27 +129,31 @@ static int compare_shares(const void *a, const void *b) {
                                              : strcmp(first->name, second->name);
 }
 
-bool path_shares(const struct path *path, path_share_vec *shares) {
+int64_t *path_times(const struct path *path) {
+    int64_t *times_ns = allocate(DOINGS + path->graph->trace->kinds.count, sizeof *times_ns);
+    if (!times_ns) return NULL;
+    vec_each (stretch, &path->stretches) {
+        if (stretch->flight) times_ns[DOING_FLIGHT] += span_ns(stretch->span);
+        each_path_node(node, stretch)
+            add_node(path->graph, node, span_clip(node_span(node), stretch->span), times_ns);
+    }
+    return times_ns;
+}
+
+bool path_shares(const struct trace *trace, const int64_t *times_ns, path_share_vec *shares) {
     static const char *const NAMES[DOINGS] = {[DOING_FLIGHT] = "(messages in flight)",
                                               [DOING_NOTHING] = "(idle)",
                                               [DOING_UNRECORDED] = "(unrecorded)",
                                               [DOING_RUNNABLE] = "(waiting for a core)"};
-    const struct trace *trace = path->graph->trace;
-    if (!vec_extend(shares, DOINGS + trace->kinds.count)) return false;
-    vec_each (stretch, &path->stretches) {
-        if (stretch->flight) shares->at[DOING_FLIGHT].path_ns += span_ns(stretch->span);
-        each_path_node(node, stretch)
-            add_node(path->graph, node, span_clip(node_span(node), stretch->span), shares->at);
+    for (size_t i = 0; i < DOINGS + trace->kinds.count; i++) {
+        uint32_t kind = (uint32_t)(i - DOINGS);
+        if (times_ns[i] &&
+            !vec_push(shares, i < DOINGS ? (struct path_share){NAMES[i], NAMES[i], times_ns[i], (enum doing)i}
+                                         : (struct path_share){trace->kinds.at[kind].name,
+                                                               kind_label(trace, kind), times_ns[i], DOING_WORK,
+                                                               kind_meaning(trace, kind).part == PART_STEP}))
+            return false;
     }
-    size_t kept = 0;
-    for (size_t i = 0; i < shares->count; i++)
-        if (shares->at[i].path_ns)
-            shares->at[kept++] = (struct path_share){
-                i < DOINGS ? NAMES[i] : trace->kinds.at[i - DOINGS].name,
-                i < DOINGS ? NAMES[i] : kind_label(trace, (uint32_t)(i - DOINGS)), shares->at[i].path_ns,
-                i < DOINGS ? (enum doing)i : DOING_WORK,
-                i >= DOINGS && kind_meaning(trace, (uint32_t)(i - DOINGS)).part == PART_STEP};
-    shares->count = kept;
     vec_sort(shares, compare_shares);
     return true;
 }

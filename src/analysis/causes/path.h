@@ -69,8 +69,10 @@ struct path_share {
 };
 typedef VEC(struct path_share) path_share_vec;
 
-/* Largest first; they add up to the path. What belongs to no kind is named in brackets. False when out of
- * memory. */
-bool path_shares(const struct path *path, path_share_vec *shares);
+/* The time of each doing that belongs to no kind, and after DOINGS that of each kind; they add up to the path.
+ * For the caller to free; NULL when out of memory. */
+int64_t *path_times(const struct path *path);
+/* Those times, the largest first. What belongs to no kind is named in brackets. False when out of memory. */
+bool path_shares(const struct trace *trace, const int64_t *times_ns, path_share_vec *shares);
 
 #endif

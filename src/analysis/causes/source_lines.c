@@ -42,7 +42,7 @@ static void count_wait(struct counting *counting, const struct graph_node *node)
         count_line(counting, item_column(graph->trace, &call, COLUMN_LINE), span_ns(node_span(node)));
 }
 
-bool source_lines_find(struct source_lines *lines, const struct graph *graph, const struct functions *functions,
+bool source_lines_find(struct source_lines *lines, const struct graph *graph, const struct naming *naming,
                        enum fix_type type, uint32_t kind) {
     struct counting counting = {graph, kind, lines};
     *lines = (struct source_lines){.basis = type == FIX_UNLOCK                   ? LINES_UNDER_LOCK
@@ -55,7 +55,7 @@ bool source_lines_find(struct source_lines *lines, const struct graph *graph, co
         }
         each_node(node, graph, lane) {
             bool held =
-                type == FIX_UNLOCK && node->held_lock != NO_ID && functions->holders[node->held_lock] == kind;
+                type == FIX_UNLOCK && node->held_lock != NO_ID && naming->holders[node->held_lock] == kind;
             if (held && !node->waits)
                 count_samples(&counting, lane, node_span(node));
             else if (held ||
@@ -65,6 +65,24 @@ bool source_lines_find(struct source_lines *lines, const struct graph *graph, co
     }
     dict_free(&counting.ids);
     return !counting.failed && sort_pairs(lines->times.at, lines->times.count);
+}
+
+bool source_lines_put(const struct source_lines *lines, struct summary *summary) {
+    return summary_put(summary, &lines->basis, 1) && summary_put(summary, lines->times.at, lines->times.count);
+}
+
+bool source_lines_merge(struct source_lines *lines, struct summary *summary) {
+    memcpy(&lines->basis, summary_take(summary), sizeof lines->basis);
+    size_t known = lines->times.count;
+    bool ok = true;
+    summary_each (struct line_time, more, summary) {
+        size_t at = FIRST_WHERE(i, 0, known, lines->times.at[i].line >= more->line);
+        if (at < known && lines->times.at[at].line == more->line)
+            lines->times.at[at].ns = sum64(lines->times.at[at].ns, more->ns);
+        else
+            ok = ok && vec_push(&lines->times, *more);
+    }
+    return ok && sort_pairs(lines->times.at, lines->times.count);
 }
 
 uint32_t source_lines_heaviest(const struct source_lines *lines, const struct kind *function) {

@@ -15,8 +15,11 @@ struct source_lines {
 
 /* Those of the time that the fix is about: a sleep's or a file's are the calls that wait, a lock's are what
  * happens under it, and any other's are all samples. False when out of memory; free them either way. */
-bool source_lines_find(struct source_lines *lines, const struct graph *graph, const struct functions *functions,
+bool source_lines_find(struct source_lines *lines, const struct graph *graph, const struct naming *naming,
                        enum fix_type type, uint32_t kind);
+/* These two add those of a time slice to those of the range. */
+bool source_lines_put(const struct source_lines *lines, struct summary *summary);
+bool source_lines_merge(struct source_lines *lines, struct summary *summary);
 /* The one with the most time; or else the function's first; or 0. */
 uint32_t source_lines_heaviest(const struct source_lines *lines, const struct kind *function);
 

@@ -1,5 +1,5 @@
 /* verdicts.c - puts a cause into words: what is wrong, what to do about it, and what that gains. */
-#include "analysis/causes/candidates.h"
+#include "analysis/causes/examination.h"
 #include "analysis/causes/wording.h"
 #include "analysis/graph/activity.h"
 #include "base/text.h"
@@ -10,7 +10,9 @@ struct verdict {
     const struct candidate *candidate;
     const struct diagnosis *diagnosis;
     const struct trace *trace;
-    const char *place; /* the culprit */
+    const struct time_slice *slice;   /* that has the longest case, */
+    const struct graph_node *longest; /* and its node; NULL for a flight */
+    const char *place;                /* the culprit */
     char subject[320];
     struct label time; /* on the path, with its share */
 };
@@ -42,7 +44,7 @@ static void tell_callee(const struct verdict *verdict) {
 
 static void tell_work(const struct verdict *verdict) {
     const struct candidate *candidate = verdict->candidate;
-    const struct graph *graph = verdict->diagnosis->graph;
+    const struct graph *graph = &verdict->slice->graph;
     struct distribution spread = candidate->distribution;
     const struct graph_lane *lane = &graph->lanes.at[verdict->cause->lanes.at[0]];
     const char *unit =
@@ -53,7 +55,8 @@ static void tell_work(const struct verdict *verdict) {
     int64_t threads = lane->set == NO_ID ? spread.runners
                       : graph->cores     ? verdict->diagnosis->functions.threads
                                          : graph->sets.at[lane->set].threads;
-    int64_t born_ns = verdict->trace->lanes.at[candidate->longest_lane].life.start_ns - graph->steady.start_ns;
+    int64_t born_ns =
+        verdict->trace->lanes.at[candidate->longest_lane].life.start_ns - verdict->diagnosis->steady.start_ns;
     bool late = graph->cores && born_ns > part_of_ns(verdict->diagnosis->steady_ns, SMALL_SHARE) &&
                 2 * candidate->longest_ns > candidate->path_ns;
     if (candidate->fix.kind == NO_ID)
@@ -98,9 +101,9 @@ static uint32_t main_kind(const struct graph *graph, const struct graph_node *no
 }
 
 static void tell_neighbour(const struct verdict *verdict, const char *word, int64_t time_ns) {
-    const struct stretch *stretch = path_stretch_at(&verdict->diagnosis->path, time_ns);
+    const struct stretch *stretch = path_stretch_at(&verdict->slice->path, time_ns);
     uint32_t kind =
-        main_kind(verdict->diagnosis->graph, graph_node_at(verdict->diagnosis->graph, stretch->lane, time_ns));
+        main_kind(&verdict->slice->graph, graph_node_at(&verdict->slice->graph, stretch->lane, time_ns));
     if (kind != NO_ID) TELL(", %s %.150s", word, kind_label(verdict->trace, kind));
 }
 
@@ -127,7 +130,7 @@ static void tell_gaps(const struct verdict *verdict) {
     } else {
         TELL("Nothing that was recorded runs for %s. The longest stretch is %s on %.120s", verdict->time.text,
              format_rounded(span_ns(candidate->longest_span)).text,
-             place_of(verdict->diagnosis->graph, candidate->longest_lane));
+             place_of(&verdict->slice->graph, candidate->longest_lane));
         tell_neighbour(verdict, "after", candidate->longest_span.start_ns - 1);
         tell_neighbour(verdict, "before", candidate->longest_span.end_ns);
         if (candidate->fix.kind == GAP_OF_STREAM)
@@ -201,11 +204,11 @@ static void tell_host(const struct verdict *verdict) {
 }
 
 /* The name of a lock that the function holds, where that was recorded; or NULL. */
-static const char *lock_of(const struct diagnosis *diagnosis, uint32_t holder) {
-    const struct graph *graph = diagnosis->graph;
+static const char *lock_of(const struct time_slice *slice, uint32_t holder) {
+    const struct graph *graph = &slice->graph;
     const struct graph_node *longest = NULL;
     vec_each (node, &graph->nodes)
-        if (node->semaphore != NO_ID && diagnosis->functions.holders[node->semaphore] == holder &&
+        if (node->semaphore != NO_ID && slice->naming.holders[node->semaphore] == holder &&
             (!longest || span_ns(node_span(node)) > span_ns(node_span(longest))))
             longest = node;
     struct item call;
@@ -215,7 +218,7 @@ static const char *lock_of(const struct diagnosis *diagnosis, uint32_t holder) {
 }
 
 static void tell_lock(const struct verdict *verdict) {
-    const char *lock = lock_of(verdict->diagnosis, verdict->candidate->fix.kind);
+    const char *lock = lock_of(verdict->slice, verdict->candidate->fix.kind);
     TELL("%s holds a lock", verdict->subject);
     if (lock) TELL(" (%.80s)", lock);
     TELL(" that other threads wait for, for %s. Give each thread a lock of its own, or hold it for less time",
@@ -225,9 +228,9 @@ static void tell_lock(const struct verdict *verdict) {
 
 static void tell_fault(const struct verdict *verdict) {
     const struct candidate *candidate = verdict->candidate;
-    const struct graph *graph = verdict->diagnosis->graph;
-    const char *call = candidate->longest && candidate->longest->context
-                           ? kind_label(verdict->trace, graph->contexts.at[candidate->longest->context].kind)
+    const struct graph *graph = &verdict->slice->graph;
+    const char *call = verdict->longest && verdict->longest->context
+                           ? kind_label(verdict->trace, graph->contexts.at[verdict->longest->context].kind)
                            : "a call";
     const char *locked = candidate->under_lock_ns > part_of_ns(candidate->path_ns, MOST_SHARE)
                              ? ", under a lock that others wait for"
@@ -236,7 +239,7 @@ static void tell_fault(const struct verdict *verdict) {
     case FIX_UNLOCK: tell_lock(verdict); break;
     case FIX_WAKE:
         TELL("%s sleeps in %.80s for %s%s", verdict->subject, call, verdict->time.text, locked);
-        TELL(candidate->longest && candidate->longest->polls
+        TELL(verdict->longest && verdict->longest->polls
                  ? " although what it looks for is ready. Wait on a condition or a semaphore instead"
                  : ", and no thread is seen to end that. Shorten these pauses, or wait for the event itself");
         REMEDY("it wakes at the event");
@@ -272,23 +275,8 @@ static void tell_fault(const struct verdict *verdict) {
     }
 }
 
-/* Why it gains less than it takes: the work beside the path during its spans. */
-static void tell_limit(const struct verdict *verdict) {
-    const struct graph *graph = verdict->diagnosis->graph;
-    const span_vec *spans = &verdict->candidate->spans;
-    double beside_ns = 0;
-    for (uint32_t lane = 0; lane < graph->lanes.count; lane++)
-        each_node(node, graph, lane) {
-            int64_t middle_ns = node->start_ns + span_ns(node_span(node)) / 2;
-            size_t next = node->waits ? 0 : FIRST_WHERE(i, 0, spans->count, spans->at[i].start_ns > middle_ns);
-            if (!next || spans->at[next - 1].end_ns <= middle_ns ||
-                path_stretch_at(&verdict->diagnosis->path, middle_ns)->lane == lane)
-                continue;
-            each_portion(portion, graph,
-                         node) if (portion->context &&
-                                   kind_meaning(graph->trace, graph_owner(graph, portion->context)).class ==
-                                       CLASS_WORK) beside_ns += (double)portion->ns;
-        }
+/* Why it gains less than it takes. */
+static void tell_limit(const struct verdict *verdict, double beside_ns) {
     if (beside_ns > 0 && beside_ns < 0x1p61)
         TELL(" That is less than it takes, since others do %s of work meanwhile, which then holds up the run.",
              format_rounded((int64_t)beside_ns).text);
@@ -296,10 +284,17 @@ static void tell_limit(const struct verdict *verdict) {
         TELL(" That is less than it takes, since something else then holds up the run.");
 }
 
-void cause_tell(struct cause *cause, const struct candidate *candidate, const struct diagnosis *diagnosis) {
-    const struct graph *graph = diagnosis->graph;
-    struct verdict *verdict =
-        &(struct verdict){cause, candidate, diagnosis, graph->trace, place_of(graph, cause->lanes.at[0])};
+void cause_tell(struct cause *cause, const struct candidate *candidate, const struct diagnosis *diagnosis,
+                const struct time_slice *slice, double beside_ns) {
+    const struct graph *graph = &slice->graph;
+    const struct cases *cases = path_candidates_find(&slice->candidates, candidate->fix);
+    struct verdict *verdict = &(struct verdict){cause,
+                                                candidate,
+                                                diagnosis,
+                                                graph->trace,
+                                                slice,
+                                                cases ? cases->longest : NULL,
+                                                place_of(graph, cause->lanes.at[0])};
     if (cause->subject.name) subject_tell(cause->subject, verdict->subject, sizeof verdict->subject);
     verdict->time = label_printf("%s (%s)", format_rounded(candidate->path_ns).text,
                                  format_share(diagnosis_share(diagnosis, candidate->path_ns)).text);
@@ -320,8 +315,6 @@ void cause_tell(struct cause *cause, const struct candidate *candidate, const st
     tell_fault(verdict);
     TELL(": up to %s (%s) sooner.", format_rounded(cause->gain.ns).text,
          format_share(diagnosis_share(diagnosis, cause->gain.ns)).text);
-    if (candidate->fix.type >= FIX_HOST && candidate->fix.type != FIX_YIELD &&
-        cause->gain.ns < part_of_ns(candidate->path_ns, MOST_SHARE))
-        tell_limit(verdict);
+    if (cause_is_limited(cause)) tell_limit(verdict, beside_ns);
     gain_tell_range(cause->gain, graph->trace, cause->text, sizeof cause->text);
 }

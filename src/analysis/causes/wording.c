@@ -48,33 +48,16 @@ void gain_tell_range(struct gain gain, const struct trace *trace, char *text, si
                                                             : " `laneview record` shows that.");
 }
 
-/* The rank that is last in collectives for most of the time that is waited in them; or NO_ID. */
-static uint32_t slow_group(const struct graph *graph, int64_t *waited_ns) {
-    int64_t *sums_ns = allocate(graph->trace->groups.count, sizeof *sums_ns), total_ns = 0;
-    uint32_t slowest = NO_ID;
-    vec_each (node, &graph->nodes) {
-        const struct dependency *last = sums_ns && node->kind != NO_ID ? graph_releaser(graph, node) : NULL;
-        if (!last || last->type != DEPENDS_ON_COLLECTIVE) continue;
-        uint32_t group = graph->trace->lanes.at[last->lane].group;
-        sums_ns[group] = sum64(sums_ns[group], node->release_ns - node->start_ns);
-        total_ns = sum64(total_ns, node->release_ns - node->start_ns);
-        if (slowest == NO_ID || sums_ns[group] > sums_ns[slowest]) slowest = group;
-    }
-    *waited_ns = slowest == NO_ID ? 0 : sums_ns[slowest];
-    free(sums_ns);
-    return *waited_ns > part_of_ns(total_ns, MOST_SHARE) ? slowest : NO_ID;
-}
-
 static void tell_devices(const struct diagnosis *diagnosis, char *text, size_t size) {
-    const struct graph *graph = diagnosis->graph;
-    int64_t waited_ns, others = max64(diagnosis->devices - 1, 1), transfers_ns = 0;
-    uint32_t slow = slow_group(graph, &waited_ns);
+    int64_t waited_ns = diagnosis->slow_ns, others = max64(diagnosis->devices - 1, 1), transfers_ns = 0;
+    uint32_t slow = diagnosis->slow_group;
     TELL(" on %s device%s, which compute%s for %s of that time.", format_count(diagnosis->devices).text,
          plural(diagnosis->devices), diagnosis->devices == 1 ? "s" : "",
          format_share(diagnosis->computing).text);
     if (slow != NO_ID && waited_ns / others > part_of_ns(diagnosis->steady_ns, SMALL_SHARE))
-        TELL(" The slow one is %.120s: in collectives, %s waits %s for it.", graph->trace->groups.at[slow].name,
-             others > 1 ? "each of the others" : "the other", format_rounded(waited_ns / others).text);
+        TELL(" The slow one is %.120s: in collectives, %s waits %s for it.",
+             diagnosis->trace->groups.at[slow].name, others > 1 ? "each of the others" : "the other",
+             format_rounded(waited_ns / others).text);
     vec_each (cause, &diagnosis->causes)
         if (cause->type == CAUSE_TRANSFER || cause->type == CAUSE_IMBALANCE) transfers_ns += cause->gain.ns;
     if (diagnosis->exposed_ns < part_of_ns(diagnosis->steady_ns, NOTABLE_SHARE) || !diagnosis->exposed_ns)
@@ -87,21 +70,22 @@ static void tell_devices(const struct diagnosis *diagnosis, char *text, size_t s
 }
 
 void diagnosis_tell_use(const struct diagnosis *diagnosis, char *text, size_t size) {
-    const struct graph *graph = diagnosis->graph;
-    int64_t threads = trace_capacity(graph->trace), aside_ns = span_ns(graph->range) - diagnosis->steady_ns;
-    TELL("%s", format_rounded(span_ns(graph->range)).text);
+    int64_t threads = trace_capacity(diagnosis->trace),
+            aside_ns = span_ns(diagnosis->range) - diagnosis->steady_ns;
+    TELL("%s", format_rounded(span_ns(diagnosis->range)).text);
     if (diagnosis->devices)
         tell_devices(diagnosis, text, size);
-    else if (graph->cores)
-        TELL(" on %s core%s, with work for %.2f on average.", format_count(graph->cores).text,
-             plural(graph->cores), diagnosis_share(diagnosis, diagnosis->work_ns));
+    else if (diagnosis->census.cores)
+        TELL(" on %s core%s, with work for %.2f on average.", format_count(diagnosis->census.cores).text,
+             plural(diagnosis->census.cores), diagnosis_share(diagnosis, diagnosis->work_ns));
     else
         TELL(" on %s thread%s; %s of the thread time is not useful.", format_count(threads).text,
              plural(threads),
              format_share((double)diagnosis->findings.lost_ns / (double)diagnosis->findings.capacity_ns).text);
-    if (aside_ns >= part_of_ns(span_ns(graph->range), NOTABLE_SHARE) && diagnosis_has_fix(diagnosis))
+    if (aside_ns >= part_of_ns(span_ns(diagnosis->range), NOTABLE_SHARE) && diagnosis_has_fix(diagnosis))
         TELL(" Shares below are of the %s that %s.", format_rounded(diagnosis->steady_ns).text,
-             span_equal(graph->steady, graph->range) ? "were recorded" : "lie between start-up and shutdown");
+             span_equal(diagnosis->steady, diagnosis->range) ? "were recorded"
+                                                             : "lie between start-up and shutdown");
     int64_t crowded_ns = 0;
     vec_each (share, &diagnosis->shares)
         if (share->doing == DOING_RUNNABLE) crowded_ns = min64(share->path_ns, diagnosis->disturbed_ns);
@@ -112,7 +96,6 @@ void diagnosis_tell_use(const struct diagnosis *diagnosis, char *text, size_t si
 }
 
 void diagnosis_tell_doubt(const struct diagnosis *diagnosis, char *text, size_t size) {
-    const struct graph *graph = diagnosis->graph;
     int64_t threads = diagnosis->functions.threads,
             steady_ns = max64(diagnosis->steady_ns - diagnosis->disturbed_ns, 1);
     double unexplained = diagnosis_share(diagnosis, diagnosis->unexplained_ns),
@@ -133,22 +116,23 @@ void diagnosis_tell_doubt(const struct diagnosis *diagnosis, char *text, size_t 
         TELL("%sNo fix can be named for most of the time in which its threads do no work.%s%s", blank,
              diagnosis->findings.list.count ? " The largest loss: " : "",
              diagnosis->findings.list.count ? diagnosis->findings.list.at[0].text : "");
-    else if (!fixable &&
-             (threads < graph->cores || (threads == 1 && !graph->cores && trace_capacity(graph->trace) > 1)))
+    else if (!fixable && (threads < diagnosis->census.cores ||
+                          (threads == 1 && !diagnosis->census.cores && trace_capacity(diagnosis->trace) > 1)))
         TELL("%sIt has work for only %s thread%s at a time, so more cores help only if it is split among more.",
              blank, format_count(threads).text, plural(threads));
     else if (!fixable)
         TELL("%s%s, nothing stands out: its %s are busy, so only less work makes it shorter.", blank,
              diagnosis->causes.count ? "Apart from start-up" : "In this run",
-             graph->cores ? "cores" : "threads");
-    if (fixable && !graph->cores && diagnosis->causes.at[0].type <= CAUSE_LOCK && !diagnosis->devices)
+             diagnosis->census.cores ? "cores" : "threads");
+    if (fixable && !diagnosis->census.cores && diagnosis->causes.at[0].type <= CAUSE_LOCK &&
+        !diagnosis->devices)
         TELL("%sGains assume that each thread has a core of its own, which this trace does not say.",
              *text ? " " : "");
 }
 
 void diagnosis_tell_path(const struct diagnosis *diagnosis, char *text, size_t size) {
     enum { NAMED = 4 };
-    int64_t length_ns = span_ns(diagnosis->graph->range);
+    int64_t length_ns = span_ns(diagnosis->range);
     const struct path_share *shares = diagnosis->shares.at;
     for (size_t i = 0;
          i < min_size(diagnosis->shares.count, NAMED) && (!i || shares[i].path_ns >= length_ns / 100); i++)

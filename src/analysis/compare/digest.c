@@ -129,7 +129,7 @@ static bool add_causes(struct digest *digest, const struct diagnosis *diagnosis)
             (cause->type != CAUSE_START_UP && !vec_push(&digest->causes, kept)))
             return false;
     }
-    graph_warning(diagnosis->graph, diagnosis->circular, digest->warning, sizeof digest->warning);
+    graph_warning(diagnosis->trace, &diagnosis->census, digest->warning, sizeof digest->warning);
     return true;
 }
 
@@ -153,7 +153,7 @@ bool digest_of_trace(struct digest *digest, const struct trace *trace, struct sp
     struct totals totals;
     struct diagnosis diagnosis = {NULL};
     bool ok = totals_compute(&totals, trace, range, cancel) &&
-              diagnosis_compute(&diagnosis, trace, &totals, cancel) &&
+              diagnosis_compute(&diagnosis, trace, &totals, (struct slice_options){cancel}) &&
               add_kinds(digest, trace, &totals, &diagnosis.shares) && add_launchers(digest, trace, &totals) &&
               add_lanes(digest, trace, &totals) && add_causes(digest, &diagnosis) &&
               (digest->name = dict_keep(&digest->texts, trace->about.title));

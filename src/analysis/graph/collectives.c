@@ -53,14 +53,15 @@ static size_t link_meeting(struct linker *linker, struct meeting *meeting) {
 
 static void add_recorded(struct linker *linker, struct meeting *meeting) {
     timed_index_vec order = {0};
-    each_edge (part, id, linker->trace, COLLECTIVE_EDGES)
+    each_edge_in_scope (part, id, linker, COLLECTIVE_EDGES)
         linker_note(linker, &order, part.operation, id);
     linker_sort(linker, &order);
     for (size_t i = 0; i < order.count; i++) {
         struct edge part = edge_at(linker->trace, COLLECTIVE_EDGES, order.at[i].index);
-        struct span span = edge_span(part);
+        struct span span = edge_span(part), inside = span_clip(span, linker->graph->range);
+        if (part.blocking && span_ns(inside) > 0 && graph_is_slice(linker->graph)) span = inside;
         uint32_t wait = linker_call_at(linker, part.to.lane,
-                                       part.blocking ? span.start_ns + span_ns(span) / 2 : span.end_ns, true),
+                                       part.blocking ? span.end_ns - span_ns(span) / 2 : span.end_ns, true),
                  post = part.blocking ? NO_ID : linker_call_at(linker, part.from.lane, span.start_ns, false);
         if (post != NO_ID)
             linker->waits.at[post].explained |= linker->waits.at[post].part == PART_COLLECTIVE_POST;

@@ -124,7 +124,7 @@ void linker_add_devices(struct linker *linker) {
     const struct trace *trace = linker->trace;
     struct sites sites = {.list = {0}};
     struct site *site;
-    each_edge (work, id, trace, WORK_EDGES)
+    each_edge_in_scope (work, id, linker, WORK_EDGES)
         if (!linker->failed) add_recorded(linker, &sites, work);
     vec_each (kind, &trace->kinds)
         sites.synchronises |= kind->meaning.part == PART_DEVICE_WAIT;

@@ -26,7 +26,7 @@ static void add_records(struct linker *linker, struct process *processes) {
     struct dict ids = {0};
     id_vec sources = {0}; /* 1 + the latest record that lets each thread or task begin, and that ends it */
     for (int pass = 0; pass < 2; pass++)
-        each_edge (edge, i, linker->trace, THREAD_EDGES) {
+        each_edge_in_scope (edge, i, linker, THREAD_EDGES) {
             bool follows = edge.type == EDGE_BEGIN || edge.type == EDGE_WAITED;
             if (edge.type == EDGE_TAKE || pass != follows) continue;
             if (edge.from.lane != edge.to.lane && edge.type != EDGE_WAKE)

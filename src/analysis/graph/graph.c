@@ -5,12 +5,11 @@ void graph_free(struct graph *graph) {
         vec_free(&lane->portions);
         vec_free(&lane->calls);
     }
-    void *arrays[] = {graph->lanes.at,    graph->nodes.at,      graph->dependencies.at,
-                      graph->contexts.at, graph->semaphores.at, graph->takes.at,
-                      graph->queues.at,   graph->items.at,      graph->sets.at};
+    void *arrays[] = {graph->lanes.at, graph->nodes.at,  graph->dependencies.at, graph->semaphores.at,
+                      graph->takes.at, graph->queues.at, graph->items.at,        graph->sets.at};
     for (size_t i = 0; i < COUNT_OF(arrays); i++)
         free(arrays[i]);
-    dict_free(&graph->context_ids);
+    contexts_free(&graph->contexts);
     *graph = (struct graph){.trace = NULL};
 }
 
@@ -30,4 +29,17 @@ bool wait_item(const struct graph *graph, const struct graph_node *node, struct 
     return node->waits && node->kind != NO_ID &&
            item_at(graph->trace, node->lane, span.start_ns + (span_ns(span) > 1), call) &&
            call->kind == node->kind;
+}
+
+uint32_t function_around(const struct graph *graph, uint32_t context) {
+    uint32_t around = context_around(graph->trace, &graph->contexts, context);
+    return graph_owner(graph, around ? around : context);
+}
+
+uint32_t context_find(const struct graph *graph, uint32_t context, enum part part, bool outermost) {
+    uint32_t found = NO_ID;
+    for (; context && (outermost || found == NO_ID); context = graph->contexts.at[context].caller)
+        if (kind_meaning(graph->trace, graph->contexts.at[context].kind).part == part)
+            found = graph->contexts.at[context].kind;
+    return found;
 }

@@ -8,6 +8,8 @@
 #define LANEVIEW_ANALYSIS_GRAPH_GRAPH_H
 
 #include "analysis/graph/constants.h"
+#include "analysis/graph/contexts.h"
+#include "analysis/graph/scope.h"
 #include "base/sort.h"
 #include "base/threads.h"
 #include "model/intervals/intervals.h"
@@ -91,12 +93,6 @@ struct portion {
     uint32_t context, count;
 };
 
-/* A stack. Context 0 is the empty one, and each comes after its caller. */
-struct call_context {
-    uint32_t caller, kind;
-    uint32_t owner; /* the kind that its time is put down to */
-};
-
 /* A lock has so many units; a reader takes one, and a writer all. A semaphore of signals starts with none. */
 enum { LOCK_UNITS = 1 << 24 };
 
@@ -139,14 +135,15 @@ struct graph_lane {
 struct graph {
     const struct trace *trace;
     struct span range;
+    struct span whole;    /* that the range is a time slice of; or the same */
+    unsigned workers;     /* that may work on it */
     struct span steady;   /* the range without start-up and shutdown */
     int64_t least_gap_ns; /* a shorter gap is no wait */
     int64_t last_ns;      /* the latest of the lanes' */
     VEC(struct graph_lane) lanes;
     VEC(struct graph_node) nodes;        /* by lane and time; then the barriers; then one that only ends them */
     VEC(struct dependency) dependencies; /* by the node that they lead from */
-    VEC(struct call_context) contexts;
-    struct dict context_ids;
+    struct contexts contexts;
     VEC(struct semaphore) semaphores;
     VEC(struct take) takes;
     VEC(struct work_queue) queues;
@@ -161,7 +158,13 @@ struct graph {
 
 /* Of a trace without a filter. False when out of memory or cancelled; free it either way. */
 bool graph_build(struct graph *graph, const struct trace *trace, struct span range, const atomic_bool *cancel);
+bool graph_build_in(struct graph *graph, const struct trace *trace, const struct scope *scope,
+                    const atomic_bool *cancel);
 void graph_free(struct graph *graph);
+
+static inline bool graph_is_slice(const struct graph *graph) {
+    return !span_equal(graph->range, graph->whole);
+}
 
 static inline struct span node_span(const struct graph_node *node) {
     return (struct span){node->start_ns, node[1].start_ns};
@@ -184,6 +187,11 @@ static inline struct span node_span(const struct graph_node *node) {
 static inline uint32_t graph_owner(const struct graph *graph, uint32_t context) {
     return graph->contexts.at[context].owner;
 }
+
+/* The innermost of the program's own functions in a context, or else its owner. */
+uint32_t function_around(const struct graph *graph, uint32_t context);
+/* The outermost or the innermost kind with that part; or NO_ID. */
+uint32_t context_find(const struct graph *graph, uint32_t context, enum part part, bool outermost);
 
 /* The lane's last node that begins by that time. The lane must take part. */
 const struct graph_node *graph_node_at(const struct graph *graph, uint32_t lane, int64_t time_ns);

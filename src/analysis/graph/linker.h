@@ -50,6 +50,7 @@ struct linked_lane {
 struct linker {
     struct graph *graph;
     const struct trace *trace;
+    const struct scope *scope;
     const atomic_bool *cancel;
     struct linked_lane *lanes;
     VEC(struct wait) waits; /* by lane and time, up to `scanned` */
@@ -62,6 +63,14 @@ struct linker {
 };
 
 #define LINKER_PUSH(linker, vec, ...) (vec_push(vec, __VA_ARGS__) ? (void)0 : (void)((linker)->failed = true))
+
+/* As each_edge, for those of the scope. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): they are declarators */
+#define each_edge_in_scope(edge_name, id, linker, partition)                                                   \
+    for (struct edge edge_name, *once_ = &edge_name; once_; once_ = NULL)                                      \
+        for (size_t id = 0, run_ = 0;                                                                          \
+             scope_next_edge((linker)->scope, (linker)->trace, partition, &run_, &id, &edge_name); id++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 static inline void linker_note(struct linker *linker, timed_index_vec *list, int64_t time_ns, size_t index) {
     LINKER_PUSH(linker, list, (struct timed_index){time_ns, index});

@@ -31,7 +31,7 @@ struct locking {
 
 static void list_events(struct locking *locking) {
     struct linker *linker = locking->linker;
-    each_edge (edge, i, linker->trace, THREAD_EDGES) {
+    each_edge_in_scope (edge, i, linker, THREAD_EDGES) {
         uint32_t lane = edge.from.lane;
         if ((edge.type != EDGE_ACQUIRE && edge.type != EDGE_RELEASE) ||
             !span_holds(linker->graph->range, edge.from.time_ns) || !linker_has(linker, lane))

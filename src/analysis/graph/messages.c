@@ -68,8 +68,9 @@ static void add_message(struct linker *linker, struct edge message) {
 }
 
 void linker_add_messages(struct linker *linker) {
-    if (!vec_reserve(&linker->dependencies, linker->dependencies.count + message_count(linker->trace)))
+    if (span_equal(linker->graph->range, trace_span(linker->trace)) &&
+        !vec_reserve(&linker->dependencies, linker->dependencies.count + message_count(linker->trace)))
         linker->failed = true;
-    each_edge (message, id, linker->trace, MESSAGE_EDGES)
+    each_edge_in_scope (message, id, linker, MESSAGE_EDGES)
         if (!linker->failed && !cancelled(linker->cancel)) add_message(linker, message);
 }

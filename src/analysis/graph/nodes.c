@@ -184,7 +184,7 @@ void linker_make_nodes(struct linker *linker) {
     struct cutting cutting = {linker, linker_allocate(linker, lanes, sizeof *cutting.cuts), true};
     if (!cutting.cuts) return;
     list_cuts(linker, cutting.cuts);
-    parallel_for(lanes, trace_workers(graph->trace), cut_lane, &cutting);
+    parallel_for(lanes, graph->workers, cut_lane, &cutting);
     vec_each (lane, &graph->lanes) {
         lane->first_node = (uint32_t)count;
         count += lane->node_count;
@@ -194,7 +194,7 @@ void linker_make_nodes(struct linker *linker) {
     if (!linker->failed) {
         cutting.counts = false;
         graph->nodes.count = count;
-        parallel_for(lanes, trace_workers(graph->trace), cut_lane, &cutting);
+        parallel_for(lanes, graph->workers, cut_lane, &cutting);
         add_barriers(linker);
         place_dependencies(linker);
         mark_holds(linker);

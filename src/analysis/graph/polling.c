@@ -25,7 +25,7 @@ static void note_source(struct linker *linker, uint32_t lane, int64_t time_ns) {
 
 /* A thread that lets another go on between two looks has found what it was looking for. */
 static void note_sources(struct linker *linker) {
-    each_edge (edge, i, linker->trace, THREAD_EDGES)
+    each_edge_in_scope (edge, i, linker, THREAD_EDGES)
         if (edge.from.lane != edge.to.lane) note_source(linker, edge.from.lane, edge.from.time_ns);
     for (uint32_t lane = 0; lane < linker->trace->lanes.count; lane++)
         vec_each (action, &linker->lanes[lane].actions)

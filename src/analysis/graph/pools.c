@@ -10,8 +10,9 @@ static void list_calls(struct linker *linker, uint32_t id, size_t threads) {
     struct cursor cursor = cursor_seek(linker->trace, id, 0, range.start_ns);
     for (struct interval call; cursor_take(&cursor, range.end_ns, &call);)
         if (span_ns(call.span = span_clip(call.span, range)) > 0) LINKER_PUSH(linker, &pool->calls, call);
-    int64_t longest_ns =
-        pool->calls.count * threads > FINEST_PARTS ? span_ns(range) / FINEST_PARTS * (int64_t)threads * 8 : 0;
+    int64_t longest_ns = pool->calls.count * threads > FINEST_PARTS
+                             ? span_ns(linker->graph->whole) / FINEST_PARTS * (int64_t)threads * 8
+                             : 0;
     vec_each (call, &pool->calls)
         if (rounds->count && call->span.end_ns - vec_last(rounds).start_ns <= longest_ns)
             vec_last(rounds).end_ns = call->span.end_ns;
@@ -35,9 +36,21 @@ void linker_find_pools(struct linker *linker) {
     }
 }
 
+/* So many chunks are one item. */
+static size_t stride_of(const struct trace *trace) {
+    return (size_t)trace->count / FINEST_PARTS + 1;
+}
+
+/* Where each thread's chunks have become a single item, there is nothing left to deal out. */
+static bool has_items_to_deal(const struct trace *trace, const take_vec *takes) {
+    for (size_t i = 2; i < takes->count; i++)
+        if (takes->at[i].lane == takes->at[i - 2].lane) return true;
+    return stride_of(trace) == 1;
+}
+
 /* Each of its takes is where its last chunk ended. */
 static void list_takes(struct linker *linker, uint32_t lane, struct span busy, take_vec *takes) {
-    size_t stride = (size_t)linker->trace->count / FINEST_PARTS + 1, count = 0;
+    size_t stride = stride_of(linker->trace), count = 0;
     struct cursor cursor = cursor_seek(linker->trace, lane, 0, busy.start_ns);
     LINKER_PUSH(linker, takes, (struct take_at){busy.start_ns, busy.start_ns, lane});
     for (struct interval chunk; cursor_take(&cursor, busy.end_ns, &chunk) && chunk.span.end_ns < busy.end_ns;)
@@ -73,6 +86,7 @@ void linker_add_pools(struct linker *linker) {
             if (linker->graph->lanes.at[*lane].pool == pool)
                 link_thread(linker, *lane, id, calls * group->count <= FINEST_PARTS ? &takes : NULL);
         linker->waits.at[id].explained = linker->waits.at[id].needed = linker->waits.at[id].keeps_delay = true;
+        if (!has_items_to_deal(trace, &takes)) takes.count = 0;
         linker_add_queue(linker, &takes, ALWAYS);
     }
     vec_free(&takes);

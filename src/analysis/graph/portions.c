@@ -31,15 +31,13 @@ static uint32_t context_inside(struct measurer *measurer, uint32_t caller, uint3
     struct graph *graph = measurer->graph;
     struct recent_context *recent = &measurer->worker->recent[(caller * 31 + kind) % RECENT_CONTEXTS];
     if (recent->id && recent->caller == caller && recent->kind == kind) return recent->id;
-    uint32_t key[] = {caller, kind};
     pthread_mutex_lock(&measurer->measuring->lock);
-    struct call_context *context = dict_value(&graph->context_ids, &graph->contexts, key, sizeof key);
-    if (context)
-        *context =
-            (struct call_context){caller, kind, owner_inside(graph->trace, graph_owner(graph, caller), kind)};
-    *recent = (struct recent_context){caller, kind, context ? (uint32_t)(context - graph->contexts.at) : 0};
+    uint32_t id = contexts_add(
+        &graph->contexts,
+        (struct call_context){caller, kind, owner_inside(graph->trace, graph_owner(graph, caller), kind)});
     pthread_mutex_unlock(&measurer->measuring->lock);
-    if (!context) measurer->measuring->linker->failed = true;
+    *recent = (struct recent_context){caller, kind, id == NO_ID ? 0 : id};
+    if (id == NO_ID) measurer->measuring->linker->failed = true;
     return recent->id;
 }
 
@@ -171,16 +169,13 @@ static void measure_lane(void *context, size_t id, unsigned worker) {
 
 void linker_measure_nodes(struct linker *linker) {
     struct graph *graph = linker->graph;
-    unsigned workers = trace_workers(graph->trace);
+    unsigned workers = graph->workers;
     struct measuring measuring = {linker, PTHREAD_MUTEX_INITIALIZER,
                                   allocate(workers, sizeof *measuring.workers)};
-    struct call_context *empty = dict_value(&graph->context_ids, &graph->contexts, "", 1);
-    if (empty && measuring.workers) {
-        *empty = (struct call_context){NO_ID, NO_ID, NO_ID};
+    if (measuring.workers && !contexts_add(&graph->contexts, (struct call_context){NO_ID, NO_ID, NO_ID}))
         parallel_for(graph->lanes.count, workers, measure_lane, &measuring);
-    } else {
+    else
         linker->failed = true;
-    }
     for (unsigned i = 0; measuring.workers && i < workers; i++)
         vec_free(&measuring.workers[i].places);
     free(measuring.workers);

@@ -32,7 +32,7 @@ static struct span next_meeting(const struct linker *linker, uint32_t lane, uint
 static void add_loops(struct linker *linker, take_vec *queue) {
     take_vec takes = {0};
     VEC(struct run) runs = {0};
-    each_edge (edge, i, linker->trace, THREAD_EDGES)
+    each_edge_in_scope (edge, i, linker, THREAD_EDGES)
         if (edge.type == EDGE_TAKE && span_holds(linker->graph->range, edge.from.time_ns) &&
             linker_has(linker, edge.from.lane))
             LINKER_PUSH(linker, &takes, (struct take_at){edge.from.time_ns, edge.from.time_ns, edge.from.lane});

@@ -106,7 +106,9 @@ static const struct wait *find_start_up(const struct linker *linker, uint32_t la
 static void find_steady_part(struct linker *linker) {
     struct span *steady = &linker->graph->steady;
     int64_t end_ns = INT64_MIN;
-    for (int step = 1; step >= -1; step -= 2)
+    bool first = steady->start_ns == linker->graph->whole.start_ns,
+         last = steady->end_ns == linker->graph->whole.end_ns;
+    for (int step = first ? 1 : -1; step >= (last ? -1 : 1); step -= 2)
         for (uint32_t lane = 0; lane < linker->trace->lanes.count; lane++) {
             const struct wait *call =
                 linker->trace->lanes.at[lane].stream || linker->trace->lanes.at[lane].helper

@@ -13,6 +13,14 @@ struct scan {
     bool has_regions; /* a worker's wait between two parallel regions may be no call, and as short as any gap */
 };
 
+/* A time slice ends in a meeting, whose calls count as ended there. */
+static struct span span_of_call(const struct graph *graph, const struct interval *call) {
+    return graph->range.end_ns < graph->whole.end_ns &&
+                   part_is_meeting(kind_meaning(graph->trace, call->kind).part)
+               ? (struct span){call->span.start_ns, min64(call->span.end_ns, graph->range.end_ns)}
+               : call->span;
+}
+
 /* A call that holds work waits in only one of its stretches: for a lock before it, for the others after it. */
 static enum part part_in_stretch(enum part part, struct span stretch, struct span call, struct span range) {
     bool first = stretch.start_ns == max64(call.start_ns, range.start_ns), last = stretch.end_ns == call.end_ns;
@@ -43,8 +51,8 @@ static void add_wait(struct scan *scan, uint32_t lane, const struct piece *piece
     }
     if (call) {
         struct item item;
-        wait.part = (uint8_t)part_in_stretch(kind_meaning(graph->trace, call->kind).part, wait.span, call->span,
-                                             graph->range);
+        wait.part = (uint8_t)part_in_stretch(kind_meaning(graph->trace, call->kind).part, wait.span,
+                                             span_of_call(graph, call), graph->range);
         wait.caller = call > piece->stack ? call[-1].kind : NO_ID;
         wait.timed_out =
             (wait.part == PART_CONDITION_WAIT || wait.part == PART_SEMAPHORE_WAIT || wait.part == PART_LOCK) &&
@@ -73,12 +81,12 @@ static bool gets_something_done(const struct graph *graph, uint32_t lane, const 
     struct meaning meaning =
         kind_meaning(graph->trace, (piece->call ? piece->call : &piece->stack[piece->depth - 1])->kind);
     if (piece->call)
-        return meaning.part == PART_SLEEP
-                   ? meaning.class == CLASS_WORK && piece->call > piece->stack
-                   : meaning.class != CLASS_WAIT && piece->call->span.end_ns <= graph->range.end_ns;
+        return meaning.part == PART_SLEEP ? meaning.class == CLASS_WORK && piece->call > piece->stack
+                                          : meaning.class != CLASS_WAIT &&
+                                                span_of_call(graph, piece->call).end_ns <= graph->range.end_ns;
     if (meaning.part != PART_WRAPPER) return meaning.part != PART_TRACER;
     return state_count(graph->trace, lane) ||
-           span_ns(piece->span) >= part_of_ns(span_ns(graph->range), NOTABLE_SHARE / 10);
+           span_ns(piece->span) >= part_of_ns(span_ns(graph->whole), NOTABLE_SHARE / 10);
 }
 
 /* On a pool's thread, it is one unless it lies within a round. `round` only moves on. */
@@ -174,7 +182,7 @@ static void scan_lane(void *context, size_t index, unsigned worker) {
 /* An object belongs to the call that begins at its time. An edge from a thread to itself says that nobody has
  * ended its wait. */
 static void apply_records(struct linker *linker) {
-    each_edge (edge, i, linker->trace, THREAD_EDGES) {
+    each_edge_in_scope (edge, i, linker, THREAD_EDGES) {
         struct linked_lane *lane = &linker->lanes[edge.from.lane];
         if (edge.type == EDGE_WAKE && edge.from.lane == edge.to.lane && span_ns(edge_span(edge)) > 0) {
             uint32_t id = linker_wait_at(linker, edge.to.lane, edge.to.time_ns - 1);
@@ -203,11 +211,11 @@ void linker_scan_lanes(struct linker *linker) {
         scan.has_regions |= kind->meaning.part == PART_PARALLEL;
     for (size_t end = 0; scan.waits && end < trace->lanes.count; scan.first = end) {
         for (int64_t count = 0;
-             end < trace->lanes.count &&
-             (count < trace->count / BATCHES || (end - scan.first) % trace_workers(trace) || end == scan.first);
+             end < trace->lanes.count && (count < trace->count / BATCHES ||
+                                          (end - scan.first) % linker->graph->workers || end == scan.first);
              end++)
             count += trace->lanes.at[end].count;
-        parallel_for(end - scan.first, trace_workers(trace), scan_lane, &scan);
+        parallel_for(end - scan.first, linker->graph->workers, scan_lane, &scan);
         for (size_t id = scan.first; id < end; id++) {
             linker->lanes[id].first_wait = linker->lanes[id].recent_wait = linker->scanned;
             if (linker->scanned >= NO_ID / 4 ||

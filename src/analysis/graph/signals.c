@@ -79,7 +79,7 @@ void linker_add_signals(struct linker *linker) {
     struct signals signals = {.lists = {0}};
     timed_index_vec waits = {0};
     size_t first = linker->dependencies.count;
-    each_edge (edge, i, linker->trace, THREAD_EDGES)
+    each_edge_in_scope (edge, i, linker, THREAD_EDGES)
         if (edge.type == EDGE_WAKE && edge.from.lane != edge.to.lane) link_recorded(linker, edge);
     for (uint32_t lane = 0; lane < linker->trace->lanes.count; lane++)
         vec_each (action, &linker->lanes[lane].actions) {

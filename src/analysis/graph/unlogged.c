@@ -15,7 +15,7 @@ static void fill_inboxes(struct linker *linker, struct inbox *inboxes) {
     })
     senders = {0};
     for (int pass = 0; pass < 2; pass++)
-        each_edge (send, index, linker->trace, UNANSWERED_EDGES) {
+        each_edge_in_scope (send, index, linker, UNANSWERED_EDGES) {
             uint32_t key[] = {send.from.group, (uint32_t)send.peer};
             struct sender *sender = dict_value(&ids, &senders, key, sizeof key);
             if (!sender)

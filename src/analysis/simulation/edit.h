@@ -59,12 +59,14 @@ struct distribution {
     uint32_t most_lane;
 };
 
-/* `chosen` says for each context whether its work counts; it is that of streams or of threads. */
-bool edit_measure(const struct edit *edit, const bool *chosen, bool of_streams,
-                  struct distribution *distribution);
-/* Whenever one does some of that work, each does an equal part of it instead: each that runs it, or else all.
- */
-bool edit_even_out(struct edit *edit, const bool *chosen, bool of_streams, bool among_all, uint32_t kind);
+/* `lanes_ns` has each lane's work in the whole range, or is NULL for none; that of streams or of threads
+ * counts. */
+bool distribution_of(struct distribution *distribution, const struct trace *trace, const int64_t *lanes_ns,
+                     bool of_streams);
+/* `chosen` says for each context whether its work is that work. Whenever one does some of it, each does an
+ * equal part instead: each that runs it, or else all. */
+bool edit_even_out(struct edit *edit, const bool *chosen, const int64_t *lanes_ns, bool of_streams,
+                   bool among_all, uint32_t kind);
 
 enum gap_type gap_type_of(const struct graph *graph, const struct graph_node *node);
 

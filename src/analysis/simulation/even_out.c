@@ -17,11 +17,13 @@ struct runner {
 };
 
 struct evening {
+    const struct trace *trace;
+    bool of_streams;
+    const int64_t *lanes_ns;
     const struct edit *edit;
     const bool *chosen;
     struct runner *runners; /* for each slot, and then each lane */
     size_t runner_count;
-    int64_t *lanes_ns;
     /* How much each runner has been given up to each moment; between these it rises evenly. */
     VEC(struct rate_change {
         int64_t time_ns;
@@ -36,7 +38,7 @@ struct evening {
 };
 
 static struct runner *runner_of(const struct evening *evening, uint32_t id) {
-    const struct trace *trace = evening->edit->graph->trace;
+    const struct trace *trace = evening->trace;
     const struct lane *lane = &trace->lanes.at[id];
     return &evening->runners[lane->slot == NO_ID ? trace->slots.count + id : lane->slot];
 }
@@ -59,20 +61,22 @@ static int64_t birth_of(const struct graph *graph, uint32_t lane) {
                : max64(first->start_ns, graph->trace->lanes.at[lane].life.start_ns);
 }
 
-static bool find_runners(struct evening *evening, bool of_streams, struct distribution *distribution) {
-    const struct graph *graph = evening->edit->graph;
-    evening->runner_count = graph->trace->slots.count + graph->lanes.count;
-    evening->runners = allocate(evening->runner_count, sizeof *evening->runners);
-    evening->lanes_ns = allocate(graph->lanes.count, sizeof *evening->lanes_ns);
+static int64_t lane_work_ns(const struct evening *evening, uint32_t id) {
+    return evening->lanes_ns && evening->trace->lanes.at[id].stream == evening->of_streams
+               ? evening->lanes_ns[id]
+               : 0;
+}
+
+static bool find_runners(struct evening *evening, struct distribution *distribution) {
+    const struct trace *trace = evening->trace;
+    evening->runner_count = trace->slots.count + trace->lanes.count;
     *distribution = (struct distribution){.most_lane = NO_ID};
-    if (!evening->runners || !evening->lanes_ns) return false;
-    for (uint32_t id = 0; id < graph->lanes.count; id++) {
-        struct runner *runner = runner_of(evening, id);
-        if (graph->trace->lanes.at[id].stream != of_streams) continue;
-        each_node(node, graph, id) evening->lanes_ns[id] =
-            sum64(evening->lanes_ns[id], chosen_ns(evening, node));
-        if (evening->lanes_ns[id] > runner->lane_ns) runner->lane = id, runner->lane_ns = evening->lanes_ns[id];
-        runner->work_ns = sum64(runner->work_ns, evening->lanes_ns[id]);
+    if (!(evening->runners = allocate(evening->runner_count, sizeof *evening->runners))) return false;
+    vec_each (id, &trace->lane_order) {
+        struct runner *runner = runner_of(evening, *id);
+        int64_t work_ns = lane_work_ns(evening, *id);
+        if (work_ns > runner->lane_ns) runner->lane = *id, runner->lane_ns = work_ns;
+        runner->work_ns = sum64(runner->work_ns, work_ns);
         if (runner->work_ns > distribution->most_ns)
             distribution->most_ns = runner->work_ns, distribution->most_lane = runner->lane;
     }
@@ -89,16 +93,15 @@ static bool find_runners(struct evening *evening, bool of_streams, struct distri
 
 static void free_evening(struct evening *evening) {
     free(evening->runners);
-    free(evening->lanes_ns);
     free(evening->given_ns);
     vec_free(&evening->changes);
     vec_free(&evening->firsts);
 }
 
-bool edit_measure(const struct edit *edit, const bool *chosen, bool of_streams,
-                  struct distribution *distribution) {
-    struct evening evening = {edit, chosen};
-    bool ok = find_runners(&evening, of_streams, distribution);
+bool distribution_of(struct distribution *distribution, const struct trace *trace, const int64_t *lanes_ns,
+                     bool of_streams) {
+    struct evening evening = {trace, of_streams, lanes_ns};
+    bool ok = find_runners(&evening, distribution);
     free_evening(&evening);
     return ok;
 }
@@ -110,7 +113,7 @@ static bool lane_takes_part(const struct evening *evening, uint32_t id) {
     const struct runner *runner = runner_of(evening, id);
     if (!runner->takes_part || evening->edit->graph->lanes.at[id].last_ns == INT64_MIN) return false;
     if (id == runner->lane || !trace->slots.at[trace->lanes.at[id].slot].in_turn) return id == runner->lane;
-    return evening->lanes_ns[id] || trace->lanes.at[id].group == trace->lanes.at[runner->lane].group;
+    return lane_work_ns(evening, id) || trace->lanes.at[id].group == trace->lanes.at[runner->lane].group;
 }
 
 /* A change without a rate is the birth of a runner. */
@@ -120,7 +123,7 @@ static bool sum_up_work(struct evening *evening) {
     for (uint32_t id = 0; id < graph->lanes.count; id++) {
         if (lane_takes_part(evening, id))
             runner_of(evening, id)->born_ns = min64(runner_of(evening, id)->born_ns, birth_of(graph, id));
-        if (!evening->lanes_ns[id]) continue;
+        if (!lane_work_ns(evening, id)) continue;
         each_node(node, graph, id) {
             double rate = (double)chosen_ns(evening, node) / (double)max64(span_ns(node_span(node)), 1);
             ok = ok &&
@@ -227,11 +230,12 @@ static struct span turn_of(const struct evening *evening, uint32_t id) {
     return turn;
 }
 
-bool edit_even_out(struct edit *edit, const bool *chosen, bool of_streams, bool among_all, uint32_t kind) {
+bool edit_even_out(struct edit *edit, const bool *chosen, const int64_t *lanes_ns, bool of_streams,
+                   bool among_all, uint32_t kind) {
     const struct graph *graph = edit->graph;
-    struct evening evening = {edit, chosen};
+    struct evening evening = {graph->trace, of_streams, lanes_ns, edit, chosen};
     struct distribution distribution;
-    bool ok = find_runners(&evening, of_streams, &distribution);
+    bool ok = find_runners(&evening, &distribution);
     for (uint32_t id = 0; ok && among_all && distribution.runners && id < graph->lanes.count; id++) {
         const struct graph_lane *lane = &graph->lanes.at[id];
         struct runner *runner = runner_of(&evening, id);

@@ -45,6 +45,13 @@ static void widen(struct gain *gain, int64_t end_ns, enum doubt doubt) {
     gain->high_ns = max64(gain->high_ns, end_ns);
 }
 
+void gain_add(struct gain *sum, int64_t *widest_ns, struct gain gain) {
+    if (gain.high_ns - gain.low_ns > *widest_ns)
+        *widest_ns = gain.high_ns - gain.low_ns, sum->doubt = gain.doubt;
+    *sum = (struct gain){sum64(sum->ns, gain.ns), sum64(sum->low_ns, gain.low_ns),
+                         sum64(sum->high_ns, gain.high_ns), sum->doubt};
+}
+
 static bool length_if_all_is_shared(const struct predictor *predictor, struct edit *edit, int64_t *length_ns) {
     struct simulation simulation = {LIKELY};
     for (size_t id = 0; id < edit->graph->contexts.count; id++)
@@ -94,22 +101,4 @@ bool predict_range(struct predictor *predictor, struct edit *edit, struct gain *
     }
     if (edit->drops[GAP_OF_THREAD] || edit->drops[GAP_OF_STREAM]) widen(gain, 0, DOUBT_GAP);
     return try_hidden_queue(predictor, edit, gain);
-}
-
-bool predict_ideal_network(const struct trace *trace, struct span range, int64_t *gain_ns) {
-    struct graph graph;
-    struct edit edit = {NULL};
-    struct gain gain = {0};
-    bool ok = graph_build(&graph, trace, range, NULL) && edit_start(&edit, &graph);
-    for (uint32_t id = 1; ok && id < graph.contexts.count; id++)
-        if (kind_meaning(trace, graph_owner(&graph, id)).class == CLASS_COMMUNICATION)
-            edit.contexts[id].faster = 0;
-    vec_each (each, &graph.dependencies)
-        ok = ok &&
-             (each->type != DEPENDS_ON_MESSAGE || each->name == NO_ID || flag_set(&edit.instant, each->name));
-    ok = ok && predict_gain(&(struct predictor){&graph}, &edit, &gain);
-    *gain_ns = gain.ns;
-    edit_free(&edit);
-    graph_free(&graph);
-    return ok;
 }

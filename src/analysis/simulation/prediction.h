@@ -28,6 +28,9 @@ static inline bool gain_is_doubtful(struct gain gain) {
     return gain.doubt && gain.high_ns > 0 && gain.low_ns < part_of_ns(gain.high_ns, SMALL_SHARE);
 }
 
+/* Adds the gain of another time slice. `widest_ns` starts at 0, and is how far the doubt moves that of one. */
+void gain_add(struct gain *sum, int64_t *widest_ns, struct gain gain);
+
 /* Any thread may use it. Zero it, and set the first two. */
 struct predictor {
     const struct graph *graph;
@@ -42,9 +45,5 @@ bool predict_unedited(struct predictor *predictor, enum scenario scenario, int64
 bool predict_gain(struct predictor *predictor, const struct edit *edit, struct gain *gain);
 /* Adds the range to that. */
 bool predict_range(struct predictor *predictor, struct edit *edit, struct gain *gain);
-
-/* The gain if communication took no time, by which `balance` tells transfer from waiting. False when out of
- * memory. */
-bool predict_ideal_network(const struct trace *trace, struct span range, int64_t *gain_ns);
 
 #endif

@@ -107,9 +107,9 @@ static bool has_piece(struct writer *writer) {
     if (span_ns(piece->span) || piece->type == PIECE_ENTER) return true;
     while (activity_next(&writer->activity, INT64_MIN, piece)) {
         if (piece->depth && (piece->type == PIECE_ENTER || !writer->activity.descent)) {
-            uint32_t key[] = {piece->depth > 1 ? piece->tags[piece->depth - 2] : 0,
-                              piece->stack[piece->depth - 1].kind},
-                     found = dict_find(&writer->graph->context_ids, key, sizeof key);
+            uint32_t found =
+                contexts_find(&writer->graph->contexts, piece->depth > 1 ? piece->tags[piece->depth - 2] : 0,
+                              piece->stack[piece->depth - 1].kind);
             piece->tags[piece->depth - 1] = found == NO_ID ? 0 : found;
         }
         writer->context = piece->depth ? piece->tags[piece->depth - 1] : 0;

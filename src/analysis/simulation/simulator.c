@@ -1,5 +1,6 @@
 /* Each lane has a thread, which goes from node to node. It runs ahead by itself until it must wait, or comes to
- * something that it competes for; only then does it take its place among the events. */
+ * something that it competes for; only then does it take its place among the events. Of those that have been
+ * woken, the last runs ahead first, since its nodes are still in the cache. */
 #include "analysis/simulation/simulator.h"
 
 #include "analysis/simulation/cores.h"
@@ -44,10 +45,13 @@ struct simulator {
     struct thread *threads;
     struct node_state *nodes;
     struct semaphore_state *semaphores;
-    uint32_t *taken;        /* for each queue, how many items */
-    struct cores *cores;    /* for each set; NULL if no thread's speed depends on the others */
-    timed_index_vec events; /* threads; and after those, sets whose work may be due */
-    id_vec passed;          /* barriers that are yet to let their waiters go */
+    uint32_t *taken;         /* for each queue, how many items */
+    struct cores *cores;     /* for each set; NULL if no thread's speed depends on the others */
+    timed_index_vec events;  /* threads; and after those, sets whose work may be due */
+    id_vec woken;            /* threads that may run ahead; there are none where cores are shared */
+    timed_index_vec blocked; /* from the first circle on: when waits ended in the recording; some are over */
+    bool has_circles;
+    id_vec passed; /* barriers that are yet to let their waiters go */
     int64_t last_ns;
     bool failed;
 };
@@ -60,10 +64,18 @@ static void add_event(struct simulator *simulator, int64_t time_ns, size_t index
     simulator->failed |= !heap_push(&simulator->events, (struct timed_index){time_ns, index});
 }
 
+static struct timed_index recorded_end(const struct simulator *simulator, size_t id) {
+    return (struct timed_index){simulator->graph->nodes.at[simulator->threads[id].node + 1].start_ns, id};
+}
+
 static void wake(struct simulator *simulator, uint32_t id, int64_t time_ns) {
     struct thread *thread = &simulator->threads[id];
     thread->blocked = false;
-    add_event(simulator, thread->time_ns = max64(thread->time_ns, time_ns), id);
+    thread->time_ns = max64(thread->time_ns, time_ns);
+    if (simulator->cores)
+        add_event(simulator, thread->time_ns, id);
+    else
+        simulator->failed |= !vec_push(&simulator->woken, id);
 }
 
 /* With another number of cores, all threads share them. */
@@ -192,6 +204,24 @@ static uint32_t take_item(struct simulator *simulator, struct thread *thread, co
     return exit->node;
 }
 
+/* A processor foresees a few streams of memory, but not some for each of a thousand lanes. This is inlined by
+ * force, since gcc drops the call of a function that does nothing else. */
+__attribute__((always_inline)) static inline void fetch_ahead(const struct simulator *simulator,
+                                                              const struct graph_node *node) {
+    enum { AHEAD = 3 };
+    const struct graph *graph = simulator->graph;
+    const struct graph_lane *lane = &graph->lanes.at[node->lane];
+    size_t id = (size_t)(node - graph->nodes.at) + AHEAD;
+    if (id >= lane->first_node + lane->node_count) return;
+    __builtin_prefetch(&node[AHEAD]);
+    __builtin_prefetch(&simulator->nodes[id]);
+    if (node[1].first_dependency + AHEAD < graph->dependencies.count)
+        __builtin_prefetch(&graph->dependencies.at[node[1].first_dependency + AHEAD]);
+    if (node[1].first_portion + AHEAD < lane->portions.count)
+        __builtin_prefetch(&lane->portions.at[node[1].first_portion + AHEAD]);
+    if (simulator->edit->added) __builtin_prefetch(&simulator->edit->added[id]);
+}
+
 static void enter(struct simulator *simulator, uint32_t id) {
     const struct graph *graph = simulator->graph;
     struct thread *thread = &simulator->threads[id];
@@ -199,6 +229,7 @@ static void enter(struct simulator *simulator, uint32_t id) {
     uint32_t before = thread->node - 1, take = graph->nodes.at[thread->node].take;
     if (take != NO_ID) thread->node = take_item(simulator, thread, &graph->takes.at[take]);
     const struct graph_node *node = &graph->nodes.at[thread->node];
+    fetch_ahead(simulator, node);
     if (runs && before + 1 != graph->lanes.at[id].first_node) runs[before].next = thread->node;
     if (runs)
         runs[thread->node] = (struct node_run){{thread->time_ns, thread->time_ns}, thread->time_ns, id, NO_ID};
@@ -266,8 +297,9 @@ static void run_thread(struct simulator *simulator, uint32_t id) {
     struct thread *thread = &simulator->threads[id];
     while (thread->stage != STAGE_DONE) {
         const struct graph_node *node = &simulator->graph->nodes.at[thread->node];
-        if ((node->competes || simulator->cores) && simulator->events.count &&
-            simulator->events.at->time_ns < thread->time_ns) {
+        if ((node->competes || simulator->cores) &&
+            (simulator->woken.count ||
+             (simulator->events.count && simulator->events.at->time_ns < thread->time_ns))) {
             add_event(simulator, thread->time_ns, id);
             return;
         }
@@ -284,19 +316,43 @@ static void run_thread(struct simulator *simulator, uint32_t id) {
             leave(simulator, id);
         }
         if (thread->blocked && node->spins) set_spinning(simulator, id, true);
+        if (thread->blocked && simulator->has_circles)
+            simulator->failed |= !heap_push(&simulator->blocked, recorded_end(simulator, id));
         if (thread->blocked) return;
     }
+}
+
+static void take_event(struct simulator *simulator) {
+    struct timed_index event = simulator->events.at[0];
+    size_t lanes = simulator->graph->lanes.count;
+    heap_pop(&simulator->events);
+    struct cores *cores = event.index < lanes ? NULL : &simulator->cores[event.index - lanes];
+    if (cores && cores->due_ns != event.time_ns) return;
+    if (cores) {
+        simulator->threads[event.index = cores_finish(cores)].time_ns = event.time_ns;
+        plan_cores(simulator, cores);
+    }
+    run_thread(simulator, (uint32_t)event.index);
+}
+
+/* The blocked thread whose wait was the first to end in the recording, or NULL. */
+static struct thread *first_blocked(struct simulator *simulator) {
+    timed_index_vec *blocked = &simulator->blocked;
+    for (size_t id = 0; !simulator->has_circles && id < simulator->graph->lanes.count; id++)
+        simulator->failed |= simulator->threads[id].blocked && !heap_push(blocked, recorded_end(simulator, id));
+    simulator->has_circles = true;
+    for (; blocked->count; heap_pop(blocked))
+        if (simulator->threads[blocked->at->index].blocked &&
+            recorded_end(simulator, blocked->at->index).time_ns == blocked->at->time_ns)
+            return &simulator->threads[blocked->at->index];
+    return NULL;
 }
 
 /* Equal stamps, or a lock that is now taken in another order, can leave all waiting for each other. The wait
  * that was the first to end in the recording then keeps its length. */
 static bool break_circle(struct simulator *simulator) {
     const struct graph *graph = simulator->graph;
-    struct thread *threads = simulator->threads, *first = NULL;
-    for (struct thread *thread = threads; thread < threads + graph->lanes.count; thread++)
-        if (thread->blocked &&
-            (!first || graph->nodes.at[thread->node + 1].start_ns < graph->nodes.at[first->node + 1].start_ns))
-            first = thread;
+    struct thread *threads = simulator->threads, *first = first_blocked(simulator);
     if (!first) return false;
     const struct graph_node *node = &graph->nodes.at[first->node];
     uint32_t id = (uint32_t)(first - threads);
@@ -374,26 +430,22 @@ bool simulate(struct simulation *simulation, const struct edit *edit, const atom
     struct simulator simulator = {simulation, edit, graph, .last_ns = INT64_MIN};
     simulation->circular = 0;
     simulator.failed |= !start(&simulator);
-    while (!simulator.failed && !cancelled(cancel) && (simulator.events.count || break_circle(&simulator)) &&
-           simulator.events.count) {
-        struct timed_index event = simulator.events.at[0];
-        heap_pop(&simulator.events);
-        struct cores *cores =
-            event.index < graph->lanes.count ? NULL : &simulator.cores[event.index - graph->lanes.count];
-        if (cores && cores->due_ns != event.time_ns) continue;
-        if (cores) {
-            simulator.threads[event.index = cores_finish(cores)].time_ns = event.time_ns;
-            plan_cores(&simulator, cores);
-        }
-        run_thread(&simulator, (uint32_t)event.index);
+    while (!simulator.failed && !cancelled(cancel)) {
+        if (simulator.woken.count)
+            run_thread(&simulator, simulator.woken.at[--simulator.woken.count]);
+        else if (simulator.events.count)
+            take_event(&simulator);
+        else if (!break_circle(&simulator))
+            break;
     }
     simulation->length_ns =
         span_ns(graph->range) + (simulator.last_ns == INT64_MIN ? 0 : simulator.last_ns - graph->last_ns);
     simulation->length_ns = max64(simulation->length_ns, least_length_ns(edit));
     for (size_t i = 0; simulator.cores && i < graph->sets.count; i++)
         cores_free(&simulator.cores[i]);
-    void *arrays[] = {simulator.threads, simulator.nodes,     simulator.semaphores, simulator.taken,
-                      simulator.cores,   simulator.events.at, simulator.passed.at};
+    void *arrays[] = {simulator.threads,   simulator.nodes,      simulator.semaphores,
+                      simulator.taken,     simulator.cores,      simulator.events.at,
+                      simulator.passed.at, simulator.blocked.at, simulator.woken.at};
     for (size_t i = 0; i < COUNT_OF(arrays); i++)
         free(arrays[i]);
     return !simulator.failed && !cancelled(cancel);

@@ -202,7 +202,8 @@ static bool predict(struct topic_state *state, struct answer *answer, const atom
     (void)state;
     const struct question *question = &answer->question;
     struct graph own = {NULL};
-    const struct graph *graph = question->explanation ? question->explanation->diagnosis.graph : &own;
+    const struct graph *graph =
+        question->explanation ? &question->explanation->diagnosis.slices.whole->graph : &own;
     struct edit edit = {NULL};
     struct gain gain = {0};
     bool known = (graph != &own || graph_build(&own, question->trace, question->range, cancel)) &&
@@ -241,7 +242,8 @@ static bool tabulate(struct topic_state *state, struct answer *answer, const ato
 static bool run_query(struct topic_state *state, struct answer *answer, const atomic_bool *cancel) {
     const struct question *question = &answer->question;
     struct query_input input = {question->trace, NULL, question->range, cancel,
-                                question->explanation ? &question->explanation->diagnosis.path : NULL};
+                                question->explanation ? &question->explanation->diagnosis.slices.whole->path
+                                                      : NULL};
     answer->result = question->result ? query_result_retain(question->result)
                                       : query_result_create(input, state->sql.at, &answer->table);
     return answer->result && tabulation_borrow(&answer->table, &answer->result->table) &&

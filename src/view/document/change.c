@@ -10,8 +10,8 @@
 
 static bool make_edit(struct edit *edit, struct forecast *forecast, struct change change,
                       const struct diagnosis *diagnosis) {
-    const struct trace *trace = diagnosis->graph->trace;
-    if (!edit_start(edit, diagnosis->graph) ||
+    const struct trace *trace = diagnosis->trace;
+    if (!edit_start(edit, &diagnosis->slices.whole->graph) ||
         (change.factor > 0 && !edit_speed_up_kind(edit, change.kind, 1 / change.factor)))
         return false;
     if (change.factor > 0)
@@ -21,7 +21,7 @@ static bool make_edit(struct edit *edit, struct forecast *forecast, struct chang
     } else if (change.cause) {
         const struct cause *cause = &diagnosis->causes.at[change.cause - 1];
         TELL_CHANGE(forecast, "fix %zu (%s)", change.cause, cause->remedy.text);
-        if (!fix_apply(&cause->fix, &diagnosis->functions, edit)) return false;
+        if (!fix_apply(&cause->fix, &diagnosis->slices.whole->naming, edit)) return false;
     }
     if ((edit->cores = change.cores))
         TELL_CHANGE(forecast, "%s core%s", format_count(change.cores).text, plural(change.cores));
@@ -30,7 +30,7 @@ static bool make_edit(struct edit *edit, struct forecast *forecast, struct chang
 
 bool change_simulate(struct forecast *forecast, struct change change, const struct diagnosis *diagnosis,
                      const atomic_bool *cancel) {
-    const struct graph *graph = diagnosis->graph;
+    const struct graph *graph = &diagnosis->slices.whole->graph;
     struct edit edit = {NULL};
     struct gain gain = {0};
     struct predictor predictor = {graph, cancel};

@@ -125,7 +125,7 @@ const struct cause *document_cause(const struct document *document) {
 const struct path *document_path(const struct document *document) {
     const struct answer *answer = document_answer(document, TOPIC_FINDINGS);
     bool holds = answer && (document_diagnosis(document) || answer->question.trace != document->source);
-    return holds && document->shows_path ? &answer->explanation->diagnosis.path : NULL;
+    return holds && document->shows_path ? &answer->explanation->diagnosis.slices.whole->path : NULL;
 }
 
 bool document_selects_wait(const struct document *document) {
@@ -138,9 +138,9 @@ const struct dependency *document_releaser(const struct document *document) {
     const struct diagnosis *diagnosis = document_diagnosis(document);
     const struct item *item = &document->selection.item;
     if (!diagnosis || document->selection.type != SELECTED_ITEM ||
-        !diagnosis->graph->lanes.at[item->lane].node_count)
+        !diagnosis->slices.whole->graph.lanes.at[item->lane].node_count)
         return NULL;
-    const struct graph *graph = diagnosis->graph;
+    const struct graph *graph = &diagnosis->slices.whole->graph;
     const struct graph_node *first = &graph->nodes.at[graph->lanes.at[item->lane].first_node],
                             *node = graph_node_at(graph, item->lane,
                                                   document_selects_wait(document)

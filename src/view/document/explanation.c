@@ -28,12 +28,13 @@ static bool find_path_messages(struct explanation *explanation, const atomic_boo
     if (!message_count(explanation->trace)) return true;
     const struct edge_index *index = trace_edge_index(explanation->trace, MESSAGE_EDGES, cancel);
     id_vec *found = &explanation->path_messages;
-    vec_each (stretch, &explanation->diagnosis.path.stretches) {
+    vec_each (stretch, &explanation->diagnosis.slices.whole->path.stretches) {
         bool crosses =
             stretch->exit && !stretch->flight &&
             (stretch->exit->type == DEPENDS_ON_MESSAGE || stretch->exit->type == DEPENDS_ON_RECEIVER);
-        uint32_t message =
-            crosses && index ? message_of(explanation->diagnosis.graph, index, stretch->exit) : NO_ID;
+        uint32_t message = crosses && index
+                               ? message_of(&explanation->diagnosis.slices.whole->graph, index, stretch->exit)
+                               : NO_ID;
         if (message != NO_ID && !vec_push(found, message)) return false;
     }
     vec_sort(found, compare_ids);
@@ -47,8 +48,9 @@ struct explanation *explanation_create(const struct trace *trace, struct span ra
     made->references = 1;
     made->trace = trace_retain(trace);
     if (totals_compute(&made->totals, trace, range, cancel) &&
-        diagnosis_compute(&made->diagnosis, trace, &made->totals, cancel) && find_path_messages(made, cancel)) {
-        assumptions_list(&made->assumptions, made->diagnosis.graph, true);
+        diagnosis_compute(&made->diagnosis, trace, &made->totals, (struct slice_options){cancel}) &&
+        slices_build_whole(&made->diagnosis.slices) && find_path_messages(made, cancel)) {
+        assumptions_list(&made->assumptions, &made->diagnosis.census, true);
         return made;
     }
     explanation_release(made);

@@ -10,7 +10,7 @@ struct explanation {
     atomic_uint references;
     struct trace *trace;
     struct totals totals;
-    struct diagnosis diagnosis;
+    struct diagnosis diagnosis; /* with its whole graph */
     struct assumptions assumptions;
     id_vec path_messages; /* those by which the critical path changes lane, in the order of their ids */
 };

@@ -39,16 +39,16 @@ bool pane_subject_tabulate(struct tabulation *table, const struct pane_subject *
     if (subject->tab == PANE_CAUSE) {
         const struct cause *cause = diagnosis ? subject->cause : NULL;
         if (cause && cause->kind != NO_ID)
-            report_source(&report, &diagnosis->graph->trace->kinds.at[cause->kind], &cause->lines,
-                          subject->input);
+            report_source(&report, &diagnosis->trace->kinds.at[cause->kind], &cause->lines, subject->input);
     } else if (subject->tab == PANE_HITS) {
         report_hits(&report, trace, cancel);
     } else if (subject->tab == PANE_PATH) {
-        report_stretches(&report, &diagnosis->path);
+        report_stretches(&report, &diagnosis->slices.whole->path);
     } else if (subject->tab == PANE_PAIRS) {
         tabulate_pairs(&report, trace, range, cancel);
     } else if (subject->has_item) {
-        report_interval(&report, trace, &subject->item, diagnosis ? diagnosis->graph : NULL, cancel);
+        report_interval(&report, trace, &subject->item, diagnosis ? &diagnosis->slices.whole->graph : NULL,
+                        cancel);
     } else {
         tabulate_totals(&report, subject->tab, trace, range, cancel);
     }

@@ -172,7 +172,7 @@ void simulate_cores(struct controls *controls, struct request request) {
     if (!document) return;
     const struct diagnosis *diagnosis = document_diagnosis(document);
     int64_t cores = document->change.cores                 ? document->change.cores
-                    : diagnosis && diagnosis->graph->cores ? diagnosis->graph->cores
+                    : diagnosis && diagnosis->census.cores ? diagnosis->census.cores
                                                            : trace_capacity(document->source);
     begin_change(controls, document)->cores =
         clamp64(request.direction > 0 ? 2 * cores : cores / 2, 1, MOST_CORES);

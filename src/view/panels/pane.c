@@ -52,7 +52,7 @@ static void tell_cause(struct pane *pane, const struct tabulation *table) {
     if (table)
         vec_each (paragraph, &table->paragraphs)
             add(pane, *paragraph);
-    graph_warning(diagnosis->graph, diagnosis->circular, text, sizeof text);
+    graph_warning(diagnosis->trace, &diagnosis->census, text, sizeof text);
     add(pane, text);
     *text = '\0';
     diagnosis_tell_doubt(diagnosis, text, sizeof text);

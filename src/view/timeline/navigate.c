@@ -146,7 +146,7 @@ bool select_releaser(struct timeline *timeline, struct selection *selection) {
     struct item item;
     if (!releaser || trace->lanes.at[releaser->lane].hidden) return false;
     /* What the other lane did last before it let this one go on: its innermost interval of some length. */
-    int64_t reach_ns = document_diagnosis(timeline->document)->graph->least_gap_ns;
+    int64_t reach_ns = document_diagnosis(timeline->document)->slices.whole->graph.least_gap_ns;
     if (!item_at(trace, releaser->lane, releaser->time_ns - 1, &item) &&
         !item_near(trace, releaser->lane, 0, releaser->time_ns, trace->extent_ns, &item))
         return false;

@@ -1,0 +1,142 @@
+#include "analysis/causes/slices.h"
+
+#include "base/communicator.h"
+#include "base/memory.h"
+
+enum {
+    MOST_UNCUT_WAITS = 1 << 20, /* a graph of 300 MB is quicker to keep than to build again */
+    SLICE_WAITS = 1 << 16,      /* such a graph stays in the cache, and in pages that the heap already has */
+    ROUND_WAITS = 1 << 22,      /* a loader summarises about so many before all merge them */
+};
+
+bool slices_plan(struct slices *slices, const struct trace *trace, const struct totals *totals,
+                 struct slice_options options) {
+    *slices = (struct slices){trace, options, .waits = count_waits(trace, totals)};
+    int64_t wanted =
+        options.waits ? slices->waits / options.waits
+        : slices->waits <= MOST_UNCUT_WAITS
+            ? 1
+            : slices->waits / max64(SLICE_WAITS, (int64_t)(trace->kinds.count + trace->lanes.count));
+    return scopes_cut(&slices->scopes, trace, totals->range, wanted);
+}
+
+static void free_slice(struct time_slice *slice) {
+    if (!slice) return;
+    path_candidates_free(&slice->candidates);
+    naming_free(&slice->naming);
+    path_free(&slice->path);
+    graph_free(&slice->graph);
+    free(slice);
+}
+
+void slices_free(struct slices *slices) {
+    free_slice(slices->whole);
+    slices->whole = NULL;
+    scopes_free(&slices->scopes);
+}
+
+static bool give_names(const struct slices *slices, struct time_slice *slice) {
+    return !slices->functions || slice->naming.functions ||
+           naming_make(&slice->naming, slices->functions, &slice->graph);
+}
+
+static struct time_slice *build(const struct slices *slices, struct scope scope, size_t index) {
+    struct time_slice *slice = allocate(1, sizeof *slice);
+    if (!slice) return NULL;
+    slice->index = index;
+    slice->predictor.graph = &slice->graph;
+    slice->predictor.cancel = slices->options.cancel;
+    if (graph_build_in(&slice->graph, slices->trace, &scope, slices->options.cancel) &&
+        path_compute(&slice->path, &slice->graph) && give_names(slices, slice))
+        return slice;
+    free_slice(slice);
+    return NULL;
+}
+
+bool slices_build_whole(struct slices *slices) {
+    if (!slices->whole && (slices->scopes.count == 1 || slices->waits < memory_limit_bytes() / BYTES_A_WAIT))
+        slices->whole = build(slices, scope_of_range(slices->trace, slices->scopes.at->whole), 0);
+    return slices->whole && give_names(slices, slices->whole);
+}
+
+static struct time_slice *open_slice(struct slices *slices, size_t index, unsigned workers) {
+    if (slices->scopes.count == 1) return slices_build_whole(slices) ? slices->whole : NULL;
+    struct scope scope = slices->scopes.at[index];
+    scope.workers = workers;
+    return build(slices, scope, index);
+}
+
+struct time_slice *slices_open(struct slices *slices, int64_t time_ns) {
+    return open_slice(slices,
+                      FIRST_WHERE(i, 0, slices->scopes.count - 1, slices->scopes.at[i].range.end_ns > time_ns),
+                      trace_workers(slices->trace));
+}
+
+void slices_close(const struct slices *slices, struct time_slice *slice) {
+    if (slice != slices->whole) free_slice(slice);
+}
+
+struct round {
+    struct slices *slices;
+    struct slice_pass pass;
+    size_t first;
+    unsigned workers; /* for each slice */
+    struct summary *summaries;
+    atomic_bool failed;
+};
+
+static void summarise(void *context, size_t index, unsigned worker) {
+    (void)worker;
+    struct round *round = context;
+    struct time_slice *slice =
+        round->failed ? NULL : open_slice(round->slices, round->first + index, round->workers);
+    if (!slice || !round->pass.summarise(round->pass.context, slice, &round->summaries[index]))
+        round->failed = true;
+    slices_close(round->slices, slice);
+}
+
+/* The summaries of so many slices from the round's first on, one after the other. */
+static bool summarise_all(struct round *round, size_t count, struct summary *all) {
+    unsigned cores = trace_workers(round->slices->trace);
+    if (!(round->summaries = allocate(count, sizeof *round->summaries))) return false;
+    round->workers = (unsigned)max_size(cores / max_size(count, 1), 1);
+    parallel_for(count, cores, summarise, round);
+    bool ok = !round->failed && !cancelled(round->slices->options.cancel);
+    if (count) *all = round->summaries[0];
+    for (struct summary *each = round->summaries + 1; each < round->summaries + count; each++) {
+        ok = ok && vec_append(&all->words, each->words.at, each->words.count);
+        vec_free(&each->words);
+    }
+    free(round->summaries);
+    return ok;
+}
+
+/* A loader that has failed says so after the pass, in place of the call that the others then wait in. */
+static bool share_summaries(struct communicator *communicator, struct summary *all) {
+    size_t size;
+    int64_t *words = communicator_send_to_all(
+        communicator, (struct slice){(const char *)all->words.at, all->words.count * sizeof *words}, &size);
+    free(all->words.at);
+    all->words = (int64_vec){words, words ? size / sizeof *words : 0};
+    return words;
+}
+
+bool slices_run(struct slices *slices, struct slice_pass pass) {
+    struct communicator *communicator = slices->options.communicator;
+    size_t count = slices->scopes.count, loaders = communicator ? communicator->size : 1,
+           most = max_size(ROUND_WAITS * count / (size_t)(slices->waits + 1), 1);
+    bool ok = true;
+    for (size_t done = 0, end; ok && done < count; done = end) {
+        size_t each = min_size(most, (count - done + loaders - 1) / loaders);
+        end = min_size(done + each * loaders, count);
+        struct round round = {slices, pass,
+                              min_size(done + each * (communicator ? communicator->loader : 0), end)};
+        struct summary all = {.taken = 0};
+        ok = summarise_all(&round, min_size(each, end - round.first), &all) &&
+             (!communicator || share_summaries(communicator, &all));
+        for (size_t index = done; ok && index < end; index++)
+            ok = pass.merge(pass.context, &all);
+        vec_free(&all.words);
+    }
+    return ok;
+}
