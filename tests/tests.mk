@@ -41,11 +41,14 @@ $(BUILD)/tests/%.o: tests/%.c $(BUILD)/flags
 $(BUILD)/generate $(BUILD)/generate_otf2: $(BUILD)/%: $(BUILD)/tests/bench/%.o
 	@$(LINK) -o $@ $^ $(LIBS)
 
+$(BUILD)/generate_packed: $(BUILD)/tests/bench/generate_packed.o $(CORE_OBJECTS)
+	@$(LINK) -o $@ $^ $(LIBS)
+
 $(BUILD)/frames: $(BUILD)/tests/bench/frames.o $(BUILD)/tests/bench/tour.o $(OBJECTS)
 	@$(LINK) -o $@ $^ $(LIBS)
 
 bench:
-	@+$(SUBMAKE) all $(TOOLS) $(BUILD)/frames $(if $(shell command -v $(MPICC)),$(BUILD)/laneview-mpi)
+	@+$(SUBMAKE) all $(TOOLS) $(BUILD)/generate_packed $(BUILD)/frames $(if $(shell command -v $(MPICC)),$(BUILD)/laneview-mpi)
 	@xvfb-run -a -s '-screen 0 1920x1080x24' python3 -B tests/bench/bench.py $(BUILD) $(SIZE) $(ONLY)
 
 $(BUILD)/check-machine: $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/machine/*.c)) $(BUILD)/tests/bench/tour.o $(OBJECTS)

@@ -33,10 +33,11 @@ static int compare_pairs(const void *a, const void *b, void *context) {
     return order ? order : compare64(groups[first->to].order, groups[second->to].order);
 }
 
-static int compare_subtypes(const void *a, const void *b) {
+static int compare_subtypes(const void *a, const void *b, void *trace) {
     const struct traffic *first = a, *second = b;
-    return first->count != second->count ? compare64(second->count, first->count)
-                                         : compare64(first->name, second->name);
+    return first->count != second->count
+               ? compare64(second->count, first->count)
+               : strcmp(trace_name(trace, first->name), trace_name(trace, second->name));
 }
 
 bool subtype_chosen(struct subtype_choice *choice, uint32_t name) {
@@ -83,10 +84,9 @@ bool messages_compute(struct messages *messages, const struct trace *trace, stru
     }
     for (size_t i = delays.count; ok && i-- > 0 && messages->slowest.count < SLOWEST_KEPT;)
         ok = vec_push(&messages->slowest, (uint32_t)delays.at[i].message);
-    if (messages->pairs.count)
-        qsort_r(messages->pairs.at, messages->pairs.count, sizeof(struct traffic), compare_pairs,
-                trace->groups.at);
-    vec_sort(&messages->subtypes, compare_subtypes);
+    vec_sort_with(&messages->pairs, compare_pairs, trace->groups.at);
+    vec_sort_with(&messages->subtypes, compare_subtypes, trace);
+
     dict_free(&pair_ids);
     dict_free(&subtype_ids);
     vec_free(&delays);

@@ -24,6 +24,8 @@
 #define vec_free(v) (free((v)->at), (v)->at = NULL, (v)->count = (v)->capacity = 0)
 #define vec_last(v) ((v)->at[(v)->count - 1])
 #define vec_sort(v, compare) vec_order((v)->at, (v)->count, VEC_ITEM_SIZE(v), compare)
+#define vec_sort_with(v, compare, context)                                                                     \
+    ((v)->count ? qsort_r((v)->at, (v)->count, VEC_ITEM_SIZE(v), compare, (void *)(context)) : (void)0)
 /* NOLINTBEGIN(bugprone-macro-parentheses): `item` is a declarator */
 #define vec_each(item, v)                                                                                      \
     for (__typeof__((v)->at + 0) item = (v)->at; item && item < (v)->at + (v)->count; item++)
@@ -40,6 +42,10 @@ bool vec_grow(void *address_of_items, size_t *capacity, size_t wanted, size_t si
 bool vec_zero(void *items, size_t *count, size_t wanted, size_t size);
 bool vec_put(void *items, size_t *count, const void *more, size_t more_count, size_t size);
 void vec_order(void *items, size_t count, size_t size, int (*compare)(const void *, const void *));
+
+static inline int compare_ids(const void *a, const void *b) {
+    return compare64(*(const uint32_t *)a, *(const uint32_t *)b);
+}
 
 /* A flag that is false until it has been set. */
 static inline bool flag_at(const bool_vec *flags, size_t index) {

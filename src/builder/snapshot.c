@@ -54,8 +54,8 @@ static bool publish(struct builder *builder, bool thorough, bool last) {
 }
 
 static struct trace *settled_copy(struct builder *builder) {
-    struct trace *trace = lanes_give_titles(builder->trace) ? trace_copy(builder->trace) : NULL;
-    if (trace && trace_settle(trace)) return trace;
+    struct trace *trace = trace_copy(builder->trace);
+    if (trace && trace_settle(trace) && lanes_give_titles(trace)) return trace;
     trace_release(trace);
     return NULL;
 }

@@ -4,7 +4,7 @@
 
 #include "model/trace.h"
 
-/* Gives each lane a title that no other has. */
+/* Gives each lane of a settled trace without a filter a title that no other has. */
 bool lanes_give_titles(struct trace *trace);
 /* Gives the kind a short name, if its own is one of C++'s long ones. */
 bool kind_abbreviate(struct kind *kind, struct about *about);

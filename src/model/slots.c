@@ -24,11 +24,15 @@ static int compare_lanes(const void *a, const void *b, void *context) {
     const struct lane *first = &trace->lanes.at[i], *second = &trace->lanes.at[j];
     int order =
         compare64(trace->groups.at[owner_of(trace, i)].order, trace->groups.at[owner_of(trace, j)].order);
+    if (!order)
+        order =
+            compare64(trace->groups.at[owner_of(trace, i)].number, trace->groups.at[owner_of(trace, j)].number);
     if (!order) order = compare64(owner_of(trace, i), owner_of(trace, j));
     if (!order) order = compare64(slot_of(first), slot_of(second));
     if (!order)
         order = slot_of(first) == NO_ID ? compare64(first->order, second->order)
                                         : compare64(first->life.start_ns, second->life.start_ns);
+    if (!order) order = compare64(first->order, second->order);
     return order ? order : compare64(i, j);
 }
 

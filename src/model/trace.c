@@ -94,6 +94,7 @@ static int compare_groups(const void *a, const void *b, void *context) {
     const struct group *groups = ((const struct trace *)context)->groups.at;
     uint32_t first = *(const uint32_t *)a, second = *(const uint32_t *)b;
     int order = compare64(groups[first].order, groups[second].order);
+    if (!order) order = compare64(groups[first].number, groups[second].number);
     return order ? order : compare64(first, second);
 }
 

@@ -70,10 +70,11 @@ static void report_steps(struct report *report, const struct trace *trace, const
     vec_free(&steps);
 }
 
-static int compare_self_times(const void *a, const void *b) {
+static int compare_self_times(const void *a, const void *b, void *context) {
+    const struct kind *kinds = context;
     const struct launcher *first = a, *second = b;
     return first->self_ns != second->self_ns ? compare64(second->self_ns, first->self_ns)
-                                             : compare64(first->kind, second->kind);
+                                             : strcmp(kinds[first->kind].name, kinds[second->kind].name);
 }
 
 static void report_launchers(struct report *report, const struct trace *trace, const struct launches *launches,
@@ -105,7 +106,7 @@ void report_devices(struct report *report, const struct trace *trace, const stru
     report_steps(report, trace, totals);
     report_launchers(report, trace, &launches, PART_ANNOTATION, "annotations",
                      "Annotations with most device time");
-    vec_sort(&launches.launchers, compare_self_times);
+    vec_sort_with(&launches.launchers, compare_self_times, trace->kinds.at);
     report_launchers(report, trace, &launches, PART_OPERATOR, "operators",
                      "Operators with most device time of their own");
     launches_free(&launches);

@@ -56,10 +56,10 @@ static void report_path_lanes(struct report *report, const struct path *path) {
     const struct trace *trace = path->graph->trace;
     lane_time_vec lanes = {0};
     if (!vec_extend(&lanes, trace->lanes.count)) report->failed = true;
-    vec_each (stretch, &path->stretches)
-        if (lanes.count)
-            lanes.at[stretch->lane] =
-                (struct lane_share){lanes.at[stretch->lane].negated_ns - span_ns(stretch->span), stretch->lane};
+    vec_each (stretch, &path->stretches) {
+        struct lane_share *share = lanes.count ? &lanes.at[trace->lanes.at[stretch->lane].place] : NULL;
+        if (share) *share = (struct lane_share){share->negated_ns - span_ns(stretch->span), stretch->lane};
+    }
     report->failed |= !sort_pairs(lanes.at, lanes.count);
     REPORT_TABLE(report, "lanes", "Where it runs", FIELDS);
     for (size_t i = 0;

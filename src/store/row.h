@@ -51,9 +51,9 @@ struct row {
  * next. */
 struct row *row_create(const struct record_list *list);
 /* Shares the blocks in which `choose` leaves anything; it is given the intervals that the row has, and clears
- * some. It may be spared blocks in which nothing meets the criteria, if there are any. NULL also if it is
- * false. */
-struct row *row_filter(const struct row *row, const struct criteria *criteria,
+ * some. Blocks that begin after end_ns are left out. It may be spared blocks in which nothing meets the
+ * criteria, if there are any. NULL also if it is false. */
+struct row *row_filter(const struct row *row, const struct criteria *criteria, int64_t end_ns,
                        bool (*choose)(void *context, const struct block *block, struct mask *mask),
                        void *context);
 /* Of that many blocks, for the caller to point its levels and its `file` at a mapping. */

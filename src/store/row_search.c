@@ -79,13 +79,14 @@ static struct node summarise_masked(const struct block *block, const struct mask
     return root;
 }
 
-struct row *row_filter(const struct row *row, const struct criteria *criteria,
+struct row *row_filter(const struct row *row, const struct criteria *criteria, int64_t end_ns,
                        bool (*choose)(void *, const struct block *, struct mask *), void *context) {
     struct record_list list = {.fields = 1, .indexed = true};
     VEC(struct mask) masks = {0};
     bool ok = true;
-    for (size_t i = 0; ok && (i = row_pass_over(row, i, criteria, INT64_MAX)) < row->block_count; i++) {
+    for (size_t i = 0; ok && (i = row_pass_over(row, i, criteria, end_ns)) < row->block_count; i++) {
         const struct block *block = row_block(row, i);
+        if (block->count && block_field(block, FIELD_START, 0) > end_ns) break;
         struct mask before = row->masks ? row->masks[i] : full_mask(block->count), mask = before;
         ok = choose(context, block, &mask);
         struct node root = !block->count || memcmp(&mask, &before, sizeof mask) ? summarise_masked(block, &mask)

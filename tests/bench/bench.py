@@ -347,10 +347,10 @@ def compare() -> None:
         show(f"compare, {name} / explain on both", both.seconds, old.seconds + new.seconds, "s", 1.2)
 
 
-def otf2_archive(name: str, messages: int) -> Path:
+def otf2_archive(name: str, messages: int, *options: str) -> Path:
     anchor = DATA / name / "traces.otf2"
     if not anchor.exists():
-        subprocess.run([BUILD / "generate_otf2", anchor.parent, str(messages)], check=True)
+        subprocess.run([BUILD / "generate_otf2", anchor.parent, str(messages), *options], check=True)
     return anchor
 
 
@@ -508,6 +508,10 @@ def billion() -> None:
     opening, rare, common = race(*([*limit, *job] for job in (render(packed), run("list", packed, "--kinds", "restart"), first_hits)))
     show("all 15,000 hits of a rare name / opening to a PNG", rare.seconds, opening.seconds, "s", 2)
     show("the first 1,000 hits of a common one / the same", common.seconds, opening.seconds, "s", 2)
+    (window,) = windows(("search", packed), runs=1)
+    show("in the window: all hits of the rare name / the same", window["rare_all_ms"], 1000 * opening.seconds, "ms", 2)
+    show("the first hit of the common one / the same", window["common_first_ms"], 1000 * opening.seconds, "ms", 2)
+    print(f"all of those: {window['common_all_ms']:,.0f} ms")
     (ours,) = race([*limit, *run("explain", packed)], runs=3)
     print(f"explain with 1 GB of heap: {ours.seconds:.3g} s")
     packed.unlink()  # two such files do not stay in the page cache, so the release's comes afterwards
@@ -521,8 +525,7 @@ def billion() -> None:
 
 
 def packed_ring(ranks: int, steps: int) -> Path:
-    with subprocess.Popen([BUILD / "generate", "ring", str(ranks), str(steps)], stdout=subprocess.PIPE) as source:
-        run_once(run("pack", "-", "-o", f"ring-{ranks}x{steps}.lanes"), source.stdout)
+    run_once([BUILD / "generate_packed", str(ranks), str(steps), f"ring-{ranks}x{steps}.lanes"])
     return DATA / f"ring-{ranks}x{steps}.lanes"
 
 
@@ -536,9 +539,10 @@ def scale() -> None:
     window, usual = windows(("lanes", many), ("lanes", pool(SHAPE, "lanes")), runs=1)
     show("their 95% frame, page by page / that of 4,096 lanes", window["scrolling_p95_ms"], usual["scrolling_p95_ms"], "ms", 1.5)
     print(f"with all in view: {window['moving_p95_ms']:.0f} ms in motion, and {window['still_max_ms']:.0f} ms for the exact frame")
-    small, large = race(*(run("explain", packed_ring(1000, SHAPE // part)) for part in (10_000, 1000)), runs=1)
-    show(f"explain on {SHAPE // MILLION} M messages / a tenth", large.seconds, small.seconds, "s", 12)
-    show("its memory for each message / 20 B", large.megabytes * 1e6 / SHAPE, 20, "B", 1)
+    rings = [packed_ring(1000, LARGE // part) for part in (10_000, 1000)]
+    small, large = (run_once(["prlimit", f"--data={2 * 10**9}", *run("explain", ring)]) for ring in rings)
+    show(f"explain on {LARGE // MILLION} M messages, with 2 GB of heap / a tenth", large.seconds, small.seconds, "s", 12)
+    rings[1].unlink()
 
 
 def remote() -> None:
@@ -581,6 +585,13 @@ def run_by(ranks: int, *arguments: str | Path) -> tuple[Cost, float]:
     return cost, max(sum(60 * int(minutes) + float(seconds) for minutes, seconds in each) for each in times)
 
 
+def share_report(command: str, source: Path, runs: int) -> None:
+    rounds = [[run_by(ranks, command, source)[0] for ranks in (1, 2)] for _ in range(runs)]
+    one, two = (statistics.median(cost.seconds for cost in costs) for costs in zip(*rounds))
+    show(f"{command} by two MPI ranks / by one", two, one, "s", faster=1.6)
+    show("most memory of eight / that of one", run_by(8, command, source)[0].megabytes, rounds[0][0].megabytes, "MB", 0.25)
+
+
 def mpi() -> None:
     if not present("Open MPI", (BUILD / "laneview-mpi").exists() and shutil.which("ompi_info")):
         return
@@ -601,9 +612,9 @@ def mpi() -> None:
     for ranks, megabytes, seconds in list(zip(counts, memory, cpu))[1:]:
         show(f"most memory of {ranks} ranks / that of one, over {ranks}", megabytes, memory[0] / ranks, "MB", 1.35)
         show(f"most CPU time of {ranks} ranks / that of one, over {ranks}", seconds, cpu[0] / ranks, "s", 1.35)
-    one, two, eight = (run_by(ranks, "stats", folder)[0] for ranks in (1, 2, 8))
-    show("stats by two MPI ranks / by one", two.seconds, one.seconds, "s", faster=1.6)
-    show("most memory of eight / that of one", eight.megabytes, one.megabytes, "MB", 0.25)
+    share_report("stats", folder, runs=3)
+    if (BUILD / "generate_otf2").exists():
+        share_report("explain", otf2_archive(f"otf2-meeting-{SHAPE // 2}", SHAPE // 2, "meeting"), runs=1)
 
 
 def recorded_times(recorder: Command, command: Command) -> tuple[float, float]:
@@ -708,4 +719,6 @@ if __name__ == "__main__":
     for section in SECTIONS:
         if len(sys.argv) == 3 or section.__name__ in sys.argv[3:]:
             print(f"\n{section.__name__}")
+            start = time.monotonic()
             section()
+            print(f"({time.monotonic() - start:.0f} s)", flush=True)

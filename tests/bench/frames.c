@@ -222,6 +222,27 @@ static int measure_following(const char *const *path, int parts) {
     return close(file) != 0;
 }
 
+/* From the last letter of a search, which is a t, and Enter, to the frame that shows its first hit, and that
+ * which counts all. */
+static void measure_search(struct app *app, const char *keys, const char *first_label, const char *all_label) {
+    const struct document *document = &app->viewer.view.document;
+    timed_index_vec frames = {0};
+    type(app,
+         "\33\33\33"
+         "0",
+         &frames);
+    settle(app, &frames);
+    type(app, keys, &frames);
+    int64_t start_ns = monotonic_ns();
+    for (type(app, "t\r", &frames); document->selection.type != SELECTED_ITEM;)
+        step(app, 1);
+    print_ms(first_label, monotonic_ns() - start_ns);
+    while (!document_matches(document))
+        step(app, 1);
+    print_ms(all_label, monotonic_ns() - start_ns);
+    vec_free(&frames);
+}
+
 int main(int argc, char **argv) {
     if (argc == 5) return measure_following((const char *const *)argv + 3, (int)strtol(argv[4], NULL, 10));
     if (argc == 6) return measure_far(strtoll(argv[2], NULL, 10), (const char *const *)argv + 3);
@@ -255,6 +276,10 @@ int main(int argc, char **argv) {
         step(&app, 100);
     print_ms("complete_ms", monotonic_ns() - launch_ns);
     if (touring) measure_loaded(&app, &times);
+    if (!strcmp(mode, "search")) {
+        measure_search(&app, "/restar", "rare_first_ms", "rare_all_ms");
+        measure_search(&app, "/rewai", "common_first_ms", "common_all_ms");
+    }
     if (!strcmp(mode, "lanes")) measure_lanes(&app, &times);
     int64_t start_ns = monotonic_ns();
     app_close(&app);

@@ -9,6 +9,7 @@
 #include <stdio.h>
 
 #include "base/bytes.h"
+#include "ring.h"
 
 static uint64_t hash(uint64_t value) {
     value = (value ^ value >> 30) * UINT64_C(0xbf58476d1ce4e5b9) + 1;
@@ -444,27 +445,20 @@ static void write_flows(uint64_t events) {
     fputs("{}]\n", stdout);
 }
 
-static uint64_t ring_send_us(uint64_t rank, uint64_t step) {
-    return 1000 * step + (rank == 7 ? 600 : 100 + rank % 50);
-}
-
-/* In each step a rank works, sends to the next, receives, and meets all others. One is slow. */
 static void write_ring(uint64_t ranks, uint64_t steps) {
-    static const char *const CALLS[] = {"work", "MPI_Send", "MPI_Recv", "MPI_Allreduce"};
     fputs("[\n", stdout);
     for (uint64_t i = 0; i < ranks * steps; i++) {
-        uint64_t rank = i / steps, step = i % steps, before = (rank + ranks - 1) % ranks,
-                 sent = ring_send_us(rank, step), late = ring_send_us(before, step),
-                 received = (late > sent + 5 ? late : sent + 5) + 5,
-                 times[] = {1000 * step, sent, sent + 5, received, 1000 * step + 1000};
+        uint64_t rank = i / steps, step = i % steps;
+        struct ring_step own = ring_step_of(rank, ranks, step);
         char place[80];
         snprintf(place, sizeof place, "\"pid\":%" PRIu64 ",\"tid\":%" PRIu64 ",\"ts\"", rank, rank);
-        for (size_t call = 0; call < COUNT_OF(CALLS); call++)
-            printf("{\"ph\":\"X\",\"name\":\"%s\",%s:%" PRIu64 ",\"dur\":%" PRIu64 "},\n", CALLS[call], place,
-                   times[call], times[call + 1] - times[call]);
-        printf("{\"ph\":\"s\",\"id\":%" PRIu64 ",%s:%" PRIu64 "},\n", step * ranks + rank, place, sent);
-        printf("{\"ph\":\"f\",\"bp\":\"e\",\"id\":%" PRIu64 ",%s:%" PRIu64 "},\n", step * ranks + before, place,
-               received - 1);
+        for (size_t call = 0; call < COUNT_OF(RING_CALLS); call++)
+            printf("{\"ph\":\"X\",\"name\":\"%s\",%s:%" PRIu64 ",\"dur\":%" PRIu64 "},\n", RING_CALLS[call],
+                   place, own.times_us[call], own.times_us[call + 1] - own.times_us[call]);
+        printf("{\"ph\":\"s\",\"id\":%" PRIu64 ",%s:%" PRIu64 "},\n", step * ranks + rank, place,
+               own.times_us[1]);
+        printf("{\"ph\":\"f\",\"bp\":\"e\",\"id\":%" PRIu64 ",%s:%" PRIu64 "},\n", step * ranks + own.sender,
+               place, own.times_us[3] - 1);
     }
     fputs("{}]\n", stdout);
 }

@@ -28,8 +28,21 @@ def program(dice):
     return events + [{"ph": "M", "name": "thread_name", "pid": 1 + n // 3, "tid": 10 + n, "args": {"name": f"worker {n}"}} for n in range(6)]
 
 
+def ties():
+    """Five threads of one name in two processes, all with text for ids. All take equally long, and one is renamed."""
+    events = []
+    for thread in range(5):
+        ids = {"pid": f"rank {9 + thread // 3}", "tid": f"t{8 + thread}"}
+        events += [{"ph": "M", "name": "thread_name", **ids, "args": {"name": "worker"}}, {"ph": "M", "name": "thread_sort_index", **ids, "args": {"sort_index": 1}}]
+        for step in range(20):
+            now, slow = 1000 * step + 10, step % 5 == thread
+            events += [{"ph": "X", "name": "solve", **ids, "ts": now, "dur": 900 if slow else 300}, {"ph": "X", "name": "MPI_Barrier", **ids, "ts": now + (900 if slow else 300), "dur": 50 if slow else 650}]
+            events += [{"ph": ph, "name": "ab"[step % 2], "cat": "m", "id": step, **ids, "ts": now + 9 * thread, "bp": "e"} for ph, own in (("s", 0), ("f", 4)) if own == thread]
+    return events + [{"ph": "M", "name": "thread_name", **ids, "ts": 5, "args": {"name": "renamed"}}]
+
+
 def unordered(value):
-    """Lanes are listed by their ids, and a mean may differ in its last bits."""
+    """Lanes are listed by their ids, and the last bits of a mean depend on that order."""
     if isinstance(value, float):
         return float(f"{value:.12g}")
     if isinstance(value, dict):
@@ -40,22 +53,28 @@ def unordered(value):
 class Order(Case):
     def results(self, path, cores):
         confine = lambda: os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:cores])
-        return {command: unordered(self.json(*command.split(), path, preexec_fn=confine)) for command in self.commands}
+        return {command: self.json(*command.split(), path, preexec_fn=confine) for command in self.commands}
 
-    def assert_same_results(self, write, versions):
+    def assert_same_results(self, write, versions, seen=lambda value: value):
         expected = self.results(write(versions[0]), 1)
         for number, version in enumerate(versions[1:]):
             for command, got in self.results(write(version), 64 >> 6 * (number % 2)).items():
                 with self.subTest(command=command, version=number + 1):
-                    self.assertEqual([key for key in got if got[key] != expected[command][key]], [])
+                    self.assertEqual([key for key in got if seen(got[key]) != seen(expected[command][key])], [])
 
     def test_chrome_events_in_any_order_with_any_thread_ids(self):
         self.commands, dice = COMMANDS, random.Random(1)
         events = program(dice)
-        versions = [events, events, dice.sample(events, len(events))]
-        tids = dict(zip(range(10, 16), dice.sample(range(100, 9999), 6)))
-        versions += [[{**event, "tid": tids[event["tid"]]} for event in version] for version in versions[1:]]
-        self.assert_same_results(lambda version: self.write("a.json", json.dumps(version)), versions)
+        write = lambda version: self.write("a.json", json.dumps(version))
+        shuffled, tids = dice.sample(events, len(events)), dict(zip(range(10, 16), dice.sample(range(100, 9999), 6)))
+        self.assert_same_results(write, [events, events, shuffled])
+        self.assert_same_results(write, [events, [{**event, "tid": tids[event["tid"]]} for event in shuffled]], unordered)
+
+    def test_ties_and_ids_of_text_in_any_order(self):
+        self.commands, dice, events = COMMANDS, random.Random(4), ties()
+        self.assert_same_results(lambda version: self.write("a.json", json.dumps(version)), [events, events[::-1], dice.sample(events, len(events))])
+        names = [lane["name"] for lane in self.json("stats", "a.json")["lanes"]]
+        self.assertEqual(names, ["rank 9, worker", "rank 9, worker #2", "rank 9, worker #3", "rank 10, worker", "renamed"])
 
     def test_a_pytorch_trace_in_any_order(self):
         self.commands, dice = COMMANDS[:-1], random.Random(2)

@@ -333,6 +333,29 @@ TEST(a_filtered_trace_lists_just_the_kinds_kept) {
     vec_free(&row);
 }
 
+TEST(a_filter_with_an_end_has_all_before_it_and_spares_the_rest) {
+    seed(15);
+    interval_vec row = random_row(5000, KINDS);
+    struct trace *trace = trace_of(&row, 1, KINDS, 1);
+    bool flags[KINDS] = {false, true};
+    for (int round = 0; round < 20; round++) {
+        size_t last = (size_t)below(4000);
+        struct filter filter = {.hidden_kinds = &(bool_vec){flags, KINDS, KINDS},
+                                .until_ns = row.at[last].span.start_ns - trace->zero_ns + 1};
+        struct trace *first = trace_filter(trace, filter, NULL);
+        struct cursor cursor = cursor_seek(first, 0, 0, 0);
+        struct interval hit;
+        for (const struct interval *interval = row.at; interval <= &row.at[last]; interval++)
+            if (!flags[interval->kind])
+                assert_true(cursor_take(&cursor, trace->extent_ns, &hit) &&
+                            span_equal(span_shift(hit.span, trace->zero_ns), interval->span));
+        assert_in_range(first->count, 0, last + 512);
+        trace_release(first);
+    }
+    trace_release(trace);
+    vec_free(&row);
+}
+
 TEST(counter_peaks_equal_a_scan) {
     seed(6);
     struct builder builder;
@@ -360,4 +383,4 @@ SUITE(model_tests, CASE(busy_time_is_exact), CASE(hit_test_finds_the_nearest),
       CASE(quick_columns_are_right_to_within_one_column), CASE(nesting_does_not_depend_on_the_order_of_input),
       CASE(overlap_takes_as_few_rows_as_it_needs), CASE(there_are_as_many_slots_as_threads_at_once),
       CASE(a_walk_gives_the_innermost_at_every_moment), CASE(a_filtered_trace_lists_just_the_kinds_kept),
-      CASE(counter_peaks_equal_a_scan))
+      CASE(a_filter_with_an_end_has_all_before_it_and_spares_the_rest), CASE(counter_peaks_equal_a_scan))

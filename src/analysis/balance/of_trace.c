@@ -25,6 +25,10 @@ struct participants {
     id_vec measured; /* the members that have figures so far */
 };
 
+static double useful_of(const struct member *member) {
+    return member->useful_ns / member->capacity;
+}
+
 static void participants_free(struct participants *participants) {
     vec_free(&participants->members);
     vec_free(&participants->member_of_slot);
@@ -51,7 +55,7 @@ static void participants_add(struct participants *participants, uint32_t slot, i
     struct member *member = &participants->members.at[id];
     if (!member->measured) participants->measured.at[participants->measured.count++] = id;
     member->measured = true;
-    member->useful_ns += (double)useful_ns / member->capacity;
+    member->useful_ns += (double)useful_ns;
     member->elapsed_ns = fmax(member->elapsed_ns, (double)elapsed_ns);
 }
 
@@ -62,6 +66,7 @@ static struct useful_times participants_take(struct participants *participants, 
                                              int64_t *count) {
     struct useful_times figures = {.transfer = NAN};
     double weights = 0;
+    vec_sort(&participants->measured, compare_ids); /* the last bits of a mean depend on the order */
     vec_each (id, &participants->measured)
         figures.max_elapsed = fmax(figures.max_elapsed, participants->members.at[*id].elapsed_ns);
     vec_each (id, &participants->measured) {
@@ -70,9 +75,9 @@ static struct useful_times participants_take(struct participants *participants, 
             double scale = as_shares ? figures.max_elapsed / member->elapsed_ns : 1,
                    weight = member->capacity / scale;
             weights += weight;
-            figures.mean_useful += (member->useful_ns * scale - figures.mean_useful) * weight / weights;
+            figures.mean_useful += (useful_of(member) * scale - figures.mean_useful) * weight / weights;
             figures.mean_elapsed += (member->elapsed_ns * scale - figures.mean_elapsed) * weight / weights;
-            figures.max_useful = fmax(figures.max_useful, member->useful_ns * scale);
+            figures.max_useful = fmax(figures.max_useful, useful_of(member) * scale);
             ++*count;
         }
         member->useful_ns = member->elapsed_ns = 0;
@@ -233,13 +238,14 @@ static void add_round(struct iterating *iterating, const struct occurrence *roun
 static int compare_rounds(const void *a, const void *b, void *context) {
 
     const struct occurrence *first = a, *second = b;
+    const struct lane *lanes = ((const struct trace *)context)->lanes.at;
     if (first->kind != second->kind) return compare64(first->kind, second->kind);
     if (first->number != second->number) return compare64(first->number, second->number);
     int by_owner = compare64(owner_of(context, first), owner_of(context, second));
     if (by_owner) return by_owner;
     return first->span.start_ns != second->span.start_ns
                ? compare64(first->span.start_ns, second->span.start_ns)
-               : compare64(first->lane, second->lane);
+               : compare64(lanes[first->lane].place, lanes[second->lane].place);
 }
 
 static int compare_starts(const void *a, const void *b) {
@@ -316,7 +322,7 @@ bool balance_of_trace(struct balance *balance, const struct trace *trace, const 
                                : lane->stream ? trace->groups.at[lane->group].name
                                               : lane->title;
             iterating.failed |=
-                !vec_push(&balance->participants, (struct participant){name, member->useful_ns});
+                !vec_push(&balance->participants, (struct participant){name, useful_of(member)});
         }
         balance->whole = participants_take(participants, true, &(int64_t){0});
         add_iterations(&iterating, totals, iterations);

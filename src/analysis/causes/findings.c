@@ -65,8 +65,7 @@ bool findings_rank(struct findings *findings, struct losses *losses, const struc
     if (!losses_close_gaps(losses)) return false;
     for (size_t i = 0, count = losses->list.count; i < count; i++)
         if (split_off_worst(&losses->list.at[i], &alone) && !vec_push(&losses->list, alone)) return false;
-    if (losses->list.count)
-        qsort_r(losses->list.at, losses->list.count, sizeof alone, compare_losses, (void *)trace);
+    vec_sort_with(&losses->list, compare_losses, trace);
     int64_t listed_ns = 0;
     vec_each (loss, &losses->list) {
         if (findings->list.count == MOST_FINDINGS ||

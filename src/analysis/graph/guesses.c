@@ -46,9 +46,9 @@ static void form_circles(struct guessing *guessing) {
         for (size_t group = 0; group < trace->groups.count; group++)
             circles[group] = circles[trace->groups.at[group].owner];
     }
-    for (uint32_t lane = 0; lane < trace->lanes.count; lane++)
-        if (linker->graph->lanes.at[lane].last_ns > INT64_MIN && !trace->lanes.at[lane].stream)
-            LINKER_PUSH(linker, &circle_of(guessing, lane)->lanes, lane);
+    vec_each (lane, &trace->lane_order)
+        if (linker->graph->lanes.at[*lane].last_ns > INT64_MIN && !trace->lanes.at[*lane].stream)
+            LINKER_PUSH(linker, &circle_of(guessing, *lane)->lanes, *lane);
 }
 
 static void ask(struct guessing *guessing, uint32_t lane, int64_t time_ns, uint32_t wait, uint32_t message) {

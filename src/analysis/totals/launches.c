@@ -42,11 +42,12 @@ static void charge_frames(struct launcher *launchers, const struct trace *trace,
     }
 }
 
-static int compare_launchers(const void *a, const void *b) {
+static int compare_launchers(const void *a, const void *b, void *context) {
+    const struct kind *kinds = context;
     const struct launcher *first = a, *second = b;
     int order = compare64(second->device_ns, first->device_ns);
     if (!order) order = compare64(second->self_ns, first->self_ns);
-    return order ? order : compare64(first->kind, second->kind);
+    return order ? order : strcmp(kinds[first->kind].name, kinds[second->kind].name);
 }
 
 static void find_quantiles(struct delays *groups, const group_delay_vec *delays, int64_t *seen) {
@@ -88,7 +89,7 @@ bool launches_compute(struct launches *launches, const struct trace *trace, stru
     vec_each (launcher, &launches->launchers)
         if (launcher->launches) launches->launchers.at[kept++] = *launcher;
     launches->launchers.count = kept;
-    vec_sort(&launches->launchers, compare_launchers);
+    vec_sort_with(&launches->launchers, compare_launchers, trace->kinds.at);
     vec_free(&delays);
     free(seen);
     return ok;

@@ -76,7 +76,7 @@ static uint32_t inversion_of(struct growing *growing, uint32_t call) {
     return growing->inversions.at[call] = node;
 }
 
-static int compare_ids(const void *a, const void *b) {
+static int compare_descending(const void *a, const void *b) {
     return compare64(*(const uint32_t *)b, *(const uint32_t *)a);
 }
 
@@ -85,7 +85,7 @@ static bool add_thread(struct tree *tree, struct shares *shares, const char *tit
     for (size_t i = 0; i < shares->touched.count; i++)
         if (shares->touched.at[i] != TREE_ROOT && !touch(shares, tree->nodes.at[shares->touched.at[i]].parent))
             return false;
-    vec_sort(&shares->touched, compare_ids);
+    vec_sort(&shares->touched, compare_descending);
     vec_each (id, &shares->touched) {
         struct tree_node *node = &tree->nodes.at[*id];
         struct own_share own = shares->of_node.at[*id];

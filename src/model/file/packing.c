@@ -83,7 +83,7 @@ static bool leave_out_damage(struct trace *trace) {
         size_t kept = 0;
         bool enough = true;
         vec_each (row, &lane->rows) {
-            struct row *sound = row_filter(*row, NULL, keeps_all, NULL);
+            struct row *sound = row_filter(*row, NULL, INT64_MAX, keeps_all, NULL);
             if (!(enough &= sound != NULL) || sound->count != (*row)->count) lane->digest = NULL;
             row_release(*row);
             if (sound && sound->count)

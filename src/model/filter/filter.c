@@ -62,8 +62,11 @@ static void filter_lane(void *context, size_t id, unsigned worker) {
     if (!stored->unfiltered && stored->rows.count > 1)
         stored->unfiltered = &filtering->trace->storage->lanes.at[id];
     stored->digest = NULL;
+    int64_t end_ns = filtering->filter.until_ns
+                         ? filtering->filter.until_ns - lane_shift_ns(filtering->trace, (uint32_t)id)
+                         : INT64_MAX;
     for (uint32_t i = 0; i < stored->rows.count && !filtering->failed; i++) {
-        struct row *row = row_filter(stored->rows.at[i], &filtering->criteria, choose,
+        struct row *row = row_filter(stored->rows.at[i], &filtering->criteria, end_ns, choose,
                                      &(struct choosing){filtering, (uint32_t)id, i});
         if (!row) {
             filtering->failed = true;

@@ -21,6 +21,7 @@ struct filter {
     bool (*keeps)(void *context, const struct item *item);
     void *context;
     int64_t least_ns; /* `keeps` keeps none that is shorter, so it need not be asked */
+    int64_t until_ns; /* unless it is 0, what begins later may be left out unseen */
 };
 
 /* Ids, rows, time zero and the extent stay as they are. All blocks are shared, so it takes under half a byte an

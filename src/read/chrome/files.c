@@ -1,5 +1,6 @@
 #include "read/chrome/files.h"
 
+#include "read/chrome/order.h"
 #include "read/chrome/outliers.h"
 #include "read/chrome/producers/kineto.h"
 #include "read/chrome/producers/producers.h"
@@ -74,7 +75,9 @@ void chrome_end_file(struct chrome *chrome) {
     if (chrome->raw_backslashes)
         builder_note(builder, "%s: its writer does not escape backslashes, so names are taken as written",
                      file.name);
+    chrome_number_processes(chrome);
     producers_end_file(chrome);
+    chrome_order_lanes(chrome);
     each_thread_of_file(thread, chrome) {
         record_list_free(&thread->events);
         /* One whose spans were all outliers is no thread that could have worked. */

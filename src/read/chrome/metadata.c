@@ -1,15 +1,25 @@
 #include "read/chrome/metadata.h"
 
+/* Of several names, the one with the latest stamp counts. */
+static void rename_at(struct chrome *chrome, const char **name, int64_t *named_ns, struct slice text,
+                      struct slice stamp) {
+    int64_t time_ns;
+    if (!json_number(stamp, 3, &time_ns)) time_ns = 0;
+    if (!text.at || (*name && time_ns < *named_ns)) return;
+    *name = chrome_text(chrome, text);
+    *named_ns = time_ns;
+}
+
 static void add_labels(struct chrome *chrome, uint32_t id, const struct chrome_event *event) {
     struct chrome_thread *thread = &chrome->threads.at[id];
     struct chrome_process *process = &chrome->processes.at[thread->process];
     struct slice what = json_unquote(event->name), name = json_member(event->args, "name"),
                  index = json_member(event->args, "sort_index");
-    if (slice_is(what, "process_name") && name.at) process->name = chrome_text(chrome, name);
+    if (slice_is(what, "process_name")) rename_at(chrome, &process->name, &process->named_ns, name, event->ts);
     const char *labels =
         slice_is(what, "process_labels") ? chrome_text(chrome, json_member(event->args, "labels")) : "";
     if (*labels) *(strcmp(labels, "CPU") ? &process->label : &process->place) = labels;
-    if (slice_is(what, "thread_name") && name.at) thread->name = chrome_text(chrome, name);
+    if (slice_is(what, "thread_name")) rename_at(chrome, &thread->name, &thread->named_ns, name, event->ts);
     if (slice_is(what, "process_sort_index")) process->sorted = json_number(index, 0, &process->sort_index);
     if (slice_is(what, "thread_sort_index")) thread->sorted = json_number(index, 0, &thread->sort_index);
     chrome_label(chrome, id);

@@ -56,7 +56,8 @@ uint32_t chrome_thread(struct chrome *chrome, struct slice pid, struct slice tid
                                                               .rank = -1,
                                                               .group = NO_ID,
                                                               .file = chrome->file,
-                                                              .mark_lane = NO_ID})) &&
+                                                              .mark_lane = NO_ID,
+                                                              .by_id = process})) &&
         vec_push(&chrome->threads,
                  (struct chrome_thread){
                      .tid = chrome_text(chrome, tid), .process = process, .lane = NO_ID, .last_ns = INT64_MIN});
@@ -69,7 +70,7 @@ uint32_t chrome_args(struct chrome *chrome, const struct chrome_event *event) {
     return args.size <= 2 || *args.at != '{' ? 0 : builder_members(chrome->builder, args.at + 1, args.size - 2);
 }
 
-/* Ids that are numbers sort as numbers; the others follow in order of appearance. */
+/* Ids that are numbers sort as numbers; the others follow. */
 static int64_t order_of(const char *id, int64_t otherwise) {
     int64_t number;
     return parse_integer(id, -MAX_TIME_NS, MAX_TIME_NS, &number) ? number : otherwise;
@@ -85,8 +86,8 @@ void chrome_label_process(struct chrome *chrome, uint32_t id) {
     const char *name = label_of(chrome->builder, process->name, "process", process->pid);
     struct group *group = &chrome->builder->trace->groups.at[process->group];
     group->name = name;
-    group->number = order_of(process->pid, (int64_t)chrome->processes_before + id);
-    group->order = process->sorted ? process->sort_index : order_of(process->pid, MAX_TIME_NS);
+    group->number = order_of(process->pid, (int64_t)chrome->processes_before + process->by_id);
+    group->order = process->sorted ? process->sort_index : order_of(process->pid, MAX_TIME_NS + group->number);
 }
 
 void chrome_label(struct chrome *chrome, uint32_t id) {

@@ -18,8 +18,9 @@ struct chrome_process {
     uint32_t group;    /* NO_ID until it has something to show */
     uint32_t file;
     uint32_t mark_lane; /* for instants of threads that have no lane */
+    uint32_t by_id;     /* its place among its file's, in the order of their pids as text */
     bool sorted;
-    int64_t sort_index;
+    int64_t sort_index, named_ns;
 };
 
 /* A span, with the number that ties it to others. */
@@ -58,7 +59,7 @@ struct chrome_thread {
     bool sorted, disordered;
     bool hosts;                 /* it has a span that is no work of a device */
     bool exported, further_row; /* laneview wrote it; and it is just a further row of another thread's lane */
-    int64_t sort_index, last_ns;
+    int64_t sort_index, named_ns, last_ns;
     struct thread_epochs epochs;
     struct chrome *chrome;
     struct pairer pairer;

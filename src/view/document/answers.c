@@ -67,7 +67,8 @@ static bool filter(struct topic_state *state, struct answer *answer, const atomi
 }
 
 static bool find(struct topic_state *state, struct answer *answer, const atomic_bool *cancel) {
-    return search_run(&answer->hits, answer->question.trace, &state->search, cancel);
+    return search_run(&answer->hits, answer->question.trace, &state->search,
+                      state->topic == TOPIC_FIRST_MATCHES ? answer->question.range.end_ns : 0, cancel);
 }
 
 static bool judge(struct answer *answer, const atomic_bool *cancel) {
@@ -271,6 +272,7 @@ static bool compare(struct topic_state *state, struct answer *answer, const atom
 static bool (*const WORK[TOPIC_COUNT])(struct topic_state *state, struct answer *answer,
                                        const atomic_bool *cancel) = {[TOPIC_SHOWN] = filter,
                                                                      [TOPIC_MATCHES] = find,
+                                                                     [TOPIC_FIRST_MATCHES] = find,
                                                                      [TOPIC_WHOLE] = sum_up_whole,
                                                                      [TOPIC_VIEW] = sum_up_view,
                                                                      [TOPIC_ENDS] = index_ends,

@@ -41,6 +41,7 @@ static void ask(struct document *document, enum topic topic, bool wanted, struct
 }
 
 void document_ask_filters(struct document *document) {
+    enum { FIRST_SEARCHED = 1 << 20 }; /* intervals, which take about as long as a frame */
     const struct hiding *hiding = &document->hiding;
     bool hides = hiding->lane_pattern || hiding->kind_pattern || hiding->lanes.count || hiding->kinds.count;
     struct question question = {
@@ -51,10 +52,14 @@ void document_ask_filters(struct document *document) {
     const struct answer *answer = document_answer(document, TOPIC_SHOWN);
     document->shown =
         answer && answer->question.trace == document->source ? answer->filtered : document->source;
-    ask(document, TOPIC_MATCHES, document_highlights(document),
-        (struct question){.range = trace_span(document->shown),
-                          .revision = document->highlight.revision,
-                          .search = &document->highlight.search});
+    struct question search = {.range = trace_span(document->shown),
+                              .revision = document->highlight.revision,
+                              .search = &document->highlight.search},
+                    first = search;
+    int64_t parts = document->shown->count / FIRST_SEARCHED;
+    first.range.end_ns = first.range.end_ns / max64(parts, 1) + 1;
+    ask(document, TOPIC_FIRST_MATCHES, document_highlights(document) && parts > 1 && !document->loading, first);
+    ask(document, TOPIC_MATCHES, document_highlights(document), search);
 }
 
 void document_ask_whole(struct document *document, bool with_series) {

@@ -101,6 +101,12 @@ const struct trace *document_matches(const struct document *document) {
     return answer ? answer->hits.trace : NULL;
 }
 
+const struct hits *document_hits_so_far(const struct document *document) {
+    const struct answer *answer = document_current_answer(document, TOPIC_MATCHES);
+    if (!answer) answer = document_current_answer(document, TOPIC_FIRST_MATCHES);
+    return answer ? &answer->hits : NULL;
+}
+
 struct label document_amount(const struct document *document, int64_t amount) {
     return document_counts(document) ? format_amount((double)amount) : format_duration(amount);
 }
@@ -184,7 +190,8 @@ uint32_t document_tint(const struct document *document, const struct theme *them
 }
 
 uint32_t document_colour(const struct document *document, const struct theme *theme, uint32_t kind) {
-    const struct answer *answer = document_answer(document, TOPIC_MATCHES);
+    const struct answer *answer = document_current_answer(document, TOPIC_FIRST_MATCHES);
+    if (!answer) answer = document_answer(document, TOPIC_MATCHES);
     uint32_t colour = document_tint(document, theme, kind), chosen = document->highlight.search.kind;
     bool missed = chosen != NO_ID ? kind != chosen : answer && flag_at(&answer->hits.missed, kind);
     return missed ? colour_dimmed(theme, colour) : colour;

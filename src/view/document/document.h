@@ -150,6 +150,8 @@ struct error document_remark(const struct document *document, size_t index);
 
 /* The trace with only what is highlighted, or NULL. */
 const struct trace *document_matches(const struct document *document);
+/* Those; or until then the first of them, or NULL. */
+const struct hits *document_hits_so_far(const struct document *document);
 
 /* The selected range, or else the part of the run that is seen. */
 static inline struct span document_focus(const struct document *document, struct span seen) {

@@ -20,10 +20,6 @@ static uint32_t message_of(const struct graph *graph, const struct edge_index *i
     return NO_ID;
 }
 
-static int compare_ids(const void *a, const void *b) {
-    return compare64(*(const uint32_t *)a, *(const uint32_t *)b);
-}
-
 static bool find_path_messages(struct explanation *explanation, const atomic_bool *cancel) {
     if (!message_count(explanation->trace)) return true;
     const struct edge_index *index = trace_edge_index(explanation->trace, MESSAGE_EDGES, cancel);

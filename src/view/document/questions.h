@@ -20,10 +20,11 @@
 #include "view/document/subject.h"
 
 enum topic {
-    TOPIC_SHOWN,   /* the trace without hidden lanes and kinds */
-    TOPIC_MATCHES, /* the trace with only what is searched for or highlighted */
-    TOPIC_WHOLE,   /* totals and busy threads of the whole run; a profile's balance */
-    TOPIC_VIEW,    /* totals, busy threads, heat and messages of the view or selection */
+    TOPIC_SHOWN,         /* the trace without hidden lanes and kinds */
+    TOPIC_MATCHES,       /* the trace with only what is searched for or highlighted */
+    TOPIC_FIRST_MATCHES, /* the same for the beginning of a large one, which is known sooner */
+    TOPIC_WHOLE,         /* totals and busy threads of the whole run; a profile's balance */
+    TOPIC_VIEW,          /* totals, busy threads, heat and messages of the view or selection */
     TOPIC_HISTOGRAM,
     TOPIC_OWN_HISTOGRAM, /* of the selected interval's kind */
     TOPIC_IDLE,

@@ -115,11 +115,11 @@ static bool match_text(struct hits *hits, struct sifting *sifting, const atomic_
     return ok;
 }
 
-bool search_run(struct hits *hits, const struct trace *trace, const struct search *search,
+bool search_run(struct hits *hits, const struct trace *trace, const struct search *search, int64_t until_ns,
                 const atomic_bool *cancel) {
-    *hits = (struct hits){NULL};
+    *hits = (struct hits){.until_ns = until_ns ? until_ns : INT64_MAX};
     struct sifting sifting = {trace, search};
-    struct filter filter = {.hidden_kinds = &hits->missed, .context = &sifting};
+    struct filter filter = {.hidden_kinds = &hits->missed, .context = &sifting, .until_ns = until_ns};
     struct error ignored;
     bool ok = vec_extend(&hits->missed, trace->kinds.count);
     if (*search->text) {

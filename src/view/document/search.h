@@ -24,12 +24,13 @@ bool search_subtype(const char *text, char subtype[SEARCH_BYTES]);
 struct hits {
     struct trace *trace; /* with nothing else */
     bool_vec missed;     /* the kinds of which none is a hit because of their name */
+    int64_t until_ns;    /* up to which they are complete */
     bool too_costly;     /* a pattern was given up */
 };
 
-/* Linear in the kinds, and costs what trace_filter does. False when out of memory or cancelled; free the hits
- * either way. */
-bool search_run(struct hits *hits, const struct trace *trace, const struct search *search,
+/* Linear in the kinds, and costs what trace_filter does. The hits are complete up to `until_ns`, and all for 0.
+ * False when out of memory or cancelled; free the hits either way. */
+bool search_run(struct hits *hits, const struct trace *trace, const struct search *search, int64_t until_ns,
                 const atomic_bool *cancel);
 void hits_free(struct hits *hits);
 

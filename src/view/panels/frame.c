@@ -25,10 +25,13 @@ static void draw_search(const struct frame *frame, const struct canvas *canvas, 
     box = text_box_draw_frame(canvas, box, frame->search);
     if (*frame->document->highlight.search.text && document_highlights(frame->document)) {
         bool costly = matches && document_answer(frame->document, TOPIC_MATCHES)->hits.too_costly;
+        const struct hits *first = document_hits_so_far(frame->document);
         struct label hits =
             costly    ? label_printf("too costly")
             : matches ? label_printf("%s hit%s", format_count(matches->count).text, plural(matches->count))
-                      : label_printf("…");
+            : first && first->trace->count
+                ? label_printf("%s hits so far…", format_count(first->trace->count).text)
+                : label_printf("…");
         box.width -=
             draw_text(list, box, FONT_SMALL, ALIGN_RIGHT,
                       costly || (matches && !matches->count) ? theme->warning : theme->dim, hits.text) +

@@ -96,13 +96,17 @@ void select_row_beside(struct timeline *timeline, struct selection *selection, i
     }
 }
 
-void select_hit(struct timeline *timeline, struct selection *selection, int direction) {
-    const struct trace *matches = document_matches(timeline->document);
+bool select_hit(struct timeline *timeline, struct selection *selection, int direction) {
+    const struct hits *hits = document_hits_so_far(timeline->document);
+    if (!hits) return false;
     struct item from = starting_point(timeline, selection, direction),
-                wrapped = item_edge(direction > 0 ? 0 : matches->extent_ns, direction), item;
-    if (neighbour_in_trace(matches, &from, direction, &item) ||
-        neighbour_in_trace(matches, &wrapped, direction, &item))
-        go_to(timeline, selection, item, PAN_OR_ZOOM);
+                wrapped = item_edge(direction > 0 ? 0 : hits->trace->extent_ns, direction), item;
+    bool whole = hits->until_ns == INT64_MAX,
+         found = neighbour_in_trace(hits->trace, &from, direction, &item) ||
+                 (whole && neighbour_in_trace(hits->trace, &wrapped, direction, &item));
+    if (!whole && (!found || max64(from.span.start_ns, item.span.start_ns) > hits->until_ns)) return false;
+    if (found) go_to(timeline, selection, item, PAN_OR_ZOOM);
+    return true;
 }
 
 static bool find_other_end(const struct document *document, const struct selection *selection,
