@@ -4,6 +4,7 @@
     run.py BUILD [WORD...]      with words, only the tests whose names hold one
 
 Tests of the command line run twice: with the program as users build it, and with its build under ASan and UBSan.
+Those that repeat another on the large samples, and whose names end in `_shared`, run with the first alone.
 """
 
 import os
@@ -58,7 +59,8 @@ def main() -> int:
     with ProcessPoolExecutor(min(os.cpu_count() or 1, 4)) as pool:
         jobs = [pool.submit(run_program, [*command, *words]) for command in programs]
         for name in (name for name in names if any(word in name for word in words)):
-            jobs += [pool.submit(run_case, name, p) for p in ([plain, sanitised] if name.startswith("cli.") else [plain])]
+            twice = name.startswith("cli.") and not name.endswith("_shared")
+            jobs += [pool.submit(run_case, name, p) for p in ([plain, sanitised] if twice else [plain])]
         for job in jobs:
             counts, text = job.result()
             total += counts

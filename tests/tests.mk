@@ -7,7 +7,8 @@ UNIT_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/unit/*.c))
 CORE_OBJECTS := $(filter-out $(BUILD)/src/app/% $(BUILD)/src/cli/view.o $(BUILD)/src/cli/cli.o,$(OBJECTS))
 TOOLS := $(BUILD)/generate $(if $(filter 1,$(OTF2)),$(BUILD)/generate_otf2)
 C_FILES = $(shell find assets src tests -name '*.[ch]')
-TIDY_FILES = $(SOURCES) $(LIBRARY_SOURCES) assets/example.c src/main.c src/mpi/main.c $(filter-out $(if $(filter 1,$(OTF2)),,%otf2.c),$(wildcard tests/*/*.c))
+CHECKED_SOURCES = $(SOURCES) $(LIBRARY_SOURCES) src/main.c src/mpi/main.c
+TIDY_FILES = assets/example.c $(filter-out $(if $(filter 1,$(OTF2)),,%otf2.c),$(wildcard tests/*/*.c))
 # The analyser's default budget for each function would take most of CI's ten minutes.
 TIDY_FLAGS := -fno-caret-diagnostics -Xclang -analyzer-config -Xclang max-nodes=20000
 MPI_INCLUDES = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags-only-I mpi-c))
@@ -79,7 +80,7 @@ fuzz:
 format:
 	@clang-format -i $(C_FILES)
 
-# Strict warnings are errors here, with both compilers, and never in a user's build.
+# Strict warnings are errors here, with both compilers, and never in a user's build. Clang's come from clang-tidy's parse.
 lint:
 	@clang-format --dry-run --Werror $(C_FILES)
 	scripts/check-layers
@@ -87,7 +88,7 @@ lint:
 	    tests/hosts tests/machine/make-kit tests/machine/run
 	mypy --strict --cache-dir=$(BUILD)/mypy tests/bench/bench.py tests/bench/relay.py tests/run.py scripts/check-layers
 	@+$(SUBMAKE) BUILD=$(STRICT_BUILD) AS_ERRORS=-Werror all $(STRICT_BUILD)/laneview-mpi >/dev/null
-	@echo $(SOURCES) $(LIBRARY_SOURCES) src/main.c src/mpi/main.c | xargs -n 20 -P $(shell nproc) clang $(LANGUAGE) $(MPI_INCLUDES) $(WARNINGS) -Werror -fsyntax-only
-	@printf '%s\n' $(TIDY_FILES) | xargs -I{} -P $(shell nproc) clang-tidy --quiet {} -- $(LANGUAGE) $(MPI_INCLUDES) $(TIDY_FLAGS)
+	@{ printf '%s $(WARNINGS) -Werror\n' $(CHECKED_SOURCES); printf '%s\n' $(TIDY_FILES); } | \
+	    xargs -L 1 -P $(shell nproc) sh -c 'clang-tidy --quiet "$$0" -- $(LANGUAGE) $(MPI_INCLUDES) $(TIDY_FLAGS) "$$@"'
 
 -include $(wildcard $(BUILD)/tests/*/*.d)

@@ -55,10 +55,13 @@ static void report_path_lanes(struct report *report, const struct path *path) {
     static const struct field FIELDS[] = {{"name", "lane"}, {"path_ns", "on the path"}, {"share", "share"}};
     const struct trace *trace = path->graph->trace;
     lane_time_vec lanes = {0};
-    if (!vec_extend(&lanes, trace->lanes.count)) report->failed = true;
+    if (!vec_extend(&lanes, trace->lanes.count + 1) || !lanes.at) {
+        report->failed = true;
+        return;
+    }
     vec_each (stretch, &path->stretches) {
-        struct lane_share *share = lanes.count ? &lanes.at[trace->lanes.at[stretch->lane].place] : NULL;
-        if (share) *share = (struct lane_share){share->negated_ns - span_ns(stretch->span), stretch->lane};
+        struct lane_share *share = &lanes.at[trace->lanes.at[stretch->lane].place];
+        *share = (struct lane_share){share->negated_ns - span_ns(stretch->span), stretch->lane};
     }
     report->failed |= !sort_pairs(lanes.at, lanes.count);
     REPORT_TABLE(report, "lanes", "Where it runs", FIELDS);

@@ -69,7 +69,7 @@ struct diagnosis {
 };
 
 /* For the range of the totals, on a trace without a filter. False when out of memory or cancelled; free it
- * either way. It must not be moved. */
+ * either way. It must not be moved. Of several loaders, only the first gets the words. */
 bool diagnosis_compute(struct diagnosis *diagnosis, const struct trace *trace, const struct totals *totals,
                        struct slice_options options);
 void diagnosis_free(struct diagnosis *diagnosis);

@@ -247,7 +247,7 @@ bool examination_conclude(struct examination *examination) {
         else if (each->fix.type == FIX_CALLS || each->fix.type == FIX_GAPS)
             diagnosis->unexplained_ns += each->path_ns;
     ok = ok && slices_run(&diagnosis->slices, (struct slice_pass){summarise, merge, &conclusion});
-    for (size_t i = 0; ok && i < diagnosis->causes.count; i++)
+    for (size_t i = 0; ok && slices_are_reported(&diagnosis->slices) && i < diagnosis->causes.count; i++)
         ok = finish_cause(diagnosis, &diagnosis->causes.at[i], conclusion.candidates[i],
                           &conclusion.evidence[i]);
     for (size_t i = 0; ok && i < diagnosis->findings.list.count; i++)

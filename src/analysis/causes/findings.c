@@ -33,6 +33,7 @@ static bool is_granular(const struct graph *graph, uint32_t lane, const struct l
 static bool list_lanes(struct finding *finding, struct slices *slices, const struct loss *loss) {
     const struct trace *trace = slices->trace;
     const struct episode *worst = &loss->worst;
+    if (!slices_are_reported(slices)) return true;
     if (finding->type != FINDING_GAP && !vec_push(&finding->lanes, worst->lane)) return false;
     if (finding->type != FINDING_GAP && finding->type != FINDING_GRANULARITY)
         return worst->other == NO_ID || vec_push(&finding->lanes, worst->other);

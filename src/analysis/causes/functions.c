@@ -99,16 +99,14 @@ static bool recurs(const struct functions *functions, uint32_t context) {
 static bool sum_kinds(struct functions *functions, struct kind_facts *kinds) {
     struct dict ids = {0};
     VEC(struct call_pair) pairs = {0};
-    VEC(struct inclusive) sums = {0};
-    bool *holds = allocate(functions->contexts.count, sizeof *holds),
-         ok = holds && vec_reserve(&sums, functions->contexts.count);
-    for (const struct context_times *own = functions->context_times.at;
-         ok && sums.count < functions->contexts.count; own++)
-        sums.at[sums.count++] = (struct inclusive){own->delay_ns, own->total_ns};
+    struct inclusive *sums = allocate(functions->contexts.count, sizeof *sums);
+    bool *holds = allocate(functions->contexts.count, sizeof *holds), ok = holds && sums;
+    for (size_t id = 0; ok && id < functions->contexts.count; id++)
+        sums[id] = (struct inclusive){functions->context_times.at[id].delay_ns,
+                                      functions->context_times.at[id].total_ns};
     for (uint32_t id = (uint32_t)functions->contexts.count; ok && --id;) {
         struct call_context context = functions->contexts.at[id];
-        struct inclusive sum = sums.at[id], *outer = &sums.at[context.caller],
-                         *kind = &kinds[context.kind].inclusive;
+        struct inclusive sum = sums[id], *outer = &sums[context.caller], *kind = &kinds[context.kind].inclusive;
         *outer = (struct inclusive){outer->delay_ns + sum.delay_ns, sum64(outer->total_ns, sum.total_ns)};
         holds[id] |= cooperates(kind_meaning(functions->trace, context.kind));
         holds[context.caller] |= holds[id];
@@ -130,7 +128,7 @@ static bool sum_kinds(struct functions *functions, struct kind_facts *kinds) {
         functions->times[pair->caller].callee = pair->callee;
     }
     free(holds);
-    vec_free(&sums);
+    free(sums);
     vec_free(&pairs);
     dict_free(&ids);
     return ok;

@@ -66,6 +66,10 @@ static struct time_slice *open_slice(struct slices *slices, size_t index, unsign
     return build(slices, scope, index);
 }
 
+bool slices_are_reported(const struct slices *slices) {
+    return !slices->options.communicator || !slices->options.communicator->loader;
+}
+
 struct time_slice *slices_open(struct slices *slices, int64_t time_ns) {
     return open_slice(slices,
                       FIRST_WHERE(i, 0, slices->scopes.count - 1, slices->scopes.at[i].range.end_ns > time_ns),

@@ -47,6 +47,8 @@ struct slice_pass {
 
 bool slices_run(struct slices *slices, struct slice_pass pass);
 
+/* Whether this is the loader that reports. No other needs to open a slice for its words. */
+bool slices_are_reported(const struct slices *slices);
 /* The slice that holds the time, which the next takes back; or NULL. */
 struct time_slice *slices_open(struct slices *slices, int64_t time_ns);
 void slices_close(const struct slices *slices, struct time_slice *slice);
