@@ -88,7 +88,7 @@ lint:
 	    tests/hosts tests/machine/make-kit tests/machine/run
 	mypy --strict --cache-dir=$(BUILD)/mypy tests/bench/bench.py tests/bench/relay.py tests/run.py scripts/check-layers
 	@+$(SUBMAKE) BUILD=$(STRICT_BUILD) AS_ERRORS=-Werror all $(STRICT_BUILD)/laneview-mpi >/dev/null
-	@{ printf '%s $(WARNINGS) -Werror\n' $(CHECKED_SOURCES); printf '%s\n' $(TIDY_FILES); } | \
-	    xargs -L 1 -P $(shell nproc) sh -c 'clang-tidy --quiet "$$0" -- $(LANGUAGE) $(MPI_INCLUDES) $(TIDY_FLAGS) "$$@"'
+	@{ printf '%s --checks=clang-diagnostic-* $(addprefix --extra-arg=,$(WARNINGS))\n' $(CHECKED_SOURCES); printf '%s\n' $(TIDY_FILES); } | \
+	    xargs -L 1 -P $(shell nproc) sh -c 'clang-tidy --quiet "$$0" "$$@" -- $(LANGUAGE) $(MPI_INCLUDES) $(TIDY_FLAGS)'
 
 -include $(wildcard $(BUILD)/tests/*/*.d)

@@ -4,8 +4,17 @@
 #include "unit.h"
 
 enum { RANKS = 5, STEPS = 120, EXIT_SKEW_NS = 9000 };
-enum { SOLVE, REFINE, OUTPUT, SEND, RECEIVE, MEET, KINDS };
-enum style { THREADS_AT_A_BARRIER, CALLS_ALONE, WITH_RECORDS, NO_COMMON_MEETING, STYLES };
+enum { SOLVE, REFINE, OUTPUT, SEND, RECEIVE, MEET, INIT, KINDS };
+/* From the fourth on, they have no moment at which they can be cut. */
+enum style {
+    THREADS_AT_A_BARRIER,
+    CALLS_ALONE,
+    WITH_RECORDS,
+    ONE_STAYS_AWAY,
+    TWO_COMMUNICATORS,
+    IDLE_WORKER,
+    STYLES
+};
 
 struct program {
     struct builder builder;
@@ -39,23 +48,28 @@ static void meet(struct program *program, int64_t step, uint32_t ranks) {
     for (uint32_t rank = 0; rank < ranks; rank++) {
         struct edge part = edge_between(EDGE_COLLECTIVE, rank, program->now_ns[rank], rank,
                                         last_ns + 50000 + below(EXIT_SKEW_NS));
-        part.operation = step;
+        part.operation = 2 * step + (program->style == TWO_COMMUNICATORS && rank < 2);
         part.blocking = true;
         run(program, rank, MEET, span_ns(edge_span(part)));
-        if (program->style == WITH_RECORDS) builder_edge(&program->builder, part);
+        part.from = edge_end(rank, part.from.time_ns + 300); /* as recorders log it */
+        part.to = edge_end(rank, part.to.time_ns - 200);
+        if (program->style == WITH_RECORDS || program->style == TWO_COMMUNICATORS)
+            builder_edge(&program->builder, part);
     }
 }
 
 /* The rank that refines changes as the run goes on. */
 static struct trace *record(uint64_t number) {
-    static const char *const NAMES[KINDS] = {"solve", "refine", "output", "send", "receive", "meet"};
+    static const char *const NAMES[KINDS] = {"solve", "refine", "output", "send", "receive", "meet", "init"};
     struct program program = {.style = number % STYLES};
     struct builder *builder = &program.builder;
     bool threads = program.style == THREADS_AT_A_BARRIER;
     const struct meaning meanings[KINDS] = {
+        [INIT] = {CLASS_COMMUNICATION, PART_START_UP},
         [SEND] = {CLASS_COMMUNICATION, PART_SEND},
         [RECEIVE] = {CLASS_COMMUNICATION, PART_RECEIVE},
-        [MEET] = {threads ? CLASS_WAIT : CLASS_COMMUNICATION, threads ? PART_BARRIER : PART_COLLECTIVE}};
+        [MEET] = {threads ? CLASS_WAIT : CLASS_COMMUNICATION,
+                  threads || number / STYLES % 2 ? PART_BARRIER : PART_COLLECTIVE}};
     seed(number);
     assert_true(builder_init(builder));
     for (size_t kind = 0; kind < KINDS; kind++)
@@ -64,14 +78,24 @@ static struct trace *record(uint64_t number) {
         if (!rank || !threads) group = builder_group(builder, label_printf("rank %u", rank).text, rank, true);
         builder_lane(builder, group, label_printf("thread %u", rank).text, rank, ROLE_THREAD, NULL);
     }
-    for (int64_t step = 0, skew_ns = below(150000), output_ns = 50000 + below(300000); step < STEPS; step++) {
+    for (uint32_t rank = 0; !threads && rank < RANKS; rank++)
+        run(&program, rank, INIT, 3000000);
+    for (int64_t step = 0, skew_ns = 50000 + below(100000), output_ns = 50000 + below(300000); step < STEPS;
+         step++) {
         for (uint32_t rank = 0; rank < RANKS; rank++)
             run(&program, rank, SOLVE, 200000 + rank * skew_ns + below(100000));
         if (!threads) pass_messages(&program);
         run(&program, (uint32_t)(step * RANKS / STEPS), REFINE, 100000 + below(400000));
         run(&program, 0, OUTPUT, output_ns + below(1000));
-        meet(&program, step, program.style == NO_COMMON_MEETING ? RANKS - 1 : RANKS);
+        meet(&program, step, program.style == ONE_STAYS_AWAY ? RANKS - 1 : RANKS);
     }
+    if (program.style == IDLE_WORKER) {
+        uint32_t worker = builder_lane(builder, 0, "worker", 1, ROLE_THREAD, NULL);
+        builder_add(builder, worker, (int64_t[MAX_FIELDS]){0, 3000000, SOLVE});
+        builder_alive(builder, worker, program.now_ns[0]);
+    }
+    for (uint32_t rank = 0; !threads && rank < RANKS; rank++)
+        run(&program, rank, INIT, 9000000);
     struct trace *trace = builder_finish(builder);
     builder_free(builder);
     assert_non_null(trace);
@@ -94,7 +118,7 @@ static void assert_same_causes(const struct diagnosis *sliced, const struct diag
         assert_int_equal(cause->path_ns, twin->path_ns);
         assert_same_gain(sliced, cause->gain.ns, twin->gain.ns);
         assert_same_gain(sliced, cause->gain.low_ns, twin->gain.low_ns);
-        assert_in_range(span_ns(twin->span) - span_ns(cause->span), 0, 1); /* a cut takes 1 ns off a meeting */
+        assert_in_range(span_ns(twin->span) - span_ns(cause->span), 0, 301); /* a cut divides a meeting */
         assert_int_equal(cause->lanes.count, twin->lanes.count);
         assert_memory_equal(cause->lanes.at, twin->lanes.at, twin->lanes.count * sizeof *twin->lanes.at);
     }
@@ -124,10 +148,11 @@ TEST(time_slices_give_the_diagnosis_of_the_whole_run) {
         assert_true(diagnosis_compute(&whole, trace, &totals, (struct slice_options){NULL}));
         assert_true(diagnosis_compute(&sliced, trace, &totals, (struct slice_options){.waits = 1 + below(40)}));
         assert_true(whole.slices.scopes.count == 1 && diagnosis_has_fix(&whole));
-        assert_int_equal(sliced.slices.scopes.count > 1, number % STYLES != NO_COMMON_MEETING);
+        assert_int_equal(sliced.slices.scopes.count > 1, number % STYLES < ONE_STAYS_AWAY);
         assert_int_equal(sliced.census.backwards + sliced.census.circular, 0);
         assert_int_equal(!sliced.census.inferred[DEPENDS_ON_COLLECTIVE],
                          !whole.census.inferred[DEPENDS_ON_COLLECTIVE]);
+        assert_int_equal(sliced.steady_ns, whole.steady_ns);
         assert_same_causes(&sliced, &whole);
         assert_same_findings(&sliced.findings, &whole.findings);
         diagnosis_free(&sliced);

@@ -9,6 +9,15 @@ enum {
     ROUND_WAITS = 1 << 22,      /* a loader summarises about so many before all merge them */
 };
 
+/* A last barrier is a shutdown only in a run that has a start-up, which only the first slice can tell. */
+static bool pass_on_start_up(struct slices *slices) {
+    struct graph first;
+    bool ok = graph_build_in(&first, slices->trace, slices->scopes.at, slices->options.cancel);
+    vec_last(&slices->scopes).started_up = first.steady.start_ns > first.range.start_ns;
+    graph_free(&first);
+    return ok;
+}
+
 bool slices_plan(struct slices *slices, const struct trace *trace, const struct totals *totals,
                  struct slice_options options) {
     *slices = (struct slices){trace, options, .waits = count_waits(trace, totals)};
@@ -17,7 +26,8 @@ bool slices_plan(struct slices *slices, const struct trace *trace, const struct 
         : slices->waits <= MOST_UNCUT_WAITS
             ? 1
             : slices->waits / max64(SLICE_WAITS, (int64_t)(trace->kinds.count + trace->lanes.count));
-    return scopes_cut(&slices->scopes, trace, totals->range, wanted);
+    return scopes_cut(&slices->scopes, trace, totals, wanted) &&
+           (slices->scopes.count == 1 || pass_on_start_up(slices));
 }
 
 static void free_slice(struct time_slice *slice) {
@@ -54,7 +64,8 @@ static struct time_slice *build(const struct slices *slices, struct scope scope,
 }
 
 bool slices_build_whole(struct slices *slices) {
-    if (!slices->whole && (slices->scopes.count == 1 || slices->waits < memory_limit_bytes() / BYTES_A_WAIT))
+    if (!slices->whole &&
+        (slices->waits <= MOST_UNCUT_WAITS || slices->waits < memory_limit_bytes() / BYTES_A_WAIT))
         slices->whole = build(slices, scope_of_range(slices->trace, slices->scopes.at->whole), 0);
     return slices->whole && give_names(slices, slices->whole);
 }

@@ -21,7 +21,7 @@ struct time_slice {
 struct slice_options {
     const atomic_bool *cancel;
     struct communicator *communicator; /* whose loaders all have this trace, and make the same calls */
-    int64_t waits;                     /* in a slice; for tests */
+    int64_t waits;                     /* in a slice; INT64_MAX keeps the range whole */
 };
 
 struct slices {
@@ -53,7 +53,7 @@ bool slices_are_reported(const struct slices *slices);
 struct time_slice *slices_open(struct slices *slices, int64_t time_ns);
 void slices_close(const struct slices *slices, struct time_slice *slice);
 
-/* For what needs one graph: a simulated trace, or the path in the window. */
+/* For what needs one graph, as a simulated trace does. It fails at once if that cannot fit in memory. */
 bool slices_build_whole(struct slices *slices);
 
 #endif

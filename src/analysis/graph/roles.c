@@ -116,7 +116,8 @@ static void find_steady_part(struct linker *linker) {
                     : find_start_up(linker, lane, step);
             if (call && step > 0) steady->start_ns = max64(steady->start_ns, call->span.end_ns);
             if (call && step < 0 &&
-                (call->part == PART_START_UP || steady->start_ns > linker->graph->range.start_ns))
+                (call->part == PART_START_UP || linker->scope->started_up ||
+                 steady->start_ns > linker->graph->range.start_ns))
                 end_ns = max64(end_ns, call->span.start_ns);
         }
     if (end_ns > steady->start_ns) steady->end_ns = end_ns;

@@ -1,11 +1,8 @@
-/* scope.h - what one graph covers: a range, or a time slice of it.
- *
- * When the last thread has entered a barrier or a collective that all are in, what follows depends on the past
- * only through that moment. So a long range can be cut there, and the gains of its slices add up. */
+/* scope.h - what one graph covers: a range, or a time slice of it. */
 #ifndef LANEVIEW_ANALYSIS_GRAPH_SCOPE_H
 #define LANEVIEW_ANALYSIS_GRAPH_SCOPE_H
 
-#include "analysis/totals/totals.h"
+#include "analysis/graph/cuts.h"
 #include "model/facts/edges.h"
 
 struct id_run {
@@ -16,6 +13,7 @@ struct scope {
     struct span range, whole;
     VEC(struct id_run) edges[EDGE_PARTITIONS]; /* of a slice: those with an end in it */
     unsigned workers;
+    bool started_up; /* an earlier slice has a start-up */
 };
 typedef VEC(struct scope) scope_vec;
 
@@ -27,14 +25,10 @@ static inline struct scope scope_of_range(const struct trace *trace, struct span
 enum { BYTES_A_WAIT = 280 };
 int64_t count_waits(const struct trace *trace, const struct totals *totals);
 
-/* Cuts the range into so many slices, or into as many as it can. If those are few, the range
+/* Cuts the range of the totals into so many slices, or into as many as it can. If those are few, the range
  * stays whole. Linear in the edges. False when out of memory; free them either way. */
-bool scopes_cut(scope_vec *scopes, const struct trace *trace, struct span range, int64_t wanted);
+bool scopes_cut(scope_vec *scopes, const struct trace *trace, const struct totals *totals, int64_t wanted);
 void scopes_free(scope_vec *scopes);
-
-static inline bool part_is_meeting(enum part part) {
-    return part == PART_BARRIER || part == PART_COLLECTIVE;
-}
 
 /* As edge_next, among the scope's. `run` starts at 0. */
 static inline bool scope_next_edge(const struct scope *scope, const struct trace *trace,

@@ -23,7 +23,10 @@ static bool gain_in(struct predictor *predictor, const struct edit *edit, enum s
     int64_t unedited_ns = 0;
     bool ok = simulate(&simulation, edit, predictor->cancel) &&
               predict_unedited(predictor, predictor->graph->open & scenario ? scenario : LIKELY, &unedited_ns);
-    if (simulation.circular) predictor->circular = simulation.circular;
+    for (int64_t most = predictor->circular;
+         simulation.circular > most &&
+         !atomic_compare_exchange_weak(&predictor->circular, &most, simulation.circular);)
+        continue;
     /* What the recording lost beyond the simulation, it lost waiting for cores. More cores end that too. */
     if (predictor->graph->cores && edit->cores > predictor->graph->cores)
         unedited_ns = span_ns(predictor->graph->range);

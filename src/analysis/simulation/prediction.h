@@ -36,7 +36,7 @@ struct predictor {
     const struct graph *graph;
     const atomic_bool *cancel;
     _Atomic int64_t unedited_ns[AS_RECORDED]; /* 1 + the length, by scenario, once it is known */
-    _Atomic int64_t circular;
+    _Atomic int64_t circular;                 /* the most of any simulation */
 };
 
 /* All three are false when out of memory or cancelled. */

@@ -44,8 +44,9 @@ struct explanation *explanation_create(const struct trace *trace, struct span ra
     made->references = 1;
     made->trace = trace_retain(trace);
     if (totals_compute(&made->totals, trace, range, cancel) &&
-        diagnosis_compute(&made->diagnosis, trace, &made->totals, (struct slice_options){cancel}) &&
-        slices_build_whole(&made->diagnosis.slices) && find_path_messages(made, cancel)) {
+        diagnosis_compute(&made->diagnosis, trace, &made->totals,
+                          (struct slice_options){cancel, .waits = INT64_MAX}) &&
+        find_path_messages(made, cancel)) {
         assumptions_list(&made->assumptions, &made->diagnosis.census, true);
         return made;
     }

@@ -57,7 +57,7 @@ struct controls {
     bool awaits_links;   /* to follow a wait, once they are known */
     bool on_chain;       /* the last thing followed was a link */
     int awaits_steps;    /* to go in that direction, once they are known; or 0 */
-    bool awaits_hits;    /* to go to the first, once they are known */
+    int awaits_hits;     /* the direction in which to go to a hit, once that is known; or 0 */
     struct error notice; /* an answer to the last input; empty if there is none */
 };
 

@@ -91,9 +91,8 @@ static void follow(struct controls *controls, struct request request) {
 }
 
 static void go_to_hit(struct controls *controls, struct request request) {
-    controls->awaits_hits =
-        !select_hit(controls->timeline, &controls->document->selection, request.direction) &&
-        document_highlights(controls->document);
+    bool known = select_hit(controls->timeline, &controls->document->selection, request.direction);
+    controls->awaits_hits = !known && document_highlights(controls->document) ? request.direction : 0;
 }
 
 static void select_range(struct controls *controls, struct request request) {
@@ -342,5 +341,5 @@ void controls_resume(struct controls *controls) {
     if (controls->awaits_steps) steps_go(controls, (struct request){controls->awaits_steps});
     if (controls->awaits_links && document_diagnosis(controls->document))
         follow(controls, (struct request){.repeated = true});
-    if (controls->awaits_hits) go_to_hit(controls, (struct request){.direction = 1});
+    if (controls->awaits_hits) go_to_hit(controls, (struct request){.direction = controls->awaits_hits});
 }

@@ -7,7 +7,7 @@ static void show_intervals(struct controls *controls) {
     }
     controls->calls->open = false;
     controls->document->selection.type = SELECTED_NOTHING;
-    controls->awaits_hits = true;
+    controls->awaits_hits = 1;
     error_set(&controls->notice, "N goes to the next of these intervals");
 }
 

@@ -12,8 +12,7 @@ void select_in_lane(struct timeline *timeline, struct selection *selection, uint
 
 void select_neighbour(struct timeline *timeline, struct selection *selection, int direction);
 void select_row_beside(struct timeline *timeline, struct selection *selection, int direction);
-/* Among the document's matches, which must be known; it wraps around. */
-/* False if that hit is not known yet. */
+/* Among the document's matches, and it wraps around. False if that hit is not known yet. */
 bool select_hit(struct timeline *timeline, struct selection *selection, int direction);
 /* From an arrow to its receiver; from either end's interval to the other's. False if there is no such message.
  */
