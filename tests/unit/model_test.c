@@ -347,7 +347,7 @@ TEST(a_filter_with_an_end_has_all_before_it_and_spares_the_rest) {
         struct interval hit;
         for (const struct interval *interval = row.at; interval <= &row.at[last]; interval++)
             if (!flags[interval->kind])
-                assert_true(cursor_take(&cursor, trace->extent_ns, &hit) &&
+                assert_true(cursor_take(&cursor, INT64_MAX, &hit) &&
                             span_equal(span_shift(hit.span, trace->zero_ns), interval->span));
         assert_in_range(first->count, 0, last + 512);
         trace_release(first);

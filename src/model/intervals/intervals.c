@@ -43,7 +43,7 @@ bool cursor_item(const struct cursor *cursor, struct item *item) {
 bool cursor_take(struct cursor *cursor, int64_t end_ns, struct interval *interval) {
     struct place place = place_of(cursor);
     int64_t shift_ns = lane_shift_ns(cursor->trace, cursor->lane);
-    if (!place_before(&place, end_ns - shift_ns, interval)) return false;
+    if (!place_before(&place, sum64(end_ns, -shift_ns), interval)) return false;
     interval->span = span_shift(interval->span, shift_ns);
     place_next(&place);
     cursor->place = number_of(place);
@@ -54,8 +54,8 @@ bool cursor_find(struct cursor *cursor, const struct criteria *criteria, int64_t
                  struct interval *interval) {
     struct place place = place_of(cursor);
     int64_t shift_ns = lane_shift_ns(cursor->trace, cursor->lane);
-    if (criteria) place = row_find(place, criteria, end_ns - shift_ns);
-    if (!place_before(&place, end_ns - shift_ns, interval)) return false;
+    if (criteria) place = row_find(place, criteria, sum64(end_ns, -shift_ns));
+    if (!place_before(&place, sum64(end_ns, -shift_ns), interval)) return false;
     interval->span = span_shift(interval->span, shift_ns);
     cursor->place = number_of(place);
     return true;
