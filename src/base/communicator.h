@@ -4,6 +4,7 @@
 #define LANEVIEW_BASE_COMMUNICATOR_H
 
 #include "base/slice.h"
+#include "base/vec.h"
 
 /* Whoever carries the bytes fills in the first five fields, and calls communicator_init. */
 struct communicator {
@@ -26,6 +27,10 @@ struct communicator {
 bool communicator_init(struct communicator *communicator);
 void communicator_free(struct communicator *communicator);
 
+static inline unsigned communicator_loader(const struct communicator *communicator) {
+    return communicator ? communicator->loader : 0;
+}
+
 /* Every loader's number, which holds until the next call; or NULL. None may be INT64_MIN. */
 const int64_t *communicator_poll(struct communicator *communicator, int64_t number);
 /* Adds all loaders' numbers to `all`; `before` gets its value before this loader's is added. */
@@ -33,10 +38,31 @@ bool communicator_add_up(struct communicator *communicator, uint64_t number, uin
 /* Whether all can go on. A loader that cannot quits with this, in place of whatever call the others make. */
 bool communicator_agree(struct communicator *communicator, bool able);
 
-/* These return all that has come, in the order of the loaders, for the caller to free; or NULL. The first sends
- * send_buffers[i] to loader i. */
-void *communicator_exchange(struct communicator *communicator, size_t *size);
+/* These return all that has come, in the order of the loaders, for the caller to free; or NULL. */
 void *communicator_send_to_all(struct communicator *communicator, struct slice bytes, size_t *size);
 void *communicator_send_to_first(struct communicator *communicator, struct slice bytes, size_t *size);
+
+/* The next two also take NULL, for a process that is alone, and then do nothing. */
+
+/* Makes the vec that of all loaders' items, in their order: on each, or on the first alone. */
+#define communicator_gather(communicator, vec)                                                                 \
+    communicator_gather_items(communicator, &(vec)->at, &(vec)->count, &(vec)->capacity, VEC_ITEM_SIZE(vec),   \
+                              true)
+bool communicator_gather_items(struct communicator *communicator, void *address_of_items, size_t *count,
+                               size_t *capacity, size_t size, bool on_all);
+/* Combines each value with those of the other loaders, by sum64, min64 or max64. */
+bool communicator_reduce(struct communicator *communicator, int64_t *values, size_t count,
+                         int64_t (*combine)(int64_t, int64_t));
+
+/* Items of one size, for any of the loaders. Zero it to begin. */
+struct exchange {
+    VEC(char_vec) boxes;
+    bool failed;
+};
+
+void exchange_add(struct exchange *exchange, unsigned loader, const void *item, size_t size);
+/* Returns what has come, by loader and then as it was added, for the caller to free; or NULL, with a count of
+ * 0. The exchange is empty again either way. */
+void *exchange_run(struct exchange *exchange, struct communicator *communicator, size_t size, size_t *count);
 
 #endif

@@ -329,7 +329,7 @@ static bool take_answer(const struct sender *sender, const uint32_t *numbers) {
 
 bool share_gather(struct builder *builder, const struct trace *own) {
     struct sender sender = {builder, own};
-    struct exchange answers = {builder};
+    struct exchange answers = {0};
     share_number_lanes(builder);
     for (size_t i = 0; i < builder->positions.count && !builder->stopped; i++)
         put_position(&sender, builder->positions.at[i], share_position_end(builder, own, i));
@@ -342,7 +342,7 @@ bool share_gather(struct builder *builder, const struct trace *own) {
         make_whole(&sender, sender.codec.written.at, sender.codec.written.count, &answers);
     codec_free(&sender.codec);
     size_t count;
-    uint32_t *numbers = exchange_run(&answers, sizeof *numbers, &count);
+    uint32_t *numbers = share_exchange(builder, &answers, sizeof *numbers, &count);
     if (numbers) builder_check(builder, take_answer(&sender, numbers));
     free(numbers);
     vec_free(&sender.names);

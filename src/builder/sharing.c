@@ -99,13 +99,8 @@ int64_t share_first(struct builder *builder, int64_t value) {
 }
 
 void share_sums(struct builder *builder, int64_t *values, size_t count) {
-    int64_vec all = {0};
-    if (!builder->share) return;
-    builder_check(builder, vec_append(&all, values, count));
-    SHARE_WITH_ALL(builder, &all);
-    for (size_t i = 0; i < all.count; i++)
-        values[i % count] = sum64(i < count ? 0 : values[i % count], all.at[i]);
-    vec_free(&all);
+    struct communicator *communicator = share_communicator(builder);
+    if (communicator) share_check(builder, communicator_reduce(communicator, values, count, sum64));
 }
 
 void share_insist(struct builder *builder, int64_t value) {
@@ -118,36 +113,15 @@ void share_insist(struct builder *builder, int64_t value) {
 void share_items(struct builder *builder, void *address_of_items, size_t *count, size_t *capacity, size_t size,
                  bool all) {
     struct communicator *communicator = share_communicator(builder);
-    if (!communicator) return;
-    char *own;
-    size_t bytes;
-    memcpy((void *)&own, address_of_items, sizeof own);
-    void *items = (all ? communicator_send_to_all
-                       : communicator_send_to_first)(communicator, (struct slice){own, *count * size}, &bytes);
-    if (!share_check(builder, items)) return;
-    free(own);
-    memcpy(address_of_items, (const void *)&items, sizeof items);
-    *count = *capacity = bytes / size;
+    if (communicator)
+        share_check(builder,
+                    communicator_gather_items(communicator, address_of_items, count, capacity, size, all));
 }
 
-void exchange_add(struct exchange *exchange, unsigned loader, const void *item, size_t size) {
-    builder_check(exchange->builder, vec_extend(&exchange->boxes, (size_t)loader + 1) &&
-                                         vec_append(&exchange->boxes.at[loader], (const char *)item, size));
-}
-
-void *exchange_run(struct exchange *exchange, size_t size, size_t *count) {
-    struct communicator *communicator = share_communicator(exchange->builder);
-    for (size_t i = 0; communicator && i < communicator->size; i++)
-        communicator->send_buffers[i] =
-            i < exchange->boxes.count ? (struct slice){exchange->boxes.at[i].at, exchange->boxes.at[i].count}
-                                      : (struct slice){0};
-    *count = 0;
-    void *items = communicator ? communicator_exchange(communicator, count) : NULL;
-    if (communicator) share_check(exchange->builder, items);
-    *count /= size;
-    vec_each (box, &exchange->boxes)
-        vec_free(box);
-    vec_free(&exchange->boxes);
+void *share_exchange(struct builder *builder, struct exchange *exchange, size_t size, size_t *count) {
+    struct communicator *communicator = share_communicator(builder);
+    void *items = exchange_run(exchange, communicator, size, count);
+    if (communicator) share_check(builder, items);
     return items;
 }
 

@@ -7,6 +7,7 @@
 #ifndef LANEVIEW_BUILDER_SHARING_H
 #define LANEVIEW_BUILDER_SHARING_H
 
+#include "base/communicator.h"
 #include "builder/builder.h"
 
 unsigned share_loader_count(const struct builder *builder);
@@ -49,15 +50,8 @@ void share_insist(struct builder *builder, int64_t value);
 void share_items(struct builder *builder, void *address_of_items, size_t *count, size_t *capacity, size_t size,
                  bool all);
 
-/* Items of one size for other loaders. Zero it and set `builder`. */
-struct exchange {
-    struct builder *builder;
-    VEC(char_vec) boxes;
-};
-
-void exchange_add(struct exchange *exchange, unsigned loader, const void *item, size_t size);
-/* Involves the others. Returns what has come, by loader and then as it was added, for the caller to free. */
-void *exchange_run(struct exchange *exchange, size_t size, size_t *count);
+/* As exchange_run. */
+void *share_exchange(struct builder *builder, struct exchange *exchange, size_t size, size_t *count);
 
 /* Involves the others. No lane or group may be made afterwards. The next two then give ids that mean the same
  * to all loaders, and that messages and collectives may have. */

@@ -40,7 +40,7 @@ static bool explain(struct session *session, struct error *error) {
     bool done =
         diagnosis_compute(&diagnosis, session->trace, &session->totals,
                           (struct slice_options){.communicator = communicator})
-            ? !slices_are_reported(&diagnosis.slices) ||
+            ? communicator_loader(communicator) ||
                   (session_check_graph(session, &diagnosis.census, error) && tell(session, &diagnosis, error))
         : communicator && communicator->broken
             ? FAIL(error, "process %u has failed, perhaps for want of memory", communicator->first_failed)

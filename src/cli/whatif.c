@@ -164,10 +164,10 @@ static bool predict(struct session *session, struct error *error) {
     if ((options->simulated && !session_spares_input(session_about(session), options->simulated, error)) ||
         !session_count(session, error))
         return false;
-    bool done =
-        options->fixes.count
-            ? diagnosis_compute(&diagnosis, session->trace, &session->totals, (struct slice_options){NULL})
-            : slices_plan(&diagnosis.slices, session->trace, &session->totals, (struct slice_options){NULL});
+    bool done = options->fixes.count ? diagnosis_compute(&diagnosis, session->trace, &session->totals,
+                                                         (struct slice_options){NULL})
+                                     : slices_plan(&diagnosis.slices, session->trace, &session->totals,
+                                                   (struct slice_options){.without_paths = true});
     done = done ? simulate_and_tell(session, &diagnosis, error) : OUT_OF_MEMORY(error);
     diagnosis_free(&diagnosis);
     return done;

@@ -1,5 +1,6 @@
 /* main.c - laneview-mpi: the ranks of an MPI job as a communicator. Nothing else knows MPI. */
 #include <mpi.h>
+#include <sched.h>
 #include <unistd.h>
 
 #include "base/communicator.h"
@@ -7,14 +8,19 @@
 #include "base/threads.h"
 #include "cli/cli.h"
 
-enum { LONGEST_MESSAGE_BYTES = 1 << 30, LONGEST_NAP_US = 1000 };
+enum { LONGEST_MESSAGE_BYTES = 1 << 30, FIRST_NAP_NS = 2000000, LONGEST_NAP_US = 1000 };
 
-/* MPI's own waiting spins, which would take the cores from ranks that are still reading. */
+/* MPI's own waiting spins, which would take the cores from ranks that are still reading. But a nap is longer
+ * than a round of a simulation. */
 static void wait_for(MPI_Request *requests, int count) {
-    int done = 0;
-    for (unsigned tries = 0; MPI_Testall(count, requests, &done, MPI_STATUSES_IGNORE) == MPI_SUCCESS && !done;
-         tries++)
-        if (tries > 16) usleep((unsigned)min_size(tries / 4, LONGEST_NAP_US));
+    int64_t start_ns = monotonic_ns();
+    for (int done = 0; MPI_Testall(count, requests, &done, MPI_STATUSES_IGNORE) == MPI_SUCCESS && !done;) {
+        int64_t waited_ns = monotonic_ns() - start_ns;
+        if (waited_ns < FIRST_NAP_NS)
+            sched_yield();
+        else
+            usleep((unsigned)min64(waited_ns / 16000, LONGEST_NAP_US));
+    }
 }
 
 static void swap_numbers(struct communicator *communicator, const int64_t *out, int64_t *in) {

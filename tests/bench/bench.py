@@ -592,15 +592,20 @@ def share_report(command: str, source: Path, runs: int) -> None:
     show("most memory of eight / that of one", run_by(8, command, source)[0].megabytes, rounds[0][0].megabytes, "MB", 0.25)
 
 
+def swift_run(ranks: int, tasks: int) -> Path:
+    folder = DATA / f"run-{ranks}x{tasks}"
+    if not folder.exists():
+        (DATA / "partial-run").mkdir(exist_ok=True)
+        subprocess.run([BUILD / "generate", "run", str(ranks), str(tasks), DATA / "partial-run"], check=True)
+        (DATA / "partial-run").rename(folder)
+    return folder
+
+
 def mpi() -> None:
     if not present("Open MPI", (BUILD / "laneview-mpi").exists() and shutil.which("ompi_info")):
         return
     tasks = 4000 if FULL else 2000
-    folder = DATA / f"run-4096x{tasks}"
-    if not folder.exists():
-        (DATA / "partial-run").mkdir(exist_ok=True)
-        subprocess.run([BUILD / "generate", "run", "4096", str(tasks), DATA / "partial-run"], check=True)
-        (DATA / "partial-run").rename(folder)
+    folder = swift_run(4096, tasks)
     counts = 1, 2, 4, 8
     rounds = [[run_by(ranks, "pack", folder, "-o", "mpi.lanes") for ranks in counts] for _ in range(3)]
     by_count = list(zip(*rounds))
@@ -613,6 +618,7 @@ def mpi() -> None:
         show(f"most memory of {ranks} ranks / that of one, over {ranks}", megabytes, memory[0] / ranks, "MB", 1.35)
         show(f"most CPU time of {ranks} ranks / that of one, over {ranks}", seconds, cpu[0] / ranks, "s", 1.35)
     share_report("stats", folder, runs=3)
+    share_report("explain", swift_run(512, tasks), runs=1)
     if (BUILD / "generate_otf2").exists():
         share_report("explain", otf2_archive(f"otf2-meeting-{SHAPE // 2}", SHAPE // 2, "meeting"), runs=1)
 

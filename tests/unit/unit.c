@@ -196,7 +196,7 @@ int main(int argc, char **argv) {
     if (argc > 2 && !strcmp(argv[1], "--suite")) only_suite = argv[2];
     words = argv + (only_suite ? 3 : 1);
     return base_tests() + model_tests() + facts_tests() + parser_tests() + analysis_tests() + causes_tests() +
-               slices_tests() + input_tests() + pane_tests() + workbench_tests() + picture_tests() +
-               threads_tests() + damage_tests() + follow_tests() !=
+               slices_tests() + domains_tests() + input_tests() + pane_tests() + workbench_tests() +
+               picture_tests() + threads_tests() + damage_tests() + follow_tests() !=
            0;
 }

@@ -31,6 +31,7 @@ int parser_tests(void);
 int analysis_tests(void);
 int causes_tests(void);
 int slices_tests(void);
+int domains_tests(void);
 int input_tests(void);
 int pane_tests(void);
 int workbench_tests(void);

@@ -27,7 +27,7 @@ static bool add_gain(void *context, struct summary *summary) {
 bool predict_ideal_network(const struct trace *trace, const struct totals *totals, int64_t *gain_ns) {
     struct slices slices;
     *gain_ns = 0;
-    bool ok = slices_plan(&slices, trace, totals, (struct slice_options){NULL}) &&
+    bool ok = slices_plan(&slices, trace, totals, (struct slice_options){.without_paths = true}) &&
               slices_run(&slices, (struct slice_pass){simulate_slice, add_gain, gain_ns});
     slices_free(&slices);
     return ok;

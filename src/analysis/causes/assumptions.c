@@ -25,6 +25,13 @@ static const char *const GUESSES[DEPENDENCY_TYPES] = {
     [DEPENDS_ON_GUESS] =
         "Where nothing says what a thread waited for, it is taken to be what ended just before it went on"};
 
+/* One between loaders counts at its wait; but each loader has an arrival at a collective, so that counts where
+ * it comes from. */
+static bool is_counted_here(const struct graph *graph, const struct dependency *dependency) {
+    return dependency->crossing != TO_OTHER_LOADER &&
+           (dependency->crossing != FROM_OTHER_LOADER || graph->nodes.at[dependency->to].lane != NO_ID);
+}
+
 struct graph_census graph_census_of(const struct graph *graph, int64_t circular) {
     struct graph_census census = {graph->cores,
                                   graph->backwards,
@@ -33,8 +40,18 @@ struct graph_census graph_census_of(const struct graph *graph, int64_t circular)
                                   (int64_t)graph->queues.count,
                                   .circular = circular};
     vec_each (each, &graph->dependencies)
-        census.inferred[each->type] += each->inferred && each->lane != NO_ID;
+        census.inferred[each->type] += each->inferred && each->lane != NO_ID && is_counted_here(graph, each);
     return census;
+}
+
+bool graph_census_share(struct graph_census *census, const struct graph *graph) {
+    VEC(struct graph_census) all = {0};
+    bool ok = vec_push(&all, *census) && communicator_gather(graph->communicator, &all);
+    *census = (struct graph_census){0};
+    vec_each (each, &all)
+        graph_census_add(census, each);
+    vec_free(&all);
+    return ok;
 }
 
 void graph_census_add(struct graph_census *census, const struct graph_census *more) {

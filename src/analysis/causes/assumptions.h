@@ -20,6 +20,8 @@ struct graph_census {
 };
 
 struct graph_census graph_census_of(const struct graph *graph, int64_t circular);
+/* Makes a loader's that of the whole graph. False if one has failed. */
+bool graph_census_share(struct graph_census *census, const struct graph *graph);
 void graph_census_add(struct graph_census *census, const struct graph_census *more);
 
 /* Those of the graph; and those of a simulation, if it is simulated. */

@@ -7,8 +7,8 @@ struct gathering {
     const struct naming *naming;
     struct path_candidates *candidates;
     const struct stretch *stretch;
-    const struct graph_node *node, *next_source; /* the latter is the next that something depends on */
-    bool meets;                                  /* there */
+    const struct graph_node *node;
+    bool meets; /* the last node on the path leads to a meeting */
     const struct stretch
         *synchronised; /* the last stretch of a stream, if a host has had the path from it since */
     uint32_t holder;   /* of the last lock on the path; or NO_ID */
@@ -68,7 +68,7 @@ static void charge_work(struct gathering *gathering, uint32_t function, struct s
     const struct graph_node *node = gathering->node;
     enum fix_type type = gathering->graph->trace->lanes.at[node->lane].stream ? FIX_EVEN_KERNELS : FIX_EVEN_OUT;
     if (node->held_lock != NO_ID) {
-        charge(gathering, FIX_UNLOCK, gathering->naming->holders[node->held_lock], span, length_ns);
+        charge(gathering, FIX_UNLOCK, gathering->naming->holders.at[node->held_lock], span, length_ns);
     } else if (gathering->graph->lanes.at[node->lane].feeds) {
         charge(gathering, FIX_HOST, function, span, length_ns);
     } else {
@@ -111,16 +111,18 @@ static void charge_wait(struct gathering *gathering, struct span span) {
     if (node->dispatches) {
         charge_dispatch(gathering, 0, span, length_ns);
     } else if (node->kind == NO_ID || !node->context) {
-        candidate = charge(gathering, FIX_GAPS, gap_type_of(graph, node), span, length_ns);
+        candidate = charge(gathering, FIX_GAPS, node->gap_type, span, length_ns);
     } else if (node->binding != NO_ID && node->semaphore != NO_ID &&
-               gathering->naming->holders[node->semaphore] != NO_ID) {
-        candidate = charge(gathering, FIX_UNLOCK, gathering->naming->holders[node->semaphore], span, length_ns);
+               gathering->naming->holders.at[node->semaphore] != NO_ID) {
+        candidate =
+            charge(gathering, FIX_UNLOCK, gathering->naming->holders.at[node->semaphore], span, length_ns);
     } else {
         struct fix fix = fix_of_context(graph, node->context, node->timed_out);
         if (fix.type == FIX_IO && node->binding != NO_ID)
             return; /* the cost of being woken by a thread of the run */
-        bool locked = node->held_lock != NO_ID && gathering->naming->holders[node->held_lock] != NO_ID;
-        if (locked) charge(gathering, FIX_UNLOCK, gathering->naming->holders[node->held_lock], span, length_ns);
+        bool locked = node->held_lock != NO_ID && gathering->naming->holders.at[node->held_lock] != NO_ID;
+        if (locked)
+            charge(gathering, FIX_UNLOCK, gathering->naming->holders.at[node->held_lock], span, length_ns);
         candidate = charge(gathering, fix.type, fix.kind, span, length_ns);
         if (candidate && locked) candidate->under_lock_ns += length_ns;
     }
@@ -158,22 +160,6 @@ static void charge_sync(struct gathering *gathering, const struct stretch *next)
     candidate->potential_ns += min64(span_ns(next->span), span_ns(before->span));
 }
 
-static void look_ahead(struct gathering *gathering) {
-    const struct graph *graph = gathering->graph;
-    const struct graph_lane *lane = &graph->lanes.at[gathering->node->lane];
-    const struct graph_node *node = gathering->next_source;
-    if (node > gathering->node && node->lane == gathering->node->lane) return;
-    bool found = gathering->meets = false;
-    for (node = gathering->node; !found && node + 1 < graph->nodes.at + lane->first_node + lane->node_count;) {
-        gathering->next_source = ++node;
-        each_dependency(each, graph, node) {
-            found |= each->scenarios & AS_RECORDED && each->type != DEPENDS_ON_LOCK &&
-                     each->type != DEPENDS_ON_LAUNCH;
-            gathering->meets |= dependency_is_arrival(each);
-        }
-    }
-}
-
 static void charge_stretch(struct gathering *gathering, const struct stretch *stretch) {
     const struct graph *graph = gathering->graph;
     gathering->stretch = stretch;
@@ -187,10 +173,10 @@ static void charge_stretch(struct gathering *gathering, const struct stretch *st
     each_path_node(node, stretch) {
         struct span span = span_clip(node_span(node), stretch->span);
         gathering->node = node;
-        look_ahead(gathering);
+        gathering->meets = node->leads_to_meeting;
         uint32_t lock = node->semaphore == NO_ID ? node->held_lock : node->semaphore;
-        if (lock != NO_ID && gathering->naming->holders[lock] != NO_ID)
-            gathering->holder = gathering->naming->holders[lock];
+        if (lock != NO_ID && gathering->naming->holders.at[lock] != NO_ID)
+            gathering->holder = gathering->naming->holders.at[lock];
         if (node->starts_up)
             charge_start_up(gathering, span);
         else if (node->waits)
@@ -212,8 +198,7 @@ static void charge_polling(struct gathering *gathering, uint32_t poller) {
 bool path_candidates_gather(struct path_candidates *candidates, const struct path *path,
                             const struct naming *naming, uint32_t poller) {
     if (candidates->gathered) return true;
-    struct gathering gathering = {path->graph, naming, candidates, .next_source = path->graph->nodes.at,
-                                  .holder = NO_ID};
+    struct gathering gathering = {path->graph, naming, candidates, .holder = NO_ID};
     vec_each (stretch, &path->stretches)
         if (!gathering.failed) charge_stretch(&gathering, stretch);
     charge_sync(&gathering, NULL);

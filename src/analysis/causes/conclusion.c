@@ -8,7 +8,7 @@ enum { MOST_LANES = 8 }; /* that are listed */
 struct evidence {
     struct gain gain;
     int64_t widest_ns;              /* see gain_add */
-    double beside_ns;               /* see cause_tell */
+    int64_t beside_ns;              /* see cause_tell */
     int64_t held_ns[MOST_FINDINGS]; /* of the path, during each finding's worst case */
 };
 
@@ -104,9 +104,8 @@ static bool find_range(struct time_slice *slice, const struct cause *cause, stru
     return ok;
 }
 
-static double work_beside(const struct path *path, const span_vec *spans) {
-    const struct graph *graph = path->graph;
-    double beside_ns = 0;
+static int64_t work_beside(const struct graph *graph, const struct path *path, const span_vec *spans) {
+    int64_t beside_ns = 0;
     vec_each (lane, &graph->trace->lane_order)
         each_node(node, graph, *lane) {
             int64_t middle_ns = node->start_ns + span_ns(node_span(node)) / 2;
@@ -117,7 +116,7 @@ static double work_beside(const struct path *path, const span_vec *spans) {
             each_portion(portion, graph, node) {
                 if (portion->context &&
                     kind_meaning(graph->trace, graph_owner(graph, portion->context)).class == CLASS_WORK)
-                    beside_ns += (double)portion->ns;
+                    beside_ns = sum64(beside_ns, portion->ns);
             }
         }
     return beside_ns;
@@ -142,10 +141,12 @@ static bool find_evidence(struct slice_conclusion *own, size_t index) {
         (cause->fix.type == FIX_SHARE ? gains->shared_ns
                                       : gains->fixes_ns)[own->conclusion->candidates[index]->trial];
     evidence->gain = (struct gain){gain_ns, gain_ns, gain_ns};
-    if (cases && cause_is_limited(cause)) evidence->beside_ns = work_beside(&own->slice->path, &cases->spans);
+    if (cases && cause_is_limited(cause))
+        evidence->beside_ns = work_beside(&own->slice->graph, &own->slice->path, &cases->spans);
     for (size_t i = 0; cases && i < diagnosis->findings.list.count; i++)
         evidence->held_ns[i] = time_within(&cases->spans, diagnosis->findings.list.at[i].span);
-    return find_range(own->slice, cause, &evidence->gain) &&
+    return communicator_reduce(own->slice->graph.communicator, &evidence->beside_ns, 1, sum64) &&
+           find_range(own->slice, cause, &evidence->gain) &&
            (cause->kind == NO_ID || source_lines_find(&own->lines[index], &own->slice->graph,
                                                       &own->slice->naming, cause->fix.type, cause->kind));
 }
@@ -154,7 +155,8 @@ static void run_job(void *context, size_t job, unsigned worker) {
     (void)worker;
     struct slice_conclusion *own = context;
     const struct diagnosis *diagnosis = own->conclusion->examination->diagnosis;
-    if (!(job < diagnosis->causes.count
+    if (!own->failed &&
+        !(job < diagnosis->causes.count
               ? find_evidence(own, job)
               : source_lines_find(&own->lines[job], &own->slice->graph, &own->slice->naming, FIX_NONE,
                                   diagnosis->hot_spots.at[job - diagnosis->causes.count].kind)))
@@ -167,7 +169,7 @@ static bool summarise(void *context, struct time_slice *slice, struct summary *s
     size_t jobs = diagnosis->causes.count + diagnosis->hot_spots.count;
     if (!path_candidates_gather(&slice->candidates, &slice->path, &slice->naming, diagnosis->poller))
         return false;
-    parallel_for(jobs, slice->graph.workers, run_job, &own);
+    parallel_for(jobs, graph_job_count(&slice->graph), run_job, &own);
     bool ok = !own.failed && summary_put(summary, own.evidence, diagnosis->causes.count);
     for (size_t job = 0; job < jobs; job++) {
         ok = ok && source_lines_put(&own.lines[job], summary);
@@ -182,7 +184,7 @@ static bool merge(void *context, struct summary *summary) {
     struct evidence *sum = conclusion->evidence;
     summary_each (struct evidence, more, summary) {
         gain_add(&sum->gain, &sum->widest_ns, more->gain);
-        sum->beside_ns += more->beside_ns;
+        sum->beside_ns = sum64(sum->beside_ns, more->beside_ns);
         for (size_t i = 0; i < MOST_FINDINGS; i++)
             sum->held_ns[i] += more->held_ns[i];
         sum++;
@@ -213,9 +215,9 @@ static bool finish_cause(struct diagnosis *diagnosis, struct cause *cause, const
             (struct subject){trace_name(trace, cause->fix.kind), trace_name(trace, cause->fix.kind)};
     if (cause->kind != NO_ID) cause->subject = subject_of(trace, cause->kind, &cause->lines);
     struct time_slice *slice = slices_open(&diagnosis->slices, candidate->longest_span.start_ns);
-    bool ok =
-        slice && path_candidates_gather(&slice->candidates, &slice->path, &slice->naming, diagnosis->poller);
-    if (ok) cause_tell(cause, candidate, diagnosis, slice, evidence->beside_ns);
+    bool ok = slice &&
+              path_candidates_gather(&slice->candidates, &slice->path, &slice->naming, diagnosis->poller) &&
+              cause_tell(cause, candidate, diagnosis, slice, evidence->beside_ns);
     slices_close(&diagnosis->slices, slice);
     return ok;
 }
@@ -247,7 +249,7 @@ bool examination_conclude(struct examination *examination) {
         else if (each->fix.type == FIX_CALLS || each->fix.type == FIX_GAPS)
             diagnosis->unexplained_ns += each->path_ns;
     ok = ok && slices_run(&diagnosis->slices, (struct slice_pass){summarise, merge, &conclusion});
-    for (size_t i = 0; ok && slices_are_reported(&diagnosis->slices) && i < diagnosis->causes.count; i++)
+    for (size_t i = 0; ok && slices_give_words(&diagnosis->slices) && i < diagnosis->causes.count; i++)
         ok = finish_cause(diagnosis, &diagnosis->causes.at[i], conclusion.candidates[i],
                           &conclusion.evidence[i]);
     for (size_t i = 0; ok && i < diagnosis->findings.list.count; i++)

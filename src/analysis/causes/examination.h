@@ -43,8 +43,8 @@ int candidates_compare_potentials(const void *a, const void *b);
 
 /* Writes the cause's text and fix. The slice holds the candidate's longest case, and has its candidates. Beside
  * the path, others do so much work during its cases; that is needed only if cause_is_limited. */
-void cause_tell(struct cause *cause, const struct candidate *candidate, const struct diagnosis *diagnosis,
-                const struct time_slice *slice, double beside_ns);
+bool cause_tell(struct cause *cause, const struct candidate *candidate, const struct diagnosis *diagnosis,
+                const struct time_slice *slice, int64_t beside_ns);
 
 /* Whether it gains much less than it takes. */
 static inline bool cause_is_limited(const struct cause *cause) {

@@ -69,8 +69,8 @@ static bool is_worth_sharing(const struct candidate *candidate, const struct fun
 
 static int64_t try_fix(struct slice_trials *own, struct fix fix) {
     struct gain gain = {0};
-    struct edit edit;
-    if (!edit_start(&edit, &own->slice->graph) || !fix_apply(&fix, &own->slice->naming, &edit) ||
+    struct edit edit = {NULL};
+    if (own->failed || !edit_start(&edit, &own->slice->graph) || !fix_apply(&fix, &own->slice->naming, &edit) ||
         !predict_gain(&own->slice->predictor, &edit, &gain))
         own->failed = true;
     edit_free(&edit);
@@ -105,6 +105,7 @@ static void try_hot_spot(struct slice_trials *own, size_t index) {
 static void run_job(void *context, size_t job, unsigned worker) {
     (void)worker;
     struct slice_trials *own = context;
+    if (own->failed) return;
     if (job > own->trials->count)
         try_hot_spot(own, job - own->trials->count - 1);
     else if (job)
@@ -116,8 +117,8 @@ static void run_job(void *context, size_t job, unsigned worker) {
 static bool summarise(void *context, struct time_slice *slice, struct summary *summary) {
     const struct trials *trials = context;
     struct slice_trials own = {trials, slice, summary};
-    parallel_for(1 + trials->count + trials->examination->diagnosis->hot_spots.count, slice->graph.workers,
-                 run_job, &own);
+    parallel_for(1 + trials->count + trials->examination->diagnosis->hot_spots.count,
+                 graph_job_count(&slice->graph), run_job, &own);
     own.gains.circular = slice->predictor.circular;
     return !own.failed && summary_put(summary, &own.gains, 1);
 }

@@ -30,21 +30,32 @@ static bool is_granular(const struct graph *graph, uint32_t lane, const struct l
     return false;
 }
 
+/* Adds the team of the worst episode; with a graph, only those others of it that are granular too. */
+static bool list_team(id_vec *lanes, const struct trace *trace, const struct graph *graph,
+                      const struct loss *loss) {
+    vec_each (id, &trace->lane_order) {
+        const struct lane *lane = &trace->lanes.at[*id];
+        if (lane_works(lane) && trace->slots.at[lane->slot].team == loss->worst.team &&
+            (!graph || (*id != loss->worst.lane && is_granular(graph, *id, loss))) && !vec_push(lanes, *id))
+            return false;
+    }
+    return true;
+}
+
 static bool list_lanes(struct finding *finding, struct slices *slices, const struct loss *loss) {
     const struct trace *trace = slices->trace;
     const struct episode *worst = &loss->worst;
-    if (!slices_are_reported(slices)) return true;
-    if (finding->type != FINDING_GAP && !vec_push(&finding->lanes, worst->lane)) return false;
-    if (finding->type != FINDING_GAP && finding->type != FINDING_GRANULARITY)
-        return worst->other == NO_ID || vec_push(&finding->lanes, worst->other);
-    struct time_slice *slice = finding->type == FINDING_GAP ? NULL : slices_open(slices, middle_ns(loss));
-    bool ok = slice || finding->type == FINDING_GAP;
-    vec_each (id, &trace->lane_order) {
-        const struct lane *lane = &trace->lanes.at[*id];
-        if (ok && lane_works(lane) && trace->slots.at[lane->slot].team == worst->team &&
-            (!slice || (*id != worst->lane && is_granular(&slice->graph, *id, loss))))
-            ok = vec_push(&finding->lanes, *id);
-    }
+    if (!slices_give_words(slices)) return true;
+    if (finding->type == FINDING_GAP) return list_team(&finding->lanes, trace, NULL, loss);
+    if (finding->type != FINDING_GRANULARITY)
+        return vec_push(&finding->lanes, worst->lane) &&
+               (worst->other == NO_ID || vec_push(&finding->lanes, worst->other));
+    struct time_slice *slice = slices_open(slices, middle_ns(loss));
+    bool ok =
+        slice &&
+        (!graph_has_lane(&slice->graph, worst->lane) ||
+         (vec_push(&finding->lanes, worst->lane) && list_team(&finding->lanes, trace, &slice->graph, loss))) &&
+        communicator_gather(slice->graph.communicator, &finding->lanes);
     slices_close(slices, slice);
     return ok;
 }
@@ -53,7 +64,10 @@ static int compare_losses(const void *a, const void *b, void *context) {
     const struct loss *first = a, *second = b;
     int order = compare64(second->lost_ns, first->lost_ns);
     if (!order) order = episodes_compare(context, &first->worst, &second->worst);
-    return order ? order : compare64(first->symptom.type, second->symptom.type);
+    if (!order) order = compare64(first->symptom.type, second->symptom.type);
+    if (order || first->symptom.kind == NO_ID || second->symptom.kind == NO_ID) return order;
+    const struct trace *trace = context;
+    return strcmp(trace->kinds.at[first->symptom.kind].name, trace->kinds.at[second->symptom.kind].name);
 }
 
 bool findings_rank(struct findings *findings, struct losses *losses, const struct totals *totals,
@@ -94,7 +108,8 @@ bool findings_summarise(const struct graph *graph, const atomic_bool *cancel, st
     struct losses losses = {graph->trace, graph, cancel};
     losses_add_nodes(&losses);
     losses_add_idle_time(&losses);
-    bool ok = !losses.failed && !cancelled(cancel) && losses_put(&losses, summary);
+    bool ok = !losses.failed && !cancelled(cancel) && communicator_gather(graph->communicator, &losses.list) &&
+              losses_put(&losses, summary);
     losses_free(&losses);
     return ok;
 }

@@ -44,7 +44,7 @@ static bool unlock(const struct fix *fix, const struct naming *naming, bool *hol
     const struct graph *graph = edit->graph;
     bool ok = true;
     for (size_t lock = 0; lock < graph->semaphores.count; lock++)
-        ok = ok && (naming->holders[lock] != fix->kind || flag_set(&edit->unlocked, lock));
+        ok = ok && (naming->holders.at[lock] != fix->kind || flag_set(&edit->unlocked, lock));
     for (size_t id = graph->contexts.count; --id;)
         holds[graph->contexts.at[id].caller] |= holds[id] |= graph->contexts.at[id].kind == fix->kind;
     for (uint32_t id = 1; id < graph->contexts.count; id++)

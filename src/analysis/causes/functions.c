@@ -27,8 +27,7 @@ static int64_t threads_at_once(const struct graph *graph) {
 }
 
 /* Nobody can take over the work of a thread that feeds a device, so all that the path has of it is delay. */
-bool functions_summarise(const struct path *path, struct summary *summary) {
-    const struct graph *graph = path->graph;
+bool functions_summarise(const struct graph *graph, const struct path *path, struct summary *summary) {
     int64_t threads = threads_at_once(graph);
     struct context_times *times = allocate(graph->contexts.count, sizeof *times);
     if (!times) return false;
@@ -37,14 +36,16 @@ bool functions_summarise(const struct path *path, struct summary *summary) {
             times[portion->context].total_ns = sum64(times[portion->context].total_ns, portion->ns);
             if (!lane->feeds) times[portion->context].delay_ns -= portion->ns / threads;
         }
+    bool ok = communicator_reduce(graph->communicator, &times->total_ns,
+                                  graph->contexts.count * sizeof *times / sizeof(int64_t), sum64);
     vec_each (stretch, &path->stretches)
-        each_path_node(node, stretch) each_portion(portion, graph, node) {
+        each_path_node(node, stretch) each_portion(portion, path->graph, node) {
             times[portion->context].delay_ns += portion->ns + portion->idle_ns;
             times[portion->context].path_ns += portion->ns + portion->idle_ns;
             if (!node->starts_up) times[portion->context].steady_path_ns += portion->ns + portion->idle_ns;
         }
-    bool ok = summary_put(summary, &threads, 1) && summary_put(summary, times, graph->contexts.count) &&
-              summary_put(summary, graph->contexts.at, graph->contexts.count);
+    ok = ok && summary_put(summary, &threads, 1) && summary_put(summary, times, graph->contexts.count) &&
+         summary_put(summary, graph->contexts.at, graph->contexts.count);
     free(times);
     return ok;
 }
@@ -52,16 +53,14 @@ bool functions_summarise(const struct path *path, struct summary *summary) {
 bool functions_merge(struct functions *functions, struct summary *summary) {
     functions->threads = max64(functions->threads, *(const int64_t *)summary_take(summary));
     const struct context_times *times = summary_take(summary);
+    const void *end;
+    const struct call_context *contexts = summary_take_all(summary, &end);
     id_vec ids = {0};
-    bool ok = true;
-    summary_each (struct call_context, own, summary) {
-        uint32_t id = ok ? contexts_add(&functions->contexts,
-                                        (struct call_context){ids.count ? ids.at[own->caller] : NO_ID,
-                                                              own->kind, own->owner})
-                         : NO_ID;
-        if (!(ok = id != NO_ID && vec_push(&ids, id) && vec_extend(&functions->context_times, (size_t)id + 1)))
-            break;
-        struct context_times *sum = &functions->context_times.at[id], more = times[ids.count - 1];
+    bool ok = contexts_merge(&functions->contexts, contexts,
+                             (size_t)((const struct call_context *)end - contexts), &ids) &&
+              vec_extend(&functions->context_times, functions->contexts.count);
+    for (size_t i = 0; ok && i < ids.count; i++) {
+        struct context_times *sum = &functions->context_times.at[ids.at[i]], more = times[i];
         *sum = (struct context_times){sum64(sum->total_ns, more.total_ns), sum->path_ns + more.path_ns,
                                       sum->steady_path_ns + more.steady_path_ns, sum->delay_ns + more.delay_ns};
     }

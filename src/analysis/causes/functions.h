@@ -36,7 +36,7 @@ struct functions {
 };
 
 /* All three are false when out of memory. */
-bool functions_summarise(const struct path *path, struct summary *summary);
+bool functions_summarise(const struct graph *graph, const struct path *path, struct summary *summary);
 bool functions_merge(struct functions *functions, struct summary *summary);
 bool functions_name(struct functions *functions);
 void functions_free(struct functions *functions);

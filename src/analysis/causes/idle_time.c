@@ -236,6 +236,7 @@ static bool add_members(struct sweep *sweep, const struct team *team) {
 void losses_add_idle_time(struct losses *losses) {
     const struct graph *graph = losses->graph;
     vec_each (team, &graph->trace->teams) {
+        if (!graph_has_lane(graph, slot_first_lane(graph->trace, team->first))) continue;
         struct sweep sweep = {losses,
                               graph,
                               (uint32_t)(team - graph->trace->teams.at),

@@ -102,11 +102,35 @@ static struct episode episode_of(const struct graph_node *node, const struct dep
     return (struct episode){span, span_ns(span), last->lane, node->lane, .team = NO_ID, .waiters = 1};
 }
 
-/* All who wait at one barrier are one episode, which is named after the longest wait. */
-static void add_collective(struct losses *losses, const struct graph_node *barrier) {
+/* All who wait for one arrival at a collective are one episode, which is named after the longest wait. */
+struct collective_wait {
+    struct episode episode;
+    uint32_t kind;
+};
+
+typedef VEC(struct collective_wait) collective_wait_vec;
+
+static bool end_together(const struct collective_wait *one, const struct collective_wait *other) {
+    return one->episode.lane == other->episode.lane && one->episode.span.end_ns == other->episode.span.end_ns;
+}
+
+/* Joins it with the last, if they are of one episode. */
+static void note_collective_wait(struct losses *losses, collective_wait_vec *waits,
+                                 struct collective_wait wait) {
+    struct collective_wait *last = waits->count ? &vec_last(waits) : NULL;
+    if (!last || !end_together(last, &wait)) {
+        losses->failed |= !vec_push(waits, wait);
+        return;
+    }
+    int64_t lost_ns = sum64(last->episode.lost_ns, wait.episode.lost_ns);
+    uint32_t waiters = last->episode.waiters + wait.episode.waiters;
+    if (episodes_compare(losses->trace, &wait.episode, &last->episode) < 0) *last = wait;
+    last->episode.lost_ns = lost_ns;
+    last->episode.waiters = waiters;
+}
+
+static void note_waiters(struct losses *losses, collective_wait_vec *waits, const struct graph_node *barrier) {
     const struct graph *graph = losses->graph;
-    struct episode sum = {.waiters = 0};
-    uint32_t kind = NO_ID;
     each_dependency(each, graph, barrier) {
         const struct graph_node *node = &graph->nodes.at[each->to];
         const struct dependency *last = each->type == DEPENDS_ON_COLLECTIVE && node->kind != NO_ID &&
@@ -114,16 +138,32 @@ static void add_collective(struct losses *losses, const struct graph_node *barri
                                                 lane_works(&graph->trace->lanes.at[node->lane])
                                             ? graph_releaser(graph, node)
                                             : NULL;
-        if (!last || kind_meaning(graph->trace, node->kind).class != CLASS_COMMUNICATION) continue;
-        struct episode next = episode_of(node, last), before = sum;
-        if (!before.waiters || next.span.start_ns < before.span.start_ns ||
-            (next.span.start_ns == before.span.start_ns &&
-             place_of(graph->trace, next.other) < place_of(graph->trace, before.other)))
-            sum = next, kind = node->kind;
-        sum.lost_ns = sum64(before.lost_ns, next.lost_ns);
-        sum.waiters = before.waiters + 1;
+        if (last && kind_meaning(graph->trace, node->kind).class == CLASS_COMMUNICATION)
+            note_collective_wait(losses, waits, (struct collective_wait){episode_of(node, last), node->kind});
     }
-    losses_add(losses, SYMPTOM(FINDING_COLLECTIVE_WAIT, kind), sum);
+}
+
+static int compare_collective_waits(const void *a, const void *b) {
+    const struct episode *first = a, *second = b;
+    int order = compare64(first->span.end_ns, second->span.end_ns);
+    return order ? order : compare64(first->lane, second->lane);
+}
+
+/* The waiters of one may lie on several loaders, so the first adds them all. */
+static void add_collectives(struct losses *losses) {
+    const struct graph *graph = losses->graph;
+    collective_wait_vec parts = {0}, joined = {0};
+    for (size_t id = graph->nodes.count - 1; id-- > 0 && graph->nodes.at[id].lane == NO_ID;)
+        note_waiters(losses, &parts, &graph->nodes.at[id]);
+    losses->failed = losses->failed || !communicator_gather(graph->communicator, &parts);
+    if (communicator_loader(graph->communicator)) parts.count = 0;
+    vec_sort(&parts, compare_collective_waits);
+    vec_each (part, &parts)
+        note_collective_wait(losses, &joined, *part);
+    vec_each (wait, &joined)
+        losses_add(losses, SYMPTOM(FINDING_COLLECTIVE_WAIT, wait->kind), wait->episode);
+    vec_free(&parts);
+    vec_free(&joined);
 }
 
 /* A wait that has no part, such as the runtime's own, is charged like overhead. */
@@ -186,6 +226,5 @@ void losses_add_nodes(struct losses *losses) {
         }
         if (fine.intervals > 1) losses_add(losses, SYMPTOM(FINDING_GRANULARITY, fine_kind), fine);
     }
-    for (size_t id = graph->nodes.count - 1; id-- > 0 && graph->nodes.at[id].lane == NO_ID;)
-        add_collective(losses, &graph->nodes.at[id]);
+    add_collectives(losses);
 }

@@ -37,13 +37,22 @@ static bool find_holders(uint32_t *holders, const struct graph *graph, const uin
     return ok;
 }
 
+/* For the nodes of an excerpt. */
+static bool share_holders(id_vec *holders, const struct graph *graph) {
+    id_vec all = {0};
+    bool ok =
+        !graph->communicator || (vec_copy(&all, holders) && communicator_gather(graph->communicator, &all) &&
+                                 vec_append(holders, all.at, all.count));
+    vec_free(&all);
+    return ok;
+}
+
 /* A stack that no slice has had goes by its innermost function. */
 bool naming_make(struct naming *naming, const struct functions *functions, const struct graph *graph) {
     size_t count = graph->contexts.count;
-    *naming = (struct naming){functions, allocate(count, sizeof(uint32_t)),
-                              allocate(graph->semaphores.count, sizeof(uint32_t))};
+    *naming = (struct naming){functions, allocate(count, sizeof(uint32_t))};
     uint32_t *ids = allocate(count, sizeof *ids), *locked_names = allocate(count, sizeof *locked_names);
-    bool ok = naming->names && naming->holders && ids && locked_names;
+    bool ok = naming->names && vec_extend(&naming->holders, graph->semaphores.count) && ids && locked_names;
     for (uint32_t own = 0; ok && own < count; own++) {
         struct call_context context = graph->contexts.at[own];
         uint32_t id = ids[own] =
@@ -51,7 +60,7 @@ bool naming_make(struct naming *naming, const struct functions *functions, const
         naming->names[own] = id == NO_ID ? context.owner : functions->names[id];
         locked_names[own] = id == NO_ID ? context.owner : functions->locked_names[id];
     }
-    ok = ok && find_holders(naming->holders, graph, locked_names);
+    ok = ok && find_holders(naming->holders.at, graph, locked_names) && share_holders(&naming->holders, graph);
     free(ids);
     free(locked_names);
     return ok;
@@ -59,6 +68,6 @@ bool naming_make(struct naming *naming, const struct functions *functions, const
 
 void naming_free(struct naming *naming) {
     free(naming->names);
-    free(naming->holders);
+    vec_free(&naming->holders);
     *naming = (struct naming){NULL};
 }

@@ -6,8 +6,8 @@
 
 struct naming {
     const struct functions *functions;
-    uint32_t *names;   /* for each context */
-    uint32_t *holders; /* for each lock, the function that has it longest while others wait for it; or NO_ID */
+    uint32_t *names; /* for each context */
+    id_vec holders;  /* for each lock, the function that has it longest while others wait for it; or NO_ID */
 };
 
 /* False when out of memory; free it either way. */

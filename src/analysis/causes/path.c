@@ -12,7 +12,7 @@ static bool add(struct path *path, struct stretch stretch) {
 static uint32_t last_lane(const struct graph *graph) {
     uint32_t last = NO_ID;
     vec_each (id, &graph->trace->lane_order)
-        if (graph->lanes.at[*id].node_count &&
+        if ((graph->trace->lanes.at[*id].role == ROLE_THREAD || graph->lanes.at[*id].last_ns > INT64_MIN) &&
             (last == NO_ID || graph->lanes.at[*id].last_ns > graph->lanes.at[last].last_ns))
             last = *id;
     return last;
@@ -26,45 +26,70 @@ static const struct graph_node *last_node(const struct graph *graph, uint32_t la
     return node;
 }
 
-/* `lowest` has for each lane the last node that the path has been at: in a circle, it would come back to a
- * later one. */
-static bool walk_back(struct path *path, uint32_t lane, uint32_t *lowest) {
+/* Goes on from the last stay so far, or from the end, for as long as the lanes are this loader's. `lowest` has
+ * for each lane the last node that the path has been at: in a circle, it would come back to a later one. */
+static bool walk_back(struct path *path, stay_vec *found, uint32_t *lowest) {
     const struct graph *graph = path->graph;
-    const struct dependency *exit = NULL, *entry;
-    const struct graph_node *node = last_node(graph, lane);
-    for (int64_t until_ns = graph->range.end_ns;;
-         exit = entry, lane = entry->lane, node = &graph->nodes.at[entry->from]) {
-        for (entry = NULL; !entry && node > &graph->nodes.at[graph->lanes.at[lane].first_node];) {
-            lowest[lane] = (uint32_t)(--node - graph->nodes.at);
-            entry = graph_releaser(graph, node);
-            if (!entry || entry->from <= lowest[entry->lane]) continue;
-            path->circular += !entry->inferred;
-            entry = NULL;
+    const struct stay *after = path->stays.count ? &vec_last(&path->stays) : NULL;
+    for (; !after || after->entered; after = &vec_last(found)) {
+        struct stay stay = {after ? min64(after->entry.time_ns, after->end_ns) : graph->range.end_ns,
+                            after ? after->entry.lane : last_lane(graph)};
+        if (stay.lane == NO_ID || !graph_has_lane(graph, stay.lane)) break;
+        stay.first = after ? after->entry.from : (uint32_t)(last_node(graph, stay.lane) - graph->nodes.at);
+        while (!stay.entered && stay.first > graph->lanes.at[stay.lane].first_node) {
+            lowest[stay.lane] = --stay.first;
+            const struct dependency *entry = graph_releaser(graph, &graph->nodes.at[stay.first]);
+            if (entry && entry->from <= lowest[entry->lane]) stay.entered = true, stay.entry = *entry;
+            path->circular += entry && !stay.entered && !entry->inferred;
         }
-        int64_t ready_ns = entry ? min64(entry->ready_ns, until_ns) : graph->range.start_ns;
-        if (!add(path, (struct stretch){{ready_ns, until_ns}, lane, false, node, exit})) return false;
-        if (!entry) return true;
-        until_ns = min64(entry->time_ns, until_ns);
-        if (!add(path, (struct stretch){{until_ns, ready_ns}, lane, true, NULL, entry})) return false;
+        if (!vec_push(found, stay)) return false;
     }
+    return true;
+}
+
+/* The loaders take turns, and each learns what the others have found. */
+static bool find_stays(struct path *path) {
+    const struct graph *graph = path->graph;
+    uint32_t *lowest = allocate(graph->lanes.count, sizeof *lowest);
+    if (!lowest) return false;
+    memset(lowest, 0xFF, graph->lanes.count * sizeof *lowest);
+    stay_vec found = {0};
+    bool ok;
+    do {
+        found.count = 0;
+        ok = walk_back(path, &found, lowest) && communicator_gather(graph->communicator, &found) &&
+             vec_append(&path->stays, found.at, found.count);
+        vec_each (stay, &found)
+            lowest[stay->lane] = (uint32_t)min_size(lowest[stay->lane], stay->first);
+    } while (ok && found.count && vec_last(&found).entered);
+    vec_free(&found);
+    free(lowest);
+    return ok;
 }
 
 bool path_compute(struct path *path, const struct graph *graph) {
     *path = (struct path){graph};
-    uint32_t lane = last_lane(graph), *lowest = allocate(graph->lanes.count, sizeof *lowest);
-    if (lowest) memset(lowest, 0xFF, graph->lanes.count * sizeof *lowest);
-    bool ok = lowest && (lane == NO_ID || walk_back(path, lane, lowest));
-    free(lowest);
-    for (size_t i = 0, j = path->stretches.count; i + 1 < j; i++) {
-        struct stretch first = path->stretches.at[i];
-        path->stretches.at[i] = path->stretches.at[--j];
-        path->stretches.at[j] = first;
+    bool ok = find_stays(path) && (!graph->communicator || (path->excerpt = excerpt_make(graph, &path->stays)));
+    if (path->excerpt) path->graph = path->excerpt;
+    for (size_t i = path->stays.count; ok && i-- > 0;) {
+        const struct stay *stay = &path->stays.at[i];
+        int64_t ready_ns = stay->entered ? min64(stay->entry.ready_ns, stay->end_ns) : graph->range.start_ns;
+        ok = (!stay->entered ||
+              add(path, (struct stretch){{stay[1].end_ns, ready_ns}, stay->lane, true, NULL, &stay->entry})) &&
+             add(path, (struct stretch){{ready_ns, stay->end_ns},
+                                        stay->lane,
+                                        false,
+                                        &path->graph->nodes.at[stay->first],
+                                        i ? &stay[-1].entry : NULL});
     }
     return ok;
 }
 
 void path_free(struct path *path) {
     vec_free(&path->stretches);
+    vec_free(&path->stays);
+    excerpt_free(path->excerpt);
+    path->excerpt = NULL;
 }
 
 const struct stretch *path_stretch_at(const struct path *path, int64_t time_ns) {

@@ -2,7 +2,7 @@
 #ifndef LANEVIEW_ANALYSIS_CAUSES_PATH_H
 #define LANEVIEW_ANALYSIS_CAUSES_PATH_H
 
-#include "analysis/graph/graph.h"
+#include "analysis/causes/excerpt.h"
 
 /* A stay on one lane, or a message's flight to it. */
 struct stretch {
@@ -14,11 +14,13 @@ struct stretch {
 };
 
 /* The stretches are in order, and cover the range without gap or overlap; there are none if no lane takes part.
- * They point into the graph. */
+ * They point into `graph`. */
 struct path {
     const struct graph *graph;
     VEC(struct stretch) stretches;
-    int64_t circular; /* dependencies that led in a circle, and were left out */
+    stay_vec stays;
+    struct graph *excerpt; /* of a divided graph, and then the same as `graph`: see excerpt.h */
+    int64_t circular;      /* this loader's dependencies that led in a circle, and were left out */
 };
 
 /* Linear in the nodes. False when out of memory; free it either way. */

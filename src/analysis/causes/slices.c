@@ -1,7 +1,6 @@
 #include "analysis/causes/slices.h"
 
 #include "base/communicator.h"
-#include "base/memory.h"
 
 enum {
     MOST_UNCUT_WAITS = 1 << 20, /* a graph of 300 MB is quicker to keep than to build again */
@@ -16,18 +15,6 @@ static bool pass_on_start_up(struct slices *slices) {
     vec_last(&slices->scopes).started_up = first.steady.start_ns > first.range.start_ns;
     graph_free(&first);
     return ok;
-}
-
-bool slices_plan(struct slices *slices, const struct trace *trace, const struct totals *totals,
-                 struct slice_options options) {
-    *slices = (struct slices){trace, options, .waits = count_waits(trace, totals)};
-    int64_t wanted =
-        options.waits ? slices->waits / options.waits
-        : slices->waits <= MOST_UNCUT_WAITS
-            ? 1
-            : slices->waits / max64(SLICE_WAITS, (int64_t)(trace->kinds.count + trace->lanes.count));
-    return scopes_cut(&slices->scopes, trace, totals, wanted) &&
-           (slices->scopes.count == 1 || pass_on_start_up(slices));
 }
 
 static void free_slice(struct time_slice *slice) {
@@ -50,22 +37,54 @@ static bool give_names(const struct slices *slices, struct time_slice *slice) {
            naming_make(&slice->naming, slices->functions, &slice->graph);
 }
 
-static struct time_slice *build(const struct slices *slices, struct scope scope, size_t index) {
+static struct time_slice *new_slice(const struct slices *slices, size_t index) {
     struct time_slice *slice = allocate(1, sizeof *slice);
     if (!slice) return NULL;
     slice->index = index;
     slice->predictor.graph = &slice->graph;
     slice->predictor.cancel = slices->options.cancel;
-    if (graph_build_in(&slice->graph, slices->trace, &scope, slices->options.cancel) &&
-        path_compute(&slice->path, &slice->graph) && give_names(slices, slice))
+    return slice;
+}
+
+static struct time_slice *build(const struct slices *slices, struct scope scope, size_t index) {
+    struct time_slice *slice = new_slice(slices, index);
+    if (slice && graph_build_in(&slice->graph, slices->trace, &scope, slices->options.cancel) &&
+        (slices->options.without_paths || path_compute(&slice->path, &slice->graph)) &&
+        give_names(slices, slice))
         return slice;
     free_slice(slice);
     return NULL;
 }
 
+/* A graph that cannot be divided is left to the first loader. */
+static bool divide(struct slices *slices) {
+    struct time_slice *slice = slices->whole = new_slice(slices, 0);
+    if (!slice || !graph_build_divided(&slice->graph, slices->trace, slices->scopes.at->whole,
+                                       slices->options.communicator))
+        return false;
+    if (slice->graph.communicator) return path_compute(&slice->path, &slice->graph);
+    free_slice(slice);
+    slices->whole = NULL;
+    return true;
+}
+
+static bool is_divided(const struct slices *slices) {
+    return slices->whole && slices->whole->graph.communicator;
+}
+
+bool slices_plan(struct slices *slices, const struct trace *trace, const struct totals *totals,
+                 struct slice_options options) {
+    *slices = (struct slices){trace, options, .waits = count_waits(trace, totals)};
+    int64_t each = options.waits ? options.waits
+                                 : max64(SLICE_WAITS, (int64_t)(trace->kinds.count + trace->lanes.count)),
+            wanted = options.waits || slices->waits > MOST_UNCUT_WAITS ? slices->waits / each : 1;
+    if (!scopes_cut(&slices->scopes, trace, totals, wanted)) return false;
+    if (slices->scopes.count > 1) return pass_on_start_up(slices);
+    return !options.communicator || options.communicator->size == 1 || divide(slices);
+}
+
 bool slices_build_whole(struct slices *slices) {
-    if (!slices->whole &&
-        (slices->waits <= MOST_UNCUT_WAITS || slices->waits < memory_limit_bytes() / BYTES_A_WAIT))
+    if (!slices->whole)
         slices->whole = build(slices, scope_of_range(slices->trace, slices->scopes.at->whole), 0);
     return slices->whole && give_names(slices, slices->whole);
 }
@@ -77,8 +96,8 @@ static struct time_slice *open_slice(struct slices *slices, size_t index, unsign
     return build(slices, scope, index);
 }
 
-bool slices_are_reported(const struct slices *slices) {
-    return !slices->options.communicator || !slices->options.communicator->loader;
+bool slices_give_words(const struct slices *slices) {
+    return is_divided(slices) || !communicator_loader(slices->options.communicator);
 }
 
 struct time_slice *slices_open(struct slices *slices, int64_t time_ns) {
@@ -137,15 +156,14 @@ static bool share_summaries(struct communicator *communicator, struct summary *a
 }
 
 bool slices_run(struct slices *slices, struct slice_pass pass) {
-    struct communicator *communicator = slices->options.communicator;
+    struct communicator *communicator = is_divided(slices) ? NULL : slices->options.communicator;
     size_t count = slices->scopes.count, loaders = communicator ? communicator->size : 1,
            most = max_size(ROUND_WAITS * count / (size_t)(slices->waits + 1), 1);
     bool ok = true;
     for (size_t done = 0, end; ok && done < count; done = end) {
         size_t each = min_size(most, (count - done + loaders - 1) / loaders);
         end = min_size(done + each * loaders, count);
-        struct round round = {slices, pass,
-                              min_size(done + each * (communicator ? communicator->loader : 0), end)};
+        struct round round = {slices, pass, min_size(done + each * communicator_loader(communicator), end)};
         struct summary all = {.taken = 0};
         ok = summarise_all(&round, min_size(each, end - round.first), &all) &&
              (!communicator || share_summaries(communicator, &all));

@@ -1,6 +1,6 @@
 /* slices.h - the graph of a range, one time slice after another, so that memory does not grow with the run. A
- * range that is one slice keeps its graph; any other is built anew in each pass, on all cores and loaders. The
- * result does not depend on how many those are. */
+ * range that is one slice keeps its graph, which the loaders divide if they can; any other is built anew in
+ * each pass, on all cores and loaders. The result does not depend on how many those are. */
 #ifndef LANEVIEW_ANALYSIS_CAUSES_SLICES_H
 #define LANEVIEW_ANALYSIS_CAUSES_SLICES_H
 
@@ -22,6 +22,7 @@ struct slice_options {
     const atomic_bool *cancel;
     struct communicator *communicator; /* whose loaders all have this trace, and make the same calls */
     int64_t waits;                     /* in a slice; INT64_MAX keeps the range whole */
+    bool without_paths;
 };
 
 struct slices {
@@ -47,13 +48,13 @@ struct slice_pass {
 
 bool slices_run(struct slices *slices, struct slice_pass pass);
 
-/* Whether this is the loader that reports. No other needs to open a slice for its words. */
-bool slices_are_reported(const struct slices *slices);
+/* Whether this loader takes part in finding the words: only the first does, unless the graph is divided. */
+bool slices_give_words(const struct slices *slices);
 /* The slice that holds the time, which the next takes back; or NULL. */
 struct time_slice *slices_open(struct slices *slices, int64_t time_ns);
 void slices_close(const struct slices *slices, struct time_slice *slice);
 
-/* For what needs one graph, as a simulated trace does. It fails at once if that cannot fit in memory. */
+/* For what needs one graph, as a simulated trace does. */
 bool slices_build_whole(struct slices *slices);
 
 #endif

@@ -42,6 +42,19 @@ static void count_wait(struct counting *counting, const struct graph_node *node)
         count_line(counting, item_column(graph->trace, &call, COLUMN_LINE), span_ns(node_span(node)));
 }
 
+/* Sorts them, and leaves one entry for each line. */
+static bool join_lines(struct source_lines *lines) {
+    size_t kept = 0;
+    if (!sort_pairs(lines->times.at, lines->times.count)) return false;
+    vec_each (time, &lines->times)
+        if (kept && lines->times.at[kept - 1].line == time->line)
+            lines->times.at[kept - 1].ns = sum64(lines->times.at[kept - 1].ns, time->ns);
+        else
+            lines->times.at[kept++] = *time;
+    lines->times.count = kept;
+    return true;
+}
+
 bool source_lines_find(struct source_lines *lines, const struct graph *graph, const struct naming *naming,
                        enum fix_type type, uint32_t kind) {
     struct counting counting = {graph, kind, lines};
@@ -49,13 +62,14 @@ bool source_lines_find(struct source_lines *lines, const struct graph *graph, co
                                             : type == FIX_WAKE || type == FIX_IO ? LINES_OF_WAITS
                                                                                  : LINES_OF_SAMPLES};
     for (uint32_t lane = 0; graph->trace->kinds.at[kind].line && lane < graph->lanes.count; lane++) {
+        if (!graph_has_lane(graph, lane)) continue;
         if (lines->basis == LINES_OF_SAMPLES) {
             count_samples(&counting, lane, graph->range);
             continue;
         }
         each_node(node, graph, lane) {
             bool held =
-                type == FIX_UNLOCK && node->held_lock != NO_ID && naming->holders[node->held_lock] == kind;
+                type == FIX_UNLOCK && node->held_lock != NO_ID && naming->holders.at[node->held_lock] == kind;
             if (held && !node->waits)
                 count_samples(&counting, lane, node_span(node));
             else if (held ||
@@ -64,7 +78,7 @@ bool source_lines_find(struct source_lines *lines, const struct graph *graph, co
         }
     }
     dict_free(&counting.ids);
-    return !counting.failed && sort_pairs(lines->times.at, lines->times.count);
+    return !counting.failed && communicator_gather(graph->communicator, &lines->times) && join_lines(lines);
 }
 
 bool source_lines_put(const struct source_lines *lines, struct summary *summary) {
@@ -73,16 +87,10 @@ bool source_lines_put(const struct source_lines *lines, struct summary *summary)
 
 bool source_lines_merge(struct source_lines *lines, struct summary *summary) {
     memcpy(&lines->basis, summary_take(summary), sizeof lines->basis);
-    size_t known = lines->times.count;
     bool ok = true;
-    summary_each (struct line_time, more, summary) {
-        size_t at = FIRST_WHERE(i, 0, known, lines->times.at[i].line >= more->line);
-        if (at < known && lines->times.at[at].line == more->line)
-            lines->times.at[at].ns = sum64(lines->times.at[at].ns, more->ns);
-        else
-            ok = ok && vec_push(&lines->times, *more);
-    }
-    return ok && sort_pairs(lines->times.at, lines->times.count);
+    summary_each (struct line_time, more, summary)
+        ok = ok && vec_push(&lines->times, *more);
+    return ok && join_lines(lines);
 }
 
 uint32_t source_lines_heaviest(const struct source_lines *lines, const struct kind *function) {

@@ -44,7 +44,8 @@ static bool put_awaited(const struct graph *graph, struct summary *summary) {
         int64_t *sum_ns = &sums_ns[graph->trace->lanes.at[last->lane].group];
         *sum_ns = sum64(*sum_ns, node->release_ns - node->start_ns);
     }
-    bool ok = sums_ns && summary_put(summary, sums_ns, count);
+    bool ok = sums_ns && communicator_reduce(graph->communicator, sums_ns, count, sum64) &&
+              summary_put(summary, sums_ns, count);
     free(sums_ns);
     return ok;
 }
@@ -63,9 +64,11 @@ static bool summarise(void *context, struct time_slice *slice, struct summary *s
         }
     measure_nodes(graph, &own);
     int64_t *path_ns = path_times(&slice->path);
-    bool ok = path_ns && summary_put(summary, &own, 1) &&
+    bool ok = path_ns && graph_census_share(&own.census, graph) &&
+              communicator_reduce(graph->communicator, &own.work_ns, 1, sum64) &&
+              summary_put(summary, &own, 1) &&
               summary_put(summary, path_ns, DOINGS + graph->trace->kinds.count) &&
-              put_awaited(graph, summary) && functions_summarise(&slice->path, summary);
+              put_awaited(graph, summary) && functions_summarise(graph, &slice->path, summary);
     free(path_ns);
     return ok;
 }

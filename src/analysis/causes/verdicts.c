@@ -13,6 +13,7 @@ struct verdict {
     const struct time_slice *slice;   /* that has the longest case, */
     const struct graph_node *longest; /* and its node; NULL for a flight */
     const char *place;                /* the culprit */
+    const char *lock;                 /* its name, if the cause is one and that was recorded; or NULL */
     char subject[320];
     struct label time; /* on the path, with its share */
 };
@@ -102,8 +103,11 @@ static uint32_t main_kind(const struct graph *graph, const struct graph_node *no
 
 static void tell_neighbour(const struct verdict *verdict, const char *word, int64_t time_ns) {
     const struct stretch *stretch = path_stretch_at(&verdict->slice->path, time_ns);
-    uint32_t kind =
-        main_kind(&verdict->slice->graph, graph_node_at(&verdict->slice->graph, stretch->lane, time_ns));
+    const struct graph_node *last = NULL;
+    each_path_node(node, stretch) {
+        if (!last || node->start_ns <= time_ns) last = node;
+    }
+    uint32_t kind = last ? main_kind(verdict->slice->path.graph, last) : NO_ID;
     if (kind != NO_ID) TELL(", %s %.150s", word, kind_label(verdict->trace, kind));
 }
 
@@ -203,24 +207,28 @@ static void tell_host(const struct verdict *verdict) {
     REMEDY("the device no longer waits for it");
 }
 
-/* The name of a lock that the function holds, where that was recorded; or NULL. */
-static const char *lock_of(const struct time_slice *slice, uint32_t holder) {
+/* The name of the lock that the function holds and that was waited for longest. False when out of memory. */
+static bool find_lock(const struct time_slice *slice, uint32_t holder, const char **name) {
     const struct graph *graph = &slice->graph;
     const struct graph_node *longest = NULL;
     vec_each (node, &graph->nodes)
-        if (node->semaphore != NO_ID && slice->naming.holders[node->semaphore] == holder &&
+        if (node->semaphore != NO_ID && slice->naming.holders.at[node->semaphore] == holder &&
             (!longest || span_ns(node_span(node)) > span_ns(node_span(longest))))
             longest = node;
     struct item call;
-    int64_t name =
-        longest && wait_item(graph, longest, &call) ? item_column(graph->trace, &call, COLUMN_CAUSE) : 0;
-    return name > 0 ? trace_name(graph->trace, (uint32_t)name - 1) : NULL;
+    int64_t own_ns = longest ? span_ns(node_span(longest)) : -1, most_ns = own_ns,
+            id = longest && wait_item(graph, longest, &call) ? item_column(graph->trace, &call, COLUMN_CAUSE)
+                                                             : 0;
+    if (!communicator_reduce(graph->communicator, &most_ns, 1, max64)) return false;
+    int64_t first = longest && own_ns == most_ns ? (int64_t)longest->lane << 32 | max64(id, 0) : INT64_MAX;
+    if (!communicator_reduce(graph->communicator, &first, 1, min64)) return false;
+    *name = first < INT64_MAX && (uint32_t)first ? trace_name(graph->trace, (uint32_t)first - 1) : NULL;
+    return true;
 }
 
 static void tell_lock(const struct verdict *verdict) {
-    const char *lock = lock_of(verdict->slice, verdict->candidate->fix.kind);
     TELL("%s holds a lock", verdict->subject);
-    if (lock) TELL(" (%.80s)", lock);
+    if (verdict->lock) TELL(" (%.80s)", verdict->lock);
     TELL(" that other threads wait for, for %s. Give each thread a lock of its own, or hold it for less time",
          verdict->time.text);
     REMEDY("holders that do not exclude each other");
@@ -276,16 +284,16 @@ static void tell_fault(const struct verdict *verdict) {
 }
 
 /* Why it gains less than it takes. */
-static void tell_limit(const struct verdict *verdict, double beside_ns) {
-    if (beside_ns > 0 && beside_ns < 0x1p61)
+static void tell_limit(const struct verdict *verdict, int64_t beside_ns) {
+    if (beside_ns > 0 && beside_ns < INT64_MAX)
         TELL(" That is less than it takes, since others do %s of work meanwhile, which then holds up the run.",
-             format_rounded((int64_t)beside_ns).text);
+             format_rounded(beside_ns).text);
     else
         TELL(" That is less than it takes, since something else then holds up the run.");
 }
 
-void cause_tell(struct cause *cause, const struct candidate *candidate, const struct diagnosis *diagnosis,
-                const struct time_slice *slice, double beside_ns) {
+bool cause_tell(struct cause *cause, const struct candidate *candidate, const struct diagnosis *diagnosis,
+                const struct time_slice *slice, int64_t beside_ns) {
     const struct graph *graph = &slice->graph;
     const struct cases *cases = path_candidates_find(&slice->candidates, candidate->fix);
     struct verdict *verdict = &(struct verdict){cause,
@@ -303,7 +311,7 @@ void cause_tell(struct cause *cause, const struct candidate *candidate, const st
              format_rounded(candidate->path_ns).text, cause->subject.name ? ", such as in " : "",
              verdict->subject);
         REMEDY("none");
-        return;
+        return true;
     }
     bool has_functions = false;
     vec_each (kind, &graph->trace->kinds)
@@ -311,10 +319,13 @@ void cause_tell(struct cause *cause, const struct candidate *candidate, const st
     if (!has_functions && candidate->fix.type <= FIX_UNLOCK)
         TELL(
             "Your own functions are not recorded here, so all of them go by the name of the frame around them. ");
+    if (candidate->fix.type == FIX_UNLOCK && !find_lock(slice, candidate->fix.kind, &verdict->lock))
+        return false;
     REMEDY("that time gone");
     tell_fault(verdict);
     TELL(": up to %s (%s) sooner.", format_rounded(cause->gain.ns).text,
          format_share(diagnosis_share(diagnosis, cause->gain.ns)).text);
     if (cause_is_limited(cause)) tell_limit(verdict, beside_ns);
     gain_tell_range(cause->gain, graph->trace, cause->text, sizeof cause->text);
+    return true;
 }

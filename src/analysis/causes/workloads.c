@@ -7,9 +7,8 @@ static void leave_out_pools(const struct graph *graph, bool *chosen) {
     bool others = false;
     vec_each (lane, &graph->lanes)
         others |= lane->pool == NO_ID && lane->member;
-    for (uint32_t id = 0; others && id < graph->lanes.count; id++)
-        for (size_t i = 0; graph->lanes.at[id].pool != NO_ID && i < graph->lanes.at[id].portions.count; i++)
-            chosen[graph->lanes.at[id].portions.at[i].context] = false;
+    for (size_t id = 0; others && id < graph->contexts.count; id++)
+        chosen[id] &= !graph->pooled.at[id];
 }
 
 bool *contexts_named(const struct naming *naming, const struct graph *graph, uint32_t kind) {
@@ -65,7 +64,10 @@ bool workloads_summarise(const struct graph *graph, const struct naming *naming,
     bool ok = measuring.is_work && measuring.columns &&
               (measuring.table = allocate(graph->lanes.count * measuring.width, sizeof(int64_t)));
     if (ok) parallel_for(graph->lanes.count, graph->workers, measure_lane, &measuring);
-    ok = ok && summary_put(summary, &measuring.width, 1) &&
+    ok = ok &&
+         communicator_reduce(graph->communicator, measuring.table, graph->lanes.count * measuring.width,
+                             sum64) &&
+         summary_put(summary, &measuring.width, 1) &&
          summary_put(summary, measuring.table, graph->lanes.count * measuring.width);
     free(measuring.is_work);
     free(measuring.columns);

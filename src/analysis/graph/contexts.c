@@ -12,6 +12,16 @@ uint32_t contexts_find(const struct contexts *contexts, uint32_t caller, uint32_
     return dict_find(&contexts->ids, key, sizeof key);
 }
 
+bool contexts_merge(struct contexts *contexts, const struct call_context *others, size_t count, id_vec *ids) {
+    ids->count = 0;
+    for (size_t i = 0; i < count; i++) {
+        uint32_t id = contexts_add(contexts, (struct call_context){i ? ids->at[others[i].caller] : NO_ID,
+                                                                   others[i].kind, others[i].owner});
+        if (id == NO_ID || !vec_push(ids, id)) return false;
+    }
+    return true;
+}
+
 void contexts_free(struct contexts *contexts) {
     vec_free(contexts);
     dict_free(&contexts->ids);

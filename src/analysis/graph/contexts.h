@@ -21,6 +21,8 @@ struct contexts {
 uint32_t contexts_add(struct contexts *contexts, struct call_context context);
 /* NO_ID if there is none. */
 uint32_t contexts_find(const struct contexts *contexts, uint32_t caller, uint32_t kind);
+/* Adds all those of another graph, and makes `ids` their ids here. False when out of memory. */
+bool contexts_merge(struct contexts *contexts, const struct call_context *others, size_t count, id_vec *ids);
 void contexts_free(struct contexts *contexts);
 
 /* Whether its innermost frame is one of the program's own functions. */

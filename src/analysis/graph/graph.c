@@ -5,8 +5,9 @@ void graph_free(struct graph *graph) {
         vec_free(&lane->portions);
         vec_free(&lane->calls);
     }
-    void *arrays[] = {graph->lanes.at, graph->nodes.at,  graph->dependencies.at, graph->semaphores.at,
-                      graph->takes.at, graph->queues.at, graph->items.at,        graph->sets.at};
+    void *arrays[] = {graph->lanes.at,      graph->nodes.at, graph->dependencies.at,
+                      graph->semaphores.at, graph->takes.at, graph->queues.at,
+                      graph->items.at,      graph->sets.at,  graph->pooled.at};
     for (size_t i = 0; i < COUNT_OF(arrays); i++)
         free(arrays[i]);
     contexts_free(&graph->contexts);

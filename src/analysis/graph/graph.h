@@ -2,6 +2,9 @@
  * dependency leads from the start of one node to a wait that cannot end before that. docs/causes.md has the
  * rules.
  *
+ * Under MPI it may be divided: each loader then has the nodes of some domains, and all must make the same calls
+ * on it in the same order. Their results are those of the whole graph.
+ *
  * Building it is linear in the range's intervals and edges, where a wait for a device counts once for each
  * stream. Its size follows the waits, not the intervals. */
 #ifndef LANEVIEW_ANALYSIS_GRAPH_GRAPH_H
@@ -10,6 +13,7 @@
 #include "analysis/graph/constants.h"
 #include "analysis/graph/contexts.h"
 #include "analysis/graph/scope.h"
+#include "base/communicator.h"
 #include "base/sort.h"
 #include "base/threads.h"
 #include "model/intervals/intervals.h"
@@ -42,6 +46,10 @@ enum dependency_type {
     RELEASE = DEPENDENCY_TYPES, /* leads to a semaphore, and gives it `name` units */
 };
 
+/* Where a dependency leads. One between two loaders is in the graphs of both, and `from` and `to` are the ids
+ * that the nodes have where they are. */
+enum crossing { WITHIN_DOMAIN, BETWEEN_DOMAINS, FROM_OTHER_LOADER, TO_OTHER_LOADER };
+
 struct dependency {
     int64_t time_ns, ready_ns; /* it took effect at the latter, which is later for a message in flight */
     uint32_t from, to;
@@ -49,11 +57,15 @@ struct dependency {
     uint32_t name; /* a message's, as one of the trace's names; or a lock's semaphore */
     uint8_t type, scenarios;
     bool inferred;
+    uint8_t crossing;
+    uint32_t loader; /* that has the other end */
 };
 
 static inline bool dependency_is_arrival(const struct dependency *dependency) {
     return dependency->type >= DEPENDS_ON_COLLECTIVE && dependency->type <= DEPENDS_ON_JOIN;
 }
+
+enum gap_type { GAP_OF_THREAD, GAP_OF_STREAM, GAP_AT_START, GAP_OF_DISPATCH, GAP_TYPES };
 
 /* It lasts until the next begins. A barrier is a node without a lane, which is passed when all that lead to it
  * are.
@@ -81,8 +93,11 @@ struct graph_node {
     bool dispatches : 1; /* lies between two launches that follow each other at once */
     bool starts_up : 1;  /* or shuts down */
     bool last : 1;       /* its lane has got all done when it begins */
-    bool
-        competes : 1; /* for a semaphore or an item, so that simulated threads must reach it in order of time */
+    /* For a semaphore or an item, so that simulated threads must reach it in order of time. */
+    bool competes : 1;
+    bool awaits_domain : 1;    /* it depends on another, or on a collective */
+    bool leads_to_meeting : 1; /* the next that others need of its lane is an arrival */
+    unsigned gap_type : 2;     /* of a wait without a call */
 };
 
 /* The time that a node of work spends in one context, without waiting for a core. */
@@ -125,6 +140,7 @@ struct graph_lane {
     uint32_t pool;              /* the lane of its calls, if it is a pool's thread; else NO_ID */
     VEC(struct interval) calls; /* of a pool */
     uint32_t set;               /* NO_ID for a stream or a pool */
+    uint32_t domain, loader;    /* see domains.c. Only that loader has its nodes, portions and calls */
     int64_t work_ns;
     int64_t last_ns; /* when it had got all done; INT64_MIN if the run does not wait for it */
     bool negligible; /* by its work */
@@ -142,8 +158,9 @@ struct graph {
     int64_t last_ns;      /* the latest of the lanes' */
     VEC(struct graph_lane) lanes;
     VEC(struct graph_node) nodes;        /* by lane and time; then the barriers; then one that only ends them */
-    VEC(struct dependency) dependencies; /* by the node that they lead from */
+    VEC(struct dependency) dependencies; /* by the node that they lead from; then those from other loaders */
     struct contexts contexts;
+    bool_vec pooled; /* the contexts that a pool's threads work in */
     VEC(struct semaphore) semaphores;
     VEC(struct take) takes;
     VEC(struct work_queue) queues;
@@ -153,14 +170,30 @@ struct graph {
     int64_t backwards; /* recorded dependencies that lead back in time, and were left out */
     bool has_devices;  /* that matter to the run */
     bool guesses;
-    uint8_t open; /* the scenarios that differ from the likely one */
+    bool has_semaphores, has_queues; /* on any loader */
+    uint8_t open;                    /* the scenarios that differ from the likely one */
+    uint32_t domains;
+    struct communicator *communicator; /* NULL unless it is divided */
 };
 
-/* Of a trace without a filter. False when out of memory or cancelled; free it either way. */
+/* Of a trace without a filter. False when out of memory or cancelled, and early if it cannot fit; free it
+ * either way. */
 bool graph_build(struct graph *graph, const struct trace *trace, struct span range, const atomic_bool *cancel);
 bool graph_build_in(struct graph *graph, const struct trace *trace, const struct scope *scope,
                     const atomic_bool *cancel);
+/* All loaders call this one. If the graph cannot be divided, it is left empty and without a communicator. */
+bool graph_build_divided(struct graph *graph, const struct trace *trace, struct span range,
+                         struct communicator *communicator);
 void graph_free(struct graph *graph);
+
+static inline bool graph_has_lane(const struct graph *graph, uint32_t lane) {
+    return !graph->communicator || graph->lanes.at[lane].loader == graph->communicator->loader;
+}
+
+/* How many simulations may run on it at once. */
+static inline unsigned graph_job_count(const struct graph *graph) {
+    return graph->communicator ? 1 : graph->workers;
+}
 
 static inline bool graph_is_slice(const struct graph *graph) {
     return !span_equal(graph->range, graph->whole);

@@ -74,7 +74,7 @@ static void list_queries(struct guessing *guessing) {
     }
     for (uint32_t id = 0; id < linker->dependencies.count; id++) {
         const struct dependency *sent = &linker->dependencies.at[id];
-        if (sent->type != DEPENDS_ON_MESSAGE) continue;
+        if (sent->type != DEPENDS_ON_MESSAGE || sent->crossing == FROM_OTHER_LOADER) continue;
         uint32_t found = linker_wait_at(linker, sent->lane, sent->time_ns);
         const struct wait *gap = found == NO_ID ? NULL : &linker->waits.at[found];
         if (!linker_has(linker, sent->lane) ||

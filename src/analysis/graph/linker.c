@@ -89,7 +89,7 @@ size_t linker_meet(struct linker *linker, struct dependency model) {
         }
         passed.to = (uint32_t)waiter->index;
         if (passed.from != NO_ID) linker_add(linker, passed);
-        early += taken < arrivals->count;
+        early += taken < arrivals->count && passed.to != NO_ID;
     }
     linker->arrivals.count = linker->waiters.count = 0;
     return early;
@@ -158,9 +158,10 @@ void linker_add_queue(struct linker *linker, take_vec *takes, unsigned scenarios
     takes->count = 0;
 }
 
-struct dependency linker_from_send(struct linker *linker, struct edge_end send, uint32_t *call) {
+struct dependency linker_from_send(struct linker *linker, struct edge_end send, size_t edge, uint32_t *call) {
     *call = linker_call_at(linker, send.lane, send.time_ns, false);
     if (*call != NO_ID && linker->waits.at[*call].part == PART_NONE) *call = NO_ID;
-    return dependency_on(DEPENDS_ON_MESSAGE, send.lane,
-                         *call == NO_ID ? send.time_ns : linker->waits.at[*call].span.start_ns, NO_ID, false);
+    if (*call != NO_ID) send.time_ns = linker->waits.at[*call].span.start_ns;
+    if (!graph_has_lane(linker->graph, send.lane)) linker_told_time(linker, edge, &send.time_ns);
+    return dependency_on(DEPENDS_ON_MESSAGE, send.lane, send.time_ns, NO_ID, false);
 }

@@ -47,6 +47,10 @@ struct linked_lane {
     int64_t queued_ns; /* it is in a queue until then */
 };
 
+struct edge_time {
+    int64_t edge, time_ns;
+};
+
 struct linker {
     struct graph *graph;
     const struct trace *trace;
@@ -58,18 +62,27 @@ struct linker {
     VEC(struct dependency) dependencies; /* they lead to waits, and from barriers as waits */
     VEC(struct hold) holds;
     timed_index_vec arrivals,
-        waiters; /* for linker_meet: moments with their lanes, and ends with their waits */
+        waiters;                /* for linker_meet: moments with their lanes, and ends with their waits */
+    VEC(struct edge_time) told; /* by edge */
+    bool indivisible;           /* all loaders find that in the same step */
     atomic_bool failed;
 };
 
 #define LINKER_PUSH(linker, vec, ...) (vec_push(vec, __VA_ARGS__) ? (void)0 : (void)((linker)->failed = true))
 
+/* The edges of threads and of work lie within a domain, so those of other loaders are passed over. */
+static inline bool linker_next_edge(const struct linker *linker, enum edge_partition partition, size_t *run,
+                                    size_t *id, struct edge *edge) {
+    for (; scope_next_edge(linker->scope, linker->trace, partition, run, id, edge); ++*id)
+        if (partition < THREAD_EDGES || graph_has_lane(linker->graph, edge->to.lane)) return true;
+    return false;
+}
+
 /* As each_edge, for those of the scope. */
 /* NOLINTBEGIN(bugprone-macro-parentheses): they are declarators */
 #define each_edge_in_scope(edge_name, id, linker, partition)                                                   \
     for (struct edge edge_name, *once_ = &edge_name; once_; once_ = NULL)                                      \
-        for (size_t id = 0, run_ = 0;                                                                          \
-             scope_next_edge((linker)->scope, (linker)->trace, partition, &run_, &id, &edge_name); id++)
+        for (size_t id = 0, run_ = 0; linker_next_edge(linker, partition, &run_, &id, &edge_name); id++)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 static inline void linker_note(struct linker *linker, timed_index_vec *list, int64_t time_ns, size_t index) {
@@ -123,7 +136,8 @@ uint32_t linker_add_wait(struct linker *linker, uint32_t lane, int64_t time_ns);
 /* False, and nothing is added, if it would lead back in time. */
 bool linker_add(struct linker *linker, struct dependency dependency);
 /* Makes each of the waiters depend, like the model, on all the arrivals that had happened by its time. Returns
- * how many of them came before the last arrival. Both lists are emptied. */
+ * how many of them came before the last arrival. A waiter of another loader is NO_ID, and does not count. Both
+ * lists are emptied. */
 size_t linker_meet(struct linker *linker, struct dependency model);
 /* The number of a new one. */
 uint32_t linker_add_semaphore(struct linker *linker, bool lock, unsigned scenarios);
@@ -142,10 +156,38 @@ int takes_compare(const void *a, const void *b);
 /* Empties the list. */
 void linker_add_queue(struct linker *linker, take_vec *takes, unsigned scenarios);
 
-/* A message leaves when its call is entered. `call` becomes the wait of that call, or NO_ID. */
-struct dependency linker_from_send(struct linker *linker, struct edge_end send, uint32_t *call);
+/* The message with that id leaves when its call is entered. `call` becomes the wait of that call, or NO_ID. */
+struct dependency linker_from_send(struct linker *linker, struct edge_end send, size_t edge, uint32_t *call);
+
+/* A tracer of calls, such as uftrace, records no messages at all. */
+static inline bool messages_are_guessed(const struct trace *trace) {
+    return !message_count(trace) && !edge_count(trace, UNANSWERED_EDGES) && trace->clocks == CLOCKS_SHARED;
+}
+
+/* For a rule that has found threads of several domains to compete. All loaders must call it. */
+void linker_unite_domains(struct linker *linker);
+
+/* All loaders must make each of these calls; they do nothing unless the graph is divided. */
+#define LINKER_GATHER(linker, vec)                                                                             \
+    ((linker)->failed || communicator_gather((linker)->graph->communicator, vec)                               \
+         ? (void)0                                                                                             \
+         : (void)((linker)->failed = true))
+void linker_reduce(struct linker *linker, int64_t *values, size_t count, int64_t (*combine)(int64_t, int64_t));
+bool linker_any(struct linker *linker, bool value);
+/* Gives all loaders each lane's work, end and roles. */
+void linker_share_roles(struct linker *linker);
+/* Once the nodes are made, gives the ends of each dependency between loaders each other's ids. */
+void linker_join_ends(struct linker *linker);
+
+/* A loader tells that of another lane a time, for the edge with that id. Once all have made the second call,
+ * the third gives it there; or false, if none was told. */
+void linker_tell_time(const struct linker *linker, struct exchange *exchange, uint32_t lane, size_t edge,
+                      int64_t time_ns);
+void linker_exchange_times(struct linker *linker, struct exchange *exchange);
+bool linker_told_time(const struct linker *linker, size_t edge, int64_t *time_ns);
 
 /* The steps, in their order. */
+void linker_find_domains(struct linker *linker);
 void linker_find_pools(struct linker *linker);
 void linker_scan_lanes(struct linker *linker);
 void linker_join_repeats(struct linker *linker);
@@ -158,11 +200,14 @@ void linker_add_locks(struct linker *linker);
 void linker_add_signals(struct linker *linker);
 void linker_add_forks(struct linker *linker);
 void linker_add_queues(struct linker *linker);
+void linker_tell_sources(struct linker *linker); /* and again after polling */
 void linker_find_roles(struct linker *linker);
 void linker_add_polling(struct linker *linker);
 void linker_guess(struct linker *linker);
 void linker_make_nodes(struct linker *linker);
 void linker_measure_nodes(struct linker *linker);
+void linker_share_contexts(struct linker *linker);
 void linker_mark_nodes(struct linker *linker);
+void linker_share_flags(struct linker *linker);
 
 #endif

@@ -26,11 +26,10 @@ static uint32_t probe_before(const struct linker *linker, uint32_t receive, int6
 
 /* A plain send has waited for its receive if that was entered meanwhile, and so has the completion of a large
  * one. */
-static void link_back(struct linker *linker, const struct edge *message, uint32_t send, uint32_t receive) {
+static void link_back(struct linker *linker, const struct edge *message, uint32_t send, int64_t entered_ns) {
     const struct wait *call = &linker->waits.at[send];
-    struct dependency back =
-        dependency_on(DEPENDS_ON_RECEIVER, message->to.lane, linker->waits.at[receive].span.start_ns, send,
-                      call->part != PART_SYNCHRONOUS_SEND);
+    struct dependency back = dependency_on(DEPENDS_ON_RECEIVER, message->to.lane, entered_ns, send,
+                                           call->part != PART_SYNCHRONOUS_SEND);
     bool large = message->bytes >= EAGER_BYTES;
     back.name = message->name;
     if (back.inferred && back.time_ns <= call->span.start_ns) return;
@@ -46,31 +45,71 @@ static void link_back(struct linker *linker, const struct edge *message, uint32_
     linker_add(linker, back);
 }
 
-static void add_message(struct linker *linker, struct edge message) {
+static bool is_received(const struct linker *linker, const struct edge *message) {
     struct span range = linker->graph->range;
-    if (!linker_has(linker, message.to.lane) || message.from.time_ns > range.end_ns ||
-        max64(message.to.time_ns, message.to.anchor_ns) < range.start_ns)
-        return;
-    uint32_t send, receive = linker_call_at(linker, message.to.lane, message.to.anchor_ns,
-                                            message.to.time_ns >= message.from.time_ns);
-    struct dependency sent = linker_from_send(linker, message.from, &send);
-    struct wait *call = receive == NO_ID ? NULL : &linker->waits.at[receive];
-    sent.name = message.name;
-    if (!call || call->kind == NO_ID ||
-        (call->part != PART_COMPLETION && !meaning_blocks(kind_meaning(linker->trace, call->kind)))) {
-        link_handler(linker, sent, message.to);
-    } else if (call->part != PART_WRAPPER) {
-        call->keeps_delay |= message.bytes >= EAGER_BYTES;
+    return linker_has(linker, message->to.lane) && message->from.time_ns <= range.end_ns &&
+           max64(message->to.time_ns, message->to.anchor_ns) >= range.start_ns;
+}
+
+/* The call that blocks for it, or NO_ID. */
+static uint32_t receive_of(struct linker *linker, const struct edge *message) {
+    uint32_t id = linker_call_at(linker, message->to.lane, message->to.anchor_ns,
+                                 message->to.time_ns >= message->from.time_ns);
+    const struct wait *call = id == NO_ID ? NULL : &linker->waits.at[id];
+    return call && call->kind != NO_ID &&
+                   (call->part == PART_COMPLETION || meaning_blocks(kind_meaning(linker->trace, call->kind)))
+               ? id
+               : NO_ID;
+}
+
+static void add_message(struct linker *linker, const struct edge *message, size_t id) {
+    uint32_t send, receive = receive_of(linker, message);
+    struct dependency sent = linker_from_send(linker, message->from, id, &send);
+    sent.name = message->name;
+    if (receive == NO_ID) {
+        link_handler(linker, sent, message->to);
+    } else if (linker->waits.at[receive].part != PART_WRAPPER) {
+        linker->waits.at[receive].keeps_delay |= message->bytes >= EAGER_BYTES;
         sent.to = probe_before(linker, receive, sent.time_ns);
         linker->graph->backwards += !linker_add(linker, sent);
-        if (send != NO_ID) link_back(linker, &message, send, receive);
+        if (send != NO_ID) link_back(linker, message, send, linker->waits.at[receive].span.start_ns);
     }
 }
 
+/* Of a message between loaders, each end learns when the other's call was entered. */
+static void tell_partners(struct linker *linker) {
+    struct exchange exchange = {0};
+    each_edge_in_scope (message, id, linker, MESSAGE_EDGES) {
+        bool sends = graph_has_lane(linker->graph, message.from.lane);
+        if (sends == graph_has_lane(linker->graph, message.to.lane)) continue;
+        uint32_t call = NO_ID;
+        if (sends)
+            linker_from_send(linker, message.from, id, &call);
+        else if (is_received(linker, &message))
+            call = receive_of(linker, &message);
+        if (call != NO_ID && (sends || linker->waits.at[call].part != PART_WRAPPER))
+            linker_tell_time(linker, &exchange, (sends ? message.to : message.from).lane, id,
+                             linker->waits.at[call].span.start_ns);
+    }
+    linker_exchange_times(linker, &exchange);
+}
+
 void linker_add_messages(struct linker *linker) {
-    if (span_equal(linker->graph->range, trace_span(linker->trace)) &&
-        !vec_reserve(&linker->dependencies, linker->dependencies.count + message_count(linker->trace)))
+    const struct graph *graph = linker->graph;
+    if (graph->communicator)
+        tell_partners(linker);
+    else if (span_equal(graph->range, trace_span(linker->trace)) &&
+             !vec_reserve(&linker->dependencies, linker->dependencies.count + message_count(linker->trace)))
         linker->failed = true;
-    each_edge_in_scope (message, id, linker, MESSAGE_EDGES)
-        if (!linker->failed && !cancelled(linker->cancel)) add_message(linker, message);
+    each_edge_in_scope (message, id, linker, MESSAGE_EDGES) {
+        int64_t entered_ns;
+        uint32_t send;
+        if (linker->failed || cancelled(linker->cancel)) return;
+        if (is_received(linker, &message)) {
+            add_message(linker, &message, id);
+        } else if (graph_has_lane(graph, message.from.lane) && linker_told_time(linker, id, &entered_ns)) {
+            linker_from_send(linker, message.from, id, &send);
+            if (send != NO_ID) link_back(linker, &message, send, entered_ns);
+        }
+    }
 }

@@ -91,11 +91,11 @@ static void cut_lane(void *context, size_t id, unsigned worker) {
 static void list_cuts(struct linker *linker, timed_index_vec *cuts) {
     for (size_t id = 0; id < linker->dependencies.count; id++) {
         const struct dependency *each = &linker->dependencies.at[id];
-        if (each->lane != NO_ID)
+        if (each->lane != NO_ID && each->crossing != FROM_OTHER_LOADER)
             linker_note(linker, &cuts[each->lane], min64(each->time_ns, linker->graph->range.end_ns), id);
     }
     for (size_t id = 0; id < linker->graph->lanes.count; id++)
-        if (linker->graph->lanes.at[id].last_ns > INT64_MIN)
+        if (linker->graph->lanes.at[id].last_ns > INT64_MIN && linker_has(linker, (uint32_t)id))
             linker_note(linker, &cuts[id], linker->graph->lanes.at[id].last_ns, LAST_MOMENT);
     for (size_t id = linker->scanned; id < linker->waits.count; id++)
         if (linker->waits.at[id].lane != NO_ID)
@@ -110,18 +110,39 @@ static uint32_t node_of(const struct graph *graph, const struct wait *wait, int6
     return (uint32_t)(graph_node_at(graph, wait->lane, time_ns - 1) - nodes);
 }
 
+/* A collective belongs to no domain. */
+static bool leaves_domain(const struct graph *graph, const struct dependency *dependency,
+                          const struct wait *wait) {
+    return graph->domains > 1 &&
+           (dependency->type == DEPENDS_ON_COLLECTIVE ||
+            (dependency->lane != NO_ID && wait->lane != NO_ID &&
+             graph->lanes.at[dependency->lane].domain != graph->lanes.at[wait->lane].domain));
+}
+
+static void find_ends(struct linker *linker) {
+    const struct graph *graph = linker->graph;
+    vec_each (each, &linker->dependencies) {
+        if (each->lane == NO_ID) each->from = linker->waits.at[each->from].node;
+        if (each->type == RELEASE || each->crossing == TO_OTHER_LOADER) continue;
+        const struct wait *wait = &linker->waits.at[each->to];
+        each->to = node_of(graph, wait, each->scenarios & AS_RECORDED ? each->ready_ns : wait->latest_ns);
+        if (!each->crossing && leaves_domain(graph, each, wait)) each->crossing = BETWEEN_DOMAINS;
+    }
+    linker_join_ends(linker);
+}
+
+/* The node that lists it: the last of all, for one from another loader. */
+static struct graph_node *source_of(const struct graph *graph, const struct dependency *dependency) {
+    return dependency->crossing == FROM_OTHER_LOADER ? &vec_last(&graph->nodes)
+                                                     : &graph->nodes.at[dependency->from];
+}
+
 /* Sorts them by the node that they lead from, and finds each wait's binding one. */
 static void place_dependencies(struct linker *linker) {
     struct graph *graph = linker->graph;
-    struct graph_node *nodes = graph->nodes.at;
     uint32_t count = 0;
-    vec_each (each, &linker->dependencies) {
-        if (each->lane == NO_ID) each->from = linker->waits.at[each->from].node;
-        const struct wait *wait = each->type == RELEASE ? NULL : &linker->waits.at[each->to];
-        if (wait)
-            each->to = node_of(graph, wait, each->scenarios & AS_RECORDED ? each->ready_ns : wait->latest_ns);
-        if (each->from != NO_ID) nodes[each->from].first_dependency++;
-    }
+    vec_each (each, &linker->dependencies)
+        if (each->from != NO_ID) source_of(graph, each)->first_dependency++;
     vec_each (node, &graph->nodes)
         node->first_dependency = count += node->first_dependency;
     if (!vec_reserve(&graph->dependencies, (size_t)count + 1)) linker->failed = true;
@@ -130,11 +151,13 @@ static void place_dependencies(struct linker *linker) {
     for (size_t i = linker->dependencies.count; i-- > 0;) {
         const struct dependency *each = &linker->dependencies.at[i];
         if (each->from == NO_ID) continue;
-        uint32_t id = --nodes[each->from].first_dependency;
+        uint32_t id = --source_of(graph, each)->first_dependency;
         graph->dependencies.at[id] = *each;
-        nodes[each->from].competes |= each->type == RELEASE;
-        if (each->type == RELEASE || !(each->scenarios & AS_RECORDED)) continue;
-        struct graph_node *to = &nodes[each->to];
+        if (each->type == RELEASE) source_of(graph, each)->competes = true;
+        if (each->type == RELEASE || each->crossing == TO_OTHER_LOADER) continue;
+        struct graph_node *to = &graph->nodes.at[each->to];
+        to->awaits_domain |= each->crossing != WITHIN_DOMAIN;
+        if (!(each->scenarios & AS_RECORDED)) continue;
         if (each->ready_ns <= to->release_ns &&
             (to->lane != NO_ID || to->binding != NO_ID || each->ready_ns < to->release_ns))
             continue;
@@ -196,6 +219,7 @@ void linker_make_nodes(struct linker *linker) {
         graph->nodes.count = count;
         parallel_for(lanes, graph->workers, cut_lane, &cutting);
         add_barriers(linker);
+        find_ends(linker);
         place_dependencies(linker);
         mark_holds(linker);
     }

@@ -71,6 +71,11 @@ static bool sleeps(const struct linker *linker, const struct wait *wait) {
            (wait->period_ns && wait->timed_out && linker->graph->lanes.at[wait->lane].negligible);
 }
 
+static int compare_events(const void *a, const void *b) {
+    return compare64((int64_t)((const struct timed_index *)a)->index,
+                     (int64_t)((const struct timed_index *)b)->index);
+}
+
 /* The moments at which a thread has finished some real work: it begins to wait, or says that it has. */
 static void list_events(struct linker *linker, timed_index_vec *events) {
     for (uint32_t id = 1; id < linker->scanned; id++) {
@@ -85,6 +90,8 @@ static void list_events(struct linker *linker, timed_index_vec *events) {
                 linker_note(linker, events, lane->actions.at[i].time_ns, wait->lane);
         linker_note(linker, events, time_ns, wait->lane);
     }
+    LINKER_GATHER(linker, events);
+    vec_sort(events, compare_events); /* so that the lane decides between equal times */
     linker_sort(linker, events);
 }
 
@@ -104,13 +111,16 @@ static void mark_waits_under_locks(struct linker *linker) {
  * function may stand for that function's work. */
 void linker_add_polling(struct linker *linker) {
     timed_index_vec events = {0};
-    bool listed = false;
+    bool any = false;
+    for (uint32_t id = 0; id < linker->scanned && !any; id++)
+        any = sleeps(linker, &linker->waits.at[id]);
+    if (!linker_any(linker, any)) return;
     mark_waits_under_locks(linker);
+    list_events(linker, &events);
     for (uint32_t id = 0; id < linker->scanned; id++) {
         struct wait *wait = &linker->waits.at[id];
         if (!sleeps(linker, wait)) continue;
-        if (!listed) list_events(linker, &events);
-        wait->explained = listed = true;
+        wait->explained = true;
         size_t last = count_until(&events, wait->span.end_ns) - 1;
         if (last != SIZE_MAX && !wait->under_lock &&
             events.at[last].time_ns > wait->span.end_ns - wait->period_ns &&

@@ -28,8 +28,9 @@ void linker_find_pools(struct linker *linker) {
         lane->pool = NO_ID;
     vec_each (id, &trace->lane_order) {
         const struct lane *lane = &trace->lanes.at[*id];
-        if (lane->phases && lane->row_count)
-            list_calls(linker, pool = *id, trace->groups.at[lane->group].count);
+        if (lane->phases && lane->row_count) pool = *id;
+        if (pool == *id && graph_has_lane(linker->graph, pool))
+            list_calls(linker, pool, trace->groups.at[lane->group].count);
         if (pool != NO_ID && trace->lanes.at[pool].group == lane->group && lane_works(lane) &&
             lane->row_count <= 1)
             linker->graph->lanes.at[*id].pool = pool;

@@ -142,6 +142,9 @@ static void add_master(struct linker *linker, uint32_t master, const timed_index
     vec_each (take, queue)
         several |= take->lane != queue->at->lane;
     if (several && (double)in_order >= (double)messages->count / 2 * MOST_SHARE) {
+        vec_each (take, queue)
+            if (linker->graph->lanes.at[take->lane].domain != linker->graph->lanes.at[master].domain)
+                linker_unite_domains(linker);
         linker_pool_signals(linker, &requests);
         linker_add_queue(linker, queue, LIKELY | LOOSE);
     }
@@ -149,34 +152,55 @@ static void add_master(struct linker *linker, uint32_t master, const timed_index
     vec_free(&requests);
 }
 
-/* Only a lane that is the one partner of several others can be a master. */
+static const struct wait *receive_of(const struct linker *linker, const struct dependency *dependency) {
+    const struct wait *wait = dependency->type == DEPENDS_ON_MESSAGE ? &linker->waits.at[dependency->to] : NULL;
+    return wait && wait->part == PART_RECEIVE ? wait : NULL;
+}
+
+/* For each lane, how many others receive from it alone. Returns whether any has several, and hears from
+ * several. */
+static bool count_workers(struct linker *linker, int64_t *workers) {
+    size_t count = linker->trace->lanes.count;
+    uint32_t *partners = linker_allocate(linker, count, sizeof *partners); /* 1 + the lane; NO_ID for several */
+    bool several = false;
+    if (!partners) return false;
+    vec_each (each, &linker->dependencies) {
+        const struct wait *wait = receive_of(linker, each);
+        uint32_t *partner = wait ? &partners[wait->lane] : NULL;
+        if (partner) *partner = !*partner || *partner == each->lane + 1 ? each->lane + 1 : NO_ID;
+    }
+    for (size_t lane = 0; lane < count; lane++)
+        if (partners[lane] && partners[lane] != NO_ID) workers[partners[lane] - 1]++;
+    linker_reduce(linker, workers, count, sum64);
+    for (size_t lane = 0; lane < count; lane++)
+        several |= workers[lane] > 1 && partners[lane] == NO_ID;
+    free(partners);
+    return linker_any(linker, several);
+}
+
+/* Only a lane that is the one partner of several others can be a master. It takes all their messages to tell.
+ */
 static void add_masters(struct linker *linker, take_vec *queue) {
-    struct partners {
-        uint32_t only; /* 1 + its one partner; NO_ID if it has several */
-        uint32_t workers;
-        timed_index_vec messages;
-    } *lanes = linker_allocate(linker, linker->trace->lanes.count, sizeof *lanes);
-    for (int pass = 0; lanes && pass < 2; pass++) {
-        bool any = false;
-        vec_each (each, &linker->dependencies) {
-            const struct wait *wait = each->type == DEPENDS_ON_MESSAGE ? &linker->waits.at[each->to] : NULL;
-            if (!wait || wait->part != PART_RECEIVE) continue;
-            struct partners *from = &lanes[each->lane], *to = &lanes[wait->lane];
-            size_t index = (size_t)(each - linker->dependencies.at);
-            if (!pass) to->only = !to->only || to->only == each->lane + 1 ? each->lane + 1 : NO_ID;
-            if (from->workers > 1) linker_note(linker, &from->messages, each->time_ns, index);
-            if (to->workers > 1) linker_note(linker, &to->messages, wait->span.start_ns, index);
-        }
-        for (const struct partners *lane = lanes; !pass && lane < lanes + linker->trace->lanes.count; lane++)
-            any |= lane->only && lane->only != NO_ID && ++lanes[lane->only - 1].workers > 1;
-        if (!any) break;
+    size_t count = linker->trace->lanes.count;
+    int64_t *workers = linker_allocate(linker, count, sizeof *workers);
+    bool any = workers && count_workers(linker, workers);
+    linker->indivisible = any && linker->graph->communicator;
+    timed_index_vec *messages =
+        any && !linker->indivisible ? linker_allocate(linker, count, sizeof *messages) : NULL;
+    for (size_t index = 0; messages && index < linker->dependencies.count; index++) {
+        const struct dependency *each = &linker->dependencies.at[index];
+        const struct wait *wait = receive_of(linker, each);
+        if (wait && workers[each->lane] > 1) linker_note(linker, &messages[each->lane], each->time_ns, index);
+        if (wait && workers[wait->lane] > 1)
+            linker_note(linker, &messages[wait->lane], wait->span.start_ns, index);
     }
-    for (uint32_t lane = 0; lanes && lane < linker->trace->lanes.count; lane++) {
-        linker_sort(linker, &lanes[lane].messages);
-        if (lanes[lane].messages.count) add_master(linker, lane, &lanes[lane].messages, queue);
-        vec_free(&lanes[lane].messages);
+    for (uint32_t lane = 0; messages && lane < count; lane++) {
+        linker_sort(linker, &messages[lane]);
+        if (messages[lane].count) add_master(linker, lane, &messages[lane], queue);
+        vec_free(&messages[lane]);
     }
-    free(lanes);
+    free(messages);
+    free(workers);
 }
 
 void linker_add_queues(struct linker *linker) {

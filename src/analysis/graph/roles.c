@@ -1,5 +1,5 @@
-/* roles.c - which lanes the run waits for, which could share work, and which feed a device; and what a node is
- * a part of. */
+/* roles.c - which lanes the run waits for, which could share work, and which feed a device; and where start-up
+ * and shutdown lie. */
 #include "analysis/graph/linker.h"
 #include "model/intervals/intervals.h"
 #include "model/slots.h"
@@ -20,6 +20,8 @@ static void find_bystanders(struct linker *linker) {
         if (linker_has(linker, (uint32_t)id) && graph->trace->lanes.at[id].row_count)
             covered_ns = max64(covered_ns, row_covered_ns(graph->trace, (uint32_t)id, 0, graph->range));
     }
+    linker_reduce(linker, &most_ns, 1, max64);
+    linker_reduce(linker, &covered_ns, 1, max64);
     vec_each (each, &linker->dependencies) {
         if (each->lane == NO_ID || !(each->scenarios & AS_RECORDED)) continue;
         awaited[each->lane] |= each->type != DEPENDS_ON_JOIN || !each->inferred;
@@ -38,6 +40,8 @@ static void find_bystanders(struct linker *linker) {
         graph->has_devices |= graph->trace->lanes.at[id].stream && lane->last_ns > INT64_MIN;
     }
     free(awaited);
+    linker_reduce(linker, &graph->last_ns, 1, max64);
+    graph->has_devices = linker_any(linker, graph->has_devices);
 }
 
 /* A thread that works for one that feeds a device feeds it too. */
@@ -108,7 +112,7 @@ static void find_steady_part(struct linker *linker) {
     int64_t end_ns = INT64_MIN;
     bool first = steady->start_ns == linker->graph->whole.start_ns,
          last = steady->end_ns == linker->graph->whole.end_ns;
-    for (int step = first ? 1 : -1; step >= (last ? -1 : 1); step -= 2)
+    for (int step = first ? 1 : -1; step >= (last ? -1 : 1); step -= 2) {
         for (uint32_t lane = 0; lane < linker->trace->lanes.count; lane++) {
             const struct wait *call =
                 linker->trace->lanes.at[lane].stream || linker->trace->lanes.at[lane].helper
@@ -120,55 +124,15 @@ static void find_steady_part(struct linker *linker) {
                  steady->start_ns > linker->graph->range.start_ns))
                 end_ns = max64(end_ns, call->span.start_ns);
         }
+        linker_reduce(linker, step > 0 ? &steady->start_ns : &end_ns, 1, max64);
+    }
     if (end_ns > steady->start_ns) steady->end_ns = end_ns;
 }
 
 void linker_find_roles(struct linker *linker) {
     find_bystanders(linker);
     find_feeders(linker);
+    linker_share_roles(linker);
     form_sets(linker);
     find_steady_part(linker);
-}
-
-static bool passes_work_on(const struct graph *graph, const struct graph_node *node) {
-    each_dependency(each, graph, node) if ((each->type == DEPENDS_ON_LAUNCH && !each->inferred) ||
-                                           each->type == DEPENDS_ON_HANDOVER) return true;
-    return node->binding != NO_ID && graph->dependencies.at[node->binding].type == DEPENDS_ON_HANDOVER;
-}
-
-static void mark_dispatching(const struct graph *graph, uint32_t lane) {
-    struct graph_node *since = NULL;
-    each_node(node, graph, lane) {
-        if (!passes_work_on(graph, node)) continue;
-        for (; since && since < node && node->start_ns - since->start_ns <= DISPATCH_NS; since++)
-            since->dispatches = !since->waits || (since->kind == NO_ID && since->binding == NO_ID);
-        since = node->binding != NO_ID && graph->dependencies.at[node->binding].type == DEPENDS_ON_HANDOVER
-                    ? node + 1
-                    : node;
-    }
-}
-
-/* The program's own work is never start-up, wherever it lies. */
-static bool is_own_work(const struct graph *graph, const struct graph_node *node) {
-    int64_t own_ns = 0;
-    if (!graph->lanes.at[node->lane].member) return false;
-    each_portion(
-        portion, graph,
-        node) if (portion->context &&
-                  kind_meaning(graph->trace, graph_owner(graph, portion->context)).class == CLASS_WORK &&
-                  kind_meaning(graph->trace, graph_owner(graph, portion->context)).part != PART_WRAPPER)
-        own_ns += portion->ns;
-    return own_ns > span_ns(node_span(node)) / 2;
-}
-
-void linker_mark_nodes(struct linker *linker) {
-    struct graph *graph = linker->graph;
-    for (uint32_t lane = 0; lane < graph->lanes.count; lane++) {
-        if (graph->lanes.at[lane].feeds) mark_dispatching(graph, lane);
-        if (span_equal(graph->steady, graph->range)) continue;
-        each_node(node, graph, lane) node->starts_up =
-            (node[1].start_ns <= graph->steady.start_ns ||
-             max64(node->start_ns, node->release_ns) >= graph->steady.end_ns) &&
-            !is_own_work(graph, node);
-    }
 }

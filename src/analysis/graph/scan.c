@@ -1,17 +1,31 @@
 /* scan.c - goes through each lane once for its waits and its actions. */
 #include "analysis/graph/activity.h"
 #include "analysis/graph/linker.h"
+#include "base/memory.h"
 #include "model/facts/states.h"
 #include "model/intervals/arguments.h"
+
+enum {
+    BYTES_A_WAIT = 280, /* about what a graph needs while it is built */
+    WAITS_A_CHECK = 1 << 20
+};
 
 typedef VEC(struct wait) wait_vec;
 
 struct scan {
     struct linker *linker;
-    wait_vec *waits;  /* for each lane */
-    size_t first;     /* of the lanes that are being scanned */
+    wait_vec *waits;      /* for each lane */
+    size_t first;         /* of the lanes that are being scanned */
+    _Atomic size_t count; /* about, of all waits so far */
     bool has_regions; /* a worker's wait between two parallel regions may be no call, and as short as any gap */
 };
+
+/* Gives up as soon as they are too many for a graph that fits in memory. */
+static void count_waits_in(struct scan *scan, size_t more) {
+    size_t before = atomic_fetch_add(&scan->count, more), all = before + more;
+    if (all / WAITS_A_CHECK > before / WAITS_A_CHECK && all > (size_t)memory_limit_bytes() / BYTES_A_WAIT)
+        scan->linker->failed = true;
+}
 
 /* A time slice ends in a meeting, whose calls count as ended there. */
 static struct span span_of_call(const struct graph *graph, const struct interval *call) {
@@ -48,6 +62,8 @@ static void add_wait(struct scan *scan, uint32_t lane, const struct piece *piece
         (!call || wait.span.start_ns > call->span.start_ns)) {
         wait.span.start_ns = last->span.start_ns;
         scan->waits[lane].count--;
+    } else if (scan->waits[lane].count % WAITS_A_CHECK == 0) {
+        count_waits_in(scan, WAITS_A_CHECK);
     }
     if (call) {
         struct item item;
@@ -141,7 +157,8 @@ static void scan_lane(void *context, size_t index, unsigned worker) {
     uint32_t id = (uint32_t)(scan->first + index);
     struct graph_lane *lane = &graph->lanes.at[id];
     int64_t last_ns = lane->last_ns = scan->linker->lanes[id].queued_ns = INT64_MIN, work_ns = 0;
-    if (graph->trace->lanes.at[id].role != ROLE_THREAD && !lane->calls.count) return;
+    if (!graph_has_lane(graph, id) || (graph->trace->lanes.at[id].role != ROLE_THREAD && !lane->calls.count))
+        return;
     LINKER_PUSH(scan->linker, &scan->waits[id],
                 wait_of((struct span){graph->range.start_ns, graph->range.start_ns}, id, NO_ID));
     if (!scan->waits[id].count) return;
@@ -152,8 +169,8 @@ static void scan_lane(void *context, size_t index, unsigned worker) {
     struct activity activity;
     size_t round = 0;
     bool started = activity_start(&activity, graph, id, graph->range);
-    for (struct piece piece;
-         started && !cancelled(scan->linker->cancel) && activity_next(&activity, INT64_MAX, &piece);) {
+    for (struct piece piece; started && !scan->linker->failed && !cancelled(scan->linker->cancel) &&
+                             activity_next(&activity, INT64_MAX, &piece);) {
         if (piece.type == PIECE_ENTER) {
             note_entry(scan, id, &piece);
             continue;
@@ -172,6 +189,7 @@ static void scan_lane(void *context, size_t index, unsigned worker) {
         started = activity_start(&activity, graph, id, (struct span){ahead_ns, graph->range.end_ns});
     }
     activity_end(&activity);
+    count_waits_in(scan, scan->waits[id].count % WAITS_A_CHECK);
     lane->last_ns = last_ns;
     lane->work_ns = lane->pool == NO_ID || !graph->trace->lanes.at[id].row_count
                         ? work_ns
@@ -206,16 +224,18 @@ static void apply_records(struct linker *linker) {
 void linker_scan_lanes(struct linker *linker) {
     enum { BATCHES = 8 };
     const struct trace *trace = linker->trace;
+    const struct graph *graph = linker->graph;
+    int64_t batch_count = trace->count / BATCHES / (graph->communicator ? graph->communicator->size : 1);
     struct scan scan = {linker, linker_allocate(linker, trace->lanes.count, sizeof *scan.waits)};
     vec_each (kind, &trace->kinds)
         scan.has_regions |= kind->meaning.part == PART_PARALLEL;
     for (size_t end = 0; scan.waits && end < trace->lanes.count; scan.first = end) {
         for (int64_t count = 0;
-             end < trace->lanes.count && (count < trace->count / BATCHES ||
-                                          (end - scan.first) % linker->graph->workers || end == scan.first);
+             end < trace->lanes.count &&
+             (count < batch_count || (end - scan.first) % graph->workers || end == scan.first);
              end++)
-            count += trace->lanes.at[end].count;
-        parallel_for(end - scan.first, linker->graph->workers, scan_lane, &scan);
+            count += graph_has_lane(graph, (uint32_t)end) ? trace->lanes.at[end].count : 0;
+        parallel_for(end - scan.first, graph->workers, scan_lane, &scan);
         for (size_t id = scan.first; id < end; id++) {
             linker->lanes[id].first_wait = linker->lanes[id].recent_wait = linker->scanned;
             if (linker->scanned >= NO_ID / 4 ||

@@ -21,8 +21,7 @@ static inline struct scope scope_of_range(const struct trace *trace, struct span
     return (struct scope){range, range, .workers = trace_workers(trace)};
 }
 
-/* About what the graph of a range needs for each of its calls that wait or communicate. */
-enum { BYTES_A_WAIT = 280 };
+/* The calls that wait or communicate. */
 int64_t count_waits(const struct trace *trace, const struct totals *totals);
 
 /* Cuts the range of the totals into so many slices, or into as many as it can. If those are few, the range

@@ -6,6 +6,24 @@ struct inbox {
     size_t taken;
 };
 
+/* The first lane of the process that it is for; or NO_ID. */
+static uint32_t receiver_of(const struct trace *trace, const struct edge *send) {
+    const struct group *group = &trace->groups.at[send->peer];
+    return group->count ? trace->lane_order.at[group->first] : NO_ID;
+}
+
+static void tell_receivers(struct linker *linker) {
+    struct exchange exchange = {0};
+    each_edge_in_scope (send, id, linker, UNANSWERED_EDGES) {
+        uint32_t lane = receiver_of(linker->trace, &send);
+        if (lane != NO_ID && graph_has_lane(linker->graph, send.from.lane) &&
+            !graph_has_lane(linker->graph, lane))
+            linker_tell_time(linker, &exchange, lane, id,
+                             linker_from_send(linker, send.from, id, &(uint32_t){0}).time_ns);
+    }
+    linker_exchange_times(linker, &exchange);
+}
+
 /* A process is likely to take each sender's messages evenly spread over all. */
 static void fill_inboxes(struct linker *linker, struct inbox *inboxes) {
     struct dict ids = {0};
@@ -16,7 +34,8 @@ static void fill_inboxes(struct linker *linker, struct inbox *inboxes) {
     senders = {0};
     for (int pass = 0; pass < 2; pass++)
         each_edge_in_scope (send, index, linker, UNANSWERED_EDGES) {
-            uint32_t key[] = {send.from.group, (uint32_t)send.peer};
+            uint32_t key[] = {send.from.group, (uint32_t)send.peer}, lane = receiver_of(linker->trace, &send);
+            if (lane == NO_ID || !graph_has_lane(linker->graph, lane)) continue;
             struct sender *sender = dict_value(&ids, &senders, key, sizeof key);
             if (!sender)
                 linker->failed = true;
@@ -32,7 +51,7 @@ static void fill_inboxes(struct linker *linker, struct inbox *inboxes) {
 
 static bool link_unanswered(struct linker *linker, size_t index, uint32_t wait) {
     struct dependency sent =
-        linker_from_send(linker, edge_at(linker->trace, UNANSWERED_EDGES, index).from, &(uint32_t){0});
+        linker_from_send(linker, edge_at(linker->trace, UNANSWERED_EDGES, index).from, index, &(uint32_t){0});
     sent.to = wait;
     sent.inferred = true;
     return linker_add(linker, sent);
@@ -61,6 +80,7 @@ static void add_unanswered(struct linker *linker) {
     size_t groups = linker->trace->groups.count;
     struct inbox *inboxes = linker_allocate(linker, groups, sizeof *inboxes);
     if (!inboxes) return;
+    if (linker->graph->communicator) tell_receivers(linker);
     fill_inboxes(linker, inboxes);
     for (struct inbox *inbox = inboxes; inbox < inboxes + groups; inbox++) {
         linker_sort(linker, &inbox->expected);
@@ -93,8 +113,8 @@ static size_t link_to_latest(struct linker *linker, const timed_index_vec *calls
     return SIZE_MAX;
 }
 
-/* A tracer of calls, such as uftrace, records no messages at all. A receive then takes the last send during it;
- * and one that found its message waiting, the oldest send that no other has taken. */
+/* A receive takes the last send during it; and one that found its message waiting, the oldest send that no
+ * other has taken. */
 static void guess_messages(struct linker *linker) {
     timed_index_vec sends = {0}, receives = {0}, unserved = {0};
     bool_vec taken = {0};
@@ -139,6 +159,6 @@ static void guess_messages(struct linker *linker) {
 void linker_add_unlogged(struct linker *linker) {
     if (edge_count(linker->trace, UNANSWERED_EDGES))
         add_unanswered(linker);
-    else if (!message_count(linker->trace) && linker->trace->clocks == CLOCKS_SHARED)
+    else if (messages_are_guessed(linker->trace))
         guess_messages(linker);
 }

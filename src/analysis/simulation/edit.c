@@ -60,7 +60,7 @@ bool edit_deliver(struct edit *edit, uint32_t name) {
     bool ok = flag_set(&edit->instant, name) &&
               (edit->flights || (edit->flights = allocate(groups, sizeof *edit->flights)));
     vec_each (each, &graph->dependencies)
-        if (ok && each->type == DEPENDS_ON_MESSAGE && each->name == name)
+        if (ok && each->type == DEPENDS_ON_MESSAGE && each->name == name && each->crossing != TO_OTHER_LOADER)
             ok = vec_push(&edit->flights[graph->trace->lanes.at[graph->nodes.at[each->to].lane].group],
                           (struct span){each->time_ns, each->ready_ns});
     for (span_vec *flights = edit->flights; ok && flights < edit->flights + groups; flights++) {
@@ -69,14 +69,6 @@ bool edit_deliver(struct edit *edit, uint32_t name) {
             flights->at[i].end_ns = max64(flights->at[i].end_ns, flights->at[i - 1].end_ns);
     }
     return ok;
-}
-
-enum gap_type gap_type_of(const struct graph *graph, const struct graph_node *node) {
-    if (node->dispatches) return GAP_OF_DISPATCH;
-    if (graph->trace->lanes.at[node->lane].stream) return GAP_OF_STREAM;
-    return node->binding != NO_ID && graph->dependencies.at[node->binding].type == DEPENDS_ON_FORK
-               ? GAP_AT_START
-               : GAP_OF_THREAD;
 }
 
 static bool awaits_flight(const struct edit *edit, const struct graph_node *gap) {
@@ -100,8 +92,7 @@ static int64_t tail_of(const struct edit *edit, const struct graph_node *node, u
         return max64(part_of_ns(tail_ns, edit->contexts[node->context].wait), min64(tail_ns, doubtful_ns));
     }
     if (node->starts_up || !node->delay_ns ||
-        !(edit->drops[gap_type_of(graph, node)] ||
-          (edit->flights && scenario != TIGHT && awaits_flight(edit, node))))
+        !(edit->drops[node->gap_type] || (edit->flights && scenario != TIGHT && awaits_flight(edit, node))))
         return node->delay_ns;
     return unrecorded_ns(graph->trace, graph->trace->lanes.at[node->lane].group,
                          (struct span){node->release_ns, node[1].start_ns});

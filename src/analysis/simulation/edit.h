@@ -16,8 +16,6 @@ struct context_edit {
     bool prompt;         /* it neither polls nor times out, but wakes at the event */
 };
 
-enum gap_type { GAP_OF_THREAD, GAP_OF_STREAM, GAP_AT_START, GAP_OF_DISPATCH, GAP_TYPES };
-
 struct added_work {
     int64_t ns;
     uint32_t kind; /* NO_ID for work of any kind */
@@ -67,8 +65,6 @@ bool distribution_of(struct distribution *distribution, const struct trace *trac
  * equal part instead: each that runs it, or else all. */
 bool edit_even_out(struct edit *edit, const bool *chosen, const int64_t *lanes_ns, bool of_streams,
                    bool among_all, uint32_t kind);
-
-enum gap_type gap_type_of(const struct graph *graph, const struct graph_node *node);
 
 enum { WORK_BEFORE, WORK_SHARED, WORK_AFTER, WORK_STAGES };
 

@@ -6,6 +6,7 @@
 #include <math.h>
 
 #include "analysis/simulation/edit.h"
+#include "analysis/simulation/work_curve.h"
 
 /* The lanes of one slot are one runner, and any other lane is one by itself. */
 struct runner {
@@ -16,6 +17,12 @@ struct runner {
     bool takes_part;
 };
 
+struct birth {
+    int64_t time_ns;
+    int64_t done_ns; /* by then, of the work */
+    double given_ns; /* and to each runner that was there from the start */
+};
+
 struct evening {
     const struct trace *trace;
     bool of_streams;
@@ -24,17 +31,8 @@ struct evening {
     const bool *chosen;
     struct runner *runners; /* for each slot, and then each lane */
     size_t runner_count;
-    /* How much each runner has been given up to each moment; between these it rises evenly. */
-    VEC(struct rate_change {
-        int64_t time_ns;
-        double rate;
-    })
-    changes;
-    double *given_ns;
-    /* For equal parts of the range, the first change in or after each: it spares a search most of its misses.
-     */
-    VEC(size_t) firsts;
-    int part_bits;
+    struct work_curve curve;
+    VEC(struct birth) births; /* of the runners, in order */
 };
 
 static struct runner *runner_of(const struct evening *evening, uint32_t id) {
@@ -55,10 +53,9 @@ static int64_t chosen_ns(const struct evening *evening, const struct graph_node 
 
 /* A pool's threads are there from the start. */
 static int64_t birth_of(const struct graph *graph, uint32_t lane) {
-    const struct graph_node *first = &graph->nodes.at[graph->lanes.at[lane].first_node];
-    return graph->lanes.at[lane].pool != NO_ID
-               ? first->start_ns
-               : max64(first->start_ns, graph->trace->lanes.at[lane].life.start_ns);
+    return graph->lanes.at[lane].pool != NO_ID ? graph->range.start_ns
+                                               : clamp64(graph->trace->lanes.at[lane].life.start_ns,
+                                                         graph->range.start_ns, graph->range.end_ns);
 }
 
 static int64_t lane_work_ns(const struct evening *evening, uint32_t id) {
@@ -93,9 +90,8 @@ static bool find_runners(struct evening *evening, struct distribution *distribut
 
 static void free_evening(struct evening *evening) {
     free(evening->runners);
-    free(evening->given_ns);
-    vec_free(&evening->changes);
-    vec_free(&evening->firsts);
+    work_curve_free(&evening->curve);
+    vec_free(&evening->births);
 }
 
 bool distribution_of(struct distribution *distribution, const struct trace *trace, const int64_t *lanes_ns,
@@ -116,78 +112,79 @@ static bool lane_takes_part(const struct evening *evening, uint32_t id) {
     return lane_work_ns(evening, id) || trace->lanes.at[id].group == trace->lanes.at[runner->lane].group;
 }
 
-/* A change without a rate is the birth of a runner. */
-static bool sum_up_work(struct evening *evening) {
-    const struct graph *graph = evening->edit->graph;
-    bool ok = true;
-    for (uint32_t id = 0; id < graph->lanes.count; id++) {
-        if (lane_takes_part(evening, id))
-            runner_of(evening, id)->born_ns = min64(runner_of(evening, id)->born_ns, birth_of(graph, id));
-        if (!lane_work_ns(evening, id)) continue;
-        each_node(node, graph, id) {
-            double rate = (double)chosen_ns(evening, node) / (double)max64(span_ns(node_span(node)), 1);
-            ok = ok &&
-                 (rate <= 0 || (vec_push(&evening->changes, (struct rate_change){node->start_ns, rate}) &&
-                                vec_push(&evening->changes, (struct rate_change){node[1].start_ns, -rate})));
-        }
-    }
-    for (const struct runner *runner = evening->runners; runner < evening->runners + evening->runner_count;
-         runner++)
-        ok = ok && (runner->born_ns == INT64_MAX ||
-                    vec_push(&evening->changes, (struct rate_change){runner->born_ns, 0}));
-    if (!ok || !sort_pairs(evening->changes.at, evening->changes.count) ||
-        !(evening->given_ns = allocate(evening->changes.count + 1, sizeof(double))))
-        return false;
-    double rate = 0, born = 0;
-    size_t kept = 0;
-    vec_each (change, &evening->changes) {
-        born += change->rate == 0;
-        rate += change->rate;
-        int64_t next_ns = change < &vec_last(&evening->changes) ? change[1].time_ns : INT64_MAX;
-        if (next_ns == change->time_ns) continue;
-        struct rate_change sum = evening->changes.at[kept++] =
-            (struct rate_change){change->time_ns, fmax(rate, 0) / fmax(born, 1)};
-        if (next_ns < INT64_MAX)
-            evening->given_ns[kept] = evening->given_ns[kept - 1] + sum.rate * (double)(next_ns - sum.time_ns);
-    }
-    evening->changes.count = kept;
-    return true;
-}
-
-static size_t part_at(const struct evening *evening, int64_t time_ns) {
-    struct span range = evening->edit->graph->range;
-    return (size_t)(clamp64(time_ns, range.start_ns, range.end_ns) - range.start_ns) >> evening->part_bits;
-}
-
-static bool index_changes(struct evening *evening) {
-    enum { CHANGES_A_PART = 8 };
-    while (part_at(evening, INT64_MAX) > evening->changes.count / CHANGES_A_PART)
-        evening->part_bits++;
-    if (!vec_extend(&evening->firsts, part_at(evening, INT64_MAX) + 2)) return false;
-    vec_each (change, &evening->changes)
-        evening->firsts.at[part_at(evening, change->time_ns) + 1]++;
-    for (size_t i = 1; i < evening->firsts.count; i++)
-        evening->firsts.at[i] += evening->firsts.at[i - 1];
-    return true;
-}
-
-static int64_t given_until(const struct evening *evening, int64_t time_ns) {
-    const size_t *first = &evening->firsts.at[part_at(evening, time_ns)];
-    size_t count = FIRST_WHERE(i, first[0], first[1], evening->changes.at[i].time_ns > time_ns);
-    if (!count) return 0;
-    const struct rate_change *last = &evening->changes.at[count - 1];
-    return llround(
-        fmin(evening->given_ns[count - 1] +
-                 (count < evening->changes.count ? last->rate * (double)(time_ns - last->time_ns) : 0),
-             0x1p60));
-}
-
 /* When the others came to the meeting that the thread enters here; or the node's start if it enters none. */
 static int64_t meeting_time(const struct graph *graph, const struct graph_node *node) {
     int64_t time_ns = node->start_ns;
-    each_dependency(each, graph, node) if (dependency_is_arrival(each)) time_ns =
-        max64(time_ns, graph->nodes.at[each->to].release_ns);
-    return time_ns;
+    each_dependency(each, graph, node) {
+        if (dependency_is_arrival(each) && each->crossing != TO_OTHER_LOADER)
+            time_ns = max64(time_ns, graph->nodes.at[each->to].release_ns);
+    }
+    return min64(time_ns, node[1].start_ns);
+}
+
+/* All at which give_to_lane asks how much has been done. */
+static bool list_times(const struct evening *evening, rate_change_vec *times) {
+    const struct graph *graph = evening->edit->graph;
+    bool ok = vec_push(times, (struct rate_change){graph->range.end_ns});
+    for (uint32_t id = 0; ok && id < graph->lanes.count; id++) {
+        if (!lane_takes_part(evening, id)) continue;
+        ok = vec_push(times, (struct rate_change){birth_of(graph, id)});
+        each_node(node, graph, id) {
+            int64_t met_ns = meeting_time(graph, node);
+            ok = ok && vec_push(times, (struct rate_change){node[1].start_ns}) &&
+                 (met_ns == node->start_ns || vec_push(times, (struct rate_change){met_ns}));
+        }
+    }
+    return ok;
+}
+
+static bool sum_up_work(struct evening *evening) {
+    const struct graph *graph = evening->edit->graph;
+    rate_change_vec times = {0};
+    bool ok = !graph->communicator || list_times(evening, &times);
+    for (uint32_t id = 0; id < graph->lanes.count; id++) {
+        if (!lane_work_ns(evening, id)) continue;
+        each_node(node, graph, id) {
+            ok = ok && work_curve_add(&evening->curve, node_span(node), chosen_ns(evening, node));
+        }
+    }
+    ok = ok && work_curve_sum(&evening->curve, &times);
+    vec_free(&times);
+    return ok;
+}
+
+static int compare_births(const void *a, const void *b) {
+    return compare64(((const struct birth *)a)->time_ns, ((const struct birth *)b)->time_ns);
+}
+
+static bool list_births(struct evening *evening) {
+    const struct graph *graph = evening->edit->graph;
+    for (uint32_t id = 0; id < graph->lanes.count; id++)
+        if (lane_takes_part(evening, id))
+            runner_of(evening, id)->born_ns = min64(runner_of(evening, id)->born_ns, birth_of(graph, id));
+    for (const struct runner *runner = evening->runners; runner < evening->runners + evening->runner_count;
+         runner++)
+        if (runner->born_ns < INT64_MAX &&
+            !vec_push(&evening->births,
+                      (struct birth){runner->born_ns, work_curve_at(&evening->curve, runner->born_ns)}))
+            return false;
+    vec_sort(&evening->births, compare_births);
+    for (size_t i = 1; i < evening->births.count; i++) {
+        struct birth *birth = &evening->births.at[i];
+        birth->given_ns = birth[-1].given_ns + (double)(birth->done_ns - birth[-1].done_ns) / (double)i;
+    }
+    return true;
+}
+
+/* For a time at which some runner is there. */
+static int64_t given_until(const struct evening *evening, int64_t time_ns) {
+    size_t born = evening->births.count;
+    if (time_ns < vec_last(&evening->births).time_ns)
+        born = FIRST_WHERE(i, 1, born, evening->births.at[i].time_ns > time_ns);
+    const struct birth *last = &evening->births.at[born - 1];
+    return llround(
+        fmin(last->given_ns + (double)(work_curve_at(&evening->curve, time_ns) - last->done_ns) / (double)born,
+             0x1p60));
 }
 
 /* What a thread gets while it waits for a meeting, it does before it goes there. What it gets under a lock, it
@@ -204,7 +201,7 @@ static void give_to_lane(struct edit *edit, const struct evening *evening, uint3
                                      : node_may_move(graph, node)))
                 continue;
             if (own) last = &edit->added[node - graph->nodes.at];
-            int64_t until_ns = own ? node[1].start_ns : min64(meeting_time(graph, node), node[1].start_ns);
+            int64_t until_ns = own ? node[1].start_ns : meeting_time(graph, node);
             if (!last || until_ns == node->start_ns) continue;
             int64_t more_ns = max64(given_until(evening, min64(until_ns, turn.end_ns)) - given_ns, 0);
             if (more_ns) *last = (struct added_work){last->ns + more_ns, kind};
@@ -233,7 +230,7 @@ static struct span turn_of(const struct evening *evening, uint32_t id) {
 bool edit_even_out(struct edit *edit, const bool *chosen, const int64_t *lanes_ns, bool of_streams,
                    bool among_all, uint32_t kind) {
     const struct graph *graph = edit->graph;
-    struct evening evening = {graph->trace, of_streams, lanes_ns, edit, chosen};
+    struct evening evening = {graph->trace, of_streams, lanes_ns, edit, chosen, .curve = {graph}};
     struct distribution distribution;
     bool ok = find_runners(&evening, &distribution);
     for (uint32_t id = 0; ok && among_all && distribution.runners && id < graph->lanes.count; id++) {
@@ -246,10 +243,11 @@ bool edit_even_out(struct edit *edit, const bool *chosen, const int64_t *lanes_n
             runner->lane = id;
         runner->takes_part = true;
     }
-    ok = ok && sum_up_work(&evening) && index_changes(&evening) &&
+    ok = ok && sum_up_work(&evening) && list_births(&evening) &&
          (edit->added || (edit->added = allocate(graph->nodes.count, sizeof *edit->added)));
     for (uint32_t id = 0; ok && id < graph->lanes.count; id++)
-        if (lane_takes_part(&evening, id)) give_to_lane(edit, &evening, id, turn_of(&evening, id), kind);
+        if (graph_has_lane(graph, id) && lane_takes_part(&evening, id))
+            give_to_lane(edit, &evening, id, turn_of(&evening, id), kind);
     for (size_t id = 0; ok && id < graph->contexts.count; id++)
         edit->contexts[id].moves[of_streams] |= chosen[id];
     free_evening(&evening);

@@ -6,7 +6,7 @@
 /* Where threads compete for nothing, it is the recorded length. */
 bool predict_unedited(struct predictor *predictor, enum scenario scenario, int64_t *length_ns) {
     const struct graph *graph = predictor->graph;
-    if (!graph->cores && !graph->semaphores.count && !graph->queues.count)
+    if (!graph->cores && !graph->has_semaphores && !graph->has_queues)
         return *length_ns = span_ns(graph->range), true;
     if ((*length_ns = predictor->unedited_ns[scenario] - 1) >= 0) return true;
     struct edit none;
@@ -75,8 +75,8 @@ static bool try_hidden_queue(struct predictor *predictor, struct edit *edit, str
     bool faster = false;
     for (size_t id = 0; id < graph->contexts.count; id++)
         faster |= edit->contexts[id].named;
-    if (!faster || edit->shares || graph->queues.count || graph->sets.count != 1 ||
-        graph->sets.at->threads < 2 || graph->has_devices ||
+    if (!faster || edit->shares || graph->has_queues || graph->sets.count != 1 || graph->sets.at->threads < 2 ||
+        graph->has_devices ||
         (trace_has_ranks(graph->trace) && message_count(graph->trace) + collective_count(graph->trace)))
         return true;
     bool ok = predict_unedited(predictor, LIKELY, &unedited_ns) && edit_start(&none, graph) &&

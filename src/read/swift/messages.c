@@ -94,7 +94,7 @@ static bool is_pending_receive(const struct matching *matching, size_t index) {
 
 static void take_remote_receives(struct matching *matching) {
     struct swift_run *run = matching->run;
-    struct exchange exchange = {run->builder};
+    struct exchange exchange = {0};
     struct remote {
         struct mpiuse_row row;
         uint32_t origin;
@@ -106,7 +106,7 @@ static void take_remote_receives(struct matching *matching) {
                          sizeof(struct remote));
     }
     size_t count;
-    struct remote *remotes = exchange_run(&exchange, sizeof *remotes, &count);
+    struct remote *remotes = share_exchange(run->builder, &exchange, sizeof *remotes, &count);
     for (size_t i = 0; i < count; i++)
         builder_check(run->builder, vec_push(&run->requests, remotes[i].row) &&
                                         vec_push(&matching->origins, remotes[i].origin));
@@ -159,13 +159,13 @@ struct verdict {
 
 static struct verdict *tell_fates(struct matching *matching, size_t *count) {
     const struct swift_run *run = matching->run;
-    struct exchange exchange = {run->builder};
+    struct exchange exchange = {0};
     for (uint32_t remote = 0; remote < matching->origins.count; remote++)
         exchange_add(&exchange, swift_loader_of(run, run->requests.at[matching->own_count + remote].rank),
                      &(struct verdict){matching->origins.at[remote], remote,
                                        matching->fates.at[matching->own_count + remote]},
                      sizeof(struct verdict));
-    struct verdict *verdicts = exchange_run(&exchange, sizeof *verdicts, count);
+    struct verdict *verdicts = share_exchange(run->builder, &exchange, sizeof *verdicts, count);
     for (size_t i = 0; i < *count; i++)
         matching->fates.at[verdicts[i].origin] = (uint8_t)verdicts[i].fate;
     return verdicts;
@@ -202,7 +202,7 @@ static struct edge_end end_of(const struct matching *matching, size_t index) {
 
 static void send_ends(struct matching *matching, const struct verdict *verdicts, size_t count) {
     const struct swift_run *run = matching->run;
-    struct exchange exchange = {run->builder};
+    struct exchange exchange = {0};
     struct remote_end {
         struct edge_end end;
         uint32_t remote;
@@ -213,7 +213,7 @@ static void send_ends(struct matching *matching, const struct verdict *verdicts,
                          &(struct remote_end){end_of(matching, verdicts[i].origin), verdicts[i].remote},
                          sizeof(struct remote_end));
     builder_check(run->builder, vec_extend(&matching->remote_ends, matching->origins.count));
-    struct remote_end *ends = exchange_run(&exchange, sizeof *ends, &count);
+    struct remote_end *ends = share_exchange(run->builder, &exchange, sizeof *ends, &count);
     for (size_t i = 0; i < count; i++)
         matching->remote_ends.at[ends[i].remote] = ends[i].end;
     free(ends);

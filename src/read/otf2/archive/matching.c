@@ -93,7 +93,7 @@ static void add_collectives(const struct matching *matching) {
 /* A receive that has come is put in the log of its own process, which is otherwise empty here. */
 static void send_receives(const struct matching *matching) {
     struct builder *builder = matching->builder;
-    struct exchange exchange = {builder};
+    struct exchange exchange = {0};
     struct remote {
         struct transfer receive;
         uint32_t group;
@@ -112,7 +112,7 @@ static void send_receives(const struct matching *matching) {
         receives->count = kept;
     }
     size_t count;
-    struct remote *remotes = exchange_run(&exchange, sizeof *remotes, &count);
+    struct remote *remotes = share_exchange(builder, &exchange, sizeof *remotes, &count);
     for (size_t i = 0; i < count; i++)
         builder_check(builder,
                       vec_push(&matching->logs[remotes[i].group].transfers[SIDE_RECEIVE], remotes[i].receive));
