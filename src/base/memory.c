@@ -91,12 +91,27 @@ static void ask_for_huge_pages(char *start, size_t size) {
     madvise(start - lead, lead + size, MADV_HUGEPAGE);
 }
 
+static char *_Atomic heap_end;  /* of a large heap; else NULL */
+static char *_Atomic last_used; /* about the highest of its bytes that are in use */
+
 /* Each new part of a large heap must be asked for, so it then grows in longer steps. */
 void memory_note_allocation(void *allocation, size_t size) {
-    static char *_Atomic seen_end;
     if (size >= LEAST_MAPPED_BYTES) ask_for_huge_pages(allocation, malloc_usable_size(allocation));
-    char *end = sbrk(0);
-    if (!heap_start || end - heap_start < LARGE_HEAP_BYTES || end == seen_end) return;
-    if (!atomic_exchange(&seen_end, end)) mallopt(M_TOP_PAD, LARGE_HEAP_BYTES);
+    char *end = sbrk(0), *used = (char *)allocation + size;
+    if (!heap_start || end - heap_start < LARGE_HEAP_BYTES) return;
+    if (used <= end && used > last_used) last_used = used;
+    if (end == heap_end) return;
+    if (!atomic_exchange(&heap_end, end)) mallopt(M_TOP_PAD, LARGE_HEAP_BYTES);
     ask_for_huge_pages(heap_start, (size_t)(end - heap_start));
+}
+
+void memory_fault_ahead(void) {
+    enum { HUGE_PAGE_BYTES = 2 << 20, PAGES_AHEAD = 3 };
+    static _Atomic uintptr_t faulted; /* the number of the last huge page */
+    char *used = last_used;
+    uintptr_t last = faulted, own = (uintptr_t)used / HUGE_PAGE_BYTES, next = (last > own ? last : own) + 1;
+    if (!used || next > own + PAGES_AHEAD || (next + 1) * HUGE_PAGE_BYTES > (uintptr_t)heap_end ||
+        !atomic_compare_exchange_strong(&faulted, &last, next))
+        return;
+    madvise(used + (next * HUGE_PAGE_BYTES - (uintptr_t)used), HUGE_PAGE_BYTES, MADV_POPULATE_WRITE);
 }

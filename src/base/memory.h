@@ -23,4 +23,8 @@ int64_t memory_free_address_bytes(void);
 /* For code that may fill much memory, after it has allocated some: has that made of huge pages. */
 void memory_note_allocation(void *allocation, size_t size);
 
+/* Has the kernel supply the heap's next huge page, if that is due. That can take milliseconds, so call it while
+ * no other thread waits for this one: otherwise all stop at the first byte that is written there. */
+void memory_fault_ahead(void);
+
 #endif

@@ -1,5 +1,7 @@
 #include "read/scheduler.h"
 
+#include "base/memory.h"
+
 /* A worker fills the first of its own buffers that is free, which is likely to be in its cache. The others let
  * it go on while another worker is held up. */
 enum { BUFFERS_A_WORKER = 4 };
@@ -75,6 +77,7 @@ static void unlock(struct scheduler *scheduler) {
 static void stack_part(struct scheduler *scheduler, struct buffer *buffer) {
     unlock(scheduler);
     bool done = batch_deliver(&buffer->part.batch, &scheduler->load->builder);
+    if (done) memory_fault_ahead();
     pthread_mutex_lock(&scheduler->lock);
     if (done)
         buffer->state = BUFFER_FREE;
