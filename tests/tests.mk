@@ -8,7 +8,7 @@ CORE_OBJECTS := $(filter-out $(BUILD)/src/app/% $(BUILD)/src/cli/view.o $(BUILD)
 TOOLS := $(BUILD)/generate $(if $(filter 1,$(OTF2)),$(BUILD)/generate_otf2)
 C_FILES = $(shell find assets src tests -name '*.[ch]')
 CHECKED_SOURCES = $(SOURCES) $(LIBRARY_SOURCES) src/main.c src/mpi/main.c
-TIDY_FILES = assets/example.c $(filter-out $(if $(filter 1,$(OTF2)),,%otf2.c),$(wildcard tests/*/*.c))
+TIDY_FILES = assets/example.c $(filter-out $(if $(filter 1,$(OTF2)),,%otf2.c),$(wildcard tests/*/*.c tests/*/*/*.c))
 # The analyser's default budget for each function would take most of CI's ten minutes.
 TIDY_FLAGS := -fno-caret-diagnostics -Xclang -analyzer-config -Xclang max-nodes=20000
 MPI_INCLUDES = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags-only-I mpi-c))
@@ -39,7 +39,10 @@ $(BUILD)/tests/%.o: tests/%.c $(BUILD)/flags
 	@mkdir -p $(@D)
 	@$(COMPILE) -Wall -MMD -MP -c -o $@ $<
 
-$(BUILD)/generate $(BUILD)/generate_otf2: $(BUILD)/%: $(BUILD)/tests/bench/%.o
+$(BUILD)/generate: $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/bench/generate/*.c))
+	@$(LINK) -o $@ $^ $(LIBS)
+
+$(BUILD)/generate_otf2: $(BUILD)/tests/bench/generate_otf2.o
 	@$(LINK) -o $@ $^ $(LIBS)
 
 $(BUILD)/generate_packed: $(BUILD)/tests/bench/generate_packed.o $(CORE_OBJECTS)
@@ -91,4 +94,4 @@ lint:
 	@{ printf '%s --checks=clang-diagnostic-* $(addprefix --extra-arg=,$(WARNINGS))\n' $(CHECKED_SOURCES); printf '%s\n' $(TIDY_FILES); } | \
 	    xargs -L 1 -P $(shell nproc) sh -c 'clang-tidy --quiet "$$0" "$$@" -- $(LANGUAGE) $(MPI_INCLUDES) $(TIDY_FLAGS)'
 
--include $(wildcard $(BUILD)/tests/*/*.d)
+-include $(wildcard $(BUILD)/tests/*/*.d $(BUILD)/tests/*/*/*.d)

@@ -106,7 +106,7 @@ void memory_note_allocation(void *allocation, size_t size) {
 }
 
 void memory_fault_ahead(void) {
-    enum { HUGE_PAGE_BYTES = 2 << 20, PAGES_AHEAD = 3 };
+    enum { HUGE_PAGE_BYTES = 2 << 20, PAGES_AHEAD = 2 };
     static _Atomic uintptr_t faulted; /* the number of the last huge page */
     char *used = last_used;
     uintptr_t last = faulted, own = (uintptr_t)used / HUGE_PAGE_BYTES, next = (last > own ? last : own) + 1;

@@ -37,14 +37,14 @@ static bool explain(struct session *session, struct error *error) {
     struct diagnosis diagnosis;
     if (!session_take_all(session, error) || !session_count(session, error)) return false;
     struct communicator *communicator = session->options->communicator;
-    bool done =
-        diagnosis_compute(&diagnosis, session->trace, &session->totals,
-                          (struct slice_options){.communicator = communicator})
-            ? communicator_loader(communicator) ||
-                  (session_check_graph(session, &diagnosis.census, error) && tell(session, &diagnosis, error))
-        : communicator && communicator->broken
-            ? FAIL(error, "process %u has failed, perhaps for want of memory", communicator->first_failed)
-            : OUT_OF_MEMORY(error);
+    bool done = diagnosis_compute(&diagnosis, session->trace, &session->totals,
+                                  (struct slice_options){.communicator = communicator});
+    if (!done && communicator && communicator->broken)
+        error_set(error, "process %u has failed, perhaps for want of memory", communicator->first_failed);
+    else if (!done)
+        done = OUT_OF_MEMORY(error);
+    else if (!communicator_loader(communicator))
+        done = session_check_graph(session, &diagnosis.census, error) && tell(session, &diagnosis, error);
     diagnosis_free(&diagnosis);
     return done;
 }

@@ -43,7 +43,7 @@ static bool list_slots(struct trace *trace) {
         lane->slot = NO_ID;
         if (lane->role == ROLE_THREAD && !lane->helper && !vec_push(lanes, id)) return false;
     }
-    if (lanes->count) qsort_r(lanes->at, lanes->count, sizeof *lanes->at, compare_lanes, trace);
+    vec_sort_with(lanes, compare_lanes, trace);
     for (size_t i = 0; i < lanes->count; i++) {
         const struct lane *lane = &trace->lanes.at[lanes->at[i]];
         if (i && same_slot(trace, lanes->at[i - 1], lanes->at[i]))

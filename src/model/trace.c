@@ -113,7 +113,7 @@ static bool settle_order(struct trace *trace) {
     lanes->count = groups->count = 0;
     for (uint32_t id = 0; id < trace->lanes.count; id++)
         if (!trace->lanes.at[id].hidden) lanes->at[lanes->count++] = id;
-    qsort_r(lanes->at, lanes->count, sizeof *lanes->at, compare_lanes, trace);
+    vec_sort_with(lanes, compare_lanes, trace);
     vec_each (group, &trace->groups)
         group->first = group->count = 0;
     for (size_t i = 0; i < lanes->count; i++) {

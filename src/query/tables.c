@@ -32,9 +32,7 @@ bool query_input_index(struct query_input *input) {
     for (uint32_t id = 0; id < trace->kinds.count; id++)
         if (!index_name(&input->kinds, trace->kinds.at[id].name, id) || !vec_push(&input->kinds_by_name, id))
             return false;
-    if (trace->kinds.count)
-        qsort_r(input->kinds_by_name.at, trace->kinds.count, sizeof(uint32_t), compare_kind_names,
-                trace->kinds.at);
+    vec_sort_with(&input->kinds_by_name, compare_kind_names, trace->kinds.at);
     return input->indexed = true;
 }
 

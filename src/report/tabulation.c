@@ -90,7 +90,7 @@ static bool rank_texts(struct ranking *ranking, const struct tabulation *table, 
              (sorted.count == ranking->texts.count || vec_push(&sorted, id));
     }
     ok = ok && vec_extend(&ranking->ranks, sorted.count);
-    if (ok && sorted.count) qsort_r(sorted.at, sorted.count, sizeof *sorted.at, compare_texts, &ranking->texts);
+    if (ok) vec_sort_with(&sorted, compare_texts, &ranking->texts);
     for (uint32_t rank = 0; ok && rank < sorted.count; rank++)
         ranking->ranks.at[sorted.at[rank]] = rank;
     vec_free(&sorted);

@@ -29,8 +29,10 @@ static inline bool record_list_add(struct record_list *list, const int64_t *reco
     int64_t *to = list->tail.at + list->tail.count;
     list->tail.count += fields;
     list->count++;
-    for (size_t i = 0; i < fields; i++)
+    for (size_t i = 0; i < fields; i++) {
         to[i] = record[i];
+        __asm__(""); /* or the loop becomes a call of memmove, which takes several times as long */
+    }
     return true;
 }
 

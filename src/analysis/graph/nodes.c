@@ -88,7 +88,12 @@ static void cut_lane(void *context, size_t id, unsigned worker) {
     graph->lanes.at[id].node_count = cutter.count;
 }
 
+/* Each lane's list gets its room at once. */
 static void list_cuts(struct linker *linker, timed_index_vec *cuts) {
+    vec_each (each, &linker->dependencies)
+        if (each->lane != NO_ID && each->crossing != FROM_OTHER_LOADER) cuts[each->lane].count++;
+    for (timed_index_vec *own = cuts; own < cuts + linker->graph->lanes.count; own->count = 0, own++)
+        if (own->count && !vec_reserve(own, own->count + 1)) linker->failed = true;
     for (size_t id = 0; id < linker->dependencies.count; id++) {
         const struct dependency *each = &linker->dependencies.at[id];
         if (each->lane != NO_ID && each->crossing != FROM_OTHER_LOADER)

@@ -148,12 +148,13 @@ static void add_piece(struct measurer *measurer, const struct piece *piece) {
 static void measure_lane(void *context, size_t id, unsigned worker) {
     struct measuring *measuring = context;
     struct graph *graph = measuring->linker->graph;
-    const struct graph_lane *lane = &graph->lanes.at[id];
+    struct graph_lane *lane = &graph->lanes.at[id];
     if (!lane->node_count) return;
     struct graph_node *first = &graph->nodes.at[lane->first_node];
     struct measurer measurer = {
         measuring, &measuring->workers[worker],  graph,
         first,     first + lane->node_count - 1, .has_states = state_count(graph->trace, (uint32_t)id)};
+    if (!vec_reserve(&lane->portions, lane->node_count / 4)) measuring->linker->failed = true;
     struct activity activity;
     bool started = activity_start(&activity, graph, (uint32_t)id, graph->range);
     for (struct piece piece; started && !cancelled(measuring->linker->cancel);) {

@@ -7,7 +7,8 @@
 
 enum {
     BYTES_A_WAIT = 280, /* about what a graph needs while it is built */
-    WAITS_A_CHECK = 1 << 20
+    WAITS_A_CHECK = 1 << 20,
+    FIRST_WAITS = 64,
 };
 
 typedef VEC(struct wait) wait_vec;
@@ -159,6 +160,9 @@ static void scan_lane(void *context, size_t index, unsigned worker) {
     int64_t last_ns = lane->last_ns = scan->linker->lanes[id].queued_ns = INT64_MIN, work_ns = 0;
     if (!graph_has_lane(graph, id) || (graph->trace->lanes.at[id].role != ROLE_THREAD && !lane->calls.count))
         return;
+    /* Growing from nothing takes the heap's lock so often that threads which scan short lanes wait for it. */
+    if (!vec_reserve(&scan->waits[id], (size_t)min64(graph->trace->lanes.at[id].count + 2, FIRST_WAITS)))
+        scan->linker->failed = true;
     LINKER_PUSH(scan->linker, &scan->waits[id],
                 wait_of((struct span){graph->range.start_ns, graph->range.start_ns}, id, NO_ID));
     if (!scan->waits[id].count) return;

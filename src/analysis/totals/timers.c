@@ -62,9 +62,7 @@ static void rank_timers(struct profile_totals *totals, const struct profile *pro
         pad(&timer.calls, threads);
         totals->timers.at[totals->timers.count++] = timer;
     }
-    if (totals->timers.count)
-        qsort_r(totals->timers.at, totals->timers.count, sizeof *totals->timers.at, compare_totals,
-                profile->timers.at);
+    vec_sort_with(&totals->timers, compare_totals, profile->timers.at);
 }
 
 bool profile_totals_compute(struct profile_totals *totals, const struct profile *profile,

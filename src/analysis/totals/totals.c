@@ -107,8 +107,7 @@ bool totals_compute(struct totals *totals, const struct trace *trace, struct spa
         struct sum sum = totals_of_kind(totals, id);
         if (sum.count) totals->ranking.at[totals->ranking.count++] = (struct kind_time){sum.total_ns, id};
     }
-    if (ready)
-        qsort_r(totals->ranking.at, totals->ranking.count, sizeof(struct kind_time), compare_kinds, &counting);
+    if (ready) vec_sort_with(&totals->ranking, compare_kinds, &counting);
     free(counting.kinds);
     return ready && !counting.failed && !cancelled(cancel);
 }

@@ -7,58 +7,10 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "read/checkpoint.h"
-#include "read/reader.h"
-#include "store/record_list.h"
+#include "read/diderot/buffers.h"
+#include "read/text_parts.h"
 
-enum {
-    HEADER_BYTES = 120,
-    UNPADDED_HEADER_BYTES = 116,
-    RECORD_BYTES = 16,
-    BUFFER_BYTES = 8192,
-    BUFFER_RECORDS = 511
-};
-enum { CLOCK_MICROSECONDS, CLOCK_NANOSECONDS, CLOCK_TICKS };
-
-/* A state, with waiting split by its cause. */
-enum phase { UNCHANGED, FOR_BLOCK, AT_GATE, AT_BARRIER, RUNNING, OTHER, DEAD };
-
-enum {
-    GET_BLOCK = 5,
-    GOT_BLOCK,
-    NO_BLOCK,
-    BARRIER_WAIT = 13,
-    REBUILD_START = 15,
-    REBUILD_DONE,
-    STRAND_START,
-    EVENT_IDS = 21
-};
-
-static const struct event_type {
-    const char *name;
-    enum phase phase;
-} EVENTS[EVENT_IDS] = {
-    {"Unknown", UNCHANGED},
-    {"SchedulerStart", OTHER},
-    {"SchedulerShutdown", DEAD},
-    {"WorkerStart", OTHER},
-    {"WorkerExit", DEAD},
-    {"GetStrandBlock", FOR_BLOCK},
-    {"GotStrandBlock", RUNNING},
-    {"NoStrandBlock", OTHER},
-    {"WorkerGateWait", AT_GATE},
-    {"ControllerGateWait", AT_GATE},
-    {"GateReleaseWorkers", UNCHANGED},
-    {"WorkerGateResume", OTHER},
-    {"ControllerGateResume", OTHER},
-    {"BarrierWait", AT_BARRIER},
-    {"BarrierResume", OTHER},
-    {"KDTreeRebuildStart", UNCHANGED},
-    {"KDTreeRebuildDone", UNCHANGED},
-    {"StrandStart", RUNNING},
-    {"StrandUpdate", RUNNING},
-    {"StrandDie", RUNNING},
-    {"StrandStabilize", RUNNING},
-};
+enum { HEADER_BYTES = 120, UNPADDED_HEADER_BYTES = 116, PART_BUFFERS = 24 };
 
 static const struct schema STATES = {1, {{"waiting for", COLUMN_CAUSE}}};
 
@@ -67,7 +19,7 @@ struct worker {
     enum phase phase;
     int64_t since_ns, last_ns;
     int64_t counts[EVENT_IDS];
-    struct record_list events; /* time and id of each, in case the lane has to be gone through again */
+    struct record_list events; /* time and id of each, while a lane whose time steps back is put in order */
     int64_t backwards_at;      /* the byte at which its time first steps back; 0 if it never does */
     struct log *log;
 };
@@ -77,17 +29,12 @@ struct log {
     struct builder *builder;
     struct source *source;
     struct input_errors errors;
-    uint32_t clock, group;
-    uint64_t start_ns;
+    struct log_clock clock;
+    uint32_t group;
+    VEC(struct record_list) events; /* of each part, in case a lane has to be gone through again */
     uint32_t causes[AT_BARRIER + 1];
     VEC(struct worker) workers;
 };
-
-static inline uint64_t stamp_ns(uint32_t clock, const char *stamp) {
-    if (clock == CLOCK_TICKS) return load_le64(stamp);
-    return load_le32(stamp) * UINT64_C(1000000000) +
-           load_le32(stamp + 4) * (clock == CLOCK_MICROSECONDS ? UINT64_C(1000) : 1);
-}
 
 static void enter_phase(struct worker *worker, enum phase phase, int64_t time_ns) {
     enum phase left = worker->phase;
@@ -105,7 +52,7 @@ static void enter_phase(struct worker *worker, enum phase phase, int64_t time_ns
 
 static inline void apply(void *context, const int64_t *event) {
     struct worker *worker = context;
-    enum phase phase = EVENTS[event[1]].phase;
+    enum phase phase = DIDEROT_EVENT_TYPES[event[1]].phase;
     if (phase != UNCHANGED && phase != worker->phase) enter_phase(worker, phase, event[0]);
     worker->last_ns = event[0];
 }
@@ -135,12 +82,12 @@ static bool read_header(struct log *log, struct error *error) {
         return FAIL(error, "%s: byte 16: the record size is %u, not 16", file, load_le32(header + 16));
     if (load_le32(header + 20) != BUFFER_BYTES)
         return FAIL(error, "%s: byte 20: the buffer size is %u, not 8192", file, load_le32(header + 20));
-    if ((log->clock = load_le32(header + 64)) > CLOCK_TICKS)
+    if ((log->clock.type = load_le32(header + 64)) > CLOCK_TICKS)
         return FAIL(error, "%s: byte 64: timestamp kind %u is unknown, so the file is damaged", file,
-                    log->clock);
+                    log->clock.type);
     if (workers > MAX_THREADS)
         return FAIL(error, "%s: byte 112: %u workers are past the limit of 65,536", file, workers);
-    log->start_ns = stamp_ns(log->clock, header + 24);
+    log->clock.start_ns = diderot_stamp_ns(log->clock.type, header + 24);
     builder_fact(log->builder, "date", "%.32s", header + 32);
     builder_fact(log->builder, "clock", "%.32s", header + 68);
     builder_fact(log->builder, "resolution_ns", "%u", load_le32(header + 100));
@@ -172,26 +119,46 @@ static void add_lanes(struct log *log) {
     }
 }
 
-static void read_records(struct log *log, struct worker *worker, const char *buffer, size_t count) {
-    for (const char *record = buffer + RECORD_BYTES; count--; record += RECORD_BYTES) {
-        uint32_t id = load_le32(record + 12) & 0xFFFF;
-        int64_t event[] = {(int64_t)(stamp_ns(log->clock, record) - log->start_ns), id < EVENT_IDS ? id : 0};
-        if (!time_in_range(event[0])) {
-            input_error_add(&log->errors, log->source->offset + (record - buffer),
-                            "the event lies more than 18 years from the start");
-            continue;
-        }
-        worker->counts[event[1]]++;
-        if (!record_list_add(&worker->events, event)) builder_check(log->builder, false);
-        if (event[0] >= worker->last_ns)
-            apply(worker, event);
-        else if (!worker->backwards_at)
-            worker->backwards_at = log->source->offset + (record - buffer);
-        if (id == REBUILD_START || id == REBUILD_DONE) {
-            const char *text = id == REBUILD_START ? "k-d tree rebuild starts" : "k-d tree rebuild done";
-            builder_mark(log->builder, worker->lane, event[0], builder_name(log->builder, text, strlen(text)));
-        }
+static void take_event(struct log *log, struct worker *worker, struct listed_event event, int64_t offset) {
+    if (!time_in_range(event.time_ns)) {
+        input_error_add(&log->errors, offset, "the event lies more than 18 years from the start");
+        return;
     }
+    if (!event.steps_back && event.time_ns >= worker->last_ns)
+        apply(worker, (int64_t[]){event.time_ns, event.id});
+    else if (!worker->backwards_at)
+        worker->backwards_at = offset;
+    if (event.id == REBUILD_START || event.id == REBUILD_DONE) {
+        const char *text = event.id == REBUILD_START ? "k-d tree rebuild starts" : "k-d tree rebuild done";
+        builder_mark(log->builder, worker->lane, event.time_ns, builder_name(log->builder, text, strlen(text)));
+    }
+}
+
+static void join(void *context, struct input_part *input) {
+    struct log *log = context;
+    struct diderot_part *part = input->state;
+    size_t next = 0;
+    vec_each (buffer, &part->buffers) {
+        struct worker *worker = &log->workers.at[buffer->lane];
+        int64_t offset = part->offset + (buffer - part->buffers.at) * BUFFER_BYTES;
+        if (buffer->damaged)
+            input_error_add(&log->errors, offset, "the buffer is damaged: it claims more than 511 records");
+        for (size_t id = 0; id < EVENT_IDS; id++)
+            worker->counts[id] += buffer->counts[id];
+        for (; next < buffer->end; next++)
+            take_event(log, worker, part->listed.at[next], offset + part->listed.at[next].offset);
+    }
+    if (builder_check(log->builder, vec_push(&log->events, part->events)))
+        part->events = (struct record_list){0};
+}
+
+static void parse(const void *context, struct input_part *input) {
+    input->batch.failed |= !diderot_decode(input->state, ((const struct log *)context)->clock);
+}
+
+static void free_part(void *context, void *state) {
+    (void)context;
+    diderot_part_free(state);
 }
 
 static bool sniff(const char *bytes, size_t size) {
@@ -204,34 +171,47 @@ static void keep_log(struct checkpoint *checkpoint, void *state) {
     checkpoint_keep_errors(checkpoint, &log->errors);
     KEEP(checkpoint, log->clock);
     KEEP(checkpoint, log->group);
-    KEEP(checkpoint, log->start_ns);
     KEEP(checkpoint, log->causes);
     KEEP_VEC(checkpoint, &log->workers);
-    vec_each (worker, &log->workers) {
-        checkpoint_keep_records(checkpoint, &worker->events);
+    vec_each (worker, &log->workers)
         worker->log = log;
-    }
+    KEEP_VEC(checkpoint, &log->events);
+    vec_each (events, &log->events)
+        checkpoint_keep_records(checkpoint, events);
+}
+
+/* A part ends before a buffer that is cut, for no lane, or the start of another log. A pipe gives what it has.
+ */
+static enum split split(void *context, struct input_part *input) {
+    const struct log *log = context;
+    struct diderot_part *part = input->state;
+    size_t size, taken = 0;
+    const char *bytes =
+        source_peek(log->source, (size_t)(log->source->regular ? PART_BUFFERS : 1) * BUFFER_BYTES, &size);
+    while (taken + BUFFER_BYTES <= min_size(size, (size_t)PART_BUFFERS * BUFFER_BYTES) &&
+           load_le32(bytes + taken) < log->workers.count)
+        taken += BUFFER_BYTES;
+    part->bytes.count = 0;
+    part->offset = log->source->offset;
+    input->decoded = log->source->decoder;
+    input->batch.failed |= !vec_append(&part->bytes, bytes, taken);
+    source_take(log->source, taken);
+    return taken ? SPLIT_PART : SPLIT_END;
 }
 
 static bool read_buffers(struct log *log, struct error *error) {
     struct source *source = log->source;
+    schedule_parts(log->load, &(struct part_reader){
+                                  split, parse, join, NULL, free_part, sizeof(struct diderot_part), log, 1, 1,
+                                  (unsigned)text_parts_workers(log->load, text_parts_bytes(source))});
     size_t size;
-    const char *buffer;
-    for (; buffer = source_peek(source, BUFFER_BYTES, &size), size >= BUFFER_BYTES && !log->builder->stopped;
-         source_take(source, BUFFER_BYTES)) {
-        uint32_t lane = load_le32(buffer), count = load_le32(buffer + 4);
-        if (sniff(buffer, size)) {
-            input_error_add(&log->errors, source->offset, "another log is joined on here");
-            return true;
-        }
-        if (lane >= log->workers.count)
+    const char *buffer = source_peek(source, BUFFER_BYTES, &size);
+    if (size >= BUFFER_BYTES && !log->builder->stopped && !cancelled(log->load->observer->cancel)) {
+        if (!sniff(buffer, size))
             return FAIL(error, "%s: byte %" PRId64 ": a buffer is for lane %u, but the log has %zu workers",
-                        source->name, source->offset, lane, log->workers.count - 1);
-        if (count <= BUFFER_RECORDS)
-            read_records(log, &log->workers.at[lane], buffer, count);
-        else
-            input_error_add(&log->errors, source->offset,
-                            "the buffer is damaged: it claims more than 511 records");
+                        source->name, source->offset, load_le32(buffer), log->workers.count - 1);
+        input_error_add(&log->errors, source->offset, "another log is joined on here");
+        return true;
     }
     load_checkpoint(log->load, source, keep_log, log);
     if (size && size < BUFFER_BYTES && !source->stopped) {
@@ -250,6 +230,29 @@ static bool keep_none(const void *context, const int64_t *record) {
     return false;
 }
 
+/* Gives each lane whose time steps back all its events. */
+static void recall_events(struct log *log) {
+    bool any = false, ok = true;
+    vec_each (worker, &log->workers)
+        any |= worker->backwards_at > 0;
+    vec_each (events, &log->events)
+        for (size_t i = 0; any && ok && i < events->count; i++) {
+            int64_t event[MAX_FIELDS] = {0};
+            record_list_get(events, i, event);
+            struct worker *worker = &log->workers.at[event[1] / EVENT_IDS];
+            event[1] %= EVENT_IDS;
+            ok = !worker->backwards_at || record_list_add(&worker->events, event);
+        }
+    builder_check(log->builder, ok);
+}
+
+static int64_t event_count(const struct worker *worker) {
+    int64_t count = 0;
+    for (size_t id = 0; id < EVENT_IDS; id++)
+        count += worker->counts[id];
+    return count;
+}
+
 /* True if the lane has its closing event. */
 static bool close_lane(struct log *log, struct worker *worker) {
     if (worker->backwards_at) {
@@ -261,7 +264,7 @@ static bool close_lane(struct log *log, struct worker *worker) {
         worker->phase = DEAD;
         builder_check(log->builder, record_list_visit_sorted(&worker->events, apply, worker));
     }
-    if (!worker->events.count) return false;
+    if (!event_count(worker)) return false;
     bool closed = worker->phase == DEAD;
     enter_phase(worker, DEAD, worker->last_ns);
     builder_cover(log->builder, log->group, worker->last_ns);
@@ -272,15 +275,12 @@ static void conclude(struct log *log) {
     static const char *const COUNTERS[] = {"events", "blocks", "starts", "updates", "stabilizes", "dies"};
     struct builder *builder = log->builder;
     int64_t counts[EVENT_IDS] = {0}, events = 0, open = 0;
+    recall_events(log);
     vec_each (worker, &log->workers) {
         open += !close_lane(log, worker);
         const int64_t *strand = worker->counts + STRAND_START;
-        int64_t values[] = {(int64_t)worker->events.count,
-                            worker->counts[GOT_BLOCK],
-                            strand[0],
-                            strand[1],
-                            strand[3],
-                            strand[2]};
+        int64_t values[] = {
+            event_count(worker), worker->counts[GOT_BLOCK], strand[0], strand[1], strand[3], strand[2]};
         for (size_t i = 0; i < DIDEROT_COUNTERS && worker->lane != NO_ID; i++)
             builder_tally(builder, builder->trace->lanes.at[worker->lane].name, COUNTERS[i], values[i]);
         for (size_t id = 0; id < EVENT_IDS; id++)
@@ -289,7 +289,7 @@ static void conclude(struct log *log) {
     }
     builder_fact(builder, "events", "%" PRId64, events);
     for (size_t id = 0; id < EVENT_IDS; id++)
-        if (counts[id]) builder_tally(builder, "events", EVENTS[id].name, counts[id]);
+        if (counts[id]) builder_tally(builder, "events", DIDEROT_EVENT_TYPES[id].name, counts[id]);
     const char *file = log->source->name;
     builder->trace->about.incomplete |= open > 0;
     if (counts[0])
@@ -325,6 +325,9 @@ static bool read_log(struct load *load) {
     if (read) conclude(&log);
     vec_each (worker, &log.workers)
         record_list_free(&worker->events);
+    vec_each (events, &log.events)
+        record_list_free(events);
+    vec_free(&log.events);
     vec_free(&log.workers);
     load_close(load, log.source);
     return read;

@@ -31,8 +31,8 @@ bool kinds_sort(id_vec *ids, const struct trace *trace, const struct totals *tot
     for (uint32_t id = 0; id < trace->kinds.count; id++)
         if ((trace->kinds.at[id].hidden || totals_of_kind(totals, id).count) && !vec_push(ids, id))
             return false;
-    if (ids->count)
-        qsort_r(ids->at, ids->count, sizeof *ids->at, compare_kinds, &(struct sorting){trace, totals, order});
+    struct sorting sorting = {trace, totals, order};
+    vec_sort_with(ids, compare_kinds, &sorting);
     return true;
 }
 

@@ -71,7 +71,7 @@ void panel_list(struct panel *panel) {
     if (!answer || !tab->list(document, answer, &panel->ids) || !panel->ids.count) return;
     enum panel_column order = panel->order[panel->tab];
     if (order != UNSORTED && !tab->comes_sorted && !(order == BY_FIRST_VALUE && tab->comes_ranked))
-        qsort_r(panel->ids.at, panel->ids.count, sizeof *panel->ids.at, compare_rows, panel);
+        vec_sort_with(&panel->ids, compare_rows, panel);
     for (size_t i = 0; i < panel->ids.count; i++)
         if (panel->ids.at[i] == chosen) panel->cursor = (int)i;
 }
