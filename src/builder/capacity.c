@@ -84,7 +84,10 @@ static bool slot_processes(struct trace *trace, const timed_index_vec *order) {
     for (size_t i = 0; ok && i < order->count; i++) {
         uint32_t group = trace->lanes.at[order->at[i].index].group;
         if (!span_exists(lives[group])) continue;
-        ok = (trace->groups.at[group].owner = number_span(&numbering, lives[group], group)) != NO_ID;
+        /* They go by the places of their first lanes, which decide between equal ends. */
+        uint32_t place = number_span(&numbering, lives[group], (uint32_t)trace->groups.at[group].first);
+        if ((ok = place != NO_ID))
+            trace->groups.at[group].owner = trace->lanes.at[trace->lane_order.at[place]].group;
         lives[group] = NO_TIME;
     }
     free(lives);

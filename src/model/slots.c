@@ -33,7 +33,7 @@ static int compare_lanes(const void *a, const void *b, void *context) {
         order = slot_of(first) == NO_ID ? compare64(first->order, second->order)
                                         : compare64(first->life.start_ns, second->life.start_ns);
     if (!order) order = compare64(first->order, second->order);
-    return order ? order : compare64(i, j);
+    return order ? order : compare64(first->place, second->place);
 }
 
 static bool list_slots(struct trace *trace) {

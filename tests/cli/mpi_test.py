@@ -48,6 +48,13 @@ class Loaders(Case):
         self.assertTrue(self.json("messages", "x.lanes")["pairs"])
         self.assert_packs_alike(RANKS, 3)
 
+    def test_ranks_divide_the_graph_of_a_swift_step(self):
+        run = self.generated_run()
+        self.call("explain", run, "-o", "alone.json")
+        self.mpirun(3, "explain", run, "-o", "divided.json")
+        self.assertEqual((self.tmp / "divided.json").read_text(), (self.tmp / "alone.json").read_text())
+        self.assertTrue(json.loads((self.tmp / "alone.json").read_text())["causes"])
+
     def test_an_otf2_archive(self):
         self.needs_otf2()
         self.assert_packs_alike(DATA / "otf2/halo-ring", 2, 3, 7)

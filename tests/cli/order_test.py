@@ -76,6 +76,18 @@ class Order(Case):
         names = [lane["name"] for lane in self.json("stats", "a.json")["lanes"]]
         self.assertEqual(names, ["rank 9, worker", "rank 9, worker #2", "rank 9, worker #3", "rank 10, worker", "renamed"])
 
+    def test_processes_that_end_together_leave_their_cores_in_one_order(self):
+        self.commands = ["balance"]
+        events = [{"ph": "X", "name": "work", "pid": pid, "tid": 1, "ts": ts, "dur": dur} for pid, ts, dur in ((1, 0, 50), (2, 10, 40), (3, 60, 30))]
+        self.assert_same_results(lambda version: self.write("a.json", json.dumps(version)), [events, events[::-1]])
+
+    def test_threads_that_ask_for_a_lock_together_get_it_in_one_order(self):
+        self.commands, trace = ["explain"], json.loads((DATA / "faults/producers/python-lock.json").read_text())
+        dice, tids = random.Random(5), sorted({event.get("tid", 0) for event in trace["traceEvents"]})
+        orders = [dice.sample(tids, len(tids)) for _ in range(6)]
+        versions = [sorted(trace["traceEvents"], key=lambda event: order.index(event.get("tid", 0))) for order in orders]
+        self.assert_same_results(lambda version: self.write("a.json", json.dumps({**trace, "traceEvents": version})), versions)
+
     def test_a_pytorch_trace_in_any_order(self):
         self.commands, dice = COMMANDS[:-1], random.Random(2)
         trace = json.loads((DATA / "pytorch/simulated/rank0.json").read_text())

@@ -43,6 +43,13 @@ class Outputs(Case):
         result = subprocess.run([LANEVIEW, "stats", dump], env={**os.environ, **self.shim("many-cores")}, capture_output=True, check=True)
         self.assertIn(b"new thread", result.stderr)
 
+    def test_a_graph_that_cannot_fit_is_refused_though_its_waits_are_gaps(self):
+        dump = self.dump(6, [("a", i % 6, 100_000 * i, 100_000 * i + 90_000) for i in range(600_000)])
+        for words in ["path"], ["explain"], ["query", "--sql", "SELECT count(*) FROM path"]:
+            result = subprocess.run([LANEVIEW, *words, dump], env={**os.environ, **self.shim("little-memory")}, capture_output=True, text=True)
+            self.assertEqual((result.returncode, "out of memory" in result.stderr), (1, True), result.stderr)
+        self.assertFalse(subprocess.run([LANEVIEW, "stats", dump], env={**os.environ, **self.shim("little-memory")}, capture_output=True).returncode)
+
     def test_a_packed_file_that_is_copied_over_gives_no_wrong_line(self):
         self.call("pack", DATA / "swift/cosmo-64threads", "-o", "a.lanes")
         whole = (self.tmp / "a.lanes").read_bytes()

@@ -1,5 +1,14 @@
 #include "analysis/graph/linker.h"
 
+#include "base/memory.h"
+
+/* Asking the kernel takes as long as building a small graph. */
+void linker_expect_memory(struct linker *linker, size_t bytes) {
+    enum { LEAST_CHECKED_BYTES = 64 << 20 };
+    if (bytes >= LEAST_CHECKED_BYTES && (int64_t)bytes > memory_limit_bytes() - memory_resident_bytes())
+        linker->failed = true;
+}
+
 void linker_sort(struct linker *linker, timed_index_vec *list) {
     if (sort_pairs(list->at, list->count)) return;
     linker->failed = true;

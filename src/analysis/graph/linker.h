@@ -95,6 +95,9 @@ static inline void *linker_allocate(struct linker *linker, size_t count, size_t 
     return items;
 }
 
+/* Fails if the process cannot get so much more: Linux would kill it instead. */
+void linker_expect_memory(struct linker *linker, size_t bytes);
+
 /* It is emptied when out of memory. */
 void linker_sort(struct linker *linker, timed_index_vec *list);
 

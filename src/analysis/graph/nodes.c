@@ -218,7 +218,9 @@ void linker_make_nodes(struct linker *linker) {
         count += lane->node_count;
     }
     size_t room = count + linker->waits.count - linker->scanned + 1;
-    if (room >= NO_ID || !vec_reserve(&graph->nodes, room)) linker->failed = true;
+    linker_expect_memory(linker, room * sizeof(struct graph_node) +
+                                     linker->dependencies.count * sizeof(struct dependency));
+    if (linker->failed || room >= NO_ID || !vec_reserve(&graph->nodes, room)) linker->failed = true;
     if (!linker->failed) {
         cutting.counts = false;
         graph->nodes.count = count;

@@ -1,12 +1,11 @@
 /* scan.c - goes through each lane once for its waits and its actions. */
 #include "analysis/graph/activity.h"
 #include "analysis/graph/linker.h"
-#include "base/memory.h"
 #include "model/facts/states.h"
 #include "model/intervals/arguments.h"
 
 enum {
-    BYTES_A_WAIT = 280, /* about what a graph needs while it is built */
+    BYTES_A_WAIT = 280, /* the least that a graph needs while it is built */
     WAITS_A_CHECK = 1 << 20,
     FIRST_WAITS = 64,
 };
@@ -24,8 +23,8 @@ struct scan {
 /* Gives up as soon as they are too many for a graph that fits in memory. */
 static void count_waits_in(struct scan *scan, size_t more) {
     size_t before = atomic_fetch_add(&scan->count, more), all = before + more;
-    if (all / WAITS_A_CHECK > before / WAITS_A_CHECK && all > (size_t)memory_limit_bytes() / BYTES_A_WAIT)
-        scan->linker->failed = true;
+    if (all / WAITS_A_CHECK > before / WAITS_A_CHECK)
+        linker_expect_memory(scan->linker, all * (BYTES_A_WAIT - sizeof(struct wait)));
 }
 
 /* A time slice ends in a meeting, whose calls count as ended there. */

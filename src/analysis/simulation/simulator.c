@@ -132,10 +132,12 @@ static bool start(struct simulator *simulator) {
     for (size_t id = graph->nodes.count - 1; id-- > 0 && graph->nodes.at[id].lane == NO_ID;)
         if (!simulator->nodes[id].pending) simulator->failed |= !vec_push(&simulator->passed, (uint32_t)id);
     simulator_pass_barriers(simulator);
-    for (uint32_t id = 0; id < graph->lanes.count; id++) {
+    for (uint32_t place = 0; place < graph->lanes.count; place++) {
+        uint32_t id = graph->trace->lane_order.at[place];
         const struct graph_lane *lane = &graph->lanes.at[id];
-        simulator->threads[id] = (struct thread){graph->range.start_ns, .node = lane->first_node, .exit = NO_ID,
-                                                 .domain = simulator->domains.count > 1 ? lane->domain : 0};
+        simulator->threads[id] =
+            (struct thread){graph->range.start_ns, .node = lane->first_node, .exit = NO_ID, .place = place,
+                            .domain = simulator->domains.count > 1 ? lane->domain : 0};
         if (lane->node_count) simulator_wake(simulator, id, graph->range.start_ns);
     }
     return true;

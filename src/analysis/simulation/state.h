@@ -20,9 +20,9 @@ struct thread {
     int64_t entered_ns, earliest_ns; /* when its present node began, and can end at the earliest */
     struct cost cost;
     uint32_t node;
-    uint32_t exit;   /* the take at which it leaves the queue that it is in; or NO_ID */
-    uint32_t behind; /* 1 + the next that waits for its semaphore; or 0 */
-    uint32_t domain;
+    uint32_t exit;          /* the take at which it leaves the queue that it is in; or NO_ID */
+    uint32_t behind;        /* 1 + the next that waits for its semaphore; or 0 */
+    uint32_t domain, place; /* of its lane */
     uint8_t stage;
     bool blocked, spinning;
     bool exposed; /* it is in its domain's list of those */
@@ -48,7 +48,7 @@ struct exposure {
 
 /* Threads whose events must happen in order of time. */
 struct domain {
-    timed_index_vec events; /* threads; and after those, sets whose work may be due */
+    timed_index_vec events; /* threads, by their places; and after those, sets whose work may be due */
     id_vec woken;           /* threads that may run ahead; there are none where cores are shared */
     id_vec exposed;         /* threads that wait for another domain, or did when this was last gone through */
     struct exposure exposure;

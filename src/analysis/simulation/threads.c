@@ -7,6 +7,11 @@ static void add_event(struct simulator *simulator, struct domain *domain, int64_
     simulator->failed |= !heap_push(&domain->events, (struct timed_index){time_ns, index});
 }
 
+/* Of equal times, that of the upper lane comes first. */
+static void add_thread_event(struct simulator *simulator, struct domain *domain, const struct thread *thread) {
+    add_event(simulator, domain, thread->time_ns, thread->place);
+}
+
 void simulator_make_due(struct simulator *simulator, uint32_t domain) {
     simulator->failed |= !simulator->domains.at[domain].due && !vec_push(&simulator->due, domain);
     simulator->domains.at[domain].due = true;
@@ -19,7 +24,7 @@ void simulator_wake(struct simulator *simulator, uint32_t id, int64_t time_ns) {
     thread->time_ns = max64(thread->time_ns, time_ns);
     if (domain != simulator->running) simulator_make_due(simulator, thread->domain);
     if (simulator->cores)
-        add_event(simulator, domain, thread->time_ns, id);
+        add_thread_event(simulator, domain, thread);
     else
         simulator->failed |= !vec_push(&domain->woken, id);
 }
@@ -236,8 +241,8 @@ static bool work(struct simulator *simulator, uint32_t id) {
             thread->time_ns = later(thread->time_ns, thread->cost.work_ns[stage]);
             continue;
         }
-        simulator->failed |=
-            !cores_add_work(cores, thread->time_ns, id, thread->cost.work_ns[stage], stage == WORK_SHARED);
+        simulator->failed |= !cores_add_work(cores, thread->time_ns, thread->place, thread->cost.work_ns[stage],
+                                             stage == WORK_SHARED);
         plan_cores(simulator, cores);
         return false;
     }
@@ -293,7 +298,7 @@ static void run_thread(struct simulator *simulator, uint32_t id) {
     while (thread->stage != STAGE_DONE) {
         const struct graph_node *node = &simulator->graph->nodes.at[thread->node];
         if ((node->competes || simulator->cores) && !is_next(simulator, thread->time_ns)) {
-            add_event(simulator, simulator->running, thread->time_ns, id);
+            add_thread_event(simulator, simulator->running, thread);
             return;
         }
         if (thread->stage == STAGE_ENTER) {
@@ -323,11 +328,12 @@ static void take_event(struct simulator *simulator) {
     heap_pop(&simulator->running->events);
     struct cores *cores = event.index < lanes ? NULL : &simulator->cores[event.index - lanes];
     if (cores && cores->due_ns != event.time_ns) return;
+    uint32_t id = simulator->graph->trace->lane_order.at[cores ? cores_finish(cores) : event.index];
     if (cores) {
-        simulator->threads[event.index = cores_finish(cores)].time_ns = event.time_ns;
+        simulator->threads[id].time_ns = event.time_ns;
         plan_cores(simulator, cores);
     }
-    run_thread(simulator, (uint32_t)event.index);
+    run_thread(simulator, id);
 }
 
 /* A list that is long is gone through only now and then, and meanwhile promises less than it could. */

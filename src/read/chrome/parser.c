@@ -99,9 +99,12 @@ static bool resolve_span(struct chrome_parser *parser, uint32_t index, const str
         return true;
     }
     int64_t *record = batch_record(batch, thread->lane, SPAN_FIELDS);
-    if (record)
-        memcpy(record, (int64_t[SPAN_FIELDS]){span.start_ns, span_ns(span), name.kind, ORIGIN_WHOLE, args},
-               SPAN_FIELDS * sizeof *record);
+    if (!record) return true;
+    record[FIELD_START] = span.start_ns;
+    record[FIELD_DURATION] = span_ns(span);
+    record[FIELD_KIND] = name.kind;
+    record[FIELD_ORIGIN] = ORIGIN_WHOLE;
+    record[FIELD_ARGS] = args;
     return true;
 }
 

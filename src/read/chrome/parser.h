@@ -8,7 +8,7 @@
 #include "read/chrome/state.h"
 #include "read/text_parts.h"
 
-enum { FIELD_ARGS = FIELD_EXTRA + 1, SPAN_FIELDS };
+enum { FIELD_ORIGIN = FIELD_EXTRA, FIELD_ARGS, SPAN_FIELDS };
 
 struct known_thread {
     uint32_t id, lane;
