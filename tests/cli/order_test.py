@@ -83,8 +83,8 @@ class Order(Case):
 
     def test_threads_that_ask_for_a_lock_together_get_it_in_one_order(self):
         self.commands, trace = ["explain"], json.loads((DATA / "faults/producers/python-lock.json").read_text())
-        dice, tids = random.Random(5), sorted({event.get("tid", 0) for event in trace["traceEvents"]})
-        orders = [dice.sample(tids, len(tids)) for _ in range(6)]
+        dice, tids = random.Random(0), sorted({event.get("tid", 0) for event in trace["traceEvents"]})
+        orders = [dice.sample(tids, len(tids)) for _ in range(12)]
         versions = [sorted(trace["traceEvents"], key=lambda event: order.index(event.get("tid", 0))) for order in orders]
         self.assert_same_results(lambda version: self.write("a.json", json.dumps({**trace, "traceEvents": version})), versions)
 
