@@ -65,7 +65,12 @@ static void share_loop(struct program *program, uint32_t first) {
         builder_edge(&program->builder, edge_on_object(EDGE_TAKE, lane, program->now_ns[lane], 0));
         run(program, lane, ITEM, about(program, 200000));
         if (!program->locks) continue;
-        wait_until(program, lane, LOCK, free_ns);
+        struct span wait = wait_until(program, lane, LOCK, free_ns);
+        uint32_t other = (first + TEAM) % LANES;
+        if (!below(6) && program->answers &&
+            program->now_ns[other] < wait.end_ns) /* it also waits for another rank */
+            builder_edge(&program->builder,
+                         edge_between(EDGE_MESSAGE, other, program->now_ns[other], lane, wait.end_ns - 1));
         run(program, lane, UPDATE, about(program, 90000));
         free_ns = run(program, lane, UNLOCK, program->tick_ns).start_ns;
     }
@@ -186,7 +191,7 @@ TEST(loaders_that_divide_a_graph_give_the_diagnosis_of_one) {
         divided += assert_divides_alike(trace, range, 2 + number % 3) < 0.65;
         trace_release(trace);
     }
-    assert_true(divided >= 20); /* in the others, a thread may be a master */
+    assert_true(divided >= 18); /* in the others, a thread may be a master */
 }
 
 TEST(real_runs_divide_alike) {

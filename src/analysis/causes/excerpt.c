@@ -61,7 +61,7 @@ struct graph *excerpt_make(const struct graph *graph, stay_vec *stays) {
         stays->at[i].entry.to = stays->at[i].first = (uint32_t)firsts[i];
     free(firsts);
     if (!ok) return excerpt_free((struct graph *)excerpt), NULL;
-    vec_each (node, &excerpt->graph.nodes) {
+    vec_each (node, &excerpt->graph.nodes) { /* as naming.c lists their holders */
         add_to_id(&node->semaphore, graph->semaphores.count);
         add_to_id(&node->held_lock, graph->semaphores.count);
     }

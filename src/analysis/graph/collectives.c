@@ -163,7 +163,8 @@ static void list_calls(struct linker *linker, call_vec *calls, timed_index_vec *
     for (size_t i = 0; i < calls->count && !linker->indivisible; i++)
         linker_note(linker, order, calls->at[i].span.start_ns, i);
     linker_sort(linker, order);
-    vec_each (entry, order) {
+    for (size_t i = 0; calls->at && i < order->count; i++) {
+        struct timed_index *entry = &order->at[i];
         const struct call *call = &calls->at[entry->index];
         bool of_ranks = is_of_ranks(linker, call);
         uint64_t key[] = {of_ranks ? NO_ID : linker_group(linker, call->lane),

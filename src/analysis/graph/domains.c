@@ -65,20 +65,21 @@ static void unite_groups(struct linker *linker, uint32_t *links) {
 /* Loaders take neighbouring domains, with about the same number of intervals. */
 static void deal_domains(struct linker *linker) {
     struct graph *graph = linker->graph;
-    int64_t *counts = linker_allocate(linker, graph->domains, sizeof *counts), all = 0, before = 0;
-    if (!counts) return;
+    struct dealt_domain {
+        int64_t count;
+        uint32_t loader;
+    } *domains = linker_allocate(linker, graph->domains, sizeof *domains);
+    int64_t all = 1, before = 0;
+    if (!domains) return;
     for (size_t id = 0; id < graph->lanes.count; id++) {
-        counts[graph->lanes.at[id].domain] += linker->trace->lanes.at[id].count + 1;
+        domains[graph->lanes.at[id].domain].count += linker->trace->lanes.at[id].count + 1;
         all += linker->trace->lanes.at[id].count + 1;
     }
-    for (size_t domain = 0; domain < graph->domains; domain++) {
-        int64_t middle = before + counts[domain] / 2;
-        before += counts[domain];
-        counts[domain] = (int64_t)((int128)middle * graph->communicator->size / max64(all, 1));
-    }
+    for (struct dealt_domain *domain = domains; domain < domains + graph->domains; before += domain++->count)
+        domain->loader = (uint32_t)((int128)(before + domain->count / 2) * graph->communicator->size / all);
     vec_each (lane, &graph->lanes)
-        lane->loader = (uint32_t)counts[lane->domain];
-    free(counts);
+        lane->loader = domains[lane->domain].loader;
+    free(domains);
 }
 
 static void number_domains(struct linker *linker) {
@@ -101,10 +102,12 @@ static void number_domains(struct linker *linker) {
 void linker_find_domains(struct linker *linker) {
     struct graph *graph = linker->graph;
     if (!all_are_one(linker->trace)) number_domains(linker);
-    if (graph->domains < 2)
-        linker_unite_domains(linker);
-    else if (graph->communicator)
+    graph->domains = (uint32_t)max_size(graph->domains, 1);
+    if (!graph->communicator) return;
+    if (graph->domains > 1)
         deal_domains(linker);
+    else
+        linker->indivisible = true;
 }
 
 void linker_unite_domains(struct linker *linker) {
@@ -112,5 +115,4 @@ void linker_unite_domains(struct linker *linker) {
     for (size_t id = 0; graph->domains > 1 && id < graph->lanes.count; id++)
         graph->lanes.at[id].domain = 0;
     graph->domains = 1;
-    linker->indivisible = graph->communicator;
 }

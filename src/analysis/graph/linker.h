@@ -167,7 +167,7 @@ static inline bool messages_are_guessed(const struct trace *trace) {
     return !message_count(trace) && !edge_count(trace, UNANSWERED_EDGES) && trace->clocks == CLOCKS_SHARED;
 }
 
-/* For a rule that has found threads of several domains to compete. All loaders must call it. */
+/* For a rule that has found threads of several domains to compete, in a graph that is not divided. */
 void linker_unite_domains(struct linker *linker);
 
 /* All loaders must make each of these calls; they do nothing unless the graph is divided. */

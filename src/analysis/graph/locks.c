@@ -112,11 +112,12 @@ static void list_holds(struct locking *locking) {
     vec_free(&open);
 }
 
-static int compare_holds(const void *a, const void *b) {
+static int compare_holds(const void *a, const void *b, void *context) {
+    const struct lane *lanes = ((const struct trace *)context)->lanes.at;
     const struct hold *first = a, *second = b;
     int order = compare64(first->span.start_ns, second->span.start_ns);
     if (!order) order = compare64(first->span.end_ns, second->span.end_ns);
-    return order ? order : compare64(first->lane, second->lane);
+    return order ? order : compare64(lanes[first->lane].place, lanes[second->lane].place);
 }
 
 /* The last of the lock's holds that excludes this one, or NULL. */
@@ -206,7 +207,7 @@ void linker_add_locks(struct linker *linker) {
     struct locking locking = {.linker = linker};
     list_events(&locking);
     list_holds(&locking);
-    vec_sort(&linker->holds, compare_holds);
+    vec_sort_with(&linker->holds, compare_holds, linker->trace);
     fill_holds(linker);
     vec_each (hold, &linker->holds)
         follow_hold(&locking, hold);

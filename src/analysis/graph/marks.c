@@ -23,12 +23,11 @@ static void mark_dispatching(const struct graph *graph, uint32_t lane) {
 static bool is_own_work(const struct graph *graph, const struct graph_node *node) {
     int64_t own_ns = 0;
     if (!graph->lanes.at[node->lane].member) return false;
-    each_portion(
-        portion, graph,
-        node) if (portion->context &&
-                  kind_meaning(graph->trace, graph_owner(graph, portion->context)).class == CLASS_WORK &&
-                  kind_meaning(graph->trace, graph_owner(graph, portion->context)).part != PART_WRAPPER)
-        own_ns += portion->ns;
+    each_portion(portion, graph, node) {
+        if (!portion->context) continue;
+        struct meaning meaning = kind_meaning(graph->trace, graph_owner(graph, portion->context));
+        if (meaning.class == CLASS_WORK && meaning.part != PART_WRAPPER) own_ns += portion->ns;
+    }
     return own_ns > span_ns(node_span(node)) / 2;
 }
 

@@ -71,9 +71,10 @@ static bool sleeps(const struct linker *linker, const struct wait *wait) {
            (wait->period_ns && wait->timed_out && linker->graph->lanes.at[wait->lane].negligible);
 }
 
-static int compare_events(const void *a, const void *b) {
-    return compare64((int64_t)((const struct timed_index *)a)->index,
-                     (int64_t)((const struct timed_index *)b)->index);
+static int compare_places(const void *a, const void *b, void *context) {
+    const struct lane *lanes = ((const struct trace *)context)->lanes.at;
+    return compare64(lanes[((const struct timed_index *)a)->index].place,
+                     lanes[((const struct timed_index *)b)->index].place);
 }
 
 /* The moments at which a thread has finished some real work: it begins to wait, or says that it has. */
@@ -91,7 +92,7 @@ static void list_events(struct linker *linker, timed_index_vec *events) {
         linker_note(linker, events, time_ns, wait->lane);
     }
     LINKER_GATHER(linker, events);
-    vec_sort(events, compare_events); /* so that the lane decides between equal times */
+    vec_sort_with(events, compare_places, linker->trace); /* so that the lane decides between equal times */
     linker_sort(linker, events);
 }
 

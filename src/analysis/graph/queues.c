@@ -184,7 +184,7 @@ static void add_masters(struct linker *linker, take_vec *queue) {
     size_t count = linker->trace->lanes.count;
     int64_t *workers = linker_allocate(linker, count, sizeof *workers);
     bool any = workers && count_workers(linker, workers);
-    linker->indivisible = any && linker->graph->communicator;
+    linker->indivisible |= any && linker->graph->communicator;
     timed_index_vec *messages =
         any && !linker->indivisible ? linker_allocate(linker, count, sizeof *messages) : NULL;
     for (size_t index = 0; messages && index < linker->dependencies.count; index++) {

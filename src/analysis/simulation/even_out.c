@@ -44,10 +44,11 @@ static struct runner *runner_of(const struct evening *evening, uint32_t id) {
 static int64_t chosen_ns(const struct evening *evening, const struct graph_node *node) {
     int64_t sum_ns = 0;
     if (!node_may_move(evening->edit->graph, node)) return 0;
-    each_portion(portion, evening->edit->graph,
-                 node) if (evening->chosen[portion->context] &&
-                           !edit_moves(evening->edit, node, portion->context)) sum_ns =
-        sum64(sum_ns, part_of_ns(portion->ns, edit_scale(evening->edit, node, portion->context, node->lane)));
+    each_portion(portion, evening->edit->graph, node) {
+        if (evening->chosen[portion->context] && !edit_moves(evening->edit, node, portion->context))
+            sum_ns = sum64(
+                sum_ns, part_of_ns(portion->ns, edit_scale(evening->edit, node, portion->context, node->lane)));
+    }
     return sum_ns;
 }
 

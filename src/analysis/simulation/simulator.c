@@ -40,7 +40,7 @@ static void exchange_deliveries(struct simulator *simulator) {
     simulator->to_loaders.failed |= simulator->failed;
     struct delivery *all = exchange_run(&simulator->to_loaders, communicator, sizeof *all, &count);
     simulator->failed |= !all;
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; all && i < count; i++)
         if (all[i].node == NO_ID)
             simulator->next_ns = min64(simulator->next_ns, all[i].ready_ns);
         else
@@ -67,17 +67,20 @@ static void reduce(struct simulator *simulator, int64_t *values, size_t count,
 /* The blocked thread whose wait was the first to end in the recording, or NO_ID. */
 static uint32_t first_blocked(struct simulator *simulator) {
     timed_index_vec *blocked = &simulator->blocked;
+    const uint32_t *lanes = simulator->graph->trace->lane_order.at;
     for (size_t id = 0; !simulator->has_circles && id < simulator->graph->lanes.count; id++)
         simulator->failed |= simulator->threads[id].blocked && !heap_push(blocked, recorded_end(simulator, id));
     simulator->has_circles = true;
-    while (blocked->count && (!simulator->threads[blocked->at->index].blocked ||
-                              recorded_end(simulator, blocked->at->index).time_ns != blocked->at->time_ns))
-        heap_pop(blocked);
+    for (; blocked->count; heap_pop(blocked)) {
+        uint32_t id = lanes[blocked->at->index];
+        if (simulator->threads[id].blocked && recorded_end(simulator, id).time_ns == blocked->at->time_ns)
+            break;
+    }
     timed_index_vec firsts = {0};
     simulator->failed = simulator->failed || !vec_append(&firsts, blocked->at, min_size(blocked->count, 1)) ||
                         !communicator_gather(simulator->graph->communicator, &firsts);
     heap_build(&firsts);
-    uint32_t id = firsts.count && !simulator->failed ? (uint32_t)firsts.at->index : NO_ID;
+    uint32_t id = firsts.count && !simulator->failed ? lanes[firsts.at->index] : NO_ID;
     vec_free(&firsts);
     return id;
 }

@@ -91,9 +91,10 @@ static inline int64_t later(int64_t time_ns, int64_t by_ns) {
     return min64(sum64(time_ns, by_ns), INT64_C(1) << 61);
 }
 
-/* When the thread's present node ended in the recording. */
+/* When the thread's present node ended in the recording, with its place. */
 static inline struct timed_index recorded_end(const struct simulator *simulator, size_t id) {
-    return (struct timed_index){simulator->graph->nodes.at[simulator->threads[id].node + 1].start_ns, id};
+    const struct thread *thread = &simulator->threads[id];
+    return (struct timed_index){simulator->graph->nodes.at[thread->node + 1].start_ns, thread->place};
 }
 
 /* From this `now_ns` on, nothing from another domain can come before the domain's event at that time. */
@@ -106,13 +107,13 @@ static inline int64_t safe_from_ns(const struct domain *domain, int64_t time_ns)
 
 bool dependency_holds(const struct simulator *simulator, const struct dependency *dependency);
 void simulator_make_due(struct simulator *simulator, uint32_t domain);
-void simulator_wake(struct simulator *simulator, uint32_t thread, int64_t time_ns);
+void simulator_wake(struct simulator *simulator, uint32_t id, int64_t time_ns);
 /* Lets one of the node's dependencies take effect. */
 void simulator_deliver(struct simulator *simulator, struct delivery delivery);
 /* Lets go those who wait for the barriers that have been passed. */
 void simulator_pass_barriers(struct simulator *simulator);
 /* Takes a thread out of the queue of its semaphore, as if it had got its units. */
-void simulator_force_semaphore(struct simulator *simulator, uint32_t thread);
+void simulator_force_semaphore(struct simulator *simulator, uint32_t id);
 /* Runs its threads as far as it is safe. */
 void simulator_run_domain(struct simulator *simulator, struct domain *domain, const atomic_bool *cancel);
 

@@ -255,7 +255,10 @@ static void await(struct simulator *simulator, uint32_t id) {
     if (simulator->result->runs) simulator->result->runs[thread->node].worked_ns = thread->time_ns;
     thread->earliest_ns = later(thread->time_ns, thread->cost.delay_ns);
     thread->stage = STAGE_ACQUIRE;
-    if (state->pending) state->waiter = id + 1;
+    if (state->pending)
+        state->waiter = id + 1;
+    else
+        thread->time_ns = max64(thread->time_ns, state->ready_ns);
     thread->blocked = state->pending;
 }
 
@@ -279,25 +282,28 @@ static void expose(struct simulator *simulator, uint32_t id) {
     const struct graph_node *node = &simulator->graph->nodes.at[thread->node];
     struct domain *domain = &simulator->domains.at[thread->domain];
     if (!node->awaits_domain || thread->stage != STAGE_ACQUIRE) return;
-    struct exposure own = node->competes ? (struct exposure){thread->time_ns, 0}
-                                         : (struct exposure){thread->earliest_ns, thread->cost.tail_ns};
+    struct exposure own = node->semaphore != NO_ID
+                              ? (struct exposure){thread->time_ns, 0}
+                              : (struct exposure){thread->earliest_ns, thread->cost.tail_ns};
     domain->exposure = (struct exposure){min64(domain->exposure.earliest_ns, own.earliest_ns),
                                          min64(domain->exposure.lookahead_ns, own.lookahead_ns)};
     simulator->failed |= !thread->exposed && !vec_push(&domain->exposed, id);
     thread->exposed = true;
 }
 
-static bool is_next(const struct simulator *simulator, int64_t time_ns) {
+static bool is_next(const struct simulator *simulator, const struct thread *thread) {
     const struct domain *domain = simulator->running;
-    return !domain->woken.count && (!domain->events.count || domain->events.at->time_ns >= time_ns) &&
-           safe_from_ns(domain, time_ns) <= simulator->now_ns;
+    const struct timed_index *first = domain->events.count ? domain->events.at : NULL;
+    return !domain->woken.count && safe_from_ns(domain, thread->time_ns) <= simulator->now_ns &&
+           (!first || first->time_ns > thread->time_ns ||
+            (first->time_ns == thread->time_ns && first->index > thread->place));
 }
 
 static void run_thread(struct simulator *simulator, uint32_t id) {
     struct thread *thread = &simulator->threads[id];
     while (thread->stage != STAGE_DONE) {
         const struct graph_node *node = &simulator->graph->nodes.at[thread->node];
-        if ((node->competes || simulator->cores) && !is_next(simulator, thread->time_ns)) {
+        if ((node->competes || simulator->cores) && !is_next(simulator, thread)) {
             add_thread_event(simulator, simulator->running, thread);
             return;
         }
@@ -350,12 +356,10 @@ static void renew_exposure(struct simulator *simulator, struct domain *domain) {
     }
 }
 
-/* Those whom other domains have woken go in the order of their lanes, whichever loader that came from. */
 void simulator_run_domain(struct simulator *simulator, struct domain *domain, const atomic_bool *cancel) {
     simulator->running = domain;
     domain->due = false;
     renew_exposure(simulator, domain);
-    if (simulator->domains.count > 1) vec_sort(&domain->woken, compare_ids);
     while (!simulator->failed && !cancelled(cancel)) {
         if (domain->woken.count)
             run_thread(simulator, domain->woken.at[--domain->woken.count]);
