@@ -3,6 +3,7 @@
 import gzip
 import json
 import os
+import re
 import shutil
 import subprocess
 from pathlib import Path
@@ -116,7 +117,10 @@ class Hosts(Case):
 
     def on_hosts(self, *command, first="", second=""):
         settings = {"FIRST_HOST": f"{self.preload} {first}", "SECOND_HOST": f"{self.preload} HOST_AHEAD_MS=700 {second}"}
-        return subprocess.run([ROOT / "tests/hosts", *map(str, command)], capture_output=True, text=True, timeout=120, cwd=self.tmp, env=os.environ | settings, stdin=subprocess.DEVNULL)
+        result = subprocess.run([ROOT / "tests/hosts", *map(str, command)], capture_output=True, text=True, timeout=120, cwd=self.tmp, env=os.environ | settings, stdin=subprocess.DEVNULL)
+        # mpirun says this when its child has reached exec first.
+        result.stderr = re.sub(r"(?m)^\[\S+\] plm:rsh: Warning: setpgid\(.*\n", "", result.stderr)
+        return result
 
     def test_reports_are_those_of_one_process_and_a_death_leaves_no_file(self):
         run = shutil.copytree(RANKS, self.tmp / "run")
