@@ -50,7 +50,9 @@ static bool pack(const struct options *options, const char *path, struct share *
     for (size_t i = 0; i < options->load.path_count; i++)
         if (!session_spares(options->load.paths[i], options->output, error)) return false;
     if (!packing_begin(&packing, path, share, error)) return false;
-    bool done = load_and_write(options, share, &packing, &recording, error);
+    /* No loader may list the input's folder while another's scratch file still has its name there. */
+    bool done = (!share || communicator_agree(share->communicator, true)) &&
+                load_and_write(options, share, &packing, &recording, error);
     recording_release(&recording);
     return packing_end(&packing, done, error);
 }
